@@ -1,0 +1,105 @@
+//! The ways into a program, and the code that stands in front of each.
+
+use crate::link::{DeclRef, FileId, NodeRef};
+use crate::model::Gap;
+
+#[derive(Debug, Default)]
+pub struct EntryPoints {
+    /// Sorted by app, path or name, and method.
+    pub entries: Vec<Entry>,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub app: String,
+    pub trigger: Trigger,
+    /// The query file that found it: `express`, `spring`.
+    pub framework: String,
+    /// The function or closure with the work in it, past wrappers, generated adapters and
+    /// interfaces. A class where the framework supplies the method (a generic view).
+    pub handler: Option<DeclRef>,
+    /// The class that serves it, where `handler` is inherited from another.
+    pub controller: Option<DeclRef>,
+    pub handler_name: String,
+    /// Where it is declared.
+    pub file: FileId,
+    pub line: u32,
+    /// In the order in which they run: the app's, the routers', then its own.
+    pub middleware: Vec<Middleware>,
+    /// Nearest first.
+    pub error_handlers: Vec<ErrorHandler>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    Route { method: String, path: String, prefix_unknown: bool },
+    Other { kind: EntryKind, name: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EntryKind {
+    Graphql,
+    Rpc,
+    Cli,
+    Job,
+    Consumer,
+    Export,
+}
+
+/// Anything that runs before the handler: middleware, a wrapper, a decorator or annotation that
+/// guards, a FastAPI dependency, a Nest guard or pipe, a Rust extractor of the project's own.
+#[derive(Clone, Debug)]
+pub struct Middleware {
+    /// As the code calls it, without arguments: `auth.required`, `PreAuthorize`.
+    pub name: String,
+    /// The expression that applies it, arguments included: `requireRole("admin")`.
+    pub site: Option<NodeRef>,
+    /// Where it is applied.
+    pub file: FileId,
+    pub line: u32,
+    /// The project function that runs for each request: for a factory, the closure that it
+    /// returns; for a guard class or an extractor, its checking method.
+    pub function: Option<DeclRef>,
+    /// Where it comes from if that is outside the project: `express-jwt.expressjwt`.
+    pub external: Option<String>,
+    /// Whether it turns away callers who are not signed in or not allowed. One that only looks
+    /// for a user (optional authentication) is no gate.
+    pub is_gate: bool,
+}
+
+/// Project code that turns an error into a response: Express error middleware, an
+/// `exception_handler`, an `@ExceptionHandler`, an `ExceptionMapper`, a Nest filter.
+#[derive(Clone, Debug)]
+pub struct ErrorHandler {
+    pub function: DeclRef,
+    /// The classes that it is registered for; none means every error.
+    pub classes: Vec<crate::link::Meaning>,
+}
+
+impl EntryKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            EntryKind::Graphql => "graphql",
+            EntryKind::Rpc => "rpc",
+            EntryKind::Cli => "cli",
+            EntryKind::Job => "job",
+            EntryKind::Consumer => "consumer",
+            EntryKind::Export => "export",
+        }
+    }
+}
+
+impl Entry {
+    /// `POST /orders/{id}/cancel` or `job nightly-billing`.
+    pub fn label(&self) -> String {
+        match &self.trigger {
+            Trigger::Route { method, path, .. } => format!("{method} {path}"),
+            Trigger::Other { kind, name } => format!("{} {name}", kind.name()),
+        }
+    }
+
+    pub fn gate(&self) -> Option<&Middleware> {
+        self.middleware.iter().find(|middleware| middleware.is_gate)
+    }
+}

@@ -1,0 +1,159 @@
+//! What mining yields, as plain data that needs no `Program` to be read, cached or compared.
+//!
+//! Every sentence here is one line of inline Markdown in which text from the repository has
+//! already been made inert by `words`.
+
+use serde::{Deserialize, Serialize};
+
+/// The revision of the mining rules. Raise it when fingerprints change for unchanged code.
+pub const MINER: u32 = 1;
+
+/// Something that could not be analysed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Gap {
+    pub file: String,
+    pub line: Option<u32>,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Mined {
+    pub blocks: Vec<Block>,
+    pub machines: Vec<Machine>,
+    /// The files that `--max-files` left unread.
+    pub deferred: Vec<String>,
+}
+
+/// One spec file's worth of blocks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Capability {
+    /// In kebab case.
+    pub name: String,
+    /// The capability that this is a part of, if that was split for length.
+    pub part_of: Option<String>,
+    pub description: String,
+    pub purpose: String,
+    /// Requirements first. Their names are unique, and their links stay inside this list.
+    pub blocks: Vec<Block>,
+    pub uncertainties: Vec<String>,
+    pub deferred: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BlockKind {
+    Requirement,
+    Invariant,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Block {
+    pub kind: BlockKind,
+    /// Unique in the repository.
+    pub id: String,
+    pub name: String,
+    /// The paragraph with SHALL.
+    pub description: String,
+    pub app: String,
+    /// The one that it is most about comes first.
+    pub entities: Vec<String>,
+    pub enforced: String,
+    /// The file of `enforced`.
+    pub source: String,
+    /// As in `Entry::label`.
+    pub entries: Vec<String>,
+    /// The file of the entry points' handler; `source` where there is none.
+    pub handler_file: String,
+    /// Who may use it, if a gate says so: "signed-in users", "admins".
+    pub audience: Option<String>,
+    /// Ids here; grouping turns them into names, and drops those in other capabilities.
+    pub depends_on: Vec<String>,
+    pub triggers: Vec<String>,
+    pub verified_by: Option<String>,
+    /// An Invariant's fingerprint.
+    pub rule: Option<Fingerprint>,
+    pub evidence: Vec<Evidence>,
+    pub scenarios: Vec<Scenario>,
+    pub uncertainties: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scenario {
+    pub kind: ScenarioKind,
+    pub name: String,
+    pub when: String,
+    /// The THEN, then each AND.
+    pub then: Vec<String>,
+    pub status: Option<u16>,
+    /// The name of the error that it ends in, if any.
+    pub error: Option<String>,
+    /// That error's literal message, as raw text.
+    pub message: Option<String>,
+    pub test: Option<String>,
+    pub phrased: bool,
+    pub rule: Fingerprint,
+    /// The line that states the rule comes first.
+    pub evidence: Vec<Evidence>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ScenarioKind {
+    /// What happens when nothing stands in the way.
+    Success,
+    /// What else happens under a condition, or one case of a calculation.
+    Case,
+    /// A gate turns the caller away.
+    Gate,
+    Rejection,
+    Compensation,
+}
+
+/// A digest of a rule's normalised meaning, never of its words. It is printed as hex digits.
+/// The halves are apart so that an edited rule can be paired with what it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub condition: u32,
+    pub outcome: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Evidence {
+    pub kind: EvidenceKind,
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EvidenceKind {
+    Guard,
+    Authorization,
+    Transition,
+    Effect,
+    Calculation,
+    Compensation,
+    Invariant,
+    Entry,
+    Result,
+}
+
+/// The states of one field of one entity.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Machine {
+    pub entity: String,
+    pub field: String,
+    pub states: Vec<String>,
+    pub transitions: Vec<Transition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Transition {
+    /// Empty where the code does not restrict it.
+    pub from: Vec<String>,
+    pub to: String,
+    /// Whether this is the state that a new entity starts in.
+    pub initial: bool,
+    /// The name of the Requirement.
+    pub by: String,
+    pub file: String,
+    pub line: u32,
+}
