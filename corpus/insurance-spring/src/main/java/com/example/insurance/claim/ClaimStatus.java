@@ -1,0 +1,3 @@
+package com.example.insurance.claim;
+
+public enum ClaimStatus { FILED, APPROVED, DENIED, SETTLED }

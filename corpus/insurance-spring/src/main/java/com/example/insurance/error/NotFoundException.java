@@ -1,0 +1,5 @@
+package com.example.insurance.error;
+
+public class NotFoundException extends RuntimeException {
+  public NotFoundException(String message) { super(message); }
+}

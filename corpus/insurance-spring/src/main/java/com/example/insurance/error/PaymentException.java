@@ -1,0 +1,5 @@
+package com.example.insurance.error;
+
+public class PaymentException extends RuntimeException {
+  public PaymentException(String message) { super(message); }
+}

@@ -1,0 +1,47 @@
+package com.example.insurance.policy;
+
+import org.springframework.util.Assert;
+
+public class Policy {
+  public enum Status { ACTIVE, CANCELLED }
+
+  private final String id;
+  private final String holderId;
+  private final int premium;
+  private int remainingCover;
+  private Status status = Status.ACTIVE;
+
+  public Policy(String id, String holderId, int cover, int premium) {
+    Assert.isTrue(premium > 0, "Premium must be positive");
+    this.id = id;
+    this.holderId = holderId;
+    this.remainingCover = cover;
+    this.premium = premium;
+  }
+
+  public void cancel() {
+    if (status == Status.CANCELLED) {
+      throw new IllegalStateException("Policy is already cancelled");
+    }
+    status = Status.CANCELLED;
+  }
+
+  public void drawCover(int amount) {
+    if (amount > remainingCover) {
+      throw new IllegalStateException("Cover is used up");
+    }
+    remainingCover -= amount;
+  }
+
+  public void restoreCover(int amount) { remainingCover += amount; }
+
+  public boolean isActive() { return status == Status.ACTIVE; }
+
+  public String getId() { return id; }
+
+  public String getHolderId() { return holderId; }
+
+  public int getPremium() { return premium; }
+
+  public int getRemainingCover() { return remainingCover; }
+}
