@@ -1,5 +1,7 @@
 //! specmine reads a codebase and says what it does.
 
+mod analysis;
+mod cli;
 mod config;
 mod entry;
 mod extract;
@@ -10,3 +12,5 @@ mod load;
 mod mine;
 mod model;
 mod words;
+
+pub use cli::run;

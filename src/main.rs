@@ -1,1 +1,5 @@
-fn main() {}
+//! The `specmine` binary.
+
+fn main() -> std::process::ExitCode {
+    specmine::run()
+}

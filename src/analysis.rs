@@ -1,0 +1,107 @@
+//! The pipeline. Each stage runs once, when something first asks for its result.
+
+use crate::config::Config;
+use crate::entry::{self, EntryPoints};
+use crate::extract::{Extractor, Queries};
+use crate::ir::{FileFacts, Problem};
+use crate::link::{self, File, Program};
+use crate::load::{Document, Role, SourceFile, Sources};
+use crate::model::{Capability, Gap, Mined};
+use crate::{group, mine};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+
+/// Everything that the result depends on.
+pub struct Inputs {
+    pub sources: Sources,
+    pub user_queries: Vec<Document>,
+    pub config: Config,
+    pub max_files: Option<usize>,
+}
+
+pub struct Analysis {
+    pub program: Program,
+    pub config: Config,
+    /// What was not code, or not read. Its files and documents have moved into `program`.
+    pub sources: Sources,
+    max_files: Option<usize>,
+    entries: OnceLock<EntryPoints>,
+    mined: OnceLock<Mined>,
+    capabilities: OnceLock<Vec<Capability>>,
+}
+
+impl Analysis {
+    /// Extracts and links. Only a bad query file fails: a bad source file becomes a gap.
+    pub fn new(inputs: Inputs, progress: &ProgressBar) -> anyhow::Result<Analysis> {
+        let Inputs { mut sources, user_queries, config, max_files } = inputs;
+        let queries = Queries::default();
+        let files = extract(std::mem::take(&mut sources.files), &queries, progress);
+        let program = link::link(files, std::mem::take(&mut sources.documents));
+        Ok(Analysis {
+            program,
+            config,
+            sources,
+            max_files,
+            entries: OnceLock::new(),
+            mined: OnceLock::new(),
+            capabilities: OnceLock::new(),
+        })
+    }
+
+    pub fn entries(&self) -> &EntryPoints {
+        self.entries.get_or_init(|| entry::find(&self.program, &self.config))
+    }
+
+    pub fn mined(&self) -> &Mined {
+        let mine = || mine::mine(&self.program, self.entries(), &self.config, self.max_files);
+        self.mined.get_or_init(mine)
+    }
+
+    pub fn capabilities(&self) -> &[Capability] {
+        self.capabilities.get_or_init(|| {
+            group::capabilities(&self.program, self.entries(), self.mined(), &self.config)
+        })
+    }
+
+    /// The gaps of the stages that have run, sorted.
+    pub fn gaps(&self) -> Vec<Gap> {
+        let mut gaps = self.sources.gaps.clone();
+        // A fault in a test costs an anchor at most, and test data is often broken on purpose.
+        for file in self.program.files.iter().filter(|file| file.source.role != Role::Test) {
+            gaps.extend(file.facts.problems.iter().map(|problem| Gap {
+                file: file.source.path.clone(),
+                line: problem.line,
+                reason: problem.reason.clone(),
+            }));
+        }
+        gaps.extend(self.entries.get().into_iter().flat_map(|found| found.gaps.clone()));
+        gaps.sort();
+        gaps.dedup();
+        gaps
+    }
+}
+
+/// `collect` keeps path order on any number of threads.
+fn extract(sources: Vec<SourceFile>, queries: &Queries, progress: &ProgressBar) -> Vec<File> {
+    progress.set_length(sources.len() as u64);
+    let extract_one = |extractor: &mut Extractor, source: SourceFile| {
+        let facts = extract_or_gap(extractor, queries, &source);
+        progress.inc(1);
+        File { source, facts }
+    };
+    sources.into_par_iter().with_max_len(16).map_init(Extractor::default, extract_one).collect()
+}
+
+/// A bug costs one file, not the run.
+fn extract_or_gap(extractor: &mut Extractor, queries: &Queries, source: &SourceFile) -> FileFacts {
+    catch_unwind(AssertUnwindSafe(|| extractor.extract(queries, source))).unwrap_or_else(|_| {
+        *extractor = Extractor::default();
+        let empty = SourceFile { text: String::new(), ..source.clone() };
+        let mut facts = extractor.extract(queries, &empty);
+        let reason = "it trips a bug in specmine; please report it".to_owned();
+        facts.problems.push(Problem { line: None, decl: None, reason });
+        facts
+    })
+}

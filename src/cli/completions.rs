@@ -1,0 +1,16 @@
+//! `specmine completions`.
+
+use super::{Cli, Context, Output};
+use clap::CommandFactory;
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: Args, _: &Context) -> anyhow::Result<Output> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "specmine", &mut script);
+    Ok(Output::text(String::from_utf8(script)?, &[]))
+}

@@ -1,0 +1,88 @@
+//! What every subcommand starts from: the global flags, the folder, its settings and its analysis.
+
+use super::Global;
+use crate::analysis::{Analysis, Inputs};
+use crate::config::{self, Config};
+use crate::load::{self, Folder, Store};
+use anyhow::{Context as _, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+/// The PATH argument; flatten it into a subcommand's `Args`.
+#[derive(Default, clap::Args)]
+pub struct Target {
+    /// The folder to analyse [default: .]
+    pub path: Option<PathBuf>,
+}
+
+pub struct Context {
+    pub global: Global,
+    pub progress: ProgressBar,
+}
+
+impl Context {
+    pub fn new(global: Global) -> Context {
+        let is_watched = !global.quiet && std::io::stderr().is_terminal();
+        let style = ProgressStyle::with_template("Reading {bar:30} {pos}/{len} files");
+        let progress = match style {
+            Ok(style) if is_watched => ProgressBar::no_length().with_style(style),
+            _ => ProgressBar::hidden(),
+        };
+        Context { global, progress }
+    }
+
+    /// A path from the command line, which is relative to `-C`.
+    pub fn path(&self, given: &Path) -> PathBuf {
+        self.global.folder.as_ref().map_or_else(|| given.to_owned(), |folder| folder.join(given))
+    }
+
+    /// The analysed folder.
+    pub fn root(&self, target: &Target) -> PathBuf {
+        match &target.path {
+            Some(path) => self.path(path),
+            None => self.global.folder.clone().unwrap_or_else(|| ".".into()),
+        }
+    }
+
+    pub fn config(&self, root: &Path) -> anyhow::Result<Config> {
+        let path = match &self.global.config {
+            Some(given) => self.path(given),
+            None if root.join(config::FILE_NAME).is_file() => root.join(config::FILE_NAME),
+            None => return Ok(Config::default()),
+        };
+        let shown = path.strip_prefix(".").unwrap_or(&path).display();
+        let bytes = std::fs::read(&path).with_context(|| format!("cannot read {shown}"))?;
+        Config::parse(&load::decode(bytes)).with_context(|| shown.to_string())
+    }
+
+    /// Reads the analysed folder, which must hold some source.
+    pub fn inputs(&self, target: &Target) -> anyhow::Result<Inputs> {
+        let root = self.root(target);
+        let folder = Folder::open(&root)?;
+        let inputs = inputs_from(&folder, self.config(&root)?)?;
+        if !inputs.sources.files.is_empty() {
+            return Ok(inputs);
+        }
+        let root = root.display();
+        if let Some(gap) = inputs.sources.gaps.first() {
+            bail!("no source in {root} can be read: {}: {}", gap.file, gap.reason);
+        }
+        bail!(
+            "no supported source in {root}\n\
+             specmine reads TypeScript, JavaScript, Python, Go, Java and Rust. Check the path, \
+             .gitignore, and `include` and `exclude` in specmine.toml."
+        )
+    }
+
+    /// The result is never freed: the process is about to end, and that would only take time.
+    pub fn analyse(&self, target: &Target) -> anyhow::Result<&'static Analysis> {
+        Ok(Box::leak(Box::new(Analysis::new(self.inputs(target)?, &self.progress)?)))
+    }
+}
+
+pub fn inputs_from(store: &dyn Store, config: Config) -> anyhow::Result<Inputs> {
+    let sources = load::load(store, &config)?;
+    let user_queries = load::user_queries(store, &config)?;
+    Ok(Inputs { sources, user_queries, config, max_files: None })
+}

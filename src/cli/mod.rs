@@ -1,0 +1,103 @@
+//! The command line. A subcommand is one file with an `Args` and a `run`, and a line below.
+
+mod completions;
+mod context;
+mod mine;
+mod mine_json;
+mod output;
+
+use clap::{ColorChoice, Parser};
+use context::{Context, Target};
+use output::Output;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Stages recurse over syntax and call chains. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 256 << 20;
+const CANNOT_DO_THE_JOB: u8 = 2;
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            fn run(self, context: &Context) -> anyhow::Result<Output> {
+                match self {
+                    $(Command::$variant(args) => $module::run(args, context),)*
+                }
+            }
+        }
+    };
+}
+
+// In the order of `--help`, which describes each by the doc comment on its `Args`.
+commands! {
+    Mine => mine,
+    Completions => completions,
+}
+
+/// Mines behaviour specs from source code, and fails CI when the code leaves them
+#[derive(Parser)]
+#[command(name = "specmine", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const AFTER_HELP: &str = "\
+Start with `specmine mine`, commit the specs, and run `specmine check` in CI.
+Exit status: 0 done, 1 findings, 2 could not do the job.";
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Run as if started in this folder
+    #[arg(short = 'C', value_name = "PATH", global = true)]
+    folder: Option<PathBuf>,
+    /// Use this many threads [default: one for each core]
+    #[arg(long, value_name = "N", global = true)]
+    jobs: Option<NonZeroUsize>,
+    /// Neither read nor write the cache
+    #[arg(long, global = true)]
+    no_cache: bool,
+    /// Read settings from this file [default: specmine.toml in the analysed folder]
+    #[arg(long, value_name = "FILE", global = true)]
+    config: Option<PathBuf>,
+    /// Print no progress and no warnings
+    #[arg(long, short, global = true)]
+    quiet: bool,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", global = true, default_value = "auto")]
+    #[arg(num_args = 0..=1, default_missing_value = "always")]
+    color: ColorChoice,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let context = Context::new(global);
+    let result = on_pool(&context, || command.run(&context));
+    context.progress.finish_and_clear();
+    result.and_then(|output| output.print(&context)).unwrap_or_else(|error| {
+        output::print_error(&error, &context);
+        ExitCode::from(CANNOT_DO_THE_JOB)
+    })
+}
+
+fn on_pool(
+    context: &Context,
+    work: impl FnOnce() -> anyhow::Result<Output> + Send,
+) -> anyhow::Result<Output> {
+    let threads = context.global.jobs.map_or(0, NonZeroUsize::get);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    let pool = pool.build().map_err(|error| anyhow::anyhow!("cannot start threads: {error}"))?;
+    catch_unwind(AssertUnwindSafe(|| pool.install(work)))
+        .unwrap_or_else(|_| anyhow::bail!("this is a bug in specmine; please report it"))
+}
