@@ -54,7 +54,7 @@ func (h *Handler) ClaimTicket(c *gin.Context) {
 }
 
 func (h *Handler) EscalateTicket(c *gin.Context) {
-	ticket, err := h.service.Escalate(c.Param("id"), currentUser(c))
+	ticket, err := h.service.Escalate(c.Param("id"))
 	respondTicket(c, ticket, err)
 }
 

@@ -30,10 +30,18 @@ func (s *Service) List(user User) []Ticket {
 	return s.store.Tickets(func(t Ticket) bool { return user.Role != RoleCustomer || t.CustomerID == user.ID })
 }
 
-func (s *Service) Get(id string, user User) (Ticket, error) {
+func (s *Service) find(id string) (Ticket, error) {
 	ticket, ok := s.store.Ticket(id)
 	if !ok {
 		return Ticket{}, fmt.Errorf("ticket %s: %w", id, ErrNotFound)
+	}
+	return ticket, nil
+}
+
+func (s *Service) Get(id string, user User) (Ticket, error) {
+	ticket, err := s.find(id)
+	if err != nil {
+		return Ticket{}, err
 	}
 	if user.Role == RoleCustomer && ticket.CustomerID != user.ID {
 		return Ticket{}, ErrForbidden
@@ -56,7 +64,7 @@ func (s *Service) Open(customer User, subject, product string) (Ticket, error) {
 }
 
 func (s *Service) Claim(id string, agent User) (Ticket, error) {
-	ticket, err := s.Get(id, agent)
+	ticket, err := s.find(id)
 	if err != nil {
 		return Ticket{}, err
 	}
@@ -72,8 +80,8 @@ func (s *Service) Claim(id string, agent User) (Ticket, error) {
 	return s.store.SaveTicket(ticket), nil
 }
 
-func (s *Service) Escalate(id string, agent User) (Ticket, error) {
-	ticket, err := s.Get(id, agent)
+func (s *Service) Escalate(id string) (Ticket, error) {
+	ticket, err := s.find(id)
 	if err != nil {
 		return Ticket{}, err
 	}
@@ -93,7 +101,7 @@ func (s *Service) Escalate(id string, agent User) (Ticket, error) {
 }
 
 func (s *Service) Resolve(id string, agent User) (Ticket, error) {
-	ticket, err := s.Get(id, agent)
+	ticket, err := s.find(id)
 	if err != nil {
 		return Ticket{}, err
 	}

@@ -16,8 +16,7 @@ func TestPremiumHalvesTheResponseTime(t *testing.T) {
 
 func TestEscalationIsUndoneWhenNobodyIsPaged(t *testing.T) {
 	store := local.SeededStore()
-	agent, _ := store.User("agent-1")
-	_, err := desk.NewService(store, local.Notifier{}).Escalate("2", agent)
+	_, err := desk.NewService(store, local.Notifier{}).Escalate("2")
 	if !errors.Is(err, desk.ErrPagerDown) {
 		t.Fatalf("got %v", err)
 	}

@@ -1,7 +1,5 @@
 package com.example.insurance.policy;
 
-import org.springframework.util.Assert;
-
 public class Policy {
   public enum Status { ACTIVE, CANCELLED }
 
@@ -12,7 +10,6 @@ public class Policy {
   private Status status = Status.ACTIVE;
 
   public Policy(String id, String holderId, int cover, int premium) {
-    Assert.isTrue(premium > 0, "Premium must be positive");
     this.id = id;
     this.holderId = holderId;
     this.remainingCover = cover;
