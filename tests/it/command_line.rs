@@ -1,0 +1,41 @@
+//! Exit codes, paths and pipes.
+
+use crate::project::Project;
+use std::process::Stdio;
+
+const SOURCE: (&str, &str) = ("service/app.py", "def total(a, b):\n    return a + b\n");
+
+#[test]
+fn a_missing_path_is_named() {
+    let error = Project::new(&[SOURCE]).fail(&["mine", "--all", "nowhere"]);
+    assert!(error.contains("cannot open nowhere"), "{error}");
+}
+
+#[test]
+fn a_folder_without_source_is_no_success() {
+    let error = Project::new(&[("README.md", "# Empty")]).fail(&["mine", "--all"]);
+    assert!(error.contains("no supported source"), "{error}");
+}
+
+#[test]
+fn path_and_dash_c_agree() {
+    let project = Project::new(&[SOURCE]);
+    let by_path = project.json(&["mine", "--all", "service"]);
+    assert_eq!(by_path["schemaVersion"], 1);
+    assert_eq!(by_path, project.json(&["-C", "service", "mine", "--all"]));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let project = Project::new(&[SOURCE]);
+    let mut command = project.command(&["mine", "--all", "--format", "json"]);
+    let output = command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(Project::new(&[]).succeed(&["completions", "bash"]).contains("--no-cache"));
+}

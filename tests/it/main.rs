@@ -1,0 +1,6 @@
+//! Tests that drive the real binary in scratch folders. They need no other program but git.
+
+mod command_line;
+mod loading;
+mod pages;
+mod project;
