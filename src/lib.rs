@@ -5,6 +5,7 @@ mod cli;
 mod config;
 mod entry;
 mod extract;
+mod grammar;
 mod group;
 mod ir;
 mod link;

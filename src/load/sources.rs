@@ -1,5 +1,6 @@
 //! The decoded files of a folder or a revision.
 
+pub use crate::grammar::Role;
 use crate::ir::Language;
 use crate::model::Gap;
 
@@ -45,15 +46,6 @@ pub struct SourceFile {
     pub text: String,
     pub language: Language,
     pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Production,
-    /// Gives test anchors only.
-    Test,
-    /// Gives symbols and routes, never rules.
-    Generated,
 }
 
 #[derive(Clone, Debug)]

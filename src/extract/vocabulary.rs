@@ -1,0 +1,23 @@
+//! The captures that a query file may use. A capture that starts with `_` is private to its pattern.
+
+/// On a declaration's name: it is listed in the graph. Leaves no `Mark`.
+pub const DEFINITION: &str = "definition";
+/// On a declaration's name, or on a mention of a top-level name: it is visible outside its file or
+/// package. Leaves no `Mark`.
+pub const EXPORT: &str = "export";
+
+pub const CAPTURES: &[&str] = &[
+    DEFINITION,
+    EXPORT,
+    // A library assertion, on its call. `(#set! error "Name")` says what it raises.
+    "guard",
+    // The condition that must be true.
+    "guard.holds",
+    // A value that must be set.
+    "guard.present",
+    "guard.message",
+    // A write of a status-like field, on the assignment or the call of its setter.
+    "transition",
+    "transition.field",
+    "transition.to",
+];
