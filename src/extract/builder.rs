@@ -142,14 +142,25 @@ impl<'text> Builder<'text> {
         name: Option<Syntax<'_>>,
         whole: Syntax<'_>,
     ) -> (DeclId, Scope) {
+        let end_line = whole.end_position().row as u32 + 1;
+        self.open_decl_at(kind, name.map(Place::from), whole.into(), end_line)
+    }
+
+    pub fn open_decl_at(
+        &mut self,
+        kind: DeclKind,
+        name: Option<Place>,
+        whole: Place,
+        end_line: u32,
+    ) -> (DeclId, Scope) {
         let id = DeclId(self.facts.decls.len() as u32);
-        let named_at = Place::from(name.unwrap_or(whole));
+        let named_at = name.unwrap_or(whole);
         let mut decl = Decl::new(kind, name.map_or("", |name| self.text_of(name)).into());
         decl.parent = Some(self.current);
         decl.line = named_at.line;
         decl.name_offset = named_at.span.start;
-        decl.end_line = whole.end_position().row as u32 + 1;
-        decl.span = Place::from(whole).span;
+        decl.end_line = end_line;
+        decl.span = whole.span;
         decl.flags.is_test = self.facts[self.current].flags.is_test;
         self.decl().children.push(id);
         self.facts.decls.push(decl);

@@ -4,7 +4,12 @@ mod builder;
 #[cfg(test)]
 mod dump;
 mod faults;
+mod flat;
+mod go;
+mod java;
 mod query;
+mod rust;
+mod shapes;
 mod vocabulary;
 
 pub use query::{Queries, QueryError};
@@ -29,9 +34,9 @@ struct FrontEnd {
 
 fn front_end(language: Language) -> FrontEnd {
     match language {
-        Language::Go => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },
-        Language::Java => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },
-        Language::Rust => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },
+        Language::Go => FrontEnd { lower: go::lower, repair: go::repair },
+        Language::Java => FrontEnd { lower: java::lower, repair: java::repair },
+        Language::Rust => FrontEnd { lower: rust::lower, repair: rust::repair },
         // Scripts.
         Language::TypeScript => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },
         Language::Python => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },

@@ -1,0 +1,12 @@
+; What is `public`, and the methods of an interface, which are so unless they say otherwise.
+(class_declaration (modifiers "public") name: (identifier) @export)
+(record_declaration (modifiers "public") name: (identifier) @export)
+(interface_declaration (modifiers "public") name: (identifier) @export)
+(annotation_type_declaration (modifiers "public") name: (identifier) @export)
+(enum_declaration (modifiers "public") name: (identifier) @export)
+(method_declaration (modifiers "public") name: (identifier) @export)
+(constructor_declaration (modifiers "public") name: (identifier) @export)
+(compact_constructor_declaration (modifiers "public") name: (identifier) @export)
+(field_declaration (modifiers "public") declarator: (variable_declarator name: (identifier) @export))
+((interface_body (method_declaration (modifiers)? @_modifiers name: (identifier) @export))
+ (#not-match? @_modifiers "\\bprivate\\b"))

@@ -1,0 +1,94 @@
+//! The Java front end.
+
+mod declarations;
+mod expressions;
+mod statements;
+mod switches;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use super::builder::{Builder, Syntax};
+use super::flat::{Flat, FlatTree, Names};
+use super::shapes::{faulty_lines, word_starts};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+static NAMES: LazyLock<Names> = LazyLock::new(|| Names::of(&tree_sitter_java::LANGUAGE.into()));
+
+struct Java<'b, 'text> {
+    b: &'b mut Builder<'text>,
+}
+
+pub fn lower(root: Syntax, builder: &mut Builder) {
+    let tree = FlatTree::new(root, &NAMES, 0, 1);
+    Java { b: builder }.file(tree.root());
+}
+
+impl<'text> Java<'_, 'text> {
+    fn text(&self, node: Flat<'_>) -> &'text str {
+        self.b.text_of(node)
+    }
+
+    /// Empty for `_` and for a name that is missing.
+    fn name_in(&self, node: Flat<'_>) -> &'text str {
+        node.field("name").map(|name| self.text(name)).filter(|name| *name != "_").unwrap_or("")
+    }
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.b.open_scope();
+        let lowered = lower(self);
+        self.b.close_scope(scope);
+        lowered
+    }
+}
+
+/// Masks the newer syntax that the grammar lacks, on the lines that have an error.
+pub fn repair(root: Syntax, text: &str, masked: &mut [u8]) -> bool {
+    let before = masked.to_vec();
+    for line in faulty_lines(root, text) {
+        for at in word_starts(text, &line, "case ").chain(word_starts(text, &line, "instanceof ")) {
+            mask_pattern(text, at..line.end, masked);
+        }
+        for at in word_starts(text, &line, "import module ") {
+            masked[at + "import ".len()..][.."module".len()].fill(b' ');
+        }
+        for at in word_starts(text, &line, "super(").chain(word_starts(text, &line, "this(")) {
+            masked[at] = b'_';
+        }
+        for (at, _) in text[line.clone()].match_indices("...") {
+            mask_annotation_before(text, line.start + at, masked);
+        }
+    }
+    before != masked
+}
+
+/// `case final T t`, `case A _, B _` and `E.B(int x)`.
+fn mask_pattern(text: &str, mut range: Range<usize>, masked: &mut [u8]) {
+    let ends = ["->", ":", "&&", "||", "?", "{", " when "].map(|end| text[range.clone()].find(end));
+    range.end = ends.into_iter().flatten().min().map_or(range.end, |at| range.start + at);
+    for at in word_starts(text, &range, "final ") {
+        masked[at..at + "final".len()].fill(b' ');
+    }
+    let pattern = &text[range.clone()];
+    if pattern.contains('(') {
+        for (at, _) in pattern.match_indices('.') {
+            let after = pattern[at..].trim_start_matches(|c: char| c.is_alphanumeric() || c == '.');
+            if after.starts_with('(') {
+                masked[range.start + at] = b'_';
+            }
+        }
+    } else if let Some(last) = pattern.rfind(" _,").filter(|_| pattern.starts_with("case ")) {
+        let earlier = &mut masked[range.start + "case".len()..range.start + last + " _,".len()];
+        earlier.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+}
+
+/// `T @Nullable ... rest`.
+fn mask_annotation_before(text: &str, dots: usize, masked: &mut [u8]) {
+    let before = text[..dots].trim_end_matches(' ');
+    let start = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '.');
+    if start.ends_with('@') {
+        masked[start.len() - 1..before.len()].fill(b' ');
+    }
+}

@@ -1,0 +1,93 @@
+//! The Rust front end.
+
+mod attributes;
+mod blocks;
+mod declarations;
+mod expressions;
+mod macros;
+mod patterns;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod types;
+
+use super::builder::{Builder, Syntax};
+use super::flat::{Flat, FlatTree, Names};
+use super::shapes::{faulty_lines, word_starts};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+static NAMES: LazyLock<Names> = LazyLock::new(|| Names::of(&tree_sitter_rust::LANGUAGE.into()));
+
+/// How often a macro inside a macro inside … is parsed again.
+const MAX_REPARSES: u32 = 6;
+
+struct Rust<'b, 'text> {
+    b: &'b mut Builder<'text>,
+    reparses_left: u32,
+}
+
+pub fn lower(root: Syntax, builder: &mut Builder) {
+    let tree = FlatTree::new(root, &NAMES, 0, 1);
+    Rust { b: builder, reparses_left: MAX_REPARSES }.members(Some(tree.root()));
+}
+
+impl<'text> Rust<'_, 'text> {
+    fn text(&self, node: Flat<'_>) -> &'text str {
+        self.b.text_of(node)
+    }
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.b.open_scope();
+        let lowered = lower(self);
+        self.b.close_scope(scope);
+        lowered
+    }
+}
+
+/// Masks what the grammar lacks, on the lines that have an error.
+pub fn repair(root: Syntax, text: &str, masked: &mut [u8]) -> bool {
+    let before = masked.to_vec();
+    for line in faulty_lines(root, text) {
+        let mut write = |found: &str, mask: &str| {
+            for at in word_starts(text, &line, found) {
+                masked[at..at + mask.len()].copy_from_slice(mask.as_bytes());
+            }
+        };
+        write("safe fn ", "    ");
+        write("safe static ", "    ");
+        write("str!", "_");
+        write("try!", "_");
+        write("raw.", "_");
+        write("raw[", "_");
+        write("raw)", "_");
+        write("raw,", "_");
+        write("raw;", "_");
+        write("~", " ");
+        write(".. } =", "  ");
+        for (at, _) in text[line.clone()].match_indices("::<-") {
+            masked[line.start + at + "::<".len()] = b' ';
+        }
+        for at in word_starts(text, &line, "dyn '") {
+            let bound = text[at..line.end].find('+').map_or(0, |plus| plus + 1);
+            blank(masked, at + "dyn".len()..at + bound);
+        }
+        // In a long error, the attributes of sound items would be lost too.
+        if text[line.clone()].lines().count() <= 3 {
+            for at in word_starts(text, &line, "#[") {
+                let length = text[at..line.end].find(']').map_or(0, |close| close + 1);
+                blank(masked, at..at + length);
+            }
+        }
+    }
+    before != masked
+}
+
+fn blank(masked: &mut [u8], range: Range<usize>) {
+    masked
+        .get_mut(range)
+        .into_iter()
+        .flatten()
+        .filter(|byte| **byte != b'\n')
+        .for_each(|byte| *byte = b' ');
+}
