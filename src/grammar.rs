@@ -60,13 +60,14 @@ struct PathMarks {
     unless_under: Vec<String>,
 }
 
-/// Where an error node costs no behaviour, and so is not reported.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gaps {
-    /// Kinds of its parent.
+    /// Whether a tree with no error may need a repair too.
+    pub are_silent: bool,
+    /// An error node costs no behaviour, and is not reported, if its parent is of these kinds.
     pub harmless_in: Vec<String>,
-    /// Kinds of any ancestor.
+    /// Or if any ancestor is of these.
     pub harmless_under: Vec<String>,
 }
 
@@ -193,7 +194,7 @@ mod tests {
         for (index, descriptor) in descriptors().iter().enumerate() {
             assert_eq!(descriptor.language as usize, index);
             let grammar = descriptor.dialects.last().unwrap().grammar.load();
-            let Gaps { harmless_in, harmless_under } = &descriptor.gaps;
+            let Gaps { harmless_in, harmless_under, .. } = &descriptor.gaps;
             for kind in descriptor.transparent.iter().chain(harmless_in).chain(harmless_under) {
                 assert_ne!(grammar.id_for_node_kind(kind, true), 0, "{kind}");
             }

@@ -9,7 +9,9 @@ mod go;
 mod java;
 mod query;
 mod rust;
+mod script;
 mod shapes;
+mod typescript;
 mod vocabulary;
 
 pub use query::{Queries, QueryError};
@@ -38,7 +40,7 @@ fn front_end(language: Language) -> FrontEnd {
         Language::Java => FrontEnd { lower: java::lower, repair: java::repair },
         Language::Rust => FrontEnd { lower: rust::lower, repair: rust::repair },
         // Scripts.
-        Language::TypeScript => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },
+        Language::TypeScript => FrontEnd { lower: typescript::lower, repair: typescript::repair },
         Language::Python => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },
     }
 }
@@ -69,14 +71,13 @@ impl Extractor {
 
     fn read(&mut self, queries: &Queries, file: &SourceFile) -> Result<FileFacts, Problem> {
         let grammar = grammar::grammar_of(file.language, &file.path);
-        let front_end = front_end(file.language);
         let tree = self.parse(grammar, file.text.as_bytes());
         let tree = tree.ok_or_else(|| whole_file("too intricate to parse".into()))?;
         faults::check_depth(tree.root_node())?;
-        let tree = self.repaired(tree, grammar, &front_end, &file.text);
+        let tree = self.repaired(tree, grammar, file);
         let root = tree.root_node();
         let mut builder = Builder::new(&file.text);
-        (front_end.lower)(root, &mut builder);
+        (front_end(file.language).lower)(root, &mut builder);
         let mut facts = builder.facts;
         faults::report_syntax_errors(root, file, &mut facts);
         if let Err(reason) = queries.run(&mut self.cursor, grammar, root, file, &mut facts) {
@@ -98,24 +99,22 @@ impl Extractor {
         tree
     }
 
-    /// The best of `tree` and the trees of masked copies of `text`.
-    fn repaired(&mut self, mut tree: Tree, grammar: Grammar, front: &FrontEnd, text: &str) -> Tree {
-        let mut masked = Vec::new();
-        for round in 0..REPAIR_ROUNDS {
-            if !tree.root_node().has_error() {
-                break;
-            }
-            if round == 0 {
-                masked.extend_from_slice(text.as_bytes());
-            }
-            if !(front.repair)(tree.root_node(), text, &mut masked) {
+    /// The best of `tree` and the trees of masked copies of the file.
+    fn repaired(&mut self, mut tree: Tree, grammar: Grammar, file: &SourceFile) -> Tree {
+        if !tree.root_node().has_error() && !grammar::descriptor(file.language).gaps.are_silent {
+            return tree;
+        }
+        let mut masked = file.text.as_bytes().to_vec();
+        for _ in 0..REPAIR_ROUNDS {
+            if !(front_end(file.language).repair)(tree.root_node(), &file.text, &mut masked) {
                 break;
             }
             let is_better = |new: &Tree| {
-                faults::damage(new.root_node()) < faults::damage(tree.root_node())
+                faults::damage(new.root_node()) <= faults::damage(tree.root_node())
                     && faults::check_depth(new.root_node()).is_ok()
             };
             match self.parse(grammar, &masked).filter(is_better) {
+                Some(clean) if !clean.root_node().has_error() => return clean,
                 Some(better) => tree = better,
                 None => break,
             }

@@ -87,7 +87,8 @@ pub enum NodeKind {
         right: NodeId,
     },
     /// `instanceof`, `isinstance`, a case of a type switch, or a variant pattern with a payload
-    /// (`Some(_)`, `Err(_)`, `E::V {..}`). A pattern without one is `Equal`.
+    /// (`Some(_)`, `Err(_)`, `E::V {..}`). A pattern without one is `Equal`. In
+    /// `typeof x === "string"` the class is the `Name` `string`.
     Is {
         value: NodeId,
         class: NodeId,

@@ -153,10 +153,12 @@ impl<'a> Targets<'a> {
     /// Of several things with one span, the outermost value wins, then a declaration, then a
     /// statement.
     fn index_spans(&self) -> FxHashMap<Span, Target> {
-        use NodeKind::{Block, Define, Let, Return};
+        use NodeKind::{Block, Define, Let, Local, Return};
         let facts = self.facts;
-        let is_statement = |node: &NodeId| {
-            matches!(facts[*node].kind, Block { .. } | Define(_) | Let { .. } | Return(_))
+        let is_statement = |node: &NodeId| match facts[*node].kind {
+            // A temporary is placed at the value that it holds.
+            Local(local) => facts[local].name.is_empty(),
+            ref kind => matches!(kind, Block { .. } | Define(_) | Let { .. } | Return(_)),
         };
         let entry = |node: NodeId| (facts[node].span, Target::Node(node));
         let mut by_span = FxHashMap::default();

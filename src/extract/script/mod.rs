@@ -1,0 +1,122 @@
+//! What the TypeScript and Python front ends share.
+
+mod literal;
+mod outline;
+
+pub use literal::{decimal, unescape};
+pub use outline::{Outline, Part};
+
+use super::builder::{Builder, Place, Scope};
+use crate::ir::*;
+
+/// Starts a declaration. Without `named_at`, it is placed where `whole` starts.
+pub fn open_decl(
+    builder: &mut Builder<'_>,
+    kind: DeclKind,
+    name: &str,
+    named_at: Option<Part<'_>>,
+    whole: Part<'_>,
+) -> (DeclId, Scope) {
+    let opened =
+        builder.open_decl_at(kind, named_at.map(Place::from), whole.into(), whole.end_line());
+    if builder.decl().name != name {
+        builder.decl().name = name.into();
+    }
+    opened
+}
+
+/// A node that can be read many times for `value`: itself if it is a name or a member chain, else
+/// a temporary, whose `Let` is added to `out`.
+pub fn subject(builder: &mut Builder<'_>, value: NodeId, out: &mut Vec<NodeId>) -> NodeId {
+    let facts = &builder.facts;
+    let mut root = value;
+    while let NodeKind::Member { object, .. } = facts[root].kind {
+        root = object;
+    }
+    if matches!(facts[root].kind, NodeKind::Name(_) | NodeKind::Local(_) | NodeKind::This) {
+        return value;
+    }
+    let place = Place { line: facts[value].line, span: facts[value].span };
+    let (local, binding) = builder.define("", None, Some(value), place);
+    out.push(binding);
+    builder.add(NodeKind::Local(local), place)
+}
+
+pub fn binary(
+    builder: &mut Builder<'_>,
+    op: BinaryOp,
+    (left, right): (NodeId, NodeId),
+    place: impl Into<Place>,
+) -> NodeId {
+    builder.add(NodeKind::Binary { op, left, right }, place)
+}
+
+/// `operands` joined by `op`; nothing if there are none.
+pub fn joined(
+    builder: &mut Builder<'_>,
+    op: BinaryOp,
+    operands: impl IntoIterator<Item = NodeId>,
+    place: Part<'_>,
+) -> Option<NodeId> {
+    operands.into_iter().reduce(|left, right| binary(builder, op, (left, right), place))
+}
+
+pub fn call(
+    style: CallStyle,
+    callee: NodeId,
+    values: impl IntoIterator<Item = NodeId>,
+) -> NodeKind {
+    let args = values.into_iter().map(|value| Arg { name: None, value }).collect();
+    NodeKind::Call(Call { style, callee, args, type_args: Box::default() })
+}
+
+pub fn assign(target: NodeId, value: NodeId) -> NodeKind {
+    NodeKind::Assign { target, op: None, value }
+}
+
+pub fn operator(token: &str) -> Option<BinaryOp> {
+    use BinaryOp::*;
+    Some(match token {
+        "&&" | "and" => And,
+        "||" | "or" => Or,
+        "??" => Coalesce,
+        "==" | "===" | "is" => Equal,
+        "!=" | "!==" | "<>" | "is not" => NotEqual,
+        "<" => Less,
+        "<=" => LessOrEqual,
+        ">" => Greater,
+        ">=" => GreaterOrEqual,
+        "in" => In,
+        "+" => Add,
+        "-" => Subtract,
+        "*" => Multiply,
+        "/" => Divide,
+        "//" => FloorDivide,
+        "%" => Remainder,
+        "**" => Power,
+        "&" => BitAnd,
+        "|" => BitOr,
+        "^" => BitXor,
+        "<<" => ShiftLeft,
+        ">>" | ">>>" => ShiftRight,
+        _ => return None,
+    })
+}
+
+/// `a.b.C` with `args`.
+pub fn named_type(dotted: &str, args: impl IntoIterator<Item = TypeRef>) -> TypeRef {
+    let path = dotted.split('.').map(|name| name.trim().into()).collect();
+    TypeRef::Named { path, args: args.into_iter().collect() }
+}
+
+/// A union with no union directly inside it; one member is itself.
+pub fn union(members: impl IntoIterator<Item = TypeRef>) -> TypeRef {
+    let mut flat = Vec::new();
+    for member in members {
+        match member {
+            TypeRef::Union(inner) => flat.extend(inner),
+            single => flat.push(single),
+        }
+    }
+    if flat.len() == 1 { flat.remove(0) } else { TypeRef::Union(flat.into()) }
+}

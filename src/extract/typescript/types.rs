@@ -1,0 +1,85 @@
+//! Lowers types.
+
+use super::*;
+use crate::extract::script::{named_type, union};
+
+impl<'a> Lowering<'a, '_> {
+    /// The type written on a variable, field or parameter.
+    pub(super) fn annotated_type(&mut self, owner: Part<'a>) -> Option<TypeRef> {
+        let ty = self.ty(owner.field("type")?);
+        Some(if owner.has("?") { union([ty, TypeRef::Null]) } else { ty })
+    }
+
+    pub(super) fn generics(&mut self, owner: Part<'a>) {
+        for parameter in owner.children_of("type_parameters") {
+            let bounds = self.types(parameter.children_of("constraint")).into();
+            let name = parameter.field_text("name").into();
+            self.builder.decl().generics.push(Generic { name, bounds });
+        }
+    }
+
+    pub(super) fn types(&mut self, parts: impl Iterator<Item = Part<'a>>) -> Box<[TypeRef]> {
+        parts.map(|part| self.ty(part)).collect()
+    }
+
+    fn optional_type(&mut self, part: Option<Part<'a>>) -> TypeRef {
+        part.map_or(TypeRef::Unknown, |part| self.ty(part))
+    }
+
+    pub(super) fn ty(&mut self, part: Part<'a>) -> TypeRef {
+        match part.kind() {
+            "type_annotation" | "parenthesized_type" | "readonly_type" | "literal_type"
+            | "optional_type" | "rest_type" | "flow_maybe_type" => self.optional_type(part.first()),
+            "required_parameter" | "optional_parameter" => {
+                self.annotated_type(part).unwrap_or(TypeRef::Unknown)
+            }
+            "null" | "undefined" => TypeRef::Null,
+            "predefined_type" | "type_identifier" | "nested_type_identifier" => match part.text() {
+                "void" | "undefined" => TypeRef::Null,
+                "any" | "unknown" => TypeRef::Unknown,
+                masked if masked.contains('(') => TypeRef::Unknown,
+                name => named_type(name, []),
+            },
+            "generic_type" => {
+                named_type(part.field_text("name"), self.types(part.children_of("type_arguments")))
+            }
+            "this_type" => TypeRef::named("Self"),
+            "string" => TypeRef::Literal(key_text(part).into()),
+            "template_literal_type" => TypeRef::named("string"),
+            "number" | "unary_expression" => TypeRef::named("number"),
+            "true" | "false" | "type_predicate_annotation" => TypeRef::named("boolean"),
+            "asserts_annotation" => TypeRef::Null,
+            "array_type" => TypeRef::List(Box::new(self.optional_type(part.first()))),
+            "tuple_type" => TypeRef::Tuple(self.types(part.children())),
+            "union_type" => union(self.types(part.children())),
+            "intersection_type" => TypeRef::Intersection(self.types(part.children())),
+            "function_type" | "method_signature" => TypeRef::Function {
+                params: self.types(part.children_of("parameters")),
+                result: Box::new(self.optional_type(part.field("return_type"))),
+            },
+            "object_type" => self.object_type(part),
+            "type_query" => match part.first() {
+                Some(value) if !value.contains("import") => TypeRef::Of(self.expression(value)),
+                _ => TypeRef::Unknown,
+            },
+            _ => TypeRef::Unknown,
+        }
+    }
+
+    fn object_type(&mut self, part: Part<'a>) -> TypeRef {
+        if let Some(index) = part.child("index_signature").filter(|_| part.children().count() == 1)
+        {
+            let key = self.optional_type(index.field("index_type"));
+            return TypeRef::Map(Box::new(key), Box::new(self.optional_type(index.field("type"))));
+        }
+        let field = |member: Part<'a>| {
+            let ty = match member.kind() {
+                "property_signature" => self.annotated_type(member).unwrap_or(TypeRef::Unknown),
+                "method_signature" => self.ty(member),
+                _ => return None,
+            };
+            Some((Naming::of(member).name.into(), ty))
+        };
+        TypeRef::Object(part.children().filter_map(field).collect())
+    }
+}
