@@ -7,6 +7,7 @@ mod faults;
 mod flat;
 mod go;
 mod java;
+mod python;
 mod query;
 mod rust;
 mod script;
@@ -39,9 +40,8 @@ fn front_end(language: Language) -> FrontEnd {
         Language::Go => FrontEnd { lower: go::lower, repair: go::repair },
         Language::Java => FrontEnd { lower: java::lower, repair: java::repair },
         Language::Rust => FrontEnd { lower: rust::lower, repair: rust::repair },
-        // Scripts.
         Language::TypeScript => FrontEnd { lower: typescript::lower, repair: typescript::repair },
-        Language::Python => FrontEnd { lower: |_, _| {}, repair: |_, _, _| false },
+        Language::Python => FrontEnd { lower: python::lower, repair: python::repair },
     }
 }
 

@@ -18,7 +18,8 @@ pub struct Decl {
     /// Where the name starts, which is how query captures find the declaration.
     pub name_offset: u32,
     pub flags: Flags,
-    /// Decorators, annotations, attributes and struct tags, in source order.
+    /// Decorators, annotations, attributes and struct tags, in source order. A Python class
+    /// keyword such as `table=True` is the annotation `table(True)`.
     pub annotations: Vec<NodeId>,
     pub generics: Vec<Generic>,
     pub params: Vec<Param>,
@@ -47,6 +48,7 @@ pub enum DeclKind {
     /// Python enums stay classes with fields, and Go's are typed constants.
     Enum,
     Variant,
+    /// Also Python's `X = Annotated[…]`, `X = Optional[…]` and the like.
     Alias,
     Impl,
     /// Also a module-level variable that is initialised with a function, and a nested function

@@ -25,23 +25,6 @@ pub fn open_decl(
     opened
 }
 
-/// A node that can be read many times for `value`: itself if it is a name or a member chain, else
-/// a temporary, whose `Let` is added to `out`.
-pub fn subject(builder: &mut Builder<'_>, value: NodeId, out: &mut Vec<NodeId>) -> NodeId {
-    let facts = &builder.facts;
-    let mut root = value;
-    while let NodeKind::Member { object, .. } = facts[root].kind {
-        root = object;
-    }
-    if matches!(facts[root].kind, NodeKind::Name(_) | NodeKind::Local(_) | NodeKind::This) {
-        return value;
-    }
-    let place = Place { line: facts[value].line, span: facts[value].span };
-    let (local, binding) = builder.define("", None, Some(value), place);
-    out.push(binding);
-    builder.add(NodeKind::Local(local), place)
-}
-
 pub fn binary(
     builder: &mut Builder<'_>,
     op: BinaryOp,
@@ -49,16 +32,6 @@ pub fn binary(
     place: impl Into<Place>,
 ) -> NodeId {
     builder.add(NodeKind::Binary { op, left, right }, place)
-}
-
-/// `operands` joined by `op`; nothing if there are none.
-pub fn joined(
-    builder: &mut Builder<'_>,
-    op: BinaryOp,
-    operands: impl IntoIterator<Item = NodeId>,
-    place: Part<'_>,
-) -> Option<NodeId> {
-    operands.into_iter().reduce(|left, right| binary(builder, op, (left, right), place))
 }
 
 pub fn call(

@@ -1,7 +1,7 @@
 //! Lowers variable declarations and patterns, and hoists their names.
 
 use super::*;
-use crate::extract::script::{assign, binary, subject};
+use crate::extract::script::{assign, binary};
 
 /// What the names in a pattern become.
 #[derive(Clone, Copy)]
@@ -130,7 +130,7 @@ impl<'a> Lowering<'a, '_> {
     ) {
         match pattern.kind() {
             "object_pattern" => {
-                let object = subject(self.builder, value, out);
+                let object = self.builder.hold(value, out);
                 for member in pattern.children() {
                     let (key, target) = match member.kind() {
                         "pair_pattern" => (member.field("key"), member.field("value")),
@@ -144,7 +144,7 @@ impl<'a> Lowering<'a, '_> {
                 }
             }
             "array_pattern" => {
-                let tuple = subject(self.builder, value, out);
+                let tuple = self.builder.hold(value, out);
                 let mut position = 0;
                 for token in pattern.tokens() {
                     let item = match token.kind() {

@@ -2,7 +2,7 @@
 
 use super::bindings::Binding;
 use super::*;
-use crate::extract::script::{binary, joined, subject};
+use crate::extract::script::binary;
 
 /// How many cases that one falls through to are repeated in its arm.
 const FALL_THROUGH: usize = 8;
@@ -111,7 +111,7 @@ impl<'a> Lowering<'a, '_> {
     fn switch(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) -> NodeKind {
         let tests_conditions = part.field("value").is_some_and(|value| unwrapped(value).is("true"));
         let value = (!tests_conditions).then(|| self.operand(part, "value"));
-        let value = value.map(|value| subject(self.builder, value, out));
+        let value = value.map(|value| self.builder.hold(value, out));
         let cases: Vec<Part<'a>> = part.children_of("body").collect();
         let scope = self.builder.open_scope();
         self.hoist(cases.iter().flat_map(|case| case_statements(*case)));
@@ -131,7 +131,7 @@ impl<'a> Lowering<'a, '_> {
             }
             let tests: Vec<NodeId> =
                 labels.iter().map(|case| self.case_test(*case, value)).collect();
-            let condition = joined(self.builder, BinaryOp::Or, tests, labels[0]);
+            let condition = self.builder.join(BinaryOp::Or, tests, labels[0]);
             arms.extend(condition.map(|condition| Arm { condition, body, line }));
         }
         self.builder.close_scope(scope);
