@@ -12,6 +12,8 @@ mod query;
 mod rust;
 mod script;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod typescript;
 mod vocabulary;
 

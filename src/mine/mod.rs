@@ -1,5 +1,7 @@
 //! Finds the rules that the program enforces and says them in words.
 
+mod declared;
+
 use crate::config::Config;
 use crate::entry::EntryPoints;
 use crate::link::Program;

@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use tree_sitter::{Query, QueryCursor, QueryCursorOptions, QueryCursorState, StreamingIterator};
 
 /// Matches under way at once. Past it, tree-sitter drops some and we say so.
-const MATCH_LIMIT: u32 = 4_096;
+const MATCH_LIMIT: u32 = 32_768;
 
 /// All the query files of one grammar, compiled together.
 pub struct Combined {

@@ -71,17 +71,19 @@ impl<'a> Lowering<'a, '_> {
 
     fn members(&mut self, owner: Part<'a>) {
         let (mut out, mut decorators) = (Vec::new(), Vec::new());
-        let mut members = owner.children_of("body").peekable();
+        let mut members = owner.children_of("body");
         while let Some(member) = members.next() {
             let naming = Naming::of(member);
-            let is_overload =
-                members.peek().is_some_and(|next| Naming::of(*next).name == naming.name);
+            let is_overload = || {
+                let next = members.clone().find(|next| !next.is("decorator"));
+                next.is_some_and(|next| Naming::of(next).name == naming.name)
+            };
             let decl = match member.kind() {
                 "decorator" => {
                     decorators.push(member);
                     continue;
                 }
-                "method_signature" | "abstract_method_signature" if is_overload => continue,
+                "method_signature" | "abstract_method_signature" if is_overload() => continue,
                 "method_definition" if naming.name == "constructor" => {
                     self.parameter_properties(member, &mut out);
                     self.function(DeclKind::Constructor, naming, member, &[])
