@@ -1,14 +1,54 @@
 //! Joins the files: modules, names, types and the call graph.
 
+mod apps;
+mod classes;
+mod dispatch;
+mod generics;
+mod graph;
+mod infer;
+mod library;
 mod meaning;
+mod members;
+mod modules;
+mod names;
+mod overloads;
+mod paths;
 mod program;
+mod scopes;
+mod types;
 
+pub use graph::CallSite;
 pub use meaning::*;
 pub use program::*;
 
+use crate::ir::Language;
 use crate::load::Document;
+use rayon::prelude::*;
 
+/// Each step reads only what the steps before it have finished.
 pub fn link(files: Vec<File>, documents: Vec<Document>) -> Program {
-    let root = App { name: String::new(), folder: String::new(), dependencies: Vec::new() };
-    Program { files, documents, apps: vec![root] }
+    let (apps, modules) =
+        rayon::join(|| apps::Apps::new(&documents), || modules::Modules::new(&files, &documents));
+    let own_links = |(position, file): (usize, &File)| {
+        let is_script = matches!(file.source.language, Language::TypeScript | Language::Python);
+        classes::own_links(FileId(position as u32), &file.facts, is_script)
+    };
+    let mut program = Program {
+        app_of_file: files.par_iter().map(|file| apps.position_of(&file.source)).collect(),
+        scopes: files.par_iter().map(|file| scopes::Scopes::new(file, &modules, &files)).collect(),
+        decls: files.par_iter().enumerate().map(own_links).collect(),
+        apps: apps.list,
+        files,
+        documents,
+        modules,
+        extensions: Default::default(),
+        tables: Vec::new(),
+        calls: Default::default(),
+    };
+    program.resolve_imports();
+    program.link_classes();
+    program.link_implementations();
+    program.tables = infer::infer(&program);
+    program.calls = graph::CallGraph::new(&program);
+    program
 }
