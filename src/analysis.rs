@@ -3,6 +3,7 @@
 use crate::config::Config;
 use crate::entry::{self, EntryPoints};
 use crate::extract::{Extractor, Queries};
+use crate::group::Units;
 use crate::ir::{FileFacts, Problem};
 use crate::link::{self, File, Program};
 use crate::load::{Document, Role, SourceFile, Sources};
@@ -29,6 +30,7 @@ pub struct Analysis {
     max_files: Option<usize>,
     entries: OnceLock<EntryPoints>,
     mined: OnceLock<Mined>,
+    units: OnceLock<Units>,
     capabilities: OnceLock<Vec<Capability>>,
 }
 
@@ -46,6 +48,7 @@ impl Analysis {
             max_files,
             entries: OnceLock::new(),
             mined: OnceLock::new(),
+            units: OnceLock::new(),
             capabilities: OnceLock::new(),
         })
     }
@@ -59,9 +62,13 @@ impl Analysis {
         self.mined.get_or_init(mine)
     }
 
+    pub fn units(&self) -> &Units {
+        self.units.get_or_init(|| Units::find(&self.program, self.entries(), &self.config))
+    }
+
     pub fn capabilities(&self) -> &[Capability] {
         self.capabilities.get_or_init(|| {
-            group::capabilities(&self.program, self.entries(), self.mined(), &self.config)
+            group::capabilities(&self.program, self.entries(), self.units(), self.mined())
         })
     }
 

@@ -1,16 +1,23 @@
-//! Groups entry points and blocks into capabilities.
+//! Groups entry points and files into units, and blocks into the capabilities named after them.
+//!
+//! An entry point's unit follows from its own tag, handler file and path, so that new code does
+//! not move old. Only in a large API do sizes play a part: see `balance`.
 
-use crate::config::Config;
-use crate::entry::EntryPoints;
-use crate::link::Program;
-use crate::model::{Capability, Mined};
+mod balance;
+mod capabilities;
+mod entries;
+mod files;
+mod modules;
+mod overrides;
+mod split;
+mod summary;
+mod tags;
+mod topic;
+mod units;
 
-/// Every block lands in exactly one capability, and every capability has a Requirement.
-pub fn capabilities(
-    _program: &Program,
-    _entries: &EntryPoints,
-    _mined: &Mined,
-    _config: &Config,
-) -> Vec<Capability> {
-    Vec::new()
-}
+pub use capabilities::capabilities;
+pub use files::{Claim, Reach};
+pub use modules::{file_stem, folder_of};
+pub use summary::{audience_of, ranked, summarise};
+pub use topic::{Basis, key_of, key_words};
+pub use units::{Unit, UnitId, Units};

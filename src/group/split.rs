@@ -1,0 +1,198 @@
+//! Splits a capability that is too long into parts with meaningful names.
+
+use super::capabilities::{closeness, is_requirement};
+use super::modules::file_stem;
+use super::summary::{is_verb, verb_theme};
+use super::topic::{self, is_plain_verb, key_of, subject_words, words_of};
+use crate::model::Block;
+use crate::words::singular;
+use std::collections::{BTreeMap, BTreeSet};
+
+const MAX_LINES: usize = 500;
+/// Front matter, title, purpose and section headings.
+const FRAME_LINES: usize = 24;
+
+pub struct Part<'m> {
+    pub name: String,
+    pub part_of: Option<String>,
+    /// What its unit is about.
+    pub subject: &'m [String],
+    /// Requirements first.
+    pub blocks: Vec<&'m Block>,
+    pub deferred: Vec<String>,
+}
+
+impl Part<'_> {
+    fn lines(&self) -> usize {
+        FRAME_LINES
+            + self.deferred.len().min(1)
+            + self.blocks.iter().map(|block| lines(block)).sum::<usize>()
+    }
+}
+
+/// The most lines that a block takes in a spec, with its notes at the end of the file.
+fn lines(block: &Block) -> usize {
+    let optional = [
+        !block.entities.is_empty(),
+        !block.depends_on.is_empty(),
+        !block.triggers.is_empty(),
+        block.verified_by.is_some(),
+    ];
+    let own = if is_requirement(block) { 9 } else { 12 };
+    let scenarios =
+        block.scenarios.iter().map(|it| 4 + it.then.len() + usize::from(it.test.is_some()));
+    own + optional.into_iter().filter(|is_there| *is_there).count()
+        + block.entries.len()
+        + block.uncertainties.len()
+        + scenarios.sum::<usize>()
+}
+
+/// Takes out the weightiest theme until the rest fits. What is left keeps the name.
+pub fn to_fit<'m>(mut whole: Part<'m>, taken: &mut BTreeSet<String>) -> Vec<Part<'m>> {
+    if whole.lines() <= MAX_LINES {
+        return vec![whole];
+    }
+    let root = whole.part_of.clone().unwrap_or_else(|| whole.name.clone());
+    let said: Vec<String> = whole.name.split('-').map(singular).collect();
+    let mut themed: Vec<Vec<Theme>> =
+        whole.blocks.iter().map(|block| themes(block, &said)).collect();
+    let mut parts = Vec::new();
+    while whole.lines() > MAX_LINES
+        && let Some((key, name)) = best_theme(&whole, &themed, taken)
+    {
+        taken.insert(name.clone());
+        let pairs = std::mem::take(&mut whole.blocks).into_iter().zip(themed);
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            pairs.partition(|(_, themes)| themes.iter().any(|it| it.key == key));
+        (whole.blocks, themed) = outside.into_iter().unzip();
+        let blocks = inside.into_iter().map(|(block, _)| block).collect();
+        parts.extend(to_fit(
+            Part {
+                name,
+                part_of: Some(root.clone()),
+                subject: whole.subject,
+                blocks,
+                deferred: Vec::new(),
+            },
+            taken,
+        ));
+        whole.part_of = Some(root.clone());
+    }
+    parts.push(whole);
+    parts
+}
+
+struct Theme {
+    key: String,
+    words: Vec<String>,
+    /// How well a theme of its kind names a part.
+    weight: usize,
+}
+
+/// What a block could be filed under, apart from the words that are `said` already.
+fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
+    let fresh = |mut words: Vec<String>| {
+        words.retain(|word| !said.contains(&singular(word)) && !is_plain_verb(word));
+        words.truncate(3);
+        words
+    };
+    let path =
+        block.entries.first().and_then(|label| label.split_once(" /")).map_or("", |(_, path)| path);
+    let mut found: Vec<(Vec<String>, usize)> =
+        topic::resources(path).into_iter().skip(1).map(|words| (fresh(words), 10)).collect();
+    found.push((fresh(subject_words(file_stem(&block.source))), 8));
+    found.push((
+        fresh(subject_words(super::folder_of(&block.source).rsplit('/').next().unwrap_or(""))),
+        6,
+    ));
+    found.extend(block.entities.first().map(|entity| (fresh(subject_words(entity)), 8)));
+    if is_requirement(block) {
+        let name = words_of(&block.name);
+        let nouns = fresh(
+            name.iter()
+                .skip(1)
+                .filter(|word| {
+                    word.len() > 3 && !is_verb(word) && !super::summary::is_link_word(word)
+                })
+                .cloned()
+                .collect(),
+        );
+        found.extend(nouns.into_iter().map(|noun| (vec![noun], 6)));
+        found.extend(name.first().map(|verb| (fresh(vec![verb_theme(verb).to_owned()]), 4)));
+        found.push((
+            name.into_iter().filter(|word| !said.contains(&singular(word))).take(5).collect(),
+            1,
+        ));
+        found.push((words_of(&block.id), 0));
+    }
+    let mut themes: Vec<Theme> = Vec::new();
+    for (words, weight) in found.into_iter().filter(|(words, _)| !words.is_empty()) {
+        let key = key_of(&words);
+        if themes.iter().all(|theme| theme.key != key) {
+            themes.push(Theme { key, words, weight });
+        }
+    }
+    themes
+}
+
+/// The key and the part's name. Both sides must keep a Requirement.
+fn best_theme(
+    whole: &Part,
+    themed: &[Vec<Theme>],
+    taken: &BTreeSet<String>,
+) -> Option<(String, String)> {
+    #[derive(Default)]
+    struct Tally<'t> {
+        lines: usize,
+        weighted: usize,
+        requirements: usize,
+        words: &'t [String],
+    }
+    let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
+    for (block, themes) in whole.blocks.iter().zip(themed) {
+        for theme in themes {
+            let tally = tallies.entry(&theme.key).or_default();
+            tally.lines += lines(block);
+            tally.weighted += lines(block) * theme.weight;
+            tally.requirements += usize::from(is_requirement(block));
+            tally.words = tally.words.max(&theme.words);
+        }
+    }
+    let requirements = whole.blocks.iter().filter(|block| is_requirement(block)).count();
+    let mut ranked: Vec<_> = tallies
+        .into_iter()
+        .filter(|(_, it)| (1..requirements).contains(&it.requirements))
+        .collect();
+    // A theme that would have to be split again makes a longer name, so size stops counting there.
+    ranked.sort_by_key(|(_, it)| {
+        std::cmp::Reverse(it.weighted * it.lines.min(MAX_LINES - FRAME_LINES) / it.lines)
+    });
+    let mut named = ranked
+        .into_iter()
+        .map(|(key, it)| (key.to_owned(), format!("{}-{}", whole.name, it.words.join("-"))));
+    named.find(|(_, name)| !taken.contains(name))
+}
+
+/// Invariants cannot make a part of their own, so those that do not fit go to the nearest with room.
+pub fn spill_invariants(parts: &mut [Part]) {
+    let mut sizes: Vec<usize> = parts.iter().map(Part::lines).collect();
+    for from in 0..parts.len() {
+        while sizes[from] > MAX_LINES
+            && let Some(&block) = parts[from].blocks.last().filter(|it| !is_requirement(it))
+        {
+            let with_room =
+                (0..parts.len()).rev().filter(|&to| sizes[to] + lines(block) <= MAX_LINES);
+            let is_sibling =
+                |to: usize| parts[to].part_of.is_some() && parts[to].part_of == parts[from].part_of;
+            let Some(to) = with_room
+                .max_by_key(|&to| (is_sibling(to), closeness(&block.source, &parts[to].blocks)))
+            else {
+                break;
+            };
+            parts[from].blocks.pop();
+            parts[to].blocks.push(block);
+            sizes[from] -= lines(block);
+            sizes[to] += lines(block);
+        }
+    }
+}

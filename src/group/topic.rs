@@ -1,0 +1,246 @@
+//! Reduces a tag, a file name or a path to the words that name a feature.
+
+use crate::words::{is_plural, singular, split};
+
+/// What a piece of code is in its architecture, which says nothing of the feature.
+const ROLES: &[&str] = &[
+    "action",
+    "adapter",
+    "api",
+    "app",
+    "application",
+    "backend",
+    "base",
+    "blueprint",
+    "command",
+    "controller",
+    "core",
+    "ctrl",
+    "dao",
+    "domain",
+    "dto",
+    "endpoint",
+    "entity",
+    "feature",
+    "gen",
+    "generated",
+    "graphql",
+    "grpc",
+    "handler",
+    "http",
+    "impl",
+    "index",
+    "infra",
+    "infrastructure",
+    "init",
+    "interface",
+    "internal",
+    "java",
+    "lib",
+    "listener",
+    "main",
+    "manager",
+    "mapper",
+    "mod",
+    "model",
+    "module",
+    "mutation",
+    "page",
+    "pkg",
+    "port",
+    "repo",
+    "repository",
+    "resolver",
+    "resource",
+    "rest",
+    "route",
+    "router",
+    "routing",
+    "rpc",
+    "schema",
+    "serializer",
+    "server",
+    "service",
+    "servlet",
+    "spec",
+    "src",
+    "test",
+    "type",
+    "url",
+    "usecase",
+    "view",
+    "viewset",
+    "web",
+];
+
+/// Folders and files of odds and ends.
+const GRAB_BAGS: &[&str] =
+    &["common", "helper", "misc", "other", "shared", "support", "util", "utility"];
+
+/// Every resource has these operations.
+const PLAIN_VERBS: &[&str] = &[
+    "add", "all", "create", "crud", "delete", "destroy", "detail", "edit", "fetch", "find", "get",
+    "list", "new", "patch", "post", "put", "read", "remove", "retrieve", "save", "set", "show",
+    "update",
+];
+
+const SIGNING_IN: &[&str] = &[
+    "auth",
+    "authenticate",
+    "authentication",
+    "forgot-password",
+    "log-in",
+    "log-out",
+    "login",
+    "logout",
+    "password-recovery",
+    "password-reset",
+    "register",
+    "reset-password",
+    "sign-in",
+    "sign-out",
+    "sign-up",
+    "signin",
+    "signout",
+    "signup",
+];
+
+const PROBES: &[&str] = &[
+    "alive",
+    "health",
+    "health-check",
+    "healthcheck",
+    "healthz",
+    "heartbeat",
+    "info",
+    "live",
+    "liveness",
+    "livez",
+    "metrics",
+    "ping",
+    "readiness",
+    "ready",
+    "readyz",
+    "status",
+    "telemetry",
+    "version",
+];
+
+/// Why an entry point is in its unit, the strongest reason first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    Configured,
+    /// An API tag in the source.
+    Tag,
+    /// The handler's class, file or folder.
+    Module,
+    Path,
+    /// It belongs nowhere else.
+    Leftover,
+}
+
+#[derive(Clone, Debug)]
+pub struct Topic {
+    /// The words in the singular, joined by `-`. Topics with one key are one unit.
+    pub key: String,
+    pub words: Vec<String>,
+    pub basis: Basis,
+}
+
+impl Topic {
+    pub fn new(words: Vec<String>, basis: Basis) -> Option<Topic> {
+        let key = key_of(&words);
+        if basis != Basis::Configured && basis != Basis::Tag && SIGNING_IN.contains(&key.as_str()) {
+            return Some(Topic::fixed("auth", basis));
+        }
+        (!words.is_empty()).then_some(Topic { key, words, basis })
+    }
+
+    pub fn fixed(name: &str, basis: Basis) -> Topic {
+        let words: Vec<String> = name.split('-').map(str::to_owned).collect();
+        let key = if basis == Basis::Configured { name.to_owned() } else { key_of(&words) };
+        Topic { key, words, basis }
+    }
+}
+
+pub fn key_of(words: &[String]) -> String {
+    words.iter().map(|word| singular(word)).collect::<Vec<_>>().join("-")
+}
+
+/// The words of a name that can stand in a capability's name.
+pub fn words_of(name: &str) -> Vec<String> {
+    let mut words = split(name);
+    words.retain(|word| word.is_ascii() && !is_version(word));
+    words
+}
+
+/// The words of a name, each in the singular.
+pub fn key_words(name: &str) -> Vec<String> {
+    words_of(name).iter().map(|word| singular(word)).collect()
+}
+
+fn is_version(word: &str) -> bool {
+    let digits = word.strip_prefix('v').unwrap_or(word);
+    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.len() < digits.len()
+        && (rest.is_empty() || rest.starts_with("alpha") || rest.starts_with("beta"))
+}
+
+pub fn is_grab_bag(word: &str) -> bool {
+    GRAB_BAGS.contains(&singular(word).as_str())
+}
+
+/// Whether a word is a role, a plain verb or the like.
+pub fn is_noise(word: &str) -> bool {
+    let word = singular(word);
+    [ROLES, GRAB_BAGS, PLAIN_VERBS].iter().any(|list| list.contains(&word.as_str()))
+}
+
+pub fn is_plain_verb(word: &str) -> bool {
+    PLAIN_VERBS.contains(&word)
+}
+
+/// The words of a name that say what it is about.
+pub fn subject_words(name: &str) -> Vec<String> {
+    let mut words = words_of(name);
+    words.retain(|word| !is_noise(word));
+    words
+}
+
+/// A route's fixed segments after its API prefix, each as words.
+pub fn resources(path: &str) -> Vec<Vec<String>> {
+    let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+    let is_prefix = |segment: &&str| {
+        matches!(*segment, "api" | "rest" | "_api" | "-")
+            || is_version(segment.split('.').next().unwrap_or(""))
+    };
+    let head = &segments[..segments.len().saturating_sub(1).min(3)];
+    let start = head.iter().rposition(is_prefix).map_or(0, |at| at + 1);
+    let fixed =
+        segments[start..].iter().filter(|segment| !segment.contains('{') && !is_prefix(segment));
+    let without_extension =
+        |segment: &&str| words_of(segment.trim_start_matches('.').split('.').next().unwrap_or(""));
+    let mut found: Vec<Vec<String>> =
+        fixed.map(without_extension).filter(|words| !words.is_empty()).collect();
+    if found.len() > 1 && matches!(found[0].join("-").as_str(), "private" | "internal" | "current")
+    {
+        found.remove(0);
+    }
+    found
+}
+
+/// What a path is about: its first resource, without a verb such as the `edit` of `edit_profile`.
+pub fn path_topic(resources: &[Vec<String>]) -> Option<Topic> {
+    let words = resources.first()?;
+    if matches!(words.join("-").as_str(), "me" | "self") {
+        return Some(Topic::fixed("user", Basis::Path));
+    }
+    let verbs = usize::from(words.len() > 1 && is_plain_verb(&words[0]) && !is_plural(&words[0]));
+    Topic::new(words[verbs..].to_vec(), Basis::Path)
+}
+
+/// `/health`, `/health/ready`, `/version` and the like.
+pub fn is_probe(path: &str, resources: &[Vec<String>]) -> bool {
+    let is_known = |words: &Vec<String>| PROBES.contains(&words.join("-").as_str());
+    !path.contains('{') && !resources.is_empty() && resources.iter().all(is_known)
+}
