@@ -6,6 +6,7 @@ mod config;
 mod entry;
 mod extract;
 mod grammar;
+mod graph;
 mod group;
 mod ir;
 mod link;

@@ -2,6 +2,7 @@
 
 mod completions;
 mod context;
+mod graph;
 mod mine;
 mod mine_json;
 mod output;
@@ -38,6 +39,7 @@ macro_rules! commands {
 // In the order of `--help`, which describes each by the doc comment on its `Args`.
 commands! {
     Mine => mine,
+    Graph => graph,
     Completions => completions,
 }
 

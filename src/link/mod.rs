@@ -17,7 +17,6 @@ mod program;
 mod scopes;
 mod types;
 
-pub use graph::CallSite;
 pub use meaning::*;
 pub use program::*;
 

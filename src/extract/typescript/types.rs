@@ -59,7 +59,9 @@ impl<'a> Lowering<'a, '_> {
             },
             "object_type" => self.object_type(part),
             "type_query" => match part.first() {
-                Some(value) if !value.text().starts_with("import(") => TypeRef::Of(self.expression(value)),
+                Some(value) if !value.text().starts_with("import(") => {
+                    TypeRef::Of(self.expression(value))
+                }
                 _ => TypeRef::Unknown,
             },
             _ => TypeRef::Unknown,

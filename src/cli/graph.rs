@@ -1,0 +1,49 @@
+//! `specmine graph`.
+
+use super::{Context, Output, Target};
+use crate::graph::{Graph, Selection, render};
+use std::num::NonZeroUsize;
+
+/// Show which functions call which
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("end").args(["from", "to"]).multiple(true))]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Only what this reaches: a name, `Type.name`, a file or a symbol id
+    #[arg(long, value_name = "SYMBOL")]
+    from: Option<String>,
+    /// Only what reaches this
+    #[arg(long, value_name = "SYMBOL")]
+    to: Option<String>,
+    /// Follow at most this many calls in a row
+    #[arg(long, value_name = "N", requires = "end")]
+    depth: Option<NonZeroUsize>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Dot,
+    Mermaid,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
+    let analysis = context.analyse(&args.target)?;
+    let selection = Selection {
+        from: args.from.as_deref(),
+        to: args.to.as_deref(),
+        depth: args.depth.map(NonZeroUsize::get),
+    };
+    let graph = Graph::new(&analysis.program).select(&selection)?;
+    let text = match args.format {
+        Format::Json => return Output::json(&graph, &analysis.gaps()),
+        Format::Text => render::text(&graph),
+        Format::Dot => render::dot(&graph),
+        Format::Mermaid => render::mermaid(&graph),
+    };
+    Ok(Output::text(text, &analysis.gaps()))
+}
