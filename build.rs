@@ -1,11 +1,35 @@
-//! Embeds `queries/LANGUAGE/NAME.scm`, so that adding a query file needs no Rust.
+//! Embeds `queries/LANGUAGE/NAME.scm`, so that adding a query file needs no Rust, and names the
+//! build for the cache.
 
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=queries");
+    name_build()?;
+    embed_queries()
+}
+
+/// By content, so that a binary that is installed afresh finds the cache of its twin.
+fn name_build() -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    let mut paths = ["src", "queries", "grammars", "Cargo.lock"].map(PathBuf::from).to_vec();
+    for path in &paths {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(sorted_entries(&path)?);
+        } else {
+            (fs::read(&path)?, path).hash(&mut hasher);
+        }
+    }
+    println!("cargo::rustc-env=SPECMINE_BUILD={:016x}", hasher.finish());
+    Ok(())
+}
+
+fn embed_queries() -> io::Result<()> {
     let mut list = String::from("&[\n");
     for folder in sorted_entries(Path::new("queries"))?.iter().filter(|path| path.is_dir()) {
         for file in sorted_entries(folder)? {

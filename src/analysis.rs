@@ -1,17 +1,17 @@
 //! The pipeline. Each stage runs once, when something first asks for its result.
 
+use crate::cache::{Cache, Key, Packs, facts_key};
 use crate::config::Config;
 use crate::entry::{self, EntryPoints};
 use crate::extract::{Extractor, Queries};
 use crate::group::Units;
-use crate::ir::{FileFacts, Problem};
 use crate::link::{self, File, Program};
 use crate::load::{Document, Role, SourceFile, Sources};
 use crate::model::{Capability, Gap, Mined};
 use crate::{group, mine};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 /// Everything that the result depends on.
@@ -20,6 +20,12 @@ pub struct Inputs {
     pub user_queries: Vec<Document>,
     pub config: Config,
     pub max_files: Option<usize>,
+}
+
+/// What helps a run along and never changes its result.
+pub struct Aids {
+    pub cache: Option<Cache>,
+    pub progress: ProgressBar,
 }
 
 pub struct Analysis {
@@ -36,10 +42,10 @@ pub struct Analysis {
 
 impl Analysis {
     /// Extracts and links. Only a bad query file fails: a bad source file becomes a gap.
-    pub fn new(inputs: Inputs, progress: &ProgressBar) -> anyhow::Result<Analysis> {
+    pub fn new(inputs: Inputs, aids: &Aids) -> anyhow::Result<Analysis> {
         let Inputs { mut sources, user_queries, config, max_files } = inputs;
-        let queries = Queries::default();
-        let files = extract(std::mem::take(&mut sources.files), &queries, progress);
+        let queries = Queries::new(&sources, &user_queries)?;
+        let files = extract(std::mem::take(&mut sources.files), &queries, aids);
         let program = link::link(files, std::mem::take(&mut sources.documents));
         Ok(Analysis {
             program,
@@ -91,24 +97,34 @@ impl Analysis {
 }
 
 /// `collect` keeps path order on any number of threads.
-fn extract(sources: Vec<SourceFile>, queries: &Queries, progress: &ProgressBar) -> Vec<File> {
-    progress.set_length(sources.len() as u64);
-    let extract_one = |extractor: &mut Extractor, source: SourceFile| {
-        let facts = extract_or_gap(extractor, queries, &source);
-        progress.inc(1);
+fn extract(sources: Vec<SourceFile>, queries: &Queries, aids: &Aids) -> Vec<File> {
+    aids.progress.set_length(sources.len() as u64);
+    aids.progress.reset();
+    let cached = aids.cache.as_ref().map(|cache| {
+        let keys = facts_keys(&sources, queries);
+        (Packs::open(cache, &keys), keys)
+    });
+    let extract_one = |extractor: &mut Extractor, (at, source): (usize, SourceFile)| {
+        let mut extract = || extractor.extract(queries, &source);
+        let facts = match &cached {
+            Some((packs, keys)) => packs.facts(keys[at], extract),
+            None => extract(),
+        };
+        aids.progress.inc(1);
         File { source, facts }
     };
-    sources.into_par_iter().with_max_len(16).map_init(Extractor::default, extract_one).collect()
+    let sources = sources.into_par_iter().enumerate().with_max_len(16);
+    let files = sources.map_init(Extractor::default, extract_one).collect();
+    if let Some((packs, _)) = cached {
+        packs.save();
+    }
+    files
 }
 
-/// A bug costs one file, not the run.
-fn extract_or_gap(extractor: &mut Extractor, queries: &Queries, source: &SourceFile) -> FileFacts {
-    catch_unwind(AssertUnwindSafe(|| extractor.extract(queries, source))).unwrap_or_else(|_| {
-        *extractor = Extractor::default();
-        let empty = SourceFile { text: String::new(), ..source.clone() };
-        let mut facts = extractor.extract(queries, &empty);
-        let reason = "it trips a bug in specmine; please report it".to_owned();
-        facts.problems.push(Problem { line: None, decl: None, reason });
-        facts
-    })
+fn facts_keys(sources: &[SourceFile], queries: &Queries) -> Vec<Key> {
+    let mut digests = BTreeMap::new();
+    for source in sources {
+        digests.entry(source.language).or_insert_with(|| queries.digest(source.language));
+    }
+    sources.par_iter().map(|source| facts_key(source, &digests[&source.language])).collect()
 }

@@ -1,6 +1,7 @@
 //! specmine reads a codebase and says what it does.
 
 mod analysis;
+mod cache;
 mod cli;
 mod config;
 mod entry;
@@ -13,6 +14,8 @@ mod link;
 mod load;
 mod mine;
 mod model;
+mod spec;
+mod survey;
 mod words;
 
 pub use cli::run;

@@ -1,7 +1,8 @@
 //! What every subcommand starts from: the global flags, the folder, its settings and its analysis.
 
 use super::Global;
-use crate::analysis::{Analysis, Inputs};
+use crate::analysis::{Aids, Analysis, Inputs};
+use crate::cache::Cache;
 use crate::config::{self, Config};
 use crate::load::{self, Folder, Store};
 use anyhow::{Context as _, bail};
@@ -18,7 +19,7 @@ pub struct Target {
 
 pub struct Context {
     pub global: Global,
-    pub progress: ProgressBar,
+    pub aids: Aids,
 }
 
 impl Context {
@@ -29,7 +30,8 @@ impl Context {
             Ok(style) if is_watched => ProgressBar::no_length().with_style(style),
             _ => ProgressBar::hidden(),
         };
-        Context { global, progress }
+        let cache = if global.no_cache { None } else { Cache::locate() };
+        Context { global, aids: Aids { cache, progress } }
     }
 
     /// A path from the command line, which is relative to `-C`.
@@ -77,7 +79,7 @@ impl Context {
 
     /// The result is never freed: the process is about to end, and that would only take time.
     pub fn analyse(&self, target: &Target) -> anyhow::Result<&'static Analysis> {
-        Ok(Box::leak(Box::new(Analysis::new(self.inputs(target)?, &self.progress)?)))
+        Ok(Box::leak(Box::new(Analysis::new(self.inputs(target)?, &self.aids)?)))
     }
 }
 

@@ -86,7 +86,7 @@ pub fn run() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let context = Context::new(global);
     let result = on_pool(&context, || command.run(&context));
-    context.progress.finish_and_clear();
+    context.aids.progress.finish_and_clear();
     result.and_then(|output| output.print(&context)).unwrap_or_else(|error| {
         output::print_error(&error, &context);
         ExitCode::from(CANNOT_DO_THE_JOB)

@@ -3,7 +3,6 @@
 mod classify;
 mod decode;
 mod folder;
-mod grammar;
 mod sources;
 mod walk;
 
@@ -12,6 +11,7 @@ pub use folder::Folder;
 pub use sources::*;
 
 use crate::config::Config;
+use crate::grammar;
 use crate::model::Gap;
 use rayon::prelude::*;
 

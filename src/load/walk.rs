@@ -1,8 +1,8 @@
 //! Lists the paths of a store that no ignore rule, setting or convention leaves out.
 
-use super::grammar;
 use super::{Child, ChildKind, Skipped, Sources, Store, classify, decode};
 use crate::config::{Config, Globs};
+use crate::grammar;
 use crate::model::Gap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 

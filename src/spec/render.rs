@@ -1,0 +1,119 @@
+//! The model as spec text.
+
+use super::document::{Document, SpecBlock};
+use super::header::{Stamp, source_files};
+use super::rule::{Rule, RuleKind, with_digests};
+use super::section::{Item, Section, inert};
+use crate::model::{Block, BlockKind, Capability, MINER, Scenario};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Layout {
+    /// With the headings and the purpose that OpenSpec needs
+    Openspec,
+    /// Blocks between `---` lines and no more
+    Flat,
+}
+
+/// A new spec with no blocks in it yet.
+pub fn empty(capability: &Capability, layout: Layout, stamp: &Stamp) -> Document {
+    let mut items = vec![
+        Item::Prose(format!("---\ndescription: {}\n---", yaml(&capability.description))),
+        Item::Prose(format!("# Spec: {}", capability.name)),
+        Item::blank(),
+        stamp.header(&source_files(&capability.blocks)),
+    ];
+    if layout == Layout::Openspec {
+        let purpose = ["## Purpose".to_owned(), capability.purpose.clone()];
+        items.extend(purpose.into_iter().flat_map(|text| [Item::blank(), Item::Prose(text)]));
+    }
+    Document { tail: Section { items, ..Section::default() }, ..Document::default() }
+}
+
+/// A plain scalar where YAML reads it back unchanged, else a quoted one.
+fn yaml(text: &str) -> String {
+    let is_plain = text.starts_with(char::is_alphabetic)
+        && text.ends_with('.')
+        && !text.contains(": ")
+        && !text.contains(" #");
+    if is_plain { text.to_owned() } else { serde_json::Value::from(text).to_string() }
+}
+
+/// The most lines that a block takes in a spec, the blank line below it included. The flat layout
+/// adds two.
+pub fn line_count(mined: &Block) -> usize {
+    let entries = mined.entries.len();
+    let optional = [&mined.entities, &mined.depends_on, &mined.triggers];
+    let metadata = 4 + entries + optional.iter().filter(|list| !list.is_empty()).count();
+    let invariant = usize::from(mined.kind == BlockKind::Invariant) * 3;
+    let scenario = |s: &Scenario| 4 + s.then.len() + usize::from(s.test.is_some());
+    let scenarios: usize = mined.scenarios.iter().map(scenario).sum();
+    4 + metadata + invariant + usize::from(mined.verified_by.is_some()) + scenarios
+}
+
+/// Its links are left to `set_links`, which needs the other blocks' names.
+pub fn block(mined: &Block, id: &str, name: &str, stamp: &Stamp) -> SpecBlock {
+    let mut items = vec![Item::blank(), Item::Prose(mined.description.clone()), Item::blank()];
+    let level = match mined.kind {
+        BlockKind::Requirement => "### Requirement",
+        BlockKind::Invariant => {
+            items.extend([stamp.quote(), Item::blank()]);
+            "### Invariant"
+        }
+    };
+    let mut head = Section::new(level, name, items);
+    head.set("id", &[id.to_owned()]);
+    set_anchors(&mut head, mined);
+    set_test(&mut head, "verified_by", mined.verified_by.as_deref());
+    sign_block(&mut head, mined, name);
+    let scenarios = mined.scenarios.iter().map(|mined| scenario(mined, &mined.name)).collect();
+    SpecBlock { lead: Vec::new(), kind: mined.kind, head, scenarios }
+}
+
+pub fn set_anchors(head: &mut Section, mined: &Block) {
+    set_list(head, "entities", &mined.entities);
+    set_list(head, "enforced", &[&mined.enforced]);
+    set_list(head, "source", &[&mined.source]);
+    head.set("entry", &mined.entries.iter().map(|entry| inert(entry)).collect::<Vec<_>>());
+}
+
+pub fn set_links(head: &mut Section, depends_on: &[&str], triggers: &[&str]) {
+    set_list(head, "depends_on", depends_on);
+    set_list(head, "triggers", triggers);
+}
+
+pub fn set_test(section: &mut Section, key: &str, test: Option<&str>) {
+    set_list(section, key, test.as_slice());
+}
+
+fn set_list(section: &mut Section, key: &str, list: &[impl AsRef<str>]) {
+    let joined = list.iter().map(|item| inert(item.as_ref())).collect::<Vec<_>>().join(", ");
+    section.set(key, (!joined.is_empty()).then_some(joined).as_slice());
+}
+
+/// Records the miner, an Invariant's rule, and that `name` and the description are our words.
+pub fn sign_block(head: &mut Section, mined: &Block, name: &str) {
+    let rule = mined.rule.map(|print| Rule::new(RuleKind::Invariant, print).to_string());
+    head.set("rule", rule.as_slice());
+    head.set("miner", &[with_digests(MINER, &[name, &mined.description])]);
+}
+
+pub fn scenario(mined: &Scenario, name: &str) -> Section {
+    let items = vec![Item::Prose(steps(mined)), Item::blank()];
+    let mut section = Section::new("#### Scenario", name, items);
+    set_test(&mut section, "test", mined.test.as_deref());
+    sign_scenario(&mut section, mined, name);
+    section
+}
+
+pub fn sign_scenario(section: &mut Section, mined: &Scenario, name: &str) {
+    section.set("rule", &[with_digests(Rule::of(mined), &[name, &steps(mined)])]);
+}
+
+pub fn steps(mined: &Scenario) -> String {
+    let mut text = format!("- **WHEN** {}", mined.when);
+    for (at, outcome) in mined.then.iter().enumerate() {
+        text += if at == 0 { "\n- **THEN** " } else { "\n- **AND** " };
+        text += outcome;
+    }
+    text
+}
