@@ -14,6 +14,7 @@ mod link;
 mod load;
 mod mine;
 mod model;
+mod routes;
 mod spec;
 mod survey;
 mod words;

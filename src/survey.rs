@@ -83,7 +83,8 @@ fn symbols(program: &Program) -> Vec<Symbol> {
             name: program[at].name.clone(),
             line: program[at].line,
             end_line: program[at].end_line,
- is_called: program[at].kind.is_callable() && program.callers(at).any(|by| !program.is_test(by)),
+            is_called: program[at].kind.is_callable()
+                && program.callers(at).any(|by| !program.is_test(by)),
         })
         .collect()
 }

@@ -6,6 +6,7 @@ mod graph;
 mod mine;
 mod mine_json;
 mod output;
+mod routes;
 
 use clap::{ColorChoice, Parser};
 use context::{Context, Target};
@@ -40,6 +41,7 @@ macro_rules! commands {
 commands! {
     Mine => mine,
     Graph => graph,
+    Routes => routes,
     Completions => completions,
 }
 

@@ -20,4 +20,15 @@ pub const CAPTURES: &[&str] = &[
     "transition",
     "transition.field",
     "transition.to",
+    // Entry points; docs/adding-a-framework.md has their settings. This one is on the root node.
+    "framework",
+    // Each of these is on a call or an annotation.
+    "route",
+    "group",
+    "mount",
+    "middleware",
+    "option",
+    "errors",
+    "controller",
+    "entry",
 ];

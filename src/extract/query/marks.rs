@@ -71,6 +71,9 @@ impl Combined {
                     DEFINITION => symbols.extend(targets.named_at(capture.node)),
                     EXPORT => exports.extend(targets.exported_by(capture.node)),
                     _ if name.starts_with('_') || capture.node.is_extra() => {}
+                    _ if capture.node == root => {
+                        captures.push((name.clone(), Target::Decl(DeclId::MODULE)))
+                    }
                     _ => captures.push((name.clone(), targets.resolve(capture.node))),
                 }
             }

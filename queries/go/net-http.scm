@@ -1,0 +1,15 @@
+; imports: net/http
+; The standard library's ServeMux.
+
+((source_file) @framework
+ (#set! from "net/http") (#set! apps "NewServeMux ServeMux"))
+
+; A mux inside another sees the whole path, unless StripPrefix stands between them.
+((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+ (#any-of? @_name "Handle" "HandleFunc")
+ (#set! from "net/http") (#set! makes "app") (#set! path "0") (#set! handler "1")
+ (#set! nesting "absolute"))
+
+((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+ (#eq? @_name "StripPrefix")
+ (#set! from "net/http") (#set! path "0") (#set! handler "1"))

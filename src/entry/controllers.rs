@@ -1,0 +1,312 @@
+//! Routes that annotations declare: controller classes, and functions that nothing registered.
+
+use super::ErrorHandler;
+use super::eval::{Evaluator, lineage};
+use super::frameworks::nest::Nest;
+use super::handler::method;
+use super::path::Piece;
+use super::rules::{Role, Rule, Settings};
+use super::tree::{Item, Kind, RouterId};
+use crate::ir::{DeclKind, TypeRef};
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Type};
+use rustc_hash::FxHashMap;
+
+/// Sub-resources may lead back to their own class.
+const MAX_NESTING: usize = 4;
+
+/// The router of each framework and app on which its controllers hang.
+#[derive(Default)]
+pub struct Hosts<'p> {
+    apps: Vec<RouterId>,
+    made: FxHashMap<(&'p str, &'p str), RouterId>,
+}
+
+impl<'p> Hosts<'p> {
+    /// The app that set-up code made nearest to `file`, or else one that stands in for it.
+    pub fn host(
+        &mut self,
+        ev: &mut Evaluator<'p>,
+        settings: Settings<'p>,
+        site: NodeRef,
+    ) -> RouterId {
+        let program = ev.program;
+        let folder = program.app_of(site.file).folder.as_str();
+        let shared = |other: FileId| {
+            let paths = (&program[other].source.path, &program[site.file].source.path);
+            paths.0.split('/').zip(paths.1.split('/')).take_while(|(a, b)| a == b).count()
+        };
+        let apps = self.apps.iter().copied().filter(|it| {
+            let app = &ev.tree[*it];
+            app.framework.query() == settings.query()
+                && program.app_of(app.site.file).folder == folder
+        });
+        let rank = |it: &RouterId| {
+            let app = &ev.tree[*it];
+            (shared(app.site.file), app.paths.len(), std::cmp::Reverse(app.site))
+        };
+        apps.max_by_key(rank).unwrap_or_else(|| {
+            *self.made.entry((settings.query(), folder)).or_insert_with(|| {
+                ev.tree.add(
+                    ev.rules.framework(settings.query()).unwrap_or(settings),
+                    site,
+                    Kind::App,
+                )
+            })
+        })
+    }
+}
+
+/// Every annotated declaration outside tests.
+pub fn annotated<'p>(ev: &Evaluator<'p>) -> Vec<(DeclRef, Vec<Rule<'p>>)> {
+    if !ev.rules.all.iter().any(Rule::is_declarative) {
+        return Vec::new();
+    }
+    let program = ev.program;
+    let decls = program
+        .file_ids()
+        .flat_map(|file| program[file].facts.decl_ids().map(move |it| file.decl(it)));
+    let decls =
+        decls.filter(|decl| !program[*decl].annotations.is_empty() && !program.is_test(*decl));
+    decls.map(|decl| (decl, ev.rules_on(decl))).filter(|(_, rules)| !rules.is_empty()).collect()
+}
+
+pub fn add_all<'p>(ev: &mut Evaluator<'p>, annotated: &[(DeclRef, Vec<Rule<'p>>)]) -> Nest {
+    let is_app = |it: &RouterId| {
+        ev.tree[*it].kind == Kind::App && ev.tree[*it].framework.get("apps").is_some()
+    };
+    let mut hosts = Hosts { apps: ev.tree.ids().filter(is_app).collect(), ..Hosts::default() };
+    let nest = Nest::read(ev, &mut hosts);
+    let mut classes = Vec::new();
+    for (decl, rules) in annotated {
+        for rule in rules {
+            match (rule.role, ev.program[*decl].kind) {
+                (Role::Controller, kind) if kind.is_type() => {
+                    classes.extend(descendants(ev, *decl).into_iter().map(|class| (class, *rule)));
+                }
+                (Role::Option, DeclKind::Class) if rule.settings.get("path").is_some() => {
+                    let (host, it) =
+                        (hosts.host(ev, rule.settings, rule.site), ev.declared_use(*rule));
+                    ev.tree[host].paths = ev.paths(&it).0;
+                }
+                (Role::Errors, _) if rule.settings.is("serves", "app") => {
+                    let host = hosts.host(ev, rule.settings, rule.site);
+                    add_error_handlers(ev, host, *decl);
+                }
+                (Role::Route, DeclKind::Function)
+                    if rule.settings.is("unregistered", "keep")
+                        && !ev.registered.contains(decl) =>
+                {
+                    let framework =
+                        ev.rules.framework(rule.settings.query()).unwrap_or(rule.settings);
+                    let router = ev.tree.add(framework, rule.site, Kind::Part);
+                    ev.register(router, *decl);
+                }
+                _ => {}
+            }
+        }
+    }
+    classes.sort_by_key(|(class, _)| *class);
+    classes.dedup_by_key(|(class, _)| *class);
+    for (class, rule) in classes {
+        let site = class
+            .file
+            .node(ev.program[class].annotations.first().copied().unwrap_or(rule.site.node));
+        let site = if ev.program[class].annotations.is_empty() { rule.site } else { site };
+        let host = hosts.host(ev, rule.settings, site);
+        Controller { class, rule, nest: &nest }.add(ev, host, 0);
+    }
+    nest
+}
+
+/// The classes that can be made from `class`: itself and those below it, unless abstract.
+fn descendants(ev: &Evaluator, class: DeclRef) -> Vec<DeclRef> {
+    let program = ev.program;
+    let mut all = vec![class];
+    let mut next = 0;
+    while let Some(&class) = all.get(next) {
+        let new: Vec<_> =
+            program.implementations(class).iter().filter(|it| !all.contains(it)).collect();
+        all.extend(new);
+        next += 1;
+    }
+    let is_concrete = |it: &DeclRef| {
+        let heading = program[*it].span.start as usize..program[*it].name_offset as usize;
+        let heading = program[it.file].source.text.get(heading).unwrap_or("");
+        program[*it].kind == DeclKind::Class
+            && !heading.split_whitespace().any(|word| word == "abstract")
+    };
+    all.retain(is_concrete);
+    all
+}
+
+struct Controller<'n, 'p> {
+    class: DeclRef,
+    rule: Rule<'p>,
+    nest: &'n Nest,
+}
+
+impl<'p> Controller<'_, 'p> {
+    fn add(&self, ev: &mut Evaluator<'p>, parent: RouterId, nesting: usize) {
+        let classes = lineage(ev.program, self.class);
+        let own = ev.tree.group(parent, self.rule.site);
+        let mut is_public = false;
+        for class in classes.iter().rev() {
+            let declared = ev.declared(*class, None);
+            is_public |= declared.is_public;
+            ev.tree.wrap(own, declared.middleware);
+            add_error_handlers(ev, own, *class);
+        }
+        let prefixes =
+            classes.iter().map(|class| self.paths_on(ev, *class)).find(|it| !it.is_empty());
+        let prefixes = prefixes.filter(|_| nesting == 0).unwrap_or_default();
+        let mut seen = Vec::new();
+        for &member in classes.iter().flat_map(|class| ev.program.members(*class)) {
+            let rules = self.own_rules(ev, member);
+            let signature =
+                (&ev.program[member].name, ev.program[member].params.len(), member.file);
+            let is_overridden = seen.iter().any(|it: &(_, _, _)| {
+                (it.0, it.1) == (signature.0, signature.1) && it.2 != member.file
+            });
+            if rules.is_empty() || ev.program[member].kind != DeclKind::Method || is_overridden {
+                continue;
+            }
+            seen.push(signature);
+            let mut point = self.nest.place(ev, own, self.class, member);
+            point = ev.tree.group(point, self.rule.site);
+            ev.tree[point].paths = prefixes.clone();
+            self.add_method(ev, point, member, &rules, is_public, nesting);
+        }
+    }
+
+    fn own_rules(&self, ev: &Evaluator<'p>, decl: DeclRef) -> Vec<Rule<'p>> {
+        let mut rules = ev.rules_on(decl);
+        rules.retain(|it| {
+            matches!(it.role, Role::Route | Role::Controller)
+                && it.settings.query() == self.rule.settings.query()
+        });
+        rules
+    }
+
+    fn paths_on(&self, ev: &mut Evaluator<'p>, decl: DeclRef) -> Vec<Piece> {
+        let uses: Vec<_> =
+            self.own_rules(ev, decl).into_iter().map(|it| ev.declared_use(it)).collect();
+        uses.iter().flat_map(|it| ev.paths(it).0).collect()
+    }
+
+    fn add_method(
+        &self,
+        ev: &mut Evaluator<'p>,
+        point: RouterId,
+        declared: DeclRef,
+        rules: &[Rule<'p>],
+        is_public: bool,
+        nesting: usize,
+    ) {
+        let function = self.working_method(ev, declared);
+        let mut routes = rules.iter().filter(|rule| rule.role == Role::Route).peekable();
+        if routes.peek().is_none() {
+            return self.add_locator(ev, point, declared, rules[0].site, nesting);
+        }
+        for rule in routes {
+            let it = ev.declared_use(*rule);
+            let route = ev.tree.group(point, rule.site);
+            ev.tree[route].paths = match rule.settings.get("path") {
+                Some(_) => ev.paths(&it).0,
+                None => self.paths_on(ev, declared),
+            };
+            ev.tree[route].methods = ev.methods_or_default(&it);
+            if function != declared {
+                let inherited = ev.declared(declared, None).middleware;
+                ev.tree.wrap(route, inherited);
+            }
+            add_error_handlers(ev, route, function);
+            let controller =
+                Some(self.class).filter(|it| ev.program.class_of(function) != Some(*it));
+            ev.give_handler(route, Some(function), controller, "", None);
+            ev.tree[route].handler.iter_mut().for_each(|handler| handler.is_public |= is_public);
+        }
+    }
+
+    /// The override in the controller itself, where the annotation is on a base or an interface.
+    fn working_method(&self, ev: &Evaluator, declared: DeclRef) -> DeclRef {
+        let program = ev.program;
+        let classes = lineage(program, self.class);
+        let is_override = |it: &&DeclRef| {
+            program[**it].name == program[declared].name
+                && program[**it].params.len() == program[declared].params.len()
+                && program[**it].body.is_some()
+        };
+        let nearer = classes.iter().take_while(|class| program.class_of(declared) != Some(**class));
+        *nearer.flat_map(|class| program.members(*class)).find(is_override).unwrap_or(&declared)
+    }
+
+    /// A JAX-RS method with a path and no verb hands the rest of the path to what it returns.
+    fn add_locator(
+        &self,
+        ev: &mut Evaluator<'p>,
+        point: RouterId,
+        locator: DeclRef,
+        site: NodeRef,
+        nesting: usize,
+    ) {
+        let class = match ev.program.type_of_decl(locator) {
+            Type::Project(class, _) => class,
+            Type::External(name, args) if name.ends_with("Class") => match args.first() {
+                Some(Type::Project(class, _)) => *class,
+                _ => return,
+            },
+            _ => return,
+        };
+        let class = descendants(ev, class).first().copied().unwrap_or(class);
+        if nesting < MAX_NESTING && class != self.class && ev.step() {
+            let group = ev.tree.group(point, site);
+            ev.tree[group].paths = self.paths_on(ev, locator);
+            let middleware = ev.declared(locator, None).middleware;
+            ev.tree.wrap(group, middleware);
+            Controller { class, ..*self }.add(ev, group, nesting + 1);
+        }
+    }
+}
+
+/// The handlers that `decl` names (`@UseFilters`), has as methods, or is (an `ExceptionMapper`).
+fn add_error_handlers(ev: &mut Evaluator, router: RouterId, decl: DeclRef) {
+    let program = ev.program;
+    for rule in ev.rules_on(decl).into_iter().filter(|rule| rule.role == Role::Errors) {
+        let it = ev.declared_use(rule);
+        for held in ev.pick_all(&it, "handler") {
+            ev.add_error_handler(router, &held, Vec::new());
+        }
+    }
+    let mapper = method(program, decl, "toResponse").filter(|_| program[decl].kind.is_type());
+    let members = program.members(decl).iter().copied().chain([decl]);
+    for function in members.filter(|it| program[*it].kind == DeclKind::Method) {
+        let is_handler =
+            |it: &Rule| it.role == Role::Errors && it.settings.get("handler").is_none();
+        let it =
+            ev.rules_on(function).into_iter().find(is_handler).map(|rule| ev.declared_use(rule));
+        if it.is_some() || mapper == Some(function) {
+            let mut classes = it.and_then(|it| ev.error_classes(&it)).unwrap_or_default();
+            if classes.is_empty() {
+                classes.extend(parameter_class(ev, function));
+            }
+            ev.tree[router].items.push(Item::Errors(ErrorHandler { function, classes }));
+        }
+    }
+}
+
+fn parameter_class(ev: &Evaluator, function: DeclRef) -> Option<Meaning> {
+    let facts = ev.facts(function.file);
+    let is_error = |ty: &&TypeRef| {
+        ty.last_name().is_some_and(|it| {
+            ["Exception", "Error", "Throwable"].iter().any(|end| it.ends_with(end))
+        })
+    };
+    let mut types =
+        ev.program[function].params.iter().filter_map(|param| facts[param.local].ty.as_ref());
+    let ty = types.clone().find(is_error).or(types.next())?;
+    match ev.program.resolve_type(function, ty) {
+        Type::Project(class, _) => Some(Meaning::Decl(class)),
+        Type::External(path, _) => Some(Meaning::External(path)),
+        _ => ty.last_name().cloned().map(Meaning::External),
+    }
+}

@@ -1,0 +1,352 @@
+//! Calls: which are entered, which are put off, and how arguments meet parameters.
+
+use super::*;
+use crate::link::Meaning;
+
+const MAX_CALLS: usize = 64;
+/// A table of routes may be registered by a function that calls itself for each level.
+const MAX_RECURSION: usize = 5;
+
+impl<'p> Evaluator<'p> {
+    pub(super) fn call(&mut self, at: At, site: NodeRef, call: &'p Call) -> Value {
+        let (receiver, callee) = self.callee(at, call.callee);
+        let args = self.arguments(at, call);
+        if self.calls_base_constructor(at, call) {
+            self.construct_base(at, args, site);
+            return Value::Unknown;
+        }
+        let callee = self.overload(callee, site);
+        if let Some(value) = self.use_rules(site, receiver, &callee, &args) {
+            return value;
+        }
+        match call.style {
+            CallStyle::Literal => self.literal(&callee, args, site),
+            _ => self.apply(callee, args, site),
+        }
+    }
+
+    /// The receiver, if there is one, and what is called.
+    pub(super) fn callee(&mut self, at: At, node: NodeId) -> (Option<Held>, Value) {
+        let site = at.file.node(node);
+        match &self.program[site].kind {
+            NodeKind::Member { object, name } => {
+                let (receiver, callee) = self.member_at(at, site, *object, name);
+                match (&receiver, callee) {
+                    // `router.routes()` is a method, though `router.routes` is the router too.
+                    (Some(it), Value::Router(_) | Value::Null) => {
+                        let work = Work::Member(it.value.clone(), name.clone());
+                        (receiver, self.heap.later(site, work, None))
+                    }
+                    (_, callee) => (receiver, callee),
+                }
+            }
+            NodeKind::Index { object, index } => {
+                let (object, index) = (self.held(at, *object), self.eval(at, *index));
+                let callee = self.index(object.value.clone(), &index, site);
+                (Some(object), callee)
+            }
+            _ => (None, self.eval(at, node)),
+        }
+    }
+
+    pub(super) fn arguments(&mut self, at: At, call: &Call) -> Vec<Argument> {
+        let mut args = Vec::with_capacity(call.args.len());
+        for arg in &call.args {
+            let held = self.held(at, arg.value);
+            if !matches!(self.facts(at.file)[arg.value].kind, NodeKind::Spread(_)) {
+                args.push(Argument { name: arg.name.clone(), held });
+            } else if let Some(items) = self.items(&held.value) {
+                args.extend(items.into_iter().map(Held::positional));
+            } else {
+                let fields = self.fields(&held.value).into_iter();
+                args.extend(fields.map(|(name, held)| Argument { name: Some(name), held }));
+            }
+        }
+        args
+    }
+
+    /// The overload that the linker chose, where we have only found one of the same name.
+    fn overload(&self, callee: Value, site: NodeRef) -> Value {
+        match (&callee, self.program.meaning(site)) {
+            (Value::Function(found), Meaning::Decl(chosen))
+                if found.decl.file == chosen.file
+                    && self.program[found.decl].parent == self.program[*chosen].parent
+                    && self.program[found.decl].name == self.program[*chosen].name =>
+            {
+                Value::function(*chosen, found.frame, found.this.clone())
+            }
+            _ => callee,
+        }
+    }
+
+    /// Makes a call now if it can matter, and otherwise puts it off.
+    pub(super) fn apply(&mut self, callee: Value, args: Vec<Argument>, site: NodeRef) -> Value {
+        let result =
+            self.matters(&callee, &args).then(|| self.call_now(&callee, args.clone(), site));
+        match result {
+            // The call is kept in sight: it may turn out to wrap a handler, or to be middleware.
+            None | Some(Value::Unknown | Value::Function(_) | Value::Later(_)) => {
+                self.heap.later(site, Work::Call(callee, args.into()), result)
+            }
+            Some(value) => value,
+        }
+    }
+
+    fn matters(&mut self, callee: &Value, args: &[Argument]) -> bool {
+        let is_relevant = |value: &Value| match value {
+            Value::Function(function) => self.reach.has(function.decl),
+            Value::Class(class) => {
+                lineage(self.program, *class).iter().any(|it| self.reach.has(*it))
+            }
+            value => self.holds_router(value, 0),
+        };
+        if args.iter().any(|arg| is_relevant(&arg.held.value)) || is_relevant(callee) {
+            return true;
+        }
+        match self.peek(callee) {
+            Value::Function(function) => {
+                let others = self.program.implementations(function.decl);
+                self.holds_router(&function.this, 0)
+                    || others.iter().any(|it| self.reach.has(*it))
+                    || self.is_small_mutator(function.decl)
+            }
+            Value::Module(_) => {
+                let default = self.resolve(callee);
+                !matches!(default, Value::Module(_)) && self.matters(&default, args)
+            }
+            Value::External(_) | Value::Pending(_) => true,
+            callee => self.heap.member(&callee).is_some_and(|(object, name)| {
+                !matches!(self.peek(&object), Value::Later(_) | Value::Unknown)
+                    || builtins::has_effects(&name)
+            }),
+        }
+    }
+
+    /// A helper of a few nodes that adds to a list, as a home-made route registry has.
+    fn is_small_mutator(&self, function: DeclRef) -> bool {
+        let Some(body) = self.program[function].body else { return false };
+        let facts = self.facts(function.file);
+        let NodeKind::Block { statements, .. } = &facts[body].kind else { return false };
+        statements.len() <= 3
+            && statements.iter().any(|statement| {
+                let call = match facts[*statement].kind {
+                    NodeKind::Assign { value, .. } => value,
+                    _ => *statement,
+                };
+                facts.last_name(call).is_some_and(|name| name == "push" || name == "append")
+            })
+    }
+
+    pub fn call_now(&mut self, callee: &Value, args: Vec<Argument>, site: NodeRef) -> Value {
+        match self.resolve(callee) {
+            Value::Function(function) => self.dispatch(&function, args, site),
+            Value::Class(class) => self.construct(class, args, site),
+            Value::Pending(pending) => self.complete(pending, args),
+            Value::External(path) => match self.rules.creator(&path) {
+                Some((framework, is_app)) => {
+                    Value::Router(self.create(framework, is_app, &args, site))
+                }
+                None => self.builtin_function(&path, &args, site),
+            },
+            callee => match self.heap.member(&callee) {
+                Some((object, name)) => self.builtin_method(&object, &name, args, site),
+                None => Value::Unknown,
+            },
+        }
+    }
+
+    /// Runs a method of the receiver's own class or, if that is unknown, each relevant one.
+    fn dispatch(&mut self, function: &Closure, args: Vec<Argument>, site: NodeRef) -> Value {
+        let declared = &self.program[function.decl];
+        let others = self.program.implementations(function.decl);
+        if !others.is_empty() && matches!(function.this, Value::Later(_)) {
+            let this = self.force(&function.this);
+            if let Value::Object(_) = this
+                && let Value::Function(own) = self.member(this, &declared.name, site)
+                && self.program[own.decl].body.is_some()
+            {
+                return self.invoke(&own, args, site);
+            }
+        }
+        if declared.body.is_some() {
+            return self.invoke(function, args, site);
+        }
+        let mut result = Value::Unknown;
+        for &decl in others {
+            if others.len() == 1 || self.reach.has(decl) {
+                let this = self.instance_for(decl);
+                let value = self.invoke(&Closure { decl, frame: None, this }, args.clone(), site);
+                result = self.either(result, value, site);
+            }
+        }
+        result
+    }
+
+    pub(super) fn invoke(
+        &mut self,
+        function: &Closure,
+        args: Vec<Argument>,
+        site: NodeRef,
+    ) -> Value {
+        let decl = function.decl;
+        let repeats = self.calls.iter().filter(|it| **it == decl).count();
+        let Some(body) = self.program[decl].body else { return Value::Unknown };
+        if self.calls.len() >= MAX_CALLS || repeats >= MAX_RECURSION || self.program.is_test(decl) {
+            return Value::Unknown;
+        }
+        let frame = self.new_frame(decl, function.frame, function.this.clone());
+        let at = At { file: decl.file, frame };
+        self.runs.insert(decl, frame);
+        self.calls.push(decl);
+        // Work that declares routes is not cut short by the small budget of a mere value.
+        let floor = if self.reach.has(decl) { self.root_floor } else { self.floor };
+        self.apart(floor, self.doubt, |this| {
+            this.bind_parameters(at, decl, args, site);
+            this.eval(at, body)
+        });
+        self.calls.pop();
+        self.heap.frames[frame].result.take().unwrap_or_default()
+    }
+
+    fn bind_parameters(&mut self, at: At, decl: DeclRef, mut args: Vec<Argument>, site: NodeRef) {
+        let facts = self.facts(at.file);
+        for param in &self.program[decl].params {
+            let name = &facts[param.local].name;
+            let given = args.iter().position(|arg| arg.name.as_ref() == Some(name));
+            let held = if param.is_rest {
+                self.rest(name, &mut args, at.file).at(site)
+            } else if let Some(given) = given.or(args.iter().position(|arg| arg.name.is_none())) {
+                args.remove(given).held
+            } else if let Some(default) = param.default {
+                let held = self.held(at, default);
+                // A function that runs by itself may be given anything by its real callers.
+                if self.calls.len() == 1 { held.value.as_default().at(held.site) } else { held }
+            } else {
+                Value::Unknown.at(site)
+            };
+            self.bind(at, param.local, held);
+        }
+    }
+
+    fn rest(&mut self, name: &str, args: &mut Vec<Argument>, file: FileId) -> Value {
+        let has_positional = args.iter().any(|arg| arg.name.is_none());
+        if self.language(file) == Language::Python && !has_positional && name != "args" {
+            let fields = args.drain(..).filter_map(|arg| Some((arg.name?, arg.held))).collect();
+            return self.heap.object(Object { fields, ..Object::default() });
+        }
+        let items = args.extract_if(.., |arg| arg.name.is_none()).map(|arg| arg.held).collect();
+        self.heap.list(items)
+    }
+
+    pub(super) fn construct(
+        &mut self,
+        class: DeclRef,
+        args: Vec<Argument>,
+        site: NodeRef,
+    ) -> Value {
+        match self.language(class.file) {
+            // A conversion to a named type.
+            Language::Go => {
+                return args.into_iter().next().map(|it| it.held.value).unwrap_or_default();
+            }
+            Language::Rust => return self.literal(&Value::Class(class), args, site),
+            _ => {}
+        }
+        let id = self.heap.objects.len();
+        let this = self.heap.object(Object { class: Some(class), ..Object::default() });
+        self.instances.insert(class, this.clone());
+        self.run_constructor(class, id, args, site);
+        this
+    }
+
+    fn run_constructor(&mut self, class: DeclRef, id: usize, args: Vec<Argument>, site: NodeRef) {
+        if let Some(decl) = self.program.constructor(class, args.len()) {
+            self.invoke(&Closure { decl, frame: None, this: Value::Object(id) }, args, site);
+        } else if !self.construct_router(class, id, &args, site) {
+            self.fill(class, id, args);
+        }
+    }
+
+    fn construct_router(
+        &mut self,
+        class: DeclRef,
+        id: usize,
+        args: &[Argument],
+        site: NodeRef,
+    ) -> bool {
+        let bases = outside_bases(self.program, class);
+        let Some((framework, is_app)) = bases.iter().find_map(|it| self.rules.creator(it)) else {
+            return false;
+        };
+        self.heap.objects[id].router = Some(self.create(framework, is_app, args, site));
+        true
+    }
+
+    fn calls_base_constructor(&self, at: At, call: &Call) -> bool {
+        let facts = self.facts(at.file);
+        match &facts[call.callee].kind {
+            NodeKind::Member { object, name } => {
+                name == "__init__" && matches!(facts[*object].kind, NodeKind::Super)
+            }
+            kind => matches!(kind, NodeKind::Super),
+        }
+    }
+
+    fn construct_base(&mut self, at: At, args: Vec<Argument>, site: NodeRef) {
+        let class = self.program.class_of(self.heap.frames[at.frame].decl);
+        let (Value::Object(id), Some(class)) = (self.this(at), class) else { return };
+        match lineage(self.program, class).get(1) {
+            Some(base) => self.run_constructor(*base, id, args, site),
+            None => drop(self.construct_router(class, id, &args, site)),
+        }
+    }
+
+    /// A struct literal. One of an outside type is kept as a call, so that it can be asked about.
+    fn literal(&mut self, ty: &Value, args: Vec<Argument>, site: NodeRef) -> Value {
+        let id = self.heap.objects.len();
+        let class = match ty {
+            Value::Class(class) => Some(*class),
+            Value::External(path) if path.contains('.') => {
+                return self.apply(ty.clone(), args, site);
+            }
+            _ => None,
+        };
+        let this = self.heap.object(Object { class, is_literal: true, ..Object::default() });
+        match class {
+            Some(class) => {
+                self.instances.insert(class, this.clone());
+                self.fill(class, id, args);
+            }
+            None => {
+                let named = |(at, it): (usize, Argument)| {
+                    (it.name.unwrap_or(at.to_string().into()), it.held)
+                };
+                self.heap.objects[id].fields = args.into_iter().enumerate().map(named).collect();
+            }
+        }
+        this
+    }
+
+    /// Hands arguments to the fields of a struct, record or data class, by name or in order.
+    fn fill(&mut self, class: DeclRef, id: usize, args: Vec<Argument>) {
+        let program = self.program;
+        let is_field = |it: &&DeclRef| program[**it].kind == DeclKind::Field;
+        let fields: Vec<_> = program.members(class).iter().filter(is_field).collect();
+        for (at, arg) in args.into_iter().enumerate() {
+            let field = match &arg.name {
+                Some(name) => fields.iter().find(|field| program[***field].name == *name),
+                None => fields.get(at),
+            };
+            if let Some(&&field) = field
+                && let Value::Router(router) = arg.held.value
+            {
+                self.globals.insert(field, arg.held.clone());
+                if program[field].flags.is_embedded {
+                    self.heap.objects[id].router = Some(router);
+                }
+            }
+            let name = arg.name.or(field.map(|field| program[**field].name.clone()));
+            self.heap.objects[id].set(&name.unwrap_or(at.to_string().into()), arg.held);
+        }
+    }
+}

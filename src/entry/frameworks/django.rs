@@ -1,0 +1,94 @@
+//! Django: modules named by text, the root URL configuration, and management commands.
+
+use crate::entry::EntryKind;
+use crate::entry::eval::{Evaluator, Held, Value};
+use crate::entry::handler::method;
+use crate::entry::others::Other;
+use crate::entry::tree::Kind;
+use crate::ir::{DeclId, DeclKind, Language};
+use crate::link::{FileId, Meaning, Program};
+
+/// The `urlpatterns` of the module in `include("shop.urls")`, `include(urls)` or
+/// `include(("shop.urls", "shop"))`.
+pub fn included(ev: &mut Evaluator, target: &Held) -> Option<Held> {
+    if ev.language(target.site.file) != Language::Python {
+        return None;
+    }
+    let first = ev.items(&target.value).and_then(|items| items.into_iter().next());
+    let patterns = match ev.force(&first.as_ref().unwrap_or(target).value) {
+        module @ Value::Module(_) => ev.member(module, &"urlpatterns".into(), target.site),
+        name => named(ev, &format!("{}.urlpatterns", name.plain()?), target.site.file)?,
+    };
+    Some(patterns.at(target.site))
+}
+
+/// The value at a dotted path, in the module of that name nearest to `from`.
+pub fn named(ev: &mut Evaluator, dotted: &str, from: FileId) -> Option<Value> {
+    let (module, name) = dotted.rsplit_once('.')?;
+    let program = ev.program;
+    let stem = module.replace('.', "/");
+    let is_module = |file: &FileId| {
+        let path = program[*file].source.path.as_str();
+        let path = path.strip_suffix("/__init__.py").or(path.strip_suffix(".py")).unwrap_or("");
+        path.strip_suffix(&stem).is_some_and(|above| above.is_empty() || above.ends_with('/'))
+    };
+    let nearness = |file: &FileId| {
+        let (path, own) = (&program[*file].source.path, &program[from].source.path);
+        let above = path.split('/').count().saturating_sub(module.split('.').count());
+        let is_beside = path.split('/').take(above).eq(own.split('/').take(above));
+        (is_beside, std::cmp::Reverse(path.len()))
+    };
+    let file = program.file_ids().filter(is_module).max_by_key(nearness)?;
+    Some(ev.value_of(&program.lookup(file.decl(DeclId::MODULE), name)))
+}
+
+/// The value of each top-level variable of this name, as in a settings module.
+pub fn settings(ev: &mut Evaluator, name: &str) -> Vec<(FileId, Value)> {
+    let program = ev.program;
+    let files =
+        program.file_ids().filter(|file| program[*file].source.language == Language::Python);
+    let found = files.filter_map(|file| {
+        let facts = &program[file].facts;
+        let decl = facts[DeclId::MODULE].children.iter().find(|it| facts[**it].name == name)?;
+        Some(file.decl(*decl)).filter(|it| !program.is_test(*it))
+    });
+    found.map(|decl| (decl.file, ev.value_of(&Meaning::Decl(decl)))).collect()
+}
+
+pub fn add(ev: &mut Evaluator) {
+    if ev.rules.framework("django").is_some() {
+        mark_roots(ev);
+        add_commands(ev);
+    }
+}
+
+/// Patterns that `ROOT_URLCONF` does not lead to are left with an unknown prefix.
+fn mark_roots(ev: &mut Evaluator) {
+    for (file, module) in settings(ev, "ROOT_URLCONF") {
+        let Some(module) = ev.force(&module).plain() else { continue };
+        let patterns = named(ev, &format!("{module}.urlpatterns"), file).unwrap_or_default();
+        let site = file.node(crate::ir::NodeId(0));
+        for held in ev.leaves(&patterns.at(site)) {
+            if let Some(router) = ev.router_in(&held.value) {
+                ev.tree[router].kind = Kind::App;
+            }
+        }
+    }
+}
+
+fn add_commands(ev: &mut Evaluator) {
+    let program: &Program = ev.program;
+    for file in program.file_ids() {
+        let command = program[file].source.path.split_once("management/commands/");
+        let Some(name) = command.and_then(|(_, name)| name.strip_suffix(".py")) else { continue };
+        if let Meaning::Decl(class) = program.lookup(file.decl(DeclId::MODULE), "Command")
+            && program[class].kind == DeclKind::Class
+            && !program.is_test(class)
+            && let Some(handler) = method(program, class, "handle")
+        {
+            let other =
+                Other { kind: EntryKind::Cli, name, framework: "django", handler, site: None };
+            ev.add_other(other, Vec::new());
+        }
+    }
+}

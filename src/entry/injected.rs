@@ -1,0 +1,145 @@
+//! Middleware that a handler asks for in its signature: FastAPI dependencies and Rust extractors.
+
+use super::Middleware;
+use super::eval::{Evaluator, Value, lineage};
+use super::handler::subtree;
+use crate::ir::{DeclKind, Language, NodeId, Param, TypeRef};
+use crate::link::{DeclRef, Meaning, NodeRef, Type};
+
+impl Evaluator<'_> {
+    pub fn injected(&mut self, handler: DeclRef) -> Vec<Middleware> {
+        match self.language(handler.file) {
+            Language::Rust => {
+                let params = self.program[handler].params.iter();
+                params.filter_map(|param| self.extractor(handler, param)).collect()
+            }
+            Language::Python => {
+                let class = self.program.class_of(handler);
+                let mut all = class.map(|class| self.dependencies_of(class)).unwrap_or_default();
+                all.extend(self.dependencies_of(handler));
+                all
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What a function's parameters, or a class's fields, depend on; each after its own needs.
+    pub fn dependencies_of(&mut self, decl: DeclRef) -> Vec<Middleware> {
+        if self.language(decl.file) != Language::Python {
+            return Vec::new();
+        }
+        if let Some(known) = self.injections.get(&decl) {
+            return known.clone();
+        }
+        self.injections.insert(decl, Vec::new());
+        let mut all: Vec<Middleware> = Vec::new();
+        for site in self.dependency_sites(decl) {
+            let held = self.evaluate(site);
+            for found in self.middleware_in(&held) {
+                if !all.iter().any(|it| it.name == found.name) {
+                    all.push(found);
+                }
+            }
+        }
+        self.injections.insert(decl, all.clone());
+        all
+    }
+
+    fn dependency_sites(&self, decl: DeclRef) -> Vec<NodeRef> {
+        let program = self.program;
+        let mut sites = Vec::new();
+        if program[decl].kind == DeclKind::Class {
+            let members =
+                lineage(program, decl).into_iter().rev().flat_map(|it| program.members(it));
+            for &member in members {
+                match program[member].kind {
+                    DeclKind::Field => {
+                        self.find_depends(
+                            member,
+                            program[member].body,
+                            program[member].ty.as_ref(),
+                            &mut sites,
+                        );
+                    }
+                    DeclKind::Constructor => sites.extend(self.dependency_sites(member)),
+                    _ => {}
+                }
+            }
+        }
+        for param in &program[decl].params {
+            let ty = self.facts(decl.file)[param.local].ty.as_ref();
+            self.find_depends(decl, param.default, ty, &mut sites);
+        }
+        sites
+    }
+
+    fn find_depends(
+        &self,
+        scope: DeclRef,
+        value: Option<NodeId>,
+        ty: Option<&TypeRef>,
+        sites: &mut Vec<NodeRef>,
+    ) {
+        let (mut scope, mut value, mut ty) = (scope, value, ty);
+        // An alias may stand for an alias.
+        for _ in 0..4 {
+            let facts = self.facts(scope.file);
+            let annotated =
+                if let Some(TypeRef::Annotated(_, nodes)) = ty { &nodes[..] } else { &[] };
+            let is_depends = |node: &NodeId| {
+                facts.call(*node).is_some_and(|call| !call.args.is_empty())
+                    && facts
+                        .last_name(*node)
+                        .is_some_and(|name| name == "Depends" || name == "Security")
+            };
+            let nodes = subtree(facts, annotated.iter().copied().chain(value));
+            sites.extend(nodes.into_iter().filter(is_depends).map(|node| scope.file.node(node)));
+            let named = match (value.map(|it| self.program.meaning(scope.file.node(it))), ty) {
+                (Some(meaning @ Meaning::Decl(_)), _) => meaning.clone(),
+                (_, Some(TypeRef::Named { path, .. })) => self.meaning_of_path(scope, path),
+                _ => return,
+            };
+            match named {
+                Meaning::Decl(alias)
+                    if matches!(self.program[alias].kind, DeclKind::Variable | DeclKind::Alias) =>
+                {
+                    (scope, value, ty) =
+                        (alias, self.program[alias].body, self.program[alias].ty.as_ref());
+                }
+                _ => return,
+            }
+        }
+    }
+
+    fn meaning_of_path(&self, scope: DeclRef, path: &[crate::ir::Name]) -> Meaning {
+        let Some((first, rest)) = path.split_first() else { return Meaning::Unknown };
+        rest.iter()
+            .fold(self.program.lookup(scope, first), |of, name| self.program.member(&of, name))
+    }
+
+    /// A parameter whose type is the project's own and is built from the request.
+    fn extractor(&mut self, handler: DeclRef, param: &Param) -> Option<Middleware> {
+        let (class, is_optional) = match self.program.type_of_local(handler.file, param.local) {
+            Type::Project(class, _) => (*class, false),
+            Type::Optional(inner) => match **inner {
+                Type::Project(class, _) => (class, true),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let function =
+            self.method_of(&Value::Class(class), &["from_request_parts", "from_request"])?;
+        let mut middleware = Middleware {
+            name: self.program[class].name.to_string(),
+            site: None,
+            file: handler.file,
+            line: param.line,
+            function: Some(function),
+            external: None,
+            is_gate: false,
+        };
+        let body = function.file.node(self.program[function].body?);
+        middleware.is_gate = !is_optional && self.is_gate(&middleware, body);
+        Some(middleware)
+    }
+}

@@ -1,0 +1,224 @@
+//! Describes a piece of middleware: its name, the function that runs, and where it comes from.
+
+use super::Middleware;
+use super::eval::{Evaluator, Held, Value, positional};
+use super::handler::subtree;
+use super::path::Piece;
+use crate::ir::{DeclKind, NodeId, NodeKind, Origin};
+use crate::link::{DeclRef, NodeRef, Program};
+
+/// Outside functions that turn their last function argument into middleware.
+const ADAPTERS: [&str; 14] = [
+    "Depends",
+    "Security",
+    "Middleware",
+    "from_fn",
+    "from_fn_with_state",
+    "map_request",
+    "map_request_with_state",
+    "createMiddleware",
+    "MiddlewareFunc",
+    "HandlerFunc",
+    "WrapMiddleware",
+    "method_decorator",
+    "asyncHandler",
+    "expressAsyncHandler",
+];
+
+/// The methods that frameworks call on a middleware, guard or filter object.
+const WORKING_METHODS: [&str; 16] = [
+    "canActivate",
+    "use",
+    "intercept",
+    "transform",
+    "catch",
+    "dispatch",
+    "__call__",
+    "has_permission",
+    "has_object_permission",
+    "process_request",
+    "from_request_parts",
+    "from_request",
+    "doFilterInternal",
+    "preHandle",
+    "Handle",
+    "ServeHTTP",
+];
+
+impl<'p> Evaluator<'p> {
+    /// All the middleware in a value, which may be a list or a builder's chain.
+    pub fn middleware_in(&mut self, held: &Held) -> Vec<Middleware> {
+        let mut all = Vec::new();
+        for held in self.leaves(held) {
+            let chain = self.layers_in(held);
+            for held in chain {
+                let held = self.past_adapter(held);
+                let middleware = self.describe(&held);
+                all.extend(
+                    middleware.function.map(|it| self.dependencies_of(it)).unwrap_or_default(),
+                );
+                all.push(middleware);
+            }
+        }
+        all
+    }
+
+    /// `ServiceBuilder::new().layer(a).layer(b)` as `a` and `b`.
+    fn layers_in(&mut self, held: Held) -> Vec<Held> {
+        let mut layers = Vec::new();
+        let mut value = held.value.clone();
+        while let Some((callee, args)) = self.heap.call(&value)
+            && let Some((builder, name)) = self.heap.member(&callee)
+            && name == "layer"
+        {
+            layers.splice(0..0, positional(&args).cloned());
+            value = builder;
+        }
+        if layers.is_empty() { vec![held] } else { layers }
+    }
+
+    pub fn past_adapter(&mut self, held: Held) -> Held {
+        let Some((Value::External(path), args)) = self.heap.call(&held.value) else { return held };
+        let name = path.rsplit('.').next().unwrap_or("");
+        let inner = match name.ends_with("state") {
+            true => args.last(),
+            false => args.first(),
+        };
+        match inner.filter(|_| ADAPTERS.contains(&name)) {
+            Some(inner) if !self.name_of(inner.held.site).is_empty() => inner.held.clone(),
+            Some(inner) => inner.held.value.clone().at(held.site),
+            None => held,
+        }
+    }
+
+    /// `jwt(…).unless({ path: ["/login"] })` as the middleware and the paths that it skips.
+    pub fn without_exceptions(&mut self, held: Held) -> (Held, Vec<String>) {
+        let Some((callee, args)) = self.heap.call(&held.value) else { return (held, Vec::new()) };
+        let Some((inner, _)) = self.heap.member(&callee).filter(|(_, name)| name == "unless")
+        else {
+            return (held, Vec::new());
+        };
+        let listed = self.named(&args, "path").map(|it| self.leaves(&it)).unwrap_or_default();
+        let path = |held: Held| match self.property(&held.value, "url").unwrap_or(held).value {
+            Value::Pattern(pattern) => Some(Piece::new(&pattern, true).text),
+            other => other.plain().map(|text| Piece::new(&text, false).text),
+        };
+        let exceptions = listed.into_iter().filter_map(path).filter(|it| it != "/").collect();
+        let site = if let Value::Later(it) = inner { self.heap.laters[it].site } else { held.site };
+        (inner.at(site), exceptions)
+    }
+
+    pub fn describe(&mut self, held: &Held) -> Middleware {
+        let function = self.working_function(&held.value);
+        let external = if function.is_none() { self.origin(&held.value) } else { None };
+        let mut name = written_name(self.program, held.site);
+        if name.is_empty() {
+            name = self.handler_name(function, "(inline)");
+        }
+        let made_at = match self.peek(&held.value) {
+            Value::Later(later) => self.heap.laters[later].site,
+            _ => held.site,
+        };
+        let (site, file, line) = (Some(held.site), held.site.file, self.program[held.site].line);
+        let mut middleware =
+            Middleware { name, site, file, line, function, external, is_gate: false };
+        middleware.is_gate = self.is_gate(&middleware, made_at);
+        middleware
+    }
+
+    /// A call that wraps a handler, as middleware.
+    pub fn wrapper(&mut self, callee: &Value, call: NodeRef) -> Middleware {
+        let written = self.facts(call.file).call(call.node).map(|it| call.file.node(it.callee));
+        // In `requireRole("admin")(handler)` the inner call says more.
+        let is_curried = |it: &NodeRef| matches!(self.program[*it].kind, NodeKind::Call(_));
+        let site = written.filter(is_curried).unwrap_or(call);
+        self.describe(&callee.clone().at(site))
+    }
+
+    /// The function that runs for each request, given a function, a factory's result or an object.
+    pub fn working_function(&mut self, value: &Value) -> Option<DeclRef> {
+        let resolved = self.resolve(value);
+        let mut function = match &resolved {
+            Value::Function(_) => self.function_in(&resolved)?,
+            Value::Later(_) => {
+                let (callee, args) = self.heap.call(&resolved)?;
+                let given = positional(&args).rev().find_map(|it| self.function_in(&it.value));
+                let is_adapter = matches!(&callee, Value::External(path)
+                    if ADAPTERS.contains(&path.rsplit('.').next().unwrap_or("")));
+                given.filter(|_| is_adapter).or_else(|| self.function_in(&callee))?
+            }
+            _ => self.method_of(&resolved, &WORKING_METHODS)?,
+        };
+        for _ in 0..3 {
+            function = self.returned_closure(function).unwrap_or(function);
+        }
+        Some(self.working_handler(function))
+    }
+
+    /// The closure that a factory or decorator returns, perhaps inside a conversion.
+    pub fn returned_closure(&self, function: DeclRef) -> Option<DeclRef> {
+        let facts = self.facts(function.file);
+        if self.program[function].children.is_empty() {
+            return None;
+        }
+        let closure_in = |mut node: NodeId| {
+            for _ in 0..4 {
+                node = match &facts[node].kind {
+                    NodeKind::Function(decl) => return Some(function.file.decl(*decl)),
+                    NodeKind::Cast { value, .. } => *value,
+                    NodeKind::Local(local) => match facts[*local].origin {
+                        Origin::Let(value) => value?,
+                        _ => return None,
+                    },
+                    NodeKind::Call(call)
+                        if !is_method_call(self.program, function, call.callee) =>
+                    {
+                        call.args.last()?.value
+                    }
+                    _ => return None,
+                };
+            }
+            None
+        };
+        let own = subtree(facts, self.program[function].body).into_iter();
+        own.filter(|node| facts[*node].owner == function.decl)
+            .find_map(|node| match facts[node].kind {
+                NodeKind::Return(Some(value)) => closure_in(value),
+                _ => None,
+            })
+            .filter(|it| {
+                self.program[*it].kind != DeclKind::Class && !self.program[*it].params.is_empty()
+            })
+    }
+}
+
+/// `roles.some(role => …)` takes a closure without returning it.
+fn is_method_call(program: &Program, function: DeclRef, callee: NodeId) -> bool {
+    let callee = function.file.node(callee);
+    matches!(program[callee].kind, NodeKind::Member { .. })
+        && !matches!(program.meaning(callee), crate::link::Meaning::External(_))
+}
+
+/// `auth.required` for `auth.required`, `this.auth.required(…)` and the like.
+pub fn written_name(program: &Program, site: NodeRef) -> String {
+    let facts = &program[site.file].facts;
+    let (mut names, mut node) = (Vec::new(), site.node);
+    loop {
+        match &facts[node].kind {
+            NodeKind::Call(call) => {
+                // Of a builder's chain, the start tells what it is.
+                names.clear();
+                node = call.callee;
+            }
+            NodeKind::Member { object, name } => {
+                names.push(name.as_str());
+                node = *object;
+            }
+            _ => break,
+        }
+    }
+    names.extend(facts.last_name(node).map(|name| name.as_str()));
+    names.reverse();
+    let is_rust = program[site.file].source.language == crate::ir::Language::Rust;
+    names.join(if is_rust { "::" } else { "." })
+}

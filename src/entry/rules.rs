@@ -1,0 +1,169 @@
+//! What the framework queries found, as rules attached to calls and annotations.
+
+use crate::ir::{Imported, Mark, Name, Target};
+use crate::link::{FileId, Meaning, NodeRef, Program};
+use crate::load::Role as FileRole;
+use rustc_hash::FxHashMap;
+
+/// What a marked call or annotation does. Each is a capture of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Route,
+    Group,
+    Mount,
+    Middleware,
+    Option,
+    Errors,
+    Controller,
+    Entry,
+}
+
+const ROLES: [(&str, Role); 8] = [
+    ("route", Role::Route),
+    ("group", Role::Group),
+    ("mount", Role::Mount),
+    ("middleware", Role::Middleware),
+    ("option", Role::Option),
+    ("errors", Role::Errors),
+    ("controller", Role::Controller),
+    ("entry", Role::Entry),
+];
+
+/// The `#set!` properties of a pattern. Most hold a list of words.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings<'p>(&'p Mark);
+
+impl<'p> Settings<'p> {
+    pub fn get(self, key: &str) -> Option<&'p str> {
+        self.0.setting(key).map(Name::as_str)
+    }
+
+    pub fn is(self, key: &str, value: &str) -> bool {
+        self.get(key) == Some(value)
+    }
+
+    pub fn words(self, key: &str) -> impl Iterator<Item = &'p str> + use<'p> {
+        self.get(key).unwrap_or("").split_whitespace()
+    }
+
+    /// The name of the query file.
+    pub fn query(self) -> &'p str {
+        &self.0.query
+    }
+
+    /// Whether one of the paths under `key` is `path` or leads to it.
+    pub fn covers(self, key: &str, path: &str) -> bool {
+        self.words(key).any(|module| is_within(path, module))
+    }
+
+    /// Whether `path` is one of the names under `key`, in one of the modules under `from`.
+    fn names(self, key: &str, path: &str) -> bool {
+        let ends_with = |word: &str| path.strip_suffix(word).is_some_and(|it| it.ends_with('.'));
+        self.words(key).any(|word| match word {
+            "default" => self.words("from").any(|module| module == path),
+            _ => word == path || (ends_with(word) && self.covers("from", path)),
+        })
+    }
+}
+
+/// Whether `path` is `module` or something inside it.
+pub fn is_within(path: &str, module: &str) -> bool {
+    path.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rule<'p> {
+    pub role: Role,
+    pub settings: Settings<'p>,
+    pub site: NodeRef,
+}
+
+#[derive(Default)]
+pub struct Rules<'p> {
+    /// The settings of each `@framework` pattern.
+    pub frameworks: Vec<Settings<'p>>,
+    /// In path order, then source order.
+    pub all: Vec<Rule<'p>>,
+    by_site: FxHashMap<NodeRef, std::ops::Range<usize>>,
+}
+
+impl<'p> Rules<'p> {
+    pub fn collect(program: &'p Program) -> Self {
+        let mut rules = Rules::default();
+        for file in program.file_ids().filter(|file| program[*file].source.role != FileRole::Test) {
+            program[file].facts.marks.iter().for_each(|mark| rules.add(program, file, mark));
+        }
+        rules.all.sort_by_key(|rule| rule.site);
+        for (index, rule) in rules.all.iter().enumerate() {
+            rules.by_site.entry(rule.site).or_insert(index..index).end = index + 1;
+        }
+        rules
+    }
+
+    fn add(&mut self, program: &Program, file: FileId, mark: &'p Mark) {
+        let settings = Settings(mark);
+        for (capture, target) in &mark.captures {
+            if capture == "framework" && self.framework(settings.query()).is_none() {
+                self.frameworks.push(settings);
+            }
+            let role = ROLES.iter().find(|(name, _)| name == capture);
+            if let (Some(&(_, role)), Target::Node(node)) = (role, target) {
+                let site = file.node(*node);
+                if !program.is_test(file.decl(program[site].owner)) {
+                    self.all.push(Rule { role, settings, site });
+                }
+            }
+        }
+    }
+
+    pub fn at(&self, site: NodeRef) -> &[Rule<'p>] {
+        self.by_site.get(&site).map_or(&[], |range| &self.all[range.clone()])
+    }
+
+    pub fn framework(&self, query: &str) -> Option<Settings<'p>> {
+        self.frameworks.iter().copied().find(|framework| framework.query() == query)
+    }
+
+    /// The framework whose router a call of `path` makes, and whether that router is a whole app.
+    pub fn creator(&self, path: &str) -> Option<(Settings<'p>, bool)> {
+        self.frameworks.iter().find_map(|&framework| {
+            let is_app = framework.names("apps", path);
+            (is_app || framework.names("routers", path)).then_some((framework, is_app))
+        })
+    }
+
+    /// The framework whose routers have the outside type `path`.
+    pub fn router_type(&self, path: &str) -> Option<Settings<'p>> {
+        let named = self.frameworks.iter().copied().find(|it| it.names("types", path));
+        named.or_else(|| self.creator(path).map(|(framework, _)| framework))
+    }
+}
+
+impl Rule<'_> {
+    /// Whether it describes the declaration that it stands on, and is never run.
+    pub fn is_declarative(&self) -> bool {
+        self.settings.is("on", "declaration")
+    }
+
+    /// Whether what is called here comes from a module under the rule's `from`.
+    pub fn is_imported(&self, program: &Program) -> bool {
+        let facts = &program[self.site.file].facts;
+        let callee = facts.call(self.site.node).map_or(self.site.node, |call| call.callee);
+        match program.meaning(self.site.file.node(callee)) {
+            Meaning::External(path) if path.contains('.') => self.settings.covers("from", path),
+            Meaning::Decl(_) | Meaning::Module(_) => false,
+            // The name may have come through a glob import, which says nothing of its own names.
+            _ => {
+                matches!(facts[callee].kind, crate::ir::NodeKind::Name(_))
+                    && (self.settings.is("unqualified", "true") || self.is_glob_imported(program))
+            }
+        }
+    }
+
+    fn is_glob_imported(&self, program: &Program) -> bool {
+        program[self.site.file].facts.imports.iter().any(|import| {
+            let module = import.module.replace("::", ".");
+            import.item == Imported::All && self.settings.covers("from", &module)
+        })
+    }
+}

@@ -1,0 +1,343 @@
+//! Routers as a tree, and the walk that gives each route its full path and its middleware.
+
+use super::path::{self, ANY, Piece};
+use super::rules::Settings;
+use super::{ErrorHandler, Middleware};
+use crate::link::{DeclRef, NodeRef};
+use rustc_hash::FxHashSet;
+use std::ops::{Index, IndexMut};
+
+/// Routers that mount each other twice over double the routes at every level.
+const MAX_VISITS: usize = 100_000;
+const MAX_DEPTH: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RouterId(u32);
+
+/// An app, a group, a mount point or a single route: anything that may add to a path.
+#[derive(Clone)]
+pub struct Router<'p> {
+    pub framework: Settings<'p>,
+    pub site: NodeRef,
+    pub kind: Kind,
+    /// Alternatives. None adds nothing.
+    pub paths: Vec<Piece>,
+    /// None leaves the choice to the routers above.
+    pub methods: Vec<&'static str>,
+    pub items: Vec<Item>,
+    pub handler: Option<Handler>,
+    pub nesting: Nesting,
+    /// The router that a group was made from.
+    pub parent: Option<RouterId>,
+    pub is_mounted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Serves at the root unless it is mounted.
+    App,
+    /// Serves nothing until it is mounted.
+    Part,
+    /// Stands for a router that came from somewhere we could not follow.
+    Assumed,
+    /// Has no path until something mounts it, like `get(handler)` in axum.
+    Fragment,
+    Group,
+}
+
+/// How the routers below see the path of this one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nesting {
+    Prefix,
+    /// They match the whole path again, as a `ServeMux` inside another does.
+    Absolute,
+    /// It stands in for their own prefix, as when Flask registers a blueprint.
+    Replace,
+}
+
+#[derive(Clone)]
+pub enum Item {
+    Child(RouterId),
+    Middleware(Layer),
+    Errors(ErrorHandler),
+}
+
+#[derive(Clone)]
+pub struct Layer {
+    pub middleware: Middleware,
+    pub reach: Reach,
+    /// The paths that it is bound to; none means all.
+    pub scopes: Vec<String>,
+    /// Full paths that it leaves alone.
+    pub exceptions: Vec<String>,
+}
+
+/// Which of a router's routes a piece of middleware stands before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    All,
+    Later,
+    Earlier,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Handler {
+    pub function: Option<DeclRef>,
+    pub controller: Option<DeclRef>,
+    pub name: String,
+    /// It opts out of the gates above it, as with `@Public()`.
+    pub is_public: bool,
+}
+
+/// A route at one of its full paths.
+pub struct Found<'p> {
+    pub framework: &'p str,
+    pub site: NodeRef,
+    pub method: &'static str,
+    pub path: String,
+    pub prefix_unknown: bool,
+    pub handler: Handler,
+    pub middleware: Vec<Middleware>,
+    pub error_handlers: Vec<ErrorHandler>,
+    /// Where each router above it was made, from the root down.
+    trail: Vec<NodeRef>,
+}
+
+#[derive(Default)]
+pub struct Tree<'p> {
+    routers: Vec<Router<'p>>,
+}
+
+impl<'p> Index<RouterId> for Tree<'p> {
+    type Output = Router<'p>;
+    fn index(&self, id: RouterId) -> &Router<'p> {
+        &self.routers[id.0 as usize]
+    }
+}
+
+impl IndexMut<RouterId> for Tree<'_> {
+    fn index_mut(&mut self, id: RouterId) -> &mut Self::Output {
+        &mut self.routers[id.0 as usize]
+    }
+}
+
+impl Layer {
+    pub fn new(middleware: Middleware) -> Layer {
+        Layer { middleware, reach: Reach::All, scopes: Vec::new(), exceptions: Vec::new() }
+    }
+}
+
+impl<'p> Tree<'p> {
+    pub fn add(&mut self, framework: Settings<'p>, site: NodeRef, kind: Kind) -> RouterId {
+        self.routers.push(Router {
+            framework,
+            site,
+            kind,
+            paths: Vec::new(),
+            methods: Vec::new(),
+            items: Vec::new(),
+            handler: None,
+            nesting: Nesting::Prefix,
+            parent: None,
+            is_mounted: false,
+        });
+        RouterId(self.routers.len() as u32 - 1)
+    }
+
+    pub fn group(&mut self, parent: RouterId, site: NodeRef) -> RouterId {
+        let child = self.add(self[parent].framework, site, Kind::Group);
+        self[child].parent = Some(parent);
+        self.mount(parent, child);
+        child
+    }
+
+    pub fn mount(&mut self, parent: RouterId, child: RouterId) {
+        self[child].is_mounted = true;
+        self[parent].items.push(Item::Child(child));
+    }
+
+    pub fn wrap(&mut self, router: RouterId, middleware: impl IntoIterator<Item = Middleware>) {
+        self[router].items.extend(middleware.into_iter().map(Layer::new).map(Item::Middleware));
+    }
+
+    /// The router that a chain of groups starts from.
+    pub fn top(&self, mut router: RouterId) -> RouterId {
+        while let Some(parent) = self[router].parent {
+            router = parent;
+        }
+        router
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = RouterId> + use<> {
+        (0..self.routers.len() as u32).map(RouterId)
+    }
+
+    /// Every route, and where the walk was cut short if it was.
+    pub fn flatten(&self) -> (Vec<Found<'p>>, Option<NodeRef>) {
+        let mut walk = Walk::new(self);
+        // Routers that only mount each other have no root, so they come last.
+        let (mounted, roots): (Vec<_>, Vec<_>) = self.ids().partition(|id| self[*id].is_mounted);
+        for root in roots.into_iter().chain(mounted) {
+            let is_root = !matches!(self[root].kind, Kind::Group | Kind::Fragment);
+            if is_root && !walk.seen[root.0 as usize] && walk.cut.is_none() {
+                let is_unknown = matches!(self[root].kind, Kind::Part | Kind::Assumed);
+                walk.visit(root, &Place { is_unknown, ..Place::default() });
+            }
+        }
+        (without_shadows(walk.found), walk.cut)
+    }
+}
+
+#[derive(Clone, Default)]
+struct Place<'t> {
+    prefix: String,
+    /// The prefix that the nearest whole router has had taken off.
+    base: String,
+    is_unknown: bool,
+    replaces_prefix: bool,
+    methods: &'t [&'static str],
+}
+
+struct Walk<'t, 'p> {
+    tree: &'t Tree<'p>,
+    seen: Vec<bool>,
+    trail: Vec<RouterId>,
+    /// Each with the prefix of the router that holds it.
+    layers: Vec<(&'t Layer, String)>,
+    found: Vec<Found<'p>>,
+    visits: usize,
+    cut: Option<NodeRef>,
+}
+
+impl<'t, 'p> Walk<'t, 'p> {
+    fn new(tree: &'t Tree<'p>) -> Self {
+        let (trail, layers, found) = Default::default();
+        let seen = vec![false; tree.routers.len()];
+        Walk { tree, seen, trail, layers, found, visits: 0, cut: None }
+    }
+
+    fn visit(&mut self, id: RouterId, above: &Place<'t>) {
+        let router = &self.tree[id];
+        if self.trail.contains(&id) {
+            return;
+        }
+        self.seen[id.0 as usize] = true;
+        self.trail.push(id);
+        let none = [Piece::default()];
+        let has_path = !router.paths.is_empty() && !above.replaces_prefix;
+        for piece in if has_path { &router.paths[..] } else { &none } {
+            self.visits += 1;
+            if self.visits > MAX_VISITS || self.trail.len() > MAX_DEPTH {
+                self.cut.get_or_insert(router.site);
+                break;
+            }
+            self.visit_items(router, &place_of(router, piece, above));
+        }
+        self.trail.pop();
+    }
+
+    fn visit_items(&mut self, router: &'t Router<'p>, place: &Place<'t>) {
+        let layers: Vec<_> = (router.items.iter().enumerate())
+            .filter_map(|(at, item)| match item {
+                Item::Middleware(layer) => Some((at, layer)),
+                _ => None,
+            })
+            .collect();
+        let outer = self.layers.len();
+        let children = router.items.iter().enumerate().filter_map(|(at, item)| match item {
+            Item::Child(child) => Some((at, Some(*child))),
+            _ => None,
+        });
+        let own = router.handler.as_ref().map(|_| (router.items.len(), None));
+        for (at, child) in children.chain(own) {
+            // What wraps earlier routes runs from the outside in.
+            let around =
+                layers.iter().rev().filter(|(it, l)| l.reach == Reach::Earlier && *it > at);
+            let before = layers.iter().filter(|(it, layer)| match layer.reach {
+                Reach::All => true,
+                Reach::Later => *it < at,
+                Reach::Earlier => child.is_none(),
+            });
+            self.layers.extend(around.chain(before).map(|(_, it)| (*it, place.prefix.clone())));
+            match child {
+                Some(child) => self.visit(child, place),
+                None => self.emit(router, place),
+            }
+            self.layers.truncate(outer);
+        }
+    }
+
+    fn emit(&mut self, router: &Router<'p>, place: &Place<'t>) {
+        let handler = router.handler.clone().unwrap_or_default();
+        let path = if place.prefix.is_empty() { "/" } else { &place.prefix };
+        let middleware = self.middleware(path, handler.is_public);
+        let error_handlers: Vec<_> = (self.trail.iter().rev())
+            .flat_map(|id| &self.tree[*id].items)
+            .filter_map(|item| match item {
+                Item::Errors(handler) => Some(handler.clone()),
+                _ => None,
+            })
+            .collect();
+        for method in if place.methods.is_empty() { &[ANY] } else { place.methods } {
+            self.found.push(Found {
+                framework: router.framework.query(),
+                site: router.site,
+                method,
+                path: path.to_owned(),
+                prefix_unknown: place.is_unknown,
+                handler: handler.clone(),
+                middleware: middleware.clone(),
+                error_handlers: error_handlers.clone(),
+                trail: self.trail.iter().map(|id| self.tree[*id].site).collect(),
+            });
+        }
+    }
+
+    fn middleware(&self, path: &str, is_public: bool) -> Vec<Middleware> {
+        let mut all: Vec<Middleware> = Vec::new();
+        for (layer, prefix) in &self.layers {
+            let in_scope = |scope: &String| path::is_under(path, &path::join(prefix, scope, None));
+            let is_excepted = layer.exceptions.iter().any(|it| path::is_under(path, it));
+            let it = &layer.middleware;
+            let is_repeated = all.iter().any(|seen| seen.site == it.site && seen.name == it.name);
+            let applies = layer.scopes.is_empty() || layer.scopes.iter().any(in_scope);
+            if applies && !is_excepted && !is_repeated && !(is_public && it.is_gate) {
+                all.push(it.clone());
+            }
+        }
+        all
+    }
+}
+
+fn place_of<'t>(router: &'t Router, piece: &Piece, above: &Place<'t>) -> Place<'t> {
+    let is_whole = router.kind != Kind::Group;
+    let base = if is_whole { &above.prefix } else { &above.base };
+    let prefix = match router.nesting {
+        Nesting::Absolute => base.clone(),
+        _ => path::join(&above.prefix, &piece.text, router.framework.get("join")),
+    };
+    let inherits = router.methods.is_empty() && router.nesting != Nesting::Absolute;
+    Place {
+        prefix,
+        base: base.clone(),
+        is_unknown: above.is_unknown || piece.is_unknown(),
+        replaces_prefix: router.nesting == Nesting::Replace && !router.paths.is_empty(),
+        methods: if inherits { above.methods } else { &router.methods },
+    }
+}
+
+/// Set-up code may run more than once: by itself, and again from a caller that shows where its
+/// routers are mounted. Only the fuller view of a route is kept.
+fn without_shadows(mut found: Vec<Found>) -> Vec<Found> {
+    let key = |it: &Found| (it.site, it.handler.function, it.method);
+    let nested: FxHashSet<_> = (found.iter())
+        .flat_map(|it| {
+            let inner = it.trail.iter().filter(|site| **site != it.trail[0]);
+            inner.map(move |site| (key(it), *site))
+        })
+        .collect();
+    found.retain(|it| !nested.contains(&(key(it), it.trail[0])));
+    let known: FxHashSet<_> = found.iter().filter(|it| !it.prefix_unknown).map(key).collect();
+    found.retain(|it| !(it.prefix_unknown && known.contains(&key(it))));
+    found
+}
