@@ -2,6 +2,7 @@
 
 use super::Middleware;
 use super::eval::{Evaluator, Held, Value, positional};
+use super::gate::{Sound, sound};
 use super::handler::subtree;
 use super::path::Piece;
 use crate::ir::{DeclKind, NodeId, NodeKind, Origin};
@@ -53,10 +54,14 @@ impl<'p> Evaluator<'p> {
             let chain = self.layers_in(held);
             for held in chain {
                 let held = self.past_adapter(held);
-                let middleware = self.describe(&held);
-                all.extend(
-                    middleware.function.map(|it| self.dependencies_of(it)).unwrap_or_default(),
-                );
+                let mut middleware = self.describe(&held);
+                let needs = middleware.function.map(|it| self.dependencies_of(it));
+                // A library's token reader counts as part of the function that asks for it.
+                let (own, outside): (Vec<_>, Vec<_>) =
+                    needs.into_iter().flatten().partition(|it| it.function.is_some());
+                middleware.is_gate |=
+                    outside.iter().any(|it| it.is_gate) && sound(&middleware.name) != Sound::Open;
+                all.extend(own);
                 all.push(middleware);
             }
         }
