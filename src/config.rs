@@ -87,8 +87,7 @@ impl Config {
             }
         }
         for (name, members) in &self.capabilities {
-            let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-            if !name.split('-').all(|word| !word.is_empty() && word.chars().all(is_allowed)) {
+            if !is_kebab_case(name) {
                 bail!("the capability name `{name}` is not in kebab case, as `order-returns` is");
             }
             let globs: Vec<_> = members.iter().filter(|m| !m.starts_with('/')).cloned().collect();
@@ -96,6 +95,11 @@ impl Config {
         }
         Ok(())
     }
+}
+
+pub fn is_kebab_case(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    name.split('-').all(|word| !word.is_empty() && word.chars().all(is_allowed))
 }
 
 /// Serde quotes the unknown name first, then every known one.

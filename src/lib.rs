@@ -4,6 +4,7 @@ mod analysis;
 mod cache;
 mod cli;
 mod config;
+mod drift;
 mod entry;
 mod extract;
 mod grammar;

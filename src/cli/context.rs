@@ -4,7 +4,8 @@ use super::Global;
 use crate::analysis::{Aids, Analysis, Inputs};
 use crate::cache::Cache;
 use crate::config::{self, Config};
-use crate::load::{self, Folder, Store};
+use crate::load::{self, Folder};
+use crate::survey::Codebase;
 use anyhow::{Context as _, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
@@ -62,12 +63,14 @@ impl Context {
     pub fn inputs(&self, target: &Target) -> anyhow::Result<Inputs> {
         let root = self.root(target);
         let folder = Folder::open(&root)?;
-        let inputs = inputs_from(&folder, self.config(&root)?)?;
-        if !inputs.sources.files.is_empty() {
-            return Ok(inputs);
+        let config = self.config(&root)?;
+        let sources = load::load(&folder, &config)?;
+        if !sources.files.is_empty() {
+            let user_queries = load::user_queries(&folder, &config)?;
+            return Ok(Inputs { sources, user_queries, config, max_files: None });
         }
         let root = root.display();
-        if let Some(gap) = inputs.sources.gaps.first() {
+        if let Some(gap) = sources.gaps.first() {
             bail!("no source in {root} can be read: {}: {}", gap.file, gap.reason);
         }
         bail!(
@@ -81,10 +84,28 @@ impl Context {
     pub fn analyse(&self, target: &Target) -> anyhow::Result<&'static Analysis> {
         Ok(Box::leak(Box::new(Analysis::new(self.inputs(target)?, &self.aids)?)))
     }
-}
 
-pub fn inputs_from(store: &dyn Store, config: Config) -> anyhow::Result<Inputs> {
-    let sources = load::load(store, &config)?;
-    let user_queries = load::user_queries(store, &config)?;
-    Ok(Inputs { sources, user_queries, config, max_files: None })
+    /// As `analyse`, for the commands that need no more than a survey.
+    pub fn survey(&self, inputs: Inputs) -> anyhow::Result<&'static Codebase> {
+        let codebase = Codebase::new(inputs, &self.aids)?;
+        self.aids.progress.finish_and_clear();
+        Ok(Box::leak(Box::new(codebase)))
+    }
+
+    /// The start of a `mine` command that works on the same code and specs as this one.
+    pub fn mine_command(&self, target: &Target, specs: Option<&Path>) -> String {
+        let paths = [
+            ("-C ", self.global.folder.as_deref()),
+            ("", target.path.as_deref()),
+            ("--config ", self.global.config.as_deref()),
+            ("--out ", specs),
+        ];
+        let argument = |(flag, path): (&str, Option<&Path>)| {
+            let path = path?.display().to_string();
+            let is_bare = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+            let quoted = if is_bare { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
+            Some(format!(" {flag}{quoted}"))
+        };
+        format!("specmine mine{}", String::from_iter(paths.into_iter().filter_map(argument)))
+    }
 }

@@ -45,8 +45,8 @@ struct Scenario<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(capabilities: &[&'a model::Capability]) -> Self {
-        let capability = |capability: &&'a model::Capability| Capability {
+    pub fn new(capabilities: &'a [model::Capability]) -> Self {
+        let capability = |capability: &'a model::Capability| Capability {
             name: &capability.name,
             blocks: capability.blocks.iter().map(Block::new).collect(),
             uncertainties: &capability.uncertainties,

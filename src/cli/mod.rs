@@ -1,12 +1,16 @@
 //! The command line. A subcommand is one file with an `Args` and a `run`, and a line below.
 
+mod check;
 mod completions;
 mod context;
+mod diff;
 mod graph;
 mod mine;
 mod mine_json;
 mod output;
 mod routes;
+mod spec_folder;
+mod writing;
 
 use clap::{ColorChoice, Parser};
 use context::{Context, Target};
@@ -40,6 +44,8 @@ macro_rules! commands {
 // In the order of `--help`, which describes each by the doc comment on its `Args`.
 commands! {
     Mine => mine,
+    Check => check,
+    Diff => diff,
     Graph => graph,
     Routes => routes,
     Completions => completions,

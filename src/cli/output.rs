@@ -1,6 +1,6 @@
 //! What a subcommand hands back, and how it reaches stdout and stderr.
 
-use super::Context;
+use super::{CANNOT_DO_THE_JOB, Context};
 use crate::model::Gap;
 use crate::words::printable;
 use anstream::AutoStream;
@@ -13,21 +13,25 @@ use std::process::ExitCode;
 const SCHEMA_VERSION: u32 = 1;
 const GAPS_SHOWN: usize = 3;
 
-pub const ERROR: Style = AnsiColor::Red.on_default().bold();
-pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const NOTE: Style = Style::new().bold();
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
 #[derive(Default)]
 pub struct Output {
     /// It may hold `anstyle` colours, which are dropped where they are not wanted.
     pub stdout: String,
+    pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// The parts of the job that could not be done; with any, the exit status is 2.
+    pub errors: Vec<String>,
     /// Whether to exit 1.
     pub has_findings: bool,
 }
 
 impl Output {
     pub fn text(stdout: String, gaps: &[Gap]) -> Output {
-        Output { stdout, warnings: gap_warning(gaps).into_iter().collect(), has_findings: false }
+        Output { stdout, warnings: gap_warning(gaps).into_iter().collect(), ..Output::default() }
     }
 
     /// The keys of `body`, between `schemaVersion` and `gaps`.
@@ -66,10 +70,17 @@ impl Output {
             }
             _ => {}
         }
+        for note in self.notes.iter().filter(|_| !context.global.quiet) {
+            print_message(NOTE, "note", note, context);
+        }
         for warning in self.warnings.iter().filter(|_| !context.global.quiet) {
             print_message(WARNING, "warning", warning, context);
         }
-        Ok(ExitCode::from(u8::from(self.has_findings)))
+        for error in &self.errors {
+            print_message(ERROR, "error", error, context);
+        }
+        let is_done = self.errors.is_empty();
+        Ok(ExitCode::from(if is_done { u8::from(self.has_findings) } else { CANNOT_DO_THE_JOB }))
     }
 }
 

@@ -32,19 +32,7 @@ impl Part<'_> {
 
 /// The most lines that a block takes in a spec, with its notes at the end of the file.
 fn lines(block: &Block) -> usize {
-    let optional = [
-        !block.entities.is_empty(),
-        !block.depends_on.is_empty(),
-        !block.triggers.is_empty(),
-        block.verified_by.is_some(),
-    ];
-    let own = if is_requirement(block) { 9 } else { 12 };
-    let scenarios =
-        block.scenarios.iter().map(|it| 4 + it.then.len() + usize::from(it.test.is_some()));
-    own + optional.into_iter().filter(|is_there| *is_there).count()
-        + block.entries.len()
-        + block.uncertainties.len()
-        + scenarios.sum::<usize>()
+    crate::spec::line_count(block) + block.uncertainties.len()
 }
 
 /// Takes out the weightiest theme until the rest fits. What is left keeps the name.

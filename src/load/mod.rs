@@ -3,11 +3,15 @@
 mod classify;
 mod decode;
 mod folder;
+mod git;
+mod revision;
 mod sources;
 mod walk;
 
 pub use decode::decode;
 pub use folder::Folder;
+pub use git::Git;
+pub use revision::Revision;
 pub use sources::*;
 
 use crate::config::Config;

@@ -58,7 +58,7 @@ impl Document {
         let mut seen = FxHashSet::default();
         for block in &self.blocks {
             if let Some(id) = block.id().filter(|id| !seen.insert(*id)) {
-                let reason = format!("the id `{id}` is used twice");
+                let reason = format!("the id {} is used twice", crate::words::code(id));
                 self.faults.push(Fault { line: block.head.line, reason });
             }
         }

@@ -58,6 +58,21 @@ pub fn code(text: &str) -> String {
     if shown.is_empty() { "`\"\"`".to_owned() } else { format!("`{shown}`") }
 }
 
+/// A line of source for a terminal, cut if long. Beside the name of a secret, a string of one word
+/// is hidden.
+pub fn source_line(line: &str) -> String {
+    let line: String = line.trim().chars().take(2 * LONGEST_QUOTE).collect();
+    let is_near_secret = line.split(|c: char| !c.is_alphanumeric() && c != '_').any(names_a_secret);
+    let mut shown = String::new();
+    for (at, piece) in line.split_inclusive(['"', '\'', '`']).enumerate() {
+        let inside = piece.trim_end_matches(['"', '\'', '`']);
+        let is_hidden =
+            is_near_secret && at % 2 == 1 && !inside.is_empty() && !inside.contains(' ');
+        shown.extend(if is_hidden { [HIDDEN, &piece[inside.len()..]] } else { [piece, ""] });
+    }
+    printable(&shown)
+}
+
 /// Whether a message is a short, plain phrase that may stand outside a code span.
 pub fn is_plain_phrase(text: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || " ,'-".contains(c);

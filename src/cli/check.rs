@@ -1,0 +1,175 @@
+//! `specmine check`.
+
+use super::output::counted;
+use super::spec_folder::{self, SpecFolder};
+use super::{Context, Output, Target};
+use crate::drift::{self, Comparison, Finding, History, Scope, Spec, report};
+use crate::load::Git;
+use crate::words::{list, printable};
+use anyhow::bail;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+/// With more capabilities than this, `--all` is the shorter way to accept a change.
+const MOST_NAMED: usize = 4;
+
+/// Fail if the code's behaviour has left its specs
+///
+/// Compares the rules that the specs record with those in the code now. Renaming, moving and
+/// reformatting code is no drift; a changed condition, outcome, gate, effect or route is.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Read the specs here [default: openspec/specs in the analysed folder]
+    #[arg(long, value_name = "DIR")]
+    specs: Option<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Rewrite `Last verified` in the specs that pass
+    #[arg(long)]
+    stamp: bool,
+    /// `github` gives workflow annotations, `markdown` a pull-request comment
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Markdown,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
+    let inputs = context.inputs(&args.target)?;
+    let root = context.root(&args.target);
+    let folder = SpecFolder::new(&root, args.specs.as_ref().map(|specs| context.path(specs)));
+    let specs = folder.read()?;
+    let mine = context.mine_command(&args.target, args.specs.as_deref());
+    if specs.iter().all(|spec| spec.document.blocks.is_empty() && spec.document.faults.is_empty()) {
+        let none = if specs.is_empty() { "no specs" } else { "no spec has a Requirement" };
+        bail!("nothing to check: {none} in {}\nWrite some with `{mine} --all`.", folder.shown());
+    }
+    let config = inputs.config.clone();
+    let codebase = context.survey(inputs)?;
+    let git = Git::at(&root);
+    let mut history = GitHistory { git: &git, known: BTreeMap::new(), missing: BTreeSet::new() };
+    let stale = drift::stale(&specs, codebase, &mut history);
+    let comparison = drift::compare(&specs, codebase, &config, Scope::Adopted, stale);
+    let findings = &comparison.findings;
+    let has_findings = findings.iter().any(|finding| finding.fails(args.strict));
+    let closing = closing(&comparison, specs.len(), &mine);
+    let gaps = &codebase.survey.gaps;
+    let text = |text: String| Output::text(text, gaps);
+    let mut output = match args.format {
+        Format::Text => text(report::text(findings, codebase, &closing)),
+        Format::Json => Output::json(&report::Json::new(findings), gaps)?,
+        Format::Sarif => text(report::sarif(findings, &git.prefix(), gaps)?),
+        Format::Github => text(report::github(findings, &git.prefix(), &closing)),
+        Format::Markdown => text(report::markdown("Spec drift", findings, &closing)),
+    };
+    if matches!(args.format, Format::Json | Format::Sarif) {
+        output.warnings.extend(unenforced(&comparison, &mine));
+    }
+    output.warnings.extend(history.warning());
+    if args.stamp {
+        let fails = |finding: &&Finding| finding.fails(args.strict) || !finding.is_enforced;
+        stamp(specs, &findings.iter().filter(fails).collect::<Vec<_>>(), &folder, &git)?;
+    }
+    Ok(Output { has_findings, ..output })
+}
+
+/// The lines below the findings, in inline Markdown.
+fn closing(comparison: &Comparison, specs: usize, mine: &str) -> Vec<String> {
+    let findings = &comparison.findings;
+    let mut lines = vec![match findings.is_empty() {
+        true => format!("No drift in {}.", counted(specs, "spec")),
+        false => format!("{} in {}.", report::tally(findings), counted(specs, "spec")),
+    }];
+    let subjects =
+        findings.iter().filter(|finding| finding.is_mendable).flat_map(Finding::affected);
+    let names: BTreeSet<String> = subjects.map(|subject| printable(&subject.capability)).collect();
+    if !names.is_empty() {
+        let selector = match names.len() > MOST_NAMED && comparison.unmined == 0 {
+            true => "--all".to_owned(),
+            false => format!("--capability {}", Vec::from_iter(names).join(" ")),
+        };
+        lines.push(format!("If the code is right, accept it with `{mine} {selector}`."));
+    }
+    if findings.iter().any(|finding| !finding.is_mendable) {
+        lines.push(
+            "Hand-written blocks, and files that cannot be read, need an edit by hand.".into(),
+        );
+    }
+    lines.extend(unenforced(comparison, mine));
+    if comparison.unmined > 0 {
+        let count = counted(comparison.unmined, "behaviour");
+        lines.push(format!(
+            "Unmined, and so not checked: {count}. `{mine}` lists the capabilities."
+        ));
+    }
+    lines
+}
+
+fn unenforced(comparison: &Comparison, mine: &str) -> Option<String> {
+    let names: Vec<String> = comparison.unenforced.iter().map(|name| printable(name)).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "Not enforced until mined again, as another version of specmine wrote them: {}. \
+             Run `{mine} --capability {}`.",
+            list(&names, "and"),
+            names.join(" ")
+        )
+    })
+}
+
+fn stamp(
+    specs: Vec<Spec>,
+    failed: &[&Finding],
+    folder: &SpecFolder,
+    git: &Git,
+) -> anyhow::Result<()> {
+    let stamp = spec_folder::stamp(git, "HEAD")?;
+    for Spec { name, mut document, .. } in specs {
+        let has_failed = failed.iter().flat_map(|f| f.affected()).any(|s| s.capability == name);
+        let before = document.to_string();
+        document.set_verified(&stamp);
+        if !has_failed && document.faults.is_empty() && document.to_string() != before {
+            folder.write(&name, &document, false)?;
+        }
+    }
+    Ok(())
+}
+
+struct GitHistory<'a> {
+    git: &'a Git,
+    known: BTreeMap<(String, String), Vec<RangeInclusive<u32>>>,
+    missing: BTreeSet<String>,
+}
+
+impl History for GitHistory<'_> {
+    fn changed_lines(&mut self, commit: &str, file: &str) -> Vec<RangeInclusive<u32>> {
+        if self.missing.contains(commit) {
+            return Vec::new();
+        }
+        let ask = || {
+            self.git.changed_lines(commit, file).unwrap_or_else(|| {
+                self.missing.insert(commit.to_owned());
+                Vec::new()
+            })
+        };
+        self.known.entry((commit.to_owned(), file.to_owned())).or_insert_with(ask).clone()
+    }
+}
+
+impl GitHistory<'_> {
+    fn warning(&self) -> Option<String> {
+        let cause = self.git.resolve(self.missing.first()?).err()?;
+        Some(format!("cannot tell whether hand-written blocks are stale: {cause}"))
+    }
+}

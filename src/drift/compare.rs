@@ -1,0 +1,437 @@
+//! The findings of `check` and `diff`. One edit is one finding, however many operations reach it.
+
+use super::Spec;
+use super::align::{Alignment, Statement, align, statements};
+use super::anchors::{Anchors, Target};
+use super::finding::{Finding, FindingKind, Subject, Wording, settle};
+use super::home::{Home, Scope, homes};
+use super::pairing::{Identity, New, Old, Pairing, is_in};
+use crate::config::Config;
+use crate::model::{Block, BlockKind, Evidence, Fingerprint, MINER};
+use crate::spec::{RuleKind, Section, inert};
+use crate::survey::Codebase;
+use crate::words::{code, list};
+use FindingKind::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub struct Comparison {
+    pub findings: Vec<Finding>,
+    /// Blocks of the code that belong to no spec.
+    pub unmined: usize,
+    /// The specs that another revision of the miner wrote.
+    pub unenforced: Vec<String>,
+}
+
+/// `extra` are findings from elsewhere, to be ordered and weighed with ours.
+pub fn compare(
+    specs: &[Spec],
+    codebase: &Codebase,
+    config: &Config,
+    scope: Scope,
+    extra: Vec<Finding>,
+) -> Comparison {
+    let pairing = Pairing::new(specs, codebase);
+    let anchors = Anchors::new(codebase);
+    let homes = homes(&pairing, &anchors, config);
+    let mut comparer = Comparer::new(&pairing, &anchors, extra);
+    specs.iter().for_each(|spec| comparer.malformed(spec));
+    (0..pairing.old.len()).for_each(|old| comparer.old_block(old));
+    let mut unmined = 0;
+    for (at, new) in pairing.new.iter().enumerate().filter(|(_, new)| new.partner.is_none()) {
+        let is_deferred = comparer.is_deferred(new);
+        match homes[at] {
+            Home::Nowhere => {}
+            _ if scope == Scope::Everything => comparer.new_block(at, &new.group.name, true),
+            Home::Spec(spec) if !specs[spec].document.faults.is_empty() => {}
+            Home::Spec(spec) if !is_deferred => {
+                comparer.new_block(at, &specs[spec].name, is_enforced(&specs[spec]))
+            }
+            _ => unmined += 1,
+        }
+    }
+    let mut findings = comparer.findings;
+    settle(&mut findings, &config.check);
+    let unenforced = specs.iter().filter(|spec| !is_enforced(spec)).map(|spec| spec.name.clone());
+    Comparison { findings, unmined, unenforced: unenforced.collect() }
+}
+
+/// Specs that were never written have no path, so what is gone is shown where it used to be.
+pub fn place_in(before: &Codebase, findings: &mut [Finding]) {
+    for finding in findings.iter_mut().filter(|finding| finding.file.is_empty()) {
+        let mut blocks = before.survey.blocks().map(|(_, block)| block);
+        if let Some(block) = blocks.find(|block| inert(&block.id) == finding.subject.id) {
+            let (file, line) = place_of(block);
+            (finding.file, finding.line, finding.is_on_its_line) = (file.to_owned(), line, false);
+        }
+    }
+}
+
+fn is_enforced(spec: &Spec) -> bool {
+    spec.document.blocks.iter().all(|block| block.miner().is_none_or(|miner| miner == MINER))
+}
+
+struct Comparer<'a> {
+    pairing: &'a Pairing<'a>,
+    anchors: &'a Anchors<'a>,
+    deferred: FxHashSet<&'a str>,
+    /// Rules that some block had and no longer has, and the reverse.
+    lost: FxHashSet<Fingerprint>,
+    gained: FxHashSet<Fingerprint>,
+    findings: Vec<Finding>,
+    /// The findings that each edit has given so far.
+    by_edit: FxHashMap<(FindingKind, bool, String), Vec<usize>>,
+}
+
+impl<'a> Comparer<'a> {
+    fn new(pairing: &'a Pairing<'a>, anchors: &'a Anchors<'a>, findings: Vec<Finding>) -> Self {
+        let (mut lost, mut gained) = (FxHashSet::default(), FxHashSet::default());
+        for old in &pairing.old {
+            let now = old.partner.map(|new| &pairing.new[new].is);
+            lost.extend(old.is.prints.iter().filter(|p| now.is_none_or(|now| !now.has(**p))));
+        }
+        for new in &pairing.new {
+            let was = new.partner.map(|old| &pairing.old[old].is);
+            gained.extend(new.is.prints.iter().filter(|p| was.is_none_or(|was| !was.has(**p))));
+        }
+        let deferred = pairing.specs.iter().flat_map(|spec| spec.document.deferred()).collect();
+        Comparer { pairing, anchors, deferred, lost, gained, findings, by_edit: Default::default() }
+    }
+
+    /// Findings with the same `edit` become one, unless they are two of the same block.
+    fn report(&mut self, edit: String, finding: Finding) {
+        let earlier = self.by_edit.entry((finding.kind, finding.is_enforced, edit)).or_default();
+        let findings = &mut self.findings;
+        let is_about_others =
+            |at: &&usize| findings[**at].affected().all(|s| *s != finding.subject);
+        match earlier.iter().find(is_about_others) {
+            Some(&at) => findings[at].others.push(finding.subject),
+            None => {
+                earlier.push(findings.len());
+                findings.push(finding);
+            }
+        }
+    }
+
+    /// Placed at the block's code if that is still there, else at its heading.
+    fn about(&self, kind: FindingKind, old: &Old, evidence: &[Evidence]) -> Finding {
+        let spec = &self.pairing.specs[old.spec];
+        let now = old.partner.map(|new| place_of(self.pairing.new[new].block));
+        let place = evidence.first().map(|evidence| (&*evidence.file, evidence.line)).or(now);
+        let place = place.unwrap_or((&spec.path, old.block.head.line));
+        let id_now = old.partner.map(|new| self.pairing.new[new].is.id.clone());
+        let finding = Finding::new(kind, Subject { id_now, ..Subject::of(spec, old.block) }, place);
+        let is_enforced = old.block.miner().is_none_or(|miner| miner == MINER);
+        Finding {
+            is_enforced,
+            is_mendable: finding.is_mendable && old.block.miner().is_some(),
+            ..finding
+        }
+    }
+
+    fn malformed(&mut self, spec: &Spec) {
+        let Some(fault) = spec.document.faults.first() else { return };
+        let name = spec.name.clone();
+        let subject = Subject { capability: name.clone(), id: name.clone(), name, id_now: None };
+        let finding = Finding::new(Unreadable, subject, (&spec.path, fault.line));
+        self.findings.push(finding.saying(None, Some(inert(&fault.reason))));
+    }
+
+    fn old_block(&mut self, at: usize) {
+        let pairing = self.pairing;
+        let old = &pairing.old[at];
+        if old.block.head.is_dismissed() || !pairing.specs[old.spec].document.faults.is_empty() {
+            return;
+        } else if old.block.miner().is_none() {
+            return self.hand_written(old);
+        }
+        let handed_over = pairing.handovers.iter().filter(|handover| handover.0 == at);
+        let mut heirs: Vec<usize> =
+            old.partner.into_iter().chain(handed_over.map(|h| h.1)).collect();
+        heirs.dedup();
+        let has_heir =
+            |entry: &&String| heirs.iter().any(|h| pairing.new[*h].is.entries.contains(entry));
+        let lost_entries: Vec<&String> = old.is.entries.iter().filter(|e| !has_heir(e)).collect();
+        let is_whole = |heir: &usize| old.is.prints.iter().all(|p| pairing.new[*heir].is.has(*p));
+        let has_losses =
+            heirs.is_empty() || !lost_entries.is_empty() || !heirs.iter().all(is_whole);
+        if self.is_unreadable(old, has_losses) {
+            return;
+        }
+        if heirs.is_empty() {
+            return self.gone(old);
+        }
+        self.entries(old, &lost_entries);
+        for heir in heirs {
+            self.rules(old, &pairing.new[heir]);
+            self.moved(old, &pairing.new[heir]);
+        }
+    }
+
+    fn hand_written(&mut self, old: &Old) {
+        let is_mined_so = |new: usize| self.pairing.new[new].is.enforced == old.is.enforced;
+        if old.is.enforced.is_empty() || old.partner.is_some_and(is_mined_so) {
+            return;
+        }
+        let was = Some(format!("enforced by {}", code(&old.is.enforced)));
+        let finding = match (self.anchors.resolve(&old.is.enforced), old.partner) {
+            (Target::Found(_), _) => return,
+            (_, Some(new)) => {
+                self.about(Moved, old, &[]).saying(was, Some(whereabouts(&self.pairing.new[new])))
+            }
+            (Target::Elsewhere(symbol), None) => {
+                let file = self.anchors.path_of(symbol);
+                let now = format!("{} in {}", code(&symbol.name), code(file));
+                let finding = self.about(Moved, old, &[]).saying(was, Some(now));
+                Finding { file: file.to_owned(), line: symbol.line, ..finding }
+            }
+            (Target::Nothing, None) => {
+                let now = Some("nothing in the code has that name".to_owned());
+                self.about(BrokenAnchor, old, &[]).saying(was, now)
+            }
+        };
+        self.report(old.is.enforced.clone(), finding);
+    }
+
+    /// Reports a new gap that took some of the block's rules away, or lies in its very function.
+    fn is_unreadable(&mut self, old: &Old, has_losses: bool) -> bool {
+        let gaps = &self.pairing.codebase.survey.gaps;
+        if !has_losses && !gaps.iter().any(|gap| is_in(&old.is.source, &gap.file)) {
+            return false;
+        }
+        let Some(gap) = self.pairing.new_gap(old) else { return false };
+        let line = gap.line.unwrap_or(1);
+        let is_inside = || {
+            let mut own = self.anchors.symbols(&old.is.enforced).into_iter();
+            own.any(|s| {
+                self.anchors.path_of(s) == gap.file && (s.line..=s.end_line).contains(&line)
+            })
+        };
+        if !has_losses && !is_inside() {
+            return false;
+        }
+        let now = Some(inert(&gap.reason));
+        let finding = self.about(Unreadable, old, &[]).saying(None, now);
+        self.report(gap.file.clone(), Finding { file: gap.file.clone(), line, ..finding });
+        true
+    }
+
+    fn gone(&mut self, old: &Old) {
+        let is_function = old.is.entries.is_empty() && old.is.kind == BlockKind::Requirement;
+        let is_anywhere = |print| self.pairing.new.iter().any(|new| new.is.has(print));
+        let rules: Vec<_> = old.block.rules().map(|rule| (rule.kind, rule.print)).collect();
+        let (kind, was, now) = if !old.is.entries.is_empty() {
+            (Removed, listed(&old.is.entries), None)
+        } else if !is_function {
+            (Removed, Wording::new(old.block.head.body()).sentence(), None)
+        } else if is_formula(&rules) || has_only_rules_that(&rules, is_anywhere) {
+            (Moved, code(&old.is.enforced), Some("no longer a function of its own"))
+        } else if matches!(self.anchors.resolve(&old.is.enforced), Target::Nothing) {
+            let was = format!("enforced by {}", code(&old.is.enforced));
+            (BrokenAnchor, was, Some("nothing in the code has that name or those rules"))
+        } else {
+            (Removed, Wording::new(old.block.head.body()).sentence(), None)
+        };
+        let finding = self.about(kind, old, &[]).saying(Some(was), now.map(str::to_owned));
+        self.findings.push(finding);
+    }
+
+    fn entries(&mut self, old: &Old, lost: &[&String]) {
+        let gained = old.partner.map(|new| self.new_entries(new)).unwrap_or_default();
+        let kind = match (lost.is_empty(), gained.is_empty()) {
+            (true, true) => return,
+            (true, false) => Added,
+            (false, true) => Removed,
+            (false, false) => Changed,
+        };
+        let said = |entries: &[&String]| (!entries.is_empty()).then(|| listed(entries));
+        self.findings.push(self.about(kind, old, &[]).saying(said(lost), said(&gained)));
+    }
+
+    /// The entry points of a block that no spec has.
+    fn new_entries(&self, at: usize) -> Vec<&'a String> {
+        let pairing = self.pairing;
+        let new = &pairing.new[at];
+        let is_known = |entry: &&String| {
+            new.partner.is_some_and(|old| pairing.old[old].is.entries.contains(entry))
+                || pairing.handovers.iter().any(|(_, heir, handed)| *heir == at && handed == *entry)
+        };
+        new.is.entries.iter().filter(|entry| !is_known(entry)).collect()
+    }
+
+    fn rules(&mut self, old: &'a Old, new: &'a New) {
+        if old.is.prints == new.is.prints {
+            return;
+        }
+        let now = statements(new.block);
+        let document = &self.pairing.specs[old.spec].document;
+        let Alignment { mut changed, mut removed, mut added, .. } =
+            align(document, old.block, &now);
+        let was: Vec<&Section> = old.block.sections().collect();
+        let stays = |at: &usize| was[*at].rule().is_some_and(|r| self.still_reaches(new, r.print));
+        let is_known = |at: &usize| {
+            let is_cut_short = now[*at].rule.kind == RuleKind::Success && self.is_deferred(new);
+            is_cut_short
+                || self.cites_deferred(now[*at].evidence)
+                || self.reached(old, now[*at].rule.print)
+        };
+        removed.retain(|at| !stays(at));
+        added.retain(|at| !is_known(at));
+        changed.retain(|(a, b)| !(is_known(b) && (stays(a) || self.is_deferred(new))));
+        for (a, b) in changed {
+            self.changed_rule(old, was[a], &now[b]);
+        }
+        for section in removed.into_iter().map(|at| was[at]) {
+            let outcome = section.rule().map(|rule| rule.print.outcome);
+            let said = Some(Wording::new(section.body()).sentence());
+            let finding = self.about(Removed, old, &[]).saying(said, None);
+            self.report(format!("{} {outcome:?}", section.name), finding.of(&section.name));
+        }
+        for statement in added.into_iter().map(|at| &now[at]) {
+            let said = Some(Wording::new(&statement.body).sentence());
+            let finding = self.about(Added, old, statement.evidence).saying(None, said);
+            self.report(edit_of(statement), finding.of(statement.name));
+        }
+    }
+
+    fn changed_rule(&mut self, old: &Old, section: &Section, statement: &Statement) {
+        let (was, now) = Wording::new(section.body()).contrast(&Wording::new(&statement.body));
+        // The plain outcome is cited at each operation, and a gate where each route applies it.
+        let edit = match statement.rule.kind {
+            RuleKind::Success | RuleKind::Gate => format!("{was} {now}"),
+            _ => edit_of(statement),
+        };
+        let finding = self.about(Changed, old, statement.evidence).saying(Some(was), Some(now));
+        self.report(edit, finding.of(&section.name));
+    }
+
+    /// Whether a rule that left this block is printed where the block leads, or, for a function
+    /// that no entry point reaches, has gone to some other.
+    fn still_reaches(&self, new: &'a New, print: Fingerprint) -> bool {
+        let all = &self.pairing.new;
+        let next = |from: &&'a New| from.links.triggers.iter().map(|at| &all[*at]).collect();
+        is_function(&new.is) && self.gained.contains(&print) || reaches(new, next, |n| &n.is, print)
+    }
+
+    fn reached(&self, old: &'a Old, print: Fingerprint) -> bool {
+        let next = |from: &&'a Old| {
+            let names = from.block.head.value("triggers").unwrap_or_default();
+            let is_named = |other: &&Old| other.spec == from.spec && names.contains(&other.is.name);
+            self.pairing.old.iter().filter(is_named).collect()
+        };
+        is_function(&old.is) && self.lost.contains(&print) || reaches(old, next, |o| &o.is, print)
+    }
+
+    fn moved(&mut self, old: &Old, new: &New) {
+        let is_same = (&old.is.enforced, &old.is.source) == (&new.is.enforced, &new.is.source);
+        if is_same || self.is_deferred(new) {
+            return;
+        }
+        let was = format!("{} in {}", code(&old.is.enforced), code(&old.is.source));
+        let keeps_name = old.is.enforced.rsplit('.').next() == new.is.enforced.rsplit('.').next();
+        let edit =
+            if keeps_name { format!("{} {}", old.is.source, new.is.source) } else { was.clone() };
+        let finding = self.about(Moved, old, &[]).saying(Some(was), Some(whereabouts(new)));
+        self.report(edit, finding);
+    }
+
+    fn new_block(&mut self, at: usize, capability: &str, is_enforced: bool) {
+        let new = &self.pairing.new[at];
+        let entries = self.new_entries(at);
+        let (kind, now) = if !entries.is_empty() {
+            (Added, listed(&entries))
+        } else if !new.is.entries.is_empty() {
+            return;
+        } else if is_function(&new.is) && self.is_extracted(new) {
+            (Moved, format!("{}, a function of its own", code(&new.is.enforced)))
+        } else {
+            (Added, new.block.description.clone())
+        };
+        let (id, name) = (new.is.id.clone(), new.is.name.clone());
+        let subject =
+            Subject { capability: capability.to_owned(), id_now: Some(id.clone()), id, name };
+        let place = place_of(new.block);
+        let finding = Finding::new(kind, subject, place).saying(None, Some(now));
+        self.findings.push(Finding { is_enforced, ..finding });
+    }
+
+    /// Whether a new function only holds what other code held before. A formula that something
+    /// calls is taken to: if it changed any outcome, that outcome has a finding of its own.
+    fn is_extracted(&self, new: &New) -> bool {
+        let now = statements(new.block);
+        let rules: Vec<_> = now.iter().map(|each| (each.rule.kind, each.rule.print)).collect();
+        let is_called =
+            self.anchors.symbols(&new.is.enforced).iter().any(|symbol| symbol.is_called);
+        let was_there = |print| {
+            self.lost.contains(&print)
+                || is_called && self.pairing.old.iter().any(|o| o.is.has(print))
+        };
+        is_called && is_formula(&rules) || has_only_rules_that(&rules, was_there)
+    }
+
+    fn cites_deferred(&self, evidence: &[Evidence]) -> bool {
+        evidence.iter().any(|evidence| self.deferred.contains(evidence.file.as_str()))
+    }
+
+    fn is_deferred(&self, new: &New) -> bool {
+        self.deferred.contains(new.is.source.as_str())
+            || new.block.scenarios.iter().any(|scenario| self.cites_deferred(&scenario.evidence))
+    }
+}
+
+fn is_function(block: &Identity) -> bool {
+    block.entries.is_empty() && block.kind == BlockKind::Requirement
+}
+
+/// Whether a function that `start` leads to, through other such functions, has the rule.
+fn reaches<'b, T>(
+    start: &'b T,
+    next: impl Fn(&&'b T) -> Vec<&'b T>,
+    identity: impl Fn(&T) -> &Identity,
+    print: Fingerprint,
+) -> bool {
+    let mut seen = vec![start];
+    let mut at = 0;
+    while let Some(from) = seen.get(at) {
+        for block in next(from).into_iter().filter(|block| is_function(identity(block))) {
+            if !seen.iter().any(|known| std::ptr::eq(*known, block)) {
+                seen.push(block);
+            }
+        }
+        at += 1;
+    }
+    seen[1..].iter().any(|block| identity(block).has(print))
+}
+
+fn is_formula(rules: &[(RuleKind, Fingerprint)]) -> bool {
+    rules.iter().all(|(kind, _)| *kind == RuleKind::Calculation)
+}
+
+/// A function's plain outcome has no twin in the code that it was cut from.
+fn has_only_rules_that(
+    rules: &[(RuleKind, Fingerprint)],
+    holds: impl Fn(Fingerprint) -> bool,
+) -> bool {
+    let counts = |kind: &RuleKind| *kind != RuleKind::Success || rules.len() == 1;
+    rules.iter().filter(|(kind, _)| counts(kind)).all(|(_, print)| holds(*print))
+}
+
+/// Each operation sees a shared rule in its own terms, but on the same line and with the same end.
+fn edit_of(statement: &Statement) -> String {
+    let place = statement.evidence.first().map(|evidence| (&evidence.file, evidence.line));
+    format!("{place:?} {}", statement.rule.print.outcome)
+}
+
+/// Its first line of evidence, in its own file if it has any there.
+fn place_of(block: &Block) -> (&str, u32) {
+    let mut all = block.evidence.iter().chain(block.scenarios.iter().flat_map(|s| &s.evidence));
+    let first = all.clone().find(|evidence| evidence.file == block.source).or_else(|| all.next());
+    first.map_or((&block.source, 1), |evidence| (&evidence.file, evidence.line))
+}
+
+fn whereabouts(new: &New) -> String {
+    format!("{} in {}", code(&new.is.enforced), code(&new.is.source))
+}
+
+fn listed(entries: &[impl AsRef<str>]) -> String {
+    list(&entries.iter().map(|entry| code(entry.as_ref())).collect::<Vec<_>>(), "and")
+}

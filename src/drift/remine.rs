@@ -1,0 +1,402 @@
+//! Mining into specs, for the first time or again. Where nothing changed, no byte does.
+
+use super::anchors::Anchors;
+use super::home::{Home, homes, unmined_name};
+use super::pairing::{New, Old, Pairing, is_in};
+use super::revise::{Reviser, adopt, free_name};
+use super::{Finding, Spec};
+use crate::config::Config;
+use crate::model::{Block, BlockKind, Capability};
+use crate::spec::{self, Document, Layout, Section, Stamp, inert, source_files};
+use crate::survey::Codebase;
+use crate::words::code;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+
+/// Where every block of the code goes, given the specs that exist.
+pub struct Plan<'a> {
+    pairing: Pairing<'a>,
+    anchors: Anchors<'a>,
+    config: &'a Config,
+    /// Each capability's blocks, as positions in `pairing.new`. Every spec has a key.
+    members: BTreeMap<&'a str, Vec<usize>>,
+    /// For each of `pairing.new`.
+    ids: Vec<String>,
+    homes: Vec<Home>,
+}
+
+pub struct Request<'a> {
+    pub chosen: &'a [&'a str],
+    /// For new files; the others keep theirs.
+    pub layout: Layout,
+    pub stamp: &'a Stamp,
+    /// Whether to make only such edits as an OpenSpec delta can express.
+    pub is_for_delta: bool,
+}
+
+pub struct Rewrite {
+    pub name: String,
+    pub document: Document,
+    pub is_new: bool,
+    pub has_changed: bool,
+    /// Why some blocks were left as they are.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Concerned<'a> {
+    pub capabilities: Vec<&'a str>,
+    pub ids: FxHashSet<&'a str>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(specs: &'a [Spec], codebase: &'a Codebase, config: &'a Config) -> Plan<'a> {
+        let pairing = Pairing::new(specs, codebase);
+        let anchors = Anchors::new(codebase);
+        let homes = homes(&pairing, &anchors, config);
+        let members = members(&pairing, &homes);
+        let ids = ids(&pairing);
+        Plan { pairing, anchors, config, members, ids, homes }
+    }
+
+    /// The capabilities that have a spec or would get one, by name, each with its blocks.
+    pub fn capabilities(&self) -> impl Iterator<Item = (&'a str, Vec<&'a Block>)> {
+        let blocks =
+            |members: &[usize]| members.iter().map(|at| self.pairing.new[*at].block).collect();
+        self.members.iter().map(move |(name, members)| (*name, blocks(members)))
+    }
+
+    /// The capability of this name, and the parts that it was split into.
+    pub fn select(&self, name: &str) -> Vec<&'a str> {
+        let is_part = |at: &usize| self.pairing.new[*at].group.part_of.as_deref() == Some(name);
+        let chosen =
+            self.members.iter().filter(|(own, all)| **own == name || all.iter().any(is_part));
+        chosen.map(|(own, _)| *own).collect()
+    }
+
+    /// The blocks that findings against other specs are about, as these specs know them.
+    pub(super) fn concerning(&self, findings: &[Finding]) -> Concerned<'_> {
+        let subjects = || findings.iter().flat_map(Finding::affected);
+        let ids: FxHashSet<&str> = subjects().flat_map(|s| s.id_now.as_deref()).collect();
+        let mut concerned = Concerned::default();
+        for (name, members) in &self.members {
+            let touched = members.iter().filter(|at| ids.contains(&*self.pairing.new[**at].is.id));
+            let touched: Vec<&str> = touched.map(|at| self.ids[*at].as_str()).collect();
+            let has_lost_one = self.pairing.old.iter().any(|old| {
+                old.partner.is_none()
+                    && old.block.miner().is_some()
+                    && self.pairing.specs[old.spec].name == *name
+            });
+            if has_lost_one || !touched.is_empty() {
+                concerned.capabilities.push(name);
+                concerned.ids.extend(touched);
+            }
+        }
+        concerned
+    }
+
+    /// A capability as data, with the ids and names that its spec has.
+    pub fn model(&self, name: &str) -> Capability {
+        let members = &self.members[name];
+        let name_of = |at: usize| {
+            let new = &self.pairing.new[at];
+            new.partner.map_or(&new.is.name, |old| &self.pairing.old[old].is.name).clone()
+        };
+        let named = |links: &[usize]| {
+            links.iter().filter(|at| members.contains(at)).map(|at| name_of(*at)).collect()
+        };
+        let block = |at: &usize| {
+            let New { block, links, .. } = self.pairing.new[*at];
+            let (depends_on, triggers) = (named(&links.depends_on), named(&links.triggers));
+            let (id, name) = (self.ids[*at].clone(), name_of(*at));
+            Block { id, name, depends_on, triggers, ..block.clone() }
+        };
+        Capability {
+            name: name.to_owned(),
+            part_of: None,
+            description: String::new(),
+            purpose: String::new(),
+            blocks: members.iter().map(block).collect(),
+            uncertainties: self.uncertainties(name),
+            deferred: self.deferred(name).to_vec(),
+        }
+    }
+
+    /// The chosen specs, but for those that are malformed.
+    pub fn rewrite(&self, request: &Request) -> Vec<Rewrite> {
+        let rewrites = request.chosen.par_iter().filter_map(|name| self.rewrite_one(name, request));
+        let mut rewrites: Vec<Rewrite> = rewrites.collect();
+        self.record_unmined(&mut rewrites, request);
+        rewrites
+    }
+
+    fn rewrite_one(&self, name: &str, request: &Request) -> Option<Rewrite> {
+        let existing = self.pairing.specs.iter().position(|spec| spec.name == name);
+        let before = existing.map(|at| &self.pairing.specs[at].document);
+        if before.is_some_and(|document| !document.faults.is_empty()) {
+            return None;
+        }
+        let fresh = || Some(spec::empty(self.group(name)?, request.layout, request.stamp));
+        let document = before.cloned().or_else(fresh)?;
+        let is_flat = match document.blocks.is_empty() {
+            true => request.layout == Layout::Flat,
+            false => document.is_flat(),
+        };
+        let mut editor = Editor { plan: self, request, document, warnings: Vec::new() };
+        let olds: Vec<&Old> =
+            self.pairing.old.iter().filter(|o| Some(o.spec) == existing).collect();
+        editor.revise_blocks(&olds);
+        editor.add_blocks(&self.members[name], &olds, is_flat);
+        let Editor { mut document, warnings, .. } = editor;
+        document.set_deferred(self.deferred(name));
+        let files = source_files(self.members[name].iter().map(|at| self.pairing.new[*at].block));
+        let mut gaps = self.pairing.codebase.survey.gaps.iter();
+        let has_new_gap = warnings.is_empty()
+            && document.blocks.iter().any(|block| block.miner().is_some())
+            && gaps
+                .any(|gap| files.contains(&*gap.file) && !document.is_uncertain_about(&gap.file));
+        let has_changed =
+            has_new_gap || before.is_none_or(|b| b.to_string() != document.to_string());
+        if has_changed {
+            self.set_links(&mut document, &self.members[name]);
+        }
+        // The header and notes of a spec with unreadable code are what says that the gap is new.
+        if has_changed && warnings.is_empty() {
+            document.set_uncertainties(&self.uncertainties(name));
+            document.set_mined(request.stamp, &files);
+        }
+        let is_new = before.is_none();
+        Some(Rewrite { name: name.to_owned(), document, is_new, has_changed, warnings })
+    }
+
+    fn group(&self, name: &str) -> Option<&'a Capability> {
+        self.pairing.codebase.survey.capabilities.iter().find(|group| group.name == name)
+    }
+
+    fn deferred(&self, name: &str) -> &'a [String] {
+        let of_member = || Some(self.pairing.new[*self.members[name].first()?].group);
+        self.group(name).or_else(of_member).map_or(&[], |group| &group.deferred)
+    }
+
+    /// Those of its blocks, those of its group as a whole, and the gaps in its files.
+    fn uncertainties(&self, name: &str) -> Vec<String> {
+        let blocks = || self.members[name].iter().map(|at| self.pairing.new[*at].block);
+        let own: FxHashSet<&String> = blocks().flat_map(|block| &block.uncertainties).collect();
+        let mut texts: Vec<String> = Vec::new();
+        if let Some(group) = self.group(name) {
+            let of_blocks: FxHashSet<_> =
+                group.blocks.iter().flat_map(|b| &b.uncertainties).collect();
+            let applies = |text: &&String| own.contains(text) || !of_blocks.contains(text);
+            texts.extend(group.uncertainties.iter().filter(applies).cloned());
+        }
+        texts.extend(blocks().flat_map(|block| &block.uncertainties).cloned());
+        let files = source_files(blocks());
+        for gap in self.pairing.codebase.survey.gaps.iter().filter(|gap| files.contains(&*gap.file))
+        {
+            if !texts.iter().any(|text| text.contains(&gap.file)) {
+                texts.push(format!(
+                    "{} was not read in full: {}",
+                    code(&gap.file),
+                    inert(&gap.reason)
+                ));
+            }
+        }
+        let mut seen = FxHashSet::default();
+        texts.retain(|text| seen.insert(text.clone()));
+        texts
+    }
+
+    fn set_links(&self, document: &mut Document, members: &[usize]) {
+        let by_id: FxHashMap<&str, usize> =
+            members.iter().map(|at| (&*self.ids[*at], *at)).collect();
+        let member = |block: &spec::SpecBlock| by_id.get(block.id()?).copied();
+        let named = document.blocks.iter().filter_map(|b| Some((member(b)?, b.head.name.clone())));
+        let names: FxHashMap<usize, String> = named.collect();
+        let named = |links: &[usize]| -> Vec<&str> {
+            links.iter().filter_map(|at| names.get(at)).map(String::as_str).collect()
+        };
+        for block in document.blocks.iter_mut().filter(|block| block.miner().is_some()) {
+            if let Some(links) = member(block).map(|at| self.pairing.new[at].links) {
+                spec::set_links(
+                    &mut block.head,
+                    &named(&links.depends_on),
+                    &named(&links.triggers),
+                );
+            }
+        }
+    }
+
+    /// What was not chosen may share a file or a path with what was. It is listed, or the next
+    /// `check` would take it for new.
+    fn record_unmined(&self, rewrites: &mut [Rewrite], request: &Request) {
+        let unchosen = self.members.iter().filter(|(name, _)| !request.chosen.contains(name));
+        let unchosen = unchosen.flat_map(|(_, members)| members).copied();
+        let unmined: Vec<usize> = unchosen.filter(|at| self.homes[*at] == Home::Unmined).collect();
+        let mut claimed: FxHashMap<String, Vec<String>> = FxHashMap::default();
+        if !unmined.is_empty() {
+            let specs = self.specs_after(rewrites);
+            let homes =
+                homes(&Pairing::new(&specs, self.pairing.codebase), &self.anchors, self.config);
+            for at in unmined {
+                if let Home::Spec(spec) = homes[at] {
+                    let name = unmined_name(&self.pairing.new[at]).to_owned();
+                    claimed.entry(specs[spec].name.clone()).or_default().push(name);
+                }
+            }
+        }
+        for rewrite in rewrites {
+            let names = claimed.remove(&rewrite.name).unwrap_or_default();
+            let listed: FxHashSet<&str> = rewrite.document.unmined().collect();
+            if rewrite.has_changed || names.iter().any(|name| !listed.contains(name.as_str())) {
+                rewrite.document.set_unmined(&names);
+                rewrite.has_changed = true;
+            }
+        }
+    }
+
+    /// The rewritten specs come without their lists of what is unmined.
+    fn specs_after(&self, rewrites: &[Rewrite]) -> Vec<Spec> {
+        let is_kept = |spec: &&Spec| rewrites.iter().all(|rewrite| rewrite.name != spec.name);
+        let mut specs: Vec<Spec> = self.pairing.specs.iter().filter(is_kept).cloned().collect();
+        for rewrite in rewrites {
+            let mut document = rewrite.document.clone();
+            document.set_unmined(&[]);
+            specs.push(Spec { name: rewrite.name.clone(), path: String::new(), document });
+        }
+        specs.sort_by(|a, b| a.name.cmp(&b.name));
+        specs
+    }
+}
+
+/// What no spec claims goes to a spec named as its group, else to the one that has most of its
+/// group, else to a new one.
+fn members<'a>(pairing: &Pairing<'a>, homes: &[Home]) -> BTreeMap<&'a str, Vec<usize>> {
+    let specs = pairing.specs;
+    let mut members: BTreeMap<_, _> = specs.iter().map(|spec| (&*spec.name, Vec::new())).collect();
+    let all: Vec<usize> = (0..homes.len()).collect();
+    for group in all.chunk_by(|a, b| pairing.new[*a].group.name == pairing.new[*b].group.name) {
+        let name = pairing.new[group[0]].group.name.as_str();
+        let count = |spec: usize| group.iter().filter(|at| homes[**at] == Home::Spec(spec)).count();
+        let can_stand_alone = group.iter().any(|at| {
+            homes[*at] == Home::Unmined && pairing.new[*at].is.kind == BlockKind::Requirement
+        });
+        let largest = (0..specs.len()).rev().max_by_key(|spec| count(*spec));
+        let largest = largest.filter(|spec| count(*spec) * 2 > group.len() || !can_stand_alone);
+        let fallback = match specs.iter().any(|spec| spec.name == name) {
+            true => Some(name),
+            false => largest.map(|spec| &*specs[spec].name).or(can_stand_alone.then_some(name)),
+        };
+        for &at in group {
+            let destination = match homes[at] {
+                Home::Spec(spec) => Some(specs[spec].name.as_str()),
+                Home::Unmined => fallback,
+                Home::Nowhere => None,
+            };
+            if let Some(destination) = destination {
+                members.entry(destination).or_default().push(at);
+            }
+        }
+    }
+    members
+}
+
+/// An id never changes, so a renamed block may hold the one that a new block would get.
+fn ids(pairing: &Pairing) -> Vec<String> {
+    let mut taken: FxHashSet<String> = pairing.old.iter().map(|old| old.is.id.clone()).collect();
+    let id = |new: &New| {
+        if let Some(id) = new.partner.and_then(|old| pairing.old[old].block.id()) {
+            return id.to_owned();
+        }
+        let own = &new.is.id;
+        let with_entry = new.is.entries.first().map(|entry| format!("{own} {entry}"));
+        let with_source = format!("{}:{own}", new.is.source);
+        let with_name = format!("{with_source} {}", inert(&new.is.name));
+        let mut choices = [own.clone()].into_iter().chain(with_entry).chain([with_source]);
+        choices.find(|id| taken.insert(id.clone())).unwrap_or(with_name)
+    };
+    pairing.new.iter().map(id).collect()
+}
+
+struct Editor<'a, 'code> {
+    plan: &'a Plan<'code>,
+    request: &'a Request<'a>,
+    document: Document,
+    warnings: Vec<String>,
+}
+
+impl Editor<'_, '_> {
+    /// `olds` are the document's blocks, in order.
+    fn revise_blocks(&mut self, olds: &[&Old]) {
+        let Plan { pairing, anchors, ids, .. } = self.plan;
+        let Request { stamp, is_for_delta, .. } = *self.request;
+        let reviser = Reviser { anchors, stamp, keeps_scenarios: is_for_delta };
+        let mut dropped: Vec<Section> = Vec::new();
+        let mut gone = Vec::new();
+        for (at, old) in olds.iter().enumerate() {
+            let before = &pairing.specs[old.spec].document;
+            match (old.block.miner(), old.partner) {
+                (None, Some(new)) if !old.block.has_anchors() && !old.block.head.is_dismissed() => {
+                    self.document.blocks[at] = adopt(before, old, &pairing.new[new], &ids[new]);
+                }
+                (None, _) => {}
+                _ if self.must_wait(old) => {}
+                (Some(_), None) if old.block.head.is_dismissed() => {}
+                (Some(_), None) => gone.push(at),
+                (Some(_), Some(new)) => {
+                    let new = &pairing.new[new];
+                    let is_taken =
+                        self.names(olds).any(|name| name.eq_ignore_ascii_case(&new.is.name));
+                    let revision = reviser.revise(before, old, new, !is_taken);
+                    self.document.blocks[at] = revision.block;
+                    dropped.extend(revision.dropped);
+                }
+            }
+        }
+        dropped.iter().for_each(|section| self.document.retire(section));
+        for at in gone.into_iter().rev() {
+            let block = self.document.remove(at);
+            block.sections().for_each(|section| self.document.retire(section));
+        }
+    }
+
+    /// Whether the block would lose rules only because their code was not read.
+    fn must_wait(&mut self, old: &Old) -> bool {
+        let pairing = &self.plan.pairing;
+        let is_whole = old.partner.map(|new| &pairing.new[new].is).is_some_and(|now| {
+            old.is.prints.iter().all(|print| now.has(*print))
+                && old.is.entries.iter().all(|entry| now.entries.contains(entry))
+        });
+        if is_whole {
+            return false;
+        }
+        if let Some(gap) = pairing.new_gap(old) {
+            let (name, file) = (inert(&old.is.name), inert(&gap.file));
+            self.warnings.push(format!("\"{name}\" is left as it is until {file} can be read"));
+            return true;
+        }
+        let mut deferred = pairing.codebase.survey.capabilities.iter().flat_map(|c| &c.deferred);
+        old.partner.is_none() && deferred.any(|file| is_in(&old.is.source, file))
+    }
+
+    /// In a delta, the name of a removed block cannot be used again.
+    fn names<'b>(&'b self, olds: &'b [&Old]) -> impl Iterator<Item = &'b str> {
+        let reserved = olds.iter().filter(|_| self.request.is_for_delta).map(|old| &*old.is.name);
+        self.document.blocks.iter().map(|block| block.head.name.as_str()).chain(reserved)
+    }
+
+    fn add_blocks(&mut self, members: &[usize], olds: &[&Old], is_flat: bool) {
+        for &at in members {
+            let new = &self.plan.pairing.new[at];
+            if new.partner.is_none() {
+                let mut name = new.is.name.clone();
+                if self.names(olds).any(|other| other.eq_ignore_ascii_case(&name)) {
+                    let told_apart = format!("{name} ({})", code(unmined_name(new)));
+                    name = free_name(&told_apart, self.names(olds));
+                }
+                let block = spec::block(new.block, &self.plan.ids[at], &name, self.request.stamp);
+                self.document.insert(block, is_flat);
+            }
+        }
+    }
+}

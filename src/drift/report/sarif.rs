@@ -1,0 +1,71 @@
+//! Findings as SARIF 2.1.0, for code scanning.
+
+use super::{from_git_root, level, message};
+use crate::drift::{Finding, FindingKind};
+use crate::model::Gap;
+use serde_json::{Value, json};
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/// `prefix` leads from the top of the git repository to the analysed folder.
+pub fn sarif(findings: &[Finding], prefix: &str, gaps: &[Gap]) -> serde_json::Result<String> {
+    let rule =
+        |kind: FindingKind| json!({ "id": kind.name(), "shortDescription": text(kind.meaning()) });
+    let result = |finding: &Finding| {
+        // Code scanning follows an alert by this, so it holds no line number.
+        let identity = format!("{} {:?} {:?}", finding.subject.id, finding.scenario, finding.was);
+        json!({
+            "ruleId": finding.kind.name(),
+            "level": level(finding.severity),
+            "message": text(&message(finding)),
+            "locations": [location(prefix, &finding.file, finding.line)],
+            "partialFingerprints": { "specmine/v1": &blake3::hash(identity.as_bytes()).to_hex()[..16] },
+        })
+    };
+    let notification = |gap: &Gap| {
+        let place = location(prefix, &gap.file, gap.line.unwrap_or(1));
+        json!({ "level": "warning", "message": text(&gap.reason), "locations": [place] })
+    };
+    let log = json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "specmine",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": FindingKind::ALL.map(rule),
+            } },
+            "invocations": [{
+                "executionSuccessful": true,
+                "toolExecutionNotifications": Vec::from_iter(gaps.iter().map(notification)),
+            }],
+            "results": Vec::from_iter(findings.iter().map(result)),
+        }],
+    });
+    Ok(serde_json::to_string_pretty(&log)? + "\n")
+}
+
+/// Even in plain text, `[a](b)` is a link (section 3.11.6) and `{0}` a placeholder (3.11.5).
+fn text(plain: &str) -> Value {
+    let mut text = plain.to_owned();
+    if text.contains("](") {
+        text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    }
+    if text.split('{').skip(1).any(|after| after.starts_with(char::is_numeric)) {
+        text = text.replace('{', "{{").replace('}', "}}");
+    }
+    json!({ "text": text })
+}
+
+fn location(prefix: &str, file: &str, line: u32) -> Value {
+    let encoded = |b: u8| match b.is_ascii_alphanumeric() || b"/-._~".contains(&b) {
+        true => char::from(b).to_string(),
+        false => format!("%{b:02X}"),
+    };
+    let uri: String = from_git_root(prefix, file).bytes().map(encoded).collect();
+    json!({ "physicalLocation": {
+        "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
+        "region": { "startLine": line.max(1) },
+    } })
+}
