@@ -65,6 +65,8 @@ fn written_name(program: &Program, callee: NodeRef) -> &str {
     match facts[callee.node].kind {
         NodeKind::Index { object, .. } => written_name(program, callee.file.node(object)),
         NodeKind::Super => "super",
+        // `make()()`: the function that is returned has no name here.
+        NodeKind::Call(_) => "()",
         NodeKind::This => program.text(callee),
         _ => facts.last_name(callee.node).map_or("", Name::as_str),
     }
@@ -117,7 +119,16 @@ fn kind_name(kind: DeclKind) -> &'static str {
 fn guesses(program: &Program) -> Vec<Edge> {
     let key = |at: DeclRef| (&program.app_of(at.file).folder, program[at.file].source.language);
     let mut methods = FxHashMap::default();
-    for at in declarations(program).filter(|it| program[*it].kind == DeclKind::Method) {
+    // What implements a library's interface shares its name with many methods out of sight.
+    let is_own = |at: &DeclRef| {
+        let holder = &program[at.file].facts[program[*at].parent.unwrap_or(DeclId::MODULE)];
+        let overrides =
+            program[at.file].facts.annotation(&program[*at].annotations, "Override").is_some();
+        !overrides && (holder.kind != DeclKind::Impl || holder.bases.is_empty())
+    };
+    for at in
+        declarations(program).filter(|it| program[*it].kind == DeclKind::Method).filter(is_own)
+    {
         let entry = methods.entry((key(at), &program[at].name));
         entry.and_modify(|only| *only = None).or_insert(Some(at));
     }

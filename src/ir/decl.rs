@@ -122,6 +122,7 @@ impl Decl {
 pub struct Generic {
     pub name: Name,
     pub bounds: Vec<TypeRef>,
+    pub default: Option<TypeRef>,
 }
 
 /// Its name and type are those of `local`. A destructured parameter is a temporary with aliases.

@@ -50,7 +50,7 @@ impl Bindings {
             Record(members) => {
                 Record(members.iter().map(|(name, it)| (name.clone(), self.fill(it))).collect())
             }
-            Unknown | Text | Number | Bool | Function(_) => ty.clone(),
+            Unknown | Text | Number | Bool | Function(_) | Module(_) => ty.clone(),
         }
     }
 }
@@ -85,6 +85,18 @@ impl Program {
         bindings
     }
 
+    /// Gives the parameters of `decl` that are still open their defaults.
+    pub(super) fn bind_defaults(&self, decl: DeclRef, bindings: &mut Bindings) {
+        for (position, generic) in (0..).zip(&self[decl].generics) {
+            if let Some(default) = &generic.default {
+                bindings.bind(
+                    Parameter(decl, position),
+                    &bindings.apply(&self.resolve_type(decl, default)),
+                );
+            }
+        }
+    }
+
     /// Binds the parameters in `pattern` to the matching parts of `actual`.
     pub(super) fn unify(&self, pattern: &Type, actual: &Type, bindings: &mut Bindings) {
         use Type::*;
@@ -113,8 +125,13 @@ impl Program {
             (Optional(p), _) => self.unify(p, actual, bindings),
             (_, Optional(a)) => self.unify(pattern, a, bindings),
             (AnyOf(parts) | AllOf(parts), _) => {
+                // A class is passed for the part that stands for one.
+                let is_class =
+                    matches!(actual, Class(_)) && parts.iter().any(|it| matches!(it, Class(_)));
+                let parts: Vec<&Type> =
+                    parts.iter().filter(|it| !is_class || matches!(it, Class(_))).collect();
                 let (bare, shaped): (Vec<_>, Vec<_>) =
-                    parts.iter().partition(|it| matches!(it, Generic(_)));
+                    parts.into_iter().partition(|it| matches!(it, Generic(_)));
                 shaped.into_iter().chain(bare).for_each(|it| self.unify(it, actual, bindings));
             }
             _ => {}

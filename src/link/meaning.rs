@@ -51,6 +51,8 @@ pub enum Type {
     Class(Arc<Type>),
     /// An object literal or an anonymous struct, with those members whose types are known.
     Record(Arc<[(Name, Type)]>),
+    /// A module as a value: what `import("./x")` gives.
+    Module(ModuleId),
     AnyOf(Arc<[Type]>),
     AllOf(Arc<[Type]>),
 }
@@ -161,7 +163,7 @@ impl Type {
     pub(super) fn all_parts(&self, mut test: impl FnMut(&Type) -> bool) -> bool {
         use Type::*;
         match self {
-            Unknown | Text | Number | Bool | Generic(_) | Function(_) => true,
+            Unknown | Text | Number | Bool | Generic(_) | Function(_) | Module(_) => true,
             Project(_, parts) | External(_, parts) | Tuple(parts) | AnyOf(parts) | AllOf(parts) => {
                 parts.iter().all(test)
             }

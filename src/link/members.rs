@@ -106,14 +106,33 @@ impl Program {
     }
 
     /// The type whose members a class offers as its own: what an alias or a Go type is built on,
-    /// or the target of its `Deref`.
+    /// the target of its `Deref`, or what Python's `with` gives for it.
     pub(super) fn stand_in(&self, class: DeclRef, instance: &Type) -> Option<Type> {
+        if self.language(class.file) == Language::Python {
+            let mut names = ["__enter__", "__aenter__"].into_iter();
+            let enter = names.find_map(|name| self.static_member(class, name, Want::Call))?;
+            let written = self[enter].ty.as_ref().map(|_| self.declared_type(enter));
+            return written
+                .or_else(|| self.links(enter).ty.get())
+                .filter(|it| it.class() != Some(class))
+                .cloned();
+        }
         if self.language(class.file) != Language::Rust {
             let is_built_on = self[class].ty.is_some() && self[class].kind != DeclKind::Enum;
             return is_built_on
                 .then(|| self.bindings_of(instance).apply(self.declared_type(class)));
         }
-        let deref = *self.members_named(class, "deref").first()?;
+        let Some(&deref) = self.members_named(class, "deref").first() else {
+            let facts = &self[class.file].facts;
+            let derives = self[class].annotations.iter().filter_map(|it| facts.call(*it));
+            let mut derived =
+                derives.flat_map(|it| it.positional()).filter_map(|it| facts.last_name(it));
+            let Type::Tuple(fields) = self.declared_type(class) else { return None };
+            return fields
+                .first()
+                .filter(|_| derived.any(|it| it == "Deref"))
+                .map(|it| self.bindings_of(instance).apply(it));
+        };
         Some(self.bindings_in(deref, instance, instance).apply(self.declared_type(deref)))
     }
 
@@ -150,6 +169,10 @@ impl Program {
         let is_signature = |it: &Type| matches!(it, Type::Signature(..));
         match ty.present() {
             signature @ Type::Signature(..) => Some(signature.clone()),
+            Type::Function(function) => Some(Type::Signature(
+                self.param_types(*function).into(),
+                self.declared_type(*function).clone().into(),
+            )),
             Type::Generic(parameter) => {
                 self.bounds(*parameter, scope).into_iter().find(is_signature)
             }

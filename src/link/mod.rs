@@ -9,6 +9,7 @@ mod infer;
 mod library;
 mod meaning;
 mod members;
+mod models;
 mod modules;
 mod names;
 mod overloads;
@@ -41,11 +42,14 @@ pub fn link(files: Vec<File>, documents: Vec<Document>) -> Program {
         documents,
         modules,
         extensions: Default::default(),
+        models: Default::default(),
         tables: Vec::new(),
         calls: Default::default(),
     };
+    program.index_models();
     program.resolve_imports();
     program.link_classes();
+    program.link_relations();
     program.link_implementations();
     program.tables = infer::infer(&program);
     program.calls = graph::CallGraph::new(&program);

@@ -257,6 +257,9 @@ impl<'p> Search<'p> {
         let program = self.program;
         let value = variable.file.node(program[variable].body?);
         let kind = &program[value].kind;
+        if let Some(model) = program.loaded_model(value) {
+            return Some(Meaning::Decl(model));
+        }
         if !matches!(kind, NodeKind::Name(_) | NodeKind::Member { .. } | NodeKind::Import(_)) {
             return None;
         }

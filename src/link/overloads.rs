@@ -13,6 +13,11 @@ enum Fit {
     Same = 4,
 }
 
+/// The Java types that nearly anything is.
+fn is_marker(path: &str) -> bool {
+    matches!(library::last(path), "Object" | "Serializable" | "Comparable" | "Cloneable")
+}
+
 impl Program {
     pub(super) fn takes(&self, function: DeclRef, arguments: usize) -> bool {
         let params = &self[function].params;
@@ -130,20 +135,24 @@ impl Program {
             {
                 Some(Fit::Same)
             }
-            (External(wanted, _), _)
-                if matches!(library::last(wanted), "Object" | "Serializable" | "Comparable") =>
-            {
-                Some(Fit::Unsure)
-            }
+            (External(wanted, _), _) if is_marker(wanted) => Some(Fit::Unsure),
             (External(..), External(..) | Function(_)) => Some(Fit::Loose),
-            (External(..), Project(class, _)) => self
-                .ancestors(*class)
-                .iter()
-                .any(|it| matches!(it, External(..)))
-                .then_some(Fit::Loose),
+            (External(wanted, _), Project(class, _)) => {
+                // An outside base may inherit from the wanted type, unless it is only a marker.
+                let fits = self.ancestors(*class).iter().filter_map(|it| match it {
+                    External(name, _) if library::last(name) == library::last(wanted) => {
+                        Some(Fit::Subtype)
+                    }
+                    External(name, _) if !is_marker(name) => Some(Fit::Unsure),
+                    _ => None,
+                });
+                fits.max_by_key(|fit| *fit as u32)
+            }
             (List(_) | Map(_) | Signature(..), External(..)) => Some(Fit::Unsure),
             (List(_) | Map(_) | Signature(..), Project(class, _)) => {
-                self.ancestors(*class).iter().any(|it| it.class().is_none()).then_some(Fit::Loose)
+                let is_alike =
+                    |it: &Type| std::mem::discriminant(it) == std::mem::discriminant(param);
+                self.ancestors(*class).iter().any(is_alike).then_some(Fit::Subtype)
             }
             _ => None,
         }

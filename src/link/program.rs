@@ -64,6 +64,7 @@ pub struct Program {
     pub(super) decls: Vec<Vec<DeclLinks>>,
     /// By name, the Rust methods that belong to no project type, each with its `impl`.
     pub(super) extensions: FxHashMap<Name, Vec<(DeclRef, DeclRef)>>,
+    pub(super) models: super::models::Models,
     pub(super) tables: Vec<super::infer::Table>,
     pub(super) calls: super::graph::CallGraph,
 }

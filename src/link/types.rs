@@ -12,26 +12,28 @@ const MAX_ALIASES: u32 = 32;
 struct Resolver<'p> {
     program: &'p Program,
     aliases: u32,
+    /// The declaration whose own parameter or result is being resolved.
+    signature: Option<DeclRef>,
 }
 
 impl Program {
+    fn resolver(&self, signature: Option<DeclRef>) -> Resolver<'_> {
+        Resolver { program: self, aliases: 0, signature }
+    }
+
     /// A type as it is written inside `scope`.
     pub fn resolve_type(&self, scope: DeclRef, ty: &TypeRef) -> Type {
-        Resolver { program: self, aliases: 0 }.written(scope, ty)
+        self.resolver(None).written(scope, ty)
     }
 
     /// The type that an expression names: the class in `isinstance(x, Order)`, Python's `list[Order]`.
     pub fn type_named_by(&self, node: NodeRef) -> Type {
-        Resolver { program: self, aliases: 0 }.expression(node)
+        self.resolver(None).expression(node)
     }
 
     /// The instances of a type or an alias.
     pub(super) fn instance_of(&self, decl: DeclRef) -> Type {
-        Resolver { program: self, aliases: 0 }.applied(
-            Meaning::Decl(decl),
-            self.language(decl.file),
-            Vec::new(),
-        )
+        self.resolver(None).applied(Meaning::Decl(decl), self.language(decl.file), Vec::new())
     }
 
     /// The written result or type of a declaration; for an `impl`, the type that it is for.
@@ -39,7 +41,7 @@ impl Program {
         let decl = &self[at];
         let written = if decl.kind == DeclKind::Impl { &decl.receiver } else { &decl.ty };
         let Some(written) = written else { return &Type::Unknown };
-        self.links(at).ty.get_or_init(|| match self.resolve_type(at, written) {
+        self.links(at).ty.get_or_init(|| match self.resolver(Some(at)).written(at, written) {
             Type::List(yielded) if self.has_annotation(at, "contextmanager") => (*yielded).clone(),
             ty => ty,
         })
@@ -54,8 +56,10 @@ impl Program {
     pub(super) fn param_types(&self, function: DeclRef) -> &[Type] {
         self.links(function).params.get_or_init(|| {
             let written = |param: &Param| self[function.file].facts[param.local].ty.as_ref();
-            let resolve =
-                |param| written(param).map_or(Type::Unknown, |it| self.resolve_type(function, it));
+            let resolve = |param| {
+                written(param)
+                    .map_or(Type::Unknown, |it| self.resolver(Some(function)).written(function, it))
+            };
             self[function].params.iter().map(resolve).collect()
         })
     }
@@ -88,6 +92,14 @@ impl Resolver<'_> {
             TypeRef::List(item) => Type::list(self.written(scope, item)),
             TypeRef::Map(key, value) => {
                 Type::map(self.written(scope, key), self.written(scope, value))
+            }
+            // Rust's `&(impl A + B)` is only in parentheses.
+            TypeRef::Tuple(parts)
+                if parts.len() == 1
+                    && self.program.language(scope.file) == Language::Rust
+                    && !matches!(self.program[scope].kind, DeclKind::Class | DeclKind::Variant) =>
+            {
+                self.written(scope, &parts[0])
             }
             TypeRef::Tuple(parts) => Type::Tuple(self.all(scope, parts).into()),
             TypeRef::Union(parts) => Type::any_of(self.all(scope, parts)),
@@ -130,8 +142,12 @@ impl Resolver<'_> {
             [first, ..] if self.parameter(scope, first).is_some() => return Type::Unknown,
             _ => {}
         }
+        // A `use` in a Rust function's body does not reach its signature.
+        let is_signature = self.signature == Some(scope) && language == Language::Rust;
+        let start =
+            program[scope].parent.filter(|_| is_signature).map_or(scope, |it| scope.file.decl(it));
         let found =
-            Search::new(program, scope.file).path(scope, path.iter().map(Name::as_str), Want::Type);
+            Search::new(program, scope.file).path(start, path.iter().map(Name::as_str), Want::Type);
         let args = self.all(scope, args);
         self.applied(found.unwrap_or(Meaning::Unknown), language, args)
     }
@@ -198,6 +214,16 @@ impl Resolver<'_> {
             (DeclKind::Alias, Some(ty), _) => {
                 let mut bindings = Bindings::default();
                 bindings.bind_in_order(at, &args);
+                for (position, generic) in (0..).zip(&decl.generics).skip(args.len()) {
+                    let default = generic
+                        .default
+                        .as_ref()
+                        .map(|ty| self.through_alias(|it| it.written(at, ty)));
+                    bindings.bind(
+                        Parameter(at, position),
+                        &bindings.apply(&default.unwrap_or(Type::Unknown)),
+                    );
+                }
                 let target = self.through_alias(|it| it.written(at, ty));
                 // A named object type is a type of the project's, as an interface is.
                 if matches!(target, Type::Record(_)) && language == Language::TypeScript {

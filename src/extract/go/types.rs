@@ -91,12 +91,11 @@ impl Go<'_, '_> {
         let mut generics = Vec::new();
         for parameter in children_of(declaration.field("type_parameters")) {
             let bound = self.type_in(parameter, "type");
-            generics.extend(
-                parameter.fields("name").map(|name| Generic {
-                    name: self.text(name).into(),
-                    bounds: vec![bound.clone()],
-                }),
-            );
+            generics.extend(parameter.fields("name").map(|name| Generic {
+                default: None,
+                name: self.text(name).into(),
+                bounds: vec![bound.clone()],
+            }));
         }
         generics
     }

@@ -68,7 +68,11 @@ impl Java<'_, '_> {
     pub(super) fn generics(&mut self, declaration: Flat<'_>) -> Vec<Generic> {
         let generic = |parameter: Flat| {
             let name = self.text(parameter.child("type_identifier")?).into();
-            Some(Generic { name, bounds: self.type_args(parameter.child("type_bound")).into() })
+            Some(Generic {
+                name,
+                default: None,
+                bounds: self.type_args(parameter.child("type_bound")).into(),
+            })
         };
         children_of(declaration.field("type_parameters")).filter_map(generic).collect()
     }

@@ -12,7 +12,7 @@ impl<'a> Lowering<'a, '_> {
             let mut parts = parameter.children().filter(|_| parameter.is("constrained_type"));
             let name = parts.next().unwrap_or(parameter).text().into();
             let bounds = parts.map(|bound| self.ty(bound)).collect();
-            self.builder.decl().generics.push(Generic { name, bounds });
+            self.builder.decl().generics.push(Generic { name, bounds, default: None });
         }
     }
 

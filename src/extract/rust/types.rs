@@ -62,6 +62,7 @@ impl Rust<'_, '_> {
             Some(Generic {
                 name: self.text(name).into(),
                 bounds: self.types(parameter.field("bounds")),
+                default: self.type_in(parameter, "default_type"),
             })
         };
         let mut generics: Vec<Generic> =

@@ -14,7 +14,8 @@ impl<'a> Lowering<'a, '_> {
         for parameter in owner.children_of("type_parameters") {
             let bounds = self.types(parameter.children_of("constraint")).into();
             let name = parameter.field_text("name").into();
-            self.builder.decl().generics.push(Generic { name, bounds });
+            let default = parameter.children_of("value").next().map(|it| self.ty(it));
+            self.builder.decl().generics.push(Generic { name, bounds, default });
         }
     }
 
@@ -37,7 +38,9 @@ impl<'a> Lowering<'a, '_> {
             "predefined_type" | "type_identifier" | "nested_type_identifier" => match part.text() {
                 "void" | "undefined" => TypeRef::Null,
                 "any" | "unknown" => TypeRef::Unknown,
-                masked if masked.contains('(') => TypeRef::Unknown,
+                masked if masked.contains('(') => {
+                    self.imported_type(part).unwrap_or(TypeRef::Unknown)
+                }
                 name => named_type(name, []),
             },
             "generic_type" => {
@@ -66,6 +69,14 @@ impl<'a> Lowering<'a, '_> {
             },
             _ => TypeRef::Unknown,
         }
+    }
+
+    /// `import("./a").B` is an import of `B` under a name that no code can spell.
+    fn imported_type(&mut self, part: Part<'a>) -> Option<TypeRef> {
+        let (module, name) = part.text().strip_prefix("import(")?.split_once(").")?;
+        let module = module.trim().trim_matches(['"', '\'']);
+        self.import(module, Imported::Named(name.into()), part.text(), part);
+        Some(TypeRef::named(part.text()))
     }
 
     fn object_type(&mut self, part: Part<'a>) -> TypeRef {

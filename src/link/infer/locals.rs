@@ -16,6 +16,7 @@ impl Inference<'_> {
         }
         let ty = self.local_type(id);
         let meaning = match local.origin {
+            _ if let Type::Module(module) = ty => Meaning::Module(module),
             Origin::Let(Some(value)) | Origin::Alias(value) if !local.is_reassigned => {
                 self.passed_on(value)
             }
@@ -121,7 +122,7 @@ impl Inference<'_> {
                 }
             }
             Origin::Param(position) => {
-                self.callback_param(local.owner, position as usize).or_else(|| {
+                self.expected_param(local.owner, position as usize).or_else(|| {
                     let default = self.facts()[local.owner]
                         .params
                         .get(position as usize)

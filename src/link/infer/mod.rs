@@ -4,7 +4,10 @@
 //! inferred first, on one thread and in path order, so that a cycle is always cut at the same
 //! place. After that each file is independent.
 
+mod callees;
 mod calls;
+mod expected;
+mod generated;
 mod locals;
 mod names;
 mod outline;
@@ -121,7 +124,7 @@ impl<'a> Inference<'a> {
     fn infer_declarations(&mut self, file: FileId) {
         self.file = file;
         for id in self.facts().decl_ids() {
-            if self.facts()[id].ty.is_none() && !self.table().outline.callbacks.contains_key(&id) {
+            if self.facts()[id].ty.is_none() && !self.table().outline.is_callback(id) {
                 self.decl_type(file.decl(id));
             }
             let attributes = self.program.shape(file.decl(id)).map(|shape| &shape.attributes);
@@ -234,7 +237,7 @@ impl<'a> Inference<'a> {
                 returns.unwrap_or_default()
             };
             let ty = this.any_of(&sources).bounded();
-            if this.table().outline.callbacks.contains_key(&at.decl) {
+            if this.table().outline.is_callback(at.decl) {
                 this.table().callback_results.insert(at.decl, ty.clone());
                 return ty;
             }

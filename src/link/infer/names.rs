@@ -54,7 +54,13 @@ impl Inference<'_> {
     }
 
     pub(super) fn value_of(&mut self, meaning: Meaning) -> Answer {
-        let Meaning::Decl(at) = meaning else { return (meaning, Type::Unknown) };
+        let at = match meaning {
+            Meaning::Decl(at) => at,
+            Meaning::Module(module) if self.language() == Language::TypeScript => {
+                return (meaning, Type::Module(module));
+            }
+            _ => return (meaning, Type::Unknown),
+        };
         let (program, decl) = (self.program, &self.program[at]);
         let class = program.class_of(at);
         let ty = match decl.kind {
@@ -134,6 +140,7 @@ impl Inference<'_> {
             matches!(meaning, Meaning::Module(_)) && self.language() == Language::TypeScript;
         let default = is_script_module.then(|| self.program.member(meaning, "default"))?;
         Some(self.value_of(default).1)
+            .filter(|it| matches!(it, Type::Project(..) | Type::Record(_)))
     }
 
     /// An export that hangs on a CommonJS module's main function or object.
@@ -159,6 +166,11 @@ impl Inference<'_> {
             (Type::List(_) | Type::Text, _) if name == "length" => Type::Number,
             (Type::Map(parts), _) if self.language() == Language::TypeScript && name != "size" => {
                 parts.1.clone()
+            }
+            (Type::Project(class, _), _)
+                if let Some(related) = self.program.reverse_member(*class, name) =>
+            {
+                related
             }
             (instance, _) if name == "__class__" => Type::Class(instance.clone().into()),
             _ => Type::Unknown,
@@ -234,7 +246,7 @@ impl Inference<'_> {
                 return if is_static { Type::Class(instance.into()) } else { instance };
             }
             is_static = program[at].flags.is_static;
-            literal = literal.or(self.table().outline.holders.get(&at.decl).copied());
+            literal = literal.or(self.table().outline.holder(at.decl));
         }
         literal.map_or(Type::Unknown, |object| self.type_of(object))
     }

@@ -26,13 +26,34 @@ pub struct Narrowing {
     pub span: Span,
 }
 
+/// A value whose parameters or members take their types from where it stands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Literal {
+    Closure(DeclId),
+    Object(NodeId),
+}
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    Argument {
+        call: NodeId,
+        position: usize,
+    },
+    Property {
+        object: NodeId,
+        key: NodeId,
+    },
+    /// The value of a `Let` or `Assign`, or the operand of a `Cast`.
+    Typed(NodeId),
+    /// The initial value or the result of a declaration.
+    Of(DeclId),
+}
+
 #[derive(Default)]
 pub struct Outline {
     pub roles: Vec<Role>,
-    /// For a closure that is an argument, the call and its position there.
-    pub callbacks: FxHashMap<DeclId, (NodeId, usize)>,
-    /// For a function in an object literal, the literal.
-    pub holders: FxHashMap<DeclId, NodeId>,
+    /// For each closure and object literal, where it stands.
+    pub places: FxHashMap<Literal, Place>,
     pub returns: FxHashMap<DeclId, Vec<NodeId>>,
     /// In source order.
     pub writes: FxHashMap<LocalId, Vec<Write>>,
@@ -52,21 +73,29 @@ impl Outline {
                 NodeKind::Call(call) => {
                     outline.roles[call.callee.index()] = Role::Callee;
                     for (position, arg) in call.args.iter().enumerate() {
-                        if let NodeKind::Function(closure) = facts[arg.value].kind {
-                            outline.callbacks.insert(closure, (id, position));
-                        }
+                        outline.place(facts, arg.value, Place::Argument { call: id, position });
                     }
                 }
                 NodeKind::Object(properties) => {
                     for property in properties {
-                        if let NodeKind::Function(method) = facts[property.value].kind {
-                            outline.holders.insert(method, id);
+                        if let Some(key) = property.key {
+                            outline.place(
+                                facts,
+                                property.value,
+                                Place::Property { object: id, key },
+                            );
                         }
                     }
                 }
                 NodeKind::Return(Some(value)) if facts[node.owner].ty.is_none() => {
                     outline.returns.entry(node.owner).or_default().push(*value)
                 }
+                NodeKind::Return(Some(value)) => {
+                    outline.place(facts, *value, Place::Of(node.owner))
+                }
+                NodeKind::Let { value: Some(value), .. }
+                | NodeKind::Assign { value, .. }
+                | NodeKind::Cast { value, .. } => outline.place(facts, *value, Place::Typed(id)),
                 NodeKind::Block { statements, .. } => {
                     outline.note_block(facts, id, statements, is_script)
                 }
@@ -81,8 +110,31 @@ impl Outline {
                 _ => {}
             }
         }
+        for id in facts.decl_ids().filter(|it| facts[*it].ty.is_some()) {
+            facts[id].body.into_iter().for_each(|value| outline.place(facts, value, Place::Of(id)));
+        }
         outline.writes.values_mut().for_each(|writes| writes.sort_by_key(|it| it.statement));
         outline
+    }
+
+    fn place(&mut self, facts: &FileFacts, value: NodeId, place: Place) {
+        match facts[value].kind {
+            NodeKind::Function(closure) => self.places.insert(Literal::Closure(closure), place),
+            NodeKind::Object(_) => self.places.insert(Literal::Object(value), place),
+            _ => None,
+        };
+    }
+
+    pub fn is_callback(&self, closure: DeclId) -> bool {
+        matches!(self.places.get(&Literal::Closure(closure)), Some(Place::Argument { .. }))
+    }
+
+    /// The object literal that a function is a method of.
+    pub fn holder(&self, method: DeclId) -> Option<NodeId> {
+        match self.places.get(&Literal::Closure(method))? {
+            Place::Property { object, .. } => Some(*object),
+            _ => None,
+        }
     }
 
     fn note_block(

@@ -108,8 +108,19 @@ impl Inference<'_> {
 
     /// A project collection as the list or map that it is built on or inherits from.
     pub(super) fn as_collection(&self, ty: Type) -> Type {
-        let Type::Project(class, _) = ty.present() else { return ty };
         let is_collection = |it: &Type| matches!(it, Type::List(_) | Type::Map(_));
+        let class = match ty.present() {
+            Type::Project(class, _) => class,
+            Type::Generic(it) => {
+                return self
+                    .program
+                    .bounds(*it, it.0)
+                    .into_iter()
+                    .find(is_collection)
+                    .unwrap_or(ty);
+            }
+            _ => return ty,
+        };
         let inherited = || {
             let base = self.program.ancestors(*class).iter().find(|it| is_collection(it))?;
             Some(self.program.bindings_of(ty.present()).apply(base))

@@ -148,7 +148,9 @@ fn holder_method(holder: &str, args: &[Type], call: &Use<'_>) -> Option<Type> {
     let held = args.first()?.clone();
     match (holder, call.name) {
         ("OnceCell" | "OnceLock" | "Weak", "get" | "upgrade") => Some(Type::optional(held)),
-        (_, "into_inner" | "get_ref" | "get_or_init" | "getBody" | "join") => Some(held),
+        ("Into", "into") | (_, "into_inner" | "get_ref" | "get_or_init" | "getBody" | "join") => {
+            Some(held)
+        }
         (_, "get") if call.language == Language::Java && call.args.is_empty() => Some(held),
         _ => None,
     }

@@ -6,7 +6,7 @@ mod stores;
 
 pub use containers::{callback_params, item_of, method_result};
 pub use functions::function_result;
-pub use stores::{model_member, store_result};
+pub use stores::{model_member, query, store_result};
 
 use super::Type;
 use crate::ir::{Language, Name};
@@ -50,7 +50,7 @@ pub fn last(path: &str) -> &str {
 pub fn primitive(language: Language, name: &str) -> Option<Type> {
     use Language::*;
     Some(match (language, name) {
-        (TypeScript | Go, "string") | (Python | Rust, "str") | (Java | Rust, "String") => {
+        (TypeScript | Go, "string") | (Python | Rust, "str") | (Java | Rust, "String" | "char") => {
             Type::Text
         }
         (TypeScript | Java, "boolean") | (Python | Go | Rust, "bool") => Type::Bool,
@@ -220,15 +220,15 @@ fn rust_type(path: &str, args: &[Type]) -> Option<Type> {
         "Box" | "Arc" | "Rc" | "Pin" | "Cow" | "Mutex" | "RwLock" | "RefCell" | "Cell"
         | "Future" | "BoxFuture" | "LocalBoxFuture" | "Ready" | "Lazy" | "LazyLock"
         | "MutexGuard" | "RwLockReadGuard" | "RwLockWriteGuard" | "Ref" | "RefMut" | "AsRef"
-        | "Into" | "Borrow" | "ArcSwap" | "ManuallyDrop" => {
+        | "Borrow" | "ArcSwap" | "ManuallyDrop" => {
             args.iter().rev().find(|it| it.is_known()).cloned().unwrap_or(Type::Unknown)
         }
         "Option" => Type::optional(nth(args, 0)),
-        "Result" => {
+        name if name.ends_with("Result") && (name == "Result" || args.len() == 1) => {
             // `anyhow::Result<T>` and `io::Result<T>` have their module's `Error`.
             let implied = || {
                 path.strip_suffix("Result")
-                    .filter(|it| !it.is_empty())
+                    .filter(|it| it.ends_with('.'))
                     .map_or(Type::Unknown, |module| Type::outside(&format!("{module}Error")))
             };
             Type::fallible(nth(args, 0), args.get(1).cloned().unwrap_or_else(implied))

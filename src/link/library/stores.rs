@@ -9,7 +9,7 @@ use std::sync::Arc;
 /// Stands for any query, manager or result set whose own type the source does not name.
 const QUERY: &str = "Query";
 
-fn query(row: Type) -> Type {
+pub fn query(row: Type) -> Type {
     Type::External(QUERY.into(), Arc::new([row]))
 }
 
@@ -49,9 +49,9 @@ pub fn store_function(call: &Use<'_>) -> Option<Type> {
     }
     let entity = call.class_arg().or_else(|| rows_of(&call.arg(0)))?;
     match name {
-        "get_object_or_404" | "aget_object_or_404" | "ForeignKey" | "OneToOneField" => Some(entity),
+        "get_object_or_404" | "aget_object_or_404" => Some(entity),
         "get_list_or_404" => Some(Type::list(entity)),
-        "select" | "getRepository" | "ManyToManyField" => Some(query(entity)),
+        "select" | "getRepository" => Some(query(entity)),
         _ => None,
     }
 }
@@ -79,6 +79,7 @@ fn class_method(model: &Type, call: &Use<'_>) -> Option<Type> {
         | (Rust, "default" | "from" | "new" | "clone" | "parse") => model,
         (Java, "values") => Type::list(model),
         (Java, "getName") => Type::Text,
+        (Java, "getAnnotation") => call.class_arg()?,
         (Rust, "try_from" | "from_str" | "deserialize") => Type::fallible(model, Type::Unknown),
         (TypeScript, _) => return query_method(model, call),
         _ => return None,
