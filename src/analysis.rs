@@ -74,7 +74,13 @@ impl Analysis {
 
     pub fn capabilities(&self) -> &[Capability] {
         self.capabilities.get_or_init(|| {
-            group::capabilities(&self.program, self.entries(), self.units(), self.mined())
+            group::capabilities(
+                &self.program,
+                self.entries(),
+                self.units(),
+                self.mined(),
+                crate::spec::line_count,
+            )
         })
     }
 

@@ -16,6 +16,7 @@ mod load;
 mod mine;
 mod model;
 mod routes;
+mod scope;
 mod spec;
 mod survey;
 mod words;

@@ -9,6 +9,7 @@ mod mine;
 mod mine_json;
 mod output;
 mod routes;
+mod scope;
 mod spec_folder;
 mod writing;
 
@@ -48,6 +49,7 @@ commands! {
     Diff => diff,
     Graph => graph,
     Routes => routes,
+    Scope => scope,
     Completions => completions,
 }
 

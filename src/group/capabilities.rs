@@ -14,12 +14,13 @@ use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Every block lands in exactly one capability, and every capability has a Requirement, unless
-/// the program has none at all.
+/// the program has none at all. `line_count` says how long a block is once it is written.
 pub fn capabilities(
     program: &Program,
     entries: &EntryPoints,
     units: &Units,
     mined: &Mined,
+    line_count: fn(&Block) -> usize,
 ) -> Vec<Capability> {
     let homes = Homes::new(program, entries, units);
     let mut members: BTreeMap<UnitId, Vec<&Block>> = BTreeMap::new();
@@ -58,6 +59,7 @@ pub fn capabilities(
             subject: &units.all[unit].words,
             blocks,
             deferred,
+            line_count,
         };
         parts.extend(split::to_fit(whole, &mut taken));
     }

@@ -16,8 +16,9 @@ mod topic;
 mod units;
 
 pub use capabilities::capabilities;
-pub use files::{Claim, Reach};
-pub use modules::{file_stem, folder_of};
-pub use summary::{audience_of, ranked, summarise};
-pub use topic::{Basis, key_of, key_words};
+pub use entries::{is_export, longest_known};
+pub use files::Claim;
+pub use modules::{file_stem, folder_of, folders_within};
+pub use summary::{is_link_word, ranked, summarise};
+pub use topic::{Basis, is_noise, key_of, key_words, path_topic, resources, subject_words};
 pub use units::{Unit, UnitId, Units};

@@ -20,19 +20,20 @@ pub struct Part<'m> {
     /// Requirements first.
     pub blocks: Vec<&'m Block>,
     pub deferred: Vec<String>,
+    pub line_count: fn(&Block) -> usize,
 }
 
 impl Part<'_> {
+    /// With the rule above it in the flat layout, and its notes at the end of the file.
+    fn lines_of(&self, block: &Block) -> usize {
+        (self.line_count)(block) + 2 + block.uncertainties.len()
+    }
+
     fn lines(&self) -> usize {
         FRAME_LINES
             + self.deferred.len().min(1)
-            + self.blocks.iter().map(|block| lines(block)).sum::<usize>()
+            + self.blocks.iter().map(|block| self.lines_of(block)).sum::<usize>()
     }
-}
-
-/// The most lines that a block takes in a spec, with its notes at the end of the file.
-fn lines(block: &Block) -> usize {
-    crate::spec::line_count(block) + block.uncertainties.len()
 }
 
 /// Takes out the weightiest theme until the rest fits. What is left keeps the name.
@@ -61,6 +62,7 @@ pub fn to_fit<'m>(mut whole: Part<'m>, taken: &mut BTreeSet<String>) -> Vec<Part
                 subject: whole.subject,
                 blocks,
                 deferred: Vec::new(),
+                line_count: whole.line_count,
             },
             taken,
         ));
@@ -140,8 +142,8 @@ fn best_theme(
     for (block, themes) in whole.blocks.iter().zip(themed) {
         for theme in themes {
             let tally = tallies.entry(&theme.key).or_default();
-            tally.lines += lines(block);
-            tally.weighted += lines(block) * theme.weight;
+            tally.lines += whole.lines_of(block);
+            tally.weighted += whole.lines_of(block) * theme.weight;
             tally.requirements += usize::from(is_requirement(block));
             tally.words = tally.words.max(&theme.words);
         }
@@ -168,8 +170,9 @@ pub fn spill_invariants(parts: &mut [Part]) {
         while sizes[from] > MAX_LINES
             && let Some(&block) = parts[from].blocks.last().filter(|it| !is_requirement(it))
         {
-            let with_room =
-                (0..parts.len()).rev().filter(|&to| sizes[to] + lines(block) <= MAX_LINES);
+            let with_room = (0..parts.len())
+                .rev()
+                .filter(|&to| sizes[to] + parts[from].lines_of(block) <= MAX_LINES);
             let is_sibling =
                 |to: usize| parts[to].part_of.is_some() && parts[to].part_of == parts[from].part_of;
             let Some(to) = with_room
@@ -179,8 +182,8 @@ pub fn spill_invariants(parts: &mut [Part]) {
             };
             parts[from].blocks.pop();
             parts[to].blocks.push(block);
-            sizes[from] -= lines(block);
-            sizes[to] += lines(block);
+            sizes[from] -= parts[from].lines_of(block);
+            sizes[to] += parts[from].lines_of(block);
         }
     }
 }

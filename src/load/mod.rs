@@ -8,6 +8,7 @@ mod revision;
 mod sources;
 mod walk;
 
+pub use classify::is_manifest;
 pub use decode::decode;
 pub use folder::Folder;
 pub use git::Git;

@@ -1,0 +1,283 @@
+//! Chooses the units that a stakeholder would recognise, and gathers what is known of each.
+
+use super::Subject;
+use super::report::{Located, Project};
+use crate::entry::Entry;
+use crate::group::{
+    self, Claim, Unit, UnitId, file_stem, key_of, longest_known, ranked, subject_words,
+};
+use crate::link::{FileId, Program};
+use crate::load::Role;
+use crate::model::Block;
+use crate::words::{capitalize, humanize};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// Folders of code that is not the product.
+const ASIDES: &[&str] = &[
+    "bench",
+    "benches",
+    "benchmarks",
+    "demo",
+    "demos",
+    "doc",
+    "docs",
+    "example",
+    "examples",
+    "sandbox",
+    "scripts",
+    "tools",
+    "migrations",
+];
+
+pub struct Slice<'a> {
+    pub unit: &'a Unit,
+    pub name: String,
+    pub entries: Vec<&'a Entry>,
+    /// Its own source files, and those that hold its handlers.
+    pub files: BTreeSet<FileId>,
+    pub tests: Vec<FileId>,
+    pub pages: Vec<Located>,
+    pub flags: Vec<Located>,
+    /// The Requirements of its entry points; failing those, of its files.
+    pub blocks: Vec<&'a Block>,
+    /// The commonest first.
+    pub entities: Vec<&'a str>,
+}
+
+pub struct Slices<'a> {
+    pub subject: Subject<'a>,
+    pub program: &'a Program,
+    /// By name.
+    pub all: Vec<Slice<'a>>,
+    of_file: Vec<Option<usize>>,
+    pub unplaced_pages: Vec<Located>,
+}
+
+impl<'a> Slices<'a> {
+    pub fn new(subject: Subject<'a>, project: &Project) -> Self {
+        let Subject { program, units, entries, .. } = subject;
+        let by_key = units_by_key(subject);
+        let page_homes: Vec<Option<UnitId>> =
+            project.pages.iter().map(|page| page_home(subject, &by_key, page)).collect();
+        let chosen = choose(subject, &page_homes);
+        let position: FxHashMap<UnitId, usize> =
+            chosen.iter().enumerate().map(|(at, unit)| (*unit, at)).collect();
+        let slice = |id: &UnitId| {
+            let unit = &units.all[*id];
+            let entries: Vec<&Entry> =
+                unit.entries.iter().map(|at| &entries.entries[*at]).collect();
+            Slice {
+                unit,
+                name: capitalize(&humanize(&unit.name)),
+                files: entries.iter().map(|entry| handler_file(entry)).collect(),
+                entries,
+                tests: Vec::new(),
+                pages: Vec::new(),
+                flags: Vec::new(),
+                blocks: Vec::new(),
+                entities: Vec::new(),
+            }
+        };
+        let home = |file| {
+            position
+                .get(&units.of_file(file).0)
+                .or_else(|| position.get(&namesake(subject, &by_key, file)?))
+                .copied()
+        };
+        let (all, of_file) =
+            (chosen.iter().map(slice).collect(), program.file_ids().map(home).collect());
+        let mut slices = Slices { subject, program, all, of_file, unplaced_pages: Vec::new() };
+        for (page, home) in project.pages.iter().zip(page_homes) {
+            match home.and_then(|unit| position.get(&unit)) {
+                Some(&at) => slices.all[at].pages.push(page.clone()),
+                None => slices.unplaced_pages.push(page.clone()),
+            }
+        }
+        slices.place_tests_by_calls();
+        slices.gather_files(&project.feature_flags);
+        slices.gather_blocks();
+        slices.tell_names_apart();
+        slices
+    }
+
+    pub fn of_file(&self, file: FileId) -> Option<usize> {
+        self.of_file[file.index()]
+    }
+
+    pub fn path(&self, file: FileId) -> &'a str {
+        &self.program[file].source.path
+    }
+
+    pub fn is_test(&self, file: FileId) -> bool {
+        self.program[file].source.role == Role::Test
+    }
+
+    /// A test that is named after nothing belongs to the unit that gets most of its calls.
+    fn place_tests_by_calls(&mut self) {
+        let mut called: FxHashMap<FileId, Vec<usize>> = FxHashMap::default();
+        for site in self.program.call_sites() {
+            if self.is_test(site.from.file)
+                && self.of_file(site.from.file).is_none()
+                && !self.is_test(site.to.file)
+            {
+                called.entry(site.from.file).or_default().extend(self.of_file(site.to.file));
+            }
+        }
+        for (file, targets) in called {
+            let has_majority =
+                |best: &usize| targets.iter().filter(|at| *at == best).count() * 2 > targets.len();
+            self.of_file[file.index()] =
+                ranked(targets.iter().copied()).first().copied().filter(has_majority);
+        }
+    }
+
+    fn gather_files(&mut self, flags: &[Located]) {
+        for file in self.program.file_ids() {
+            match self.of_file(file) {
+                Some(at) if self.is_test(file) => self.all[at].tests.push(file),
+                Some(at) => drop(self.all[at].files.insert(file)),
+                None => {}
+            }
+        }
+        for flag in flags {
+            let words = subject_words(&flag.name);
+            let named = longest_known(&words, |key| {
+                self.all.iter().position(|slice| slice.unit.key == key)
+            });
+            if let Some(at) = named.or_else(|| self.of_file(file_at(self.program, &flag.file)?)) {
+                self.all[at].flags.push(flag.clone());
+            }
+        }
+    }
+
+    fn gather_blocks(&mut self) {
+        let mut by_label: FxHashMap<(&str, &str), &Block> = FxHashMap::default();
+        let mut by_file: Vec<Vec<&Block>> = vec![Vec::new(); self.all.len()];
+        for block in self.subject.mined.blocks.iter().filter(|block| !block.scenarios.is_empty()) {
+            by_label.extend(
+                block.entries.iter().map(|label| ((block.app.as_str(), label.as_str()), block)),
+            );
+            if let Some(at) =
+                file_at(self.program, &block.source).and_then(|file| self.of_file(file))
+            {
+                by_file[at].push(block);
+            }
+        }
+        for (slice, of_files) in self.all.iter_mut().zip(by_file) {
+            let served = slice.entries.iter().filter_map(|entry| {
+                by_label.get(&(entry.app.as_str(), entry.label().as_str())).copied()
+            });
+            slice.blocks = served.collect();
+            if slice.blocks.is_empty() {
+                slice.blocks = of_files;
+            }
+            slice.entities = ranked(
+                slice
+                    .blocks
+                    .iter()
+                    .flat_map(|block| block.entities.iter().take(2))
+                    .map(String::as_str),
+            );
+        }
+    }
+
+    /// Abbreviations are spelled out in names, so two capabilities can read alike.
+    fn tell_names_apart(&mut self) {
+        let mut seen = BTreeSet::new();
+        for slice in &mut self.all {
+            if !seen.insert(slice.name.clone()) {
+                slice.name = format!("{} ({})", slice.name, slice.unit.name);
+            }
+        }
+    }
+}
+
+pub fn handler_file(entry: &Entry) -> FileId {
+    entry.controller.or(entry.handler).map_or(entry.file, |handler| handler.file)
+}
+
+pub fn file_at(program: &Program, path: &str) -> Option<FileId> {
+    let position =
+        program.files.binary_search_by(|file| file.source.path.as_str().cmp(path)).ok()?;
+    Some(FileId(position as u32))
+}
+
+pub fn is_aside(path: &str) -> bool {
+    path.split('/').any(|folder| ASIDES.contains(&folder))
+}
+
+/// Features; and modules that have pages, or exports in a library.
+fn choose(subject: Subject, page_homes: &[Option<UnitId>]) -> Vec<UnitId> {
+    let Subject { program, units, .. } = subject;
+    let is_product = |file: FileId| {
+        program[file].source.role == Role::Production && !is_aside(&program[file].source.path)
+    };
+    let serves = |entry: &Entry| {
+        !group::is_export(entry)
+            && !is_aside(&program[entry.file].source.path)
+            && !is_command(entry)
+    };
+    let is_library = !subject.entries.entries.iter().any(serves);
+    let has_code = |unit: &Unit, exported: bool| {
+        let offers = |file: &FileId| {
+            program[*file]
+                .facts
+                .decls
+                .iter()
+                .any(|decl| decl.flags.is_symbol && (decl.flags.is_exported || !exported))
+        };
+        unit.files.iter().any(|file| is_product(*file) && offers(file))
+    };
+    let is_recognised = |id: UnitId| {
+        let unit = &units.all[id];
+        let is_offered = unit.key != "shared" && is_library && has_code(unit, true);
+        unit.is_feature || page_homes.contains(&Some(id)) || is_offered
+    };
+    let mut chosen: Vec<UnitId> = (0..units.all.len()).filter(|id| is_recognised(*id)).collect();
+    if chosen.is_empty() {
+        chosen = (0..units.all.len()).filter(|id| has_code(&units.all[*id], false)).collect();
+    }
+    chosen.sort_by_key(|id| &units.all[*id].name);
+    chosen
+}
+
+fn is_command(entry: &Entry) -> bool {
+    matches!(entry.trigger, crate::entry::Trigger::Other { kind: crate::entry::EntryKind::Cli, .. })
+}
+
+type ByKey<'a> = FxHashMap<&'a str, Vec<UnitId>>;
+
+/// Of the units that share a key, the busiest feature comes first.
+fn units_by_key<'a>(subject: Subject<'a>) -> ByKey<'a> {
+    let all = &subject.units.all;
+    let mut ids: Vec<UnitId> = (0..all.len()).collect();
+    ids.sort_by_key(|id| (!all[*id].is_feature, std::cmp::Reverse(all[*id].entries.len())));
+    let mut by_key = ByKey::default();
+    ids.into_iter().for_each(|id| by_key.entry(&all[id].key).or_default().push(id));
+    by_key
+}
+
+/// The feature in another app that a file is named after: its screens, its client, its tables.
+fn namesake(subject: Subject, by_key: &ByKey, file: FileId) -> Option<UnitId> {
+    let Subject { program, units, .. } = subject;
+    let path = &program[file].source.path;
+    if units.of_file(file).1 != Claim::Module || is_aside(path) || units.reach(file).is_wide() {
+        return None;
+    }
+    let feature =
+        |key: &str| by_key.get(key)?.first().copied().filter(|unit| units.all[*unit].is_feature);
+    let by_folder =
+        || path.rsplit('/').skip(1).find_map(|folder| feature(&key_of(&subject_words(folder))));
+    feature(&key_of(&subject_words(file_stem(path)))).or_else(by_folder)
+}
+
+/// The feature that a page's path names, else the module that it does.
+fn page_home(subject: Subject, by_key: &ByKey, page: &Located) -> Option<UnitId> {
+    let resources = group::resources(&page.name);
+    let topic = group::path_topic(&resources)?;
+    let keys =
+        || [topic.key.clone()].into_iter().chain(resources.iter().map(|words| key_of(words)));
+    let named = || keys().filter_map(|key| by_key.get(key.as_str())?.first().copied());
+    named().find(|unit| subject.units.all[*unit].is_feature).or_else(|| named().next())
+}
