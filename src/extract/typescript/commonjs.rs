@@ -19,7 +19,7 @@ impl<'a> Lowering<'a, '_> {
             && args.next().is_some_and(is_exports)
             && args.clone().all(|arg| arg.is("object"))
         {
-            args.flat_map(Part::children).for_each(|member| drop(self.export_member(member, out)));
+            args.flat_map(Part::children).for_each(|member| _ = self.export_member(member, out));
             return true;
         }
         let (names, value) = export_chain(expression);

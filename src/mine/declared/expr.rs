@@ -1,0 +1,368 @@
+//! Reads the arguments of declarations, with constants replaced by their values.
+
+use super::rule::{Amount, Choice};
+use crate::ir::*;
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program};
+
+/// Names followed, or operators entered, to reach one value.
+const MAX_STEPS: usize = 8;
+const LONGEST_RANGE: f64 = 1_000.0;
+
+#[derive(Clone, Copy)]
+pub struct Expr<'p> {
+    pub program: &'p Program,
+    pub at: NodeRef,
+}
+
+impl<'p> Expr<'p> {
+    pub fn new(program: &'p Program, file: FileId, node: NodeId) -> Self {
+        Expr { program, at: file.node(node) }
+    }
+
+    /// The initial value of a field or variable.
+    pub fn body_of(program: &'p Program, decl: DeclRef) -> Option<Self> {
+        program[decl].body.map(|body| Expr::new(program, decl.file, body))
+    }
+
+    pub fn annotations_of(
+        program: &'p Program,
+        decl: DeclRef,
+    ) -> impl Iterator<Item = Self> + Clone {
+        program[decl].annotations.iter().map(move |node| Expr::new(program, decl.file, *node))
+    }
+
+    pub fn to(self, node: NodeId) -> Self {
+        Expr::new(self.program, self.at.file, node)
+    }
+
+    pub fn facts(self) -> &'p FileFacts {
+        &self.program[self.at.file].facts
+    }
+
+    pub fn kind(self) -> &'p NodeKind {
+        &self.program[self.at].kind
+    }
+
+    pub fn line(self) -> u32 {
+        self.program[self.at].line
+    }
+
+    pub fn source(self) -> &'p str {
+        self.program.text(self.at)
+    }
+
+    /// The last name in `a`, `a.b` or `a.b(…)`.
+    pub fn name(self) -> &'p str {
+        self.facts().last_name(self.at.node).map_or("", |name| name)
+    }
+
+    pub fn call(self) -> Option<&'p Call> {
+        self.facts().call(self.at.node)
+    }
+
+    /// The `a` of `a.b` or `a.b(…)`.
+    pub fn receiver(self) -> Option<Self> {
+        match self.call().map_or(self, |call| self.to(call.callee)).kind() {
+            NodeKind::Member { object, .. } => Some(self.to(*object)),
+            _ => None,
+        }
+    }
+
+    /// The project's declaration that it names or calls.
+    pub fn decl(self) -> Option<DeclRef> {
+        match self.program.meaning(self.at) {
+            Meaning::Decl(decl) => Some(*decl),
+            _ => None,
+        }
+    }
+
+    /// Whether it is, or calls, something from an outside module whose path starts with `prefix`.
+    pub fn is_from(self, prefix: &str) -> bool {
+        let callee = self.call().map_or(self, |call| self.to(call.callee));
+        matches!(self.program.meaning(callee.at), Meaning::External(path) if path.starts_with(prefix))
+    }
+
+    /// The expression that a name, a member of a literal or a cast stands for.
+    pub fn value(self) -> Self {
+        self.value_within(MAX_STEPS)
+    }
+
+    fn value_within(self, steps: usize) -> Self {
+        match steps.checked_sub(1) {
+            Some(left) => self.step(left).map_or(self, |next| next.value_within(left)),
+            None => self,
+        }
+    }
+
+    fn step(self, steps: usize) -> Option<Self> {
+        match self.kind() {
+            NodeKind::Cast { value, .. } => Some(self.to(*value)),
+            NodeKind::Local(local) => match self.facts()[*local] {
+                Local { is_reassigned: true, .. } => None,
+                Local { origin: Origin::Let(Some(value)) | Origin::Alias(value), .. } => {
+                    Some(self.to(value))
+                }
+                _ => None,
+            },
+            NodeKind::Item { tuple, position } => {
+                self.to(*tuple).value_within(steps / 2).own_items()?.nth(*position as usize)
+            }
+            NodeKind::Name(_) => self.held_value(),
+            NodeKind::Member { object, name } => self.held_value().or_else(|| {
+                let mut properties = self.to(*object).value_within(steps / 2).own_properties();
+                properties.find(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
+            }),
+            _ => None,
+        }
+    }
+
+    fn held_value(self) -> Option<Self> {
+        let decl = self.decl()?;
+        let declared = &self.program[decl];
+        let is_fixed = match (declared.kind, self.program[decl.file].source.language) {
+            (DeclKind::Variant, _)
+            | (DeclKind::Variable, Language::Python | Language::TypeScript) => true,
+            // With a type, it is the default of a setting.
+            (DeclKind::Field, Language::Python) => {
+                declared.ty.is_none() || declared.flags.is_constant
+            }
+            (DeclKind::Field | DeclKind::Variable, _) => declared.flags.is_constant,
+            _ => false,
+        };
+        Expr::body_of(self.program, decl).filter(|_| is_fixed)
+    }
+
+    pub fn args(self) -> impl Iterator<Item = Self> + use<'p> {
+        self.call().into_iter().flat_map(Call::positional).map(move |node| self.to(node))
+    }
+
+    pub fn arg(self, index: usize) -> Option<Self> {
+        self.args().nth(index)
+    }
+
+    /// The keys and values of an object; for a call, its named arguments and those of its objects.
+    pub fn options(self) -> Vec<(&'p str, Self)> {
+        let keyed = |object: Self| {
+            object.properties().into_iter().filter_map(|(key, value)| Some((key.text()?, value)))
+        };
+        let Some(call) = self.call() else { return keyed(self).collect() };
+        let named =
+            call.args.iter().filter_map(|arg| Some((arg.name.as_deref()?, self.to(arg.value))));
+        named.chain(self.args().flat_map(keyed)).collect()
+    }
+
+    pub fn option(self, name: &str) -> Option<Self> {
+        self.options().into_iter().rfind(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    /// The value of an option that is plainly true or false, or the string `"true"` or `"false"`.
+    pub fn flag(self, name: &str) -> Option<bool> {
+        self.option(name)?.truth()
+    }
+
+    pub fn truth(self) -> Option<bool> {
+        match self.value().kind() {
+            NodeKind::Bool(value) => Some(*value),
+            NodeKind::Text(text) => text.parse().ok(),
+            _ => None,
+        }
+    }
+
+    fn own_properties(self) -> impl Iterator<Item = (Self, Self)> + use<'p> {
+        let properties: &[Property] = match self.kind() {
+            NodeKind::Object(properties) => properties,
+            _ => &[],
+        };
+        properties.iter().map(move |p| (self.to(p.key.unwrap_or(p.value)), self.to(p.value)))
+    }
+
+    /// The keys and values of an object, and of the objects spread directly into it.
+    pub fn properties(self) -> Vec<(Self, Self)> {
+        let expand = |(key, value): (Self, Self)| match value.kind() {
+            NodeKind::Spread(inner) => value.to(*inner).value().own_properties().collect(),
+            _ => vec![(key, value)],
+        };
+        self.value().own_properties().flat_map(expand).collect()
+    }
+
+    fn own_items(self) -> Option<impl Iterator<Item = Self> + use<'p>> {
+        match self.kind() {
+            NodeKind::List(items) | NodeKind::Tuple(items) => {
+                Some(items.iter().map(move |item| self.to(*item)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The items of a list; anything else is a list of itself.
+    pub fn items(self) -> Vec<Self> {
+        self.value().own_items().map_or_else(|| vec![self], Iterator::collect)
+    }
+
+    pub fn text(self) -> Option<&'p str> {
+        match self.value().kind() {
+            NodeKind::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A string, or the last name of anything else: `"CASCADE"` and `models.CASCADE` read alike.
+    pub fn word(self) -> &'p str {
+        self.text().unwrap_or_else(|| self.name())
+    }
+
+    pub fn words(self) -> Vec<String> {
+        self.items().into_iter().map(|item| item.word().to_owned()).collect()
+    }
+
+    /// What a closure of one expression returns.
+    pub fn result(self) -> Option<Self> {
+        let NodeKind::Function(decl) = self.kind() else { return None };
+        let NodeKind::Block { statements, .. } = self.to(self.facts()[*decl].body?).kind() else {
+            return None;
+        };
+        match self.to(*statements.last()?).kind() {
+            NodeKind::Return(value) => value.map(|value| self.to(value)),
+            _ => None,
+        }
+    }
+
+    /// A regular expression: a literal, a string, or either handed to `RegExp` or `re.compile`.
+    pub fn pattern(self) -> Option<&'p str> {
+        let value = self.value();
+        let inner = value.arg(0).filter(|_| matches!(value.name(), "RegExp" | "compile"));
+        match inner.map_or(value, Expr::value).kind() {
+            NodeKind::Pattern(source) | NodeKind::Text(source) => Some(source),
+            _ => None,
+        }
+    }
+
+    pub fn number(self) -> Option<f64> {
+        self.number_within(MAX_STEPS).filter(|number| number.is_finite())
+    }
+
+    fn number_within(self, steps: usize) -> Option<f64> {
+        let value = self.value();
+        let inner = |node: NodeId| value.to(node).number_within(steps.checked_sub(1)?);
+        match value.kind() {
+            NodeKind::Number(digits) | NodeKind::Text(digits) => digits.parse().ok(),
+            NodeKind::Negate(positive) => inner(*positive).map(|number| -number),
+            NodeKind::Call(call) if matches!(value.name(), "Decimal" | "D") => {
+                inner(call.positional().next()?)
+            }
+            NodeKind::Binary { op, left, right } => {
+                let (left, right) = (inner(*left)?, inner(*right)?);
+                match op {
+                    BinaryOp::Add => Some(left + right),
+                    BinaryOp::Subtract => Some(left - right),
+                    BinaryOp::Multiply => Some(left * right),
+                    BinaryOp::Power => Some(left.powf(right)),
+                    BinaryOp::ShiftLeft => Some(left * right.exp2()),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// A limit: a number, or the name of a setting.
+    pub fn amount(self) -> Option<Amount> {
+        self.number().map(Amount::Number).or_else(|| {
+            let value = self.value();
+            let is_named = matches!(value.kind(), NodeKind::Name(_) | NodeKind::Member { .. });
+            let named = if is_named { value } else { self };
+            let is_setting = is_named
+                || (named.decl().is_some()
+                    && value.own_items().is_none()
+                    && named.call().is_none());
+            is_setting.then(|| Amount::Named(named.name().into()))
+        })
+    }
+
+    /// The values of a list, a range, the keys of a dictionary or an enum; nothing unless all
+    /// are known. Of a pair of value and label, the value counts.
+    pub fn choices(self) -> Option<Vec<Choice>> {
+        let mut value = self.value();
+        if matches!(value.name(), "tuple" | "list" | "values" | "choices") {
+            value = value.arg(0).or(value.receiver())?.value();
+        }
+        match value.kind() {
+            NodeKind::Each { item, over, filter: None, value: each } => {
+                let first = *value.to(*each).items().first()?;
+                let is_item = matches!(first.kind(), NodeKind::Local(local) if local == item);
+                value.to(*over).value().range().filter(|_| is_item)
+            }
+            NodeKind::Object(_)
+                if self.program[self.at.file].source.language == Language::Python =>
+            {
+                value.properties().into_iter().map(|(key, _)| key.choice()).collect()
+            }
+            NodeKind::Object(_) => {
+                value.properties().into_iter().map(|(_, item)| item.choice()).collect()
+            }
+            NodeKind::List(_) | NodeKind::Tuple(_) => {
+                let choice =
+                    |item: Self| match item.value().own_items().map(Vec::from_iter).as_deref() {
+                        Some([first, label]) if label.value().own_items().is_none() => {
+                            first.choice()
+                        }
+                        Some(_) => None,
+                        None => item.choice(),
+                    };
+                value.items().into_iter().map(choice).collect()
+            }
+            _ => value.range().or_else(|| enum_choices(self.program, value.decl()?)),
+        }
+    }
+
+    fn range(self) -> Option<Vec<Choice>> {
+        let bounds: Vec<f64> = self.args().map(Expr::number).collect::<Option<_>>()?;
+        let (from, to) = match bounds[..] {
+            [to] if self.name() == "range" => (0.0, to),
+            [from, to] if self.name() == "range" => (from, to),
+            _ => return None,
+        };
+        let numbers = (to - from <= LONGEST_RANGE).then_some(from as i64..to as i64)?;
+        Some(numbers.map(|number| Choice::plain(number.to_string())).collect())
+    }
+
+    pub fn choice(self) -> Option<Choice> {
+        if let Some(text) = self.text() {
+            return Some(Choice::plain(text));
+        }
+        let Some(value) = self.number().map(|number| number.to_string()) else {
+            return self.truth().map(|truth| Choice::plain(truth.to_string()));
+        };
+        let shown = if self.name().is_empty() { value.clone() } else { self.name().into() };
+        Some(Choice { value, shown })
+    }
+}
+
+/// The members of an enum, or of a Python class that extends one.
+pub fn enum_choices(program: &Program, class: DeclRef) -> Option<Vec<Choice>> {
+    let declared = &program[class];
+    let is_enum_base = |name: &Name| name.ends_with("Enum") || name.ends_with("Choices");
+    if declared.kind != DeclKind::Enum
+        && !declared.bases.iter().filter_map(TypeRef::last_name).any(is_enum_base)
+    {
+        return None;
+    }
+    let kind = if declared.kind == DeclKind::Enum { DeclKind::Variant } else { DeclKind::Field };
+    let members = declared.children.iter().map(|member| class.file.decl(*member));
+    let members =
+        members.filter(|m| program[*m].kind == kind && !program[*m].name.starts_with('_'));
+    let is_stored_by_name =
+        matches!(program[class.file].source.language, Language::Java | Language::Rust);
+    let choice = |member: DeclRef| {
+        let name = program[member].name.as_str();
+        let body = Expr::body_of(program, member).filter(|_| !is_stored_by_name);
+        match body.and_then(|body| body.items().first().copied()) {
+            Some(value) if value.text().is_some() => value.choice(),
+            Some(value) if value.number().is_some() => {
+                value.choice().map(|c| Choice { shown: name.into(), ..c })
+            }
+            _ => Some(Choice::plain(name)),
+        }
+    };
+    members.map(choice).collect()
+}

@@ -1,0 +1,170 @@
+//! The checks that a library makes on input before a handler sees it.
+
+mod annotations;
+mod chains;
+mod forms;
+mod json_schema;
+mod pydantic;
+mod schemas;
+mod tags;
+
+pub(super) use annotations::bean_rules;
+pub(super) use forms::django_model_rules;
+
+use super::expr::Expr;
+use super::fields::{all_fields, children, held_type, lineage, outside_bases};
+use super::phrase;
+use super::rule::{Rule, meaning, plain_key, tidy};
+use crate::ir::{DeclKind, Language};
+use crate::link::{DeclRef, FileId, NodeRef, Program};
+use crate::words::{humanize, indefinite, possessive, singular};
+
+/// Objects inside one another whose fields are still listed.
+const MAX_DEPTH: usize = 3;
+
+/// Everything that one field of some input must satisfy.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// As in the code; a nested one is `address.city`.
+    pub field: String,
+    /// "the title is missing or longer than 255 characters"
+    pub violation: String,
+    /// The canonical text that gets fingerprinted.
+    pub meaning: String,
+    pub file: FileId,
+    pub line: u32,
+}
+
+#[derive(Clone)]
+struct Field {
+    name: String,
+    rules: Vec<Rule>,
+    /// The fields of the object that it is, or of each that it holds.
+    inner: Vec<Field>,
+    is_list: bool,
+    file: FileId,
+    line: u32,
+}
+
+impl Field {
+    fn new(name: &str, rules: Vec<Rule>, file: FileId, line: u32) -> Self {
+        Field { name: name.into(), rules, inner: Vec::new(), is_list: false, file, line }
+    }
+
+    fn declared(program: &Program, decl: DeclRef, rules: Vec<Rule>) -> Self {
+        Field::new(&program[decl].name, rules, decl.file, program[decl].line)
+    }
+
+    /// With the fields of the project's type that `decl` holds.
+    fn descend(mut self, program: &Program, decl: DeclRef, depth: usize) -> Self {
+        if let Some((class, is_list)) = held_type(&program.type_of_decl(decl)) {
+            (self.inner, self.is_list) = (fields_of_type(program, class, depth + 1), is_list);
+        }
+        self
+    }
+
+    fn make_optional(&mut self) {
+        self.rules.retain(|rule| *rule != Rule::Required);
+    }
+}
+
+/// The checks of a request type: its annotations, tags or field objects, inherited ones too.
+pub fn checks_of_type(program: &Program, class: DeclRef) -> Vec<Check> {
+    checks(fields_of_type(program, class, 0))
+}
+
+/// The checks of an expression that is, or names, a schema or a chain of validators.
+pub fn checks_of_schema(program: &Program, schema: NodeRef) -> Vec<Check> {
+    checks(schemas::fields(Expr { program, at: schema }))
+}
+
+/// The checks that are written on one parameter.
+pub fn checks_of_param(program: &Program, function: DeclRef, index: usize) -> Vec<Check> {
+    let Some(param) = program[function].params.get(index) else { return Vec::new() };
+    let field = match program[function.file].source.language {
+        Language::Python => Some(pydantic::parameter(program, function, param)),
+        Language::Java => Some(annotations::bean_parameter(program, function, param)),
+        Language::TypeScript => annotations::piped_parameter(program, function, param),
+        Language::Go | Language::Rust => None,
+    };
+    checks(field.into_iter().collect())
+}
+
+/// The hand-written methods that the library calls while it validates.
+pub fn validators_of_type(program: &Program, class: DeclRef) -> Vec<DeclRef> {
+    const DECORATORS: [&str; 6] = [
+        "field_validator",
+        "model_validator",
+        "validator",
+        "root_validator",
+        "validates",
+        "validates_schema",
+    ];
+    let hook = outside_bases(program, class).find_map(|base| match base.split('.').next()? {
+        "django" => Some("clean"),
+        "rest_framework" | "wtforms" | "flask_wtf" => Some("validate"),
+        _ => None,
+    });
+    let is_hook = |method: &DeclRef| {
+        let rest = hook.and_then(|hook| program[*method].name.strip_prefix(hook));
+        program[*method].kind == DeclKind::Method
+            && (rest.is_some_and(|rest| {
+                rest.is_empty() || (rest.starts_with('_') && rest != "_on_submit")
+            }) || Expr::annotations_of(program, *method)
+                .any(|mark| DECORATORS.contains(&mark.name())))
+    };
+    let members =
+        lineage(program, class).into_iter().flat_map(|ancestor| children(program, ancestor));
+    let mut hooks: Vec<DeclRef> = Vec::new();
+    for method in members.filter(is_hook) {
+        if !hooks.iter().any(|nearer| program[*nearer].name == program[method].name) {
+            hooks.push(method);
+        }
+    }
+    hooks
+}
+
+fn fields_of_type(program: &Program, class: DeclRef, depth: usize) -> Vec<Field> {
+    if depth >= MAX_DEPTH {
+        return Vec::new();
+    }
+    let each = |read: fn(&Program, DeclRef, usize) -> Field| {
+        all_fields(program, class).into_iter().map(|field| read(program, field, depth)).collect()
+    };
+    match program[class.file].source.language {
+        Language::TypeScript => annotations::decorated_class(program, class, depth),
+        Language::Java => each(annotations::bean_field),
+        Language::Go => each(tags::go_field),
+        Language::Rust => each(tags::rust_field),
+        Language::Python if pydantic::is_model(program, class) => each(pydantic::field),
+        Language::Python => forms::fields(program, class),
+    }
+}
+
+fn checks(fields: Vec<Field>) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for field in fields {
+        flatten(field, "", "the", &mut checks);
+    }
+    checks
+}
+
+/// `owner` is what stands before the field's name: "the", "the address's" or "an item's".
+fn flatten(field: Field, path: &str, owner: &str, checks: &mut Vec<Check>) {
+    let (name, words) = (format!("{path}{}", field.name), humanize(&field.name));
+    let rules = tidy(field.rules);
+    let subject = format!("{owner} {words}");
+    if !rules.is_empty() && !words.is_empty() {
+        checks.push(Check {
+            violation: phrase::violation(&subject, &rules),
+            meaning: format!("{}: {}", plain_key(&name), meaning(&rules)),
+            field: name.clone(),
+            file: field.file,
+            line: field.line,
+        });
+    }
+    let owner = possessive(&if field.is_list { indefinite(&singular(&words)) } else { subject });
+    for inner in field.inner {
+        flatten(inner, &format!("{name}."), &owner, checks);
+    }
+}

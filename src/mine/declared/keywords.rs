@@ -1,0 +1,166 @@
+//! The names that validation libraries share: `maxLength`, `max_length` and `MaxLengthValidator`
+//! mean the same in all of them.
+
+use super::expr::Expr;
+use super::rule::{Format, Measure, Rule, Side, plain_key};
+
+/// Each format's names, of which the first is fingerprinted.
+const FORMATS: &[(&[&str], &str)] = &[
+    (&["email", "emailstr", "validateemail"], "a valid email address"),
+    (&["url", "uri", "httpurl", "anyurl", "anyhttpurl"], "a valid URL"),
+    (&["uuid", "guid", "uuid4", "uuidv4"], "a UUID"),
+    (&["int", "integer"], "a whole number"),
+    (&["number", "numeric", "float", "decimal", "numberstring"], "a number"),
+    (&["boolean", "bool"], "true or false"),
+    (&["date", "datestring", "isodate", "iso8601"], "a valid date"),
+    (&["datetime", "isodatetime", "isotimestamp"], "a valid date and time"),
+    (&["alpha"], "made of letters only"),
+    (&["alphanum", "alphanumeric"], "made of letters and digits only"),
+    (&["ascii"], "ASCII text"),
+    (&["slug", "validateslug"], "a slug"),
+    (&["ip", "ipaddress", "genericipaddress", "ipvanyaddress"], "an IP address"),
+    (&["ipv4"], "an IPv4 address"),
+    (&["ipv6"], "an IPv6 address"),
+    (&["hostname", "fqdn"], "a host name"),
+    (&["phone", "phonenumber", "mobilephone", "e164"], "a phone number"),
+    (&["creditcard", "creditcardnumber"], "a card number"),
+    (&["hexcolor"], "a hexadecimal colour"),
+    (&["base64"], "Base64 text"),
+    (&["jwt"], "a JWT"),
+    (&["mongoid", "objectid"], "a MongoDB id"),
+    (&["cuid", "cuid2"], "a CUID"),
+    (&["latitude"], "a latitude"),
+    (&["longitude"], "a longitude"),
+    (&["strongpassword"], "a strong password"),
+    (&["past", "pastdate", "pastdatetime"], "in the past"),
+    (&["future", "futuredate", "futuredatetime"], "in the future"),
+    (&["pastorpresent"], "now or in the past"),
+    (&["futureorpresent"], "now or in the future"),
+    (&["asserttrue"], "true"),
+    (&["assertfalse"], "false"),
+];
+
+/// `IsEmail`, `EmailField` and `EmailValidator` are all `email`.
+pub fn stem(name: &str) -> String {
+    let key = plain_key(
+        name.strip_prefix("Is")
+            .or(name.strip_prefix("is").filter(|rest| rest.starts_with(char::is_uppercase)))
+            .unwrap_or(name),
+    );
+    key.strip_suffix("validator").or(key.strip_suffix("field")).unwrap_or(&key).to_owned()
+}
+
+pub fn format(name: &str) -> Option<Rule> {
+    let stem = stem(name);
+    let (names, phrase) = FORMATS.iter().find(|(names, _)| names.contains(&stem.as_str()))?;
+    Some(Rule::Is(Format { key: names[0], phrase }))
+}
+
+/// A format other than a plain type, which is not worth a sentence where types are converted.
+pub fn text_format(name: &str) -> Option<Rule> {
+    const TYPES: [&str; 5] = ["int", "number", "boolean", "date", "datetime"];
+    format(name).filter(|rule| !matches!(rule, Rule::Is(format) if TYPES.contains(&format.key)))
+}
+
+/// What a limit of this name bounds. `measure` is that of a bare `min` or `max`.
+pub fn limit(name: &str, measure: Measure) -> Option<(Measure, Side)> {
+    let length = if measure == Measure::Items { measure } else { Measure::Characters };
+    Some(match stem(name).as_str() {
+        "min" | "gte" | "ge" => (measure, Side::AtLeast),
+        "max" | "lte" | "le" => (measure, Side::AtMost),
+        "gt" | "greater" | "morethan" => (measure, Side::Above),
+        "lt" | "less" | "lessthan" => (measure, Side::Below),
+        "len" | "equal" => (measure, Side::Exactly),
+        "minimum" | "minvalue" => (Measure::Value, Side::AtLeast),
+        "maximum" | "maxvalue" => (Measure::Value, Side::AtMost),
+        "exclusiveminimum" | "exclusivemin" | "gtvalue" => (Measure::Value, Side::Above),
+        "exclusivemaximum" | "exclusivemax" | "ltvalue" => (Measure::Value, Side::Below),
+        "minlength" | "minlen" => (length, Side::AtLeast),
+        "maxlength" | "maxlen" => (length, Side::AtMost),
+        "minitems" | "arrayminsize" => (Measure::Items, Side::AtLeast),
+        "maxitems" | "arraymaxsize" => (Measure::Items, Side::AtMost),
+        _ => return None,
+    })
+}
+
+/// The rule of a name that takes one value: an option, or a call with its first argument.
+pub fn valued(name: &str, value: Expr<'_>, measure: Measure) -> Option<Rule> {
+    if let Some((measure, side)) = limit(name, measure) {
+        return Some(Rule::Bound(measure, side, value.amount()?));
+    }
+    match stem(name).as_str() {
+        "pattern" | "regex" | "regexp" | "matches" | "match" => {
+            Some(Rule::Matches(value.pattern()?.into()))
+        }
+        "enum" | "nativeenum" | "oneof" | "in" | "anyof" | "choices" | "picklist" => {
+            value.choices().map(Rule::OneOf)
+        }
+        _ => None,
+    }
+}
+
+/// The rule of a name that takes no value.
+pub fn bare(name: &str) -> Option<Rule> {
+    let sign = |side| Some(Rule::bound(Measure::Value, side, 0.0));
+    match stem(name).trim_end_matches("int").trim_end_matches("float") {
+        "positive" => sign(Side::Above),
+        "negative" => sign(Side::Below),
+        "nonnegative" | "positiveorzero" => sign(Side::AtLeast),
+        "nonpositive" | "negativeorzero" => sign(Side::AtMost),
+        "nonempty" | "notempty" | "arraynotempty" => Some(Rule::NotEmpty),
+        "notblank" => Some(Rule::NotBlank),
+        _ => format(name),
+    }
+}
+
+/// The rules among the options of a call or an object.
+pub fn options(holder: Expr<'_>, measure: Measure) -> impl Iterator<Item = Rule> {
+    holder.options().into_iter().filter_map(move |(name, value)| valued(name, value, measure))
+}
+
+/// `Length(1, 5)` or `Range(min=1, max=5)`.
+pub fn between(call: Expr<'_>, measure: Measure) -> Vec<Rule> {
+    let positional = ["min", "max"].into_iter().zip(call.args());
+    let mut rules: Vec<Rule> =
+        positional.filter_map(|(name, value)| valued(name, value, measure)).collect();
+    rules.extend(options(call, measure));
+    for rule in &mut rules {
+        match rule {
+            Rule::Bound(_, side @ Side::AtLeast, _)
+                if call.flag("min_inclusive") == Some(false) =>
+            {
+                *side = Side::Above
+            }
+            Rule::Bound(_, side @ Side::AtMost, _) if call.flag("max_inclusive") == Some(false) => {
+                *side = Side::Below
+            }
+            _ => {}
+        }
+    }
+    rules
+}
+
+/// The rules of a validator that is a name or a call: `MaxLength(5)`, `Email()`, `Length(max=5)`.
+pub fn validator(call: Expr<'_>, measure: Measure) -> Vec<Rule> {
+    let name = call.name();
+    let first = call.arg(0).or_else(|| {
+        let is_subject = |key: &str| {
+            matches!(key, "value" | "limit_value" | "regexp" | "regex" | "choices" | "values")
+        };
+        call.options().into_iter().find(|(key, _)| is_subject(key)).map(|(_, value)| value)
+    });
+    match stem(name).as_str() {
+        "length" | "size" | "len" if measure == Measure::Items => between(call, measure),
+        "length" | "size" | "len" => between(call, Measure::Characters),
+        "range" | "numberrange" | "interval" => between(call, Measure::Value),
+        "equalto" => {
+            first.and_then(Expr::text).map(|other| Rule::SameAs(other.into())).into_iter().collect()
+        }
+        _ if call.flag("inverse_match") == Some(true) => Vec::new(),
+        _ => first
+            .and_then(|value| valued(name, value, measure))
+            .or_else(|| bare(name))
+            .into_iter()
+            .collect(),
+    }
+}

@@ -1,0 +1,200 @@
+//! What a declaration demands of a value, in terms that are the same for every library.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rule {
+    Required,
+    /// The other rules are not applied to an empty value.
+    UnlessEmpty,
+    NotEmpty,
+    NotBlank,
+    NotZero,
+    Is(Format),
+    Bound(Measure, Side, Amount),
+    OneOf(Vec<Choice>),
+    Matches(String),
+    /// It equals another field.
+    SameAs(String),
+    /// A named function of the project accepts it.
+    Passes(String),
+    /// A condition that could not be put in words.
+    Satisfies(String),
+    Unique {
+        ignores_case: bool,
+        condition: Option<String>,
+    },
+    /// What deleting the entity that it refers to does.
+    OnDelete {
+        target: String,
+        action: Action,
+    },
+    /// The entities that it holds are deleted with their holder.
+    Owns {
+        target: String,
+    },
+    /// It counts updates, for optimistic locking.
+    Version,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Format {
+    pub key: &'static str,
+    /// "a valid email address"
+    pub phrase: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Measure {
+    Value,
+    Characters,
+    Items,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    AtLeast,
+    Above,
+    Exactly,
+    AtMost,
+    Below,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Amount {
+    Number(f64),
+    /// A setting, whose value the source does not fix.
+    Named(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub value: String,
+    /// The value, or the name of its constant where that says more.
+    pub shown: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Cascade,
+    Clear,
+    Refuse,
+}
+
+impl PartialEq for Choice {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl Choice {
+    pub fn plain(value: impl Into<String>) -> Self {
+        let value = value.into();
+        Choice { shown: value.clone(), value }
+    }
+}
+
+impl Action {
+    /// From `CASCADE`, `SET_NULL`, `SetNull`, `set null` and the like.
+    pub fn named(name: &str) -> Option<Action> {
+        match plain_key(name).as_str() {
+            "cascade" | "dbcascade" => Some(Action::Cascade),
+            "setnull" | "dbsetnull" | "null" => Some(Action::Clear),
+            "restrict" | "protect" => Some(Action::Refuse),
+            _ => None,
+        }
+    }
+}
+
+impl Rule {
+    pub const UNIQUE: Rule = Rule::Unique { ignores_case: false, condition: None };
+
+    pub fn bound(measure: Measure, side: Side, amount: f64) -> Rule {
+        Rule::Bound(measure, side, Amount::Number(amount))
+    }
+
+    pub fn on_delete(target: &str, action: &str) -> Option<Rule> {
+        Some(Rule::OnDelete { target: target.into(), action: Action::named(action)? })
+    }
+
+    /// Its place in a sentence, and its canonical text. The text is fingerprinted: never reword it.
+    pub fn key(&self) -> (u8, String) {
+        match self {
+            Rule::Required => (0, "required".into()),
+            Rule::UnlessEmpty => (1, "unless-empty".into()),
+            Rule::NotEmpty => (2, "not-empty".into()),
+            Rule::NotBlank => (3, "not-blank".into()),
+            Rule::NotZero => (4, "not-zero".into()),
+            Rule::Unique { ignores_case, condition } => (
+                5,
+                format!("unique {ignores_case} {}", squeezed(condition.as_deref().unwrap_or(""))),
+            ),
+            Rule::Is(format) => (6, format!("is {}", format.key)),
+            Rule::Bound(measure, side, amount) => {
+                let amount = match amount {
+                    Amount::Number(number) => number.to_string(),
+                    Amount::Named(name) => name.clone(),
+                };
+                (7, format!("bound {} {} {amount}", *measure as u8, *side as u8))
+            }
+            Rule::OneOf(choices) => {
+                let mut values: Vec<&str> = choices.iter().map(|c| c.value.as_str()).collect();
+                values.sort_unstable();
+                (8, format!("one-of {}", values.join("|")))
+            }
+            Rule::Matches(pattern) => (9, format!("matches {pattern}")),
+            Rule::SameAs(field) => (10, format!("same-as {}", plain_key(field))),
+            // Renaming a function changes no behaviour.
+            Rule::Passes(_) => (11, "passes".into()),
+            Rule::Satisfies(condition) => (12, format!("satisfies {}", squeezed(condition))),
+            Rule::OnDelete { action, .. } => (13, format!("on-delete {}", *action as u8)),
+            Rule::Owns { .. } => (14, "owns".into()),
+            Rule::Version => (15, "version".into()),
+        }
+    }
+
+    /// A rule that every value passes.
+    fn is_vacuous(&self) -> bool {
+        match self {
+            Rule::Bound(Measure::Value, ..) => false,
+            Rule::Bound(_, Side::AtLeast, amount) => *amount == Amount::Number(0.0),
+            Rule::OneOf(choices) => choices.is_empty(),
+            _ => false,
+        }
+    }
+}
+
+/// In the order of a sentence, with nothing said twice.
+pub fn tidy(rules: impl IntoIterator<Item = Rule>) -> Vec<Rule> {
+    let simplest = |rule: Rule| match rule {
+        Rule::Bound(Measure::Characters | Measure::Items, Side::AtLeast, Amount::Number(1.0)) => {
+            Rule::NotEmpty
+        }
+        other => other,
+    };
+    let mut rules: Vec<Rule> =
+        rules.into_iter().filter(|rule| !rule.is_vacuous()).map(simplest).collect();
+    let implies_content = |rule: &Rule| {
+        matches!(
+            rule,
+            Rule::NotBlank | Rule::Bound(Measure::Characters | Measure::Items, Side::AtLeast, _)
+        )
+    };
+    if rules.iter().any(implies_content) {
+        rules.retain(|rule| *rule != Rule::NotEmpty);
+    }
+    rules.sort_by_cached_key(Rule::key);
+    rules.dedup();
+    if rules == [Rule::UnlessEmpty] { Vec::new() } else { rules }
+}
+
+pub fn meaning(rules: &[Rule]) -> String {
+    rules.iter().map(|rule| rule.key().1).collect::<Vec<_>>().join("; ")
+}
+
+/// The same for `max_length`, `maxLength` and `MaxLength`.
+pub fn plain_key(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn squeezed(code: &str) -> String {
+    code.split_whitespace().collect()
+}

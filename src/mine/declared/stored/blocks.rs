@@ -1,0 +1,285 @@
+//! Turns the constraints of entities into Invariant blocks: one for each field or key.
+
+use super::super::phrase::{demands, scope_of_unique};
+use super::super::rule::{meaning, tidy};
+use super::*;
+use crate::model::{BlockKind, Evidence, EvidenceKind, Fingerprint};
+use crate::words::{capitalize, humanize, indefinite, is_plural, join, list, plural, possessive};
+
+pub fn blocks(program: &Program, entities: Vec<Entity>) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for entity in &entities {
+        let mut groups: Vec<(Vec<String>, Vec<&Constraint>)> = Vec::new();
+        for constraint in &entity.constraints {
+            let mut key = key_of(&constraint.fields);
+            // A key over several fields and a condition on the same ones are different sentences.
+            if key.len() != 1 {
+                key.push(constraint.rule.key().1);
+            }
+            match groups.iter_mut().find(|(known, _)| *known == key) {
+                Some((_, group)) => group.push(constraint),
+                None => groups.push((key, vec![constraint])),
+            }
+        }
+        blocks.extend(groups.iter().filter_map(|(_, group)| block(program, entity, group)));
+    }
+    make_ids_unique(&mut blocks);
+    blocks
+}
+
+fn is_worth_a_block(constraint: &Constraint) -> bool {
+    let is_surrogate = matches!(&constraint.fields[..], [only] if matches!(plain_key(only).as_str(), "id" | "uuid" | "pk"));
+    match constraint.rule {
+        Rule::Required | Rule::UnlessEmpty => false,
+        Rule::OnDelete { .. } => true,
+        _ => constraint.force != Force::Incidental && !is_surrogate,
+    }
+}
+
+fn block(program: &Program, entity: &Entity, group: &[&Constraint]) -> Option<Block> {
+    let first = group.iter().find(|constraint| is_worth_a_block(constraint))?;
+    let rules = |is_validated: bool| {
+        let chosen = group
+            .iter()
+            .filter(|constraint| (constraint.force == Force::Validated) == is_validated);
+        tidy(chosen.map(|constraint| constraint.rule.clone()))
+    };
+    let (stored, mut validated) = (rules(false), rules(true));
+    validated.retain(|rule| !stored.contains(rule));
+    let wording = Wording::new(&entity.name, &first.fields);
+    let lead = tidy([first.rule.clone()]).pop()?;
+    let lead = stored.iter().find(|rule| matches!(rule, Rule::Unique { .. })).unwrap_or(&lead);
+    let member = first.fields.iter().map(|field| identifier(field)).collect::<Vec<_>>().join("+");
+    let member = if member.is_empty() { "check".into() } else { member };
+    let id = format!("{}.{member}", identifier(&entity.name));
+    let cited = group.iter().filter(|constraint| is_worth_a_block(constraint));
+    let mut evidence: Vec<Evidence> = cited
+        .map(|c| Evidence { kind: EvidenceKind::Invariant, file: c.path.clone(), line: c.line })
+        .collect();
+    evidence.dedup();
+    let target = stored.iter().find_map(|rule| match rule {
+        Rule::OnDelete { target, .. } | Rule::Owns { target } => Some(identifier(target)),
+        _ => None,
+    });
+    let target =
+        target.filter(|target| target.starts_with(char::is_uppercase) && *target != entity.name);
+    let home = entity.decl.map_or(&first.path, |decl| &program[decl.file].source.path);
+    Some(Block {
+        kind: BlockKind::Invariant,
+        name: capitalize(&wording.name(lead)),
+        description: capitalize(&wording.sentence(&stored, &validated)) + ".",
+        app: app_of(program, &first.path),
+        entities: [identifier(&entity.name)].into_iter().chain(target).collect(),
+        enforced: id.clone(),
+        id,
+        source: first.path.clone(),
+        entries: Vec::new(),
+        handler_file: home.clone(),
+        audience: None,
+        depends_on: Vec::new(),
+        triggers: Vec::new(),
+        verified_by: None,
+        rule: Some(Fingerprint {
+            condition: digest(&format!(
+                "{} {}",
+                table_key(&entity.name),
+                key_of(&first.fields).join(" ")
+            )),
+            outcome: digest(&format!("{} / {}", meaning(&stored), meaning(&validated))),
+        }),
+        evidence,
+        scenarios: Vec::new(),
+        uncertainties: Vec::new(),
+    })
+}
+
+fn digest(text: &str) -> u32 {
+    let [a, b, c, d, ..] = *blake3::hash(text.as_bytes()).as_bytes();
+    u32::from_le_bytes([a, b, c, d])
+}
+
+/// A quoted SQL name may hold anything.
+fn identifier(name: &str) -> String {
+    name.replace(|c: char| !c.is_alphanumeric() && c != '_', "_")
+}
+
+fn app_of(program: &Program, path: &str) -> String {
+    let holds = |folder: &str| {
+        folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    };
+    let apps = program.apps.iter().filter(|app| holds(&app.folder));
+    apps.max_by_key(|app| app.folder.len()).map_or(String::new(), |app| app.name.clone())
+}
+
+/// Namesakes in different folders take as much of their path as tells them apart; two blocks on
+/// the same fields of one entity are told apart by what they demand.
+fn make_ids_unique(blocks: &mut [Block]) {
+    let mut by_id: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for (index, block) in blocks.iter().enumerate() {
+        by_id.entry(block.id.clone()).or_default().push(index);
+    }
+    for clash in by_id.into_values().filter(|indexes| indexes.len() > 1) {
+        let paths: Vec<String> =
+            clash.iter().map(|index| blocks[*index].handler_file.clone()).collect();
+        for (index, path) in clash.into_iter().zip(&paths) {
+            let block = &mut blocks[index];
+            let segments = path.rsplit_once('.').map_or(path.as_str(), |(stem, _)| stem).split('/');
+            let is_common = |segment: &&str| {
+                paths.iter().all(|other| other.split(['/', '.']).any(|s| s == *segment))
+            };
+            let own: String = segments
+                .filter(|segment| !is_common(segment))
+                .map(|s| identifier(s) + ".")
+                .collect();
+            block.id.insert_str(0, &own);
+            if let Some(rule) =
+                block.rule.filter(|_| paths.iter().filter(|other| *other == path).count() > 1)
+            {
+                block.id += &format!(".{:04x}", rule.outcome & 0xffff);
+            }
+        }
+    }
+}
+
+/// An entity and some of its fields, in words.
+struct Wording {
+    entity: String,
+    fields: Vec<String>,
+}
+
+fn noun(name: &str) -> String {
+    let mut words = split(name.rsplit('.').next().unwrap_or(name));
+    if words.len() > 1 && matches!(words[0].as_str(), "abstract" | "tbl") {
+        words.remove(0);
+    }
+    if words.len() > 1
+        && matches!(words[words.len() - 1].as_str(), "entity" | "model" | "schema" | "table")
+    {
+        words.pop();
+    }
+    singular(&join(&words))
+}
+
+/// `author_id` is the author.
+fn referent(field: &str) -> String {
+    let words = humanize(field);
+    words.strip_suffix(" id").or(words.strip_suffix(" UUID")).unwrap_or(&words).to_owned()
+}
+
+impl Wording {
+    fn new(entity: &str, fields: &[String]) -> Self {
+        Wording { entity: noun(entity), fields: fields.to_vec() }
+    }
+
+    fn listed(&self) -> String {
+        let words = if self.fields.len() == 1 { humanize } else { referent };
+        list(&self.fields.iter().map(|field| words(field)).collect::<Vec<_>>(), "and")
+    }
+
+    /// It has no number in it, so that it outlives a change of the limit.
+    fn name(&self, rule: &Rule) -> String {
+        let (entity, fields) = (&self.entity, self.listed());
+        let subject = if fields.starts_with(entity.as_str()) {
+            fields.clone()
+        } else {
+            format!("{entity} {fields}")
+        };
+        let (is, has) = if is_plural(&fields) { ("are", "have") } else { ("is", "has") };
+        match rule {
+            Rule::Unique { .. } if self.fields.len() > 1 => format!("one {entity} per {fields}"),
+            Rule::Unique { .. } => format!("{subject} {is} unique"),
+            Rule::OnDelete { action, .. } => {
+                let referent = referent(&self.fields.join(" "));
+                match action {
+                    Action::Cascade => {
+                        format!("{} are deleted with their {referent}", plural(entity))
+                    }
+                    Action::Clear => format!("{} outlive their {referent}", plural(entity)),
+                    Action::Refuse => {
+                        format!("{} keep their {referent} from deletion", plural(entity))
+                    }
+                }
+            }
+            Rule::Owns { .. } => format!("{fields} {is} deleted with the {entity}"),
+            Rule::Version => format!("concurrent {entity} changes are detected"),
+            Rule::OneOf(_) => format!("{subject} {has} fixed choices"),
+            Rule::Bound(Measure::Value, Side::AtLeast, amount)
+                if *amount == super::super::rule::Amount::Number(0.0) =>
+            {
+                format!("{subject} {is} not negative")
+            }
+            Rule::Bound(Measure::Value, ..) => format!("{subject} {is} within limits"),
+            Rule::Bound(..) => format!("{subject} {has} a limited length"),
+            Rule::NotEmpty | Rule::NotBlank => format!("{subject} {is} not empty"),
+            _ if self.fields.is_empty() => format!("{entity} is consistent"),
+            _ if self.fields.len() > 1 => format!("{subject} agree"),
+            _ => format!("{subject} {is} well formed"),
+        }
+    }
+
+    fn sentence(&self, stored: &[Rule], validated: &[Rule]) -> String {
+        let one = indefinite(&self.entity);
+        if let ([_, _, ..], [unique @ Rule::Unique { .. }]) = (&self.fields[..], stored) {
+            return format!(
+                "no two {} SHALL have the same {}{}",
+                plural(&self.entity),
+                self.listed(),
+                scope_of_unique(unique)
+            );
+        }
+        let subject = if self.fields.len() == 1 {
+            format!("{} {}", possessive(&one), self.listed())
+        } else {
+            one
+        };
+        let is_telling = |rules: &[Rule]| !demands(rules).is_empty() && rules != [Rule::Required];
+        let mut clauses = Vec::new();
+        match (demands(stored), demands(validated)) {
+            _ if !is_telling(stored) && !is_telling(validated) => {}
+            (always, checked) if checked.is_empty() => {
+                clauses.push(format!("{subject} SHALL {always}"))
+            }
+            (always, checked) if always.is_empty() => {
+                clauses.push(format!("when validated, {subject} SHALL {checked}"))
+            }
+            (always, checked) => clauses
+                .push(format!("{subject} SHALL {always}; when validated, it SHALL also {checked}")),
+        }
+        clauses.extend(stored.iter().filter_map(|rule| self.consequence(rule)));
+        clauses.join("; ")
+    }
+
+    fn consequence(&self, rule: &Rule) -> Option<String> {
+        let (one, many) = (indefinite(&self.entity), plural(&self.entity));
+        let field = referent(&self.fields.join(" "));
+        Some(match rule {
+            Rule::OnDelete { target, action } => {
+                let target = if target.is_empty() { field.clone() } else { noun(target) };
+                let (a_target, is_plain) =
+                    (indefinite(&target), target.ends_with(&field) && target != self.entity);
+                match action {
+                    Action::Cascade if is_plain => {
+                        format!("deleting {a_target} SHALL delete its {many}")
+                    }
+                    Action::Cascade => {
+                        format!("deleting {a_target} SHALL delete the {many} whose {field} it is")
+                    }
+                    Action::Clear => format!(
+                        "deleting {a_target} SHALL clear the {field} of the {many} that refer to it"
+                    ),
+                    Action::Refuse if is_plain => {
+                        format!("{a_target} SHALL NOT be deleted while it has {many}")
+                    }
+                    Action::Refuse => {
+                        format!("{a_target} SHALL NOT be deleted while it is the {field} of {one}")
+                    }
+                }
+            }
+            Rule::Owns { .. } => format!("deleting {one} SHALL delete its {field}"),
+            Rule::Version => format!(
+                "a change to {one} SHALL be refused if its {field} has changed since it was read"
+            ),
+            _ => return None,
+        })
+    }
+}
