@@ -5,9 +5,10 @@ use super::align::{Alignment, Statement, align, statements};
 use super::anchors::{Anchors, Target};
 use super::finding::{Finding, FindingKind, Subject, Wording, settle};
 use super::home::{Home, Scope, homes};
-use super::pairing::{Identity, New, Old, Pairing, is_in};
+use super::pairing::{New, Old, Pairing, is_in};
+use super::relocation::Relocations;
 use crate::config::Config;
-use crate::model::{Block, BlockKind, Evidence, Fingerprint, MINER};
+use crate::model::{Block, BlockKind, Evidence, MINER};
 use crate::spec::{RuleKind, Section, inert};
 use crate::survey::Codebase;
 use crate::words::{code, list};
@@ -74,9 +75,7 @@ struct Comparer<'a> {
     pairing: &'a Pairing<'a>,
     anchors: &'a Anchors<'a>,
     deferred: FxHashSet<&'a str>,
-    /// Rules that some block had and no longer has, and the reverse.
-    lost: FxHashSet<Fingerprint>,
-    gained: FxHashSet<Fingerprint>,
+    relocations: Relocations<'a>,
     findings: Vec<Finding>,
     /// The findings that each edit has given so far.
     by_edit: FxHashMap<(FindingKind, bool, String), Vec<usize>>,
@@ -84,17 +83,9 @@ struct Comparer<'a> {
 
 impl<'a> Comparer<'a> {
     fn new(pairing: &'a Pairing<'a>, anchors: &'a Anchors<'a>, findings: Vec<Finding>) -> Self {
-        let (mut lost, mut gained) = (FxHashSet::default(), FxHashSet::default());
-        for old in &pairing.old {
-            let now = old.partner.map(|new| &pairing.new[new].is);
-            lost.extend(old.is.prints.iter().filter(|p| now.is_none_or(|now| !now.has(**p))));
-        }
-        for new in &pairing.new {
-            let was = new.partner.map(|old| &pairing.old[old].is);
-            gained.extend(new.is.prints.iter().filter(|p| was.is_none_or(|was| !was.has(**p))));
-        }
         let deferred = pairing.specs.iter().flat_map(|spec| spec.document.deferred()).collect();
-        Comparer { pairing, anchors, deferred, lost, gained, findings, by_edit: Default::default() }
+        let relocations = Relocations::new(pairing);
+        Comparer { pairing, anchors, deferred, relocations, findings, by_edit: Default::default() }
     }
 
     /// Findings with the same `edit` become one, unless they are two of the same block.
@@ -217,13 +208,11 @@ impl<'a> Comparer<'a> {
 
     fn gone(&mut self, old: &Old) {
         let is_function = old.is.entries.is_empty() && old.is.kind == BlockKind::Requirement;
-        let is_anywhere = |print| self.pairing.new.iter().any(|new| new.is.has(print));
-        let rules: Vec<_> = old.block.rules().map(|rule| (rule.kind, rule.print)).collect();
         let (kind, was, now) = if !old.is.entries.is_empty() {
             (Removed, listed(&old.is.entries), None)
         } else if !is_function {
             (Removed, Wording::new(old.block.head.body()).sentence(), None)
-        } else if is_formula(&rules) || has_only_rules_that(&rules, is_anywhere) {
+        } else if self.relocations.is_inlined(old) {
             (Moved, code(&old.is.enforced), Some("no longer a function of its own"))
         } else if matches!(self.anchors.resolve(&old.is.enforced), Target::Nothing) {
             let was = format!("enforced by {}", code(&old.is.enforced));
@@ -267,12 +256,14 @@ impl<'a> Comparer<'a> {
         let Alignment { mut changed, mut removed, mut added, .. } =
             align(document, old.block, &now);
         let was: Vec<&Section> = old.block.sections().collect();
-        let stays = |at: &usize| was[*at].rule().is_some_and(|r| self.still_reaches(new, r.print));
+        let stays = |at: &usize| {
+            was[*at].rule().is_some_and(|r| self.relocations.still_reaches(new, r.print))
+        };
         let is_known = |at: &usize| {
             let is_cut_short = now[*at].rule.kind == RuleKind::Success && self.is_deferred(new);
             is_cut_short
                 || self.cites_deferred(now[*at].evidence)
-                || self.reached(old, now[*at].rule.print)
+                || self.relocations.reached(old, now[*at].rule.print)
         };
         removed.retain(|at| !stays(at));
         added.retain(|at| !is_known(at));
@@ -304,23 +295,6 @@ impl<'a> Comparer<'a> {
         self.report(edit, finding.of(&section.name));
     }
 
-    /// Whether a rule that left this block is printed where the block leads, or, for a function
-    /// that no entry point reaches, has gone to some other.
-    fn still_reaches(&self, new: &'a New, print: Fingerprint) -> bool {
-        let all = &self.pairing.new;
-        let next = |from: &&'a New| from.links.triggers.iter().map(|at| &all[*at]).collect();
-        is_function(&new.is) && self.gained.contains(&print) || reaches(new, next, |n| &n.is, print)
-    }
-
-    fn reached(&self, old: &'a Old, print: Fingerprint) -> bool {
-        let next = |from: &&'a Old| {
-            let names = from.block.head.value("triggers").unwrap_or_default();
-            let is_named = |other: &&Old| other.spec == from.spec && names.contains(&other.is.name);
-            self.pairing.old.iter().filter(is_named).collect()
-        };
-        is_function(&old.is) && self.lost.contains(&print) || reaches(old, next, |o| &o.is, print)
-    }
-
     fn moved(&mut self, old: &Old, new: &New) {
         let is_same = (&old.is.enforced, &old.is.source) == (&new.is.enforced, &new.is.source);
         if is_same || self.is_deferred(new) {
@@ -341,7 +315,7 @@ impl<'a> Comparer<'a> {
             (Added, listed(&entries))
         } else if !new.is.entries.is_empty() {
             return;
-        } else if is_function(&new.is) && self.is_extracted(new) {
+        } else if self.relocations.is_extracted(new, self.anchors) {
             (Moved, format!("{}, a function of its own", code(&new.is.enforced)))
         } else {
             (Added, new.block.description.clone())
@@ -354,20 +328,6 @@ impl<'a> Comparer<'a> {
         self.findings.push(Finding { is_enforced, ..finding });
     }
 
-    /// Whether a new function only holds what other code held before. A formula that something
-    /// calls is taken to: if it changed any outcome, that outcome has a finding of its own.
-    fn is_extracted(&self, new: &New) -> bool {
-        let now = statements(new.block);
-        let rules: Vec<_> = now.iter().map(|each| (each.rule.kind, each.rule.print)).collect();
-        let is_called =
-            self.anchors.symbols(&new.is.enforced).iter().any(|symbol| symbol.is_called);
-        let was_there = |print| {
-            self.lost.contains(&print)
-                || is_called && self.pairing.old.iter().any(|o| o.is.has(print))
-        };
-        is_called && is_formula(&rules) || has_only_rules_that(&rules, was_there)
-    }
-
     fn cites_deferred(&self, evidence: &[Evidence]) -> bool {
         evidence.iter().any(|evidence| self.deferred.contains(evidence.file.as_str()))
     }
@@ -376,43 +336,6 @@ impl<'a> Comparer<'a> {
         self.deferred.contains(new.is.source.as_str())
             || new.block.scenarios.iter().any(|scenario| self.cites_deferred(&scenario.evidence))
     }
-}
-
-fn is_function(block: &Identity) -> bool {
-    block.entries.is_empty() && block.kind == BlockKind::Requirement
-}
-
-/// Whether a function that `start` leads to, through other such functions, has the rule.
-fn reaches<'b, T>(
-    start: &'b T,
-    next: impl Fn(&&'b T) -> Vec<&'b T>,
-    identity: impl Fn(&T) -> &Identity,
-    print: Fingerprint,
-) -> bool {
-    let mut seen = vec![start];
-    let mut at = 0;
-    while let Some(from) = seen.get(at) {
-        for block in next(from).into_iter().filter(|block| is_function(identity(block))) {
-            if !seen.iter().any(|known| std::ptr::eq(*known, block)) {
-                seen.push(block);
-            }
-        }
-        at += 1;
-    }
-    seen[1..].iter().any(|block| identity(block).has(print))
-}
-
-fn is_formula(rules: &[(RuleKind, Fingerprint)]) -> bool {
-    rules.iter().all(|(kind, _)| *kind == RuleKind::Calculation)
-}
-
-/// A function's plain outcome has no twin in the code that it was cut from.
-fn has_only_rules_that(
-    rules: &[(RuleKind, Fingerprint)],
-    holds: impl Fn(Fingerprint) -> bool,
-) -> bool {
-    let counts = |kind: &RuleKind| *kind != RuleKind::Success || rules.len() == 1;
-    rules.iter().filter(|(kind, _)| counts(kind)).all(|(_, print)| holds(*print))
 }
 
 /// Each operation sees a shared rule in its own terms, but on the same line and with the same end.

@@ -1,0 +1,91 @@
+//! Revises, removes and adds the blocks of one spec.
+
+use super::home::unmined_name;
+use super::pairing::{Old, is_in};
+use super::remine::{Plan, Request};
+use super::revise::{Reviser, adopt, free_name};
+use crate::spec::{self, Document, Section, inert};
+use crate::words::code;
+
+pub struct Editor<'a, 'code> {
+    pub plan: &'a Plan<'code>,
+    pub request: &'a Request<'a>,
+    pub document: Document,
+    pub warnings: Vec<String>,
+}
+
+impl Editor<'_, '_> {
+    /// `olds` are the document's blocks, in order.
+    pub fn revise_blocks(&mut self, olds: &[&Old]) {
+        let Plan { pairing, anchors, ids, .. } = self.plan;
+        let Request { stamp, is_for_delta, .. } = *self.request;
+        let reviser = Reviser { anchors, stamp, keeps_scenarios: is_for_delta };
+        let mut dropped: Vec<Section> = Vec::new();
+        let mut gone = Vec::new();
+        for (at, old) in olds.iter().enumerate() {
+            let before = &pairing.specs[old.spec].document;
+            match (old.block.miner(), old.partner) {
+                (None, Some(new)) if !old.block.has_anchors() && !old.block.head.is_dismissed() => {
+                    self.document.blocks[at] = adopt(before, old, &pairing.new[new], &ids[new]);
+                }
+                (None, _) => {}
+                _ if self.must_wait(old) => {}
+                (Some(_), None) if old.block.head.is_dismissed() => {}
+                (Some(_), None) => gone.push(at),
+                (Some(_), Some(new)) => {
+                    let new = &pairing.new[new];
+                    let is_taken =
+                        self.names(olds).any(|name| name.eq_ignore_ascii_case(&new.is.name));
+                    let revision = reviser.revise(before, old, new, !is_taken);
+                    self.document.blocks[at] = revision.block;
+                    dropped.extend(revision.dropped);
+                }
+            }
+        }
+        dropped.iter().for_each(|section| self.document.retire(section));
+        for at in gone.into_iter().rev() {
+            let block = self.document.remove(at);
+            block.sections().for_each(|section| self.document.retire(section));
+        }
+    }
+
+    /// Whether the block would lose rules only because their code was not read.
+    fn must_wait(&mut self, old: &Old) -> bool {
+        let pairing = &self.plan.pairing;
+        let is_whole = old.partner.map(|new| &pairing.new[new].is).is_some_and(|now| {
+            old.is.prints.iter().all(|print| now.has(*print))
+                && old.is.entries.iter().all(|entry| now.entries.contains(entry))
+        });
+        if is_whole {
+            return false;
+        }
+        if let Some(gap) = pairing.new_gap(old) {
+            let (name, file) = (inert(&old.is.name), inert(&gap.file));
+            self.warnings.push(format!("\"{name}\" is left as it is until {file} can be read"));
+            return true;
+        }
+        let mut deferred = pairing.codebase.survey.capabilities.iter().flat_map(|c| &c.deferred);
+        old.partner.is_none() && deferred.any(|file| is_in(&old.is.source, file))
+    }
+
+    /// In a delta, the name of a removed block cannot be used again.
+    fn names<'b>(&'b self, olds: &'b [&Old]) -> impl Iterator<Item = &'b str> {
+        let reserved = olds.iter().filter(|_| self.request.is_for_delta).map(|old| &*old.is.name);
+        self.document.blocks.iter().map(|block| block.head.name.as_str()).chain(reserved)
+    }
+
+    pub fn add_blocks(&mut self, members: &[usize], olds: &[&Old], is_flat: bool) {
+        for &at in members {
+            let new = &self.plan.pairing.new[at];
+            if new.partner.is_none() {
+                let mut name = new.is.name.clone();
+                if self.names(olds).any(|other| other.eq_ignore_ascii_case(&name)) {
+                    let told_apart = format!("{name} ({})", code(unmined_name(new)));
+                    name = free_name(&told_apart, self.names(olds));
+                }
+                let block = spec::block(new.block, &self.plan.ids[at], &name, self.request.stamp);
+                self.document.insert(block, is_flat);
+            }
+        }
+    }
+}
