@@ -136,16 +136,6 @@ impl<'text> Builder<'text> {
     }
 
     /// Starts a declaration inside the current one; what is added next belongs to it.
-    pub fn open_decl(
-        &mut self,
-        kind: DeclKind,
-        name: Option<Syntax<'_>>,
-        whole: Syntax<'_>,
-    ) -> (DeclId, Scope) {
-        let end_line = whole.end_position().row as u32 + 1;
-        self.open_decl_at(kind, name.map(Place::from), whole.into(), end_line)
-    }
-
     pub fn open_decl_at(
         &mut self,
         kind: DeclKind,

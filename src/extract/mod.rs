@@ -17,22 +17,23 @@ mod tests;
 mod typescript;
 mod vocabulary;
 
-pub use query::{Queries, QueryError};
+pub use query::Queries;
 
 use crate::grammar::{self, Grammar};
 use crate::ir::{FileFacts, Language, Problem};
 use crate::load::SourceFile;
 use builder::{Builder, Syntax};
+use flat::{Flat, FlatTree};
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use tree_sitter::{ParseOptions, ParseState, Parser, QueryCursor, Tree};
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 /// One fault can hide the next from `repair`.
 const REPAIR_ROUNDS: usize = 3;
 
 /// What a language gives the driver.
 struct FrontEnd {
-    lower: fn(Syntax<'_>, &mut Builder<'_>),
+    lower: fn(Flat<'_>, &mut Builder<'_>),
     /// Overwrites bytes at known faults of the grammar, and says whether it found any.
     repair: fn(Syntax<'_>, &str, &mut [u8]) -> bool,
 }
@@ -51,7 +52,6 @@ fn front_end(language: Language) -> FrontEnd {
 #[derive(Default)]
 pub struct Extractor {
     parser: Parser,
-    cursor: QueryCursor,
 }
 
 impl Extractor {
@@ -76,13 +76,17 @@ impl Extractor {
         let tree = self.parse(grammar, file.text.as_bytes());
         let tree = tree.ok_or_else(|| whole_file("too intricate to parse".into()))?;
         faults::check_depth(tree.root_node())?;
-        let tree = self.repaired(tree, grammar, file);
-        let root = tree.root_node();
+        let repaired = self.repaired(&tree, grammar, file);
+        let root = repaired.as_ref().unwrap_or(&tree).root_node();
+        let mut flat = FlatTree::new(root, grammar, &file.text, 0, 1);
+        if repaired.is_some() {
+            flat.renumber();
+        }
         let mut builder = Builder::new(&file.text);
-        (front_end(file.language).lower)(root, &mut builder);
+        (front_end(file.language).lower)(flat.root(), &mut builder);
         let mut facts = builder.facts;
         faults::report_syntax_errors(root, file, &mut facts);
-        if let Err(reason) = queries.run(&mut self.cursor, grammar, root, file, &mut facts) {
+        if let Err(reason) = queries.run(grammar, flat.root(), file.language, &mut facts) {
             facts.problems.push(whole_file(reason));
         }
         facts.nodes.shrink_to_fit();
@@ -91,8 +95,11 @@ impl Extractor {
 
     fn parse(&mut self, grammar: Grammar, bytes: &[u8]) -> Option<Tree> {
         self.parser.set_language(&grammar.load()).expect("the grammars fit this tree-sitter");
-        let mut steps = Steps::for_length(bytes.len());
-        let mut progress = |_: &ParseState| steps.take();
+        // Ordinary code makes about one report for every hundred bytes.
+        let mut reports = 0..10_000 + bytes.len() / 4;
+        let mut progress = |_: &ParseState| {
+            reports.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
+        };
         let options = ParseOptions::new().progress_callback(&mut progress);
         let mut read = |offset: usize, _| bytes.get(offset..).unwrap_or_default();
         let tree = self.parser.parse_with_options(&mut read, None, Some(options));
@@ -101,49 +108,33 @@ impl Extractor {
         tree
     }
 
-    /// The best of `tree` and the trees of masked copies of the file.
-    fn repaired(&mut self, mut tree: Tree, grammar: Grammar, file: &SourceFile) -> Tree {
-        if !tree.root_node().has_error() && !grammar::descriptor(file.language).gaps.are_silent {
-            return tree;
+    /// The tree of a masked copy of the file, if one is better than `original`.
+    fn repaired(&mut self, original: &Tree, grammar: Grammar, file: &SourceFile) -> Option<Tree> {
+        if !original.root_node().has_error() && !grammar::descriptor(file.language).gaps.are_silent
+        {
+            return None;
         }
         let mut masked = file.text.as_bytes().to_vec();
+        let mut best: Option<Tree> = None;
         for _ in 0..REPAIR_ROUNDS {
-            if !(front_end(file.language).repair)(tree.root_node(), &file.text, &mut masked) {
+            let old = best.as_ref().unwrap_or(original).root_node();
+            if !(front_end(file.language).repair)(old, &file.text, &mut masked) {
                 break;
             }
             let is_better = |new: &Tree| {
-                faults::damage(new.root_node()) <= faults::damage(tree.root_node())
+                faults::damage(new.root_node()) <= faults::damage(old)
                     && faults::check_depth(new.root_node()).is_ok()
             };
             match self.parse(grammar, &masked).filter(is_better) {
-                Some(clean) if !clean.root_node().has_error() => return clean,
-                Some(better) => tree = better,
+                Some(clean) if !clean.root_node().has_error() => return Some(clean),
+                Some(better) => best = Some(better),
                 None => break,
             }
         }
-        tree
+        best
     }
 }
 
 fn whole_file(reason: String) -> Problem {
     Problem { line: None, decl: None, reason }
-}
-
-/// A budget of tree-sitter's progress reports, which come about every hundred operations.
-struct Steps(usize);
-
-impl Steps {
-    /// Ordinary code needs about one report for every hundred bytes.
-    fn for_length(bytes: usize) -> Self {
-        Steps(10_000 + bytes / 4)
-    }
-
-    fn take(&mut self) -> ControlFlow<()> {
-        self.0 = self.0.saturating_sub(1);
-        if self.are_spent() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    fn are_spent(&self) -> bool {
-        self.0 == 0
-    }
 }

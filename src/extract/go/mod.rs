@@ -8,12 +8,9 @@ mod tests;
 mod types;
 
 use super::builder::{Builder, Syntax};
-use super::flat::{Flat, FlatTree, Names};
+use super::flat::Flat;
 use super::shapes::{faulty_lines, word_starts};
 use crate::ir::LocalId;
-use std::sync::LazyLock;
-
-static NAMES: LazyLock<Names> = LazyLock::new(|| Names::of(&tree_sitter_go::LANGUAGE.into()));
 
 struct Go<'b, 'text> {
     b: &'b mut Builder<'text>,
@@ -27,10 +24,9 @@ struct Go<'b, 'text> {
     iota: Option<usize>,
 }
 
-pub fn lower(root: Syntax, builder: &mut Builder) {
-    let tree = FlatTree::new(root, &NAMES, 0, 1);
+pub fn lower(root: Flat<'_>, builder: &mut Builder) {
     let mut go = Go { b: builder, receiver: "", results: Vec::new(), scope_start: 0, iota: None };
-    go.file(tree.root());
+    go.file(root);
 }
 
 /// The grammar takes only a type after `new(` and `make(`, so a value there needs another name.

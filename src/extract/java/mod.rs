@@ -9,20 +9,16 @@ mod tests;
 mod types;
 
 use super::builder::{Builder, Syntax};
-use super::flat::{Flat, FlatTree, Names};
+use super::flat::Flat;
 use super::shapes::{faulty_lines, word_starts};
 use std::ops::Range;
-use std::sync::LazyLock;
-
-static NAMES: LazyLock<Names> = LazyLock::new(|| Names::of(&tree_sitter_java::LANGUAGE.into()));
 
 struct Java<'b, 'text> {
     b: &'b mut Builder<'text>,
 }
 
-pub fn lower(root: Syntax, builder: &mut Builder) {
-    let tree = FlatTree::new(root, &NAMES, 0, 1);
-    Java { b: builder }.file(tree.root());
+pub fn lower(root: Flat<'_>, builder: &mut Builder) {
+    Java { b: builder }.file(root);
 }
 
 impl<'text> Java<'_, 'text> {

@@ -4,7 +4,7 @@ use super::*;
 use crate::extract::script::assign;
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn assignment(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
+    pub(super) fn assignment(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
         let Some(left) = part.field("left") else { return };
         let right = part.field("right");
         if let Some(inner) = right.filter(|right| right.is("assignment")) {
@@ -28,7 +28,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Whether assigning to `target` makes a new variable of the module or field of the class.
-    fn declares_member(&mut self, target: Part<'a>) -> bool {
+    fn declares_member(&mut self, target: Flat<'a>) -> bool {
         target.is("identifier")
             && !self.is_in_function()
             && self.own_local(target.text()).is_none()
@@ -43,7 +43,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn member(&mut self, name: Part<'a>, assignment: Part<'a>) -> NodeId {
+    fn member(&mut self, name: Flat<'a>, assignment: Flat<'a>) -> NodeId {
         let (annotation, right) = (assignment.field_text("type"), assignment.field("right"));
         let kind = self.member_kind();
         if kind == DeclKind::Variable {
@@ -67,9 +67,9 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn alias(
         &mut self,
-        name: Part<'a>,
-        ty: Option<Part<'a>>,
-        whole: Part<'a>,
+        name: Flat<'a>,
+        ty: Option<Flat<'a>>,
+        whole: Flat<'a>,
     ) -> NodeId {
         let (_, scope) =
             script::open_decl(self.builder, DeclKind::Alias, name.text(), Some(name), whole);
@@ -85,7 +85,7 @@ impl<'a> Lowering<'a, '_> {
     /// The local that `target` becomes, if it is a name that this function has not bound yet.
     pub(super) fn claim(
         &mut self,
-        target: Part<'a>,
+        target: Flat<'a>,
         ty: &Option<TypeRef>,
         origin: Origin,
     ) -> Option<LocalId> {
@@ -106,9 +106,9 @@ impl<'a> Lowering<'a, '_> {
     /// Gives `value` to a name, a member or a pattern of them.
     pub(super) fn bind(
         &mut self,
-        target: Part<'a>,
+        target: Flat<'a>,
         value: NodeId,
-        place: Part<'a>,
+        place: Flat<'a>,
         out: &mut Vec<NodeId>,
     ) {
         if is_pattern(target) {
@@ -134,9 +134,9 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Each element of `pattern` with its part of `tuple`. After a star, positions are not known.
-    fn items(&mut self, pattern: Part<'a>, tuple: NodeId) -> Vec<(Part<'a>, NodeId)> {
+    fn items(&mut self, pattern: Flat<'a>, tuple: NodeId) -> Vec<(Flat<'a>, NodeId)> {
         let mut is_past_star = false;
-        let item = |(element, position): (Part<'a>, u32)| {
+        let item = |(element, position): (Flat<'a>, u32)| {
             let starred = element.first().filter(|_| element.kind().starts_with("list_splat"));
             is_past_star |= starred.is_some();
             let item = match is_past_star {
@@ -149,7 +149,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// A new local for a loop's variable; for a pattern, a temporary with aliases.
-    pub(super) fn receive(&mut self, target: Part<'a>, origin: Origin) -> LocalId {
+    pub(super) fn receive(&mut self, target: Flat<'a>, origin: Origin) -> LocalId {
         let name = if target.is("identifier") { target.text() } else { "" };
         let local = self.builder.declare(name, None, origin);
         if is_pattern(target) {
@@ -163,18 +163,18 @@ impl<'a> Lowering<'a, '_> {
 
     /// Declares a function's names at its start if it holds a closure, which may use one of them
     /// before the line that binds it.
-    pub(super) fn declare_for_closures(&mut self, body: Part<'a>) {
+    pub(super) fn declare_for_closures(&mut self, body: Flat<'a>) {
         let is_scope =
-            |part: Part<'_>| matches!(part.kind(), "function_definition" | "class_definition");
+            |part: Flat<'_>| matches!(part.kind(), "function_definition" | "class_definition");
         if !body.contains("function_definition") {
             return;
         }
-        for part in body.descendants(|part| !is_scope(part)) {
+        for part in body.below(|part| !is_scope(part)) {
             let name = match part.kind() {
                 "function_definition" => part.field("name"),
                 "assignment" => part.field("left"),
                 "global_statement" | "nonlocal_statement" => {
-                    self.frame.settled.extend(part.children().map(Part::text));
+                    self.frame.settled.extend(part.children().map(Flat::text));
                     None
                 }
                 _ => None,
@@ -185,6 +185,6 @@ impl<'a> Lowering<'a, '_> {
     }
 }
 
-fn is_pattern(target: Part<'_>) -> bool {
+fn is_pattern(target: Flat<'_>) -> bool {
     matches!(target.kind(), "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list")
 }

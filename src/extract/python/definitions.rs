@@ -4,9 +4,9 @@ use super::*;
 use crate::extract::script::call;
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn definition(&mut self, whole: Part<'a>, out: &mut Vec<NodeId>) {
+    pub(super) fn definition(&mut self, whole: Flat<'a>, out: &mut Vec<NodeId>) {
         let part = whole.field("definition").unwrap_or(whole);
-        let decorators: Vec<Part<'a>> =
+        let decorators: Vec<Flat<'a>> =
             whole.children().filter(|part| part.is("decorator")).collect();
         let Some(name) = part.field("name").filter(|_| !is_marked(&decorators, &["overload"]))
         else {
@@ -31,16 +31,16 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn lambda(&mut self, part: Part<'a>) -> DeclId {
+    pub(super) fn lambda(&mut self, part: Flat<'a>) -> DeclId {
         self.function(DeclKind::Closure, None, part, &[])
     }
 
     pub(super) fn function(
         &mut self,
         kind: DeclKind,
-        name: Option<Part<'a>>,
-        part: Part<'a>,
-        decorators: &[Part<'a>],
+        name: Option<Flat<'a>>,
+        part: Flat<'a>,
+        decorators: &[Flat<'a>],
     ) -> DeclId {
         const PROPERTIES: [&str; 5] = [
             "property",
@@ -50,7 +50,7 @@ impl<'a> Lowering<'a, '_> {
             "abstractproperty",
         ];
         let (decl, scope) =
-            script::open_decl(self.builder, kind, name.map_or("", Part::text), name, part);
+            script::open_decl(self.builder, kind, name.map_or("", Flat::text), name, part);
         self.builder.decl().annotations = self.expressions(decorators.iter().copied()).into();
         self.generics(part);
         let flags = &mut self.builder.decl().flags;
@@ -71,7 +71,7 @@ impl<'a> Lowering<'a, '_> {
         decl
     }
 
-    fn function_body(&mut self, body: Part<'a>) -> NodeId {
+    fn function_body(&mut self, body: Flat<'a>) -> NodeId {
         if body.is("block") {
             self.declare_for_closures(body);
             return self.block(body);
@@ -82,23 +82,22 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Defaults and types are read first: in `def f(db=db)` the second `db` is the outer one.
-    fn parameters(&mut self, parts: impl Iterator<Item = Part<'a>>) {
-        let read = |part: Part<'a>| {
+    fn parameters(&mut self, parts: impl Iterator<Item = Flat<'a>>) {
+        let read = |part: Flat<'a>| {
             let ty = part.field("type").map(|ty| self.ty(ty));
             (part, ty, part.field("value").map(|default| self.expression(default)))
         };
         let is_parameter =
-            |part: &Part<'a>| !part.kind().ends_with("separator") && !part.is("ERROR");
+            |part: &Flat<'a>| !part.kind().ends_with("separator") && !part.is("ERROR");
         let parameters: Vec<_> = parts.filter(is_parameter).map(read).collect();
         for (part, ty, default) in parameters {
-            let name =
-                part.descendants(|_| true).find(|inner| inner.is("identifier")).unwrap_or(part);
+            let name = part.below(|_| true).find(|inner| inner.is("identifier")).unwrap_or(part);
             let param = self.builder.push_param(name.text(), ty, name.line());
             (param.default, param.is_rest) = (default, part.text().starts_with('*'));
         }
     }
 
-    fn class(&mut self, name: Part<'a>, part: Part<'a>, decorators: &[Part<'a>]) -> DeclId {
+    fn class(&mut self, name: Flat<'a>, part: Flat<'a>, decorators: &[Flat<'a>]) -> DeclId {
         let (decl, scope) =
             script::open_decl(self.builder, DeclKind::Class, name.text(), Some(name), part);
         self.builder.decl().annotations = self.expressions(decorators.iter().copied()).into();
@@ -123,7 +122,7 @@ impl<'a> Lowering<'a, '_> {
     }
 }
 
-fn is_marked(decorators: &[Part<'_>], names: &[&str]) -> bool {
+fn is_marked(decorators: &[Flat<'_>], names: &[&str]) -> bool {
     let mut expressions = decorators.iter().filter_map(|decorator| decorator.first());
     expressions.any(|expression| names.contains(&last_segment(expression.text())))
 }

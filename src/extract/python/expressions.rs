@@ -6,22 +6,22 @@ use crate::extract::shapes::unnamed;
 
 impl<'a> Lowering<'a, '_> {
     /// The expression in a field, which only broken code lacks.
-    pub(super) fn operand(&mut self, parent: Part<'a>, field: &str) -> NodeId {
+    pub(super) fn operand(&mut self, parent: Flat<'a>, field: &str) -> NodeId {
         self.required(parent.field(field), parent)
     }
 
-    pub(super) fn required(&mut self, part: Option<Part<'a>>, parent: Part<'a>) -> NodeId {
+    pub(super) fn required(&mut self, part: Option<Flat<'a>>, parent: Flat<'a>) -> NodeId {
         match part {
             Some(part) => self.expression(part),
             None => self.builder.opaque(Vec::new(), parent),
         }
     }
 
-    pub(super) fn expressions(&mut self, parts: impl Iterator<Item = Part<'a>>) -> Box<[NodeId]> {
+    pub(super) fn expressions(&mut self, parts: impl Iterator<Item = Flat<'a>>) -> Box<[NodeId]> {
         parts.map(|part| self.expression(part)).collect()
     }
 
-    pub(super) fn reference(&mut self, name: Part<'a>) -> NodeId {
+    pub(super) fn reference(&mut self, name: Flat<'a>) -> NodeId {
         let text = name.text();
         match text == self.frame.receiver && self.builder.lookup(text).is_none() {
             true => self.add(NodeKind::This, name),
@@ -29,7 +29,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn expression(&mut self, part: Part<'a>) -> NodeId {
+    pub(super) fn expression(&mut self, part: Flat<'a>) -> NodeId {
         let kind = match part.kind() {
             "identifier" => return self.reference(part),
             // In `[*a.f(x)]`, the grammar puts the star on `a`.
@@ -91,7 +91,7 @@ impl<'a> Lowering<'a, '_> {
         self.add(kind, part)
     }
 
-    pub(super) fn walrus(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
+    pub(super) fn walrus(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
         let value = self.operand(part, "value");
         if let Some(name) = part.field("name") {
             self.bind(name, value, part, out);
@@ -99,7 +99,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// One link of a chain of members, calls and subscripts, less any star at the chain's start.
-    fn link(&mut self, part: Part<'a>) -> NodeId {
+    fn link(&mut self, part: Flat<'a>) -> NodeId {
         let before = match part.first() {
             Some(star) if star.is("list_splat") => self.required(star.first(), star),
             Some(inner) if matches!(inner.kind(), "attribute" | "call" | "subscript") => {
@@ -136,7 +136,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn argument(&mut self, part: Part<'a>) -> Arg {
+    fn argument(&mut self, part: Flat<'a>) -> Arg {
         match part.kind() {
             "keyword_argument" => Arg {
                 name: Some(part.field_text("name").into()),
@@ -146,7 +146,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn instance_test(&mut self, call: Part<'a>) -> NodeId {
+    fn instance_test(&mut self, call: Flat<'a>) -> NodeId {
         let mut args = call.children_of("arguments");
         let value = self.required(args.next(), call);
         let (mut pending, mut tests) = (Vec::from_iter(args), Vec::new());
@@ -161,7 +161,7 @@ impl<'a> Lowering<'a, '_> {
         self.builder.join(BinaryOp::Or, tests, call).unwrap_or(value)
     }
 
-    fn comparison(&mut self, part: Part<'a>) -> NodeId {
+    fn comparison(&mut self, part: Flat<'a>) -> NodeId {
         let operands = self.expressions(part.children());
         let tokens = part.tokens().filter(|token| !token.is_named());
         let mut tests = Vec::new();
@@ -174,7 +174,7 @@ impl<'a> Lowering<'a, '_> {
         joined.unwrap_or_else(|| self.builder.opaque(operands.into(), part))
     }
 
-    fn property(&mut self, part: Part<'a>) -> Property {
+    fn property(&mut self, part: Flat<'a>) -> Property {
         match part.field("key") {
             Some(key) => {
                 Property { key: Some(self.expression(key)), value: self.operand(part, "value") }
@@ -183,7 +183,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn ternary(&mut self, whole: Part<'a>) -> NodeKind {
+    fn ternary(&mut self, whole: Flat<'a>) -> NodeKind {
         let mut arms = Vec::new();
         let mut rest = Some(whole);
         while let Some(part) = rest.filter(|part| part.is("conditional_expression")) {
@@ -198,7 +198,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The `Each` for the first of `clauses`, a `for`, and for all that follow it.
-    fn comprehension(&mut self, whole: Part<'a>, clauses: &[Part<'a>]) -> NodeId {
+    fn comprehension(&mut self, whole: Flat<'a>, clauses: &[Flat<'a>]) -> NodeId {
         let Some((clause, rest)) = clauses.split_first() else {
             return self.operand(whole, "body");
         };
@@ -213,10 +213,10 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// One string, or several side by side.
-    fn string(&mut self, whole: Part<'a>) -> NodeKind {
+    fn string(&mut self, whole: Flat<'a>) -> NodeKind {
         let (mut parts, mut text) = (Vec::new(), String::new());
         let (mut is_raw, mut is_formatted) = (false, false);
-        for part in whole.descendants(|part| part.is("string")) {
+        for part in whole.below(|part| part.is("string")) {
             match part.kind() {
                 "string_start" => {
                     is_raw = part.text().contains(['r', 'R']);
@@ -244,7 +244,7 @@ impl<'a> Lowering<'a, '_> {
         NodeKind::Template(parts.into())
     }
 
-    fn end_text(&mut self, text: &mut String, place: Part<'a>, parts: &mut Vec<NodeId>) {
+    fn end_text(&mut self, text: &mut String, place: Flat<'a>, parts: &mut Vec<NodeId>) {
         if !text.is_empty() {
             parts.push(self.add(NodeKind::Text(std::mem::take(text).into()), place));
         }

@@ -12,20 +12,20 @@ mod types;
 
 pub use repair::repair;
 
-use super::builder::{Builder, Syntax};
-use super::script::{self, Outline, Part};
+use super::builder::Builder;
+use super::flat::Flat;
+use super::script;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 
-pub fn lower(root: Syntax<'_>, builder: &mut Builder<'_>) {
-    let outline = Outline::new(root, builder.text);
+pub fn lower(root: Flat<'_>, builder: &mut Builder<'_>) {
     let mut lowering = Lowering {
         builder,
         frame: Frame::default(),
         unbound: FxHashSet::default(),
         hoisted_walrus: None,
     };
-    let body = lowering.block(outline.root());
+    let body = lowering.block(root);
     lowering.builder.decl().body = Some(body);
 }
 
@@ -35,7 +35,7 @@ struct Lowering<'a, 'text> {
     /// Locals that were declared early for a closure's sake, and have no value yet.
     unbound: FxHashSet<LocalId>,
     /// A `:=` whose binding has been moved before its `if`.
-    hoisted_walrus: Option<Part<'a>>,
+    hoisted_walrus: Option<Flat<'a>>,
 }
 
 /// The names of the module, class or function being lowered.
@@ -49,7 +49,7 @@ struct Frame<'a> {
 }
 
 impl<'a> Lowering<'a, '_> {
-    fn add(&mut self, kind: NodeKind, part: Part<'a>) -> NodeId {
+    fn add(&mut self, kind: NodeKind, part: Flat<'a>) -> NodeId {
         self.builder.add(kind, part)
     }
 

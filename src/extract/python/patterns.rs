@@ -4,7 +4,7 @@ use super::*;
 use crate::extract::script::{binary, call};
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn matching(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) -> NodeKind {
+    pub(super) fn matching(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) -> NodeKind {
         let subjects = part.children().filter(|child| child.role() == "subject");
         let value = match *self.expressions(subjects) {
             [only] => only,
@@ -30,7 +30,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Adds what must hold for `value` to match `pattern`, and declares the names that it binds.
-    fn test(&mut self, pattern: Part<'a>, value: NodeId, tests: &mut Vec<NodeId>) {
+    fn test(&mut self, pattern: Flat<'a>, value: NodeId, tests: &mut Vec<NodeId>) {
         let children = pattern.children();
         match pattern.kind() {
             "case_pattern" | "as_pattern" => {
@@ -48,7 +48,7 @@ impl<'a> Lowering<'a, '_> {
                 children.for_each(|name| self.test(name, rest, tests));
             }
             "union_pattern" => {
-                let alternative = |inner: Part<'a>| {
+                let alternative = |inner: Flat<'a>| {
                     let mut own = Vec::new();
                     self.test(inner, value, &mut own);
                     self.builder.join(BinaryOp::And, own, inner)
@@ -68,7 +68,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// A literal or a dotted name. The sign of a number stands outside its node.
-    fn constant(&mut self, pattern: Part<'a>) -> NodeId {
+    fn constant(&mut self, pattern: Flat<'a>) -> NodeId {
         let mut names = pattern.children();
         if pattern.is("dotted_name") {
             let first = self.required(names.next(), pattern);
@@ -81,13 +81,13 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn test_class(&mut self, pattern: Part<'a>, value: NodeId, tests: &mut Vec<NodeId>) {
+    fn test_class(&mut self, pattern: Flat<'a>, value: NodeId, tests: &mut Vec<NodeId>) {
         let mut parts = pattern.children();
         let Some(class) = parts.next().map(|name| self.constant(name)) else { return };
         tests.push(self.add(NodeKind::Is { value, class }, pattern));
         for (argument, position) in parts.zip(0..) {
             let keyword = argument.child("keyword_pattern");
-            let projection = match keyword.and_then(Part::first) {
+            let projection = match keyword.and_then(Flat::first) {
                 Some(name) => self.builder.member(value, name, argument),
                 None => self.add(NodeKind::Payload { value, variant: class, position }, argument),
             };
@@ -96,7 +96,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn test_sequence(&mut self, pattern: Part<'a>, tuple: NodeId, tests: &mut Vec<NodeId>) {
+    fn test_sequence(&mut self, pattern: Flat<'a>, tuple: NodeId, tests: &mut Vec<NodeId>) {
         let elements = pattern.children().filter(|part| part.is("case_pattern"));
         let fixed = elements.clone().take_while(|element| !element.has("splat_pattern")).count();
         let count = elements.clone().count();
@@ -118,7 +118,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn test_mapping(&mut self, pattern: Part<'a>, object: NodeId, tests: &mut Vec<NodeId>) {
+    fn test_mapping(&mut self, pattern: Flat<'a>, object: NodeId, tests: &mut Vec<NodeId>) {
         let mut entry = object;
         for part in pattern.children() {
             if part.role() == "key" {

@@ -4,7 +4,7 @@ use super::*;
 use crate::extract::script::{assign, call};
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn block(&mut self, block: Part<'a>) -> NodeId {
+    pub(super) fn block(&mut self, block: Flat<'a>) -> NodeId {
         self.block_after(Vec::new(), Some(block), block)
     }
 
@@ -12,21 +12,21 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn block_after(
         &mut self,
         mut statements: Vec<NodeId>,
-        block: Option<Part<'a>>,
-        owner: Part<'a>,
+        block: Option<Flat<'a>>,
+        owner: Flat<'a>,
     ) -> NodeId {
-        for statement in block.into_iter().flat_map(Part::children) {
+        for statement in block.into_iter().flat_map(Flat::children) {
             self.statement(statement, &mut statements);
         }
         self.builder.block(statements, block.unwrap_or(owner))
     }
 
     /// The block of a compound statement or of one of its clauses.
-    pub(super) fn body(&mut self, owner: Part<'a>) -> NodeId {
+    pub(super) fn body(&mut self, owner: Flat<'a>) -> NodeId {
         self.block_after(Vec::new(), owner.child("block"), owner)
     }
 
-    fn statement(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
+    fn statement(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
         let kind = match part.kind() {
             "expression_statement" | "block" | "ERROR" => {
                 return part.children().for_each(|inner| self.statement(inner, out));
@@ -62,12 +62,12 @@ impl<'a> Lowering<'a, '_> {
             "type_alias_statement" => {
                 let name = part
                     .field("left")
-                    .and_then(|left| left.descendants(|_| true).find(|p| p.is("identifier")));
+                    .and_then(|left| left.below(|_| true).find(|p| p.is("identifier")));
                 return out.extend(name.map(|name| self.alias(name, part.field("right"), part)));
             }
             "import_statement" | "import_from_statement" => return self.import(part),
             "global_statement" | "nonlocal_statement" => {
-                return self.frame.settled.extend(part.children().map(Part::text));
+                return self.frame.settled.extend(part.children().map(Flat::text));
             }
             "pass_statement" | "future_import_statement" | "string" | "ellipsis" => return,
             _ => return out.push(self.expression(part)),
@@ -76,27 +76,27 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The grammar reads `type(x).a = v` as an alias called `(x).a`.
-    fn write_to_type(&mut self, part: Part<'a>) -> NodeKind {
+    fn write_to_type(&mut self, part: Flat<'a>) -> NodeKind {
         let (value, target) = (self.operand(part, "right"), self.operand(part, "left"));
         assign(self.builder.opaque(vec![target], part), value)
     }
 
-    fn conditional(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) -> NodeKind {
+    fn conditional(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) -> NodeKind {
         self.hoisted_walrus = part.field("condition").and_then(leading_walrus);
         if let Some(walrus) = self.hoisted_walrus {
             self.walrus(walrus, out);
         }
         let clauses = [part].into_iter().chain(part.children().filter(|c| c.is("elif_clause")));
-        let arm = |clause: Part<'a>| {
+        let arm = |clause: Flat<'a>| {
             let condition = self.operand(clause, "condition");
             Arm { condition, body: self.body(clause), line: clause.line() }
         };
         let arms = clauses.map(arm).collect();
-        let last = |clause: Part<'a>| Otherwise { body: self.body(clause), line: clause.line() };
+        let last = |clause: Flat<'a>| Otherwise { body: self.body(clause), line: clause.line() };
         NodeKind::If { arms, otherwise: part.child("else_clause").map(last) }
     }
 
-    fn repeat(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
+    fn repeat(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
         let condition = part.field("condition").map(|condition| self.expression(condition));
         let over = part.field("right").map(|over| self.expression(over));
         let item = part
@@ -117,7 +117,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn attempt(&mut self, part: Part<'a>) -> NodeKind {
+    fn attempt(&mut self, part: Flat<'a>) -> NodeKind {
         let mut statements = Vec::new();
         part.children_of("body").for_each(|statement| self.statement(statement, &mut statements));
         statements.extend(part.child("else_clause").map(|clause| self.body(clause)));
@@ -128,7 +128,7 @@ impl<'a> Lowering<'a, '_> {
         NodeKind::Try { body, catches, finally }
     }
 
-    fn catch(&mut self, clause: Part<'a>) -> Catch {
+    fn catch(&mut self, clause: Flat<'a>) -> Catch {
         let (mut classes, mut name) = (Vec::new(), clause.field("alias"));
         for value in clause.children().filter(|part| part.role() == "value") {
             let (class, alias) = split_alias(value);
@@ -144,23 +144,23 @@ impl<'a> Lowering<'a, '_> {
         Catch { classes, local, body: self.body(clause), line: clause.line() }
     }
 
-    fn with(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
-        let items = part.child("with_clause").into_iter().flat_map(Part::children);
-        for item in items.filter_map(Part::first) {
+    fn with(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
+        let items = part.child("with_clause").into_iter().flat_map(Flat::children);
+        for item in items.filter_map(Flat::first) {
             let (value, alias) = split_alias(item);
             let value = self.expression(value);
             match alias {
                 Some(target) if !target.is("identifier") => self.bind(target, value, item, out),
                 _ => out.push(
-                    self.builder.define(alias.map_or("", Part::text), None, Some(value), item).1,
+                    self.builder.define(alias.map_or("", Flat::text), None, Some(value), item).1,
                 ),
             }
         }
         out.push(self.body(part));
     }
 
-    fn import(&mut self, part: Part<'a>) {
-        let from = part.field("module_name").map(Part::text);
+    fn import(&mut self, part: Flat<'a>) {
+        let from = part.field("module_name").map(Flat::text);
         if let (Some(module), true) = (from, part.has("wildcard_import")) {
             self.builder.push_import(module, Imported::All, "", part.line());
         }
@@ -168,7 +168,7 @@ impl<'a> Lowering<'a, '_> {
             let name =
                 if entry.is("aliased_import") { entry.field_text("name") } else { entry.text() };
             let local =
-                entry.field("alias").map_or(name.split('.').next().unwrap_or(name), Part::text);
+                entry.field("alias").map_or(name.split('.').next().unwrap_or(name), Flat::text);
             let item = from.map_or(Imported::Module, |_| Imported::Named(name.into()));
             self.builder.push_import(from.unwrap_or(name), item, local, entry.line());
             self.frame.settled.insert(local);
@@ -177,7 +177,7 @@ impl<'a> Lowering<'a, '_> {
 }
 
 /// The two sides of `value as name`.
-fn split_alias(mut part: Part<'_>) -> (Part<'_>, Option<Part<'_>>) {
+fn split_alias(mut part: Flat<'_>) -> (Flat<'_>, Option<Flat<'_>>) {
     while let Some(inner) = part.first().filter(|_| part.is("parenthesized_expression")) {
         part = inner;
     }
@@ -188,7 +188,7 @@ fn split_alias(mut part: Part<'_>) -> (Part<'_>, Option<Part<'_>>) {
 }
 
 /// A `:=` that is evaluated before the rest of a condition.
-fn leading_walrus(mut part: Part<'_>) -> Option<Part<'_>> {
+fn leading_walrus(mut part: Flat<'_>) -> Option<Flat<'_>> {
     while let "not_operator"
     | "parenthesized_expression"
     | "comparison_operator"

@@ -7,8 +7,8 @@ use crate::extract::script::{named_type, union};
 const MAX_QUOTED_DEPTH: usize = 16;
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn generics(&mut self, owner: Part<'a>) {
-        for parameter in owner.children_of("type_parameters").filter_map(Part::first) {
+    pub(super) fn generics(&mut self, owner: Flat<'a>) {
+        for parameter in owner.children_of("type_parameters").filter_map(Flat::first) {
             let mut parts = parameter.children().filter(|_| parameter.is("constrained_type"));
             let name = parts.next().unwrap_or(parameter).text().into();
             let bounds = parts.map(|bound| self.ty(bound)).collect();
@@ -16,7 +16,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn ty(&mut self, part: Part<'a>) -> TypeRef {
+    pub(super) fn ty(&mut self, part: Flat<'a>) -> TypeRef {
         match part.kind() {
             "type" | "parenthesized_expression" => {
                 part.first().map_or(TypeRef::Unknown, |p| self.ty(p))
@@ -25,7 +25,7 @@ impl<'a> Lowering<'a, '_> {
                 plain(part.text())
             }
             "none" => TypeRef::Null,
-            "string" => quoted(part.child("string_content").map_or("", Part::text), 0),
+            "string" => quoted(part.child("string_content").map_or("", Flat::text), 0),
             "union_type" | "binary_operator" => {
                 union(part.children().map(|member| self.ty(member)))
             }
@@ -36,10 +36,10 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn generic(&mut self, part: Part<'a>) -> TypeRef {
-        let name = part.first().map_or("", Part::text);
-        let mut args: Vec<Part<'a>> = match part.child("type_parameter") {
-            Some(list) => list.children().filter_map(Part::first).collect(),
+    fn generic(&mut self, part: Flat<'a>) -> TypeRef {
+        let name = part.first().map_or("", Flat::text);
+        let mut args: Vec<Flat<'a>> = match part.child("type_parameter") {
+            Some(list) => list.children().filter_map(Flat::first).collect(),
             None => part.children().skip(1).collect(),
         };
         match last_segment(name) {
@@ -110,7 +110,7 @@ fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &
 }
 
 /// Whether assigning `value` to a name makes an alias, though nothing says so.
-pub(super) fn is_surely_a_type(value: Part<'_>) -> bool {
+pub(super) fn is_surely_a_type(value: Flat<'_>) -> bool {
     const FORMS: [&str; 14] = [
         "Annotated",
         "Optional",

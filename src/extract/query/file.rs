@@ -1,6 +1,6 @@
 //! One query file: where it applies, and what is wrong with it.
 
-use crate::extract::vocabulary::CAPTURES;
+use super::matcher::Combined;
 use crate::grammar::{self, Grammar};
 use crate::ir::{Language, Name};
 use std::borrow::Cow;
@@ -9,10 +9,6 @@ use tree_sitter::{Query, QueryErrorKind};
 
 /// Pairs of path and text, listed by `build.rs`.
 const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/queries.rs"));
-
-/// `#any-eq?` and `#any-match?` are left out: they pass even when nothing matches.
-const PREDICATES: [&str; 7] =
-    ["#eq?", "#not-eq?", "#match?", "#not-match?", "#any-of?", "#not-any-of?", "#set!"];
 
 pub struct QueryFile {
     path: String,
@@ -62,14 +58,13 @@ impl QueryFile {
     /// A file that compiles, and uses only known captures and predicates.
     pub fn checked(path: &str, text: &str) -> Result<QueryFile, QueryError> {
         let mut file = QueryFile::new(path, Cow::Owned(text.into()))?;
-        file.check_names()?;
         let mut fault = None;
         file.grammars.retain(|grammar| {
             Query::new(&grammar.load(), text).map_err(|error| fault = Some(error)).is_ok()
         });
         match fault {
-            Some(fault) if file.grammars.is_empty() => Err(file.explain(&fault, fault.row)),
-            _ => Ok(file),
+            Some(fault) if file.grammars.is_empty() => Err(file.explain(&fault)),
+            _ => Combined::new(file.grammars[0], [&file].into_iter()).map(drop).map(|()| file),
         }
     }
 
@@ -80,8 +75,12 @@ impl QueryFile {
         lists.flat_map(|list| list.split(',')).map(str::trim).filter(|module| !module.is_empty())
     }
 
-    /// `row` counts from the start of this file.
-    pub fn explain(&self, fault: &tree_sitter::QueryError, row: usize) -> QueryError {
+    pub fn error_at(&self, offset: usize, message: String) -> QueryError {
+        let line = self.text[..offset].matches('\n').count() + 1;
+        QueryError { path: self.path.clone(), line, message }
+    }
+
+    fn explain(&self, fault: &tree_sitter::QueryError) -> QueryError {
         let name = fault.message.trim_matches('"');
         let language = grammar::folder_of(self.language);
         let message = match fault.kind {
@@ -92,48 +91,8 @@ impl QueryFile {
             QueryErrorKind::Syntax => format!("bad query syntax at column {}", fault.column + 1),
             _ => fault.message.clone(),
         };
-        QueryError { path: self.path.clone(), line: row + 1, message }
+        QueryError { path: self.path.clone(), line: fault.row + 1, message }
     }
-
-    /// Tree-sitter takes any capture, and lets an unknown predicate filter nothing.
-    fn check_names(&self) -> Result<(), QueryError> {
-        for (row, line) in self.text.lines().enumerate() {
-            for word in words(line) {
-                let message = match word.strip_prefix('@') {
-                    Some(name) if !name.starts_with('_') && !CAPTURES.contains(&name) => format!(
-                        "unknown capture `{word}`; start it with `_` or use one of: @{}",
-                        CAPTURES.join(", @")
-                    ),
-                    None if word.starts_with('#') && !PREDICATES.contains(&word) => {
-                        format!("unknown predicate `{word}`; use one of: {}", PREDICATES.join(", "))
-                    }
-                    _ => continue,
-                };
-                return Err(QueryError { path: self.path.clone(), line: row + 1, message });
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The words of a line of a query, outside strings and comments.
-fn words(line: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    let (mut start, mut is_quoted, mut is_escaped) = (0, false, false);
-    for (at, c) in line.char_indices().chain([(line.len(), ';')]) {
-        if is_quoted {
-            is_quoted = is_escaped || c != '"';
-            is_escaped = !is_escaped && c == '\\';
-            start = at + c.len_utf8();
-        } else if c.is_whitespace() || "()[]\";".contains(c) {
-            words.push(&line[start..at]);
-            (start, is_quoted) = (at + c.len_utf8(), c == '"');
-            if c == ';' {
-                break;
-            }
-        }
-    }
-    words
 }
 
 #[cfg(test)]

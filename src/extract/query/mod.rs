@@ -1,19 +1,24 @@
 //! The query files in force, combined into one query for each grammar when it is first needed.
+//!
+//! They are tree-sitter queries, and tree-sitter checks them. They are matched against our flat
+//! tree instead of its own, because its engine takes about 3 ms to compile each TypeScript pattern
+//! and half a parse to run: more than all the rest of a small project's analysis.
 
 mod file;
 mod marks;
+mod matcher;
+mod pattern;
 
-use super::builder::Syntax;
+use super::flat::Flat;
 use crate::grammar::{self, Descriptor, Grammar};
 use crate::ir::{FileFacts, Language};
 use crate::load::{Document, Role, SourceFile, Sources};
 use aho_corasick::AhoCorasick;
-pub use file::QueryError;
+use file::QueryError;
 use file::QueryFile;
-use marks::Combined;
+use matcher::Combined;
 use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
-use tree_sitter::QueryCursor;
 
 /// The query files in force: ours and the project's own.
 pub struct Queries {
@@ -60,17 +65,16 @@ impl Queries {
     /// Adds the marks and flags of one file to its facts.
     pub(super) fn run(
         &self,
-        cursor: &mut QueryCursor,
         grammar: Grammar,
-        root: Syntax<'_>,
-        file: &SourceFile,
+        root: Flat<'_>,
+        language: Language,
         facts: &mut FileFacts,
     ) -> Result<(), String> {
         let combined = self.combined[grammar as usize].get_or_init(|| {
             let files = self.files.iter().filter(|query| query.grammars.contains(&grammar));
-            Combined::new(grammar, &files.collect::<Vec<_>>())
+            Combined::new(grammar, files)
         });
-        combined.as_ref().map_err(QueryError::to_string)?.run(cursor, root, file, facts)
+        marks::add(combined.as_ref().map_err(QueryError::to_string)?, root, language, facts)
     }
 }
 

@@ -12,12 +12,9 @@ mod tokens;
 mod types;
 
 use super::builder::{Builder, Syntax};
-use super::flat::{Flat, FlatTree, Names};
+use super::flat::Flat;
 use super::shapes::{faulty_lines, word_starts};
 use std::ops::Range;
-use std::sync::LazyLock;
-
-static NAMES: LazyLock<Names> = LazyLock::new(|| Names::of(&tree_sitter_rust::LANGUAGE.into()));
 
 /// How often a macro inside a macro inside … is parsed again.
 const MAX_REPARSES: u32 = 6;
@@ -27,9 +24,8 @@ struct Rust<'b, 'text> {
     reparses_left: u32,
 }
 
-pub fn lower(root: Syntax, builder: &mut Builder) {
-    let tree = FlatTree::new(root, &NAMES, 0, 1);
-    Rust { b: builder, reparses_left: MAX_REPARSES }.members(Some(tree.root()));
+pub fn lower(root: Flat<'_>, builder: &mut Builder) {
+    Rust { b: builder, reparses_left: MAX_REPARSES }.members(Some(root));
 }
 
 impl<'text> Rust<'_, 'text> {

@@ -3,9 +3,10 @@
 //! Most arguments are a literal, a path or a chain of calls, and are read straight from the
 //! tokens. The rest are parsed again; where that fails too, every chain in them is kept.
 
-use super::{NAMES, Rust};
+use super::Rust;
 use crate::extract::faults;
 use crate::extract::flat::{Flat, FlatTree};
+use crate::grammar::Grammar;
 use crate::ir::*;
 use std::cell::RefCell;
 use tree_sitter::Parser;
@@ -247,7 +248,8 @@ impl Rust<'_, '_> {
         if parsed.root_node().has_error() || faults::check_depth(parsed.root_node()).is_err() {
             return None;
         }
-        let tree = FlatTree::new(parsed.root_node(), &NAMES, offset, place.line);
+        let tree =
+            FlatTree::new(parsed.root_node(), Grammar::Rust, self.b.text, offset, place.line);
         self.reparses_left -= 1;
         let lowered = lower(self, tree.root());
         self.reparses_left += 1;
@@ -257,8 +259,6 @@ impl Rust<'_, '_> {
 
 fn rust_parser() -> Parser {
     let mut parser = Parser::new();
-    parser
-        .set_language(&tree_sitter_rust::LANGUAGE.into())
-        .expect("the grammar fits this tree-sitter");
+    parser.set_language(&Grammar::Rust.load()).expect("the grammar fits this tree-sitter");
     parser
 }

@@ -1,12 +1,11 @@
 //! What the TypeScript and Python front ends share.
 
 mod literal;
-mod outline;
 
 pub use literal::{decimal, unescape};
-pub use outline::{Outline, Part};
 
 use super::builder::{Builder, Place, Scope};
+use super::flat::Flat;
 use crate::ir::*;
 
 /// Starts a declaration. Without `named_at`, it is placed where `whole` starts.
@@ -14,8 +13,8 @@ pub fn open_decl(
     builder: &mut Builder<'_>,
     kind: DeclKind,
     name: &str,
-    named_at: Option<Part<'_>>,
-    whole: Part<'_>,
+    named_at: Option<Flat<'_>>,
+    whole: Flat<'_>,
 ) -> (DeclId, Scope) {
     let opened =
         builder.open_decl_at(kind, named_at.map(Place::from), whole.into(), whole.end_line());

@@ -18,7 +18,7 @@ pub(super) enum Binding {
 
 impl<'a> Lowering<'a, '_> {
     /// Declares the names of a block at its start, where a closure can already use them.
-    pub(super) fn hoist(&mut self, statements: impl Iterator<Item = Part<'a>>) {
+    pub(super) fn hoist(&mut self, statements: impl Iterator<Item = Flat<'a>>) {
         for statement in statements {
             match statement.kind() {
                 "lexical_declaration" => self.hoist_declarators(statement),
@@ -31,10 +31,10 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// A `var` belongs to its function, whichever block it stands in.
-    pub(super) fn hoist_vars(&mut self, body: Part<'a>) {
+    pub(super) fn hoist_vars(&mut self, body: Flat<'a>) {
         if self.has_var {
-            let holds_statements = |part: Part<'_>| part.field("parameters").is_none();
-            for part in body.descendants(holds_statements) {
+            let holds_statements = |part: Flat<'_>| part.field("parameters").is_none();
+            for part in body.below(holds_statements) {
                 if part.is("variable_declaration") {
                     self.hoist_declarators(part);
                 }
@@ -42,7 +42,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn hoist_declarators(&mut self, declaration: Part<'a>) {
+    fn hoist_declarators(&mut self, declaration: Flat<'a>) {
         let is_var = declaration.is("variable_declaration");
         for declarator in declaration.children().filter(|part| !modules::is_import(*part)) {
             for name in declarator.field("name").into_iter().flat_map(bound_names) {
@@ -75,7 +75,7 @@ impl<'a> Lowering<'a, '_> {
         name: &str,
         ty: Option<TypeRef>,
         value: Option<NodeId>,
-        place: Part<'a>,
+        place: Flat<'a>,
         out: &mut Vec<NodeId>,
     ) {
         if let Some(local) = self.claim(name, ty, Origin::Let(value)) {
@@ -86,7 +86,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn local_variables(&mut self, declaration: Part<'a>, out: &mut Vec<NodeId>) {
+    pub(super) fn local_variables(&mut self, declaration: Flat<'a>, out: &mut Vec<NodeId>) {
         for declarator in declaration.children() {
             let Some(pattern) = declarator.field("name") else { continue };
             let value = declarator.field("value");
@@ -103,7 +103,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn stored_value(&mut self, value: Part<'a>, naming: Naming<'a>) -> NodeId {
+    fn stored_value(&mut self, value: Flat<'a>, naming: Naming<'a>) -> NodeId {
         let inner = unwrapped(value);
         if !is_function(inner) {
             return self.value(value, naming);
@@ -113,7 +113,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The value of `const { a }: T = value`, which has no local to carry `T`.
-    pub(super) fn typed_value(&mut self, declarator: Part<'a>) -> NodeId {
+    pub(super) fn typed_value(&mut self, declarator: Flat<'a>) -> NodeId {
         let value = self.operand(declarator, "value");
         match self.annotated_type(declarator) {
             Some(ty) => self.add(NodeKind::Cast { value, ty: Box::new(ty) }, declarator),
@@ -123,7 +123,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn destructure(
         &mut self,
-        pattern: Part<'a>,
+        pattern: Flat<'a>,
         value: NodeId,
         binding: Binding,
         out: &mut Vec<NodeId>,
@@ -146,7 +146,7 @@ impl<'a> Lowering<'a, '_> {
             "array_pattern" => {
                 let tuple = self.builder.hold(value, out);
                 let mut position = 0;
-                for token in pattern.tokens() {
+                for token in pattern.all_children().filter(|t| t.is_named() || t.is(",")) {
                     let item = match token.kind() {
                         "," => {
                             position += 1;
@@ -172,7 +172,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn projection(&mut self, object: NodeId, key: Part<'a>) -> NodeId {
+    fn projection(&mut self, object: NodeId, key: Flat<'a>) -> NodeId {
         let kind = match key.kind() {
             "rest_pattern" => NodeKind::Other(Box::new([object])),
             "computed_property_name" | "number" => NodeKind::Index { object, index: self.key(key) },
@@ -181,7 +181,7 @@ impl<'a> Lowering<'a, '_> {
         self.add(kind, key)
     }
 
-    fn bind_target(&mut self, target: Part<'a>, value: NodeId, to: Binding, out: &mut Vec<NodeId>) {
+    fn bind_target(&mut self, target: Flat<'a>, value: NodeId, to: Binding, out: &mut Vec<NodeId>) {
         let name = target.text();
         let is_projection = matches!(
             self.builder.facts[value].kind,
@@ -211,13 +211,13 @@ impl<'a> Lowering<'a, '_> {
     }
 }
 
-fn is_name(part: Part<'_>) -> bool {
+fn is_name(part: Flat<'_>) -> bool {
     matches!(part.kind(), "identifier" | "shorthand_property_identifier_pattern")
 }
 
 /// The names that a name or pattern binds.
-pub(super) fn bound_names(pattern: Part<'_>) -> impl Iterator<Item = &str> {
-    let binds = |part: Part<'_>| !matches!(part.role(), "key" | "right");
-    let parts = [pattern].into_iter().chain(pattern.descendants(binds));
-    parts.filter(move |part| is_name(*part) && binds(*part)).map(Part::text)
+pub(super) fn bound_names(pattern: Flat<'_>) -> impl Iterator<Item = &str> {
+    let binds = |part: Flat<'_>| !matches!(part.role(), "key" | "right");
+    let parts = [pattern].into_iter().chain(pattern.below(binds));
+    parts.filter(move |part| is_name(*part) && binds(*part)).map(Flat::text)
 }

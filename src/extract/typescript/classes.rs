@@ -8,8 +8,8 @@ impl<'a> Lowering<'a, '_> {
     /// Nothing if `part` declares no type or namespace.
     pub(super) fn type_declaration(
         &mut self,
-        part: Part<'a>,
-        decorators: &[Part<'a>],
+        part: Flat<'a>,
+        decorators: &[Flat<'a>],
     ) -> Option<DeclId> {
         let kind = match part.kind() {
             "class_declaration" | "abstract_class_declaration" => {
@@ -25,7 +25,7 @@ impl<'a> Lowering<'a, '_> {
         self.generics(part);
         match kind {
             DeclKind::Interface => {
-                let bases = part.child("extends_type_clause").into_iter().flat_map(Part::children);
+                let bases = part.child("extends_type_clause").into_iter().flat_map(Flat::children);
                 self.builder.decl().bases = self.types(bases).into();
                 self.members(part);
             }
@@ -40,14 +40,14 @@ impl<'a> Lowering<'a, '_> {
     /// `decorators` are those written before `export`.
     pub(super) fn class(
         &mut self,
-        part: Part<'a>,
+        part: Flat<'a>,
         naming: Naming<'_>,
-        decorators: &[Part<'a>],
+        decorators: &[Flat<'a>],
     ) -> DeclId {
         let (decl, scope) = self.open(DeclKind::Class, naming, part);
         self.decorate(decorators.iter().copied().chain(part.children()));
         self.generics(part);
-        for clause in part.child("class_heritage").into_iter().flat_map(Part::children) {
+        for clause in part.child("class_heritage").into_iter().flat_map(Flat::children) {
             let bases = match clause.field("value") {
                 Some(base) => Box::new([self.base(base, clause)]),
                 None => self.types(clause.children()),
@@ -59,7 +59,7 @@ impl<'a> Lowering<'a, '_> {
         decl
     }
 
-    fn base(&mut self, base: Part<'a>, clause: Part<'a>) -> TypeRef {
+    fn base(&mut self, base: Flat<'a>, clause: Flat<'a>) -> TypeRef {
         let is_path = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "_$.".contains(c));
         match is_path(base.text()) {
             true => {
@@ -69,7 +69,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn members(&mut self, owner: Part<'a>) {
+    fn members(&mut self, owner: Flat<'a>) {
         let (mut out, mut decorators) = (Vec::new(), Vec::new());
         let mut members = owner.children_of("body");
         while let Some(member) = members.next() {
@@ -103,10 +103,10 @@ impl<'a> Lowering<'a, '_> {
         self.builder.decl().body = Some(self.builder.block(out, owner));
     }
 
-    fn field(&mut self, member: Part<'a>, naming: Naming<'a>) -> DeclId {
+    fn field(&mut self, member: Flat<'a>, naming: Naming<'a>) -> DeclId {
         let value = member.field("value");
         if let Some(function) = value.map(unwrapped).filter(|value| is_function(*value)) {
-            let decorators: Vec<Part<'a>> = member.children().collect();
+            let decorators: Vec<Flat<'a>> = member.children().collect();
             return self.function(DeclKind::Method, naming, function, &decorators);
         }
         let (decl, scope) = self.open(DeclKind::Field, naming, member);
@@ -118,7 +118,7 @@ impl<'a> Lowering<'a, '_> {
         decl
     }
 
-    fn parameter_properties(&mut self, constructor: Part<'a>, out: &mut Vec<NodeId>) {
+    fn parameter_properties(&mut self, constructor: Flat<'a>, out: &mut Vec<NodeId>) {
         for part in constructor.children_of("parameters").filter(|p| is_parameter_property(*p)) {
             let (decl, scope) = self.open(DeclKind::Field, Naming::by(part.field("pattern")), part);
             self.builder.decl().ty = self.annotated_type(part);
@@ -128,7 +128,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn variants(&mut self, owner: Part<'a>) {
+    fn variants(&mut self, owner: Flat<'a>) {
         let mut out = Vec::new();
         for member in owner.children_of("body").filter(|member| !member.is("ERROR")) {
             let naming = Naming::by(member.field("name").or(Some(member)));
@@ -142,7 +142,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// A top-level function; with methods on its prototype, a class with it as constructor.
-    pub(super) fn top_level_function(&mut self, part: Part<'a>, naming: Naming<'_>) -> DeclId {
+    pub(super) fn top_level_function(&mut self, part: Flat<'a>, naming: Naming<'_>) -> DeclId {
         let Some(statements) = self.prototypes.get(naming.name).cloned() else {
             return self.function(DeclKind::Function, naming, part, &[]);
         };
@@ -162,15 +162,15 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Whether `statement` is lowered with the class that it adds methods to.
-    pub(super) fn belongs_to_a_class(&self, statement: Part<'a>) -> bool {
+    pub(super) fn belongs_to_a_class(&self, statement: Flat<'a>) -> bool {
         let is_known = |(class, _): (&str, _)| self.prototypes.contains_key(class);
         !self.prototypes.is_empty() && prototype_methods(statement).is_some_and(is_known)
     }
 }
 
 /// For each top-level function, the statements that put methods on its prototype.
-pub(super) fn prototypes(program: Part<'_>) -> FxHashMap<&str, Vec<Part<'_>>> {
-    let mut found: FxHashMap<&str, Vec<Part<'_>>> = FxHashMap::default();
+pub(super) fn prototypes(program: Flat<'_>) -> FxHashMap<&str, Vec<Flat<'_>>> {
+    let mut found: FxHashMap<&str, Vec<Flat<'_>>> = FxHashMap::default();
     for statement in program.children() {
         if let Some((class, _)) = prototype_methods(statement) {
             found.entry(class).or_default().push(statement);
@@ -179,7 +179,7 @@ pub(super) fn prototypes(program: Part<'_>) -> FxHashMap<&str, Vec<Part<'_>>> {
     if !found.is_empty() {
         let declared = program.children().map(|part| part.field("declaration").unwrap_or(part));
         let holders = declared.flat_map(|part| [part].into_iter().chain(part.children()));
-        let is_callable = |part: &Part<'_>| {
+        let is_callable = |part: &Flat<'_>| {
             part.is("function_declaration") || part.field("value").is_some_and(is_function)
         };
         let names: FxHashSet<&str> =
@@ -189,10 +189,10 @@ pub(super) fn prototypes(program: Part<'_>) -> FxHashMap<&str, Vec<Part<'_>>> {
     found
 }
 
-type Methods<'a> = Vec<(Naming<'a>, Part<'a>)>;
+type Methods<'a> = Vec<(Naming<'a>, Flat<'a>)>;
 
 /// The class and the methods of `C.prototype.m = function …` or `C.prototype = { m() {…} }`.
-fn prototype_methods(statement: Part<'_>) -> Option<(&str, Methods<'_>)> {
+fn prototype_methods(statement: Flat<'_>) -> Option<(&str, Methods<'_>)> {
     let assignment = statement.child("assignment_expression")?;
     let (left, right) = (assignment.field("left")?, assignment.field("right")?);
     if let Some(class) = left.field_text("object").strip_suffix(".prototype") {

@@ -10,7 +10,7 @@ impl<'a> Lowering<'a, '_> {
     /// Lowers a top-level statement if it exports something.
     pub(super) fn commonjs_statement(
         &mut self,
-        statement: Part<'a>,
+        statement: Flat<'a>,
         out: &mut Vec<NodeId>,
     ) -> bool {
         let Some(expression) = statement.first() else { return false };
@@ -19,7 +19,7 @@ impl<'a> Lowering<'a, '_> {
             && args.next().is_some_and(is_exports)
             && args.clone().all(|arg| arg.is("object"))
         {
-            args.flat_map(Part::children).for_each(|member| _ = self.export_member(member, out));
+            args.flat_map(Flat::children).for_each(|member| _ = self.export_member(member, out));
             return true;
         }
         let (names, value) = export_chain(expression);
@@ -47,7 +47,7 @@ impl<'a> Lowering<'a, '_> {
     fn export_as(
         &mut self,
         naming: Naming<'a>,
-        value: Part<'a>,
+        value: Flat<'a>,
         out: &mut Vec<NodeId>,
     ) -> Option<Name> {
         if let Some((module, item)) = loaded_item(value) {
@@ -61,7 +61,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn export_whole_module(
         &mut self,
-        value: Part<'a>,
+        value: Flat<'a>,
         out: &mut Vec<NodeId>,
     ) -> Option<Name> {
         if let Some((module, Imported::Module)) = loaded_item(value) {
@@ -83,7 +83,7 @@ impl<'a> Lowering<'a, '_> {
         Some("default".into())
     }
 
-    fn export_member(&mut self, member: Part<'a>, out: &mut Vec<NodeId>) -> Property {
+    fn export_member(&mut self, member: Flat<'a>, out: &mut Vec<NodeId>) -> Property {
         let (key, value) = key_and_value(member);
         if let (None, Some((module, Imported::Module))) =
             (key, member.first().and_then(loaded_item))
@@ -104,7 +104,7 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn exported_value(
         &mut self,
         export: Naming<'a>,
-        value: Part<'a>,
+        value: Flat<'a>,
         out: &mut Vec<NodeId>,
     ) -> Name {
         let inner = unwrapped(value);
@@ -166,12 +166,12 @@ fn is_own_exports(facts: &FileFacts, node: NodeId) -> bool {
     }
 }
 
-fn is_exports(part: Part<'_>) -> bool {
+fn is_exports(part: Flat<'_>) -> bool {
     matches!(part.text(), "exports" | "module.exports")
 }
 
 /// The export names in `exports.a = module.exports = value`, and the value.
-pub(super) fn export_chain(mut value: Part<'_>) -> (Vec<Naming<'_>>, Part<'_>) {
+pub(super) fn export_chain(mut value: Flat<'_>) -> (Vec<Naming<'_>>, Flat<'_>) {
     let mut names = Vec::new();
     while unwrapped(value).is("assignment_expression")
         && let Some(left) = unwrapped(value).field("left")

@@ -5,22 +5,22 @@ use crate::extract::script::{binary, call, decimal, operator, unescape};
 
 impl<'a> Lowering<'a, '_> {
     /// The expression in a field, which only broken code lacks.
-    pub(super) fn operand(&mut self, parent: Part<'a>, field: &str) -> NodeId {
+    pub(super) fn operand(&mut self, parent: Flat<'a>, field: &str) -> NodeId {
         self.required(parent.field(field), parent)
     }
 
-    pub(super) fn required(&mut self, part: Option<Part<'a>>, parent: Part<'a>) -> NodeId {
+    pub(super) fn required(&mut self, part: Option<Flat<'a>>, parent: Flat<'a>) -> NodeId {
         match part {
             Some(part) => self.expression(part),
             None => self.add(NodeKind::Other(Box::default()), parent),
         }
     }
 
-    fn expressions(&mut self, parts: impl Iterator<Item = Part<'a>>) -> Box<[NodeId]> {
+    fn expressions(&mut self, parts: impl Iterator<Item = Flat<'a>>) -> Box<[NodeId]> {
         parts.map(|part| self.expression(part)).collect()
     }
 
-    pub(super) fn expression(&mut self, part: Part<'a>) -> NodeId {
+    pub(super) fn expression(&mut self, part: Flat<'a>) -> NodeId {
         let kind = match part.kind() {
             "identifier" | "shorthand_property_identifier" => {
                 return self.builder.reference(part.text(), part);
@@ -70,9 +70,9 @@ impl<'a> Lowering<'a, '_> {
                 NodeKind::Block { value: statements.pop(), statements: statements.into() }
             }
             "jsx_element" | "jsx_self_closing_element" => {
-                let is_hole = |part: Part<'_>| part.is("jsx_expression");
-                let holes = part.descendants(|part| !is_hole(part)).filter(|part| is_hole(*part));
-                NodeKind::Other(self.expressions(holes.filter_map(Part::first)))
+                let is_hole = |part: Flat<'_>| part.is("jsx_expression");
+                let holes = part.below(|part| !is_hole(part)).filter(|part| is_hole(*part));
+                NodeKind::Other(self.expressions(holes.filter_map(Flat::first)))
             }
             _ => NodeKind::Other(self.expressions(part.children())),
         };
@@ -80,7 +80,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// An expression that is stored under a name, which a function or class takes as its own.
-    pub(super) fn value(&mut self, part: Part<'a>, naming: Naming<'a>) -> NodeId {
+    pub(super) fn value(&mut self, part: Flat<'a>, naming: Naming<'a>) -> NodeId {
         let inner = unwrapped(part);
         let naming = if naming.at.is_some() { naming } else { Naming::of(inner) };
         let decl = match inner.kind() {
@@ -92,20 +92,20 @@ impl<'a> Lowering<'a, '_> {
         self.add(NodeKind::Function(decl), inner)
     }
 
-    pub(super) fn key(&mut self, key: Part<'a>) -> NodeId {
+    pub(super) fn key(&mut self, key: Flat<'a>) -> NodeId {
         match key.kind() {
             "string" | "number" | "computed_property_name" => self.expression(key),
             _ => self.add(NodeKind::Text(key.text().into()), key),
         }
     }
 
-    pub(super) fn property(&mut self, part: Part<'a>) -> Property {
+    pub(super) fn property(&mut self, part: Flat<'a>) -> Property {
         let (key, value) = key_and_value(part);
         let key_node = key.map(|key| self.key(key));
         Property { key: key_node, value: self.value(value, Naming::by(key)) }
     }
 
-    fn template(&mut self, part: Part<'a>) -> NodeKind {
+    fn template(&mut self, part: Flat<'a>) -> NodeKind {
         let text = |from: u32, to: u32| {
             let start = part.span().start;
             let raw = part.text().get((from - start) as usize..to.saturating_sub(start) as usize);
@@ -130,7 +130,7 @@ impl<'a> Lowering<'a, '_> {
         NodeKind::Template(parts.into())
     }
 
-    fn call(&mut self, part: Part<'a>) -> NodeId {
+    fn call(&mut self, part: Flat<'a>) -> NodeId {
         if let Some(module) = modules::loaded_module(part) {
             let import = self.import(module, Imported::Module, "", part);
             return self.add(NodeKind::Import(import), part);
@@ -150,14 +150,14 @@ impl<'a> Lowering<'a, '_> {
         (0..negations).fold(call, |inner, _| self.add(NodeKind::Not(inner), part))
     }
 
-    fn invocation(&mut self, style: CallStyle, callee: NodeId, part: Part<'a>) -> NodeKind {
+    fn invocation(&mut self, style: CallStyle, callee: NodeId, part: Flat<'a>) -> NodeKind {
         let type_args = self.types(part.children_of("type_arguments"));
-        let arg = |arg: Part<'a>| Arg { name: None, value: self.expression(arg) };
+        let arg = |arg: Flat<'a>| Arg { name: None, value: self.expression(arg) };
         let args = part.children_of("arguments").map(arg).collect();
         NodeKind::Call(Call { style, callee, args, type_args })
     }
 
-    fn binary(&mut self, part: Part<'a>) -> NodeId {
+    fn binary(&mut self, part: Flat<'a>) -> NodeId {
         let token = part.field_text("operator");
         let op = operator(token);
         if let Some(op @ (BinaryOp::Equal | BinaryOp::NotEqual)) = op
@@ -173,7 +173,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// `typeof x === "string"`, either way round.
-    fn type_test(&mut self, part: Part<'a>, op: BinaryOp) -> Option<NodeId> {
+    fn type_test(&mut self, part: Flat<'a>, op: BinaryOp) -> Option<NodeId> {
         let name = part.child("string")?;
         let tested = part.child("unary_expression").filter(|unary| unary.has("typeof"))?;
         let value = self.operand(tested, "argument");
@@ -186,7 +186,7 @@ impl<'a> Lowering<'a, '_> {
         Some(if op == BinaryOp::Equal { test } else { self.add(NodeKind::Not(test), part) })
     }
 
-    fn unary(&mut self, part: Part<'a>) -> NodeId {
+    fn unary(&mut self, part: Flat<'a>) -> NodeId {
         let value = self.operand(part, "argument");
         let kind = match part.field_text("operator") {
             "!" => NodeKind::Not(value),
@@ -199,11 +199,11 @@ impl<'a> Lowering<'a, '_> {
         self.add(kind, part)
     }
 
-    fn cast(&mut self, part: Part<'a>) -> NodeId {
+    fn cast(&mut self, part: Flat<'a>) -> NodeId {
         let (first, second) = (part.first(), part.children().nth(1));
         let is_prefix = part.is("type_assertion");
         let (value, ty) =
-            if is_prefix { (second, first.and_then(Part::first)) } else { (first, second) };
+            if is_prefix { (second, first.and_then(Flat::first)) } else { (first, second) };
         let value = self.required(value, part);
         // `as const` names no type.
         let Some(ty) = ty.filter(|ty| ty.text() != "const") else { return value };
@@ -211,7 +211,7 @@ impl<'a> Lowering<'a, '_> {
         self.add(NodeKind::Cast { value, ty }, part)
     }
 
-    fn ternary(&mut self, whole: Part<'a>) -> NodeKind {
+    fn ternary(&mut self, whole: Flat<'a>) -> NodeKind {
         let mut arms = Vec::new();
         let mut part = whole;
         while part.is("ternary_expression") {
@@ -230,7 +230,7 @@ impl<'a> Lowering<'a, '_> {
         NodeKind::If { arms: arms.into(), otherwise: Some(otherwise) }
     }
 
-    fn assignment(&mut self, part: Part<'a>) -> NodeId {
+    fn assignment(&mut self, part: Flat<'a>) -> NodeId {
         let (Some(left), Some(right)) = (part.field("left"), part.field("right")) else {
             return self.required(None, part);
         };
@@ -245,7 +245,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// `x += y` and `x++`.
-    fn update(&mut self, part: Part<'a>) -> NodeKind {
+    fn update(&mut self, part: Flat<'a>) -> NodeKind {
         let token = part.field_text("operator");
         let op = operator(token.get(..token.len().saturating_sub(1)).unwrap_or(""));
         let value = match part.field("right") {
@@ -257,7 +257,7 @@ impl<'a> Lowering<'a, '_> {
 }
 
 /// The parts of a member of an object literal. A spread has no key.
-pub(super) fn key_and_value(member: Part<'_>) -> (Option<Part<'_>>, Part<'_>) {
+pub(super) fn key_and_value(member: Flat<'_>) -> (Option<Flat<'_>>, Flat<'_>) {
     match (member.kind(), member.field("value")) {
         ("pair", Some(value)) => (member.field("key"), value),
         ("method_definition", _) => (member.field("name"), member),

@@ -9,8 +9,8 @@ impl<'a> Lowering<'a, '_> {
         &mut self,
         kind: DeclKind,
         naming: Naming<'_>,
-        part: Part<'a>,
-        decorators: &[Part<'a>],
+        part: Flat<'a>,
+        decorators: &[Flat<'a>],
     ) -> DeclId {
         let (decl, scope) = self.open(kind, naming, part);
         self.decorate(decorators.iter().copied());
@@ -34,16 +34,16 @@ impl<'a> Lowering<'a, '_> {
         decl
     }
 
-    pub(super) fn decorate(&mut self, parts: impl Iterator<Item = Part<'a>>) {
+    pub(super) fn decorate(&mut self, parts: impl Iterator<Item = Flat<'a>>) {
         let decorators = self.decorators(parts);
         self.builder.decl().annotations.extend(decorators);
     }
 
-    fn decorators(&mut self, parts: impl Iterator<Item = Part<'a>>) -> Vec<NodeId> {
+    fn decorators(&mut self, parts: impl Iterator<Item = Flat<'a>>) -> Vec<NodeId> {
         parts.filter(|part| part.is("decorator")).map(|part| self.expression(part)).collect()
     }
 
-    fn parameter(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
+    fn parameter(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
         let pattern = part.field("pattern").unwrap_or(part);
         if pattern.is("this") || pattern.is("ERROR") {
             return;
@@ -67,8 +67,8 @@ impl<'a> Lowering<'a, '_> {
 }
 
 /// `constructor(private x: T)` also declares a field.
-pub(super) fn is_parameter_property(parameter: Part<'_>) -> bool {
-    let is_modifier = |token: Part<'_>| {
+pub(super) fn is_parameter_property(parameter: Flat<'_>) -> bool {
+    let is_modifier = |token: Flat<'_>| {
         matches!(token.kind(), "accessibility_modifier" | "readonly" | "override_modifier")
     };
     parameter.tokens().any(is_modifier)

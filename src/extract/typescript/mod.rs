@@ -14,14 +14,13 @@ mod types;
 
 pub use repair::repair;
 
-use super::builder::{Builder, Scope, Syntax};
-use super::script::{self, Outline, Part};
+use super::builder::{Builder, Scope};
+use super::flat::Flat;
+use super::script;
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub fn lower(root: Syntax<'_>, builder: &mut Builder<'_>) {
-    let outline = Outline::new(root, builder.text);
-    let program = outline.root();
+pub fn lower(program: Flat<'_>, builder: &mut Builder<'_>) {
     let mut lowering = Lowering {
         builder,
         program,
@@ -37,14 +36,14 @@ pub fn lower(root: Syntax<'_>, builder: &mut Builder<'_>) {
 
 struct Lowering<'a, 'text> {
     builder: &'a mut Builder<'text>,
-    program: Part<'a>,
+    program: Flat<'a>,
     /// Without a `var` in the file, no function need be searched for one.
     has_var: bool,
     /// Hoisted locals whose declaration has not been reached.
     unbound: FxHashSet<LocalId>,
     top_level_names: Option<FxHashSet<&'a str>>,
     /// For each constructor function, the statements that assign methods to its prototype.
-    prototypes: FxHashMap<&'a str, Vec<Part<'a>>>,
+    prototypes: FxHashMap<&'a str, Vec<Flat<'a>>>,
     /// The top-level name behind each `exports.name`.
     commonjs_exports: FxHashMap<Name, Name>,
 }
@@ -53,30 +52,30 @@ struct Lowering<'a, 'text> {
 #[derive(Clone, Copy, Default)]
 struct Naming<'a> {
     name: &'a str,
-    at: Option<Part<'a>>,
+    at: Option<Flat<'a>>,
 }
 
 impl<'a> Naming<'a> {
     /// By a name or a property key.
-    fn by(key: Option<Part<'a>>) -> Self {
+    fn by(key: Option<Flat<'a>>) -> Self {
         Naming { name: key.map_or("", key_text), at: key }
     }
 
-    fn of(declaration: Part<'a>) -> Self {
+    fn of(declaration: Flat<'a>) -> Self {
         Naming::by(declaration.field("name"))
     }
 }
 
 impl<'a> Lowering<'a, '_> {
-    fn add(&mut self, kind: NodeKind, part: Part<'a>) -> NodeId {
+    fn add(&mut self, kind: NodeKind, part: Flat<'a>) -> NodeId {
         self.builder.add(kind, part)
     }
 
-    fn open(&mut self, kind: DeclKind, naming: Naming<'_>, whole: Part<'a>) -> (DeclId, Scope) {
+    fn open(&mut self, kind: DeclKind, naming: Naming<'_>, whole: Flat<'a>) -> (DeclId, Scope) {
         script::open_decl(self.builder, kind, naming.name, naming.at, whole)
     }
 
-    fn define(&mut self, decl: DeclId, part: Part<'a>, out: &mut Vec<NodeId>) {
+    fn define(&mut self, decl: DeclId, part: Flat<'a>, out: &mut Vec<NodeId>) {
         out.push(self.add(NodeKind::Define(decl), part));
     }
 
@@ -86,13 +85,13 @@ impl<'a> Lowering<'a, '_> {
 }
 
 /// A name, or the text of a quoted one.
-fn key_text(key: Part<'_>) -> &str {
+fn key_text(key: Flat<'_>) -> &str {
     let text = key.text();
     if key.is("string") { text.get(1..text.len().saturating_sub(1)).unwrap_or("") } else { text }
 }
 
 /// What is inside parentheses, `await`, `!` and `satisfies`.
-fn unwrapped(mut part: Part<'_>) -> Part<'_> {
+fn unwrapped(mut part: Flat<'_>) -> Flat<'_> {
     while let "parenthesized_expression"
     | "await_expression"
     | "non_null_expression"
@@ -106,6 +105,6 @@ fn unwrapped(mut part: Part<'_>) -> Part<'_> {
     part
 }
 
-fn is_function(part: Part<'_>) -> bool {
+fn is_function(part: Flat<'_>) -> bool {
     matches!(part.kind(), "arrow_function" | "function_expression" | "generator_function")
 }

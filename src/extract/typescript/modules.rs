@@ -4,11 +4,11 @@ use super::bindings::{Binding, bound_names};
 use super::*;
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn module_body(&mut self, body: Part<'a>) {
+    pub(super) fn module_body(&mut self, body: Flat<'a>) {
         let mut out = Vec::new();
         let mut statements = body.children().peekable();
         while let Some(statement) = statements.next() {
-            let overloads = |next: &Part<'a>| {
+            let overloads = |next: &Flat<'a>| {
                 let (signature, next) = (declared(statement), declared(*next));
                 signature.is("function_signature")
                     && signature.field_text("name") == next.field_text("name")
@@ -20,7 +20,7 @@ impl<'a> Lowering<'a, '_> {
         self.builder.decl().body = Some(self.builder.block(out, body));
     }
 
-    pub(super) fn top_level(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
+    pub(super) fn top_level(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
         match part.kind() {
             "export_statement" => self.export_statement(part, out),
             "lexical_declaration" | "variable_declaration" => {
@@ -43,7 +43,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn variable(&mut self, declarator: Part<'a>, is_constant: bool, out: &mut Vec<NodeId>) {
+    fn variable(&mut self, declarator: Flat<'a>, is_constant: bool, out: &mut Vec<NodeId>) {
         let Some(pattern) = declarator.field("name") else { return };
         if is_import(declarator) {
             return self.required_names(declarator);
@@ -66,8 +66,8 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn declare_value(
         &mut self,
         naming: Naming<'_>,
-        value: Option<Part<'a>>,
-        whole: Part<'a>,
+        value: Option<Flat<'a>>,
+        whole: Flat<'a>,
     ) -> DeclId {
         match value.map(unwrapped) {
             Some(class) if class.is("class") => self.class(class, naming, &[]),
@@ -89,7 +89,7 @@ impl<'a> Lowering<'a, '_> {
         module: &str,
         item: Imported,
         local: &str,
-        at: Part<'a>,
+        at: Flat<'a>,
     ) -> ImportId {
         let (module, local, scope) = (module.into(), local.into(), self.builder.current());
         let imports = &mut self.builder.facts.imports;
@@ -97,7 +97,7 @@ impl<'a> Lowering<'a, '_> {
         ImportId(imports.len() as u32 - 1)
     }
 
-    pub(super) fn reexport(&mut self, module: &str, item: Imported, name: &str, at: Part<'a>) {
+    pub(super) fn reexport(&mut self, module: &str, item: Imported, name: &str, at: Flat<'a>) {
         let import = self.import(module, item, name, at);
         self.builder.facts.imports[import.index()].is_reexport = true;
     }
@@ -108,14 +108,14 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn import_statement(&mut self, part: Part<'a>) {
+    pub(super) fn import_statement(&mut self, part: Flat<'a>) {
         let holder = part.child("import_require_clause").unwrap_or(part);
         let module = holder.field("source").map_or("", key_text);
         let Some(clause) = part.child("import_clause") else {
             self.import(
                 module,
                 Imported::Module,
-                holder.child("identifier").map_or("", Part::text),
+                holder.child("identifier").map_or("", Flat::text),
                 part,
             );
             return;
@@ -134,7 +134,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Imports the names of a declarator that `is_import`.
-    pub(super) fn required_names(&mut self, declarator: Part<'a>) {
+    pub(super) fn required_names(&mut self, declarator: Flat<'a>) {
         let source = declarator.field("value").and_then(loaded_item);
         let (Some(pattern), Some((module, item))) = (declarator.field("name"), source) else {
             return;
@@ -149,20 +149,20 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn export_statement(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
-        let specifiers = part.child("export_clause").into_iter().flat_map(Part::children);
+    fn export_statement(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
+        let specifiers = part.child("export_clause").into_iter().flat_map(Flat::children);
         let specifiers = specifiers.filter_map(specifier);
         if let Some(module) = part.field("source").map(key_text) {
             for (name, alias, at) in specifiers {
                 self.reexport(module, Imported::Named(name.into()), alias, at);
             }
-            match part.child("namespace_export").and_then(Part::first) {
+            match part.child("namespace_export").and_then(Flat::first) {
                 Some(name) => self.reexport(module, Imported::Module, key_text(name), part),
                 None if part.has("*") => self.reexport(module, Imported::All, "", part),
                 None => {}
             }
         } else if let Some(declaration) = part.field("declaration") {
-            let decorators: Vec<Part<'a>> = part.children().collect();
+            let decorators: Vec<Flat<'a>> = part.children().collect();
             match self.type_declaration(declaration, &decorators) {
                 Some(decl) => self.define(decl, declaration, out),
                 None => self.top_level(declaration, out),
@@ -182,13 +182,13 @@ impl<'a> Lowering<'a, '_> {
 }
 
 /// The declaration in `export …` or `declare …`.
-fn declared(statement: Part<'_>) -> Part<'_> {
+fn declared(statement: Flat<'_>) -> Flat<'_> {
     let inner = statement.field("declaration").unwrap_or(statement);
     inner.first().filter(|_| inner.is("ambient_declaration")).unwrap_or(inner)
 }
 
 /// The names that a top-level statement binds.
-pub(super) fn declared_names(statement: Part<'_>) -> Vec<&str> {
+pub(super) fn declared_names(statement: Flat<'_>) -> Vec<&str> {
     let declaration = declared(statement);
     match declaration.kind() {
         "lexical_declaration" | "variable_declaration" => declaration
@@ -197,21 +197,21 @@ pub(super) fn declared_names(statement: Part<'_>) -> Vec<&str> {
             .flat_map(bound_names)
             .collect(),
         "import_statement" => {
-            let parts = declaration.descendants(|_| true);
-            parts.filter(|part| part.is("identifier")).map(Part::text).collect()
+            let parts = declaration.below(|_| true);
+            parts.filter(|part| part.is("identifier")).map(Flat::text).collect()
         }
-        _ => declaration.field("name").map(Part::text).into_iter().collect(),
+        _ => declaration.field("name").map(Flat::text).into_iter().collect(),
     }
 }
 
 /// The two names of `a as b`, which are the same without `as`.
-fn specifier(part: Part<'_>) -> Option<(&str, &str, Part<'_>)> {
+fn specifier(part: Flat<'_>) -> Option<(&str, &str, Flat<'_>)> {
     let name = part.field("name")?;
     Some((key_text(name), key_text(part.field("alias").unwrap_or(name)), part))
 }
 
 /// The `m` of `require("m")` or `import("m")`.
-pub(super) fn loaded_module(call: Part<'_>) -> Option<&str> {
+pub(super) fn loaded_module(call: Flat<'_>) -> Option<&str> {
     matches!(call.field_text("function"), "require" | "import").then_some(())?;
     let name = call.children_of("arguments").next()?;
     let is_fixed = name.is("string") || (name.is("template_string") && !name.contains("${"));
@@ -219,7 +219,7 @@ pub(super) fn loaded_module(call: Part<'_>) -> Option<&str> {
 }
 
 /// What `require("m")`, `require("m").name` or `await import("m")` stands for.
-pub(super) fn loaded_item(value: Part<'_>) -> Option<(&str, Imported)> {
+pub(super) fn loaded_item(value: Flat<'_>) -> Option<(&str, Imported)> {
     let is_promise = value.field_text("function") == "import";
     let value = unwrapped(value);
     match value.field("property") {
@@ -232,9 +232,9 @@ pub(super) fn loaded_item(value: Part<'_>) -> Option<(&str, Imported)> {
 }
 
 /// Whether a declarator only gives names to a module or to things in it.
-pub(super) fn is_import(declarator: Part<'_>) -> bool {
+pub(super) fn is_import(declarator: Flat<'_>) -> bool {
     let Some((_, item)) = declarator.field("value").and_then(loaded_item) else { return false };
-    let is_plain = |member: Part<'_>| {
+    let is_plain = |member: Flat<'_>| {
         member.is("shorthand_property_identifier_pattern")
             || member.field("value").is_some_and(|value| value.is("identifier"))
     };

@@ -9,7 +9,7 @@ const FALL_THROUGH: usize = 8;
 
 impl<'a> Lowering<'a, '_> {
     /// A block or a single statement, with a scope of its own.
-    pub(super) fn block(&mut self, part: Part<'a>) -> NodeId {
+    pub(super) fn block(&mut self, part: Flat<'a>) -> NodeId {
         let scope = self.builder.open_scope();
         let mut out = Vec::new();
         match part.kind() {
@@ -20,7 +20,7 @@ impl<'a> Lowering<'a, '_> {
         self.builder.block(out, part)
     }
 
-    fn body(&mut self, parent: Part<'a>, field: &str) -> NodeId {
+    fn body(&mut self, parent: Flat<'a>, field: &str) -> NodeId {
         match parent.field(field) {
             Some(body) => self.block(body),
             None => self.builder.block(Vec::new(), parent),
@@ -28,7 +28,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The children of `block`. Its functions come first, since they can be called from its start.
-    pub(super) fn statements(&mut self, block: Part<'a>, out: &mut Vec<NodeId>) {
+    pub(super) fn statements(&mut self, block: Flat<'a>, out: &mut Vec<NodeId>) {
         self.hoist(block.children());
         let mut functions = out.len();
         for statement in block.children() {
@@ -40,7 +40,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn statement(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) {
+    pub(super) fn statement(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) {
         let kind = match part.kind() {
             "expression_statement" => {
                 return part.children().for_each(|inner| self.statement(inner, out));
@@ -94,7 +94,7 @@ impl<'a> Lowering<'a, '_> {
         out.push(self.add(kind, part));
     }
 
-    fn conditional(&mut self, first: Part<'a>) -> NodeKind {
+    fn conditional(&mut self, first: Flat<'a>) -> NodeKind {
         let (mut arms, mut otherwise, mut next) = (Vec::new(), None, Some(first));
         while let Some(part) = next.take() {
             let condition = self.operand(part, "condition");
@@ -108,14 +108,14 @@ impl<'a> Lowering<'a, '_> {
         NodeKind::If { arms: arms.into(), otherwise }
     }
 
-    fn switch(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) -> NodeKind {
+    fn switch(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) -> NodeKind {
         let tests_conditions = part.field("value").is_some_and(|value| unwrapped(value).is("true"));
         let value = (!tests_conditions).then(|| self.operand(part, "value"));
         let value = value.map(|value| self.builder.hold(value, out));
-        let cases: Vec<Part<'a>> = part.children_of("body").collect();
+        let cases: Vec<Flat<'a>> = part.children_of("body").collect();
         let scope = self.builder.open_scope();
         self.hoist(cases.iter().flat_map(|case| case_statements(*case)));
-        let lowered = |case: &Part<'a>| self.case_body(&case_statements(*case).collect::<Vec<_>>());
+        let lowered = |case: &Flat<'a>| self.case_body(&case_statements(*case).collect::<Vec<_>>());
         let bodies: Vec<Vec<NodeId>> = cases.iter().map(lowered).collect();
         let (mut arms, mut otherwise, mut first) = (Vec::new(), None, 0);
         for (index, case) in cases.iter().enumerate() {
@@ -138,13 +138,13 @@ impl<'a> Lowering<'a, '_> {
         NodeKind::If { arms: arms.into(), otherwise }
     }
 
-    fn case_test(&mut self, case: Part<'a>, subject: Option<NodeId>) -> NodeId {
+    fn case_test(&mut self, case: Flat<'a>, subject: Option<NodeId>) -> NodeId {
         let label = self.operand(case, "value");
         subject.map_or(label, |value| binary(self.builder, BinaryOp::Equal, (value, label), case))
     }
 
     /// A case without its `break`s: what follows `if (…) break` becomes the `else`.
-    fn case_body(&mut self, statements: &[Part<'a>]) -> Vec<NodeId> {
+    fn case_body(&mut self, statements: &[Flat<'a>]) -> Vec<NodeId> {
         let mut out = Vec::new();
         for (index, part) in statements.iter().copied().enumerate() {
             let rest = &statements[index + 1..];
@@ -170,7 +170,7 @@ impl<'a> Lowering<'a, '_> {
         out
     }
 
-    fn counted_loop(&mut self, part: Part<'a>, out: &mut Vec<NodeId>) -> NodeKind {
+    fn counted_loop(&mut self, part: Flat<'a>, out: &mut Vec<NodeId>) -> NodeKind {
         let scope = self.builder.open_scope();
         if let Some(initializer) = part.field("initializer").filter(|part| part.is_named()) {
             self.hoist([initializer].into_iter());
@@ -188,7 +188,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The `body` of a loop or a `catch`, in the scope of the names that it binds.
-    fn inner_body(&mut self, owner: Part<'a>, out: &mut Vec<NodeId>) {
+    fn inner_body(&mut self, owner: Flat<'a>, out: &mut Vec<NodeId>) {
         match owner.field("body") {
             Some(body) if body.is("statement_block") => self.statements(body, out),
             Some(body) => self.statement(body, out),
@@ -196,7 +196,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn each_loop(&mut self, part: Part<'a>) -> NodeKind {
+    fn each_loop(&mut self, part: Flat<'a>) -> NodeKind {
         let over = self.operand(part, "right");
         let by_key = part.field_text("operator") == "in";
         let origin = if by_key { Origin::KeyOf(over) } else { Origin::ItemOf(over) };
@@ -214,7 +214,7 @@ impl<'a> Lowering<'a, '_> {
     /// The local for a parameter, loop variable or caught error; for a pattern, a temporary.
     pub(super) fn receive(
         &mut self,
-        pattern: Part<'a>,
+        pattern: Flat<'a>,
         ty: Option<TypeRef>,
         origin: Origin,
         out: &mut Vec<NodeId>,
@@ -228,9 +228,9 @@ impl<'a> Lowering<'a, '_> {
         local
     }
 
-    fn attempt(&mut self, part: Part<'a>) -> NodeKind {
+    fn attempt(&mut self, part: Flat<'a>) -> NodeKind {
         let body = self.body(part, "body");
-        let catch = |clause: Part<'a>| {
+        let catch = |clause: Flat<'a>| {
             let scope = self.builder.open_scope();
             let mut statements = Vec::new();
             let caught = clause.field("parameter");
@@ -247,13 +247,13 @@ impl<'a> Lowering<'a, '_> {
     }
 }
 
-fn case_statements(case: Part<'_>) -> impl Iterator<Item = Part<'_>> + Clone {
+fn case_statements(case: Flat<'_>) -> impl Iterator<Item = Flat<'_>> + Clone {
     case.children().filter(|child| child.role() == "body")
 }
 
 /// How many of `cases` run when the first is entered.
-fn reach(cases: &[Part<'_>]) -> usize {
-    let falls = |pair: &[Part<'_>]| {
+fn reach(cases: &[Flat<'_>]) -> usize {
+    let falls = |pair: &[Flat<'_>]| {
         // Repeating a `switch` inside a repeated case would grow without bound.
         !case_statements(pair[0]).last().is_some_and(leaves)
             && !pair[1].contains("switch_statement")
@@ -262,7 +262,7 @@ fn reach(cases: &[Part<'_>]) -> usize {
 }
 
 /// Whether control never runs on past `statement`.
-fn leaves(statement: Part<'_>) -> bool {
+fn leaves(statement: Flat<'_>) -> bool {
     let field_leaves = |field| statement.field(field).is_some_and(leaves);
     match statement.kind() {
         "break_statement" | "continue_statement" | "return_statement" | "throw_statement" => true,
@@ -278,7 +278,7 @@ fn leaves(statement: Part<'_>) -> bool {
 }
 
 /// The body of `if (…) { …; break }`.
-fn early_break(statement: Part<'_>) -> Option<Part<'_>> {
+fn early_break(statement: Flat<'_>) -> Option<Flat<'_>> {
     let body = statement.field("consequence").filter(|_| !statement.has("else_clause"))?;
     let last = if body.is("statement_block") { body.children().last()? } else { body };
     (last.is("break_statement") && last.first().is_none()).then_some(body)

@@ -5,12 +5,12 @@ use crate::extract::script::{named_type, union};
 
 impl<'a> Lowering<'a, '_> {
     /// The type written on a variable, field or parameter.
-    pub(super) fn annotated_type(&mut self, owner: Part<'a>) -> Option<TypeRef> {
+    pub(super) fn annotated_type(&mut self, owner: Flat<'a>) -> Option<TypeRef> {
         let ty = self.ty(owner.field("type")?);
         Some(if owner.has("?") { union([ty, TypeRef::Null]) } else { ty })
     }
 
-    pub(super) fn generics(&mut self, owner: Part<'a>) {
+    pub(super) fn generics(&mut self, owner: Flat<'a>) {
         for parameter in owner.children_of("type_parameters") {
             let bounds = self.types(parameter.children_of("constraint")).into();
             let name = parameter.field_text("name").into();
@@ -19,15 +19,15 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn types(&mut self, parts: impl Iterator<Item = Part<'a>>) -> Box<[TypeRef]> {
+    pub(super) fn types(&mut self, parts: impl Iterator<Item = Flat<'a>>) -> Box<[TypeRef]> {
         parts.map(|part| self.ty(part)).collect()
     }
 
-    fn optional_type(&mut self, part: Option<Part<'a>>) -> TypeRef {
+    fn optional_type(&mut self, part: Option<Flat<'a>>) -> TypeRef {
         part.map_or(TypeRef::Unknown, |part| self.ty(part))
     }
 
-    pub(super) fn ty(&mut self, part: Part<'a>) -> TypeRef {
+    pub(super) fn ty(&mut self, part: Flat<'a>) -> TypeRef {
         match part.kind() {
             "type_annotation" | "parenthesized_type" | "readonly_type" | "literal_type"
             | "optional_type" | "rest_type" | "flow_maybe_type" => self.optional_type(part.first()),
@@ -72,20 +72,20 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// `import("./a").B` is an import of `B` under a name that no code can spell.
-    fn imported_type(&mut self, part: Part<'a>) -> Option<TypeRef> {
+    fn imported_type(&mut self, part: Flat<'a>) -> Option<TypeRef> {
         let (module, name) = part.text().strip_prefix("import(")?.split_once(").")?;
         let module = module.trim().trim_matches(['"', '\'']);
         self.import(module, Imported::Named(name.into()), part.text(), part);
         Some(TypeRef::named(part.text()))
     }
 
-    fn object_type(&mut self, part: Part<'a>) -> TypeRef {
+    fn object_type(&mut self, part: Flat<'a>) -> TypeRef {
         if let Some(index) = part.child("index_signature").filter(|_| part.children().count() == 1)
         {
             let key = self.optional_type(index.field("index_type"));
             return TypeRef::Map(Box::new(key), Box::new(self.optional_type(index.field("type"))));
         }
-        let field = |member: Part<'a>| {
+        let field = |member: Flat<'a>| {
             let ty = match member.kind() {
                 "property_signature" => self.annotated_type(member).unwrap_or(TypeRef::Unknown),
                 "method_signature" => self.ty(member),
