@@ -2,8 +2,8 @@
 ; Echo, which only concatenates paths.
 
 ((source_file) @framework
- (#set! from "github.com/labstack/echo") (#set! apps "New NewWithConfig")
- (#set! types "Echo Group") (#set! error-field "HTTPErrorHandler") (#set! join "concat"))
+ (#set! from "github.com/labstack/echo") (#set! apps "New NewWithConfig Echo")
+ (#set! types "Group") (#set! error-field "HTTPErrorHandler") (#set! join "concat"))
 
 ((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
  (#any-of? @_name "GET" "POST" "PUT" "PATCH" "DELETE" "HEAD" "OPTIONS" "CONNECT" "TRACE" "Any")

@@ -2,7 +2,7 @@
 ; Fiber.
 
 ((source_file) @framework
- (#set! from "github.com/gofiber/fiber") (#set! apps "New") (#set! types "App Router Group")
+ (#set! from "github.com/gofiber/fiber") (#set! apps "New App") (#set! types "Router Group")
  (#set! errors "ErrorHandler") (#set! join "trim"))
 
 ((call_expression function: (selector_expression field: (field_identifier) @_name)) @route

@@ -2,8 +2,8 @@
 ; Gin.
 
 ((source_file) @framework
- (#set! from "github.com/gin-gonic/gin") (#set! apps "New Default")
- (#set! types "Engine RouterGroup IRouter IRoutes"))
+ (#set! from "github.com/gin-gonic/gin") (#set! apps "New Default Engine")
+ (#set! types "RouterGroup IRouter IRoutes"))
 
 ((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
  (#any-of? @_name "GET" "POST" "PUT" "PATCH" "DELETE" "HEAD" "OPTIONS" "Any")

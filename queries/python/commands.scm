@@ -1,5 +1,10 @@
-; imports: click, typer, flask
-; Commands of Click, Typer and Flask.
+; imports: click, typer, flask, argparse
+; Commands of Click, Typer, Flask and argparse.
+
+((call function: (attribute attribute: (identifier) @_name)) @entry
+ (#eq? @_name "set_defaults")
+ (#set! kind "cli") (#set! from "argparse") (#set! handler "func handler command")
+ (#set! named-by "add_parser"))
 
 ((decorator
    [(identifier) @_name

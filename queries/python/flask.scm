@@ -2,9 +2,10 @@
 ; Flask and Quart, with Flask-RESTful, flask-restx and flask-smorest.
 
 ((module) @framework
- (#set! from "flask quart flask_smorest apiflask") (#set! apps "Flask Quart APIFlask")
- (#set! routers "Blueprint APIBlueprint") (#set! names "app bp blueprint")
- (#set! path "url_prefix"))
+ (#set! from "flask quart flask_smorest apiflask flask_restful flask_restx flask_restplus")
+ (#set! apps "Flask Quart APIFlask") (#set! routers "Blueprint APIBlueprint Api")
+ (#set! names "app bp blueprint") (#set! path "url_prefix prefix") (#set! parent "app 0")
+ (#set! middleware "decorators"))
 
 ((call function: (attribute attribute: (identifier) @_name)) @route
  (#any-of? @_name "route" "get" "post" "put" "patch" "delete")
@@ -26,11 +27,6 @@
 ((call function: (attribute attribute: (identifier) @_name)) @mount
  (#eq? @_name "add_namespace")
  (#set! target "0 ns") (#set! path "1 path") (#set! nesting "replace"))
-
-((call function: [(identifier) @_name (attribute attribute: (identifier) @_name)]) @group
- (#eq? @_name "Api")
- (#set! from "flask_restful flask_restx flask_restplus flask_smorest") (#set! makes "router")
- (#set! parent "0 app") (#set! path "prefix") (#set! middleware "decorators"))
 
 ; A namespace without a path is at its name.
 ((call function: [(identifier) @_name (attribute attribute: (identifier) @_name)]) @group

@@ -3,7 +3,8 @@
 
 ((program) @framework
  (#set! from "express express-promise-router express-serve-static-core ultimate-express")
- (#set! apps "default") (#set! routers "Router") (#set! types "Express Application IRouter")
+ (#set! apps "express ultimate-express Express Application")
+ (#set! routers "Router express-promise-router") (#set! types "IRouter")
  (#set! names "app router server") (#set! join "trim"))
 
 ; router.get("/orders", auth, list), router.route("/orders").get(list), router[method](…)

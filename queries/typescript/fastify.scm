@@ -2,7 +2,7 @@
 ; Fastify.
 
 ((program) @framework
- (#set! from "fastify") (#set! apps "default fastify Fastify") (#set! types "FastifyInstance")
+ (#set! from "fastify") (#set! apps "fastify Fastify") (#set! types "FastifyInstance")
  (#set! names "fastify app server instance") (#set! join "trim"))
 
 ((call_expression

@@ -15,6 +15,10 @@
  (#eq? @_name "use")
  (#set! path "0?") (#set! middleware "1..") (#set! covers "later"))
 
+((call_expression function: (member_expression property: (property_identifier) @_name)) @route
+ (#eq? @_name "register")
+ (#set! path "0") (#set! methods "1") (#set! handler "2"))
+
 ((call_expression function: (member_expression property: (property_identifier) @_name)) @option
  (#eq? @_name "prefix")
  (#set! path "0"))

@@ -25,6 +25,10 @@
  (#eq? @_name "Module")
  (#set! on "declaration") (#set! read "nest"))
 
+((call_expression function: [(identifier) @_name (member_expression property: (_) @_name)]) @option
+ (#eq? @_name "registerAs")
+ (#set! on "declaration") (#set! read "settings"))
+
 ((call_expression function: (member_expression property: (property_identifier) @_name)) @option
  (#eq? @_name "setGlobalPrefix")
  (#set! path "0") (#set! read "nest"))

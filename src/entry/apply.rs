@@ -4,7 +4,7 @@ use super::eval::{Argument, Evaluator, Held, Use, Value};
 use super::path::Piece;
 use super::rules::{Role, Rule, Settings};
 use super::tree::{Item, Kind, Layer, Nesting, Reach, RouterId};
-use super::{ErrorHandler, frameworks};
+use super::{ErrorHandler, frameworks, gate};
 use crate::ir::{Language, Name};
 use crate::link::NodeRef;
 
@@ -201,6 +201,17 @@ impl<'p> Evaluator<'p> {
             return Err(Value::Unknown);
         }
         let container = self.container(it);
+        if !has_path && is_on_route && it.name == "all" && self.runs_before_others(handler.as_ref())
+        {
+            let chain = self.select(&it.args, "1..");
+            let middleware: Vec<_> =
+                chain.iter().flat_map(|held| self.middleware_in(held)).collect();
+            let layer = |middleware| {
+                Item::Middleware(Layer { reach: Reach::Later, ..Layer::new(middleware) })
+            };
+            self.tree[container].items.extend(middleware.into_iter().map(layer));
+            return Ok(container);
+        }
         let route = self.tree.group(container, it.rule.site);
         self.tree[route].paths = previous.unwrap_or_default();
         self.configure(route, it);
@@ -217,6 +228,12 @@ impl<'p> Evaluator<'p> {
             self.tree[route].handler = Some(Default::default());
         }
         Ok(if it.rule.settings.is("returns", "route") { route } else { container })
+    }
+
+    /// `route("/a").all(f).get(g)` has no route for `f` if that passes requests on.
+    fn runs_before_others(&mut self, handler: Option<&Held>) -> bool {
+        let function = handler.and_then(|held| self.working_function(&held.value));
+        function.is_none_or(|function| self.program[function].params.len() > 2)
     }
 
     /// In Hono's `get("/a", f).post(g)`, the second route has the path of the first.
@@ -292,7 +309,7 @@ impl<'p> Evaluator<'p> {
                 frameworks::rest_framework::register(self, point, class);
             }
             value => {
-                if let Some(router) = self.router_in(&value) {
+                if let Some(router) = self.router_behind(&value) {
                     self.tree.wrap(point, served.wrappers);
                     self.adopt(point, router);
                 }
@@ -325,10 +342,13 @@ impl<'p> Evaluator<'p> {
             } else if self.has_arity(&held, it.rule.settings.get("error-arity")) {
                 self.add_error_handler(router, &held, Vec::new());
             } else {
-                let (held, exceptions) = self.without_exceptions(held);
+                let (held, listed) = self.without_exceptions(held);
                 for middleware in self.middleware_in(&held) {
+                    let skipped =
+                        middleware.function.map(|it| gate::skipped_paths(self.program, it));
+                    let exceptions = [listed.clone(), skipped.unwrap_or_default()].concat();
                     let scopes = paths.iter().map(|piece| piece.text.clone()).collect();
-                    let layer = Layer { middleware, reach, scopes, exceptions: exceptions.clone() };
+                    let layer = Layer { middleware, reach, scopes, exceptions };
                     self.tree[router].items.push(Item::Middleware(layer));
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::ErrorHandler;
 use super::eval::{Evaluator, lineage};
+use super::frameworks::imports::has_modifier;
 use super::frameworks::nest::Nest;
 use super::handler::method;
 use super::path::Piece;
@@ -129,13 +130,9 @@ fn descendants(ev: &Evaluator, class: DeclRef) -> Vec<DeclRef> {
         all.extend(new);
         next += 1;
     }
-    let is_concrete = |it: &DeclRef| {
-        let heading = program[*it].span.start as usize..program[*it].name_offset as usize;
-        let heading = program[it.file].source.text.get(heading).unwrap_or("");
-        program[*it].kind == DeclKind::Class
-            && !heading.split_whitespace().any(|word| word == "abstract")
-    };
-    all.retain(is_concrete);
+    all.retain(|it| {
+        program[*it].kind == DeclKind::Class && !has_modifier(program, *it, &["abstract"])
+    });
     all
 }
 

@@ -2,8 +2,8 @@
 
 use super::Middleware;
 use super::eval::Evaluator;
-use super::handler::nodes_within;
-use crate::ir::{BinaryOp, FileFacts, NodeId, NodeKind};
+use super::handler::{nodes_within, subtree};
+use crate::ir::{Arg, BinaryOp, FileFacts, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning, NodeRef, Program};
 use crate::words;
 use rustc_hash::FxHashSet;
@@ -12,27 +12,26 @@ use rustc_hash::FxHashSet;
 const NOT_A_GATE: &str = "optional maybe try soft lax anonymous guest public exempt skip cors csrf \
     xsrf origin limit limiter ratelimit throttle throttler log logger logging recover recovery \
     error errors exception metrics trace tracing router routes initialize helmet captcha host \
-    maintenance";
+    maintenance if";
 const ABOUT_ACCESS: &str = "auth authn authz authenticate authenticated authentication \
     authenticator authorize authorized authorization authorizer authorise authed jwt expressjwt \
     bearer oauth oauth2 oidc permission permissions permit role roles admin admins superuser staff \
-    rbac acl casbin guard secured protect protected apikey httpbasic httpbearer";
+    rbac acl casbin basicauth keyauth jwtware echojwt secured protect protected apikey httpbasic httpbearer";
 const DEMANDS: &str =
     "require requires required ensure must only needs is has verify check restrict";
 const DEMANDED: &str = "login logged signin signed user session token key scope scopes access \
     owner member authority";
-const REFUSALS: [&str; 10] = [
+const CALLER: &str = "user users role roles permission permissions admin session token auth claims \
+    principal owner member staff superuser scopes";
+const UNKNOWN_CALLER: [&str; 6] = [
+    "401",
     "unauthorized",
     "unauthorised",
     "unauthenticated",
-    "forbidden",
-    "denied",
     "notauthenticated",
-    "notauthorized",
     "authenticationfailed",
-    "401",
-    "403",
 ];
+const FORBIDDEN: [&str; 4] = ["403", "forbidden", "denied", "notauthorized"];
 /// Arguments that make a gate let strangers through.
 const LENIENT: [&str; 6] = [
     "credentialsrequired:false",
@@ -69,36 +68,25 @@ pub fn sound(name: &str) -> Sound {
 
 impl Evaluator<'_> {
     /// `made_at` is the call that made the middleware, whose options may soften it.
-    pub fn is_gate(&mut self, it: &Middleware, made_at: NodeRef) -> bool {
+    pub fn is_gate(&mut self, it: &Middleware, made_at: Option<NodeRef>) -> bool {
         if self.is_configured_gate(it) {
             return true;
         }
-        let text = self.program.text(made_at);
-        if text.len() < 600
-            && it.function.is_none_or(|it| {
-                it.file != made_at.file || self.program[it].line != self.program[made_at].line
-            })
-        {
-            let options = text.to_lowercase().replace(' ', "");
-            if LENIENT.iter().any(|lenient| options.contains(lenient)) {
-                return false;
-            }
+        if made_at.is_some_and(|call| is_lenient(self.program, call)) {
+            return false;
         }
-        let outside =
-            it.external.as_deref().map(|path| path.rsplit(['.', '/']).next().unwrap_or(path));
+        let outside = it.external.as_deref().and_then(|path| path.rsplit('/').next());
         let sound = match sound(&it.name) {
             Sound::Neutral => outside.map_or(Sound::Neutral, sound),
             sound => sound,
         };
-        let Some(function) = it.function else { return sound >= Sound::Access };
-        match sound {
-            Sound::Open => false,
-            Sound::Demand => true,
-            _ => *self.verdicts.entry((function, sound == Sound::Access)).or_insert_with(|| {
-                let depth = if sound == Sound::Access { 3 } else { 1 };
-                is_check(self.program, function, sound)
-                    || refuses(self.program, function, depth, &mut FxHashSet::default())
-            }),
+        let program = self.program;
+        match (it.function, sound) {
+            (Some(function), Sound::Access | Sound::Neutral) => {
+                let verdict = self.verdicts.entry((function, sound == Sound::Access));
+                *verdict.or_insert_with(|| turns_away(program, function, sound))
+            }
+            _ => sound >= Sound::Access,
         }
     }
 
@@ -110,64 +98,130 @@ impl Evaluator<'_> {
     }
 }
 
-/// A method whose `false` the framework answers with 403, or one about access that throws.
-fn is_check(program: &Program, function: DeclRef, sound: Sound) -> bool {
-    let facts = &program[function.file].facts;
-    let throws = || {
-        let nodes = nodes_within(facts, function.decl);
-        nodes.iter().any(|node| matches!(facts[*node].kind, NodeKind::Throw(Some(_))))
-    };
-    matches!(
-        program[function].name.as_str(),
-        "canActivate" | "has_permission" | "has_object_permission"
-    ) || (sound == Sound::Access && throws())
+fn is_lenient(program: &Program, call: NodeRef) -> bool {
+    let facts = &program[call.file].facts;
+    let is_function = |arg: &Arg| matches!(facts[arg.value].kind, NodeKind::Function(_));
+    facts.call(call.node).is_some_and(|it| !it.args.iter().any(is_function)) && {
+        let options = program.text(call).to_lowercase().replace(' ', "");
+        LENIENT.iter().any(|lenient| options.contains(lenient))
+    }
 }
 
-/// Whether a function, or one that it calls, answers 401 or 403 or sends the caller to sign in.
-fn refuses(
-    program: &Program,
-    function: DeclRef,
-    depth: u32,
-    seen: &mut FxHashSet<DeclRef>,
-) -> bool {
-    if !seen.insert(function) || seen.len() > 64 {
-        return false;
-    }
+fn turns_away(program: &Program, function: DeclRef, sound: Sound) -> bool {
     let facts = &program[function.file].facts;
-    let nodes = nodes_within(facts, function.decl);
-    let mut compared = FxHashSet::default();
-    for node in &nodes {
-        match facts[*node].kind {
-            NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
-            | NodeKind::Is { value: left, class: right } => compared.extend([left, right]),
+    let mut signs = Signs::default();
+    signs.gather(program, function, if sound == Sound::Access { 3 } else { 2 });
+    // The framework answers 403 when one of these returns false.
+    let is_check = ["canActivate", "has_permission", "has_object_permission"]
+        .contains(&&*program[function].name);
+    if sound == Sound::Access {
+        let throws = |node: &NodeId| matches!(facts[*node].kind, NodeKind::Throw(Some(_)));
+        return is_check
+            || signs.asks_who
+            || signs.forbids
+            || nodes_within(facts, function.decl).iter().any(throws);
+    }
+    signs.asks_who || ((is_check || signs.forbids) && signs.knows_caller)
+}
+
+/// What a function and those that it calls show of refusing a request.
+#[derive(Default)]
+struct Signs {
+    /// Answers 401, or sends the caller to sign in.
+    asks_who: bool,
+    /// Answers 403.
+    forbids: bool,
+    /// Speaks of a user, a role or a token.
+    knows_caller: bool,
+    seen: FxHashSet<DeclRef>,
+}
+
+impl Signs {
+    fn gather(&mut self, program: &Program, function: DeclRef, depth: u32) {
+        if self.seen.len() > 64 || !self.seen.insert(function) {
+            return;
+        }
+        let facts = &program[function.file].facts;
+        let mut compared = FxHashSet::default();
+        // A node comes before its children here.
+        for node in nodes_within(facts, function.decl) {
+            let site = function.file.node(node);
+            match facts[node].kind {
+                NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
+                | NodeKind::Is { value: left, class: right } => compared.extend([left, right]),
+                _ if compared.contains(&node) => self.knows_caller |= names_caller(facts, node),
+                _ => self.note(program, site),
+            }
+            if let Meaning::Decl(callee) = program.meaning(site)
+                && program[*callee].kind.is_callable()
+                && depth > 0
+            {
+                self.gather(program, *callee, depth - 1);
+            }
+        }
+    }
+
+    fn note(&mut self, program: &Program, site: NodeRef) {
+        let facts = &program[site.file].facts;
+        match &facts[site.node].kind {
+            NodeKind::Number(name) | NodeKind::Name(name) | NodeKind::Member { name, .. } => {
+                let is_number = matches!(facts[site.node].kind, NodeKind::Number(_));
+                let name = name.to_lowercase().replace('_', "");
+                let is_in = |list: &[&str]| {
+                    list.iter().any(|it| if is_number { name == *it } else { name.contains(it) })
+                };
+                self.asks_who |= is_in(&UNKNOWN_CALLER);
+                self.forbids |= is_in(&FORBIDDEN);
+                self.knows_caller |= names_caller(facts, site.node);
+            }
+            NodeKind::Call(_)
+                if facts.last_name(site.node).is_some_and(|it| it.contains("edirect")) =>
+            {
+                let text = program.text(site).to_lowercase();
+                self.asks_who |= text.contains("login") || text.contains("signin");
+            }
             _ => {}
         }
     }
-    let is_refusal =
-        |node: &NodeId| !compared.contains(node) && is_refusal(program, function, facts, *node);
-    nodes.iter().any(is_refusal)
-        || (depth > 0
-            && nodes.iter().any(|node| match program.meaning(function.file.node(*node)) {
-                Meaning::Decl(it) if program[*it].kind.is_callable() => {
-                    refuses(program, *it, depth - 1, seen)
-                }
-                _ => false,
-            }))
 }
 
-fn is_refusal(program: &Program, function: DeclRef, facts: &FileFacts, node: NodeId) -> bool {
-    match &facts[node].kind {
-        NodeKind::Number(name) => name == "401" || name == "403",
-        NodeKind::Name(name) | NodeKind::Member { name, .. } => {
-            let name = name.to_lowercase().replace('_', "");
-            REFUSALS.iter().any(|refusal| name.contains(refusal))
-        }
-        NodeKind::Call(_)
-            if facts.last_name(node).is_some_and(|it| it.to_lowercase().contains("redirect")) =>
+fn names_caller(facts: &FileFacts, node: NodeId) -> bool {
+    let words = facts.last_name(node).map(|name| words::split(name)).unwrap_or_default();
+    words.iter().any(|word| CALLER.split(' ').any(|listed| listed == word))
+}
+
+/// The paths for which middleware starts by stepping aside: `if (url.startsWith("/login")) return`.
+pub fn skipped_paths(program: &Program, function: DeclRef) -> Vec<String> {
+    let facts = &program[function.file].facts;
+    let body = program[function].body.map(|body| &facts[body].kind);
+    let Some(NodeKind::Block { statements, .. }) = body else { return Vec::new() };
+    let mut paths = Vec::new();
+    for statement in statements.iter().take(4) {
+        let NodeKind::If { arms, otherwise: None } = &facts[*statement].kind else { continue };
+        let [arm] = &arms[..] else { continue };
+        let (test, body) = (subtree(facts, [arm.condition]), subtree(facts, [arm.body]));
+        let narrows = |node: &NodeId| {
+            matches!(
+                facts[*node].kind,
+                NodeKind::Not(_) | NodeKind::Binary { op: BinaryOp::And | BinaryOp::NotEqual, .. }
+            )
+        };
+        let mut signs = Signs::default();
+        body.iter().for_each(|node| signs.note(program, function.file.node(*node)));
+        let returns = body.iter().any(|node| matches!(facts[*node].kind, NodeKind::Return(_)));
+        if returns
+            && body.len() < 16
+            && !signs.asks_who
+            && !signs.forbids
+            && !test.iter().any(narrows)
         {
-            let text = program.text(function.file.node(node)).to_lowercase();
-            text.contains("login") || text.contains("signin")
+            paths.extend(test.iter().filter_map(|node| match &facts[*node].kind {
+                NodeKind::Text(text) if text.starts_with('/') && text.len() > 1 => {
+                    Some(text.to_string())
+                }
+                _ => None,
+            }));
         }
-        _ => false,
     }
+    paths
 }

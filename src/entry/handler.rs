@@ -3,8 +3,8 @@
 use super::eval::{Evaluator, Held, Use, Value, positional};
 use super::tree::{Handler, Nesting, RouterId};
 use super::{Middleware, frameworks};
-use crate::ir::{DeclId, DeclKind, FileFacts, NodeId, NodeKind, Origin};
-use crate::link::{DeclRef, Meaning, Program};
+use crate::ir::{DeclId, DeclKind, FileFacts, Language, NodeId, NodeKind, Origin, Param};
+use crate::link::{DeclRef, Meaning, Program, Type};
 use crate::load::Role;
 
 const MAX_WRAPPERS: usize = 24;
@@ -48,7 +48,8 @@ impl<'p> Evaluator<'p> {
         }
         if !frameworks::views::serve(self, route, &held) {
             let function = self.function_in(&held.value).map(|it| self.working_handler(it));
-            let name = self.name_of(held.site);
+            let is_call = matches!(self.program[last.site].kind, NodeKind::Call(_));
+            let name = self.name_of(if is_call { held.site } else { last.site });
             self.give_handler(route, function, None, name, Some(it.rule.site));
             if self.tree[route].methods.is_empty() {
                 let defaults = it.rule.settings.words("default").filter_map(super::path::method);
@@ -66,7 +67,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// A router, or the one inside an object that serves requests by passing them to it.
-    fn router_behind(&mut self, value: &Value) -> Option<RouterId> {
+    pub fn router_behind(&mut self, value: &Value) -> Option<RouterId> {
         self.router_in(value).or_else(|| {
             self.fields(value).iter().find_map(|(_, held)| match held.value {
                 Value::Router(router) => Some(router),
@@ -166,7 +167,9 @@ impl<'p> Evaluator<'p> {
         let is_view = self.heap.call(value).is_some_and(|(callee, _)| {
             self.heap.member(&callee).is_some_and(|(_, name)| name == "as_view")
         });
-        is_view || self.function_in(value).is_some() || self.router_in(value).is_some()
+        is_view
+            || self.function_in(value).is_some_and(|it| could_take_request(self.program, it))
+            || self.router_in(value).is_some()
     }
 
     pub fn function_in(&mut self, value: &Value) -> Option<DeclRef> {
@@ -209,6 +212,16 @@ impl<'p> Evaluator<'p> {
         }
         function
     }
+}
+
+/// Go's types tell a handler from a callback that its factory is given.
+fn could_take_request(program: &Program, function: DeclRef) -> bool {
+    let is_request = |param: &Param| match program.type_of_local(function.file, param.local) {
+        Type::External(path, _) => path != "context.Context",
+        ty => matches!(ty, Type::Project(..) | Type::Unknown),
+    };
+    program[function.file].source.language != Language::Go
+        || program[function].params.iter().any(is_request)
 }
 
 pub fn method(program: &Program, class: DeclRef, name: &str) -> Option<DeclRef> {

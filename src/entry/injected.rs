@@ -138,8 +138,7 @@ impl Evaluator<'_> {
             external: None,
             is_gate: false,
         };
-        let body = function.file.node(self.program[function].body?);
-        middleware.is_gate = !is_optional && self.is_gate(&middleware, body);
+        middleware.is_gate = !is_optional && self.is_gate(&middleware, None);
         Some(middleware)
     }
 }

@@ -127,7 +127,7 @@ impl<'p> Evaluator<'p> {
         let (site, file, line) = (Some(held.site), held.site.file, self.program[held.site].line);
         let mut middleware =
             Middleware { name, site, file, line, function, external, is_gate: false };
-        middleware.is_gate = self.is_gate(&middleware, made_at);
+        middleware.is_gate = self.is_gate(&middleware, Some(made_at));
         middleware
     }
 

@@ -8,6 +8,7 @@ mod apply;
 mod controllers;
 mod declared;
 mod eval;
+mod exports;
 mod frameworks;
 mod gate;
 mod handler;
@@ -42,9 +43,10 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
     }
     nest.finish(program, &mut found);
     frameworks::spring_security::apply(&mut ev, &mut found);
+    frameworks::jax_rs::apply_filters(&mut ev, &mut found);
     report_unknown_paths(&mut ev, &found);
     ev.entries.extend(found.into_iter().map(|found| route_entry(program, found)));
-    frameworks::add_fallbacks(&mut ev);
+    exports::add(&mut ev);
     ev.gaps.sort();
     ev.gaps.dedup();
     EntryPoints { entries: in_order(ev.entries), gaps: ev.gaps }

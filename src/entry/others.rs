@@ -57,6 +57,19 @@ impl<'p> Evaluator<'p> {
         }
     }
 
+    /// An entry point for each function in an object, named after its key.
+    pub fn add_each(&mut self, object: &Held, kind: EntryKind, framework: &str, prefix: &str) {
+        for (key, held) in self.fields(&object.value) {
+            let inner =
+                ["resolve", "subscribe"].iter().find_map(|it| self.property(&held.value, it));
+            let served = self.unwrap(inner.as_ref().unwrap_or(&held));
+            if let Some(handler) = self.function_in(&served.held.value) {
+                let (name, site) = (&format!("{prefix}{key}"), Some(held.site));
+                self.add_other(Other { kind, name, framework, handler, site }, served.wrappers);
+            }
+        }
+    }
+
     fn add_marked(&mut self, rule: &Rule, name: &str, handler: DeclRef, wrappers: Vec<Middleware>) {
         if let Some(kind) = KINDS.into_iter().find(|kind| rule.settings.is("kind", kind.name())) {
             let (framework, site) = (rule.settings.query(), Some(rule.site));

@@ -9,7 +9,7 @@ pub const HOLE_END: char = '\u{2}';
 pub const DEFAULT: char = '\u{3}';
 
 pub const ANY: &str = "ANY";
-const METHODS: [&str; 9] =
+pub const METHODS: [&str; 9] =
     ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT"];
 
 /// The method of exactly this name, in any case.

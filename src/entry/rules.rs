@@ -56,13 +56,10 @@ impl<'p> Settings<'p> {
         self.words(key).any(|module| is_within(path, module))
     }
 
-    /// Whether `path` is one of the names under `key`, in one of the modules under `from`.
+    /// Whether `path` is under `key`: as a whole, or as a name in one of the modules under `from`.
     fn names(self, key: &str, path: &str) -> bool {
         let ends_with = |word: &str| path.strip_suffix(word).is_some_and(|it| it.ends_with('.'));
-        self.words(key).any(|word| match word {
-            "default" => self.words("from").any(|module| module == path),
-            _ => word == path || (ends_with(word) && self.covers("from", path)),
-        })
+        self.words(key).any(|word| word == path || (ends_with(word) && self.covers("from", path)))
     }
 }
 
@@ -132,10 +129,10 @@ impl<'p> Rules<'p> {
         })
     }
 
-    /// The framework whose routers have the outside type `path`.
-    pub fn router_type(&self, path: &str) -> Option<Settings<'p>> {
+    /// The framework whose routers have the outside type `path`, and whether they are apps.
+    pub fn router_type(&self, path: &str) -> Option<(Settings<'p>, bool)> {
         let named = self.frameworks.iter().copied().find(|it| it.names("types", path));
-        named.or_else(|| self.creator(path).map(|(framework, _)| framework))
+        named.map(|framework| (framework, false)).or_else(|| self.creator(path))
     }
 }
 

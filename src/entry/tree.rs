@@ -30,16 +30,16 @@ pub struct Router<'p> {
     /// The router that a group was made from.
     pub parent: Option<RouterId>,
     pub is_mounted: bool,
+    /// Made on the way from where the program starts, not by a function that nothing calls.
+    pub is_started: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Serves at the root unless it is mounted.
     App,
-    /// Serves nothing until it is mounted.
+    /// Serves at a prefix that only its mount tells.
     Part,
-    /// Stands for a router that came from somewhere we could not follow.
-    Assumed,
     /// Has no path until something mounts it, like `get(handler)` in axum.
     Fragment,
     Group,
@@ -101,11 +101,14 @@ pub struct Found<'p> {
     pub error_handlers: Vec<ErrorHandler>,
     /// Where each router above it was made, from the root down.
     trail: Vec<NodeRef>,
+    is_started: bool,
 }
 
 #[derive(Default)]
 pub struct Tree<'p> {
     routers: Vec<Router<'p>>,
+    /// What `is_started` is for the routers that are added next.
+    pub is_started: bool,
 }
 
 impl<'p> Index<RouterId> for Tree<'p> {
@@ -140,6 +143,7 @@ impl<'p> Tree<'p> {
             nesting: Nesting::Prefix,
             parent: None,
             is_mounted: false,
+            is_started: self.is_started,
         });
         RouterId(self.routers.len() as u32 - 1)
     }
@@ -168,7 +172,7 @@ impl<'p> Tree<'p> {
         router
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = RouterId> + use<> {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = RouterId> + use<> {
         (0..self.routers.len() as u32).map(RouterId)
     }
 
@@ -180,7 +184,7 @@ impl<'p> Tree<'p> {
         for root in roots.into_iter().chain(mounted) {
             let is_root = !matches!(self[root].kind, Kind::Group | Kind::Fragment);
             if is_root && !walk.seen[root.0 as usize] && walk.cut.is_none() {
-                let is_unknown = matches!(self[root].kind, Kind::Part | Kind::Assumed);
+                let is_unknown = self[root].kind == Kind::Part;
                 walk.visit(root, &Place { is_unknown, ..Place::default() });
             }
         }
@@ -289,6 +293,7 @@ impl<'t, 'p> Walk<'t, 'p> {
                 middleware: middleware.clone(),
                 error_handlers: error_handlers.clone(),
                 trail: self.trail.iter().map(|id| self.tree[*id].site).collect(),
+                is_started: self.tree[self.trail[0]].is_started,
             });
         }
     }
@@ -337,6 +342,9 @@ fn without_shadows(mut found: Vec<Found>) -> Vec<Found> {
         })
         .collect();
     found.retain(|it| !nested.contains(&(key(it), it.trail[0])));
+    let started: FxHashSet<_> =
+        found.iter().filter(|it| it.is_started && !it.prefix_unknown).map(key).collect();
+    found.retain(|it| it.is_started || !started.contains(&key(it)));
     let known: FxHashSet<_> = found.iter().filter(|it| !it.prefix_unknown).map(key).collect();
     found.retain(|it| !(it.prefix_unknown && known.contains(&key(it))));
     found

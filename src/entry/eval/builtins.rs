@@ -1,6 +1,7 @@
 //! The library functions and methods that set-up code builds its lists and wraps its values with.
 
 use super::*;
+use crate::entry::rules::Rule;
 
 /// Methods that give back what they are called on, for our purposes.
 const SAME: [&str; 24] = [
@@ -129,6 +130,12 @@ impl<'p> Evaluator<'p> {
             (_, "then") if !matches!(receiver, Value::Later(_) | Value::Unknown) => {
                 self.call_now(&first, vec![receiver.at(site).positional()], site)
             }
+            (Value::Router(_), "get" | "select" | "resolve") => Value::Unknown,
+            (Value::Later(_) | Value::Unknown, "get" | "getOrThrow")
+                if let Some(value) = self.registered_setting(&first, site) =>
+            {
+                value
+            }
             // Whatever else a router is asked to do, the chain goes on with it.
             (Value::Router(_), _) => receiver,
             (Value::Object(id), _) if self.heap.objects[*id].router.is_some() => receiver,
@@ -157,6 +164,25 @@ impl<'p> Evaluator<'p> {
             }
             _ => Value::Unknown,
         }
+    }
+
+    /// The default of `config.get("app.prefix")`, given `registerAs("app", () => ({ prefix }))`.
+    fn registered_setting(&mut self, key: &Value, site: NodeRef) -> Option<Value> {
+        let key = key.plain()?;
+        let (namespace, names) = key.split_once('.')?;
+        let is_registration = |rule: &&Rule| rule.settings.is("read", "settings");
+        let mut registrations = self.rules.all.iter().filter(is_registration);
+        let factory = registrations.find_map(|rule| match &self.arguments_of(rule.site)[..] {
+            [name, factory] if name.held.value.plain()? == namespace => {
+                Some(factory.held.value.clone())
+            }
+            _ => None,
+        })?;
+        let settings = self.call_now(&factory, Vec::new(), site);
+        let value = names
+            .split('.')
+            .try_fold(settings, |of, name| Some(self.property(&of, name)?.value))?;
+        Some(self.default_text(&value.at(site)))
     }
 
     /// The keys, the values or the pairs of a map.

@@ -148,7 +148,7 @@ impl<'p> Evaluator<'p> {
                 }
                 None => self.builtin_function(&path, &args, site),
             },
-            callee => match self.heap.member(&callee) {
+            resolved => match self.heap.member(&resolved).or_else(|| self.heap.member(callee)) {
                 Some((object, name)) => self.builtin_method(&object, &name, args, site),
                 None => Value::Unknown,
             },
@@ -171,9 +171,13 @@ impl<'p> Evaluator<'p> {
         if declared.body.is_some() {
             return self.invoke(function, args, site);
         }
+        let gets_router = args.iter().any(|it| self.holds_router(&it.held.value, 0));
         let mut result = Value::Unknown;
         for &decl in others {
-            if others.len() == 1 || self.reach.has(decl) {
+            if others.len() == 1
+                || self.reach.is_sure(decl)
+                || (gets_router && self.reach.has(decl))
+            {
                 let this = self.instance_for(decl);
                 let value = self.invoke(&Closure { decl, frame: None, this }, args.clone(), site);
                 result = self.either(result, value, site);
@@ -191,7 +195,9 @@ impl<'p> Evaluator<'p> {
         let decl = function.decl;
         let repeats = self.calls.iter().filter(|it| **it == decl).count();
         let Some(body) = self.program[decl].body else { return Value::Unknown };
-        if self.calls.len() >= MAX_CALLS || repeats >= MAX_RECURSION || self.program.is_test(decl) {
+        let has_router = |it: &Argument| self.holds_router(&it.held.value, 0);
+        let is_endless = repeats >= MAX_RECURSION || (repeats > 0 && !args.iter().any(has_router));
+        if self.calls.len() >= MAX_CALLS || is_endless || self.program.is_test(decl) {
             return Value::Unknown;
         }
         let frame = self.new_frame(decl, function.frame, function.this.clone());
@@ -220,7 +226,12 @@ impl<'p> Evaluator<'p> {
             } else if let Some(default) = param.default {
                 let held = self.held(at, default);
                 // A function that runs by itself may be given anything by its real callers.
-                if self.calls.len() == 1 { held.value.as_default().at(held.site) } else { held }
+                let is_flag = matches!(held.value, Value::Bool(_));
+                if self.calls.len() == 1 || is_flag {
+                    held.value.as_default().at(held.site)
+                } else {
+                    held
+                }
             } else {
                 Value::Unknown.at(site)
             };
@@ -337,13 +348,8 @@ impl<'p> Evaluator<'p> {
                 Some(name) => fields.iter().find(|field| program[***field].name == *name),
                 None => fields.get(at),
             };
-            if let Some(&&field) = field
-                && let Value::Router(router) = arg.held.value
-            {
-                self.globals.insert(field, arg.held.clone());
-                if program[field].flags.is_embedded {
-                    self.heap.objects[id].router = Some(router);
-                }
+            if let Some(&&field) = field {
+                self.remember_router(&Value::Object(id), field, &arg.held);
             }
             let name = arg.name.or(field.map(|field| program[**field].name.clone()));
             self.heap.objects[id].set(&name.unwrap_or(at.to_string().into()), arg.held);

@@ -28,6 +28,10 @@ impl<'p> Evaluator<'p> {
             _ => match self.eval(at, node) {
                 _ if !is_local(facts, node) => None,
                 Value::Null => Some(false),
+                // A false field is likely a setting; a false argument is what the caller means.
+                Value::Bool(false) if matches!(facts[node].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_))) => {
+                    Some(false)
+                }
                 Value::Bool(true) | Value::Router(_) | Value::Function(_) => Some(true),
                 Value::Text(text) if is_certain(&text) => Some(!text.is_empty()),
                 _ => None,

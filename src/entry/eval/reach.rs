@@ -11,7 +11,9 @@ use rustc_hash::FxHashSet;
 pub struct Reach {
     /// Holds a call that may declare something, or leads to code that surely handles a router.
     relevant: FxHashSet<DeclRef>,
-    /// The same, with callers before what they call.
+    /// Those of them that lead to code that surely handles a router.
+    sure: FxHashSet<DeclRef>,
+    /// The relevant ones, with callers before what they call.
     pub order: Vec<DeclRef>,
 }
 
@@ -48,12 +50,17 @@ impl Reach {
         let mut reach = Reach::default();
         seeds.sort();
         seeds.into_iter().for_each(|seed| reach.add_with_users(program, &uses, seed));
+        reach.sure = reach.relevant.clone();
         possible.into_iter().for_each(|decl| reach.add_with_parents(program, decl));
         reach
     }
 
     pub fn has(&self, decl: DeclRef) -> bool {
         self.relevant.contains(&decl)
+    }
+
+    pub fn is_sure(&self, decl: DeclRef) -> bool {
+        self.sure.contains(&decl)
     }
 
     fn add_with_users(&mut self, program: &Program, uses: &[(DeclRef, DeclRef)], seed: DeclRef) {
@@ -107,6 +114,12 @@ fn likelihood(program: &Program, rules: &Rules, rule: &Rule) -> Option<bool> {
     if rule.is_imported(program) {
         return Some(true);
     }
+    if let Meaning::Decl(own) = program.meaning(rule.site)
+        && program[*own].kind.is_callable()
+        && (program[*own].body.is_some() || !program.implementations(*own).is_empty())
+    {
+        return None;
+    }
     let file = rule.site.file;
     let facts = &program[file].facts;
     let call = facts.call(rule.site.node);
@@ -147,12 +160,12 @@ fn is_decorator(facts: &FileFacts, node: NodeId) -> bool {
     next.into_iter().chain([owner]).any(|decl| decl.annotations.contains(&node))
 }
 
-/// The framework of which `ty` is a router, itself or through a base.
+/// The framework of which `ty` is a router, itself or through a base, and whether it is an app.
 pub fn router_framework<'p>(
     program: &Program,
     rules: &Rules<'p>,
     ty: &Type,
-) -> Option<Settings<'p>> {
+) -> Option<(Settings<'p>, bool)> {
     match ty {
         Type::External(path, _) => rules.router_type(path),
         Type::Optional(inner) => router_framework(program, rules, inner),

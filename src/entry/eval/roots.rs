@@ -20,12 +20,15 @@ impl<'p> Evaluator<'p> {
                 continue;
             }
             let site = decl.file.node(body);
+            self.tree.is_started = decl.decl == DeclId::MODULE || self.program[decl].name == "main";
+            let routers = self.tree.ids().len();
             self.root_floor = self.steps_left.saturating_sub(ROOT_STEPS);
             self.apart(self.root_floor, 0, |this| {
                 this.run_alone(decl, site);
                 this.run_waiting();
             });
-            if self.steps_left <= self.root_floor {
+            let is_set_up = self.reach.is_sure(decl) || self.tree.ids().len() > routers;
+            if self.steps_left == 0 || (self.steps_left <= self.root_floor && is_set_up) {
                 self.gap(site, "the set-up code here is too long to follow; routes may be missing");
             }
             if self.steps_left == 0 {
@@ -117,15 +120,15 @@ impl<'p> Evaluator<'p> {
         let params = self.program[decl].params.iter();
         let routers: Vec<_> = params.map(|it| (it, self.parameter_framework(decl, it))).collect();
         let given = routers.iter().rposition(|(_, it)| it.is_some()).map_or(0, |last| last + 1);
-        let argument = |(_, framework): &(&Param, Option<Settings<'p>>)| {
-            let router = framework.map(|it| Value::Router(self.tree.add(it, site, Kind::Assumed)));
+        let argument = |(_, framework): &(&Param, Option<(Settings<'p>, bool)>)| {
+            let router = framework.map(|it| Value::Router(assume(&mut self.tree, it, site)));
             router.unwrap_or_default().at(site).positional()
         };
         routers[..given].iter().map(argument).collect()
     }
 
     /// A parameter is a router by its type or, without one, by its name and a route that it gets.
-    fn parameter_framework(&self, decl: DeclRef, param: &Param) -> Option<Settings<'p>> {
+    fn parameter_framework(&self, decl: DeclRef, param: &Param) -> Option<(Settings<'p>, bool)> {
         let ty = self.program.type_of_local(decl.file, param.local);
         if *ty != Type::Unknown {
             return router_framework(self.program, self.rules, ty);
@@ -138,7 +141,7 @@ impl<'p> Evaluator<'p> {
             candidates.filter(|it| self.gets_route(decl, param, *it)).collect();
         let dependencies = &self.program.app_of(decl.file).dependencies;
         let is_declared = |it: &&Settings| dependencies.iter().any(|name| it.covers("from", name));
-        candidates.iter().find(is_declared).or(candidates.first()).copied()
+        candidates.iter().find(is_declared).or(candidates.first()).map(|it| (*it, false))
     }
 
     fn gets_route(&self, decl: DeclRef, param: &Param, framework: Settings) -> bool {
@@ -170,7 +173,7 @@ impl<'p> Evaluator<'p> {
         }
         let site = receiver.site;
         let framework = router_framework(self.program, self.rules, self.program.type_of(site))?;
-        let assume = |tree: &mut Tree<'p>| tree.add(framework, site, Kind::Assumed);
+        let assume = |tree: &mut Tree<'p>| assume(tree, framework, site);
         Some(match (&self.program[site].kind, self.program.meaning(site)) {
             (NodeKind::Local(local), _) => {
                 *self.assumed.entry((site.file, *local)).or_insert_with(|| assume(&mut self.tree))
@@ -187,4 +190,15 @@ impl<'p> Evaluator<'p> {
             _ => assume(&mut self.tree),
         })
     }
+}
+
+/// A router that came from code that we could not follow, so that another run may see it better.
+fn assume<'p>(
+    tree: &mut Tree<'p>,
+    (framework, is_app): (Settings<'p>, bool),
+    site: NodeRef,
+) -> RouterId {
+    let router = tree.add(framework, site, if is_app { Kind::App } else { Kind::Part });
+    tree[router].is_started = false;
+    router
 }

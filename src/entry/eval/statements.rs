@@ -22,6 +22,11 @@ impl<'p> Evaluator<'p> {
             NodeKind::Let { local, value } => {
                 let held = value.map_or(Value::Unknown.at(site), |value| self.held(at, value));
                 self.bind(at, *local, held);
+                if let Some(NodeKind::Function(nested)) =
+                    value.map(|it| &self.facts(at.file)[it].kind)
+                {
+                    self.decorate(at, at.file.decl(*nested));
+                }
             }
             NodeKind::Assign { target, op, value } => return self.assign(at, *target, *op, *value),
             NodeKind::Define(decl) => self.define(at, at.file.decl(*decl)),
@@ -163,7 +168,8 @@ impl<'p> Evaluator<'p> {
     fn store_field(&mut self, object: Value, name: &Name, site: NodeRef, held: Held) {
         let is_router = matches!(held.value, Value::Router(_));
         if is_router && let Meaning::Decl(field) = self.program.meaning(site) {
-            self.globals.insert(*field, held.clone());
+            let object = self.force(&object);
+            self.remember_router(&object, *field, &held);
         }
         match if is_router { self.force(&object) } else { self.peek(&object) } {
             Value::Object(object) => {
@@ -173,6 +179,17 @@ impl<'p> Evaluator<'p> {
             }
             Value::Router(router) => self.set_router_field(router, name, &held),
             _ => {}
+        }
+    }
+
+    /// Notes a router in a field, for code that reaches the field through an unknown object.
+    pub(super) fn remember_router(&mut self, object: &Value, field: DeclRef, held: &Held) {
+        let Value::Router(router) = held.value else { return };
+        self.globals.insert(field, held.clone());
+        if let Value::Object(id) = object
+            && self.program[field].flags.is_embedded
+        {
+            self.heap.objects[*id].router = Some(router);
         }
     }
 
@@ -198,12 +215,13 @@ impl<'p> Evaluator<'p> {
             }
             _ => {}
         }
-        if self.language(at.file) == Language::Python {
-            self.decorate(at, decl);
-        }
+        self.decorate(at, decl);
     }
 
     fn decorate(&mut self, at: At, decl: DeclRef) {
+        if self.language(at.file) != Language::Python {
+            return;
+        }
         for &annotation in self.program[decl].annotations.iter().rev() {
             let site = at.file.node(annotation);
             let decorated = self.closure(at, decl).at(site);

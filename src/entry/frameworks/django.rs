@@ -22,24 +22,12 @@ pub fn included(ev: &mut Evaluator, target: &Held) -> Option<Held> {
     Some(patterns.at(target.site))
 }
 
-/// The value at a dotted path, in the module of that name nearest to `from`.
+/// The value at a dotted path, as an import in `from` would find it.
 pub fn named(ev: &mut Evaluator, dotted: &str, from: FileId) -> Option<Value> {
     let (module, name) = dotted.rsplit_once('.')?;
-    let program = ev.program;
-    let stem = module.replace('.', "/");
-    let is_module = |file: &FileId| {
-        let path = program[*file].source.path.as_str();
-        let path = path.strip_suffix("/__init__.py").or(path.strip_suffix(".py")).unwrap_or("");
-        path.strip_suffix(&stem).is_some_and(|above| above.is_empty() || above.ends_with('/'))
-    };
-    let nearness = |file: &FileId| {
-        let (path, own) = (&program[*file].source.path, &program[from].source.path);
-        let above = path.split('/').count().saturating_sub(module.split('.').count());
-        let is_beside = path.split('/').take(above).eq(own.split('/').take(above));
-        (is_beside, std::cmp::Reverse(path.len()))
-    };
-    let file = program.file_ids().filter(is_module).max_by_key(nearness)?;
-    Some(ev.value_of(&program.lookup(file.decl(DeclId::MODULE), name)))
+    let module = ev.program.module_named(from.decl(DeclId::MODULE), module);
+    let member = matches!(module, Meaning::Module(_)).then(|| ev.program.member(&module, name))?;
+    Some(ev.value_of(&member))
 }
 
 /// The value of each top-level variable of this name, as in a settings module.

@@ -1,10 +1,11 @@
 //! Next.js: the folder is the path, and the exported name is the method.
 
+use super::imports::imported;
 use crate::entry::eval::{Evaluator, Value};
 use crate::entry::path::{self, Piece};
 use crate::entry::rules::Settings;
 use crate::entry::tree::Kind;
-use crate::ir::{DeclId, Name, NodeId};
+use crate::ir::{DeclId, Imported, Name, NodeId};
 use crate::link::{FileId, Meaning};
 
 pub fn add(ev: &mut Evaluator) {
@@ -41,12 +42,20 @@ pub fn add(ev: &mut Evaluator) {
 /// Each exported name and what it means, be it declared here or passed on from elsewhere.
 fn exported(ev: &Evaluator, file: FileId) -> Vec<(Name, Meaning)> {
     let (facts, module) = (ev.facts(file), file.decl(DeclId::MODULE));
-    let own = facts.exports.iter().map(|export| (&export.name, &export.local));
-    let passed_on =
-        facts.imports.iter().filter(|it| it.is_reexport).map(|it| (&it.local, &it.local));
-    own.chain(passed_on)
-        .map(|(name, local)| (name.clone(), ev.program.lookup(module, local)))
-        .collect()
+    let own =
+        facts.exports.iter().map(|it| (it.name.clone(), ev.program.lookup(module, &it.local)));
+    let mut all: Vec<_> = own.collect();
+    for import in facts.imports.iter().filter(|import| import.is_reexport) {
+        let meaning = imported(ev.program, file, import);
+        match import.item {
+            Imported::All => {
+                all.extend(path::METHODS.map(|it| (it.into(), ev.program.member(&meaning, it))))
+            }
+            _ => all.push((import.local.clone(), meaning)),
+        }
+        all.retain(|(_, meaning)| *meaning != Meaning::Unknown);
+    }
+    all
 }
 
 fn add_file<'p>(
