@@ -1,6 +1,19 @@
 //! Finds the rules that the program enforces and says them in words.
+//!
+//! `run` turns each function into a summary of `rule`s over `term`s, bottom-up (`world`). `blocks`
+//! makes Requirements of the entry points' summaries and of whatever those leave out; `status`
+//! and `phrase` give them their HTTP statuses and their words.
 
+mod blocks;
 mod declared;
+mod phrase;
+mod reach;
+mod rule;
+mod run;
+mod status;
+mod term;
+mod vocabulary;
+mod world;
 
 use crate::config::Config;
 use crate::entry::EntryPoints;
@@ -8,10 +21,13 @@ use crate::link::Program;
 use crate::model::Mined;
 
 pub fn mine(
-    _program: &Program,
-    _entries: &EntryPoints,
-    _config: &Config,
-    _max_files: Option<usize>,
+    program: &Program,
+    entries: &EntryPoints,
+    config: &Config,
+    max_files: Option<usize>,
 ) -> Mined {
-    Mined::default()
+    let reach = reach::Reach::new(program, entries, max_files);
+    let world = world::World::new(program, config, &|file| reach.is_read(file));
+    let (blocks, machines) = blocks::build(&world, entries, &reach);
+    Mined { blocks, machines, deferred: reach.deferred(program) }
 }

@@ -1,0 +1,215 @@
+//! The scenario that each gate gives an operation, and whom the gates let in.
+
+use super::inputs::bound_rules;
+use super::scenarios::{Scenarios, fingerprint};
+use crate::entry::{Entry, Middleware};
+use crate::link::DeclRef;
+use crate::mine::phrase::scenario_title;
+use crate::mine::rule::Site;
+use crate::mine::run::Runner;
+use crate::mine::term::{Digest, Op, Term};
+use crate::mine::world::World;
+use crate::model::{EvidenceKind, Scenario, ScenarioKind};
+use crate::words;
+
+/// Library gates that only ask for a signed-in caller, with the status that they answer.
+const SIGN_IN_GATES: &[(&str, Option<u16>)] = &[
+    ("express-jwt", Some(401)),
+    ("passport", Some(401)),
+    ("OAuth2PasswordBearer", Some(401)),
+    ("jwt_required", Some(401)),
+    ("login_required", None),
+    ("LoginRequiredMixin", None),
+    ("IsAuthenticated", None),
+];
+
+/// Adds a scenario for each gate, and gives the gates' functions.
+pub fn scenarios(scenarios: &mut Scenarios, entry: &Entry) -> Vec<DeclRef> {
+    let gates = || entry.middleware.iter().filter(|middleware| middleware.is_gate);
+    gates().for_each(|gate| add(scenarios, gate));
+    gates().filter_map(|gate| gate.function).collect()
+}
+
+/// The fixed values that a gate is given: roles, permissions and scopes.
+fn demands(world: &World, gate: &Middleware) -> Vec<Term> {
+    let Some((site, call)) =
+        gate.site.and_then(|site| Some((site, world.program[site.file].facts.call(site.node)?)))
+    else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for arg in call.args.iter().filter(|arg| {
+        arg.name.as_ref().is_none_or(|name| !name.contains("url") && !words::names_a_secret(name))
+    }) {
+        let value = Runner::evaluate(world, site.file.node(arg.value));
+        let values = if matches!(value.op, Op::List | Op::Tuple) {
+            value.parts.clone()
+        } else {
+            vec![value]
+        };
+        let is_name = |value: &Term| match &value.op {
+            Op::Text(_) | Op::Symbol(..) => true,
+            Op::Global(name, decl) => {
+                name.rsplit('.').next().is_some_and(|last| last.starts_with(char::is_uppercase))
+                    && decl.is_none_or(|decl| {
+                        !world.program[decl].kind.is_callable()
+                            && !world.program[decl].kind.is_type()
+                    })
+            }
+            Op::Field(_) => matches!(value.root().op, Op::Global(..)) && value.size <= 3,
+            _ => false,
+        };
+        found.extend(values.into_iter().filter(is_name));
+    }
+    found
+}
+
+fn demand_name(demand: &Term) -> &str {
+    match &demand.op {
+        Op::Text(name) | Op::Symbol(name, _) | Op::Field(name) => name,
+        Op::Global(path, _) => path.rsplit('.').next().unwrap_or(path),
+        _ => "",
+    }
+}
+
+/// The roles of a Spring expression that is a single `hasRole` or one of its kin.
+fn roles_in(expression: &str) -> Option<(&'static str, Vec<&str>)> {
+    let (function, rest) = expression.trim().split_once('(')?;
+    let inside = rest.strip_suffix(')').filter(|inside| !inside.contains('('))?;
+    let kind = match function {
+        "hasRole" | "hasAnyRole" => "role",
+        "hasAuthority" | "hasAnyAuthority" => "authority",
+        _ => return None,
+    };
+    Some((kind, inside.split(',').map(|role| role.trim().trim_matches(['\'', '"'])).collect()))
+}
+
+fn add(scenarios: &mut Scenarios, gate: &Middleware) {
+    let world = scenarios.world;
+    let demands = demands(world, gate);
+    let mut rejections = bound_rules(world, gate);
+    rejections.retain(|rule| {
+        rule.outcome.is_rejection() && (rule.is_unconditional() || scenarios.is_printed(rule))
+    });
+    let library = gate.external.as_deref().unwrap_or(&gate.name);
+    let sign_in =
+        SIGN_IN_GATES.iter().find(|(name, _)| gate.function.is_none() && library.contains(name));
+    let mut statuses: Vec<Option<u16>> = rejections
+        .iter()
+        .map(|rule| scenarios.status_of(rule))
+        .filter(|status| status.is_none_or(|status| status < 500))
+        .collect();
+    statuses.extend(
+        sign_in
+            .map(|(_, status)| *status)
+            .filter(|_| library != "express-jwt" || statuses.is_empty()),
+    );
+    statuses.sort_unstable();
+    statuses.dedup();
+    let statuses: Vec<u16> = statuses.into_iter().collect::<Option<_>>().unwrap_or_default();
+
+    let names: Vec<String> =
+        demands.iter().map(|demand| words::code(demand_name(demand))).collect();
+    let roles =
+        demands.first().and_then(|only| roles_in(only.as_text()?)).filter(|_| demands.len() == 1);
+    let when = match roles {
+        Some((kind, roles)) => format!(
+            "the caller does not have the {kind} {}",
+            words::list(&roles.into_iter().map(words::code).collect::<Vec<_>>(), "or")
+        ),
+        None if names.is_empty() || sign_in.is_some() => {
+            format!("the request does not pass {}", words::code(&gate.name))
+        }
+        None => format!(
+            "the request does not pass {} for {}",
+            words::code(&gate.name),
+            words::list(&names, "and")
+        ),
+    };
+    let listed: Vec<String> = statuses.iter().map(u16::to_string).collect();
+    let then = match statuses.as_slice() {
+        [] => "it is rejected".to_owned(),
+        [300..400] => format!("it is turned away with a {} redirect", listed[0]),
+        _ => format!("it is rejected with {}", words::list(&listed, "or")),
+    };
+    let title = match (statuses.as_slice(), names.is_empty()) {
+        _ if sign_in.is_some() => "Caller is not signed in".to_owned(),
+        ([401], true) => "Caller is not signed in".to_owned(),
+        (_, true) => "Caller is turned away".to_owned(),
+        (_, false) => "Caller is not permitted".to_owned(),
+    };
+    // A gate whose body is known is known by its rules, so that it can be renamed.
+    let body = rejections.iter().map(|rule| scenarios.digest(&rule.when()));
+    let identity = if rejections.is_empty() {
+        Digest::of_text(&gate.name)
+    } else {
+        Digest::in_any_order("gate", body)
+    };
+    let condition = Digest::in_order(
+        "gate",
+        [
+            identity,
+            Digest::in_any_order("demands", demands.iter().map(|demand| scenarios.digest(demand))),
+        ],
+    );
+    let applied_at = Site { file: gate.file, line: gate.line };
+    let stated_at = gate
+        .function
+        .map(|function| Site { file: function.file, line: world.program[function].line });
+    let evidence = [scenarios.evidence(applied_at, EvidenceKind::Authorization)]
+        .into_iter()
+        .chain(stated_at.map(|site| scenarios.evidence(site, EvidenceKind::Entry)));
+    let names = [title].into_iter().chain(scenario_title(&when)).collect();
+    let scenario = Scenario {
+        kind: ScenarioKind::Gate,
+        name: String::new(),
+        when,
+        then: vec![then],
+        status: statuses.first().copied().filter(|_| statuses.len() == 1),
+        error: None,
+        message: None,
+        test: None,
+        phrased: true,
+        rule: fingerprint(
+            condition,
+            Digest::in_order("statuses", statuses.iter().map(|status| u64::from(*status))),
+        ),
+        evidence: evidence.collect(),
+    };
+    scenarios.push(scenario, names);
+}
+
+/// Who may use an entry point, as far as its gates say.
+pub fn audience(world: &World, entry: &Entry) -> Option<String> {
+    let mut audience = None;
+    for gate in entry.middleware.iter().filter(|middleware| middleware.is_gate) {
+        let demands = demands(world, gate);
+        let spoken = demands
+            .iter()
+            .map(demand_name)
+            .chain([gate.name.as_str()])
+            .flat_map(words::split)
+            .collect::<Vec<_>>();
+        let is_role_gate = spoken.iter().any(|word| word == "role" || word == "roles");
+        let role = demands
+            .first()
+            .filter(|_| is_role_gate && demands.len() == 1)
+            .map(demand_name)
+            .and_then(|role| match roles_in(role) {
+                Some((_, roles)) => roles.first().filter(|_| roles.len() == 1).copied(),
+                None => Some(role),
+            });
+        let is_for_admins = demands.len() <= 1
+            && spoken.iter().any(|word| matches!(word.as_str(), "admin" | "superuser"))
+            && !spoken.iter().any(|word| word == "or");
+        audience = match role.map(|role| words::humanize(role.trim_start_matches("ROLE_"))) {
+            _ if is_for_admins => Some("admins".to_owned()),
+            Some(role) if !role.is_empty() => Some(format!("users with the {role} role")),
+            _ if !demands.is_empty() && gate.external.is_none() => {
+                Some("permitted users".to_owned())
+            }
+            _ => audience.or_else(|| Some("signed-in users".to_owned())),
+        };
+    }
+    audience
+}

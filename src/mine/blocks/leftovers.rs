@@ -1,0 +1,192 @@
+//! Requirements for the rules that no operation shows: those of gates, of functions that are only
+//! referred to or never reached, and of calculations.
+
+use super::scenarios::Scenarios;
+use super::{Draft, operation, results};
+use crate::entry::{Entry, EntryPoints};
+use crate::ir::DeclKind;
+use crate::link::DeclRef;
+use crate::mine::reach::Reach;
+use crate::mine::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
+use crate::mine::term::{Op, Term};
+use crate::mine::vocabulary::{is_service, is_store_word};
+use crate::mine::world::{World, named_owner};
+use crate::words;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub fn add<'e>(
+    world: &World,
+    entries: &'e EntryPoints,
+    reach: &Reach,
+    drafts: &mut Vec<Draft<'e>>,
+    invariants: &[Draft],
+) {
+    let program = world.program;
+    let functions = functions(world, reach);
+    let mut covered: FxHashSet<Site> =
+        drafts.iter().chain(invariants).flat_map(|draft| draft.covers.iter().copied()).collect();
+    covered.extend(functions.iter().flat_map(|(_, summary)| summary.carried_out.iter().copied()));
+    let mut done: FxHashSet<DeclRef> = drafts.iter().filter_map(|draft| draft.function).collect();
+    done.extend(
+        entries
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.error_handlers)
+            .map(|handler| handler.function),
+    );
+    let mut referred: FxHashSet<DeclRef> =
+        drafts.iter().flat_map(|draft| referred_by(&draft.rules)).collect();
+    let mut contexts: FxHashMap<DeclRef, &Entry> = FxHashMap::default();
+    for entry in entries.entries.iter().rev() {
+        contexts.extend(
+            entry.middleware.iter().filter_map(|middleware| Some((middleware.function?, entry))),
+        );
+    }
+    let gates: FxHashSet<DeclRef> =
+        drafts.iter().flat_map(|draft| draft.gates.iter().copied()).collect();
+
+    let mut chosen = Vec::new();
+    for &(function, summary) in functions.iter().filter(|(function, _)| !done.contains(function)) {
+        let site = Site { file: function.file, line: program[function].line };
+        let mut judge =
+            Scenarios::new(world, contexts.get(&function).copied(), Some(function), site);
+        judge.is_entry = false;
+        let is_gate = gates.contains(&function);
+        let is_new = |rule: &&Rule| {
+            (is_gate || rule.depth == 0 && !covered.contains(&rule.site()))
+                && is_notable(world, function, rule)
+                && judge.is_printed(rule)
+        };
+        if referred.contains(&function)
+            || summary.rules.iter().any(|rule| is_new(&rule))
+            || is_new_calculation(world, function, summary, &covered)
+        {
+            covered.extend(summary.rules.iter().chain(&summary.exits).map(Rule::site));
+            referred.extend(referred_by(&summary.rules));
+            chosen.push((function, summary));
+        }
+    }
+    chosen.sort_by_key(|(function, _)| *function);
+    let made = chosen.par_iter().map(|(function, summary)| {
+        operation::of_function(world, *function, summary, contexts.get(function).copied())
+    });
+    let mut made: Vec<Draft> = made.filter(|draft| !draft.block.scenarios.is_empty()).collect();
+    for draft in made
+        .iter_mut()
+        .filter(|draft| draft.function.is_some_and(|function| gates.contains(&function)))
+    {
+        draft.block.description = format!(
+            "The system SHALL turn away a request that does not pass {}.",
+            words::code(
+                draft.block.enforced.trim_end_matches("()").rsplit('.').next().unwrap_or("")
+            )
+        );
+    }
+    drafts.extend(made);
+}
+
+pub fn referred_by(rules: &[Rule]) -> impl Iterator<Item = DeclRef> + '_ {
+    rules.iter().filter_map(|rule| {
+        if let Outcome::Refer(callee) = rule.outcome { Some(callee) } else { None }
+    })
+}
+
+/// Every mined function, callers before their callees, and the closures that none of them runs.
+fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)> {
+    let program = world.program;
+    let files: Vec<_> = program.file_ids().filter(|&file| reach.is_mined(file)).collect();
+    let of_file = |&file: &crate::link::FileId| {
+        let decls = program[file].facts.decl_ids().map(|decl| file.decl(decl));
+        let stands_alone = |decl: &DeclRef| match program[*decl].kind {
+            DeclKind::Closure => is_returned(world, *decl),
+            kind => kind.is_callable() && !program.is_test(*decl),
+        };
+        decls
+            .filter(stands_alone)
+            .filter_map(|decl| Some((decl, world.summary(decl)?)))
+            .collect::<Vec<_>>()
+    };
+    let mut functions: Vec<_> = files.par_iter().flat_map_iter(of_file).collect();
+    functions.sort_by_key(|(function, _)| std::cmp::Reverse(world.level(*function)));
+    functions
+}
+
+/// Whether a closure is what its function returns, as middleware factories do.
+fn is_returned(world: &World, closure: DeclRef) -> bool {
+    let owner = named_owner(world.program, closure);
+    let summary = Some(owner)
+        .filter(|owner| *owner != closure && !world.program.is_test(*owner))
+        .and_then(|owner| world.summary(owner));
+    summary
+        .and_then(|summary| summary.value.as_ref())
+        .is_some_and(|value| value.contains(|part| part.op == Op::Closure(closure)))
+}
+
+/// Whether a rule deserves a Requirement when nothing else would show it.
+fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
+    let class = world.program.class_of(function);
+    let is_store = class.is_some_and(|class| {
+        is_service(world.program, class)
+            && words::split(&world.program[class].name).iter().any(|word| is_store_word(word))
+    });
+    match &rule.outcome {
+        Outcome::Raise { channel: Channel::Fatal, .. } => rule
+            .when()
+            .contains(|part| part.label.entity.is_some_and(|class| world.is_entity(class))),
+        Outcome::Raise { .. } | Outcome::Respond { .. } => rule.outcome.is_rejection(),
+        Outcome::Set { role: SetRole::State, value, .. } => !matches!(value.op, Op::Param { .. }),
+        Outcome::Set { role, .. } => *role != SetRole::Plain,
+        Outcome::Effect(_) | Outcome::Filter { .. } => !is_store,
+        _ => false,
+    }
+}
+
+fn is_new_calculation(
+    world: &World,
+    function: DeclRef,
+    summary: &Summary,
+    covered: &FxHashSet<Site>,
+) -> bool {
+    if !results::is_computation(&summary.exits)
+        || summary.exits.iter().any(|exit| covered.contains(&exit.site()))
+    {
+        return false;
+    }
+    let terms: Vec<Term> = summary
+        .exits
+        .iter()
+        .flat_map(|exit| [exit.when(), exit.outcome.terms()[0].clone()])
+        .collect();
+    let is_domain = |part: &Term| {
+        part.label.entity.is_some_and(|class| world.is_entity(class))
+            || part.as_number().is_some() && part.label.name.is_some()
+    };
+    let is_own_formula = |part: &Term| {
+        part.label.formula.is_none_or(|formula| {
+            formula.file == function.file && world.program[formula].owner == function.decl
+        })
+    };
+    let name = world.program[function].name.to_ascii_lowercase();
+    let is_protocol = [
+        "equals",
+        "hashcode",
+        "compareto",
+        "cmp",
+        "partial_cmp",
+        "eq",
+        "less",
+        "__eq__",
+        "__hash__",
+        "__lt__",
+        "fmt",
+    ]
+    .contains(&name.as_str());
+    !is_protocol
+        && terms.iter().any(|term| term.contains(is_domain))
+        && terms.iter().all(|term| {
+            term.size <= 60
+                && is_own_formula(term)
+                && !term.contains(|part| matches!(part.op, Op::Quoted(_)))
+        })
+}

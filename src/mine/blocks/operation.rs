@@ -1,0 +1,230 @@
+//! The Requirement of one operation: an entry point's handler, or a function on its own.
+
+use super::scenarios::Scenarios;
+use super::{Draft, entities, gates, inputs, machines};
+use crate::entry::{Entry, Trigger};
+use crate::ir::DeclKind;
+use crate::link::{DeclRef, Program};
+use crate::mine::phrase::{operation_title, summary_sentence};
+use crate::mine::rule::{Outcome, Rule, Site, Summary};
+use crate::mine::world::{World, named_owner};
+use crate::model::{Block, BlockKind, EvidenceKind};
+use crate::words;
+use rustc_hash::FxHashSet;
+
+/// A function with more callers than this is a shared helper, not where an operation is enforced.
+const MOST_OWN_CALLERS: usize = 2;
+
+pub fn of_entries<'e>(
+    world: &World,
+    entries: &[&'e Entry],
+    common: &FxHashSet<DeclRef>,
+) -> Draft<'e> {
+    let (entry, program) = (entries[0], world.program);
+    let handler = entry.handler.filter(|handler| program[*handler].kind.is_callable());
+    let empty = Summary::default();
+    let summary = handler.and_then(|handler| world.summary(handler)).unwrap_or(&empty);
+    let declared_at = Site { file: entry.file, line: entry.line };
+    let mut scenarios = Scenarios::new(world, Some(entry), handler, declared_at);
+    let gates = gates::scenarios(&mut scenarios, entry);
+    let mut rules = inputs::rules(world, entry, common);
+    rules.extend(summary.rules.iter().cloned());
+    scenarios.add_rules(rules, &summary.exits);
+
+    let enforced = enforcing(program, handler, &scenarios.rules);
+    let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
+    let delegate = handler
+        .filter(|handler| !is_named(handler))
+        .and(enforced)
+        .filter(|function| is_named(function) && words::split(&program[*function].name).len() > 1);
+    let class =
+        entry.controller.or(entry.handler.filter(|handler| program[*handler].kind.is_type()));
+    let name = operation_title(
+        program,
+        handler.filter(is_named).or(delegate),
+        class,
+        Some(&entry.trigger),
+    );
+    let labels: Vec<String> = entries.iter().map(|entry| entry.label()).collect();
+    let mut draft = draft(world, scenarios, name, enforced, &labels);
+    draft.block.app = entry.app.clone();
+    draft.block.handler_file =
+        program[entry.handler.map_or(entry.file, |handler| handler.file)].source.path.clone();
+    draft.block.audience = gates::audience(world, entry);
+    draft.block.entries = labels;
+    if enforced.is_none_or(|function| !is_named(&function)) {
+        draft.block.source = draft.block.handler_file.clone();
+        draft.block.enforced =
+            format!("{}.{}()", file_name(&draft.block.source), inline_name(program, entry, class));
+    }
+    (draft.entry, draft.gates, draft.function) = (Some(entry), gates, handler);
+    draft
+}
+
+/// `context` is an entry point that reaches the function, for the statuses of its errors.
+pub fn of_function<'e>(
+    world: &World,
+    function: DeclRef,
+    summary: &Summary,
+    context: Option<&'e Entry>,
+) -> Draft<'e> {
+    let (program, named) = (world.program, named_owner(world.program, function));
+    let mut scenarios = Scenarios::new(
+        world,
+        context,
+        Some(function),
+        Site { file: function.file, line: program[function].line },
+    );
+    scenarios.is_entry = false;
+    scenarios.add_rules(summary.rules.clone(), &summary.exits);
+    let mut draft = draft(
+        world,
+        scenarios,
+        operation_title(program, Some(named), None, None),
+        Some(named),
+        &[],
+    );
+    draft.function = Some(function);
+    draft
+}
+
+fn draft<'e>(
+    world: &World,
+    scenarios: Scenarios,
+    name: String,
+    enforced: Option<DeclRef>,
+    labels: &[String],
+) -> Draft<'e> {
+    let program = world.program;
+    let source = program[enforced.map_or(scenarios.declared_at.file, |function| function.file)]
+        .source
+        .path
+        .clone();
+    let block = Block {
+        kind: BlockKind::Requirement,
+        id: String::new(),
+        description: description(&scenarios, &name, labels),
+        name,
+        app: program.app_of(scenarios.declared_at.file).name.clone(),
+        entities: entities::of(
+            world,
+            scenarios.function,
+            &scenarios.rules,
+            scenarios.entry.filter(|_| scenarios.is_entry),
+        ),
+        enforced: enforced.map(|function| anchor(program, function)).unwrap_or_default(),
+        handler_file: source.clone(),
+        source,
+        entries: Vec::new(),
+        audience: None,
+        depends_on: Vec::new(),
+        triggers: Vec::new(),
+        verified_by: None,
+        rule: None,
+        evidence: vec![scenarios.evidence(scenarios.declared_at, EvidenceKind::Entry)],
+        scenarios: Vec::new(),
+        uncertainties: Vec::new(),
+    };
+    let (scenarios, rules, covers) = scenarios.finish();
+    Draft {
+        block: Block { scenarios, ..block },
+        function: None,
+        entry: None,
+        rules,
+        covers,
+        gates: Vec::new(),
+        is_twin: false,
+    }
+}
+
+fn description(scenarios: &Scenarios, name: &str, labels: &[String]) -> String {
+    let quoted: Vec<String> = labels.iter().map(|label| words::code(label)).collect();
+    let on = match quoted.len() {
+        0 => String::new(),
+        1..=3 => format!(" on {}", words::list(&quoted, "or")),
+        _ => format!(" on {} and its other entry points", quoted[0]),
+    };
+    let from = machines::required_state(&scenarios.rules)
+        .map(|state| format!(" while {}", scenarios.speaker.clause(&state)));
+    scenarios.speaker.take_phrased();
+    let only_computes =
+        scenarios.rules.iter().all(|rule| matches!(rule.outcome, Outcome::Return(_)));
+    match summary_sentence(name) {
+        Some(action) => format!("The system SHALL {action}{on}{}.", from.unwrap_or_default()),
+        None if !labels.is_empty() => {
+            format!("The system SHALL answer {} as described below.", on.trim_start_matches(" on "))
+        }
+        None if only_computes => {
+            format!("The system SHALL work out \"{}\" as described below.", name.to_lowercase())
+        }
+        None => format!(
+            "The system SHALL apply the rules of \"{}\" described below.",
+            name.to_lowercase()
+        ),
+    }
+}
+
+/// The most upstream function that checks something, else the handler.
+fn enforcing(program: &Program, handler: Option<DeclRef>, rules: &[Rule]) -> Option<DeclRef> {
+    let is_own = |function: DeclRef| {
+        Some(function) == handler
+            || program.callers(function).filter(|caller| !program.is_test(*caller)).count()
+                <= MOST_OWN_CALLERS
+    };
+    let is_check = |rule: &&Rule| {
+        rule.outcome.is_rejection()
+            && !rule.when().contains(|part| matches!(part.op, crate::mine::term::Op::Stated { .. }))
+    };
+    let checkers = rules
+        .iter()
+        .filter(is_check)
+        .map(|rule| (rule.depth, rule.owner))
+        .filter(|(depth, owner)| (*depth > 0 || Some(*owner) == handler) && is_own(*owner));
+    checkers.min_by_key(|(depth, _)| *depth).map(|(_, owner)| owner).or(handler)
+}
+
+/// The name that stands for a file: its stem, or its folder's where the stem says nothing.
+fn file_name(path: &str) -> String {
+    let mut parts = path.rsplit('/');
+    let stem = parts
+        .next()
+        .map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem))
+        .unwrap_or(path);
+    let folder =
+        parts.find(|folder| !folder.starts_with(['[', '('])).filter(|folder| *folder != "src");
+    words::printable(
+        folder.filter(|_| matches!(stem, "index" | "mod" | "__init__" | "route")).unwrap_or(stem),
+    )
+}
+
+/// `FileName.methodName()`, with the type between them where the file is not named after it.
+pub fn anchor(program: &Program, function: DeclRef) -> String {
+    let file = file_name(&program[function.file].source.path);
+    let name =
+        Some(program[function].name.as_str()).filter(|name| !name.is_empty()).unwrap_or("closure");
+    match program
+        .class_of(function)
+        .map(|class| &program[class].name)
+        .filter(|class| !class.is_empty())
+    {
+        Some(class) if words::split(class) == words::split(&file) => format!("{class}.{name}()"),
+        Some(class) => format!("{file}.{class}.{name}()"),
+        None => format!("{file}.{name}()"),
+    }
+}
+
+/// `postOrdersByIdCancel`, for a handler that has no name.
+fn inline_name(program: &Program, entry: &Entry, class: Option<DeclRef>) -> String {
+    let text = match &entry.trigger {
+        Trigger::Route { method, .. } if let Some(class) = class => {
+            return format!("{}.{}", program[class].name, method.to_lowercase());
+        }
+        Trigger::Route { method, path, .. } => format!("{method} {}", path.replace('{', "by ")),
+        Trigger::Other { name, .. } => name.clone(),
+    };
+    words::split(&text)
+        .iter()
+        .enumerate()
+        .map(|(at, word)| if at == 0 { word.clone() } else { words::capitalize(word) })
+        .collect()
+}

@@ -1,0 +1,593 @@
+//! Rules as scenarios: one for success, one for each condition under which more happens, and one
+//! for each rejection.
+
+use super::{machines, results};
+use crate::entry::{Entry, Trigger};
+use crate::ir::NodeKind;
+use crate::link::DeclRef;
+use crate::load::Role;
+use crate::mine::phrase::{Speaker, error_name, message_of, operation_title, scenario_title};
+use crate::mine::rule::{Channel, EffectKind, Outcome, Rule, SetRole, Site};
+use crate::mine::term::{Digest, Op, Term};
+use crate::mine::vocabulary::is_service;
+use crate::mine::world::{TOP_LEVEL, World};
+use crate::mine::{run, status};
+use crate::model::{Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
+use crate::words;
+
+pub struct Scenarios<'w> {
+    pub world: &'w World<'w>,
+    pub speaker: Speaker<'w>,
+    pub entry: Option<&'w Entry>,
+    /// False if `entry` is only one that reaches the function.
+    pub is_entry: bool,
+    pub function: Option<DeclRef>,
+    pub declared_at: Site,
+    /// The rules that are printed.
+    pub rules: Vec<Rule>,
+    pub covers: Vec<Site>,
+    /// Each with other names for it, in case its own is taken.
+    made: Vec<(Scenario, Vec<String>)>,
+}
+
+/// One line after THEN.
+pub struct Consequence {
+    pub text: String,
+    pub digest: u64,
+    pub evidence: Vec<Evidence>,
+    pub status: Option<u16>,
+}
+
+pub fn fingerprint(condition: u64, outcome: u64) -> Fingerprint {
+    Fingerprint { condition: condition as u32, outcome: outcome as u32 }
+}
+
+impl<'w> Scenarios<'w> {
+    pub fn new(
+        world: &'w World<'w>,
+        entry: Option<&'w Entry>,
+        function: Option<DeclRef>,
+        declared_at: Site,
+    ) -> Self {
+        let speaker = Speaker::new(world.program, entry.is_some());
+        Scenarios {
+            world,
+            speaker,
+            entry,
+            is_entry: true,
+            function,
+            declared_at,
+            rules: Vec::new(),
+            covers: Vec::new(),
+            made: Vec::new(),
+        }
+    }
+
+    pub fn route(&self) -> Option<&'w Entry> {
+        self.entry.filter(|entry| matches!(entry.trigger, Trigger::Route { .. }))
+    }
+
+    pub fn evidence(&self, site: Site, kind: EvidenceKind) -> Evidence {
+        Evidence { kind, file: self.world.program[site.file].source.path.clone(), line: site.line }
+    }
+
+    pub fn digest(&self, term: &Term) -> u64 {
+        self.world.digest(term, TOP_LEVEL)
+    }
+
+    pub fn push(&mut self, scenario: Scenario, names: Vec<String>) {
+        match self.made.iter_mut().find(|(made, _)| {
+            made.rule == scenario.rule || made.when == scenario.when && made.then == scenario.then
+        }) {
+            Some((twin, _)) => {
+                twin.evidence.extend(scenario.evidence);
+                // Rules that read the same must still each be watched.
+                if twin.rule != scenario.rule {
+                    twin.rule.condition = twin.rule.condition.wrapping_add(scenario.rule.condition);
+                }
+            }
+            None => self.made.push((scenario, names)),
+        }
+    }
+
+    pub fn add_rules(&mut self, rules: Vec<Rule>, exits: &[Rule]) {
+        self.covers.extend(rules.iter().map(Rule::site));
+        let rules: Vec<Rule> = rules.into_iter().filter(|rule| self.is_printed(rule)).collect();
+        let mut cases: Vec<(Term, Vec<Consequence>, bool)> =
+            vec![(Term::bool(true), Vec::new(), true)];
+        let mut add = |run: &Self, when: Term, consequence: Consequence| {
+            let is_phrased = run.speaker.take_phrased();
+            let at = cases.iter().position(|(known, ..)| *known == when).unwrap_or(cases.len());
+            if at == cases.len() {
+                cases.push((when, Vec::new(), true));
+            }
+            cases[at].2 &= is_phrased;
+            match cases[at].1.iter_mut().find(|known| known.text == consequence.text) {
+                Some(known) => known.evidence.extend(consequence.evidence),
+                None => cases[at].1.push(consequence),
+            }
+        };
+        for rule in rules.iter().filter(|rule| !rule.outcome.is_rejection()) {
+            if let Some(consequence) = self.consequence(rule) {
+                add(self, rule.when(), consequence);
+            }
+        }
+        for (when, consequence) in results::of(self, &rules, exits) {
+            add(self, when, consequence);
+        }
+        self.rules.extend(rules.iter().cloned());
+        let has_others = cases.len() > 1;
+        for (when, consequences, is_phrased) in cases {
+            self.add_case(&when, consequences, is_phrased, has_others);
+        }
+        rules
+            .iter()
+            .filter(|rule| rule.outcome.is_rejection())
+            .for_each(|rule| self.add_rejection(rule));
+        self.cover_formulas(exits);
+    }
+
+    /// Whether a rule is behaviour, rather than plumbing or detail.
+    pub fn is_printed(&self, rule: &Rule) -> bool {
+        let program = self.world.program;
+        let when = rule.when();
+        if program[rule.site().file].source.role != Role::Production
+            || when.as_bool() == Some(false)
+        {
+            return false;
+        }
+        match &rule.outcome {
+            Outcome::Invoke { .. } | Outcome::Return(_) => false,
+            Outcome::Set { role: SetRole::Plain, target, .. } => {
+                let is_in_entity =
+                    program.class_of(rule.owner).is_some_and(|class| !is_service(program, class));
+                is_in_entity && !self.speaker.noun(target).contains("updated")
+            }
+            Outcome::Raise { error, channel } => {
+                let is_wiring = |clause: &Term| {
+                    let (test, holds) = clause.literal();
+                    !holds
+                        && test.op == Op::IsSet
+                        && (test.parts[0]
+                            .label
+                            .entity
+                            .is_some_and(|class| is_service(program, class))
+                            || *channel == Channel::Fatal)
+                };
+                let is_passed_on = matches!(
+                    error.cause().op,
+                    Op::Param { .. }
+                        | Op::Cause
+                        | Op::Varying(_)
+                        | Op::Quoted(_)
+                        | Op::Field(_)
+                        | Op::Item(_)
+                        | Op::Element
+                );
+                let is_stub = rule.is_unconditional() && (rule.depth > 0 || !self.is_entry);
+                !is_passed_on
+                    && !is_stub
+                    && !when.conjuncts().iter().any(is_wiring)
+                    && self.is_callers_fault(rule)
+            }
+            Outcome::Respond { status, .. } if rule.outcome.is_rejection() => {
+                let is_relayed =
+                    !self.is_entry && (rule.is_unconditional() || status.holds_param());
+                !is_relayed && self.is_callers_fault(rule)
+            }
+            _ => true,
+        }
+    }
+
+    /// After an untraced failure, only a client error or a failed parse is a rule.
+    fn is_callers_fault(&self, rule: &Rule) -> bool {
+        let is_about_error = |term: &Term| {
+            term.literal().0.parts.first().is_some_and(|subject| {
+                subject
+                    .label
+                    .name
+                    .as_deref()
+                    .is_some_and(|name| matches!(name, "err" | "error" | "e" | "exc"))
+                    && matches!(subject.op, Op::Param { .. } | Op::Varying(_) | Op::Cause)
+            })
+        };
+        if rule
+            .active()
+            .any(|term| is_about_error(term) || term.contains(|part| part.op == Op::Cause))
+        {
+            return false;
+        }
+        if !rule.follows_failure() {
+            return true;
+        }
+        let when = rule.when();
+        let is_parsing = when.contains(|part| {
+            matches!(part.op, Op::Fails)
+                && matches!(&part.parts[0].op, Op::Call(callee) if run::is_parser(&callee.name))
+        });
+        let is_singled_out = when.contains(|part| {
+            matches!(part.op, Op::Is | Op::Equal | Op::In) && part.holds_failure()
+        });
+        let is_named = rule
+            .outcome
+            .terms()
+            .iter()
+            .any(|error| error.class().is_some_and(|class| class.decl.is_some()));
+        match self.status_of(rule) {
+            Some(status) => status < 500,
+            None => {
+                is_singled_out
+                    || is_parsing && rule.depth <= 1
+                    || is_named
+                        && rule.depth <= 1
+                        && matches!(rule.outcome, Outcome::Raise { channel: Channel::Returned, .. })
+                        && self.world.program[rule.owner.file].source.language
+                            == crate::ir::Language::TypeScript
+            }
+        }
+    }
+
+    pub fn status_of(&self, rule: &Rule) -> Option<u16> {
+        match &rule.outcome {
+            Outcome::Respond { status, .. } => status.as_status(),
+            Outcome::Raise { channel: Channel::Fatal, .. } => None,
+            Outcome::Raise { error, .. } => status::of_error(self.world, self.route(), error),
+            _ => None,
+        }
+    }
+
+    fn consequence(&self, rule: &Rule) -> Option<Consequence> {
+        let of = |tag: &str| {
+            Digest::in_order(tag, rule.outcome.terms().into_iter().map(|term| self.digest(term)))
+        };
+        let (text, kind, digest) = match &rule.outcome {
+            Outcome::Set { target, value, role } => {
+                let kind = if *role == SetRole::Formula {
+                    EvidenceKind::Calculation
+                } else if *role == SetRole::Plain {
+                    EvidenceKind::Effect
+                } else {
+                    EvidenceKind::Transition
+                };
+                let field = if let Op::Field(name) = &target.op { name.as_str() } else { "" };
+                (
+                    self.speaker.write(target, value, *role),
+                    kind,
+                    Digest::in_order(field, [self.digest(value)]),
+                )
+            }
+            Outcome::Effect(effect) => {
+                let class =
+                    effect.thing.label.entity.map(|class| self.world.program[class].name.as_str());
+                let thing = match (&effect.thing.op, class) {
+                    (Op::Record(class), _) if effect.kind == EffectKind::Event => {
+                        let varieties = effect.thing.parts.iter().filter_map(|part| {
+                            part.find(&mut |inner| inner.as_text().filter(|_| part.size <= 2))
+                        });
+                        Digest::in_any_order(
+                            class.name(),
+                            varieties.map(|text| Digest::of_text(text)),
+                        )
+                    }
+                    (Op::Symbol(..), _) | (_, None) => self.digest(&effect.thing),
+                    (_, Some(class)) => Digest::of_text(class),
+                };
+                let kind = if matches!(
+                    effect.kind,
+                    EffectKind::Create | EffectKind::Save | EffectKind::Update
+                ) {
+                    "write".to_owned()
+                } else {
+                    format!("{:?}", effect.kind)
+                };
+                (
+                    self.speaker.effect(effect),
+                    EvidenceKind::Effect,
+                    Digest::in_order(&kind, [thing]),
+                )
+            }
+            Outcome::Filter { subject, filter } => {
+                let fields = filter
+                    .find(&mut |part| {
+                        if let Op::Field(name) = &part.op { Some(name.clone()) } else { None }
+                    })
+                    .unwrap_or_default();
+                let wanted = filter.literal().0.parts.get(1).map(|value| self.digest(value));
+                (
+                    self.speaker.filter(subject, filter),
+                    EvidenceKind::Guard,
+                    Digest::in_order(
+                        &fields,
+                        wanted.into_iter().chain([u64::from(filter.literal().1)]),
+                    ),
+                )
+            }
+            Outcome::Refer(callee) => {
+                let title = operation_title(self.world.program, Some(*callee), None, None);
+                (format!("the rules of \"{title}\" apply"), EvidenceKind::Result, of("refer"))
+            }
+            _ => return None,
+        };
+        let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
+        let each = rule.each.as_ref().filter(|each| each.op != Op::Null);
+        let text = each.map_or(text.clone(), |each| {
+            format!("for each of {}, {text}", self.speaker.noun(each))
+        });
+        Some(Consequence { text, digest, evidence: self.evidence_of(rule, kind), status: None })
+    }
+
+    /// The lines that a rule cites, and those of the formulas and early returns in it.
+    pub fn evidence_of(&self, rule: &Rule, kind: EvidenceKind) -> Vec<Evidence> {
+        let cited = rule.sites.iter().map(|&(site, own)| {
+            (
+                site,
+                own.filter(|own| {
+                    *own != EvidenceKind::Guard || kind != EvidenceKind::Authorization
+                })
+                .unwrap_or(kind),
+            )
+        });
+        let is_change = rule.outcome.is_change();
+        let skips = rule
+            .conditions
+            .iter()
+            .filter(|condition| !condition.passed && is_change)
+            .filter_map(|condition| Some((condition.skip?, EvidenceKind::Guard)));
+        let formulas =
+            self.formulas(rule).into_iter().map(|site| (site, EvidenceKind::Calculation));
+        cited.chain(skips).chain(formulas).map(|(site, kind)| self.evidence(site, kind)).collect()
+    }
+
+    fn formulas(&self, rule: &Rule) -> Vec<Site> {
+        let computed = match &rule.outcome {
+            Outcome::Set { value, .. } | Outcome::Return(value) => Some(value),
+            _ => None,
+        };
+        let mut sites = Vec::new();
+        for term in rule.active().chain(computed) {
+            term.visit(&mut |part| {
+                let Some(formula) = part.label.formula else { return };
+                let (node, owner) = (
+                    &self.world.program[formula],
+                    formula.file.decl(self.world.program[formula].owner),
+                );
+                match (&node.kind, self.world.summary_below(owner, TOP_LEVEL)) {
+                    (NodeKind::Block { .. }, Some(table)) => {
+                        sites.extend(table.exits.iter().map(Rule::site))
+                    }
+                    // A sum that is only given a name on the way to a test is part of that test.
+                    _ if owner == rule.owner && computed.is_none() => {}
+                    _ => sites.push(Site { file: formula.file, line: node.line }),
+                }
+            });
+        }
+        sites
+    }
+
+    fn cover_formulas(&mut self, exits: &[Rule]) {
+        let results = exits.iter().filter(|_| !self.is_entry);
+        let sites: Vec<Site> =
+            self.rules.iter().chain(results).flat_map(|rule| self.formulas(rule)).collect();
+        self.covers.extend(sites);
+    }
+
+    fn add_case(
+        &mut self,
+        when: &Term,
+        mut consequences: Vec<Consequence>,
+        is_phrased: bool,
+        has_others: bool,
+    ) {
+        let is_success = when.as_bool() == Some(true);
+        let rejects =
+            self.rules.iter().any(|rule| rule.outcome.is_rejection()) || !self.made.is_empty();
+        if consequences.is_empty() {
+            if !is_success || has_others || !self.is_entry && rejects {
+                return;
+            }
+            let evidence = vec![self.evidence(self.declared_at, EvidenceKind::Result)];
+            let text = if self.route().is_some() && self.is_entry {
+                "the request is handled"
+            } else {
+                "the operation completes"
+            };
+            consequences.push(Consequence {
+                text: text.to_owned(),
+                digest: 0,
+                evidence,
+                status: None,
+            });
+        }
+        let state = machines::required_state(&self.rules).filter(|_| is_success);
+        let subject =
+            if self.route().is_some() && self.is_entry { "the request" } else { "the call" };
+        let clause = match (&state, is_success, rejects) {
+            (Some(state), ..) => {
+                format!("{} and no other check rejects {subject}", self.speaker.clause(state))
+            }
+            (None, true, true) => format!("no check rejects {subject}"),
+            (None, true, false) => format!("{subject} is made"),
+            (None, false, _) => self.speaker.clause(when),
+        };
+        let is_undo = consequences
+            .iter()
+            .flat_map(|line| &line.evidence)
+            .any(|cited| cited.kind == EvidenceKind::Compensation);
+        let names = match is_success {
+            true => consequences
+                .iter()
+                .take(1)
+                .filter(|line| {
+                    line.status.is_none()
+                        && !line.text.starts_with("only")
+                        && !line.text.starts_with("the res")
+                })
+                .filter_map(|line| scenario_title(&line.text))
+                .chain([format!("{} succeeds", words::capitalize(&subject[4..]))])
+                .collect(),
+            false => scenario_title(&clause)
+                .into_iter()
+                .chain(consequences.iter().filter_map(|line| scenario_title(&line.text)))
+                .collect(),
+        };
+        let scenario = Scenario {
+            kind: if is_success {
+                ScenarioKind::Success
+            } else if is_undo {
+                ScenarioKind::Compensation
+            } else {
+                ScenarioKind::Case
+            },
+            name: String::new(),
+            when: clause,
+            status: consequences.iter().find_map(|line| line.status),
+            error: None,
+            message: None,
+            test: None,
+            phrased: self.speaker.take_phrased() && is_phrased,
+            rule: fingerprint(
+                self.digest(when),
+                Digest::in_any_order("then", consequences.iter().map(|line| line.digest)),
+            ),
+            evidence: consequences.iter().flat_map(|line| line.evidence.clone()).collect(),
+            then: consequences.into_iter().map(|line| line.text).collect(),
+        };
+        self.push(scenario, names);
+    }
+
+    fn add_rejection(&mut self, rule: &Rule) {
+        let Some(&error) = rule.outcome.terms().last() else { return };
+        let (when, status) = (rule.when(), self.status_of(rule));
+        let (name, message) =
+            (error_name(error).filter(|name| !is_generic_error(name)), message_of(error));
+        let clause = match rule.each.as_ref().filter(|each| each.op != Op::Null) {
+            Some(each) if when.as_bool().is_some() => self.speaker.clause(&each.is_empty().not()),
+            Some(each) if when.contains(|part| *part == each.element()) => {
+                format!("for any of {}, {}", self.speaker.noun(each), self.speaker.clause(&when))
+            }
+            _ if when.as_bool().is_some() => "the request is made".to_owned(),
+            _ => self.speaker.clause(&when),
+        };
+        let is_request = self.route().is_some() && self.is_entry || status.is_some();
+        let mut then = match status {
+            Some(status) if status < 300 => {
+                format!("the request is turned down in a {status} response")
+            }
+            Some(status) if status < 400 => {
+                format!("the request is turned down with a {status} redirect")
+            }
+            Some(status) if status >= 500 => format!("the request fails with {status}"),
+            Some(status) => format!("the request is rejected with {status}"),
+            None => format!("the {} is rejected", if is_request { "request" } else { "call" }),
+        };
+        match (&name, status) {
+            (Some(name), Some(_)) => then += &format!(" ({})", words::code(name)),
+            (Some(name), None) => then += &format!(" with {}", words::code(name)),
+            (None, _) => {}
+        }
+        let is_invalid = when.contains(|part| matches!(part.op, Op::Stated { .. }));
+        let message = message.filter(|message| !message.contains('/') || message.contains(' '));
+        let by_message = message
+            .as_deref()
+            .map(|message| message.trim_end_matches(['.', '!']))
+            .filter(|message| {
+                words::is_plain_phrase(message) && run::status_of_reason(message).is_none()
+            });
+        let by_error = name
+            .as_deref()
+            .map(error_title)
+            .filter(|title| title.contains(' ') && run::status_of_reason(title).is_none());
+        let names = (is_invalid.then(|| "Input is invalid".to_owned()).into_iter())
+            .chain(by_message.map(words::capitalize))
+            .chain(scenario_title(&clause).filter(|title| title.len() <= 56))
+            .chain(by_error)
+            .chain(scenario_title(&clause))
+            .chain(
+                when.conjuncts()
+                    .iter()
+                    .rev()
+                    .filter_map(|part| scenario_title(&self.speaker.clause(part))),
+            )
+            .chain(scenario_title(&then));
+        let is_refusal_of_caller = matches!(status, Some(401 | 403))
+            || name.as_deref().is_some_and(|name| {
+                ["Forbidden", "Unauthori", "Permission", "Denied"]
+                    .iter()
+                    .any(|word| name.contains(word))
+            });
+        let kind =
+            if is_refusal_of_caller { EvidenceKind::Authorization } else { EvidenceKind::Guard };
+        let outcome =
+            Digest::in_order(error_name(error).as_deref().unwrap_or(""), status.map(u64::from));
+        let names = names.collect();
+        let scenario = Scenario {
+            kind: ScenarioKind::Rejection,
+            name: String::new(),
+            when: clause,
+            then: vec![then],
+            status,
+            error: error_name(error).map(String::from),
+            message,
+            test: None,
+            phrased: self.speaker.take_phrased(),
+            rule: fingerprint(self.digest(&when), outcome),
+            evidence: self.evidence_of(rule, kind),
+        };
+        self.push(scenario, names);
+    }
+
+    /// Success first, then the other cases, the gates and the rejections.
+    pub fn finish(mut self) -> (Vec<Scenario>, Vec<Rule>, Vec<Site>) {
+        self.made.sort_by_key(|(scenario, _)| scenario.kind as u8);
+        let firsts: Vec<Option<String>> =
+            self.made.iter().map(|(_, names)| names.first().cloned()).collect();
+        let mut scenarios: Vec<Scenario> = Vec::new();
+        for (mut scenario, names) in self.made {
+            // A message that two rules share names neither.
+            let is_shared =
+                |name: &String| firsts.iter().flatten().filter(|first| *first == name).count() > 1;
+            let is_free = |name: &String| {
+                scenarios.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
+            };
+            let in_full = || words::capitalize(&scenario.when);
+            let with_outcome = || format!("{}: {}", in_full(), scenario.then.join(" and "));
+            let name = names
+                .iter()
+                .find(|name| is_free(name) && !is_shared(name))
+                .or_else(|| names.iter().find(|name| is_free(name)))
+                .cloned();
+            scenario.name =
+                name.or_else(|| Some(in_full()).filter(is_free)).unwrap_or_else(with_outcome);
+            let mut seen = Vec::new();
+            scenario.evidence.retain(|cited| {
+                !seen.contains(cited) && {
+                    seen.push(cited.clone());
+                    true
+                }
+            });
+            scenarios.push(scenario);
+        }
+        (scenarios, self.rules, self.covers)
+    }
+}
+
+/// Names that say no more than the status does.
+fn is_generic_error(name: &str) -> bool {
+    [
+        "Error",
+        "Exception",
+        "HTTPException",
+        "HttpException",
+        "HttpError",
+        "HTTPError",
+        "ResponseStatusException",
+        "createError",
+    ]
+    .contains(&name)
+}
+
+fn error_title(name: &str) -> String {
+    let mut words = words::split(name);
+    words.retain(|word| !matches!(word.as_str(), "error" | "err" | "exception"));
+    words::capitalize(&words::join(&words))
+}

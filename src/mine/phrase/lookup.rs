@@ -1,0 +1,267 @@
+//! Lookups: what was searched for, and by which keys.
+
+use super::{Speaker, without_article};
+use crate::mine::term::{Op, Sort, Term};
+use crate::mine::vocabulary::{
+    is_lookup_name, is_plumbing, is_query_option, is_service, is_service_value, is_store_word,
+    result_name, served_words,
+};
+use crate::words;
+
+impl Speaker<'_> {
+    /// Whether a term is something fetched from a store or a map by a key.
+    pub(super) fn is_lookup(&self, term: &Term) -> bool {
+        let is_thing = term.label.entity.is_some_and(|class| !is_service(self.program, class));
+        match &term.op {
+            Op::Index => is_thing,
+            Op::Item(0) | Op::Attempt(_) => self.is_lookup(&term.parts[0]),
+            Op::Call(_) if term.label.sort == Sort::Bool || term.label.sort == Sort::Text => false,
+            Op::Call(callee) => {
+                let is_named_so = is_lookup_name(&callee.name)
+                    || is_thing && callee.name.to_ascii_lowercase().contains("by");
+                let has_keys = term.parts.len() > 1 || matches!(term.parts[0].op, Op::Call(_));
+                let is_by_label = term.parts[1..].iter().all(|key| key.as_text().is_some())
+                    && !matches!(term.parts[0].op, Op::Call(_));
+                is_named_so && has_keys && (is_thing || !is_by_label && self.reads_store(term))
+            }
+            _ => false,
+        }
+    }
+
+    fn reads_store(&self, call: &Term) -> bool {
+        let is_store = |name: &str| {
+            words::split(name)
+                .iter()
+                .any(|word| is_store_word(word) || word == "service" || word == "query")
+        };
+        call.contains(|part| match &part.op {
+            Op::Field(name) | Op::Global(name, _) => is_store(name),
+            Op::Call(callee) => {
+                callee.name.starts_with("find")
+                    || callee.name.starts_with("fetch_")
+                    || callee.name.contains("By")
+                    || callee.name.contains("_by")
+            }
+            _ => part.label.name.as_deref().is_some_and(is_store),
+        })
+    }
+
+    /// What a lookup finds, without an article.
+    pub(super) fn found_noun(&self, lookup: &Term) -> String {
+        let class = || {
+            lookup.find(&mut |part| match part.op {
+                Op::Global(_, Some(class))
+                    if self.program[class].kind.is_type() && !is_service(self.program, class) =>
+                {
+                    Some(words::join(&crate::mine::vocabulary::type_words(
+                        &self.program[class].name,
+                    )))
+                }
+                _ => None,
+            })
+        };
+        let table = || {
+            lookup.find(&mut |part| table_in(part.as_text()?)).map(|table| words::humanize(&table))
+        };
+        let by_callee = || {
+            if let Op::Call(callee) = &lookup.op {
+                result_name(&callee.name)
+                    .filter(|_| callee.decl.is_some())
+                    .map(|name| words::humanize(&name))
+            } else {
+                None
+            }
+        };
+        let by_store = || {
+            let mut link = lookup;
+            while let (Op::Call(_), Some(receiver)) = (&link.op, link.parts.first()) {
+                link = receiver;
+            }
+            let (Op::Field(name) | Op::Global(name, _)) = &link.op else { return None };
+            let served = served_words(name.rsplit('.').next()?);
+            (!served.is_empty()
+                && !served.iter().all(|word| is_store_word(word) || word == "query"))
+            .then(|| words::join(&served))
+        };
+        let by_variable = || {
+            self.own_name(lookup)
+                .map(|own| without_article(&own).trim_start_matches("existing ").to_owned())
+        };
+        let noun = self
+            .type_noun(lookup)
+            .or_else(class)
+            .or_else(table)
+            .or_else(by_callee)
+            .or_else(by_store)
+            .or_else(by_variable);
+        words::singular(&noun.unwrap_or_else(|| "record".to_owned()))
+    }
+
+    fn keys(&self, part: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
+        match &part.op {
+            Op::Named(name) if is_query_option(name) => {}
+            Op::Named(name)
+                if part.parts[0].is_constant()
+                    || matches!(&part.parts[0].op, Op::Call(callee) if callee.name == "IsNull") =>
+            {
+                let wanted = if part.parts[0].is_constant() && part.parts[0].op != Op::Null {
+                    self.noun(&part.parts[0])
+                } else {
+                    "unset".to_owned()
+                };
+                filters.push(format!("{} {wanted}", words::code(name)));
+            }
+            Op::Text(text)
+                if !text.contains([' ', '?', '='])
+                    && text.len() < 30
+                    && part.label.name.is_some() =>
+            {
+                keys.push(self.noun(part))
+            }
+            Op::Global(..)
+            | Op::Text(_)
+            | Op::Null
+            | Op::Bool(_)
+            | Op::Number(_)
+            | Op::Quoted(_) => {}
+            Op::Field(_) if matches!(part.root().op, Op::Global(_, Some(class)) if self.program[class].kind.is_type()) =>
+                {}
+            Op::Field(_)
+                if matches!(part.root().op, Op::Global(..))
+                    && part.size <= 2
+                    && !self.noun(part).contains("given") => {}
+            Op::Varying(_) | Op::Record(_)
+                if part.parts.is_empty() && part.label.sort == Sort::Object => {}
+            Op::Call(callee) if is_query_option(&callee.name) => {
+                self.keys(&part.parts[0], keys, filters)
+            }
+            Op::Call(callee) if self.is_query_step(part, &callee.name) => {
+                self.call_keys(part, keys, filters)
+            }
+            Op::Named(_)
+            | Op::Record(_)
+            | Op::Equal
+            | Op::All
+            | Op::List
+            | Op::Tuple
+            | Op::Template
+                if part.op != Op::Template || part.label.name.is_none() =>
+            {
+                part.parts.iter().for_each(|inner| self.keys(inner, keys, filters));
+            }
+            _ if is_plumbing(self.program, part) || is_service_value(self.program, part) => {}
+            _ => keys.push(self.noun(part)),
+        }
+    }
+
+    fn is_query_step(&self, call: &Term, name: &str) -> bool {
+        let is_builder = is_lookup_name(name) && call.label.entity.is_none()
+            || matches!(
+                name,
+                "eq" | "and"
+                    | "bind"
+                    | "query!"
+                    | "query_as!"
+                    | "query_scalar!"
+                    | "In"
+                    | "join"
+                    | "inner_join"
+                    | "col"
+                    | "unique"
+            );
+        is_builder
+            && (call.label.name.is_none()
+                || call
+                    .label
+                    .name
+                    .as_deref()
+                    .is_some_and(|name| ["statement", "stmt", "query", "q", "qs"].contains(&name)))
+            && !self.noun(call).contains("given")
+    }
+
+    fn call_keys(&self, call: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
+        if matches!(call.parts[0].op, Op::Call(_)) && !self.is_owner(&call.parts[0]) {
+            self.call_keys(&call.parts[0], keys, filters);
+        }
+        if !matches!(&call.op, Op::Call(callee) if is_query_option(&callee.name) && callee.name != "select")
+        {
+            call.parts[1..].iter().for_each(|arg| self.keys(arg, keys, filters));
+        }
+    }
+
+    /// Whether a receiver is a thing of the domain that the search is confined to.
+    fn is_owner(&self, receiver: &Term) -> bool {
+        receiver.label.sort == Sort::Object
+            && receiver.label.name.is_some()
+            && !is_service_value(self.program, receiver)
+            || receiver.op == Op::This && !is_service_value(self.program, receiver)
+    }
+
+    /// The noun with its filters and owner, and the keys as a list.
+    fn search(&self, lookup: &Term, noun: &str) -> (String, Option<String>) {
+        if matches!(lookup.op, Op::Item(_) | Op::Attempt(_)) {
+            return self.search(&lookup.parts[0], noun);
+        }
+        let (mut keys, mut filters) = (Vec::new(), Vec::new());
+        self.call_keys(lookup, &mut keys, &mut filters);
+        let mut seen = Vec::new();
+        keys.retain(|key| {
+            !seen.contains(key) && {
+                seen.push(key.clone());
+                true
+            }
+        });
+        let mut receiver = &lookup.parts[0];
+        while matches!(receiver.op, Op::Field(_) | Op::Call(_)) && !self.is_owner(receiver) {
+            receiver = &receiver.parts[0];
+        }
+        let mut subject = noun.to_owned();
+        if self.is_owner(receiver)
+            && self
+                .type_noun(receiver)
+                .is_some_and(|class| !class.contains("path") && class != noun)
+        {
+            subject = format!("{subject} of {}", self.noun(receiver));
+        }
+        if !filters.is_empty() {
+            subject = format!("{subject} with {}", words::list(&filters, "and"));
+        }
+        (subject, (1..=4).contains(&keys.len()).then(|| words::list(&keys, "and")))
+    }
+
+    /// "no order matches the given id", or its opposite.
+    pub(super) fn found(&self, lookup: &Term, holds: bool) -> String {
+        match (self.search(lookup, &self.found_noun(lookup)), holds) {
+            ((subject, Some(keys)), false) => format!("no {subject} matches {keys}"),
+            ((subject, Some(keys)), true) => format!("{} matches {keys}", with_article(&subject)),
+            ((subject, None), false) => format!("no {subject} is found"),
+            ((subject, None), true) => format!("{} is found", with_article(&subject)),
+        }
+    }
+
+    /// "orders that match the customer".
+    pub(super) fn matching(&self, lookup: &Term) -> String {
+        match self.search(lookup, &words::plural(&self.found_noun(lookup))) {
+            (subject, Some(keys)) => format!("{subject} that match {keys}"),
+            (subject, None) => subject,
+        }
+    }
+}
+
+fn with_article(subject: &str) -> String {
+    let head = [" of ", " with "]
+        .iter()
+        .filter_map(|word| subject.find(word))
+        .min()
+        .unwrap_or(subject.len());
+    words::indefinite(&subject[..head]) + &subject[head..]
+}
+
+fn table_in(sql: &str) -> Option<String> {
+    let lower = sql.trim_start().to_ascii_lowercase();
+    let mut words = lower.split_whitespace().skip_while(|word| *word != "from").skip(1);
+    let table = words
+        .next()
+        .filter(|_| lower.starts_with("select") && lower.matches("select").count() == 1)?;
+    Some(table.trim_matches(|c: char| !c.is_alphanumeric()).to_owned())
+}

@@ -1,0 +1,56 @@
+//! Says terms in English. Every word comes from the code or from a fixed phrase, and no clause is
+//! dropped: what no phrase fits is quoted.
+
+mod clause;
+mod lookup;
+mod noun;
+mod outcome;
+mod title;
+
+pub use outcome::{error_name, message_of, value_name};
+pub use title::{operation_title, scenario_title, summary_sentence};
+
+use super::term::Term;
+use crate::link::Program;
+use crate::words;
+use std::cell::Cell;
+
+pub struct Speaker<'p> {
+    program: &'p Program,
+    has_quoted: Cell<bool>,
+    /// Whether the scalar parameters are what a request gave.
+    is_request: bool,
+}
+
+impl<'p> Speaker<'p> {
+    pub fn new(program: &'p Program, is_request: bool) -> Self {
+        Speaker { program, has_quoted: Cell::new(false), is_request }
+    }
+
+    /// Whether all said since the last call was in words.
+    pub fn take_phrased(&self) -> bool {
+        !self.has_quoted.replace(false)
+    }
+
+    fn quote(&self, source: &str) -> String {
+        self.has_quoted.set(true);
+        words::code(source)
+    }
+
+    /// What the term's type is called in a sentence, without an article.
+    fn type_noun(&self, term: &Term) -> Option<String> {
+        Some(words::join(&super::vocabulary::type_words(&self.program[term.label.entity?].name)))
+    }
+}
+
+fn be(subject: &str, holds: bool) -> String {
+    let is_many = words::is_plural(subject)
+        && !subject.starts_with("the number of")
+        && !subject.contains(['`', '('])
+        && !subject.contains(" of ");
+    format!("{subject} {}{}", if is_many { "are" } else { "is" }, if holds { "" } else { " not" })
+}
+
+fn without_article(noun: &str) -> &str {
+    noun.strip_prefix("the given ").or_else(|| noun.strip_prefix("the ")).unwrap_or(noun)
+}

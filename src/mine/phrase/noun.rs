@@ -1,0 +1,506 @@
+//! Values as noun phrases.
+
+use super::{Speaker, without_article};
+use crate::ir::BinaryOp;
+use crate::mine::term::{Callee, Op, Sort, Term, positional};
+use crate::mine::vocabulary::{is_plumbing, is_service_value, is_upper_case, result_name};
+use crate::words;
+
+/// Names that say nothing about what they hold.
+const BLAND: &[&str] = &[
+    "args", "body", "cmd", "command", "data", "dto", "entity", "existing", "found", "input",
+    "instance", "it", "obj", "object", "opts", "params", "payload", "record", "req", "request",
+    "res", "result", "ret", "row", "val", "value",
+];
+const CALLERS: &[&str] = &[
+    "actor",
+    "auth_user",
+    "authenticated_user",
+    "caller",
+    "current_user",
+    "principal",
+    "me",
+    "logged_in_user",
+    "request_user",
+];
+const REQUEST: &str = "the request";
+const CALLER: &str = "the caller";
+
+impl Speaker<'_> {
+    pub fn noun(&self, term: &Term) -> String {
+        match &term.op {
+            Op::Null => "nothing".to_owned(),
+            Op::Bool(value) => value.to_string(),
+            Op::Number(_) | Op::Duration(_) | Op::Text(_) => constant(term),
+            Op::Symbol(name, _) | Op::Sentinel(name) => words::code(name),
+            Op::Now => "the current time".to_owned(),
+            Op::Global(path, _) => self.global(term, path),
+            Op::Param { .. } | Op::This | Op::Varying(_) | Op::Appended => self.variable(term),
+            Op::Field(name) => self.field(term, name),
+            Op::Element => self.element(term),
+            Op::Count => format!("the number of {}", self.counted(&term.parts[0])),
+            Op::Call(callee) => self.call(term, callee),
+            Op::Arithmetic(op) if term.size <= 14 || self.own_name(term).is_none() => {
+                self.arithmetic(term, *op)
+            }
+            Op::Named(_) | Op::Wrapped | Op::Cause | Op::Attempt(_) => self.noun(&term.parts[0]),
+            Op::Mapped => self.noun(&term.parts[1]),
+            Op::List | Op::Tuple if term.parts.is_empty() => "empty".to_owned(),
+            Op::List | Op::Tuple if term.parts.len() <= 6 => {
+                words::list(&self.nouns(&term.parts), "and")
+            }
+            _ if let Some(name) = self.own_name(term) => name,
+            Op::Record(class) if !class.lineage.is_empty() => format!(
+                "the new {}",
+                self.type_noun(term).unwrap_or_else(|| words::humanize(class.name()))
+            ),
+            Op::Record(_) => "the given values".to_owned(),
+            Op::Index if self.type_noun(term).is_some() => self.variable(term),
+            Op::Index if term.parts[1].as_number() == Some(0.0) => {
+                format!("the first of {}", self.noun(&term.parts[0]))
+            }
+            Op::Index => format!(
+                "the entry for {} in {}",
+                self.noun(&term.parts[1]),
+                self.noun(&term.parts[0])
+            ),
+            Op::Item(0) if matches!(term.parts[0].op, Op::Call(_)) => self.noun(&term.parts[0]),
+            Op::Item(position) => format!("part {} of {}", position + 1, self.noun(&term.parts[0])),
+            Op::Filtered => {
+                format!("{} where {}", self.noun(&term.parts[0]), self.clause(&term.parts[1]))
+            }
+            Op::Found => format!(
+                "the first of {} where {}",
+                self.noun(&term.parts[0]),
+                self.clause(&term.parts[1])
+            ),
+            Op::Projected => {
+                format!("{} for each of {}", self.noun(&term.parts[1]), self.noun(&term.parts[0]))
+            }
+            Op::Template => self.template(term),
+            Op::Choice => self.choice(term),
+            Op::Failure => "the error".to_owned(),
+            Op::Quoted(node) => self.quote(self.program.text(*node)),
+            _ if term.is_condition() => format!("whether {}", self.clause(term)),
+            _ => self.variable(term),
+        }
+    }
+
+    pub(super) fn nouns(&self, terms: &[Term]) -> Vec<String> {
+        terms.iter().map(|term| self.noun(term)).collect()
+    }
+
+    /// The name of the variable that holds it, if that says something.
+    pub(super) fn own_name(&self, term: &Term) -> Option<String> {
+        let name = term.label.name.as_ref()?;
+        let mut words = words::split(name);
+        if CALLERS.contains(&words.join("_").as_str()) {
+            return Some(CALLER.to_owned());
+        }
+        if is_upper_case(name) && term.op != Op::Element {
+            return Some(words::code(name));
+        }
+        words.retain(|word| {
+            !matches!(
+                word.as_str(),
+                "db" | "str" | "ptr" | "opt" | "optional" | "maybe" | "obj" | "dto"
+            )
+        });
+        if words.len() > 1 && words.last().is_some_and(|last| last == "in") {
+            words.pop();
+            return Some(format!("the given {}", words::join(&words)));
+        }
+        let is_bland = match words.as_slice() {
+            [] => true,
+            [only] => {
+                only.len() <= 2 && only != "id" && only != "ip" || BLAND.contains(&only.as_str())
+            }
+            _ => false,
+        };
+        (!is_bland).then(|| format!("the {}", words::join(&words)))
+    }
+
+    fn variable(&self, term: &Term) -> String {
+        let name = term.label.name.as_deref().unwrap_or("");
+        let is_input = matches!(
+            name,
+            "req"
+                | "request"
+                | "body"
+                | "payload"
+                | "dto"
+                | "input"
+                | "cmd"
+                | "command"
+                | "params"
+                | "args"
+                | "r"
+                | "ctx"
+                | "c"
+                | "data"
+                | "form"
+        );
+        let is_given = matches!(term.op, Op::Param { .. } | Op::Varying(_));
+        let class = term.label.entity.map(|class| self.program[class].name.as_str());
+        let is_envelope = class.is_some_and(|class| {
+            ["Request", "Input", "Dto", "DTO", "Body", "Payload", "Params", "Args", "Command"]
+                .iter()
+                .any(|suffix| class.ends_with(suffix))
+        });
+        match (self.own_name(term), self.type_noun(term)) {
+            _ if is_given
+                && is_input
+                && (self.is_request || is_envelope || name.starts_with("req")) =>
+            {
+                REQUEST.to_owned()
+            }
+            (Some(own), _) if name == "id" && is_given => own.replace("the ", "the given "),
+            (Some(own), _) => own,
+            (None, Some(class)) if term.label.sort == Sort::Collection => {
+                format!("the {}", words::plural(&class))
+            }
+            (None, Some(class)) => format!("the {class}"),
+            (None, None)
+                if matches!(term.op, Op::Varying(_))
+                    && term.parts.first().is_some_and(|was| matches!(was.op, Op::Field(_))) =>
+            {
+                self.noun(&term.parts[0])
+            }
+            (None, None) if name.len() > 2 => format!("the {}", words::humanize(name)),
+            (None, None) if name.is_empty() => "the value".to_owned(),
+            (None, None) => words::code(name),
+        }
+    }
+
+    fn global(&self, term: &Term, path: &str) -> String {
+        let name = path.rsplit(['.', '/']).next().unwrap_or(path);
+        match name {
+            "request" => REQUEST.to_owned(),
+            "current_user" => CALLER.to_owned(),
+            _ if path.contains("settings.") || path.contains("env.") => {
+                format!("the setting {}", words::code(name))
+            }
+            "user" if path.contains("request.") || path.contains("g.") => CALLER.to_owned(),
+            _ if path.contains("request.") => format!("the request's {}", words::humanize(name)),
+            _ if term.holds_unfollowed() => self.variable(term),
+            _ if name.starts_with(char::is_uppercase) => words::code(name),
+            _ => format!("the {}", words::humanize(name)),
+        }
+    }
+
+    fn element(&self, term: &Term) -> String {
+        let of_collection = || {
+            let collection = self.noun(&term.parts[0]);
+            let last = without_article(collection.rsplit("'s ").next().unwrap_or(&collection));
+            (words::is_plural(last) && !last.contains(" where ") && !last.contains(" of "))
+                .then(|| format!("the {}", words::singular(last)))
+        };
+        (self
+            .own_name(term)
+            .or_else(|| self.type_noun(term).map(|class| format!("the {class}")))
+            .or_else(of_collection))
+        .unwrap_or_else(|| "the item".to_owned())
+    }
+
+    fn field(&self, term: &Term, name: &str) -> String {
+        let owner = &term.parts[0];
+        let word = words::humanize(name);
+        let word = if word.ends_with(" at") || word.ends_with(" until") {
+            format!("\"{word}\" time")
+        } else {
+            word
+        };
+        if let Op::Global(path, _) = &owner.op {
+            let holder = path.rsplit('.').next().unwrap_or(path).to_ascii_lowercase();
+            if ["settings", "config", "env", "environ", "opts", "conf"]
+                .iter()
+                .any(|kind| holder.ends_with(kind))
+            {
+                return format!("the setting {}", words::code(name));
+            }
+        }
+        let is_config = |link: &Term| matches!(&link.op, Op::Field(name) if ["config", "settings", "options", "cfg"].iter().any(|kind| name.to_ascii_lowercase().ends_with(kind)));
+        if is_config(owner) && is_service_value(self.program, owner.root()) {
+            return format!("the setting {}", words::code(name));
+        }
+        let is_in_service = owner.label.entity.is_some()
+            && is_service_value(self.program, owner)
+            && !matches!(owner.op, Op::Global(..));
+        if is_in_service {
+            return match (name, term.label.sort) {
+                ("request", _) => REQUEST.to_owned(),
+                ("user" | "current_user" | "currentUser" | "activeUser", _) => CALLER.to_owned(),
+                (_, Sort::Bool) if owner.op == Op::This => format!("the {word} setting"),
+                _ => format!("the {word}"),
+            };
+        }
+        let owner_noun = self.noun(owner);
+        match (owner_noun.as_str(), word.as_str()) {
+            (
+                REQUEST,
+                "body" | "params" | "query" | "data" | "post" | "get" | "form" | "json" | "JSON"
+                | "args" | "input" | "request" | "locals" | "state",
+            ) => REQUEST.to_owned(),
+            (REQUEST | CALLER | "the response", "user" | "auth" | "current user")
+                if !owner
+                    .contains(|link| matches!(&link.op, Op::Field(part) if part == "body")) =>
+            {
+                CALLER.to_owned()
+            }
+            ("the request's headers", _) => format!("the {} header", words::code(name)),
+            (REQUEST, "headers" | "method" | "session" | "cookies") => {
+                format!("the request's {word}")
+            }
+            (REQUEST, _) => format!("the given {word}"),
+            _ if owner_noun.matches("'s ").count() >= 2
+                || owner_noun.contains(['`', '('])
+                || owner_noun.contains(" of ") =>
+            {
+                format!("the {word} of {owner_noun}")
+            }
+            _ => {
+                // "The order's order id" says it twice.
+                let short = word
+                    .strip_prefix(without_article(&owner_noun))
+                    .and_then(|rest| rest.strip_prefix(' '))
+                    .unwrap_or(&word);
+                format!("{} {short}", words::possessive(&owner_noun))
+            }
+        }
+    }
+
+    pub(super) fn counted(&self, collection: &Term) -> String {
+        let noun = self.noun(collection);
+        match collection.label.sort {
+            Sort::Text => format!("characters in {noun}"),
+            _ if self.is_lookup(collection) => self.matching(collection),
+            _ if words::is_plural(&noun) && !noun.contains('\'') => {
+                without_article(&noun).to_owned()
+            }
+            _ if words::is_plural(&noun) || collection.op == Op::Filtered => noun,
+            _ => format!("items in {noun}"),
+        }
+    }
+
+    fn call(&self, term: &Term, callee: &Callee) -> String {
+        let (receiver, name) = (&term.parts[0], callee.name.as_str());
+        let args: Vec<&Term> =
+            term.parts[1..].iter().filter(|arg| !is_plumbing(self.program, arg)).collect();
+        let subject = if is_service_value(self.program, receiver) {
+            args.first().copied()
+        } else {
+            Some(receiver)
+        };
+        let key = positional(&term.parts[1..])
+            .filter_map(Term::as_text)
+            .next()
+            .filter(|key| key.len() < 40 && !key.contains(' '));
+        let plain = words::split(name).join("_");
+        match (plain.as_str(), subject, key) {
+            (
+                "param" | "path_value" | "url_param" | "params" | "query" | "query_param"
+                | "form_value" | "post_form" | "get_parameter" | "default_query",
+                _,
+                Some(key),
+            ) => format!("the given {}", words::humanize(key)),
+            ("header" | "get_header", _, Some(key)) => format!("the {} header", words::code(key)),
+            ("getenv" | "get_property", _, Some(key)) => {
+                format!("the setting {}", words::code(key))
+            }
+            ("get", Some(_), Some(key)) if callee.decl.is_none() => match self.noun(receiver) {
+                headers if headers.ends_with("header") || headers.ends_with("headers") => {
+                    format!("the {} header", words::code(key))
+                }
+                _ => self.noun(&Term::new(Op::Field(key.clone()), vec![receiver.clone()])),
+            },
+            ("trim" | "strip" | "trim_space", Some(text), _) => {
+                format!("{}, trimmed,", self.noun(text))
+                    .trim_end_matches(',')
+                    .replace(", trimmed", " (trimmed)")
+            }
+            ("lower" | "to_lower_case" | "to_lower" | "to_lowercase", Some(text), _) => {
+                format!("{} in lower case", self.noun(text))
+            }
+            ("upper" | "to_upper_case" | "to_upper" | "to_uppercase", Some(text), _) => {
+                format!("{} in upper case", self.noun(text))
+            }
+            ("min" | "max", _, _) if self.operands(term).len() == 2 => {
+                format!(
+                    "the {} of {}",
+                    if plain == "min" { "smaller" } else { "larger" },
+                    words::list(&self.operands(term), "and")
+                )
+            }
+            ("round" | "floor" | "ceil" | "set_scale" | "quantize", Some(value), _) => {
+                format!(
+                    "{}, rounded{}",
+                    self.noun(value),
+                    if plain == "floor" {
+                        " down"
+                    } else if plain == "ceil" {
+                        " up"
+                    } else {
+                        ""
+                    }
+                )
+            }
+            ("sum", Some(values), _) if values.op == Op::Projected => format!(
+                "the sum of {} over {}",
+                self.noun(&values.parts[1]),
+                self.noun(&values.parts[0])
+            ),
+            ("json", Some(request), _) if self.noun(request) == REQUEST => REQUEST.to_owned(),
+            ("current_user" | "get_current_user" | "get_principal", _, _) => CALLER.to_owned(),
+            _ if let Some(own) = self.own_name(term) => own,
+            _ if term.label.entity.is_some() => self.variable(term),
+            _ if self.is_lookup(term) => format!("the {}", self.found_noun(term)),
+            (
+                "parse_int" | "parse_float" | "atoi" | "parse_uint" | "parse" | "parse_long",
+                Some(text),
+                _,
+            ) => self.noun(text),
+            _ => self.result_of(term, callee, &args),
+        }
+    }
+
+    fn operands(&self, call: &Term) -> Vec<String> {
+        let receiver =
+            call.parts.first().filter(|receiver| !matches!(receiver.op, Op::Null | Op::Global(..)));
+        receiver.into_iter().chain(&call.parts[1..]).map(|operand| self.noun(operand)).collect()
+    }
+
+    fn result_of(&self, term: &Term, callee: &Callee, args: &[&Term]) -> String {
+        let receiver = &term.parts[0];
+        let is_action = words::split(&callee.name).first().is_some_and(|verb| {
+            crate::mine::vocabulary::is_verb(verb)
+                && !matches!(verb.as_str(), "get" | "calculate" | "compute" | "count")
+        });
+        let own = result_name(&callee.name).filter(|_| !is_action);
+        let mut inputs: Vec<String> = args.iter().take(3).map(|arg| self.noun(arg)).collect();
+        let head = match (own, is_service_value(self.program, receiver)) {
+            (Some(own), false) => self.noun(&Term::new(Op::Field(own), vec![receiver.clone()])),
+            (Some(own), true) => format!("the {}", words::humanize(&own)),
+            (None, is_service) => {
+                inputs.splice(0..0, (!is_service).then(|| self.noun(receiver)));
+                format!("the result of {}", words::code(&callee.name))
+            }
+        };
+        if inputs.is_empty() || inputs.iter().map(String::len).sum::<usize>() > 70 {
+            head
+        } else {
+            format!("{head} for {}", words::list(&inputs, "and"))
+        }
+    }
+
+    fn arithmetic(&self, term: &Term, op: BinaryOp) -> String {
+        let operand = |part: &Term| match &part.op {
+            Op::Arithmetic(inner)
+                if !(*inner == op && matches!(op, BinaryOp::Add | BinaryOp::Multiply)) =>
+            {
+                match self.own_name(part) {
+                    Some(own) if part.size > 14 => own,
+                    _ => format!("({})", self.noun(part)),
+                }
+            }
+            _ => self.noun(part),
+        };
+        let (left, right) = (operand(&term.parts[0]), operand(&term.parts[1]));
+        match op {
+            BinaryOp::Multiply if term.parts[0].as_number() == Some(-1.0) => {
+                format!("minus {right}")
+            }
+            BinaryOp::Multiply
+                if let Op::Duration(unit) = term.parts[1].op
+                    && spelled_duration(unit).starts_with("1 ") =>
+            {
+                format!("{left} in {}s", &spelled_duration(unit)[2..])
+            }
+            BinaryOp::Subtract if term.parts[0].op == Op::Now && !is_span(&term.parts[1]) => {
+                format!("the time since {right}")
+            }
+            BinaryOp::Subtract if term.parts[1].op == Op::Now => format!("the time until {left}"),
+            BinaryOp::Add => format!("{left} plus {right}"),
+            BinaryOp::Subtract => format!("{left} minus {right}"),
+            BinaryOp::Multiply => format!("{left} times {right}"),
+            BinaryOp::Divide => format!("{left} divided by {right}"),
+            BinaryOp::FloorDivide => format!("{left} divided by {right}, rounded down"),
+            BinaryOp::Remainder => format!("the remainder of {left} divided by {right}"),
+            BinaryOp::Power => format!("{left} to the power of {right}"),
+            BinaryOp::Range | BinaryOp::RangeInclusive => {
+                format!("the range from {left} to {right}")
+            }
+            _ => format!("{left} {} {right}", self.quote(bit_operator(op))),
+        }
+    }
+
+    fn template(&self, term: &Term) -> String {
+        let holes: Vec<String> = term
+            .parts
+            .iter()
+            .filter(|part| part.as_text().is_none())
+            .map(|part| self.noun(part))
+            .collect();
+        format!("a text made of {}", words::list(&holes, "and"))
+    }
+
+    fn choice(&self, term: &Term) -> String {
+        match term.parts.as_slice() {
+            [test, first, fallback]
+                if matches!(test.op, Op::IsSet | Op::Truthy) && test.parts[0] == *first =>
+            {
+                format!("{} (or else {})", self.noun(first), self.noun(fallback))
+            }
+            [test, fallback, first]
+                if test.op == Op::Not && test.parts[0].parts.first() == Some(first) =>
+            {
+                format!("{} (or else {})", self.noun(first), self.noun(fallback))
+            }
+            parts => {
+                let cases: Vec<String> = parts
+                    .chunks_exact(2)
+                    .map(|case| format!("{} if {}", self.noun(&case[1]), self.clause(&case[0])))
+                    .collect();
+                format!("({}, else {})", cases.join(", "), self.noun(&parts[parts.len() - 1]))
+            }
+        }
+    }
+}
+
+fn is_span(term: &Term) -> bool {
+    term.contains(|part| matches!(part.op, Op::Duration(_))) || term.as_number().is_some()
+}
+
+fn bit_operator(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::BitAnd => "&",
+        BinaryOp::BitOr => "|",
+        BinaryOp::BitXor => "^",
+        BinaryOp::ShiftLeft => "<<",
+        _ => ">>",
+    }
+}
+
+fn constant(term: &Term) -> String {
+    let name = term.label.name.as_deref();
+    let value = match &term.op {
+        Op::Text(_) if name.is_some_and(words::names_a_secret) => {
+            return words::code(name.unwrap_or_default());
+        }
+        Op::Text(text) => return words::code(text),
+        Op::Duration(millis) => spelled_duration(*millis),
+        _ => term.as_number().unwrap_or_default().to_string(),
+    };
+    name.map_or(value.clone(), |name| format!("{value} ({})", words::code(name)))
+}
+
+fn spelled_duration(millis: u64) -> String {
+    let units = [("day", 86_400_000), ("hour", 3_600_000), ("minute", 60_000), ("second", 1000)];
+    // Up to three days, people count in hours.
+    let fits = |(unit, size): &(&str, u64)| {
+        millis >= *size
+            && millis.is_multiple_of(*size)
+            && (*unit != "day" || millis > 3 * size || millis == *size)
+    };
+    let (unit, size) = units.into_iter().find(fits).unwrap_or(("millisecond", 1));
+    format!("{} {unit}{}", millis / size, if millis == size { "" } else { "s" })
+}

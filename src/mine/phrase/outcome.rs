@@ -1,0 +1,238 @@
+//! Outcomes as the clauses after THEN.
+
+use super::{Speaker, be, without_article};
+use crate::ir::Name;
+use crate::mine::rule::{Effect, EffectKind, SetRole};
+use crate::mine::term::{Op, Sort, Term, positional};
+use crate::words;
+
+/// The name of an error's class, variant or variable.
+pub fn error_name(error: &Term) -> Option<Name> {
+    match &error.op {
+        Op::Sentinel(name) | Op::Symbol(name, _) => Some(name.clone()),
+        Op::Global(path, _) if !error.holds_unfollowed() => path.rsplit('.').next().map(Name::from),
+        Op::Wrapped => error_name(&error.parts[0]),
+        Op::Record(class) => class
+            .lineage
+            .first()
+            .filter(|name| class.is_error && !matches!(name.as_str(), "error" | "panic"))
+            .cloned(),
+        Op::Tuple => error
+            .parts
+            .iter()
+            .rev()
+            .filter(|part| part.is_error() || matches!(part.op, Op::Tuple))
+            .find_map(error_name),
+        _ => None,
+    }
+}
+
+/// The literal message of an error or a response body, with `…` for its holes.
+pub fn message_of(term: &Term) -> Option<String> {
+    let is_message = |name: &str| {
+        ["message", "detail", "msg", "error", "errors", "reason", "description", "err"]
+            .iter()
+            .any(|key| name.eq_ignore_ascii_case(key))
+    };
+    match &term.op {
+        Op::Text(text) => {
+            Some(text.to_string()).filter(|text| text.chars().any(char::is_alphabetic))
+        }
+        Op::Template => {
+            let text: String =
+                term.parts.iter().map(|part| part.as_text().map_or("…", |text| text)).collect();
+            Some(text).filter(|text| text.contains(char::is_alphabetic))
+        }
+        Op::Record(_) => {
+            let named = term
+                .parts
+                .iter()
+                .filter(|part| matches!(&part.op, Op::Named(name) if is_message(name)))
+                .find_map(|part| message_of(&part.parts[0]));
+            let of_field = || {
+                term.parts.iter().find_map(|part| match (&part.op, part.parts.first()) {
+                    (Op::Named(field), Some(list)) if list.op == Op::List => {
+                        Some(format!("{field} {}", message_of(list)?))
+                    }
+                    _ => None,
+                })
+            };
+            named.or_else(|| positional(&term.parts).find_map(message_of)).or_else(of_field)
+        }
+        Op::Sentinel(_) | Op::Wrapped | Op::Tuple | Op::List | Op::Response => {
+            term.parts.iter().find_map(message_of)
+        }
+        Op::Call(_) | Op::Field(_) => {
+            term.parts.iter().filter(|part| part.is_error()).find_map(message_of)
+        }
+        _ => None,
+    }
+}
+
+/// A state as `states` lists it.
+pub fn value_name(value: &Term) -> Option<String> {
+    match &value.op {
+        Op::Symbol(name, _) | Op::Text(name) => Some(words::printable(name)),
+        Op::Number(_) => value.label.name.as_ref().map(Name::to_string),
+        _ => None,
+    }
+}
+
+impl Speaker<'_> {
+    pub fn write(&self, target: &Term, value: &Term, role: SetRole) -> String {
+        let field = self.noun(target);
+        match (&value.op, role) {
+            (_, SetRole::InitialState) => {
+                format!("{} starts as {}", field.replace("the new ", "the "), self.noun(value))
+            }
+            (Op::Null, _) => format!("{} cleared", be(&field, true)),
+            (Op::Bool(on), _) => {
+                let flag =
+                    Term::new(Op::Truthy, vec![target.relabel(|label| label.sort = Sort::Bool)]);
+                self.clause(&if *on { flag } else { flag.not() })
+                    .replacen(" is not ", " is no longer ", 1)
+                    .replacen(" is ", if *on { " is now " } else { " is " }, 1)
+            }
+            (
+                Op::Arithmetic(op @ (crate::ir::BinaryOp::Add | crate::ir::BinaryOp::Subtract)),
+                _,
+            ) if value.parts[0] == *target => {
+                format!(
+                    "{field} goes {} by {}",
+                    if *op == crate::ir::BinaryOp::Add { "up" } else { "down" },
+                    self.noun(&value.parts[1])
+                )
+            }
+            _ => format!("{field} becomes {}", self.formula(value)),
+        }
+    }
+
+    /// A value by how it is computed, rather than by the name that it is given.
+    pub fn formula(&self, value: &Term) -> String {
+        let is_computed = value.label.formula.is_some() && value.size <= 40;
+        if is_computed {
+            self.noun(&value.relabel(|label| (label.name, label.entity) = (None, None)))
+        } else {
+            self.noun(value)
+        }
+    }
+
+    pub fn effect(&self, effect: &Effect) -> String {
+        let thing = &effect.thing;
+        let done = |subject: &str, verb: &str| match effect.is_attempted {
+            true => format!("an attempt is made to {verb} {subject}"),
+            false => format!("{} {}", be(subject, true), words::participle(verb)),
+        };
+        let plain = || self.thing(thing);
+        match effect.kind {
+            EffectKind::Create if effect.verb != "save" => done(
+                &words::indefinite(without_article(&plain()).trim_start_matches("new ")),
+                &effect.verb,
+            ),
+            kind if kind.is_write() => done(&plain(), &effect.verb),
+            EffectKind::Event => {
+                let verb = if matches!(effect.verb.as_str(), "notify" | "produce" | "register") {
+                    "publish"
+                } else {
+                    &effect.verb
+                };
+                done(&self.named_thing("event", thing), verb)
+            }
+            EffectKind::Job => done(&self.named_thing("job", thing), "queue"),
+            EffectKind::Outgoing if effect.verb == "call" => {
+                self.remote_call(thing, effect.is_attempted)
+            }
+            EffectKind::Outgoing if effect.verb != "send" => {
+                done(&self.named_thing("function", thing), "call")
+            }
+            _ => done(&words::indefinite(without_article(&plain())), "send"),
+        }
+    }
+
+    fn thing(&self, thing: &Term) -> String {
+        match (&thing.op, self.type_noun(thing)) {
+            (Op::Global(..), Some(class)) => format!("the {class}"),
+            (Op::Global(name, _), None) if name.contains(' ') => format!("the {name}"),
+            (Op::Global(name, _), None) => {
+                format!("the {}", words::humanize(name.rsplit('.').next().unwrap_or(name)))
+            }
+            (Op::Record(_), Some(class)) => format!("the new {class}"),
+            (
+                Op::Call(_) | Op::Choice | Op::Varying(_) | Op::Param { .. } | Op::Mapped,
+                Some(class),
+            ) if thing.label.sort != Sort::Collection && self.noun(thing) != "the caller" => {
+                format!("the {class}")
+            }
+            _ => self.noun(thing),
+        }
+    }
+
+    fn named_thing(&self, kind: &str, thing: &Term) -> String {
+        let class = thing
+            .label
+            .entity
+            .filter(|_| thing.label.sort == Sort::Object)
+            .map(|class| &self.program[class].name);
+        let name = match &thing.op {
+            Op::Text(name) | Op::Symbol(name, _) | Op::Field(name)
+                if class.is_none() || thing.is_constant() =>
+            {
+                Some(name.as_str())
+            }
+            Op::Global(path, _) => path.rsplit('.').next(),
+            Op::Record(class) => class.lineage.first().map(Name::as_str),
+            _ => class
+                .map(Name::as_str)
+                .filter(|class| class.to_ascii_lowercase().contains(kind) || kind == "job"),
+        };
+        let is_variety = |part: &&Term| {
+            part.as_text().is_some_and(|text| text.len() < 24 && !text.contains(' '))
+        };
+        let variety = thing
+            .parts
+            .iter()
+            .filter(|_| matches!(thing.op, Op::Record(_)))
+            .map(|part| {
+                part.parts.first().filter(|_| matches!(part.op, Op::Named(_))).unwrap_or(part)
+            })
+            .find(is_variety);
+        match (name.filter(|name| !name.eq_ignore_ascii_case("events")), variety) {
+            (Some(name), Some(variety)) => {
+                format!("the {kind} {} ({})", words::code(name), self.noun(variety))
+            }
+            (Some(name), None) => format!("the {kind} {}", words::code(name)),
+            (None, _) if self.noun(thing).contains(kind) => self.noun(thing),
+            (None, _) => words::indefinite(kind),
+        }
+    }
+
+    fn remote_call(&self, called: &Term, is_attempted: bool) -> String {
+        let name_of = |term: &Term| {
+            if let Op::Global(name, _) = &term.op { words::split(name) } else { Vec::new() }
+        };
+        let mut action = name_of(called);
+        action.retain(|word| !matches!(word.as_str(), "make" | "command" | "async"));
+        let mut service = called.parts.first().map(name_of).unwrap_or_default();
+        service.retain(|word| !matches!(word.as_str(), "i" | "proxy"));
+        match (service.is_empty(), is_attempted) {
+            (true, _) => format!("the step \"{}\" is run", words::join(&action)),
+            (false, false) => {
+                format!("the {} is asked to {}", words::join(&service), words::join(&action))
+            }
+            (false, true) => format!(
+                "an attempt is made to have the {} {}",
+                words::join(&service),
+                words::join(&action)
+            ),
+        }
+    }
+
+    pub fn filter(&self, subject: &Term, filter: &Term) -> String {
+        let noun = self.found_noun(subject);
+        format!(
+            "only {} are included where {}",
+            words::plural(&noun),
+            self.clause(filter).replace("the item", &format!("the {noun}"))
+        )
+    }
+}

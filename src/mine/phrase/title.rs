@@ -1,0 +1,244 @@
+//! Names for Requirements and scenarios, and the sentence that sums a Requirement up.
+
+use crate::entry::Trigger;
+use crate::link::{DeclRef, Program};
+use crate::mine::vocabulary::{is_verb, served_words, type_words};
+use crate::words;
+
+const LONGEST_TITLE: usize = 72;
+/// Words in a function's name that tell how it is wired, not what it does.
+const WIRING: &[&str] = &[
+    "action",
+    "api",
+    "async",
+    "controller",
+    "endpoint",
+    "fn",
+    "func",
+    "handler",
+    "impl",
+    "route",
+    "view",
+];
+const HOLLOW_VERBS: &[&str] = &[
+    "call", "dispatch", "do", "execute", "handle", "invoke", "run", "serve", "process", "init",
+    "on", "perform",
+];
+const HTTP_VERBS: &[&str] = &["get", "post", "put", "patch", "delete"];
+/// Verbs that need no object.
+const COMPLETE: &[&str] =
+    &["login", "logout", "register", "signup", "signin", "signout", "authenticate", "search"];
+
+/// "Cancel order", from the names of the function, its class and the entry point.
+pub fn operation_title(
+    program: &Program,
+    function: Option<DeclRef>,
+    class: Option<DeclRef>,
+    trigger: Option<&Trigger>,
+) -> String {
+    let mut own =
+        function.map(|function| words::split(&program[function].name)).unwrap_or_default();
+    own.retain(|word| !WIRING.contains(&word.as_str()));
+    let class = class.or_else(|| program.class_of(function?));
+    let served = class.map(|class| served_words(&program[class].name)).unwrap_or_default();
+    if function.is_some_and(|function| program[function].kind == crate::ir::DeclKind::Constructor)
+        || own == ["new"]
+        || own == ["post", "init"]
+    {
+        own = vec!["create".to_owned()];
+    } else if own.first().is_some_and(|first| first == "new") {
+        own[0] = "create".to_owned();
+    }
+    let is_route = matches!(trigger, Some(Trigger::Route { .. }));
+    if own.len() > 1 && own[0] == "handle" && is_verb(&own[1]) {
+        own.remove(0);
+    }
+    let from_trigger = || trigger.map(title_of_trigger);
+    let title = match own.as_slice() {
+        [] => from_trigger(),
+        all if all.iter().all(|word| HOLLOW_VERBS.contains(&word.as_str()))
+            && served.first().is_some_and(|verb| is_verb(verb) && served.len() > 1) =>
+        {
+            Some(served.clone())
+        }
+        [only]
+            if HOLLOW_VERBS.contains(&only.as_str())
+                || is_route && HTTP_VERBS.contains(&only.as_str()) =>
+        {
+            from_trigger()
+        }
+        [only] if COMPLETE.contains(&only.as_str()) => Some(own.clone()),
+        [verb, rest @ ..]
+            if is_verb(verb)
+                && rest
+                    .iter()
+                    .all(|word| matches!(word.as_str(), "all" | "one" | "by" | "id" | "many")) =>
+        {
+            let object = Some(served.clone())
+                .filter(|served| !served.is_empty())
+                .or_else(|| trigger.and_then(resource_of))
+                .unwrap_or_default();
+            let is_many = matches!(verb.as_str(), "list" | "search")
+                || rest.iter().any(|word| word == "all" || word == "many");
+            let object = if is_many {
+                words::plural(&object.join(" "))
+            } else {
+                words::singular(&object.join(" "))
+            };
+            Some(
+                [verb.clone()]
+                    .into_iter()
+                    .chain(object.split_whitespace().map(str::to_owned))
+                    .collect(),
+            )
+        }
+        [verb, ..]
+            if is_verb(verb)
+                && !(is_route && verb == "post")
+                && !(own.len() == 2 && own[1] == "list") =>
+        {
+            Some(own.clone())
+        }
+        [noun @ .., verb]
+            if is_route
+                && is_verb(verb)
+                && !noun.is_empty()
+                && !HTTP_VERBS.contains(&verb.as_str())
+                && ["list", "create", "update", "edit", "add", "remove"]
+                    .contains(&verb.as_str()) =>
+        {
+            Some([verb.clone()].into_iter().chain(noun.iter().cloned()).collect())
+        }
+        _ => from_trigger().filter(|_| is_route || matches!(trigger, Some(Trigger::Other { .. }))),
+    };
+    let fallback = || {
+        let mut title = if own.len() <= 1 || matches!(own[0].as_str(), "is" | "has" | "can") {
+            class.map(|class| type_words(&program[class].name)).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        title.extend(own.clone());
+        title
+    };
+    let title = words::join(&title.unwrap_or_else(fallback));
+    words::capitalize(if title.is_empty() { "unnamed operation" } else { &title })
+}
+
+fn fixed_segments(path: &str) -> Vec<&str> {
+    let is_version = |segment: &str| {
+        segment.strip_prefix('v').is_some_and(|digits| digits.chars().all(|c| c.is_ascii_digit()))
+    };
+    path.split('/')
+        .filter(|segment| {
+            segment.contains(char::is_alphabetic)
+                && !segment.contains('{')
+                && *segment != "api"
+                && !is_version(segment)
+        })
+        .collect()
+}
+
+fn resource_of(trigger: &Trigger) -> Option<Vec<String>> {
+    let Trigger::Route { path, .. } = trigger else { return None };
+    let mut segments = fixed_segments(path).into_iter().rev().map(words::split);
+    segments.find(|words| words.first().is_some_and(|first| !is_verb(first)))
+}
+
+fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
+    let (method, path) = match trigger {
+        Trigger::Route { method, path, .. } => (method.as_str(), path),
+        Trigger::Other { kind, name } => {
+            let own = words::split(name.rsplit(['.', '/']).next().unwrap_or(name));
+            let verb = match kind {
+                _ if own.first().is_some_and(|verb| is_verb(verb)) => None,
+                crate::entry::EntryKind::Graphql
+                    if name.starts_with("Query") || name.starts_with("query") =>
+                {
+                    Some("get")
+                }
+                crate::entry::EntryKind::Consumer => Some("handle"),
+                crate::entry::EntryKind::Job | crate::entry::EntryKind::Cli => Some("run"),
+                _ => None,
+            };
+            return verb.map(str::to_owned).into_iter().chain(own).collect();
+        }
+    };
+    let segments = fixed_segments(path);
+    let Some((last, before)) = segments.split_last() else {
+        return vec!["serve".to_owned(), "root".to_owned()];
+    };
+    let (last, parent) = (
+        words::split(last).join(" "),
+        before.last().map(|parent| words::singular(&words::split(parent).join(" "))),
+    );
+    let ends_in_parameter = path.trim_end_matches('/').ends_with('}');
+    let first_word = last.split(' ').next().unwrap_or("");
+    let is_action = (is_verb(first_word) || COMPLETE.contains(&first_word))
+        && !words::is_plural(&last)
+        && (method != "GET" || !ends_in_parameter && before.is_empty());
+    let owner = parent.filter(|_| {
+        path.contains(&format!("}}/{}", segments[segments.len() - 1])) || !words::is_plural(&last)
+    });
+    let phrase = match (method, owner) {
+        ("DELETE", Some(owner)) if is_action => format!("undo {last} of {owner}"),
+        (_, Some(owner)) if is_action && !last.contains(' ') && !COMPLETE.contains(&first_word) => {
+            format!("{last} {owner}")
+        }
+        _ if is_action => last,
+        (method, owner) => {
+            let is_list = method == "GET" && !ends_in_parameter && words::is_plural(&last);
+            let verb = match method {
+                _ if is_list => "list",
+                "GET" | "HEAD" => "get",
+                "POST" if words::is_plural(&last) && !ends_in_parameter => "create",
+                "POST" => "submit",
+                "PUT" | "PATCH" => "update",
+                "DELETE" => "delete",
+                _ => "handle",
+            };
+            let object = if is_list || !ends_in_parameter && method != "POST" {
+                last
+            } else {
+                words::singular(&last)
+            };
+            format!("{verb} {}{object}", owner.map_or_else(String::new, |owner| owner + " "))
+        }
+    };
+    phrase.split(' ').map(str::to_owned).collect()
+}
+
+/// "cancel an order" for the title "Cancel order".
+pub fn summary_sentence(title: &str) -> Option<String> {
+    let (verb, object) = title.split_once(' ').unwrap_or((title, ""));
+    let verb = verb.to_lowercase();
+    let spelled = match verb.as_str() {
+        "login" | "signin" => return Some("log a user in".to_owned()),
+        "logout" | "signout" => return Some("log a user out".to_owned()),
+        "signup" => return Some("sign a user up".to_owned()),
+        "get" | "read" | "find" | "fetch" | "retrieve" => "return",
+        verb if is_verb(verb) => verb,
+        _ => return None,
+    };
+    let head = object
+        .split(' ')
+        .take_while(|word| !matches!(*word, "by" | "for" | "to" | "of" | "from" | "with" | "in"))
+        .collect::<Vec<_>>()
+        .join(" ");
+    let is_bare = head.is_empty()
+        || ["all", "my", "own", "me", "up", "out", "and", "or", "as", "if", "on"]
+            .iter()
+            .any(|word| head.split(' ').next() == Some(word));
+    let article = match () {
+        _ if is_bare => head.clone(),
+        _ if head.starts_with("current ") || head.starts_with("active ") => format!("the {head}"),
+        _ => words::indefinite(&head),
+    };
+    Some(format!("{spelled} {article}{}", &object[head.len()..]).trim_end().to_owned())
+}
+
+/// A clause as a heading, if it is short enough.
+pub fn scenario_title(clause: &str) -> Option<String> {
+    let clause =
+        clause.strip_prefix("the given ").or_else(|| clause.strip_prefix("the ")).unwrap_or(clause);
+    (clause.chars().count() <= LONGEST_TITLE).then(|| words::capitalize(clause))
+}

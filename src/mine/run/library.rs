@@ -1,0 +1,421 @@
+//! Calls and values from outside the project: comparisons, conversions, the clock and logging.
+
+use super::{Call, Runner};
+use crate::ir::{self, BinaryOp, CallStyle, FileFacts, Language, Name, NodeKind};
+use crate::mine::term::{Class, Label, Op, Sort, Term};
+use crate::mine::vocabulary::is_upper_case;
+use crate::words;
+
+const SECOND: u64 = 1000;
+const UNITS: &[(&str, u64)] = &[
+    ("milli", 1),
+    ("sec", SECOND),
+    ("minute", 60 * SECOND),
+    ("mins", 60 * SECOND),
+    ("hour", 3600 * SECOND),
+    ("day", 86_400 * SECOND),
+    ("week", 604_800 * SECOND),
+];
+
+/// Methods that give their receiver back in another wrapping.
+const SAME_VALUE: &[&str] = &[
+    "as_deref",
+    "as_mut",
+    "as_ref",
+    "as_slice",
+    "as_str",
+    "borrow",
+    "borrow_mut",
+    "clone",
+    "deref",
+    "doubleValue",
+    "getTime",
+    "intValue",
+    "into",
+    "into_inner",
+    "lock",
+    "longValue",
+    "naive_utc",
+    "to_owned",
+    "to_string",
+    "toString",
+    "valueOf",
+    "String",
+    "UTC",
+    "as_bytes",
+    "booleanValue",
+    "as_u16",
+    "await",
+];
+
+/// Functions that give their argument back in another type.
+const CONVERSIONS: &[&str] = &[
+    "Number",
+    "String",
+    "BigInt",
+    "Decimal",
+    "BigDecimal",
+    "bool",
+    "byte",
+    "float",
+    "float32",
+    "float64",
+    "int",
+    "int32",
+    "int64",
+    "str",
+    "string",
+    "uint",
+    "uint32",
+    "uint64",
+    "Boolean",
+    "Date",
+    "cast",
+];
+
+fn unit_in(name: &str) -> Option<u64> {
+    let words = words::split(name);
+    UNITS
+        .iter()
+        .find(|(unit, _)| words.last().is_some_and(|word| word.starts_with(unit)))
+        .map(|(_, millis)| *millis)
+}
+
+fn duration(amount: &Term, unit: u64) -> Term {
+    Term::arithmetic(BinaryOp::Multiply, amount, &Term::leaf(Op::Duration(unit)))
+}
+
+pub fn outside_value(path: &Name, label: Label) -> Term {
+    let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
+    if let Some(status) = super::responses::status_named(owner, name) {
+        return Term::number(f64::from(status));
+    }
+    match (owner.rsplit('.').next().unwrap_or(owner), name) {
+        ("time", _) if let Some(unit) = unit_in(name) => Term::leaf(Op::Duration(unit)),
+        ("BigDecimal" | "BigInteger" | "Decimal", "ZERO") => Term::number(0.0),
+        ("BigDecimal" | "BigInteger" | "Decimal", "ONE") => Term::number(1.0),
+        ("Boolean", "TRUE" | "FALSE") => Term::bool(name == "TRUE"),
+        (owner, _)
+            if owner.starts_with(char::is_uppercase)
+                && is_upper_case(name)
+                && !name.contains("MAX")
+                && !name.contains("MIN") =>
+        {
+            Term::leaf(Op::Symbol(name.into(), None))
+        }
+        _ => Term::labelled(Op::Global(path.clone(), None), Vec::new(), label),
+    }
+}
+
+/// Looks through `a.compareTo(b) < 0` and `xs.indexOf(x) == -1`.
+pub fn compared(left: Term, right: Term, op: BinaryOp) -> (Term, Term) {
+    use BinaryOp::*;
+    let (Op::Call(callee), [receiver, argument]) = (&left.op, left.parts.as_slice()) else {
+        return (left, right);
+    };
+    match (callee.name.as_str(), right.as_number(), op) {
+        (
+            "compareTo" | "Cmp" | "Compare",
+            Some(0.0),
+            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual,
+        ) => (receiver.clone(), argument.clone()),
+        ("indexOf", Some(-1.0), Equal | NotEqual | Greater)
+        | ("indexOf", Some(0.0), Less | GreaterOrEqual) => (
+            Term::choice([(argument.is_in(receiver), Term::number(0.0))], Term::number(-1.0)),
+            right,
+        ),
+        _ => (left, right),
+    }
+}
+
+pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
+    let Some(name) = facts.last_name(call.callee) else { return false };
+    if name.starts_with("Fatal") || name.starts_with("Panic") {
+        return false;
+    }
+    let mut receiver = match facts[call.callee].kind {
+        NodeKind::Member { object, .. } => object,
+        _ if call.style == CallStyle::Macro => {
+            return matches!(
+                name.trim_end_matches('!'),
+                "println"
+                    | "eprintln"
+                    | "print"
+                    | "dbg"
+                    | "trace"
+                    | "debug"
+                    | "info"
+                    | "warn"
+                    | "error"
+                    | "debug_assert"
+                    | "debug_assert_eq"
+            );
+        }
+        _ => return matches!(name.as_str(), "print" | "println" | "debug"),
+    };
+    loop {
+        let is_logger = |name: &Name| {
+            let name = name.trim_start_matches('_');
+            [
+                "console",
+                "log",
+                "logger",
+                "logging",
+                "slog",
+                "logrus",
+                "tracing",
+                "klog",
+                "getLogger",
+                "stderr",
+                "metrics",
+                "meterRegistry",
+            ]
+            .iter()
+            .any(|logger| name.eq_ignore_ascii_case(logger))
+        };
+        let is_printer = |owner: &Name| {
+            owner == "System" && name.starts_with("print")
+                || owner == "fmt" && name.starts_with("Print")
+        };
+        if facts.last_name(receiver).is_some_and(|owner| {
+            is_logger(owner)
+                && !matches!(name.as_str(), "save" | "create" | "delete" | "update")
+                && !name.starts_with("get")
+                || is_printer(owner)
+        }) {
+            return true;
+        }
+        receiver = match &facts[receiver].kind {
+            NodeKind::Member { object, .. } => *object,
+            NodeKind::Call(inner) => inner.callee,
+            _ => return false,
+        };
+    }
+}
+
+impl Runner<'_> {
+    pub(super) fn call_outside(&mut self, call: &Call, syntax: &ir::Call) -> Term {
+        let known = (self.configured_guard(call))
+            .or_else(|| self.response_call(call))
+            .or_else(|| self.error_call(call, syntax.style))
+            .or_else(|| self.optional_call(call))
+            .or_else(|| self.validation_call(call))
+            .or_else(|| self.query_call(call))
+            .or_else(|| self.saga_step(call));
+        if let Some(value) = known {
+            return value;
+        }
+        if let Some(effect) = self.effect_of(call, None, None) {
+            self.emit_effect(effect, call, self.rules.len());
+        } else if let Some(value) = self
+            .collection_call(call)
+            .or_else(|| self.plain_call(call))
+            .or_else(|| self.accessor(call))
+        {
+            return value;
+        }
+        if syntax.style == CallStyle::Literal
+            || syntax.style == CallStyle::New && call.name.ends_with("Event")
+        {
+            let class = Class { lineage: vec![call.name.clone()], decl: None, is_error: false };
+            return Term::labelled(Op::Record(class.into()), call.args.clone(), call.label.clone());
+        }
+        let value = call.as_term(None);
+        self.calls.push(value.clone());
+        if !runs_its_callback_now(&call.name) {
+            return value;
+        }
+        let raises = self.run_callbacks(call);
+        let go_results = (self.language == Language::Go && !raises.is_empty()).then_some(1);
+        self.result(value.clone(), super::calls::Ran { value, raises }, go_results, true)
+    }
+
+    /// `getX()` and `setX(…)` with no body in sight stand for the field.
+    pub(super) fn accessor(&mut self, call: &Call) -> Option<Term> {
+        if matches!(call.receiver.op, Op::Null | Op::Global(..))
+            || crate::mine::vocabulary::is_service_value(self.program, &call.receiver)
+                && call.receiver.op != Op::This
+        {
+            return None;
+        }
+        let field = |prefix: &str| {
+            let rest = call
+                .name
+                .strip_prefix(prefix)
+                .filter(|rest| rest.starts_with(char::is_uppercase))?;
+            Some(Name::from(rest[..1].to_lowercase() + rest.get(1..)?))
+        };
+        let is_declared_field = matches!(self.program.meaning(self.at(call.node)), crate::link::Meaning::Decl(decl) if self.program[*decl].kind == ir::DeclKind::Field);
+        match call.args.as_slice() {
+            [] => {
+                let name = field("get")
+                    .or_else(|| field("Get"))
+                    .or_else(|| field("is").filter(|_| is_declared_field))
+                    .or_else(|| is_declared_field.then(|| call.name.clone()))?;
+                Some(self.read_field(&call.receiver, &name, call.label.clone()))
+            }
+            [value] => {
+                let target = call.receiver.field(&field("set")?, Label::default());
+                let value =
+                    self.as_formula(value.clone(), self.facts.call(call.node)?.args[0].value);
+                self.write_field(target, value, call.node);
+                Some(call.receiver.clone())
+            }
+            _ => None,
+        }
+    }
+
+    fn plain_call(&mut self, call: &Call) -> Option<Term> {
+        let (receiver, name, owner) =
+            (&call.receiver, call.name.trim_end_matches('!'), call.owner_name());
+        let is_free = receiver.op == Op::Null || matches!(receiver.op, Op::Global(_, None));
+        let compute = |op: BinaryOp, other: &Term| {
+            Term::arithmetic(op, receiver, other).inheriting(&call.label)
+        };
+        let now = || Term::leaf(Op::Now);
+        Some(match (name, call.args.as_slice()) {
+            ("now" | "Now" | "utcnow" | "today" | "now_utc" | "currentTimeMillis", _)
+                if is_free =>
+            {
+                now()
+            }
+            ("Date" | "time", []) if is_free => now(),
+            ("Since", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, &now(), time),
+            ("Until", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, time, &now()),
+            ("timedelta", [only]) => match &only.op {
+                Op::Named(unit) => duration(&only.parts[0], unit_in(unit)?),
+                _ => duration(only, unit_in("days")?),
+            },
+            (_, [amount]) if matches!(owner, "Duration" | "TimeDelta" | "Period") => {
+                duration(amount, unit_in(name)?)
+            }
+            ("equals" | "eq", [first, second]) if is_free => first.equals(second),
+            ("equals" | "Equal" | "isEqual", [other]) => receiver.equals(other),
+            ("Sprintf" | "format" | "Sprint", [_, ..]) if is_free => {
+                Term::template(call.args.clone())
+            }
+            ("format" | "formatted", _) if receiver.as_text().is_some() => Term::new(
+                Op::Template,
+                [receiver.clone()].into_iter().chain(call.args.clone()).collect(),
+            ),
+            ("_" | "gettext" | "gettext_lazy" | "_l" | "lazy_gettext", [text, ..]) => text.clone(),
+            ("asList" | "of" | "singletonList" | "singleton", items) if is_free => Term::labelled(
+                Op::List,
+                items.to_vec(),
+                Label { sort: Sort::Collection, ..call.label.clone() },
+            ),
+            ("emptyList" | "ArrayList" | "LinkedList" | "HashSet" | "Set" | "set" | "list", [])
+                if is_free =>
+            {
+                Term::labelled(Op::List, Vec::new(), call.label.clone())
+            }
+            ("new", []) if matches!(owner, "Vec" | "HashSet" | "BTreeSet") => {
+                Term::labelled(Op::List, Vec::new(), call.label.clone())
+            }
+            ("new" | "from" | "valueOf" | "pin", [value])
+                if matches!(
+                    owner,
+                    "Box"
+                        | "Arc"
+                        | "Rc"
+                        | "String"
+                        | "Cow"
+                        | "BigDecimal"
+                        | "Long"
+                        | "Integer"
+                        | "u64"
+                        | "i64"
+                        | "u32"
+                        | "i32"
+                        | "f64"
+                        | "usize"
+                ) =>
+            {
+                value.clone()
+            }
+            ("getattr", [object, field, ..]) if is_free => {
+                self.read_field(object, field.as_text()?, call.label.clone())
+            }
+            ("Decimal" | "BigDecimal", [text])
+                if let Some(number) = text.as_text().and_then(|text| text.parse().ok()) =>
+            {
+                Term::number(number)
+            }
+            (_, [.., value])
+                if receiver.op == Op::Null
+                    && CONVERSIONS.contains(&name)
+                    && (call.args.len() == 1 || name == "cast") =>
+            {
+                value.clone()
+            }
+            _ if is_free => return None,
+            ("Before" | "isBefore" | "before" | "lt" | "isLessThan" | "LessThan", [other]) => {
+                Term::less(receiver, other, false)
+            }
+            ("After" | "isAfter" | "after" | "gt" | "isGreaterThan" | "GreaterThan", [other]) => {
+                Term::less(other, receiver, true)
+            }
+            ("Add" | "plus" | "saturating_add" | "checked_add", [other])
+                if !is_store_call(receiver) =>
+            {
+                compute(BinaryOp::Add, other)
+            }
+            (
+                "Sub"
+                | "minus"
+                | "subtract"
+                | "saturating_sub"
+                | "checked_sub"
+                | "signed_duration_since"
+                | "duration_since",
+                [other],
+            ) => compute(BinaryOp::Subtract, other),
+            ("multiply" | "Mul" | "times" | "saturating_mul", [other]) => {
+                compute(BinaryOp::Multiply, other)
+            }
+            ("divide" | "Div", [other, ..]) => compute(BinaryOp::Divide, other),
+            (_, [amount]) if name.starts_with("plus") => {
+                compute(BinaryOp::Add, &duration(amount, unit_in(name)?))
+            }
+            (_, [amount]) if name.starts_with("minus") => {
+                compute(BinaryOp::Subtract, &duration(amount, unit_in(name)?))
+            }
+            (_, [])
+                if SAME_VALUE.contains(&name)
+                    || name == "value" && receiver.as_number().is_some() =>
+            {
+                receiver.clone()
+            }
+            ("read" | "write", []) if self.language == Language::Rust => receiver.clone(),
+            _ => return None,
+        })
+    }
+}
+
+/// `Add` is also how wait groups, headers and sets grow.
+fn is_store_call(receiver: &Term) -> bool {
+    receiver.label.name.as_ref().is_some_and(|name| name == "wg")
+        || receiver.label.sort == Sort::Collection
+}
+
+/// Other callbacks may run later or never, so their rules are not the caller's.
+fn runs_its_callback_now(name: &str) -> bool {
+    let words = words::split(name);
+    words.iter().any(|word| {
+        matches!(
+            word.as_str(),
+            "transaction" | "atomic" | "tx" | "txn" | "interact" | "blocking" | "transactional"
+        )
+    }) || matches!(
+        name,
+        "execute"
+            | "run"
+            | "call"
+            | "block"
+            | "Update"
+            | "View"
+            | "Do"
+            | "executeWithoutResult"
+            | "scope_boxed"
+    )
+}

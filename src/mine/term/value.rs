@@ -1,0 +1,280 @@
+//! Values in normal form: fields of known objects read, arithmetic on constants done, choices
+//! between equal values merged.
+
+use super::{Label, Op, Sort, Term, positional};
+use crate::ir::{BinaryOp, Name};
+
+impl Term {
+    pub fn field(&self, name: &Name, label: Label) -> Term {
+        match &self.op {
+            Op::Record(class) => {
+                // A literal in an ordinary object is only where the field starts.
+                let is_fixed = |value: &&Term| {
+                    class.is_error
+                        || class.decl.is_none()
+                        || !(value.is_constant() || value.op == Op::List)
+                };
+                match self.part_named(name).filter(is_fixed) {
+                    Some(value) => return value.clone(),
+                    None if class.is_error && name == "name" => return Term::text(class.name()),
+                    None => {}
+                }
+            }
+            Op::Sentinel(_) | Op::Attempt(_) => return self.parts[0].field(name, label),
+            Op::Mapped => return self.parts[1].field(name, label),
+            Op::Symbol(..) if name == "value" => return self.clone(),
+            Op::Choice => {
+                let mut present = self.cases().filter(|case| case.op != Op::Null);
+                if let (Some(only), None) = (present.next(), present.next()) {
+                    return only.clone().inheriting(&self.label).field(name, label);
+                }
+            }
+            _ => {}
+        }
+        if matches!(name.as_str(), "length" | "size")
+            && self.label.sort != Sort::Object
+            && (name == "length" || self.label.sort == Sort::Collection)
+        {
+            return self.count();
+        }
+        Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
+    }
+
+    pub fn index(&self, key: &Term, label: Label) -> Term {
+        match (&self.op, &key.op) {
+            (Op::Record(_), Op::Text(name) | Op::Symbol(name, _) | Op::Sentinel(name))
+                if self.part_named(name).is_some() =>
+            {
+                self.field(name, label)
+            }
+            (Op::Record(_), Op::Global(name, Some(_))) if self.part_named(name).is_some() => {
+                self.field(name, label)
+            }
+            (_, Op::Text(name)) => {
+                Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
+            }
+            _ => Term::labelled(Op::Index, vec![self.clone(), key.clone()], label),
+        }
+    }
+
+    pub fn item(&self, position: u32, label: Label) -> Term {
+        match &self.op {
+            Op::Tuple | Op::List | Op::Record(_) => {
+                if let Some(part) = positional(&self.parts).nth(position as usize) {
+                    return part.clone();
+                }
+            }
+            Op::Choice if self.cases().all(|case| case.op == Op::Tuple) => {
+                return self
+                    .map_cases(|case| case.item(position, label.clone()))
+                    .inheriting(&label);
+            }
+            _ => {}
+        }
+        Term::labelled(Op::Item(position), vec![self.clone()], label)
+    }
+
+    pub fn element(&self) -> Term {
+        let label = Label { entity: self.label.entity, ..Label::default() };
+        Term::labelled(Op::Element, vec![self.clone()], label)
+    }
+
+    pub fn count(&self) -> Term {
+        Term::labelled(
+            Op::Count,
+            vec![self.clone()],
+            Label { sort: Sort::Number, ..Label::default() },
+        )
+    }
+
+    /// The error under any context that was added to it.
+    pub fn cause(&self) -> Term {
+        match self.op {
+            Op::Wrapped => self.parts[0].cause(),
+            Op::Param { .. } | Op::Caught(_) => Term::new(Op::Cause, vec![self.clone()]),
+            _ => self.clone(),
+        }
+    }
+
+    pub fn arithmetic(op: BinaryOp, left: &Term, right: &Term) -> Term {
+        use BinaryOp::*;
+        match (op, &left.op, &right.op) {
+            (Add, Op::Text(_) | Op::Template, _)
+            | (Add, _, Op::Text(_) | Op::Template)
+            | (Remainder, Op::Text(_), _) => {
+                return Term::template(vec![left.clone(), right.clone()]);
+            }
+            (Multiply, Op::Duration(millis), Op::Number(times))
+            | (Multiply, Op::Number(times), Op::Duration(millis)) => {
+                let millis = *millis as f64 * f64::from_bits(*times);
+                if millis >= 0.0 {
+                    return Term::leaf(Op::Duration(millis as u64));
+                }
+            }
+            (Add, Op::Duration(a), Op::Duration(b)) => {
+                return Term::leaf(Op::Duration(a.saturating_add(*b)));
+            }
+            _ => {}
+        }
+        let folded = left.as_number().zip(right.as_number()).and_then(|(a, b)| match op {
+            Add => Some(a + b),
+            Subtract => Some(a - b),
+            Multiply => Some(a * b),
+            Power => Some(a.powf(b)),
+            ShiftLeft => Some(a * b.exp2()),
+            // Languages disagree on a division that leaves a remainder.
+            Divide | FloorDivide if b != 0.0 && a % b == 0.0 => Some(a / b),
+            _ => None,
+        });
+        folded.map_or_else(
+            || Term::new(Op::Arithmetic(op), vec![left.clone(), right.clone()]),
+            Term::number,
+        )
+    }
+
+    pub fn template(pieces: Vec<Term>) -> Term {
+        let mut parts: Vec<Term> = Vec::new();
+        let flat = pieces.iter().flat_map(|piece| {
+            if piece.op == Op::Template { &piece.parts[..] } else { std::slice::from_ref(piece) }
+        });
+        for piece in flat {
+            let text = piece
+                .as_text()
+                .map(Name::to_string)
+                .or_else(|| piece.as_number().map(|number| number.to_string()));
+            match (text, parts.last().and_then(Term::as_text)) {
+                (Some(text), Some(before)) if before.len() + text.len() < 4000 => {
+                    let joined = Term::text(format!("{before}{text}"));
+                    parts.pop();
+                    parts.push(joined);
+                }
+                (Some(text), _) => parts.push(Term::text(text)),
+                (None, _) => parts.push(piece.clone()),
+            }
+        }
+        match parts.as_slice() {
+            [] => Term::text(""),
+            [only] if only.as_text().is_some() => only.clone(),
+            _ => {
+                Term::labelled(Op::Template, parts, Label { sort: Sort::Text, ..Label::default() })
+            }
+        }
+    }
+
+    /// The value of the first case whose condition holds, else `fallback`.
+    pub fn choice(cases: impl IntoIterator<Item = (Term, Term)>, mut fallback: Term) -> Term {
+        let mut parts = Vec::new();
+        for (condition, value) in cases {
+            match condition.as_bool() {
+                Some(false) => {}
+                Some(true) => {
+                    fallback = value;
+                    break;
+                }
+                None => parts.extend([condition, value]),
+            }
+        }
+        while parts.last() == Some(&fallback) {
+            parts.truncate(parts.len() - 2);
+        }
+        if parts.is_empty() {
+            return fallback;
+        }
+        let mut label = fallback.label.clone();
+        label.name = None;
+        if fallback.op == Op::Choice {
+            parts.extend(fallback.parts.iter().cloned());
+        } else {
+            parts.push(fallback);
+        }
+        let choice = Term::labelled(Op::Choice, parts, label);
+        if choice.op == Op::Choice && choice.cases().all(Term::is_condition) {
+            let condition = choice.truthy();
+            if condition.op != Op::Truthy {
+                return condition;
+            }
+        }
+        choice
+    }
+
+    /// The values that a `Choice` chooses between.
+    pub fn cases(&self) -> impl Iterator<Item = &Term> {
+        self.parts.iter().skip(1).step_by(2).chain(self.parts.last())
+    }
+
+    /// Each value of a `Choice` with the whole condition under which it is chosen.
+    pub fn guarded_cases(&self) -> Vec<(Term, Term)> {
+        let mut earlier: Vec<Term> = Vec::new();
+        let mut cases = Vec::new();
+        for case in self.parts.chunks(2) {
+            let own = case.get(1).map(|_| case[0].clone());
+            cases.push((
+                Term::all(earlier.iter().cloned().chain(own)),
+                case[case.len() - 1].clone(),
+            ));
+            earlier.extend(case.get(1).map(|_| case[0].not()));
+        }
+        cases
+    }
+
+    fn map_cases(&self, change: impl Fn(&Term) -> Term) -> Term {
+        let cases = self.parts.chunks_exact(2).map(|case| (case[0].clone(), change(&case[1])));
+        Term::choice(cases, change(&self.parts[self.parts.len() - 1]))
+    }
+
+    /// Fills the holes in this term's label from another.
+    pub fn inheriting(self, other: &Label) -> Term {
+        let own = &self.label;
+        let takes_name = own.name.is_none()
+            && other.name.is_some()
+            && !self.is_constant()
+            && !self.is_condition();
+        let takes_entity = own.entity.is_none() && other.entity.is_some();
+        let takes_sort =
+            own.sort == Sort::Unknown && other.sort != Sort::Unknown && !self.is_constant();
+        let takes_formula = own.formula.is_none() && other.formula.is_some();
+        if !(takes_name || takes_entity || takes_sort || takes_formula) {
+            return self;
+        }
+        self.relabel(|label| {
+            if takes_name {
+                label.name = other.name.clone();
+            }
+            if takes_sort {
+                label.sort = other.sort;
+            }
+            label.entity = label.entity.or(other.entity);
+            label.formula = label.formula.or(other.formula);
+        })
+    }
+
+    /// This term with new parts, normalised again.
+    pub(super) fn rebuild(&self, parts: Vec<Term>) -> Term {
+        let label = || self.label.clone();
+        let rebuilt = match &self.op {
+            Op::Not => parts[0].not(),
+            Op::All => Term::all(parts),
+            Op::Any => Term::any(parts),
+            Op::Equal => parts[0].equals(&parts[1]),
+            Op::Less { flipped } => Term::less(&parts[0], &parts[1], *flipped),
+            Op::In => parts[0].is_in(&parts[1]),
+            Op::IsSet => parts[0].is_set(),
+            Op::Truthy => parts[0].truthy(),
+            Op::Empty => parts[0].is_empty(),
+            Op::Is => parts[0].is_a(&parts[1]),
+            Op::Exists => Term::exists(&parts[0], &parts[1]),
+            Op::Cause => parts[0].cause(),
+            Op::Field(name) => parts[0].field(name, label()),
+            Op::Index => parts[0].index(&parts[1], label()),
+            Op::Item(position) => parts[0].item(*position, label()),
+            Op::Arithmetic(op) => Term::arithmetic(*op, &parts[0], &parts[1]),
+            Op::Template => Term::template(parts),
+            Op::Choice => {
+                let cases = parts.chunks_exact(2).map(|case| (case[0].truthy(), case[1].clone()));
+                Term::choice(cases, parts[parts.len() - 1].clone())
+            }
+            op => return Term::labelled(op.clone(), parts, label()),
+        };
+        rebuilt.inheriting(&self.label)
+    }
+}

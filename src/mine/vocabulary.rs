@@ -1,0 +1,402 @@
+//! What names conventionally say: which values are plumbing, which types are services, which
+//! calls look something up.
+
+use super::term::{Op, Term};
+use crate::link::{DeclRef, Program};
+use crate::words;
+
+const PLUMBING: &[&str] = &[
+    "c",
+    "cls",
+    "conn",
+    "connection",
+    "context",
+    "ctx",
+    "cx",
+    "db",
+    "db_session",
+    "executor",
+    "logger",
+    "log",
+    "next",
+    "pool",
+    "r",
+    "req",
+    "request",
+    "res",
+    "response",
+    "session",
+    "trx",
+    "tx",
+    "txn",
+    "transaction",
+    "w",
+];
+
+const STORES: &[&str] = &[
+    "collection",
+    "conn",
+    "connection",
+    "crud",
+    "dao",
+    "database",
+    "datastore",
+    "db",
+    "em",
+    "firestore",
+    "jdbc",
+    "knex",
+    "mapper",
+    "objects",
+    "orm",
+    "persistence",
+    "pm",
+    "pool",
+    "prisma",
+    "qm",
+    "queries",
+    "querier",
+    "queryset",
+    "repo",
+    "repos",
+    "repositories",
+    "repository",
+    "sequelize",
+    "session",
+    "storage",
+    "store",
+    "table",
+    "trx",
+    "tx",
+    "txn",
+];
+
+const SERVICES: &[&str] = &[
+    "adapter",
+    "api",
+    "app",
+    "application",
+    "builder",
+    "bus",
+    "client",
+    "config",
+    "configuration",
+    "context",
+    "controller",
+    "controllers",
+    "deps",
+    "emitter",
+    "endpoint",
+    "facade",
+    "factory",
+    "gateway",
+    "guard",
+    "handler",
+    "handlers",
+    "helper",
+    "helpers",
+    "impl",
+    "interactor",
+    "logger",
+    "mailer",
+    "manager",
+    "middleware",
+    "module",
+    "notifier",
+    "provider",
+    "publisher",
+    "registry",
+    "resolver",
+    "resource",
+    "router",
+    "routes",
+    "runner",
+    "server",
+    "service",
+    "services",
+    "settings",
+    "strategy",
+    "svc",
+    "usecase",
+    "util",
+    "utils",
+    "validator",
+    "view",
+    "views",
+    "viewset",
+    "worker",
+];
+
+const LOOKUP_VERBS: &[&str] = &[
+    "by", "fetch", "filter", "find", "first", "for", "get", "load", "lookup", "one", "query",
+    "read", "retrieve", "scalar", "search", "select", "where", "exec", "execute", "scalars",
+    "list",
+];
+
+/// Last words that say how a type travels rather than what it is.
+const TYPE_SUFFIXES: &[&str] = &[
+    "base",
+    "body",
+    "create",
+    "data",
+    "doc",
+    "document",
+    "dto",
+    "entity",
+    "external",
+    "form",
+    "impl",
+    "in",
+    "input",
+    "interface",
+    "model",
+    "out",
+    "output",
+    "param",
+    "params",
+    "payload",
+    "public",
+    "read",
+    "record",
+    "request",
+    "response",
+    "row",
+    "schema",
+    "serializer",
+    "update",
+    "view",
+    "vo",
+];
+
+pub fn is_store_word(word: &str) -> bool {
+    STORES.contains(&word)
+}
+
+pub fn is_service_word(word: &str) -> bool {
+    SERVICES.contains(&word)
+        || STORES.contains(&word) && !matches!(word, "collection" | "session" | "table")
+}
+
+pub fn is_service_name(name: &str) -> bool {
+    words::split(name).last().is_some_and(|word| is_service_word(word))
+}
+
+/// Whether a type does work, rather than standing for a thing of the domain.
+pub fn is_service(program: &Program, class: DeclRef) -> bool {
+    let words = words::split(&program[class].name);
+    // On their own, these are as often things of the domain.
+    let is_ambiguous = matches!(words.as_slice(), [only] if matches!(only.as_str(), "application" | "client" | "resource" | "provider" | "worker" | "runner" | "repository" | "view" | "service" | "store" | "manager"));
+    if is_ambiguous {
+        let is_id = |member: &DeclRef| program[*member].name.eq_ignore_ascii_case("id");
+        return !program.members(class).iter().any(is_id);
+    }
+    words.last().is_some_and(|word| is_service_word(word))
+}
+
+/// Whether a receiver only says where a function lives.
+pub fn is_service_value(program: &Program, term: &Term) -> bool {
+    match (&term.op, term.label.entity) {
+        (Op::Null | Op::Global(..), _) => true,
+        (Op::Call(_), _) => false,
+        (_, Some(class)) if term.label.sort != super::term::Sort::Collection => {
+            is_service(program, class)
+        }
+        (Op::Field(name), _) => {
+            is_service_name(name)
+                || term.parts[0].op == Op::This && is_service_value(program, &term.parts[0])
+        }
+        _ => term
+            .label
+            .name
+            .as_ref()
+            .is_some_and(|name| is_service_name(name) || PLUMBING.contains(&name.as_str())),
+    }
+}
+
+/// Contexts, connections and the like, which are handed everywhere and select nothing.
+pub fn is_plumbing(program: &Program, term: &Term) -> bool {
+    let named = |name: &str| PLUMBING.contains(&name);
+    match &term.op {
+        Op::Named(name) => named(name) || is_plumbing(program, &term.parts[0]),
+        Op::Closure(_) => true,
+        Op::Field(name) if named(name) => true,
+        Op::Call(callee) if matches!(callee.name.as_str(), "Context" | "Background" | "TODO") => {
+            true
+        }
+        Op::Global(..) => false,
+        _ => match term.label.entity {
+            Some(class) => is_service(program, class),
+            None => term.label.name.as_ref().is_some_and(|name| named(name)),
+        },
+    }
+}
+
+/// Parts of a query that shape its result without deciding whether there is one.
+pub fn is_query_option(name: &str) -> bool {
+    matches!(
+        name,
+        "select"
+            | "include"
+            | "relations"
+            | "orderBy"
+            | "order"
+            | "order_by"
+            | "attributes"
+            | "with"
+            | "columns"
+            | "populate"
+            | "transaction"
+            | "lock"
+            | "loadEagerRelations"
+            | "relationLoadStrategy"
+            | "options"
+            | "select_related"
+            | "prefetch_related"
+            | "Preload"
+            | "Select"
+            | "Order"
+            | "limit"
+            | "take"
+            | "skip"
+            | "offset"
+    )
+}
+
+pub fn is_lookup_name(name: &str) -> bool {
+    words::split(name).first().is_some_and(|verb| LOOKUP_VERBS.contains(&verb.as_str()))
+}
+
+/// The words of a type's name that say what it is: `AbstractOrderEntity` is "order".
+pub fn type_words(name: &str) -> Vec<String> {
+    let mut words = words::split(name);
+    while words.len() > 1
+        && matches!(
+            words[0].as_str(),
+            "abstract" | "i" | "base" | "new" | "create" | "update" | "db"
+        )
+    {
+        words.remove(0);
+    }
+    while words.len() > 1 && words.last().is_some_and(|last| TYPE_SUFFIXES.contains(&last.as_str()))
+    {
+        words.pop();
+    }
+    words
+}
+
+/// The words of a service's name that say what it serves: `OrderServiceImpl` is "order".
+pub fn served_words(name: &str) -> Vec<String> {
+    let mut words = type_words(name);
+    words.retain(|word| {
+        !is_service_word(word)
+            && !matches!(
+                word.as_str(),
+                "i" | "abstract"
+                    | "base"
+                    | "default"
+                    | "sql"
+                    | "mysql"
+                    | "postgres"
+                    | "pg"
+                    | "gorm"
+                    | "jpa"
+                    | "memory"
+                    | "in"
+                    | "rest"
+                    | "http"
+                    | "grpc"
+                    | "self"
+                    | "this"
+            )
+    });
+    words
+}
+
+pub fn is_state_name(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    ["status", "state", "stage", "phase"].iter().any(|word| lower.ends_with(word))
+        && !lower.ends_with("estate")
+}
+
+pub fn is_error_name(name: &str) -> bool {
+    name.ends_with("Error")
+        || name.ends_with("Exception")
+        || name.ends_with("Err")
+        || name.ends_with("Exists") && name.contains("Already")
+        || name
+            .strip_prefix("Err")
+            .or_else(|| name.strip_prefix("err"))
+            .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+}
+
+pub fn is_upper_case(name: &str) -> bool {
+    name.len() > 1 && !name.contains(char::is_lowercase)
+}
+
+/// What a function's name calls its result: `getDueDate` gives "due_date", `findUserByName` "user".
+pub fn result_name(function: &str) -> Option<crate::ir::Name> {
+    let words = words::split(function);
+    let is_filler = |word: &&String| {
+        LOOKUP_VERBS.contains(&word.as_str())
+            || matches!(
+                word.as_str(),
+                "try"
+                    | "must"
+                    | "require"
+                    | "calculate"
+                    | "calc"
+                    | "compute"
+                    | "build"
+                    | "make"
+                    | "create"
+                    | "generate"
+                    | "to"
+                    | "as"
+                    | "new"
+                    | "parse"
+                    | "resolve"
+                    | "extract"
+                    | "all"
+                    | "unique"
+                    | "many"
+                    | "or"
+                    | "into"
+            )
+    };
+    let is_tail = |word: &&String| {
+        matches!(
+            word.as_str(),
+            "by" | "for" | "from" | "with" | "or" | "of" | "in" | "if" | "to" | "async" | "sync"
+        )
+    };
+    let starts_with_key =
+        words.iter().take_while(is_filler).any(|word| matches!(word.as_str(), "by" | "for" | "or"));
+    let noun: Vec<&str> = words
+        .iter()
+        .skip_while(is_filler)
+        .take_while(|word| !is_tail(word))
+        .map(String::as_str)
+        .collect();
+    (!noun.is_empty() && !starts_with_key).then(|| noun.join("_").into())
+}
+
+const VERBS: &str = "accept acknowledge activate add adjust allocate analyze apply approve archive assign attach \
+    authenticate authorize ban begin block book build calculate call cancel change charge check claim clean clear \
+    clone close collect commit compare complete compute configure confirm connect consume convert copy count create \
+    deactivate decline decode decrement delete deliver deny deposit describe destroy detach disable disconnect dismiss \
+    dispatch download drop edit elevate emit enable encode end enqueue ensure escalate evaluate execute expire export \
+    extend favorite fetch filter find finish flag flush follow fork freeze generate get grant handle hide hold import \
+    increment index initialize insert install invalidate invite issue join launch leave like link list load lock log \
+    login logout make mark merge migrate modify move mute note notify open parse patch pause pay perform pin place \
+    post prepare preview process promote propose publish purge push put query queue rate read reactivate rebuild \
+    receive record recover redeem redirect refresh refund register reject release reload remove rename render renew \
+    reopen reorder replace reply report request require rerun reschedule resend reserve reset resolve restart restore \
+    resume retrieve retry return revert review revise revoke rotate run save scan schedule search select send serve \
+    set settle share ship show sign skip sort split star start stop store submit subscribe suspend switch sync tag \
+    take terminate test toggle track transfer transition trigger unarchive unassign unban unblock undo unfavorite \
+    unfollow unfreeze uninstall unlink unlock unmute unpin unpublish unregister unstar unsubscribe unyank update \
+    upgrade upload upsert validate verify view void vote watch withdraw write yank";
+
+pub fn is_verb(word: &str) -> bool {
+    VERBS.split(' ').any(|verb| verb == word)
+}
