@@ -4,7 +4,9 @@
 //! takes a group across one of the limits below.
 
 use super::entries::{Placed, longest_known};
+use super::summary::is_verb;
 use super::topic::{Basis, Topic, is_noise, key_of, subject_words};
+use crate::words::is_plural;
 use std::collections::BTreeMap;
 
 const LARGE_API: usize = 50;
@@ -22,11 +24,10 @@ pub fn balance(all: &mut [Placed]) {
         return;
     }
     for members in groups(all).into_values() {
-        let by_path: Vec<usize> =
-            members.into_iter().filter(|&at| all[at].topic.basis == Basis::Path).collect();
-        shed_sub_resources(all, by_path, 1);
+        shed_sub_resources(all, members, 1);
     }
     absorb_small(all, neighbour);
+    absorb_small(all, namesake);
     if is_fragmented(all) {
         absorb_small(all, file_mate);
     }
@@ -53,7 +54,7 @@ fn route_count(all: &[Placed], members: impl Iterator<Item = usize>) -> usize {
 fn is_fragmented(all: &[Placed]) -> bool {
     let with_routes =
         groups(all).values().filter(|members| members.iter().any(|&at| all[at].is_route())).count();
-    route_count(all, 0..all.len()) < VIABLE * with_routes
+    (LARGE_API..VIABLE * with_routes).contains(&route_count(all, 0..all.len()))
 }
 
 fn partition(
@@ -69,10 +70,11 @@ fn partition(
     parts
 }
 
-fn shed_sub_resources(all: &mut [Placed], members: Vec<usize>, depth: usize) {
+fn shed_sub_resources(all: &mut [Placed], mut members: Vec<usize>, depth: usize) {
     if members.len() <= CROWDED {
         return;
     }
+    members.retain(|&at| all[at].topic.basis == Basis::Path);
     let known = groups(all);
     for (key, (words, part)) in partition(&members, |at| all[at].resources.get(depth).cloned()) {
         let first = &all[part[0]];
@@ -80,7 +82,8 @@ fn shed_sub_resources(all: &mut [Placed], members: Vec<usize>, depth: usize) {
         let is_scoped = first.topic.words[0] == "admin";
         let is_known = !is_scoped
             && known.get(&(first.entry.app.as_str(), key)).is_some_and(|it| it.len() >= VIABLE);
-        let is_noun = !words.iter().all(|word| is_noise(word) && !crate::words::is_plural(word));
+        let is_noun = is_plural(&words.join(" "))
+            || !is_verb(&words[0]) && !words.iter().all(|word| is_noise(word));
         if is_noun && (is_known || part.len() >= VIABLE_SUB_RESOURCE) {
             let words = if is_scoped { [first.topic.words.clone(), words].concat() } else { words };
             assign(all, &part, Topic::new(words, Basis::Path));
@@ -103,7 +106,7 @@ fn absorb_small(all: &mut [Placed], target: impl Fn(&[Placed], &Groups, usize) -
         let members = &known[&name];
         let strongest = members.iter().map(|&at| all[at].topic.basis).min();
         let is_fixed =
-            strongest == Some(Basis::Configured) || (keeps_tags && strongest == Some(Basis::Tag));
+            strongest == Some(Basis::Configured) || (keeps_tags && strongest < Some(Basis::Module));
         if members.len() >= VIABLE || is_fixed {
             continue;
         }
@@ -126,6 +129,18 @@ fn neighbour(all: &[Placed], known: &Groups, at: usize) -> Option<Topic> {
     };
     let by_path = || placed.resources.iter().rev().find_map(|words| lookup(&key_of(words)));
     by_folder().or_else(by_path).or_else(|| longest_known(&placed.topic.words, lookup))
+}
+
+/// The first word of its name, if another small group starts with that too.
+fn namesake(all: &[Placed], known: &Groups, at: usize) -> Option<Topic> {
+    let placed = &all[at];
+    let first = Topic::new(placed.topic.words[..1].to_vec(), Basis::Path)?;
+    let is_akin = |((app, key), members): (&(&str, String), &Vec<usize>)| {
+        *app == placed.entry.app
+            && (*key == first.key
+                || members.len() < VIABLE && key.split('-').next() == Some(&first.key))
+    };
+    known.iter().any(is_akin).then_some(first)
 }
 
 /// The largest group with a handler in the same file, else the folder's own.

@@ -7,7 +7,7 @@ use super::summary;
 use super::topic::words_of;
 use super::units::{UnitId, Units};
 use crate::entry::EntryPoints;
-use crate::link::{FileId, Program};
+use crate::link::{FileId, Program, paths};
 use crate::model::{Block, BlockKind, Capability, Mined};
 use crate::words::code;
 use rustc_hash::FxHashMap;
@@ -145,7 +145,7 @@ fn invariant_home(
         members.get(&owner).filter(|blocks| {
             blocks
                 .iter()
-                .any(|it| shared_folders(&it.source, &block.source) > 0 || it.app == block.app)
+                .any(|it| paths::closeness(&it.source, &block.source) > 0 || it.app == block.app)
         })
     };
     best.or_else(|| beside_owner().map(|_| owner))
@@ -160,12 +160,7 @@ fn nearest(path: &str, members: &BTreeMap<UnitId, Vec<&Block>>) -> Option<UnitId
 
 pub fn closeness(path: &str, blocks: &[&Block]) -> usize {
     let requirements = blocks.iter().take_while(|block| is_requirement(block));
-    requirements.map(|block| shared_folders(&block.source, path)).max().unwrap_or(0)
-}
-
-fn shared_folders(a: &str, b: &str) -> usize {
-    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).filter(|(byte, _)| *byte == b'/').count()
-        + usize::from(a == b)
+    requirements.map(|block| paths::closeness(&block.source, path)).max().unwrap_or(0)
 }
 
 fn finish(part: Part) -> Capability {

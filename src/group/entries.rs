@@ -61,10 +61,11 @@ pub fn place<'a>(
         let class = class.filter(|class| is_controller(&program[*class].name));
         modules.entry((file, class, &entry.app)).or_default().push(placed);
     }
+    let routers = tags::of_routers(program);
     let mut all = Vec::new();
     for mut module in modules.into_values() {
         by_module(&mut module);
-        by_tag(program, &mut module);
+        by_tag(program, &routers, &mut module);
         all.append(&mut module);
     }
     all.sort_by_key(|placed| placed.index);
@@ -102,10 +103,8 @@ fn describe<'a>(
     let (resources, topic) = match &entry.trigger {
         Trigger::Route { path, .. } => {
             let resources = topic::resources(path);
-            let topic = match topic::is_probe(path, &resources) {
-                true => Some(Topic::fixed("service-status", Basis::Tag)),
-                false => topic::path_topic(&resources),
-            };
+            let topic =
+                topic::conventional(path, &resources).or_else(|| topic::path_topic(&resources));
             (resources, topic.unwrap_or_else(|| Topic::fixed("home", Basis::Path)))
         }
         Trigger::Other { kind, name } => {
@@ -129,46 +128,83 @@ fn main_noun(words: &[String]) -> &String {
 
 /// Handlers that share a class or file share its name, in so far as their paths bear it out.
 fn by_module(module: &mut [Placed]) {
-    let spoken: BTreeSet<&String> =
-        module.iter().flat_map(|it| it.resources.iter().flatten()).collect();
-    let has_routes = module.iter().any(Placed::is_route);
-    let spelled = |word: &String| spoken.iter().rfind(|said| singular(said) == singular(word));
-    let is_subject = |word: &String| match spelled(word) {
-        // `/posts` and `/services` show that the word is no role or verb here.
-        Some(said) => {
-            !is_noise(word)
-                || is_plural(said)
-                || module.iter().all(|it| it.topic.key == singular(word))
-        }
-        None => !has_routes && !is_noise(word) && word != "query",
+    // Where files are named by the path, they are no second witness.
+    if module[0].surroundings[0] == "route"
+        && module[0].entry.file == module[0].file
+        && module.iter().all(|it| it.resources == module[0].resources)
+    {
+        return;
+    }
+    let is_trusted = !module.iter().any(Placed::is_route)
+        || module.iter().filter(|it| lacks_prefix(it)).count() * 4 > module.len();
+    let names = || module[0].surroundings.iter().take(4);
+    let borne_out =
+        || names().find_map(|name| Topic::new(spoken_part(name, module), Basis::Module));
+    let as_named = || {
+        names().take(3).find_map(|name| {
+            let mut words = subject_words(name);
+            words.retain(|word| word != "query");
+            Topic::new(words, Basis::Module)
+        })
     };
-    let depth = if has_routes { 4 } else { 3 };
-    let named = module[0].surroundings.iter().take(depth).find_map(|name| {
-        let words = words_of(name);
-        let joined = words.iter().filter(|word| !is_noise(word)).cloned().collect::<String>();
-        let run_together = module
-            .iter()
-            .flat_map(|it| &it.resources)
-            .find(|segment| singular(&segment.concat()) == singular(&joined));
-        let words =
-            run_together.cloned().unwrap_or_else(|| words.into_iter().filter(is_subject).collect());
-        Topic::new(words, Basis::Module)
-    });
+    let named = if is_trusted { as_named().or_else(borne_out) } else { borne_out() };
     if let Some(topic) = named {
-        module
-            .iter_mut()
-            .filter(|it| it.topic.basis > Basis::Module)
-            .for_each(|it| it.topic = topic.clone());
+        for placed in module.iter_mut().filter(|it| it.topic.basis > Basis::Module) {
+            placed.topic = topic.clone();
+        }
     }
 }
 
-/// A route without a tag takes that of the others in its module, if they agree.
-fn by_tag(program: &Program, module: &mut [Placed]) {
+/// `/create` and `/{id}` only make sense under a prefix that we did not see.
+fn lacks_prefix(placed: &Placed) -> bool {
+    let Trigger::Route { path, prefix_unknown, .. } = &placed.entry.trigger else { return false };
+    let is_bare_verb =
+        |words: &Vec<String>| matches!(words.as_slice(), [verb] if topic::is_plain_verb(verb));
+    *prefix_unknown
+        && (path.starts_with("/{") || placed.resources.first().is_some_and(is_bare_verb))
+}
+
+/// The words of a module's name that its paths have too. A controller keeps the words after them:
+/// `SmsFlashSaleController` at `/flash` is "flash sale".
+fn spoken_part(name: &str, module: &[Placed]) -> Vec<String> {
+    let segments = || module.iter().flat_map(|it| &it.resources);
+    let joined = singular(&subject_words(name).concat());
+    if let Some(segment) = segments().find(|segment| singular(&segment.concat()) == joined) {
+        return segment.clone();
+    }
+    let mut kept: Vec<String> = Vec::new();
+    for word in words_of(name) {
+        let stem = singular(&word);
+        let mut uses = segments()
+            .flat_map(|segment| segment.iter().map(move |said| (segment, said)))
+            .filter(|(_, said)| singular(said) == stem)
+            .peekable();
+        // `/posts` and `/resourceCategory` show that a word is no verb or role here.
+        let is_noun = |(segment, said): (&Vec<String>, &String)| {
+            is_plural(said)
+                || segment.len() > 1
+                    && format!("-{}-", key_of(&words_of(name)))
+                        .contains(&format!("-{}-", key_of(segment)))
+        };
+        let is_kept = match (is_noise(&word), uses.peek().is_some()) {
+            (true, _) => uses.any(is_noun) || module.iter().all(|it| it.topic.key == stem),
+            (false, is_spoken) => is_spoken || !kept.is_empty() && is_controller(name),
+        };
+        if is_kept && !kept.contains(&word) {
+            kept.push(word);
+        }
+    }
+    kept
+}
+
+/// A route without a tag takes that of its router, else that of most others in its module.
+fn by_tag(program: &Program, routers: &tags::OfRouters, module: &mut [Placed]) {
     let own: Vec<Option<&str>> =
         module.iter().map(|it| it.is_route().then(|| tags::of_entry(program, it.entry))?).collect();
     let distinct: BTreeSet<&str> = own.iter().flatten().copied().collect();
-    let shared = distinct.first().copied().filter(|_| distinct.len() == 1);
-    let shared = tags::of_router(program, module[0].file).or(shared);
+    let is_usual = distinct.len() == 1 && own.iter().flatten().count() * 2 >= own.len();
+    let shared = distinct.first().copied().filter(|_| is_usual);
+    let shared = routers.get(&module[0].file).copied().flatten().or(shared);
     for (placed, tag) in module.iter_mut().zip(own) {
         // A tag that only repeats the name of the class adds nothing.
         let Some(tag) = tag.or(shared).filter(|tag| !is_controller(tag)) else { continue };
@@ -199,14 +235,12 @@ fn join_features(all: &mut [Placed]) {
             .insert(placed.topic.key.clone(), placed.topic.clone());
     }
     for placed in all {
-        let (Some(pool), Some(known)) = (placed.pool(), features.get(placed.entry.app.as_str()))
-        else {
-            continue;
-        };
+        let Some(pool) = placed.pool().filter(|_| !features.is_empty()) else { continue };
+        let known = features.get(placed.entry.app.as_str());
         let names = placed.surroundings.iter().take(3).map(|name| subject_words(name));
         let joined = names
             .chain(placed.resources.iter().cloned())
-            .find_map(|words| longest_known(&words, |key| known.get(key)));
+            .find_map(|words| longest_known(&words, |key| known?.get(key)));
         placed.topic = match joined {
             Some(topic) => Topic { basis: Basis::Module, ..topic.clone() },
             None => Topic::fixed(pool, Basis::Leftover),

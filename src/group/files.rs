@@ -1,9 +1,10 @@
 //! Finds the feature that each file belongs to: by its handlers, its name, or who calls it.
 
 use super::entries::{Placed, longest_known};
-use super::modules::{file_stem, folder_of, folders_within};
+use super::modules::{file_stem, folders_within};
 use super::topic::{is_noise, key_of, subject_words, words_of};
 use super::units::{Unit, UnitId};
+use crate::link::paths::folder_of;
 use crate::link::{DeclRef, FileId, Program};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -167,11 +168,14 @@ impl<'a> Claims<'a> {
             .find_map(|name| self.named(&key_of(&subject_words(name)), file, reach))
     }
 
-    /// The unit with this key in the file's app, else one elsewhere that calls into the file.
+    /// The unit with this key in the file's app; in a library, one elsewhere that calls into it.
     fn named(&self, key: &str, file: FileId, reach: &Reach) -> Option<UnitId> {
         let candidates = self.by_key.get(key)?.iter().copied();
         let app = &self.program.app_of(file).name;
         let at_home = candidates.clone().find(|unit| self.units[*unit].app == *app);
-        at_home.or_else(|| candidates.clone().find(|unit| reach.units().contains(unit)))
+        let is_library = || self.units.iter().all(|unit| unit.app != *app);
+        at_home.or_else(|| {
+            candidates.clone().find(|unit| reach.units().contains(unit) && is_library())
+        })
     }
 }

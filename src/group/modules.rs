@@ -1,19 +1,15 @@
 //! Names the module that a file is in, for code that no feature claims.
 
 use super::topic::{Basis, Topic, is_grab_bag, is_noise, subject_words, words_of};
+use crate::link::paths::{file_name, folder_of};
 use crate::link::{FileId, Program};
 use crate::load::Role;
 use rustc_hash::FxHashMap;
 
 /// `order.service` for `src/order.service.ts`.
 pub fn file_stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-/// Empty at the root.
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The folders from a file's app down to it.

@@ -4,6 +4,7 @@ use super::capabilities::{closeness, is_requirement};
 use super::modules::file_stem;
 use super::summary::{is_verb, verb_theme};
 use super::topic::{self, is_plain_verb, key_of, subject_words, words_of};
+use crate::link::paths::folder_of;
 use crate::model::Block;
 use crate::words::singular;
 use std::collections::{BTreeMap, BTreeSet};
@@ -91,10 +92,8 @@ fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
     let mut found: Vec<(Vec<String>, usize)> =
         topic::resources(path).into_iter().skip(1).map(|words| (fresh(words), 10)).collect();
     found.push((fresh(subject_words(file_stem(&block.source))), 8));
-    found.push((
-        fresh(subject_words(super::folder_of(&block.source).rsplit('/').next().unwrap_or(""))),
-        6,
-    ));
+    found
+        .push((fresh(subject_words(folder_of(&block.source).rsplit('/').next().unwrap_or(""))), 6));
     found.extend(block.entities.first().map(|entity| (fresh(subject_words(entity)), 8)));
     if is_requirement(block) {
         let name = words_of(&block.name);

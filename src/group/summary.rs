@@ -12,7 +12,7 @@ const VERBS_SHOWN: usize = 5;
 
 /// Each everyday verb, with the words that mean the same.
 const SYNONYMS: [(&str, &[&str]); 4] = [
-    ("create", &["create", "add", "insert", "new", "post", "make"]),
+    ("create", &["create", "add", "insert", "new", "post"]),
     (
         "view",
         &[
@@ -35,7 +35,7 @@ const OTHER_VERBS: &str = "accept acknowledge activate adjust allocate analyse a
     charge check claim clean clear clone close compare complete compute configure confirm connect \
     convert copy count deactivate decline deliver deploy detach disable discover dismiss download \
     duplicate enable evaluate exchange execute expire export favorite filter finish flush follow \
-    format generate grant import invite issue join leave link lock mark match merge migrate move \
+    format generate grant import invite issue join leave link lock make mark match merge migrate move \
     notify open parse pause pay pin ping place preview process publish purge rate rebuild receive \
     recommend record recover redeem refresh refund regenerate register reissue reject release remind \
     rename renew reopen reorder report request rerun reschedule resend reserve reset resolve restart \
@@ -162,8 +162,21 @@ fn action(words: &[String], subject: &[String]) -> Option<(String, Vec<String>)>
     let is_filler = |word: &&String| {
         matches!(
             word.as_str(),
-            "a" | "an" | "the" | "one" | "many" | "my" | "all" | "batch" | "bulk" | "id" | "up"
-        ) || (is_noise(word) && !subject.iter().any(|said| singular(said) == singular(word)))
+            "a" | "an"
+                | "the"
+                | "one"
+                | "many"
+                | "my"
+                | "all"
+                | "batch"
+                | "bulk"
+                | "id"
+                | "up"
+                | "item"
+                | "info"
+                | "data"
+        ) && !subject.contains(word)
+            || (is_noise(word) && !subject.iter().any(|said| singular(said) == singular(word)))
     };
     let object: Vec<String> = rest
         .iter()
@@ -185,7 +198,8 @@ fn clause(Actions { object, mut verbs, .. }: Actions) -> String {
     }
     verbs.sort_by_key(|verb| (everyday(verb).map_or(3, |kind| kind + kind / 3), verb.clone()));
     verbs.truncate(VERBS_SHOWN);
-    let is_countable = verbs.iter().any(|verb| verb == "create") && !object.ends_with("ing");
+    let is_countable =
+        verbs.iter().any(|verb| verb == "create" || verb == "delete") && !object.ends_with("ing");
     let object = if is_countable { plural(&object) } else { object };
     format!("{} {object}", list(&verbs, "and"))
 }

@@ -2,12 +2,12 @@
 //! a route or router, or a comment that a documentation generator reads.
 
 use crate::entry::Entry;
-use crate::ir::NodeKind;
-use crate::link::{DeclRef, FileId, Program};
+use crate::ir::{Language, Node, NodeKind};
+use crate::link::{DeclRef, FileId, Meaning, Program};
+use rustc_hash::FxHashMap;
 
 /// Route options such as Fastify's `schema` stand within this many lines of the route.
 const OPTION_LINES: usize = 12;
-const ROUTERS: [&str; 3] = ["APIRouter", "Router", "APIBlueprint"];
 
 pub fn of_entry<'p>(program: &'p Program, entry: &Entry) -> Option<&'p str> {
     let class = entry.controller.or_else(|| program.class_of(entry.handler?));
@@ -18,31 +18,44 @@ pub fn of_entry<'p>(program: &'p Program, entry: &Entry) -> Option<&'p str> {
     declared.or_else(|| of_options(program, entry))
 }
 
-/// The tag of the only tagged router that a file makes.
-pub fn of_router(program: &Program, file: FileId) -> Option<&str> {
-    let facts = &program[file].facts;
-    let mut tags = facts.node_ids().filter_map(|node| {
-        let list = facts.call(node)?.named("tags")?;
-        let name = facts.last_name(node)?;
-        ROUTERS
-            .iter()
-            .any(|router| name.ends_with(router))
-            .then(|| quoted(program.text(file.node(list))))?
-    });
-    let first = tags.next()?;
-    tags.all(|tag| tag == first).then_some(first)
+/// For each file that makes a Python router, the tag that its routers get when they are made or
+/// included; none if they differ.
+pub type OfRouters<'p> = FxHashMap<FileId, Option<&'p str>>;
+
+pub fn of_routers(program: &Program) -> OfRouters<'_> {
+    let mut tags = OfRouters::default();
+    for file in program.file_ids().filter(|file| program[*file].source.language == Language::Python)
+    {
+        let facts = &program[file].facts;
+        for node in facts.node_ids() {
+            let Some((call, list)) =
+                facts.call(node).and_then(|call| Some((call, call.named("tags")?)))
+            else {
+                continue;
+            };
+            let included =
+                call.positional().next().map(|router| program.meaning(file.node(router)));
+            let home = match (facts.last_name(node).map_or("", |name| name), included) {
+                ("include_router", Some(Meaning::Decl(router))) => router.file,
+                (name, _) if name.ends_with("Router") || name == "APIBlueprint" => file,
+                _ => continue,
+            };
+            let tag = quoted(program.text(file.node(list)));
+            tags.entry(home)
+                .and_modify(|known| *known = known.filter(|_| *known == tag))
+                .or_insert(tag);
+        }
+    }
+    tags
 }
 
 /// `{ schema: { tags: ["x"] } }` among the arguments of the call that declares the route.
 fn of_options<'p>(program: &'p Program, entry: &Entry) -> Option<&'p str> {
     let file = &program[entry.file];
-    if file.source.language != crate::ir::Language::TypeScript
-        || !file.source.text.contains("tags:")
-    {
+    if file.source.language != Language::TypeScript || !file.source.text.contains("tags:") {
         return None;
     }
-    let is_route =
-        |node: &&crate::ir::Node| node.line == entry.line && matches!(node.kind, NodeKind::Call(_));
+    let is_route = |node: &&Node| node.line == entry.line && matches!(node.kind, NodeKind::Call(_));
     let call = file.facts.nodes.iter().rfind(is_route)?;
     let NodeKind::Call(parts) = &call.kind else { return None };
     let text =

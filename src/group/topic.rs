@@ -1,6 +1,7 @@
 //! Reduces a tag, a file name or a path to the words that name a feature.
 
-use crate::words::{is_plural, singular, split};
+use super::summary::is_verb;
+use crate::words::{singular, split};
 
 /// What a piece of code is in its architecture, which says nothing of the feature.
 const ROLES: &[&str] = &[
@@ -84,6 +85,12 @@ const PLAIN_VERBS: &[&str] = &[
     "update",
 ];
 
+/// Verbs that are not also nouns at the start of a path segment, as `report` is.
+const LEADING_VERBS: &[&str] = &[
+    "cancel", "change", "confirm", "download", "export", "generate", "resend", "send", "upload",
+    "verify",
+];
+
 const SIGNING_IN: &[&str] = &[
     "auth",
     "authenticate",
@@ -126,12 +133,17 @@ const PROBES: &[&str] = &[
     "version",
 ];
 
+const SITE_FILES: &[&str] =
+    &["css", "favicon", "js", "manifest", "robots", "sitemap", "static", "stylesheets"];
+
 /// Why an entry point is in its unit, the strongest reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Basis {
     Configured,
     /// An API tag in the source.
     Tag,
+    /// A path that means the same everywhere, such as `/health`.
+    Convention,
     /// The handler's class, file or folder.
     Module,
     Path,
@@ -220,8 +232,10 @@ pub fn resources(path: &str) -> Vec<Vec<String>> {
         segments[start..].iter().filter(|segment| !segment.contains('{') && !is_prefix(segment));
     let without_extension =
         |segment: &&str| words_of(segment.trim_start_matches('.').split('.').next().unwrap_or(""));
-    let mut found: Vec<Vec<String>> =
-        fixed.map(without_extension).filter(|words| !words.is_empty()).collect();
+    let mut found: Vec<Vec<String>> = fixed
+        .map(without_extension)
+        .filter(|words| words.iter().any(|word| word.len() > 1))
+        .collect();
     if found.len() > 1 && matches!(found[0].join("-").as_str(), "private" | "internal" | "current")
     {
         found.remove(0);
@@ -235,12 +249,35 @@ pub fn path_topic(resources: &[Vec<String>]) -> Option<Topic> {
     if matches!(words.join("-").as_str(), "me" | "self") {
         return Some(Topic::fixed("user", Basis::Path));
     }
-    let verbs = usize::from(words.len() > 1 && is_plain_verb(&words[0]) && !is_plural(&words[0]));
-    Topic::new(words[verbs..].to_vec(), Basis::Path)
+    let subject = match words.as_slice() {
+        [verb, rest @ ..]
+            if !rest.is_empty()
+                && is_plain_verb(verb)
+                && !matches!(verb.as_str(), "post" | "list") =>
+        {
+            rest.to_vec()
+        }
+        [verb, object] if LEADING_VERBS.contains(&verb.as_str()) => vec![object.clone()],
+        [undoing] => vec![
+            undoing
+                .strip_prefix("un")
+                .filter(|verb| is_verb(verb) && *verb != "read")
+                .unwrap_or(undoing)
+                .to_owned(),
+        ],
+        _ => words.clone(),
+    };
+    Topic::new(subject, Basis::Path)
 }
 
-/// `/health`, `/health/ready`, `/version` and the like.
-pub fn is_probe(path: &str, resources: &[Vec<String>]) -> bool {
-    let is_known = |words: &Vec<String>| PROBES.contains(&words.join("-").as_str());
-    !path.contains('{') && !resources.is_empty() && resources.iter().all(is_known)
+/// Probes such as `/health/ready` and `/version`, and the files that every site serves.
+pub fn conventional(path: &str, resources: &[Vec<String>]) -> Option<Topic> {
+    let is_probe = |words: &Vec<String>| PROBES.contains(&words.join("-").as_str());
+    let name = match resources.first()?.join("-").as_str() {
+        _ if !path.contains('{') && resources.iter().all(is_probe) => "service-status",
+        first if SITE_FILES.contains(&first) => "static-files",
+        "index" if resources.len() == 1 => "home",
+        _ => return None,
+    };
+    Some(Topic::fixed(name, Basis::Convention))
 }

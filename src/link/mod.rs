@@ -13,7 +13,7 @@ mod models;
 mod modules;
 mod names;
 mod overloads;
-mod paths;
+pub mod paths;
 mod program;
 mod scopes;
 mod types;

@@ -3,8 +3,9 @@
 use super::relations::Relations;
 use super::report::Evidence;
 use super::slices::{Slice, Slices};
-use crate::group::{Basis, file_stem, folder_of, is_export, key_words};
+use crate::group::{Basis, file_stem, is_export, key_words};
 use crate::link::FileId;
+use crate::link::paths::folder_of;
 
 type Citation = Option<(String, u32)>;
 

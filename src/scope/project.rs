@@ -2,8 +2,9 @@
 
 use super::report::{App, Project};
 use super::{Subject, flags, infrastructure, pages};
-use crate::group::{file_stem, folder_of, is_export, ranked};
+use crate::group::{file_stem, is_export, ranked};
 use crate::ir::{DeclKind, Language};
+use crate::link::paths::folder_of;
 use crate::link::{self, File, FileId};
 use crate::load::{Role, is_manifest};
 

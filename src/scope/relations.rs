@@ -4,9 +4,9 @@ use super::paths::condense;
 use super::report::{CrossCutting, Relation};
 use super::slices::{Slices, handler_file};
 use super::unit_id;
-use crate::group::{UnitId, is_export};
+use crate::group::is_export;
 use crate::link::{DeclRef, FileId};
-use crate::words::{capitalize, humanize};
+use crate::words::{capitalize, join};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,7 +59,7 @@ pub fn find(slices: &Slices) -> Relations {
     let (program, units) = (slices.program, slices.subject.units);
     let owners = Owners::new(slices);
     let mut relations = Relations::default();
-    let mut supporting: BTreeMap<UnitId, (BTreeSet<usize>, BTreeSet<FileId>)> = BTreeMap::new();
+    let mut supporting: BTreeMap<&[String], (BTreeSet<usize>, BTreeSet<FileId>)> = BTreeMap::new();
     for site in program.call_sites().filter(|site| site.from.file != site.to.file) {
         let Some(from) = owners
             .of(site.from)
@@ -68,6 +68,9 @@ pub fn find(slices: &Slices) -> Relations {
             continue;
         };
         match owners.of(site.to) {
+            // A call is matched to implementations by their shape, which means little across apps.
+            Some(to)
+                if site.is_dispatch && slices.all[to].unit.app != slices.all[from].unit.app => {}
             Some(to) if to != from => {
                 *relations.between.entry((from, to, Relation::DependsOn)).or_default() += 1
             }
@@ -78,7 +81,8 @@ pub fn find(slices: &Slices) -> Relations {
                     .or_insert((site.from.file, program[site.name].line));
             }
             None if slices.of_file(site.to.file).is_none() => {
-                let (users, files) = supporting.entry(units.of_file(site.to.file).0).or_default();
+                let (users, files) =
+                    supporting.entry(&units.all[units.of_file(site.to.file).0].words).or_default();
                 users.insert(from);
                 files.insert(site.to.file);
             }
@@ -87,8 +91,8 @@ pub fn find(slices: &Slices) -> Relations {
     }
     let shared = supporting.into_iter().filter(|(_, (users, _))| users.len() >= MANY_USERS);
     let describe =
-        |(module, (users, files)): (UnitId, (BTreeSet<usize>, BTreeSet<FileId>))| CrossCutting {
-            name: capitalize(&humanize(&units.all[module].name)),
+        |(module, (users, files)): (&[String], (BTreeSet<usize>, BTreeSet<FileId>))| CrossCutting {
+            name: capitalize(&join(module)),
             related_files: condense(program, &files),
             used_by: users.into_iter().map(unit_id).collect(),
         };

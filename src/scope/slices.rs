@@ -274,10 +274,14 @@ fn namesake(subject: Subject, by_key: &ByKey, file: FileId) -> Option<UnitId> {
 
 /// The feature that a page's path names, else the module that it does.
 fn page_home(subject: Subject, by_key: &ByKey, page: &Located) -> Option<UnitId> {
+    let Subject { program, units, .. } = subject;
     let resources = group::resources(&page.name);
     let topic = group::path_topic(&resources)?;
-    let keys =
-        || [topic.key.clone()].into_iter().chain(resources.iter().map(|words| key_of(words)));
-    let named = || keys().filter_map(|key| by_key.get(key.as_str())?.first().copied());
-    named().find(|unit| subject.units.all[*unit].is_feature).or_else(|| named().next())
+    let find = |is_fit: &dyn Fn(&Unit) -> bool| {
+        let named =
+            |key: &str| by_key.get(key)?.iter().copied().find(|unit| is_fit(&units.all[*unit]));
+        [&topic.words].into_iter().chain(&resources).find_map(|words| longest_known(words, named))
+    };
+    let app = &program.app_of(file_at(program, &page.file)?).name;
+    find(&|unit| unit.is_feature).or_else(|| find(&|unit| unit.app == *app))
 }

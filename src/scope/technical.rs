@@ -124,6 +124,7 @@ fn data_flow(
     let mut steps =
         vec![ranked(slice.entries.iter().map(origin)).first().unwrap_or(&nobody).to_string()];
     let mut candidates = handlers;
+    let mut last_file = main;
     while steps.len() <= FLOW_STEPS
         && let Some((name, functions)) = busiest(program, slice, candidates, &steps)
     {
@@ -138,11 +139,22 @@ fn data_flow(
             .flat_map(|function| program.callees(function))
             .filter(|callee| is_step(program, slice, *callee))
             .collect();
+        last_file = Some(functions[0].file);
         steps.push(name);
     }
     steps.extend(main.filter(|_| steps.len() == 1).map(|file| module_name(slices.path(file))));
+    let imported: BTreeSet<&str> =
+        last_file.into_iter().flat_map(|file| infrastructure::of_file(&program[file])).collect();
+    let store_in =
+        |systems: &BTreeSet<&str>| STORES.into_iter().find(|store| systems.contains(store));
+    // A step that imports no store may still reach one through a helper, unless it calls out.
+    let calls_out = steps.last().is_some_and(|last| {
+        key_words(last)
+            .iter()
+            .any(|word| matches!(word.as_str(), "client" | "grpc" | "proxy" | "gateway"))
+    });
     steps.extend(
-        STORES.iter().find(|store| systems.contains(**store)).map(|store| (*store).to_owned()),
+        store_in(&imported).or(store_in(systems).filter(|_| !calls_out)).map(str::to_owned),
     );
     steps.join(" → ")
 }

@@ -5,6 +5,7 @@ use super::report::{Export, ValueProfile};
 use super::slices::{Slice, Slices, handler_file};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::group::{self, is_export, key_words, ranked, summarise};
+use crate::link::paths::folder_of;
 use crate::words::{capitalize, join, singular};
 
 /// Only words that mean the same in every domain.
@@ -186,7 +187,7 @@ fn persona_of(slices: &Slices, slice: &Slice, entry: &Entry, app_has_gates: bool
     let place = match &entry.trigger {
         Trigger::Route { path, .. } => path.as_str(),
         Trigger::Other { kind: EntryKind::Graphql, .. } => {
-            group::folder_of(slices.path(handler_file(entry)))
+            folder_of(slices.path(handler_file(entry)))
         }
         Trigger::Other { kind: EntryKind::Cli | EntryKind::Job, .. } => {
             return "operator".to_owned();

@@ -1,6 +1,8 @@
 //! Tests that drive the real binary in scratch folders. They need no other program but git.
 
 mod command_line;
+mod grouping;
 mod loading;
 mod pages;
 mod project;
+mod scope;

@@ -13,6 +13,8 @@ use super::flat::Flat;
 use super::shapes::{faulty_lines, word_starts};
 use std::ops::Range;
 
+const PATTERN_LINES: usize = 4;
+
 struct Java<'b, 'text> {
     b: &'b mut Builder<'text>,
 }
@@ -42,8 +44,15 @@ impl<'text> Java<'_, 'text> {
 /// Masks the newer syntax that the grammar lacks, on the lines that have an error.
 pub fn repair(root: Syntax, text: &str, masked: &mut [u8]) -> bool {
     let before = masked.to_vec();
+    // The lexer takes a NUL in a literal for the end of the file.
+    masked.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b'_');
     for line in faulty_lines(root, text) {
-        for at in word_starts(text, &line, "case ").chain(word_starts(text, &line, "instanceof ")) {
+        // A pattern's components may be on the lines after its name.
+        let start =
+            text[..line.start].rmatch_indices('\n').nth(PATTERN_LINES).map_or(0, |(at, _)| at);
+        let wider = start..line.end;
+        for at in word_starts(text, &wider, "case ").chain(word_starts(text, &wider, "instanceof "))
+        {
             mask_pattern(text, at..line.end, masked);
         }
         for at in word_starts(text, &line, "import module ") {

@@ -105,6 +105,10 @@ fn imports_name_their_last_segment() {
 #[test]
 fn newer_syntax_is_repaired() {
     assert_eq!(
+        body("switch (x) { case E.B(\nint n\n) -> a(n, '\0'); }"),
+        "if ($x is E.B) {a($n<-($x#E.B.0 as int), \"\\0\")}"
+    );
+    assert_eq!(
         file("class A { A(T @N ... t) {\ncheck();\nsuper(t);\n} }"),
         "class A {constructor A(...$t: [T]) {check(); super($t)}}"
     );

@@ -59,6 +59,7 @@ pub fn repair(root: Syntax, text: &str, masked: &mut [u8]) -> bool {
         write("raw)", "_");
         write("raw,", "_");
         write("raw;", "_");
+        write("let (self", "let (_");
         write("~", " ");
         write(".. } =", "  ");
         for (at, _) in text[line.clone()].match_indices("::<-") {

@@ -1,9 +1,11 @@
 //! The part that a file plays, from its handlers, its folders, its name and its imports.
 
 use super::uses::Use;
-use crate::group::{file_stem, folder_of, folders_within, is_export, key_words};
+use crate::group::{file_stem, folders_within, is_export, key_words};
 use crate::ir::DeclKind;
+use crate::link::paths::folder_of;
 use crate::link::{File, FileId};
+use crate::load;
 use crate::scope::infrastructure::{self, STORES};
 use crate::scope::project::is_entry_file;
 use crate::scope::slices::{Slices, handler_file};
@@ -91,6 +93,8 @@ pub fn find(slices: &Slices, uses: &[Vec<Use>], interfaces_are_ports: bool) -> V
             Some(Role::Port | Role::View) if handler_folders.contains(folder_of(path)) => {
                 Some(Role::Delivery)
             }
+            // Generated from an API description.
+            None if file.source.role == load::Role::Generated => Some(Role::Delivery),
             other => other,
         }
     };
@@ -115,9 +119,6 @@ fn mark_composition_roots(slices: &Slices, uses: &[Vec<Use>], roles: &mut [Optio
             *is_root.entry(folder(used.file)).or_insert(true) &=
                 roles[file.index()] == Some(Role::Wiring);
         }
-        if !slices.subject.units.reach(file).units().is_empty() {
-            is_root.insert(folder(file), false);
-        }
     }
     let has_requests = slices.all.iter().any(|slice| slice.unit.is_feature);
     for file in slices
@@ -125,7 +126,9 @@ fn mark_composition_roots(slices: &Slices, uses: &[Vec<Use>], roles: &mut [Optio
         .file_ids()
         .filter(|file| has_requests && is_root.get(folder(*file)) == Some(&true))
     {
-        if roles[file.index()] == Some(Role::UseCase) {
+        if roles[file.index()] == Some(Role::UseCase)
+            && slices.subject.units.reach(file).units().is_empty()
+        {
             roles[file.index()] = Some(Role::Wiring);
         }
     }

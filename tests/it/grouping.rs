@@ -1,0 +1,150 @@
+//! How routes are grouped into units, and blocks into capabilities.
+
+use crate::project::{Project, items};
+use std::collections::BTreeMap;
+
+const FASTAPI: (&str, &str) = ("requirements.txt", "fastapi\n");
+
+/// A FastAPI app with a handler for each `METHOD /path`.
+fn app(routes: &[impl AsRef<str>]) -> String {
+    let handler = |route: &str| {
+        let (method, path) = route.split_once(' ').unwrap();
+        let name = route.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
+        format!("@app.{}(\"{path}\")\ndef {name}():\n    return 1\n", method.to_lowercase())
+    };
+    let handlers: String = routes.iter().map(|route| handler(route.as_ref())).collect();
+    format!("from fastapi import FastAPI\napp = FastAPI()\n{handlers}")
+}
+
+/// Each `METHOD /path` with its capability.
+fn owners(project: &Project) -> BTreeMap<String, String> {
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    let mut owners = BTreeMap::new();
+    for unit in items(&project.json(&["scope"])["discoveredUnits"]) {
+        for route in items(&unit["unitInventory"]["routes"]) {
+            owners.insert(
+                format!("{} {}", text(&route["method"]), text(&route["path"])),
+                text(&unit["capability"]),
+            );
+        }
+    }
+    owners
+}
+
+fn capabilities(project: &Project) -> Vec<String> {
+    owners(project).into_values().collect()
+}
+
+#[test]
+fn paths_group_the_routes_of_one_file() {
+    let routes = [
+        "GET /api/v1/orders",
+        "GET /api/v2/order/{id}",
+        "GET /health",
+        "POST /login",
+        "POST /logout",
+    ];
+    let project = Project::new(&[FASTAPI, ("main.py", &app(&routes))]);
+    assert_eq!(capabilities(&project), ["orders", "orders", "service-status", "auth", "auth"]);
+}
+
+#[test]
+fn a_file_that_its_paths_bear_out_is_a_unit() {
+    let project = Project::new(&[
+        FASTAPI,
+        ("api/comment_routes.py", &app(&["GET /posts/{id}/comments", "PUT /replies/{id}"])),
+        ("api/posts.py", &app(&["GET /posts"])),
+    ]);
+    assert_eq!(capabilities(&project), ["posts", "comments", "comments"]);
+}
+
+#[test]
+fn a_tag_outweighs_the_path() {
+    let tagged = app(&["GET /a", "GET /b"]).replace("\")\n", "\", tags=[\"Gift Cards\"])\n");
+    let project = Project::new(&[FASTAPI, ("main.py", &tagged)]);
+    assert_eq!(capabilities(&project), ["gift-cards", "gift-cards"]);
+}
+
+#[test]
+fn only_namesakes_get_their_app_as_a_prefix() {
+    let project = Project::new(&[
+        ("admin/requirements.txt", "fastapi\n"),
+        ("admin/main.py", &app(&["DELETE /orders/{id}", "GET /audits"])),
+        ("store/requirements.txt", "fastapi\n"),
+        ("store/main.py", &app(&["POST /orders"])),
+    ]);
+    assert_eq!(capabilities(&project), ["admin-orders", "audits", "store-orders"]);
+}
+
+#[test]
+fn the_configuration_overrides_by_prefix_and_by_glob() {
+    let project = Project::new(&[
+        FASTAPI,
+        ("main.py", &app(&["GET /orders", "GET /orders/returns", "GET /orders/returnsx"])),
+        ("legacy/rma.py", &app(&["POST /rma"])),
+        ("specmine.toml", "[capabilities]\nreturns = ['/orders/returns', 'legacy']\n"),
+    ]);
+    assert_eq!(capabilities(&project), ["orders", "returns", "orders", "returns"]);
+}
+
+/// Five routes for each resource.
+fn crud(prefix: &str, resources: &str) -> Vec<String> {
+    let of = |name: &str| {
+        ["GET ~", "POST ~", "GET ~/{id}", "PUT ~/{id}", "DELETE ~/{id}"]
+            .map(|route| route.replace('~', &format!("{prefix}/{name}")))
+    };
+    resources.split(' ').flat_map(of).collect()
+}
+
+const RESOURCES: &str = "boards cards files hooks issues labels notes pages tasks wikis";
+
+#[test]
+fn a_crowded_prefix_sheds_its_sub_resources() {
+    let project =
+        Project::new(&[FASTAPI, ("main.py", &app(&crud("/projects/{project}", RESOURCES)))]);
+    let owners = owners(&project);
+    assert_eq!(owners["GET /projects/{project}/cards/{id}"], "cards");
+    assert_eq!(owners["POST /projects/{project}/wikis"], "wikis");
+}
+
+#[test]
+fn a_large_api_has_no_giant_unit_and_no_swarm_of_tiny_ones() {
+    let giant = app(&crud("/things", RESOURCES)).replace("\")\n", "\", tags=[\"things\"])\n");
+    let swarm = app(&(0..60).map(|n| format!("GET /page{n}")).collect::<Vec<_>>());
+    let project = Project::new(&[
+        FASTAPI,
+        ("things.py", &giant),
+        ("main.py", &app(&crud("", "users teams"))),
+    ]);
+    let all = capabilities(&project);
+    let largest = all.iter().map(|name| all.iter().filter(|other| *other == name).count()).max();
+    assert!(largest.unwrap() * 10 <= all.len() * 4, "{all:?}");
+    project.write("site.py", swarm);
+    let all = capabilities(&project);
+    let units = all.iter().collect::<std::collections::BTreeSet<_>>().len();
+    assert!(all.len() >= 3 * units, "{all:?}");
+}
+
+#[test]
+fn a_new_route_or_file_moves_nothing() {
+    let small =
+        ["GET /orders", "GET /orders/{id}/notes", "GET /me", "POST /login"].map(String::from);
+    for mut routes in [small.to_vec(), crud("", RESOURCES)] {
+        let project = Project::new(&[FASTAPI, ("main.py", &app(&routes))]);
+        let before = owners(&project);
+        let assert_unmoved = || {
+            let mut after = owners(&project);
+            after.retain(|route, _| before.contains_key(route));
+            assert_eq!(after, before);
+        };
+        for added in ["POST /orders/{id}/notes", "GET /aardvarks", "GET /cards/{id}/history"] {
+            routes.push(added.to_owned());
+            project.write("main.py", app(&routes));
+            assert_unmoved();
+        }
+        project.write("notes.py", app(&["GET /notes/recent"]));
+        project.write("tools/requirements.txt", "");
+        project.write("tools/orders/export.py", "def export():\n    pass\n");
+        assert_unmoved();
+    }
+}
