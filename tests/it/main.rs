@@ -1,5 +1,6 @@
 //! Tests that drive the real binary in scratch folders. They need no other program but git.
 
+mod calls;
 mod command_line;
 mod grouping;
 mod loading;

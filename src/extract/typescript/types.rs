@@ -60,6 +60,11 @@ impl<'a> Lowering<'a, '_> {
                 params: self.types(part.children_of("parameters")),
                 result: Box::new(self.optional_type(part.field("return_type"))),
             },
+            "constructor_type" => TypeRef::Function {
+                params: self.types(part.children_of("parameters")),
+                result: Box::new(self.optional_type(part.field("type"))),
+            },
+            "member_expression" => self.imported_type(part).unwrap_or(TypeRef::Unknown),
             "object_type" => self.object_type(part),
             "type_query" => match part.first() {
                 Some(value) if !value.text().starts_with("import(") => {
