@@ -1,23 +1,12 @@
 //! The values of number and string literals.
 
+use crate::extract::shapes;
 use crate::ir::Name;
 use std::borrow::Cow;
 
 /// In decimal, without separators or the `n` of a big integer.
 pub fn decimal(literal: &str) -> Name {
-    if literal.bytes().all(|byte| byte.is_ascii_digit()) {
-        return literal.into();
-    }
-    let plain = literal.replace('_', "").to_ascii_lowercase();
-    let plain = plain.trim_end_matches(['n', 'l']);
-    let in_radix = |prefix, radix| u128::from_str_radix(plain.strip_prefix(prefix)?, radix).ok();
-    if let Some(value) = in_radix("0x", 16).or(in_radix("0o", 8)).or(in_radix("0b", 2)) {
-        return value.to_string().into();
-    }
-    match plain.parse::<f64>() {
-        Ok(value) if plain.contains(['.', 'e']) && value.is_finite() => value.to_string().into(),
-        _ => plain.into(),
-    }
+    shapes::decimal(literal.trim_end_matches(['n', 'l', 'L']), false)
 }
 
 /// Resolves backslash escapes. Python keeps the backslash of one that it does not know.

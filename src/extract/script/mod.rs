@@ -49,29 +49,15 @@ pub fn assign(target: NodeId, value: NodeId) -> NodeKind {
 pub fn operator(token: &str) -> Option<BinaryOp> {
     use BinaryOp::*;
     Some(match token {
-        "&&" | "and" => And,
-        "||" | "or" => Or,
+        "and" => And,
+        "or" => Or,
         "??" => Coalesce,
-        "==" | "===" | "is" => Equal,
-        "!=" | "!==" | "<>" | "is not" => NotEqual,
-        "<" => Less,
-        "<=" => LessOrEqual,
-        ">" => Greater,
-        ">=" => GreaterOrEqual,
+        "===" | "is" => Equal,
+        "!==" | "<>" | "is not" => NotEqual,
         "in" => In,
-        "+" => Add,
-        "-" => Subtract,
-        "*" => Multiply,
-        "/" => Divide,
         "//" => FloorDivide,
-        "%" => Remainder,
         "**" => Power,
-        "&" => BitAnd,
-        "|" => BitOr,
-        "^" => BitXor,
-        "<<" => ShiftLeft,
-        ">>" | ">>>" => ShiftRight,
-        _ => return None,
+        _ => return super::shapes::operator(token),
     })
 }
 

@@ -91,15 +91,12 @@ impl<'a> Lowering<'a, '_> {
         local: &str,
         at: Flat<'a>,
     ) -> ImportId {
-        let (module, local, scope) = (module.into(), local.into(), self.builder.current());
-        let imports = &mut self.builder.facts.imports;
-        imports.push(Import { module, item, local, is_reexport: false, scope, line: at.line() });
-        ImportId(imports.len() as u32 - 1)
+        self.builder.push_import(module, item, local, at.line());
+        ImportId(self.builder.facts.imports.len() as u32 - 1)
     }
 
     pub(super) fn reexport(&mut self, module: &str, item: Imported, name: &str, at: Flat<'a>) {
-        let import = self.import(module, item, name, at);
-        self.builder.facts.imports[import.index()].is_reexport = true;
+        self.builder.push_import(module, item, name, at.line()).is_reexport = true;
     }
 
     pub(super) fn export(&mut self, name: &str, local: &str) {

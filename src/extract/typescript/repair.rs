@@ -58,7 +58,7 @@ impl Mask<'_> {
                 depth == 0
             };
             if let Some(open) = (0..tick).rev().take(LONGEST).find(opens)
-                && text[..open].ends_with(is_word)
+                && text[..open].ends_with(|c| is_word(c) || c == ')')
                 && is_token(root, open, "<")
                 && is_token(root, tick, "`")
             {

@@ -165,6 +165,7 @@ fn known_gaps_are_no_problem() {
         "interface A<in T, out U> {}\nabstract class B { static accessor x = 1; abstract override readonly y: 1 }",
         "interface A {\n  a: string\n  in_progress: boolean\n  <T>(x: T): T\n}",
         "let a: import('m').T[]; for (let i = 0; i < unique.length; i++) { using = '\0' }",
+        "const B = styled(A)<{\n  on: boolean;\n}>`color: red`",
         "export { a as class }; import { delete as d } from 'm'",
     ] {
         assert!(dump::facts("a.ts", source).problems.is_empty(), "{source}");

@@ -7,6 +7,8 @@ mod keywords;
 mod phrase;
 mod rule;
 mod stored;
+#[cfg(test)]
+mod tests;
 
 pub use input::{Check, checks_of_param, checks_of_schema, checks_of_type, validators_of_type};
 pub use stored::{invariants, stored_entities};

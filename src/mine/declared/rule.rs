@@ -181,6 +181,10 @@ pub fn tidy(rules: impl IntoIterator<Item = Rule>) -> Vec<Rule> {
     if rules.iter().any(implies_content) {
         rules.retain(|rule| *rule != Rule::NotEmpty);
     }
+    let is_format = |rule: &Rule, key: &str| matches!(rule, Rule::Is(format) if format.key == key);
+    if rules.iter().any(|rule| is_format(rule, "int")) {
+        rules.retain(|rule| !is_format(rule, "number"));
+    }
     rules.sort_by_cached_key(Rule::key);
     rules.dedup();
     if rules == [Rule::UnlessEmpty] { Vec::new() } else { rules }

@@ -1,6 +1,6 @@
 //! Bean Validation, class-validator and NestJS pipes.
 
-use super::super::fields::{imports, is_instance_field, measure_of};
+use super::super::fields::{is_instance_field, measure_of};
 use super::super::keywords::{self, stem};
 use super::super::rule::{Measure, Side};
 use super::*;

@@ -12,7 +12,7 @@ pub(super) use annotations::bean_rules;
 pub(super) use forms::django_model_rules;
 
 use super::expr::Expr;
-use super::fields::{all_fields, children, held_type, lineage, outside_bases};
+use super::fields::{all_fields, children, held_type, imports, lineage, outside_bases};
 use super::phrase;
 use super::rule::{Rule, meaning, plain_key, tidy};
 use crate::ir::{DeclKind, Language};
@@ -82,7 +82,11 @@ pub fn checks_of_schema(program: &Program, schema: NodeRef) -> Vec<Check> {
 pub fn checks_of_param(program: &Program, function: DeclRef, index: usize) -> Vec<Check> {
     let Some(param) = program[function].params.get(index) else { return Vec::new() };
     let field = match program[function.file].source.language {
-        Language::Python => Some(pydantic::parameter(program, function, param)),
+        // Elsewhere an annotation is only a hint.
+        Language::Python => ["fastapi", "ninja", "litestar"]
+            .iter()
+            .any(|framework| imports(program, function.file, framework))
+            .then(|| pydantic::parameter(program, function, param)),
         Language::Java => Some(annotations::bean_parameter(program, function, param)),
         Language::TypeScript => annotations::piped_parameter(program, function, param),
         Language::Go | Language::Rust => None,

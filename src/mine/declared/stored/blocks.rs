@@ -1,10 +1,10 @@
 //! Turns the constraints of entities into Invariant blocks: one for each field or key.
 
-use super::super::phrase::{demands, scope_of_unique};
 use super::super::rule::{meaning, tidy};
+use super::wording::Wording;
 use super::*;
 use crate::model::{BlockKind, Evidence, EvidenceKind, Fingerprint};
-use crate::words::{capitalize, humanize, indefinite, is_plural, join, list, plural, possessive};
+use crate::words::capitalize;
 
 pub fn blocks(program: &Program, entities: Vec<Entity>) -> Vec<Block> {
     let mut blocks = Vec::new();
@@ -45,7 +45,8 @@ fn block(program: &Program, entity: &Entity, group: &[&Constraint]) -> Option<Bl
         tidy(chosen.map(|constraint| constraint.rule.clone()))
     };
     let (stored, mut validated) = (rules(false), rules(true));
-    validated.retain(|rule| !stored.contains(rule));
+    let has_choices = validated.iter().any(|rule| matches!(rule, Rule::OneOf(_)));
+    validated.retain(|rule| !(stored.contains(rule) || (has_choices && *rule == Rule::Required)));
     let wording = Wording::new(&entity.name, &first.fields);
     let lead = tidy([first.rule.clone()]).pop()?;
     let lead = stored.iter().find(|rule| matches!(rule, Rule::Unique { .. })).unwrap_or(&lead);
@@ -138,148 +139,5 @@ fn make_ids_unique(blocks: &mut [Block]) {
                 block.id += &format!(".{:04x}", rule.outcome & 0xffff);
             }
         }
-    }
-}
-
-/// An entity and some of its fields, in words.
-struct Wording {
-    entity: String,
-    fields: Vec<String>,
-}
-
-fn noun(name: &str) -> String {
-    let mut words = split(name.rsplit('.').next().unwrap_or(name));
-    if words.len() > 1 && matches!(words[0].as_str(), "abstract" | "tbl") {
-        words.remove(0);
-    }
-    if words.len() > 1
-        && matches!(words[words.len() - 1].as_str(), "entity" | "model" | "schema" | "table")
-    {
-        words.pop();
-    }
-    singular(&join(&words))
-}
-
-/// `author_id` is the author.
-fn referent(field: &str) -> String {
-    let words = humanize(field);
-    words.strip_suffix(" id").or(words.strip_suffix(" UUID")).unwrap_or(&words).to_owned()
-}
-
-impl Wording {
-    fn new(entity: &str, fields: &[String]) -> Self {
-        Wording { entity: noun(entity), fields: fields.to_vec() }
-    }
-
-    fn listed(&self) -> String {
-        let words = if self.fields.len() == 1 { humanize } else { referent };
-        list(&self.fields.iter().map(|field| words(field)).collect::<Vec<_>>(), "and")
-    }
-
-    /// It has no number in it, so that it outlives a change of the limit.
-    fn name(&self, rule: &Rule) -> String {
-        let (entity, fields) = (&self.entity, self.listed());
-        let subject = if fields.starts_with(entity.as_str()) {
-            fields.clone()
-        } else {
-            format!("{entity} {fields}")
-        };
-        let (is, has) = if is_plural(&fields) { ("are", "have") } else { ("is", "has") };
-        match rule {
-            Rule::Unique { .. } if self.fields.len() > 1 => format!("one {entity} per {fields}"),
-            Rule::Unique { .. } => format!("{subject} {is} unique"),
-            Rule::OnDelete { action, .. } => {
-                let referent = referent(&self.fields.join(" "));
-                match action {
-                    Action::Cascade => {
-                        format!("{} are deleted with their {referent}", plural(entity))
-                    }
-                    Action::Clear => format!("{} outlive their {referent}", plural(entity)),
-                    Action::Refuse => {
-                        format!("{} keep their {referent} from deletion", plural(entity))
-                    }
-                }
-            }
-            Rule::Owns { .. } => format!("{fields} {is} deleted with the {entity}"),
-            Rule::Version => format!("concurrent {entity} changes are detected"),
-            Rule::OneOf(_) => format!("{subject} {has} fixed choices"),
-            Rule::Bound(Measure::Value, Side::AtLeast, amount)
-                if *amount == super::super::rule::Amount::Number(0.0) =>
-            {
-                format!("{subject} {is} not negative")
-            }
-            Rule::Bound(Measure::Value, ..) => format!("{subject} {is} within limits"),
-            Rule::Bound(..) => format!("{subject} {has} a limited length"),
-            Rule::NotEmpty | Rule::NotBlank => format!("{subject} {is} not empty"),
-            _ if self.fields.is_empty() => format!("{entity} is consistent"),
-            _ if self.fields.len() > 1 => format!("{subject} agree"),
-            _ => format!("{subject} {is} well formed"),
-        }
-    }
-
-    fn sentence(&self, stored: &[Rule], validated: &[Rule]) -> String {
-        let one = indefinite(&self.entity);
-        if let ([_, _, ..], [unique @ Rule::Unique { .. }]) = (&self.fields[..], stored) {
-            return format!(
-                "no two {} SHALL have the same {}{}",
-                plural(&self.entity),
-                self.listed(),
-                scope_of_unique(unique)
-            );
-        }
-        let subject = if self.fields.len() == 1 {
-            format!("{} {}", possessive(&one), self.listed())
-        } else {
-            one
-        };
-        let is_telling = |rules: &[Rule]| !demands(rules).is_empty() && rules != [Rule::Required];
-        let mut clauses = Vec::new();
-        match (demands(stored), demands(validated)) {
-            _ if !is_telling(stored) && !is_telling(validated) => {}
-            (always, checked) if checked.is_empty() => {
-                clauses.push(format!("{subject} SHALL {always}"))
-            }
-            (always, checked) if always.is_empty() => {
-                clauses.push(format!("when validated, {subject} SHALL {checked}"))
-            }
-            (always, checked) => clauses
-                .push(format!("{subject} SHALL {always}; when validated, it SHALL also {checked}")),
-        }
-        clauses.extend(stored.iter().filter_map(|rule| self.consequence(rule)));
-        clauses.join("; ")
-    }
-
-    fn consequence(&self, rule: &Rule) -> Option<String> {
-        let (one, many) = (indefinite(&self.entity), plural(&self.entity));
-        let field = referent(&self.fields.join(" "));
-        Some(match rule {
-            Rule::OnDelete { target, action } => {
-                let target = if target.is_empty() { field.clone() } else { noun(target) };
-                let (a_target, is_plain) =
-                    (indefinite(&target), target.ends_with(&field) && target != self.entity);
-                match action {
-                    Action::Cascade if is_plain => {
-                        format!("deleting {a_target} SHALL delete its {many}")
-                    }
-                    Action::Cascade => {
-                        format!("deleting {a_target} SHALL delete the {many} whose {field} it is")
-                    }
-                    Action::Clear => format!(
-                        "deleting {a_target} SHALL clear the {field} of the {many} that refer to it"
-                    ),
-                    Action::Refuse if is_plain => {
-                        format!("{a_target} SHALL NOT be deleted while it has {many}")
-                    }
-                    Action::Refuse => {
-                        format!("{a_target} SHALL NOT be deleted while it is the {field} of {one}")
-                    }
-                }
-            }
-            Rule::Owns { .. } => format!("deleting {one} SHALL delete its {field}"),
-            Rule::Version => format!(
-                "a change to {one} SHALL be refused if its {field} has changed since it was read"
-            ),
-            _ => return None,
-        })
     }
 }

@@ -7,6 +7,7 @@ mod prisma;
 mod python;
 mod sql;
 mod tags;
+mod wording;
 
 use super::expr::Expr;
 use super::rule::{Action, Measure, Rule, Side, plain_key};

@@ -2,13 +2,15 @@
 
 mod check;
 mod replay;
+mod table;
 mod tokens;
 
 use super::*;
 use crate::load::Document;
 use crate::words::capitalize;
-use replay::{Database, Source, Table};
+use replay::Database;
 use std::collections::BTreeMap;
+use table::{Source, Table};
 use tokens::{Cursor, tokens};
 
 /// Where several are shipped, the first is read. A path that names none comes second.
@@ -167,7 +169,11 @@ fn running_order(path: &str) -> (Vec<u128>, usize, &str) {
     let step = &path[folder(path).len()..];
     let version =
         step.trim_start_matches(['/', 'v', 'V']).split(char::is_alphabetic).next().unwrap_or("");
-    let digits = if version.is_empty() { step } else { version };
+    let mut digits = if version.is_empty() { step } else { version }.to_owned();
+    // One series may hold both `20170923182408` and `2017-09-23-182408`.
+    if digits.starts_with("20") && digits.get(4..5) == Some("-") {
+        digits = digits.replacen('-', "", 3);
+    }
     let numbers = digits.split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.parse().ok());
     let named = DIALECTS.iter().position(|name| !name.is_empty() && step.contains(name));
     (numbers.collect(), DIALECTS.len() - named.unwrap_or(1), path)
