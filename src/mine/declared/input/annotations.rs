@@ -80,7 +80,12 @@ pub fn bean_rules<'p>(annotations: impl Iterator<Item = Expr<'p>>, ty: &Type) ->
 /// A class with class-validator's decorators, or built from one with NestJS's mapped types.
 pub fn decorated_class(program: &Program, class: DeclRef, depth: usize) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
-    for ancestor in lineage(program, class).into_iter().rev() {
+    let mut ancestors = lineage(program, class);
+    // Above a mapped type, only what it passes on counts.
+    let is_mapped =
+        |class: &DeclRef| program[*class].bases.iter().any(|base| matches!(base, TypeRef::Of(_)));
+    ancestors.truncate(ancestors.iter().position(is_mapped).map_or(usize::MAX, |at| at + 1));
+    for ancestor in ancestors.into_iter().rev() {
         for base in &program[ancestor].bases {
             if let TypeRef::Of(node) = base {
                 fields.extend(mapped_type(Expr::new(program, ancestor.file, *node), depth));
