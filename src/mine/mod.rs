@@ -4,6 +4,7 @@
 //! makes Requirements of the entry points' summaries and of whatever those leave out; `status`
 //! and `phrase` give them their HTTP statuses and their words.
 
+mod anchors;
 mod blocks;
 mod declared;
 mod phrase;
@@ -28,6 +29,7 @@ pub fn mine(
 ) -> Mined {
     let reach = reach::Reach::new(program, entries, max_files);
     let world = world::World::new(program, config, &|file| reach.is_read(file));
-    let (blocks, machines) = blocks::build(&world, entries, &reach);
+    let (mut blocks, machines) = blocks::build(&world, entries, &reach);
+    anchors::attach(program, entries, &mut blocks);
     Mined { blocks, machines, deferred: reach.deferred(program) }
 }

@@ -20,7 +20,7 @@ mod writes;
 
 pub use errors::is_parser;
 pub use objects::{class_of, error_fields, parent_constructors};
-pub use responses::{status_of_reason, view_status};
+pub use responses::{status_named, status_of_reason, view_status};
 pub use validation::violation;
 
 use super::rule::{Condition, Rule, Site, Summary};

@@ -1,0 +1,86 @@
+//! What a test does and claims, and the little that is tracked of the values in between.
+
+use super::routes::HOLE;
+use crate::ir::Name;
+use crate::link::DeclRef;
+use std::rc::Rc;
+
+/// One thing that a test makes the program do, with what it then asserts about it.
+pub struct Action {
+    pub subject: Subject,
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    /// A request, with the position of its route among the entries if that is known.
+    Request(Option<usize>),
+    /// A direct call of a route's handler.
+    Handler(DeclRef),
+    Function(DeclRef),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Claim {
+    Status(u16),
+    /// It fails with this class, variant or sentinel.
+    Error(Name),
+    /// The outcome holds this text.
+    Says(Rc<str>),
+    Fails,
+    Succeeds,
+}
+
+#[derive(Clone, Default)]
+pub struct Value {
+    /// The action that it came out of.
+    pub action: Option<usize>,
+    /// With a `HOLE` for each part that is unknown.
+    pub text: Option<Rc<str>>,
+    /// A number or constant that can be an HTTP status.
+    pub code: Option<u16>,
+    /// The name of the error class, variant or sentinel that it is.
+    pub error: Option<Name>,
+    /// What has been said so far of a request that is being built.
+    pub method: Option<&'static str>,
+    pub url: Option<Rc<str>>,
+    /// It is a response's status.
+    pub is_status: bool,
+    pub is_null: bool,
+    /// It is inside `expect(…)` or `assertThat(…)`, so its methods assert.
+    pub is_expected: bool,
+    /// For a condition, what follows if it is true and if it is false.
+    pub implies: [Vec<(Option<usize>, Claim)>; 2],
+    /// The texts inside a list or an object.
+    pub texts: Vec<Rc<str>>,
+}
+
+impl Value {
+    pub fn text(text: impl Into<Rc<str>>) -> Value {
+        Value { text: Some(text.into()), ..Value::default() }
+    }
+
+    pub fn of(action: Option<usize>) -> Value {
+        Value { action, ..Value::default() }
+    }
+
+    /// As it reads inside a text.
+    pub fn shown(&self) -> String {
+        self.text.as_deref().map_or_else(|| HOLE.to_string(), str::to_owned)
+    }
+}
+
+/// Fills `%s`, `%d`, `{}` and `{name}` in order.
+pub fn formatted(format: &str, args: &[Value]) -> Value {
+    let (mut text, mut rest, mut args) = (String::new(), format, args.iter());
+    while let Some(start) = rest.find(['%', '{']) {
+        let is_end = |c: char| {
+            if rest[start..].starts_with('%') { c.is_ascii_alphabetic() } else { c == '}' }
+        };
+        let Some(length) = rest[start..].find(is_end) else { break };
+        text += &rest[..start];
+        text += &args.next().map_or_else(|| HOLE.to_string(), Value::shown);
+        rest = &rest[start + length + 1..];
+    }
+    Value::text(text + rest)
+}
