@@ -81,8 +81,8 @@ pub fn report_syntax_errors(root: Syntax<'_>, file: &SourceFile, facts: &mut Fil
     let errors = errors_where(root, |parent, child| {
         let is_small = child.start_position().row == child.end_position().row;
         let is_fault = child.is_error() || child.is_missing();
-        !among(&gaps.harmless_under, child)
-            && !(is_fault && is_small && among(&gaps.harmless_in, parent))
+        let is_harmless = is_fault && is_small && among(&gaps.harmless_in, parent);
+        !is_harmless && !among(&gaps.harmless_under, child)
     });
     let mut is_reported = vec![false; facts.decls.len()];
     for error in errors {

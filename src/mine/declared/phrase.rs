@@ -114,12 +114,11 @@ fn breach(rule: &Rule, verbs: &Verbs) -> Option<Predicate> {
             };
             let text = match (side, measure) {
                 (Side::AtLeast, _) => format!("{less} than {size}"),
-                (Side::Above, _) => format!("{size} or {less}"),
+                (Side::Above, _) => format!("at most {size}"),
                 (Side::Exactly, Measure::Characters) => format!("not {size} long"),
                 (Side::Exactly, _) => format!("other than {size}"),
                 (Side::AtMost, _) => format!("{more} than {size}"),
-                (Side::Below, Measure::Value) => format!("{size} or more"),
-                (Side::Below, _) => format!("{size} or {more}"),
+                (Side::Below, _) => format!("at least {size}"),
             };
             Predicate(if *measure == Measure::Items { verbs.has } else { verbs.is }, text)
         }
@@ -134,15 +133,10 @@ fn breach(rule: &Rule, verbs: &Verbs) -> Option<Predicate> {
 fn joined(predicates: Vec<Predicate>, conjunction: &str) -> String {
     let shares = |a: &Predicate, b: &Predicate| a.0 == b.0 && !a.0.ends_with("not");
     let clause = |run: &[Predicate]| {
-        let rests: Vec<&str> = run.iter().map(|predicate| predicate.1.as_str()).collect();
+        let mut rests: Vec<&str> = run.iter().map(|predicate| predicate.1.as_str()).collect();
         // After "not a number", a bare "less than 1" would seem to be negated too.
-        match rests[..rests.len() - 1].iter().any(|rest| rest.starts_with("not ")) {
-            true => list(
-                &rests.iter().map(|rest| format!("{} {rest}", run[0].0)).collect::<Vec<_>>(),
-                conjunction,
-            ),
-            false => format!("{} {}", run[0].0, list(&rests, conjunction)),
-        }
+        rests.sort_by_key(|rest| rest.starts_with("not "));
+        format!("{} {}", run[0].0, list(&rests, conjunction))
     };
     let clauses: Vec<String> = predicates.chunk_by(shares).map(clause).collect();
     match predicates.len() > clauses.len() {

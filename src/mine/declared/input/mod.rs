@@ -25,8 +25,6 @@ const MAX_DEPTH: usize = 3;
 /// Everything that one field of some input must satisfy.
 #[derive(Clone, Debug)]
 pub struct Check {
-    /// As in the code; a nested one is `address.city`.
-    pub field: String,
     /// "the title is missing or longer than 255 characters"
     pub violation: String,
     /// The canonical text that gets fingerprinted.
@@ -162,7 +160,6 @@ fn flatten(field: Field, path: &str, owner: &str, checks: &mut Vec<Check>) {
         checks.push(Check {
             violation: phrase::violation(&subject, &rules),
             meaning: format!("{}: {}", plain_key(&name), meaning(&rules)),
-            field: name.clone(),
             file: field.file,
             line: field.line,
         });

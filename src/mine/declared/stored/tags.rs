@@ -100,7 +100,8 @@ pub fn rust_entity(program: &Program, class: DeclRef) -> Option<Entity> {
     };
     let settings = marks.clone().filter(|mark| matches!(mark.name(), "diesel" | "sea_orm"));
     let table = settings.clone().find_map(|mark| mark.option("table_name"));
-    if !DERIVES.into_iter().any(derives) && !(derives("Queryable") && table.is_some()) {
+    let is_entity = DERIVES.into_iter().any(derives) || (derives("Queryable") && table.is_some());
+    if !is_entity {
         return None;
     }
     let mut entity = Entity::of_class(program, class);

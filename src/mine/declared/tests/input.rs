@@ -42,7 +42,7 @@ const subject = base.omit({ secret: true }).extend({
         "the title is missing, empty or longer than 80 characters",
         "the kind is not `a` or `b`",
         "the lines are missing or have more than 5 items",
-        "a line's count is missing, is not a whole number or is 0 or less",
+        "a line's count is missing, at most 0 or not a whole number",
     ]);
 }
 
@@ -68,7 +68,7 @@ fn valibot_typebox_and_json_schema() {
     rejects(
         "a.ts",
         "import { Type } from '@sinclair/typebox'; const subject = Type.Object({ age: Type.Integer({ minimum: 18 }) })",
-        &["the age is missing, is not a whole number or is less than 18"],
+        &["the age is missing, less than 18 or not a whole number"],
     );
     rejects(
         "a.ts",
@@ -127,7 +127,7 @@ class Subject(Base):
         &[
             "the email is missing or not a valid email address",
             "the note is longer than 5 characters",
-            "the length is 0 or less",
+            "the length is at most 0",
             "the code is missing or shorter than 3 characters",
             "the kind is not `a` or `b`",
         ],
@@ -148,7 +148,7 @@ class Subject(Schema):
     id = fields.Int(dump_only=True, required=True)
     age = fields.Int(required=True, validate=validate.Range(min=0, min_inclusive=False))
 ",
-        &["the age is missing or 0 or less"],
+        &["the age is missing or at most 0"],
     );
     rejects(
         "a.py",
@@ -200,7 +200,7 @@ fn bean_validation_go_tags_and_rust_attributes() {
     rejects("Subject.java", "import jakarta.validation.constraints.*;
 record Subject(@NotBlank @Size(max = 9) String name, @DecimalMin(value = \"0\", inclusive = false) double rate,
   @NotNull(groups = Update.class) Long id) {}",
-        &["the name is missing, blank or longer than 9 characters", "the rate is 0 or less"]);
+        &["the name is missing, blank or longer than 9 characters", "the rate is at most 0"]);
     rejects(
         "a.go",
         "package a
@@ -220,7 +220,7 @@ type Subject struct {
         "a.rs",
         "struct Subject { #[validate(email, length(max = 9))] mail: String, #[garde(range(min = 1))] count: u32 }",
         &[
-            "the mail is not a valid email address or is longer than 9 characters",
+            "the mail is longer than 9 characters or not a valid email address",
             "the count is less than 1",
         ],
     );
