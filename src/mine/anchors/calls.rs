@@ -261,7 +261,8 @@ impl<'a> Walk<'a> {
         let app = &self.known.program.app_of(self.test.file).name;
         // After a redirect that is followed, the status is another route's.
         let follows = ["follow", "follow_redirects"].iter().any(|it| call.named(it).is_some());
-        let route = self.known.routes.serving(method, url, app).filter(|_| !follows);
+        let route =
+            self.known.routes.serving(method, url, app, self.language()).filter(|_| !follows);
         Some(self.act(Subject::Request(route)))
     }
 }

@@ -24,7 +24,11 @@ pub fn test_cases(program: &Program, file: FileId) -> Vec<TestCase> {
         function: file.decl(function),
     };
     if source.language == Language::TypeScript {
-        let titled = if source.role == Role::Test { titled_tests(facts) } else { Vec::new() };
+        let mocks_the_server = |import: &Import| {
+            matches!(import.module.split('/').next(), Some("msw" | "nock" | "fetch-mock"))
+        };
+        let is_real = source.role == Role::Test && !facts.imports.iter().any(mocks_the_server);
+        let titled = if is_real { titled_tests(facts) } else { Vec::new() };
         return titled.into_iter().map(|(title, function)| case(stem, title, function)).collect();
     }
     let tests = facts.decl_ids().filter(|it| is_test_function(program, file.decl(*it)));

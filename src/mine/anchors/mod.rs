@@ -164,7 +164,11 @@ impl<'a> Known<'a> {
             places.iter().map(|(block, at)| &self.blocks[*block].scenarios[*at]).collect();
         let (block, scenario) =
             places[choice::single_out(self, &scenarios, &action.claims, function.is_none())?];
-        Some((block, Some(scenario)))
+        // A route does more than the service that it calls, so only its refusals are the service's.
+        let is_part = matches!(action.subject, Subject::Function(_))
+            && self.blocks[block].scenarios[scenario].kind == ScenarioKind::Success
+            && self.blocks[block].entries.iter().any(|label| label.contains(" /"));
+        (!is_part).then_some((block, Some(scenario)))
     }
 
     /// A test of a function inside one operation shows that function's own refusals. One of a

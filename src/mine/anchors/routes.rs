@@ -18,6 +18,7 @@ pub struct Routes<'a> {
 struct Route<'a> {
     position: usize,
     app: &'a str,
+    language: Language,
     method: &'a str,
     path: &'a str,
     segments: Vec<&'a str>,
@@ -29,9 +30,17 @@ impl<'a> Routes<'a> {
         let mut names = FxHashMap::default();
         for (position, entry) in entries.entries.iter().enumerate() {
             let Trigger::Route { method, path, .. } = &entry.trigger else { continue };
-            let route = Route { position, app: &entry.app, method, path, segments: segments(path) };
+            let language = program[entry.file].source.language;
+            let route = Route {
+                position,
+                app: &entry.app,
+                language,
+                method,
+                path,
+                segments: segments(path),
+            };
             routes.by_length.entry(route.segments.len()).or_default().push(route);
-            if program[entry.file].source.language == Language::Python {
+            if language == Language::Python {
                 let in_file =
                     names.entry(entry.file).or_insert_with(|| route_names(program, entry.file));
                 let name =
@@ -52,13 +61,15 @@ impl<'a> Routes<'a> {
         is_one.then(|| paths[0].split('/').map(filled).collect::<Vec<_>>().join("/"))
     }
 
-    /// The position among the entries of the route that serves a request, if just one can.
-    pub fn serving(&self, method: &str, url: &str, app: &str) -> Option<usize> {
+    /// The position among the entries of the route that serves a request, if just one can. A test
+    /// in another language is a client's, and what answers it is most likely a mock.
+    pub fn serving(&self, method: &str, url: &str, app: &str, language: Language) -> Option<usize> {
         let path = path_of(url)?;
         let asked = segments(path);
         let serves = |route: &&Route<'_>| {
             (route.method == method
                 || route.method == "ANY" && !matches!(method, "OPTIONS" | "HEAD"))
+                && route.language == language
                 && route.segments.iter().zip(&asked).all(|(own, asked)| fits(own, asked))
         };
         let rank = |route: &Route<'_>| {
