@@ -164,10 +164,10 @@ impl<'a> Known<'a> {
             places.iter().map(|(block, at)| &self.blocks[*block].scenarios[*at]).collect();
         let (block, scenario) =
             places[choice::single_out(self, &scenarios, &action.claims, function.is_none())?];
-        // A route does more than the service that it calls, so only its refusals are the service's.
+        // An entry point does more than the service that it calls; only its refusals are the same.
         let is_part = matches!(action.subject, Subject::Function(_))
             && self.blocks[block].scenarios[scenario].kind == ScenarioKind::Success
-            && self.blocks[block].entries.iter().any(|label| label.contains(" /"));
+            && self.blocks[block].entries.iter().any(|label| !label.starts_with("export "));
         (!is_part).then_some((block, Some(scenario)))
     }
 
