@@ -103,10 +103,7 @@ fn coloured<S: RawStream>(stream: S, context: &Context) -> AutoStream<S> {
     }
 }
 
-/// "1 spec", "2 specs".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {}", if count == 1 { noun.to_owned() } else { crate::words::plural(noun) })
-}
+pub use crate::words::counted;
 
 fn gap_warning(gaps: &[Gap]) -> Option<String> {
     if gaps.is_empty() {

@@ -4,7 +4,7 @@ use super::entries::{Placed, longest_known};
 use super::modules::{file_stem, folders_within};
 use super::topic::{is_noise, key_of, subject_words, words_of};
 use super::units::{Unit, UnitId};
-use crate::link::paths::folder_of;
+use crate::link::paths::{file_name, folder_of};
 use crate::link::{DeclRef, FileId, Program};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -126,6 +126,7 @@ impl<'a> Claims<'a> {
             .or(by_name.map(|unit| (unit, Claim::Name)))
             .or_else(|| self.by_folder_name(file, reach).map(in_folder))
             .or(only_caller)
+            .or_else(|| self.by_app(file, reach).map(in_folder))
     }
 
     /// Code laid out by feature: a folder above the file has this unit's handlers, no other's, and
@@ -145,6 +146,20 @@ impl<'a> Claims<'a> {
             folder = folder_of(folder);
         }
         None
+    }
+
+    /// The rest of a service that is named after one of its units.
+    fn by_app(&self, file: FileId, reach: &Reach) -> Option<UnitId> {
+        let app = self.program.app_of(file);
+        let name = Some(file_name(&app.folder)).filter(|_| !reach.is_wide())?;
+        let at_home = |key: &str| {
+            self.by_key.get(key)?.iter().copied().find(|unit| self.units[*unit].app == app.name)
+        };
+        let words = words_of(name);
+        words
+            .last()
+            .filter(|last| *last == "service")
+            .and_then(|_| longest_known(&subject_words(name), at_home))
     }
 
     fn by_name(&self, file: FileId, reach: &Reach) -> Option<UnitId> {

@@ -19,6 +19,6 @@ pub use capabilities::capabilities;
 pub use entries::{is_export, longest_known};
 pub use files::Claim;
 pub use modules::{file_stem, folders_within};
-pub use summary::{is_link_word, ranked, summarise};
+pub use summary::{is_link_word, operation_name, ranked, summarise};
 pub use topic::{Basis, is_noise, key_of, key_words, path_topic, resources, subject_words};
 pub use units::{Unit, UnitId, Units};

@@ -94,7 +94,16 @@ impl<'p> Modules<'p> {
                 return Topic::new(words, Basis::Leftover);
             }
         }
-        let mut words = subject_words(file_stem(path));
+        let stem = file_stem(path);
+        if words_of(stem).last().is_some_and(|last| last.ends_with("util") || is_grab_bag(last)) {
+            return Some(Topic::fixed("shared", Basis::Leftover));
+        }
+        let mut words = subject_words(stem);
+        if words.is_empty()
+            && !matches!(stem, "index" | "lib" | "mod" | "main" | "app" | "__init__")
+        {
+            words = words_of(stem);
+        }
         words.truncate(2);
         Topic::new(words, Basis::Leftover)
     }

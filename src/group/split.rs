@@ -83,7 +83,10 @@ struct Theme {
 /// What a block could be filed under, apart from the words that are `said` already.
 fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
     let fresh = |mut words: Vec<String>| {
-        words.retain(|word| !said.contains(&singular(word)) && !is_plain_verb(word));
+        let is_said = |word: &str| {
+            said.iter().any(|it| *it == singular(word) || it.len() > 3 && word.starts_with(it))
+        };
+        words.retain(|word| !is_said(word) && !is_plain_verb(word));
         words.truncate(3);
         words
     };
@@ -96,6 +99,7 @@ fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
         .push((fresh(subject_words(folder_of(&block.source).rsplit('/').next().unwrap_or(""))), 6));
     found.extend(block.entities.first().map(|entity| (fresh(subject_words(entity)), 8)));
     if is_requirement(block) {
+        found.extend(block.entries.is_empty().then(|| (fresh(vec!["internals".to_owned()]), 5)));
         let name = words_of(&block.name);
         let nouns = fresh(
             name.iter()
@@ -135,6 +139,7 @@ fn best_theme(
         lines: usize,
         weighted: usize,
         requirements: usize,
+        served: usize,
         words: &'t [String],
     }
     let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
@@ -144,6 +149,7 @@ fn best_theme(
             tally.lines += whole.lines_of(block);
             tally.weighted += whole.lines_of(block) * theme.weight;
             tally.requirements += usize::from(is_requirement(block));
+            tally.served += usize::from(!block.entries.is_empty());
             tally.words = tally.words.max(&theme.words);
         }
     }
@@ -153,8 +159,12 @@ fn best_theme(
         .filter(|(_, it)| (1..requirements).contains(&it.requirements))
         .collect();
     // A theme that would have to be split again makes a longer name, so size stops counting there.
+    let worth = |it: &Tally| it.weighted * it.lines.min(MAX_LINES - FRAME_LINES) / it.lines;
+    // What most entry points are about is the capability itself, not a part of it.
+    let served = whole.blocks.iter().filter(|block| !block.entries.is_empty()).count();
+    let is_main = |it: &Tally| it.served * 3 > served * 2;
     ranked.sort_by_key(|(_, it)| {
-        std::cmp::Reverse(it.weighted * it.lines.min(MAX_LINES - FRAME_LINES) / it.lines)
+        std::cmp::Reverse(if is_main(it) { worth(it) / 8 } else { worth(it) })
     });
     let mut named = ranked
         .into_iter()

@@ -1,7 +1,7 @@
 //! Says in a line what a set of operations does, and for whom.
 
 use super::capabilities::is_requirement;
-use super::topic::is_noise;
+use super::topic::{is_noise, key_words};
 use crate::model::Block;
 use crate::words::{capitalize, code, is_plural, join, list, plural, singular, split};
 use std::cmp::Reverse;
@@ -51,6 +51,9 @@ const LINK_WORDS: &[&str] = &[
     "via", "with", "when",
 ];
 
+const FILLERS: &[&str] =
+    &["a", "all", "an", "batch", "bulk", "id", "many", "my", "one", "the", "up"];
+
 /// Operations that need no object.
 const WHOLE_PHRASES: [(&str, &[&str]); 3] = [
     ("sign up", &["signup", "sign up", "register"]),
@@ -80,6 +83,34 @@ pub fn verb_theme(verb: &str) -> &str {
     }
 }
 
+/// A block's name as a summary needs it: without a prefix that only the code uses, as in "Create
+/// pms brand" for `PmsBrandController` at `/brand`, and with a verb for a GraphQL query.
+pub fn operation_name(block: &Block) -> String {
+    let mut words = split(block.name.split(['`', '(']).next().unwrap_or(""));
+    let spoken: Vec<String> = block.entries.iter().flat_map(|label| key_words(label)).collect();
+    if let [prefix, next, ..] = split(&block.enforced).as_slice()
+        && !spoken.is_empty()
+        && !spoken.contains(&singular(prefix))
+        && let Some(at) = words
+            .windows(2)
+            .position(|pair| pair[0] == *prefix && singular(&pair[1]) == singular(next))
+    {
+        words.remove(at);
+    }
+    if let (Some("graphql"), Some(first)) = (spoken.first().map(String::as_str), words.first()) {
+        let is_entity =
+            || block.entities.iter().any(|entity| key_words(entity).contains(&singular(first)));
+        if first == "resolve" && !spoken.contains(first) {
+            words[0] = "view".to_owned();
+        } else if !is_verb(first)
+            && (is_entity() || matches!(first.as_str(), "active" | "available" | "current"))
+        {
+            words.insert(0, "view".to_owned());
+        }
+    }
+    words.join(" ")
+}
+
 #[derive(Default)]
 struct Actions {
     object: String,
@@ -107,7 +138,11 @@ pub fn summarise<'a>(
             whole[at] = true;
         } else if let Some((verb, object)) = action(&words, subject) {
             let actions = by_object.entry(key(&object)).or_default();
-            let object = join(&object);
+            let object = join(if key(&object) == key(subject) && is_plural(&join(subject)) {
+                subject
+            } else {
+                &object
+            });
             if actions.object.is_empty() || is_plural(&object) {
                 actions.object = object;
             }
@@ -120,7 +155,7 @@ pub fn summarise<'a>(
     let is_related = |object: &[String]| object.iter().any(|word| subject_key.contains(word));
     ranked.sort_by_key(|(object, it)| {
         (
-            *object != subject_key,
+            !subject_key.ends_with(object),
             Reverse(it.verbs.len()),
             !is_related(object),
             Reverse(it.count),
@@ -156,26 +191,13 @@ fn action(words: &[String], subject: &[String]) -> Option<(String, Vec<String>)>
         {
             (first, rest)
         }
-        Some((last, before)) if is_verb(last) => (last, before),
+        Some((last, before)) if everyday(last).is_some() => (last, before),
         _ => return None,
     };
     let is_filler = |word: &&String| {
-        matches!(
-            word.as_str(),
-            "a" | "an"
-                | "the"
-                | "one"
-                | "many"
-                | "my"
-                | "all"
-                | "batch"
-                | "bulk"
-                | "id"
-                | "up"
-                | "item"
-                | "info"
-                | "data"
-        ) && !subject.contains(word)
+        FILLERS.contains(&word.as_str())
+            || (everyday(verb) == everyday("view")
+                && matches!(word.as_str(), "item" | "info" | "data"))
             || (is_noise(word) && !subject.iter().any(|said| singular(said) == singular(word)))
     };
     let object: Vec<String> = rest
@@ -184,12 +206,21 @@ fn action(words: &[String], subject: &[String]) -> Option<(String, Vec<String>)>
         .filter(|word| !is_filler(word))
         .cloned()
         .collect();
-    let verb = everyday(verb).map_or(verb.as_str(), |kind| SYNONYMS[kind].0);
-    (object.len() <= 3)
-        .then(|| (verb.to_owned(), if object.is_empty() { subject.to_vec() } else { object }))
+    // To add a user to a group is not to create one.
+    let is_move = matches!(verb.as_str(), "add" | "remove")
+        && rest.iter().any(|word| word == "to" || word == "from");
+    let verb = everyday(verb).filter(|_| !is_move).map_or(verb.as_str(), |kind| SYNONYMS[kind].0);
+    let is_implied =
+        object.is_empty() || subject.len() > object.len() && subject.starts_with(&object);
+    let is_echo = (is_implied && subject.iter().any(|word| word == verb)) || object == [verb];
+    (object.len() <= 3 && !is_echo)
+        .then(|| (verb.to_owned(), if is_implied { subject.to_vec() } else { object }))
 }
 
 fn clause(Actions { object, mut verbs, .. }: Actions) -> String {
+    if verbs.iter().any(|verb| verb == "delete") {
+        verbs.retain(|verb| verb != "remove");
+    }
     // What is special to this object says more than that it can be viewed or updated.
     for plain in ["update", "view", "delete"] {
         if verbs.len() > VERBS_SHOWN {
@@ -206,7 +237,7 @@ fn clause(Actions { object, mut verbs, .. }: Actions) -> String {
 
 /// The audiences of the operations that have an entry point, the commonest first. `None` stands
 /// for those that no gate protects.
-pub fn audience_of<'a>(blocks: &[&'a Block]) -> Vec<Option<&'a str>> {
+fn audience_of<'a>(blocks: &[&'a Block]) -> Vec<Option<&'a str>> {
     ranked(
         blocks
             .iter()
@@ -231,8 +262,8 @@ pub fn describe(name: &str, subject: &[String], blocks: &[&Block]) -> (String, S
     let served: Vec<&Block> =
         requirements.iter().copied().filter(|block| !block.entries.is_empty()).collect();
     let operations = if served.is_empty() { &requirements } else { &served };
-    let summary =
-        |most| summarise(operations.iter().map(|block| block.name.as_str()), subject, most);
+    let names: Vec<String> = operations.iter().map(|block| operation_name(block)).collect();
+    let summary = |most| summarise(names.iter().map(String::as_str), subject, most);
     let topic = join(&split(name));
     let audiences = audience_of(&served);
     let gated: Vec<&str> = audiences.iter().flatten().take(2).copied().collect();
@@ -290,7 +321,15 @@ mod tests {
     }
 
     #[test]
+    fn adding_to_something_is_not_creating() {
+        assert_eq!(
+            summary(&["Add items to order", "Remove items from order"]).unwrap(),
+            "add and remove items"
+        );
+    }
+
+    #[test]
     fn a_name_without_a_verb_says_nothing() {
-        assert_eq!(summary(&["Index", "Dashboard"]), None);
+        assert_eq!(summary(&["Index", "Tax rate"]), None);
     }
 }

@@ -24,7 +24,16 @@ pub fn find(slices: &Slices, at: usize, relations: &Relations) -> Vec<Evidence> 
         ("folders", named_file(slices, slice).map(|file| cite(file, 1))),
         ("call graph", relations.inner_calls.get(&at).map(|(file, line)| cite(*file, *line))),
         ("entities", entity(slices, slice)),
-        ("tests", slice.tests.first().map(|file| cite(*file, 1))),
+        (
+            "tests",
+            slice
+                .tests
+                .iter()
+                .min_by_key(|file| {
+                    (!names(slice, file_stem(slices.path(**file))), slices.path(**file).len())
+                })
+                .map(|file| cite(*file, 1)),
+        ),
         ("docs", docs(slices, slice)),
         ("configuration", configuration(slices, slice)),
     ];
@@ -46,7 +55,8 @@ fn names(slice: &Slice, text: &str) -> bool {
 
 fn named_file(slices: &Slices, slice: &Slice) -> Option<FileId> {
     let is_named = |path: &str| names(slice, file_stem(path)) || names(slice, folder_of(path));
-    slice.files.iter().copied().find(|file| is_named(slices.path(*file)))
+    let named = slice.files.iter().copied().filter(|file| is_named(slices.path(*file)));
+    named.min_by_key(|file| file_stem(slices.path(*file)).len())
 }
 
 /// The declaration of an entity that its operations work on, in its own files.

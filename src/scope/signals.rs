@@ -6,6 +6,7 @@ use super::report::{Relation, UncertainArea, Unit};
 use super::slices::{Slice, Slices};
 use super::unit::{exports, lowered};
 use crate::link::FileId;
+use crate::link::paths::file_name;
 use crate::words::list;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -144,7 +145,7 @@ pub fn unassigned(slices: &Slices) -> Vec<UncertainArea> {
     let mut add =
         |area: &str, what: &str, examples: Vec<String>, files: Vec<String>, action: &str| {
             if !files.is_empty() {
-                let reason = format!("{what}: {}.", some_of(&examples, 3));
+                let reason = format!("{what}: {}.", some_of(&examples, 2));
                 areas.push(UncertainArea {
                     files,
                     ..UncertainArea::new(area, reason, action, Vec::new())
@@ -156,15 +157,15 @@ pub fn unassigned(slices: &Slices) -> Vec<UncertainArea> {
     let action = "Leave shared and set-up code as it is; list anything that is a feature under [capabilities] in specmine.toml.";
     add(
         "Code outside every unit",
-        "These have exports, but no one feature names or uses them",
+        "These have exports, but belong to no single feature",
         places,
         paths(&sources),
         action,
     );
     add(
         "Tests outside every unit",
-        "These are not named after a unit and call none more than the others",
-        paths(&tests),
+        "Neither their names nor their calls point to one unit",
+        tests.iter().map(|file| file_name(slices.path(*file)).to_owned()).collect(),
         paths(&tests),
         "Check which feature each one covers.",
     );

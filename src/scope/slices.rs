@@ -97,6 +97,7 @@ impl<'a> Slices<'a> {
         slices.place_tests_by_calls();
         slices.gather_files(&project.feature_flags);
         slices.gather_blocks();
+        slices.drop_ubiquitous_entities();
         slices.tell_names_apart();
         slices
     }
@@ -179,6 +180,22 @@ impl<'a> Slices<'a> {
                     .flat_map(|block| block.entities.iter().take(2))
                     .map(String::as_str),
             );
+        }
+    }
+
+    /// An envelope that every response comes in, or the caller, tells no unit from another.
+    fn drop_ubiquitous_entities(&mut self) {
+        let mut users: FxHashMap<&str, usize> = FxHashMap::default();
+        self.all
+            .iter()
+            .flat_map(|slice| &slice.entities)
+            .for_each(|entity| *users.entry(entity).or_default() += 1);
+        let most = (self.all.len() / 3).max(4);
+        for slice in &mut self.all {
+            let key = &slice.unit.key;
+            slice
+                .entities
+                .retain(|entity| users[entity] <= most || key_of(&subject_words(entity)) == *key);
         }
     }
 

@@ -35,17 +35,24 @@ pub fn describe(slices: &Slices, slice: &Slice, exports: &[Export]) -> (String, 
         summarise(names.iter().map(String::as_str), &slice.unit.words, most)
             .map(|text| capitalize(&text))
     };
+    let serves = || format!("Serves {}", some_of(&addresses(slice), 3));
     let (description, user_goal) = match (summary(3), summary(1)) {
         _ if slice.unit.key == "service-status" => (
             format!("Reports on the running service at {}", some_of(&addresses(slice), 4)),
             "Check that the service is up".to_owned(),
         ),
+        _ if slice.unit.key == "static-file" => {
+            (serves(), "Load the files that the site's pages need".to_owned())
+        }
+        _ if slice.unit.key == "graphql" && !is_module(slice) => {
+            (serves(), "Send GraphQL requests".to_owned())
+        }
         _ if is_module(slice) && !exports.is_empty() => {
-            let types_first = exports
-                .iter()
-                .filter(|it| it.kind != "function")
-                .chain(exports.iter().filter(|it| it.kind == "function"));
-            let offered: Vec<&str> = types_first.map(|export| export.name.as_str()).collect();
+            let mut exports: Vec<&Export> = exports.iter().collect();
+            exports.sort_by_key(|it| {
+                (it.kind == "function", !key_words(&it.name).contains(&slice.unit.key))
+            });
+            let offered: Vec<&str> = exports.iter().map(|export| export.name.as_str()).collect();
             let goal = summary(1)
                 .unwrap_or_else(|| format!("Use {}", some_of(&offered[..offered.len().min(2)], 2)));
             let lead = summary(2).map_or(String::new(), |what| format!("{what}. "));
@@ -69,10 +76,7 @@ pub fn describe(slices: &Slices, slice: &Slice, exports: &[Export]) -> (String, 
                     ),
                     format!("Use {}", join(&slice.unit.words)),
                 ),
-                false => (
-                    format!("Serves {}", some_of(&addresses, 3)),
-                    format!("{verb} {}", some_of(&addresses[..1], 1)),
-                ),
+                false => (serves(), format!("{verb} {}", some_of(&addresses[..1], 1))),
             }
         }
     };
@@ -107,7 +111,8 @@ pub fn addresses(slice: &Slice) -> Vec<String> {
 
 /// The names of its Requirements, else what its handlers, methods and pages suggest.
 pub fn operation_names(slices: &Slices, slice: &Slice) -> Vec<String> {
-    let mut names: Vec<String> = slice.blocks.iter().map(|block| block.name.clone()).collect();
+    let mut names: Vec<String> =
+        slice.blocks.iter().map(|block| group::operation_name(block)).collect();
     let says_something = |names: &[String]| {
         summarise(names.iter().map(String::as_str), &slice.unit.words, 1).is_some()
     };

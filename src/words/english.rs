@@ -106,6 +106,11 @@ pub fn plural(phrase: &str) -> String {
     }
 }
 
+/// "1 spec", "2 specs".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {}", if count == 1 { noun.to_owned() } else { plural(noun) })
+}
+
 pub fn singular(phrase: &str) -> String {
     let ends_in = |ends: &[&str]| ends.iter().any(|end| phrase.ends_with(end));
     let without = |count: usize| phrase[..phrase.len() - count].to_owned();

@@ -148,3 +148,39 @@ fn a_new_route_or_file_moves_nothing() {
         assert_unmoved();
     }
 }
+
+/// Handlers with four checks each, which make long blocks.
+fn guarded(routes: &[String]) -> String {
+    let check =
+        |limit: usize| format!("    if n == {limit}:\n        raise HTTPException(40{limit})\n");
+    let checks: String = (0..4).map(check).collect();
+    let source = app(routes).replace("():\n", &format!("(n: int):\n{checks}"));
+    format!("from fastapi import HTTPException\n{source}")
+}
+
+#[test]
+fn a_long_capability_is_split_by_sub_resource() {
+    let mut routes = crud("/orders/{order}", "notes refunds");
+    routes.extend(crud("", "orders"));
+    let project = Project::new(&[FASTAPI, ("orders.py", &guarded(&routes))]);
+    project.succeed(&["mine", "--capability", "orders"]);
+    let specs = project.specs();
+    let names: Vec<&str> = specs.keys().map(|path| path.split('/').nth(2).unwrap()).collect();
+    assert_eq!(names, ["orders-notes", "orders"]);
+    assert!(specs.values().all(|spec| spec.lines().count() <= 500));
+    let requirements = specs.values().map(|spec| spec.matches("### Requirement:").count());
+    assert_eq!(requirements.sum::<usize>(), routes.len());
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_routes() {
+    let handler = |version: &str| {
+        app(&[format!("GET /{version}/orders")]).replace(&format!("get__{version}_"), "list_")
+    };
+    let project = Project::new(&[FASTAPI, ("old.py", &handler("v1")), ("new.py", &handler("v2"))]);
+    let model = project.json(&["mine", "--all"]);
+    let blocks = items(&model["capabilities"][0]["blocks"]);
+    let mut names: Vec<&str> = blocks.iter().map(|block| block["name"].as_str().unwrap()).collect();
+    names.sort();
+    assert_eq!(names, ["List orders (`GET /v1/orders`)", "List orders (`GET /v2/orders`)"]);
+}

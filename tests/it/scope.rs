@@ -91,7 +91,7 @@ fn units_are_slices_through_the_layers() {
     assert_eq!(orders["valueProfile"]["userGoal"], "View and cancel orders");
     assert_eq!(
         column(&orders["evidence"], "source"),
-        ["routes", "folders", "call graph", "tests", "docs"]
+        ["routes", "folders", "call graph", "entities", "tests", "docs"]
     );
     assert_eq!(orders["triangulationStrength"], "strong");
     assert_eq!(orders["unitInventory"]["routes"][1]["file"], "src/server.ts:7");

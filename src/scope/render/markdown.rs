@@ -210,6 +210,7 @@ fn unit(unit: &Unit) -> String {
         ("Category", inert(&value.value_category)),
         ("Capability", code(&unit.capability)),
         ("Flow", inert(&technical.data_flow_summary)),
+        ("Main modules", spans(&technical.primary_modules, LISTED)),
         ("Files", spans(&unit.related_files, LISTED)),
         ("Entry points", spans(&others, 2 * LISTED)),
         ("Tests", spans(&tests, 3)),

@@ -7,7 +7,7 @@ pub use markdown::markdown;
 pub use text::text;
 
 use super::report::{Report, Unit};
-use crate::words::plural;
+use crate::words::counted;
 use std::cmp::Reverse;
 
 /// The units with the most entry points first.
@@ -15,10 +15,6 @@ fn by_size(report: &Report) -> Vec<&Unit> {
     let mut units: Vec<&Unit> = report.discovered_units.iter().collect();
     units.sort_by_key(|unit| Reverse(unit.operations));
     units
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {}", if count == 1 { noun.to_owned() } else { plural(noun) })
 }
 
 /// "12 units with 80 routes and 4 pages".
@@ -55,7 +51,7 @@ fn totals(report: &Report) -> String {
 
 /// The command that writes the spec of the largest unit.
 fn next_command(report: &Report) -> String {
-    let path = &report.target_path;
+    let path = report.target_path.replace(char::is_control, "?");
     let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c));
     let target = match path.as_str() {
         "." => String::new(),

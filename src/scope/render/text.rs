@@ -1,10 +1,10 @@
 //! The terminal summary, which fits a screen or two.
 
-use super::{by_size, counted, next_command, totals};
+use super::{by_size, next_command, totals};
 use crate::group::ranked;
 use crate::scope::paths::some_of;
 use crate::scope::report::{Report, Unit};
-use crate::words::printable;
+use crate::words::{counted, printable};
 use anstyle::Style;
 
 const BOLD: Style = Style::new().bold();
@@ -40,7 +40,7 @@ pub fn text(report: &Report) -> String {
     lines.extend(notes("Limitations", report.limitations.clone()));
     lines.push(String::new());
     lines.push("`--format markdown` gives the whole report. Next, write a spec (or all of them, with --all):".to_owned());
-    lines.push(format!("  {BOLD}{}{BOLD:#}", printable(&next_command(report))));
+    lines.push(format!("  {BOLD}{}{BOLD:#}", next_command(report)));
     lines.join("\n") + "\n"
 }
 
