@@ -6,6 +6,8 @@ mod cli;
 mod config;
 mod drift;
 mod entry;
+mod excerpt;
+mod explain;
 mod extract;
 mod grammar;
 mod graph;
@@ -18,6 +20,7 @@ mod model;
 mod routes;
 mod scope;
 mod spec;
+mod states;
 mod survey;
 mod words;
 

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod context;
 mod diff;
+mod explain;
 mod graph;
 mod mine;
 mod mine_json;
@@ -11,6 +12,7 @@ mod output;
 mod routes;
 mod scope;
 mod spec_folder;
+mod states;
 mod writing;
 
 use clap::{ColorChoice, Parser};
@@ -50,6 +52,8 @@ commands! {
     Graph => graph,
     Routes => routes,
     Scope => scope,
+    States => states,
+    Explain => explain,
     Completions => completions,
 }
 

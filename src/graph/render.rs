@@ -40,19 +40,24 @@ pub fn dot(graph: &Graph) -> String {
     lines.join("\n") + "\n}\n"
 }
 
-pub fn mermaid(graph: &Graph) -> String {
+/// Text that Mermaid shows as it is, in a label of any kind.
+pub fn mermaid_text(text: &str) -> String {
     let escaped = |c: char| match c.is_alphanumeric() || "._/-@ ".contains(c) {
         true => c.to_string(),
         false => format!("#{};", c as u32),
     };
+    printable(text).chars().map(escaped).collect()
+}
+
+pub fn mermaid(graph: &Graph) -> String {
     let picture = Picture::new(graph);
     let mut lines = vec!["flowchart LR".to_owned()];
-    lines.extend(picture.nodes.iter().map(|(at, symbol)| {
-        format!(
-            "  n{at}[\"{}\"]",
-            printable(symbol.qualified_name()).chars().map(escaped).collect::<String>()
-        )
-    }));
+    lines.extend(
+        picture
+            .nodes
+            .iter()
+            .map(|(at, symbol)| format!("  n{at}[\"{}\"]", mermaid_text(symbol.qualified_name()))),
+    );
     lines.extend(picture.arrows.iter().map(|((from, to), resolution)| match label(*resolution) {
         Some(label) => format!("  n{from} -. {label} .-> n{to}"),
         None => format!("  n{from} --> n{to}"),

@@ -1,0 +1,67 @@
+//! The blocks that an id, an entry point or a place in the code names, with their source lines.
+
+mod find;
+mod text;
+
+pub use find::{Place, find};
+pub use text::text;
+
+use crate::excerpt::Lines;
+use crate::model::{Block, Evidence};
+use crate::survey::Codebase;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct Explanation {
+    pub matches: Vec<Match>,
+    /// What each piece of the matches' evidence cites.
+    pub excerpts: BTreeMap<Evidence, Vec<SourceLine>>,
+    pub skipped: Option<Skipped>,
+}
+
+pub struct Match {
+    pub capability: String,
+    /// Asked for by a line, it keeps only the scenarios that cite that line.
+    pub block: Block,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
+    pub text: String,
+}
+
+/// A file that gives no rules.
+#[derive(Serialize)]
+pub struct Skipped {
+    pub file: String,
+    pub reason: String,
+}
+
+impl Explanation {
+    pub fn of(matches: Vec<Match>, codebase: &Codebase) -> Explanation {
+        let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
+        let mut excerpts = BTreeMap::new();
+        for evidence in matches.iter().flat_map(|it| all_evidence(&it.block)) {
+            let file = &evidence.file;
+            let read = || Lines::new(codebase.text(file).unwrap_or_default());
+            let lines = files.entry(file).or_insert_with(read);
+            let shown =
+                |line| Some(SourceLine { file: file.clone(), line, text: lines.shown(line)? });
+            let statement = lines.statement(evidence.line, evidence.kind);
+            excerpts.insert(evidence.clone(), statement.filter_map(shown).collect());
+        }
+        Explanation { matches, excerpts, skipped: None }
+    }
+
+    pub fn of_skipped(file: &str, reason: &str) -> Explanation {
+        let skipped = Skipped { file: file.to_owned(), reason: reason.to_owned() };
+        Explanation { skipped: Some(skipped), ..Explanation::default() }
+    }
+}
+
+fn all_evidence(block: &Block) -> impl Iterator<Item = &Evidence> {
+    block.evidence.iter().chain(block.scenarios.iter().flat_map(|scenario| &scenario.evidence))
+}

@@ -1,0 +1,79 @@
+//! An explanation for a terminal: each sentence, then the lines that it came from.
+
+use super::{Explanation, Match, SourceLine};
+use crate::model::{BlockKind, Evidence, Scenario};
+use crate::words::printable;
+use anstyle::{AnsiColor, Style};
+use std::collections::BTreeMap;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const KEYWORD: Style = AnsiColor::Cyan.on_default();
+
+pub fn text(explanation: &Explanation) -> String {
+    if let Some(skipped) = &explanation.skipped {
+        return format!("{} gives no rules: {}.\n", printable(&skipped.file), skipped.reason);
+    }
+    let blocks = explanation.matches.iter().map(|it| block(it, explanation).join("\n") + "\n");
+    blocks.collect::<Vec<_>>().join("\n")
+}
+
+fn block(Match { capability, block }: &Match, explanation: &Explanation) -> Vec<String> {
+    let kind = if block.kind == BlockKind::Requirement { "Requirement" } else { "Invariant" };
+    let mut lines = vec![format!("{BOLD}{kind}: {}{BOLD:#}", block.name)];
+    let facts = [
+        ("id", block.id.clone()),
+        ("capability", capability.clone()),
+        ("entry", block.entries.join(", ")),
+        ("entities", block.entities.join(", ")),
+        ("depends on", block.depends_on.join(", ")),
+        ("triggers", block.triggers.join(", ")),
+        ("verified by", block.verified_by.clone().unwrap_or_default()),
+    ];
+    let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
+    lines.extend(known.map(|(key, value)| format!("  {DIM}{key}:{DIM:#} {}", printable(&value))));
+    lines.extend([String::new(), format!("  {}", block.description)]);
+    lines.extend(sources(&block.evidence, explanation));
+    for it in &block.scenarios {
+        lines.extend(scenario(it));
+        lines.extend(sources(&it.evidence, explanation));
+    }
+    for note in &block.uncertainties {
+        lines.extend([String::new(), format!("  {BOLD}Uncertain:{BOLD:#} {note}")]);
+    }
+    lines
+}
+
+fn scenario(scenario: &Scenario) -> Vec<String> {
+    let step = |keyword: &str, text: &str| format!("    {KEYWORD}{keyword:4}{KEYWORD:#} {text}");
+    let title = format!("  {BOLD}Scenario: {}{BOLD:#}", scenario.name);
+    let mut lines = vec![String::new(), title, step("WHEN", &scenario.when)];
+    let keywords = std::iter::once("THEN").chain(std::iter::repeat("AND"));
+    lines.extend(keywords.zip(&scenario.then).map(|(keyword, text)| step(keyword, text)));
+    let test = |test: &String| format!("    {DIM}test:{DIM:#} {}", printable(test));
+    lines.extend(scenario.test.iter().map(test));
+    lines
+}
+
+/// Each file once, in the order of the evidence, with its lines in their own order.
+fn sources(evidence: &[Evidence], explanation: &Explanation) -> Vec<String> {
+    let mut files: Vec<(&Evidence, BTreeMap<u32, &str>)> = Vec::new();
+    for cited in evidence {
+        let lines = explanation.excerpts[cited].iter();
+        let lines = lines.map(|SourceLine { line, text, .. }| (*line, text.as_str()));
+        match files.iter_mut().find(|(first, _)| first.file == cited.file) {
+            Some((_, known)) => known.extend(lines),
+            None => files.push((cited, lines.collect())),
+        }
+    }
+    let mut out = Vec::new();
+    for (first, lines) in files {
+        out.push(format!("    {DIM}--> {}:{}{DIM:#}", printable(&first.file), first.line));
+        let indent = |text: &&str| text.len() - text.trim_start_matches(' ').len();
+        let shared = lines.values().map(indent).min().unwrap_or(0);
+        let row =
+            |(line, text): (u32, &str)| format!("{DIM}{line:>7} |{DIM:#} {}", &text[shared..]);
+        out.extend(lines.into_iter().map(row));
+    }
+    out
+}
