@@ -7,6 +7,7 @@
 mod anchors;
 mod blocks;
 mod declared;
+mod dispatch;
 mod phrase;
 mod reach;
 mod rule;

@@ -180,7 +180,15 @@ impl Outcome {
                 Outcome::Respond { status: change(status), body: change(body), refuses: *refuses }
             }
             Outcome::Set { target, value, role } => {
-                Outcome::Set { target: change(target), value: change(value), role: *role }
+                {
+                    // What is written to stays a field, even where its old value is known.
+                    let target = Term::labelled(
+                        target.op.clone(),
+                        target.parts.iter().map(&mut *change).collect(),
+                        target.label.clone(),
+                    );
+                    Outcome::Set { target, value: change(value), role: *role }
+                }
             }
             Outcome::Effect(effect) => {
                 Outcome::Effect(Effect { thing: change(&effect.thing), ..effect.clone() })
@@ -217,6 +225,15 @@ impl Rule {
 
     pub fn when(&self) -> Term {
         Term::all(self.active().cloned())
+    }
+
+    /// What a rejection proves about a state for the code that gets past it.
+    pub fn proves(&self) -> Option<Term> {
+        let mut active = self.active();
+        active
+            .next()
+            .filter(|only| only.membership().is_some() && active.next().is_none())
+            .map(Term::not)
     }
 
     pub fn is_unconditional(&self) -> bool {

@@ -7,11 +7,11 @@ use super::run::{Runner, class_of, status_of_reason};
 use super::term::{Op, Rewriter, Term, positional};
 use super::world::World;
 use crate::entry::{Entry, ErrorHandler};
-use crate::ir::{DeclKind, Language, NodeId};
+use crate::ir::{DeclKind, Language, NodeId, TypeRef};
 use crate::link::{DeclRef, FileId, Meaning, Type};
 
 /// The methods through which a Rust error becomes a response.
-const RESPONDERS: &[&str] =
+pub const RESPONDERS: &[&str] =
     &["into_response", "error_response", "status_code", "respond_to", "response"];
 
 /// Errors that only carry the status that they are given.
@@ -47,7 +47,9 @@ pub fn of_error(world: &World, entry: Option<&Entry>, error: &Term) -> Option<u1
         error.op,
         Op::Record(_) | Op::Symbol(..) | Op::Sentinel(_) | Op::Response | Op::Number(_) | Op::Tuple
     );
-    let entry = entry.filter(|_| is_concrete)?;
+    let Some(entry) = entry.filter(|_| is_concrete) else {
+        return error.class().filter(|class| class.name() == "Http404").map(|_| 404);
+    };
     let language =
         world.program[entry.handler.map_or(entry.file, |handler| handler.file)].source.language;
     if language == Language::Rust {
@@ -310,18 +312,17 @@ fn of_rust_error(world: &World, entry: &Entry, error: &Term, conversions: u32) -
         Op::Response | Op::Tuple => return error.parts.first()?.as_status(),
         _ => {}
     }
-    let Some(class) = type_of(world, error) else { return error.part_named("status")?.as_status() };
-    let responder = RESPONDERS.iter().find_map(|name| {
-        match world.program.member(&Meaning::Decl(class), name) {
-            Meaning::Decl(method)
-                if world.program[method].body.is_some()
-                    && world.program.class_of(method) == Some(class) =>
-            {
-                Some(method)
-            }
-            _ => None,
-        }
-    });
+    let Some(class) = type_of(world, error) else {
+        let wrapped =
+            || of_rust_error(world, entry, &in_variant(world, entry, error)?, conversions + 1);
+        return error.part_named("status").map_or_else(wrapped, Term::as_status);
+    };
+    let own = |name: &&str| {
+        world.program.members(class).iter().copied().find(|member| {
+            world.program[*member].name == *name && world.program[*member].kind.is_callable()
+        })
+    };
+    let responder = RESPONDERS.iter().find_map(own);
     if let Some(responder) = responder {
         return match run(world, responder, error, None) {
             Handled::Status(status) => Some(status),
@@ -331,6 +332,15 @@ fn of_rust_error(world: &World, entry: &Entry, error: &Term, conversions: u32) -
     converted(world, entry, error, class)
         .filter(|_| conversions < 3)
         .and_then(|error| of_rust_error(world, entry, &error, conversions + 1))
+}
+
+/// An outside error inside the one variant of the handler's error type that holds it.
+fn in_variant(world: &World, entry: &Entry, error: &Term) -> Option<Term> {
+    let program = world.program;
+    let Type::Fallible(both) = program.type_of_decl(entry.handler?) else { return None };
+    let holds_it = |variant: &&DeclRef| matches!(&program[**variant].ty, Some(TypeRef::Tuple(payload)) if payload.iter().any(|ty| ty.last_name().zip(error.class()).is_some_and(|(name, class)| name == class.name())));
+    let variant = program.members(world.label(&both.1).entity?).iter().find(holds_it)?;
+    Some(Term::new(Op::Record(class_of(program, *variant).into()), vec![error.clone()]))
 }
 
 /// What `?` turns an error into, through a `From` impl.

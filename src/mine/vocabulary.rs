@@ -269,6 +269,13 @@ pub fn is_lookup_name(name: &str) -> bool {
 /// The words of a type's name that say what it is: `AbstractOrderEntity` is "order".
 pub fn type_words(name: &str) -> Vec<String> {
     let mut words = words::split(name);
+    words.truncate(
+        words
+            .iter()
+            .skip(1)
+            .position(|word| matches!(word.as_str(), "from" | "with"))
+            .map_or(words.len(), |at| at + 1),
+    );
     while words.len() > 1
         && matches!(
             words[0].as_str(),
@@ -305,6 +312,8 @@ pub fn served_words(name: &str) -> Vec<String> {
                     | "rest"
                     | "http"
                     | "grpc"
+                    | "sqlx"
+                    | "diesel"
                     | "self"
                     | "this"
             )
@@ -321,7 +330,7 @@ pub fn is_state_name(name: &str) -> bool {
 pub fn is_error_name(name: &str) -> bool {
     name.ends_with("Error")
         || name.ends_with("Exception")
-        || name.ends_with("Err")
+        || name.ends_with("Err") && name != "Err"
         || name.ends_with("Exists") && name.contains("Already")
         || name
             .strip_prefix("Err")
@@ -399,4 +408,9 @@ const VERBS: &str = "accept acknowledge activate add adjust allocate analyze app
 
 pub fn is_verb(word: &str) -> bool {
     VERBS.split(' ').any(|verb| verb == word)
+}
+
+pub fn is_store(program: &Program, class: DeclRef) -> bool {
+    is_service(program, class)
+        && words::split(&program[class].name).iter().any(|word| is_store_word(word))
 }

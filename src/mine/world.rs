@@ -1,5 +1,6 @@
 //! The program with a summary of each function, built bottom-up and in parallel.
 
+use super::dispatch::Dispatch;
 use super::rule::Summary;
 use super::run::Runner;
 use super::term::{Digest, Label, Sort, Term};
@@ -23,6 +24,7 @@ pub struct World<'p> {
     pub models: FxHashMap<String, String>,
     /// The functions of Rust's `From` impls.
     pub conversions: Vec<DeclRef>,
+    pub dispatch: Dispatch,
 }
 
 #[derive(Default)]
@@ -54,10 +56,18 @@ impl<'p> World<'p> {
     ) -> Self {
         let ids: Vec<FileId> = program.file_ids().collect();
         let is_read = |file: FileId| program[file].source.role != Role::Test && is_read(file);
-        let uses: Vec<Uses> = ids
-            .par_iter()
-            .map(|&file| if is_read(file) { uses_of(program, file) } else { Uses::default() })
-            .collect();
+        let decls = || {
+            ids.iter()
+                .filter(|&&file| is_read(file))
+                .flat_map(|&file| program[file].facts.decl_ids().map(move |decl| file.decl(decl)))
+        };
+        let dispatch = Dispatch::new(program, decls());
+        let uses: Vec<Uses> =
+            ids.par_iter()
+                .map(|&file| {
+                    if is_read(file) { uses_of(program, &dispatch, file) } else { Uses::default() }
+                })
+                .collect();
         let mut writers: FxHashMap<DeclRef, Vec<DeclRef>> = FxHashMap::default();
         for &(written, writer) in uses.iter().flat_map(|uses| &uses.writes) {
             writers.entry(written).or_default().push(writer);
@@ -69,11 +79,6 @@ impl<'p> World<'p> {
             .collect();
         let layers = layers(program, &uses, &mut files);
         let stored = super::declared::stored_entities(program).into_iter().collect();
-        let decls = || {
-            ids.iter()
-                .filter(|&&file| is_read(file))
-                .flat_map(|&file| program[file].facts.decl_ids().map(move |decl| file.decl(decl)))
-        };
         let conversions = decls().filter(|decl| program[*decl].name == "from").collect();
         let mut world = World {
             program,
@@ -83,6 +88,7 @@ impl<'p> World<'p> {
             stored,
             models: FxHashMap::default(),
             conversions,
+            dispatch,
         };
         let classes = decls().filter(|decl| {
             matches!(program[*decl].kind, DeclKind::Class | DeclKind::Interface)
@@ -135,6 +141,19 @@ impl<'p> World<'p> {
             "Reply",
             "Builder",
             "Props",
+            "Create",
+            "Update",
+            "Public",
+            "In",
+            "Input",
+            "Base",
+            "Form",
+            "Body",
+            "Schema",
+            "Payload",
+            "Type",
+            "Status",
+            "Path",
         ];
         let is_telling = |member: &DeclRef| {
             let member = &self.program[*member];
@@ -142,6 +161,11 @@ impl<'p> World<'p> {
                 && (is_state_name(&member.name)
                     || ["id", "uuid"].iter().any(|id| member.name.eq_ignore_ascii_case(id)))
         };
+        if self.program[class].bases.iter().any(|base| {
+            base.last_name().is_some_and(|name| name.ends_with("Enum") || name.ends_with("Choices"))
+        }) {
+            return false;
+        }
         let is_in_domain = self.program[class.file].source.path.split('/').any(|folder| {
             matches!(folder, "domain" | "entities" | "entity" | "models" | "model" | "models.py")
         });
@@ -215,25 +239,6 @@ pub fn is_go_error(ty: &Type) -> bool {
     matches!(ty, Type::External(name, _) if name == "error")
 }
 
-/// The body that a call of `callee` runs: its own, or that of its only implementation.
-pub fn implementation(program: &Program, callee: DeclRef) -> DeclRef {
-    let is_double = |decl: &DeclRef| {
-        let class = program
-            .class_of(*decl)
-            .map(|class| program[class].name.to_ascii_lowercase())
-            .unwrap_or_default();
-        ["mock", "fake", "stub", "noop"].iter().any(|word| class.contains(word))
-    };
-    let mut real = program
-        .implementations(callee)
-        .iter()
-        .filter(|decl| program[**decl].body.is_some() && !is_double(decl));
-    match (program[callee].body, real.next(), real.next()) {
-        (None, Some(only), None) => *only,
-        _ => callee,
-    }
-}
-
 /// The declaration that is summarised for code in `decl`: closures run inside their function.
 pub fn named_owner(program: &Program, mut decl: DeclRef) -> DeclRef {
     while let (DeclKind::Closure, Some(parent)) = (program[decl].kind, program[decl].parent) {
@@ -266,7 +271,7 @@ fn tables(program: &Program, file: FileId, decls: usize) -> FileTables<'_> {
     }
 }
 
-fn uses_of(program: &Program, file: FileId) -> Uses {
+fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
     let facts = &program[file].facts;
     let mut uses = Uses { needs: vec![Vec::new(); facts.decls.len()], writes: Vec::new() };
     for id in facts.node_ids() {
@@ -280,11 +285,13 @@ fn uses_of(program: &Program, file: FileId) -> Uses {
             (NodeKind::Call(call), Meaning::Decl(class)) if program[*class].kind.is_type() => {
                 let needs = &mut uses.needs[owner().decl.index()];
                 needs.extend(program.constructor(*class, call.args.len()));
-                needs.extend(super::run::error_fields(program, *class));
+                needs.extend(super::run::preset_fields(program, *class));
             }
-            (_, Meaning::Decl(used)) => {
-                uses.needs[owner().decl.index()].push(implementation(program, *used))
-            }
+            (_, Meaning::Decl(used)) => uses.needs[owner().decl.index()].push(dispatch.target(
+                program,
+                file.node(id),
+                *used,
+            )),
             (NodeKind::Super, _) => {
                 let parents = super::run::parent_constructors(program, owner());
                 uses.needs[owner().decl.index()].extend(parents);

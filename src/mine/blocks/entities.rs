@@ -73,7 +73,11 @@ impl Found<'_> {
         let (program, name) = (self.world.program, &self.world.program[class].name);
         let is_data =
             matches!(program[class].kind, DeclKind::Class | DeclKind::Interface | DeclKind::Alias)
-                && !is_error_name(name);
+                && !is_error_name(name)
+                && !program[class]
+                    .bases
+                    .iter()
+                    .any(|base| base.last_name().is_some_and(|base| base.ends_with("Enum")));
         if is_data && !is_service(program, class) && !matches!(name.as_str(), "AppState" | "State")
         {
             self.add(name, self.world.is_entity(class));

@@ -9,7 +9,7 @@ use crate::link::DeclRef;
 use crate::mine::reach::Reach;
 use crate::mine::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
 use crate::mine::term::{Op, Term};
-use crate::mine::vocabulary::{is_service, is_store_word};
+use crate::mine::vocabulary::is_store;
 use crate::mine::world::{World, named_owner};
 use crate::words;
 use rayon::prelude::*;
@@ -100,7 +100,9 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
         let decls = program[file].facts.decl_ids().map(|decl| file.decl(decl));
         let stands_alone = |decl: &DeclRef| match program[*decl].kind {
             DeclKind::Closure => is_returned(world, *decl),
-            kind => kind.is_callable() && !program.is_test(*decl),
+            kind => {
+                kind.is_callable() && !program.is_test(*decl) && !is_set_up(&program[*decl].name)
+            }
         };
         decls
             .filter(stands_alone)
@@ -112,24 +114,32 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
     functions
 }
 
+/// Sample data, and the mapping of errors to responses that statuses already tell.
+fn is_set_up(function: &str) -> bool {
+    crate::mine::status::RESPONDERS.contains(&function)
+        || words::split(function).iter().any(|word| {
+            matches!(word.as_str(), "seed" | "seeded" | "fixture" | "fixtures" | "populate")
+        })
+}
+
 /// Whether a closure is what its function returns, as middleware factories do.
 fn is_returned(world: &World, closure: DeclRef) -> bool {
     let owner = named_owner(world.program, closure);
     let summary = Some(owner)
         .filter(|owner| *owner != closure && !world.program.is_test(*owner))
         .and_then(|owner| world.summary(owner));
-    summary
-        .and_then(|summary| summary.value.as_ref())
-        .is_some_and(|value| value.contains(|part| part.op == Op::Closure(closure)))
+    summary.and_then(|summary| summary.value.as_ref()).is_some_and(|value| {
+        value.op == Op::Closure(closure)
+            || value.parts.len() == 2
+                && value.parts[1].op == Op::Closure(closure)
+                && matches!(value.parts[0].op, Op::Global(..) | Op::Null)
+    })
 }
 
 /// Whether a rule deserves a Requirement when nothing else would show it.
 fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
     let class = world.program.class_of(function);
-    let is_store = class.is_some_and(|class| {
-        is_service(world.program, class)
-            && words::split(&world.program[class].name).iter().any(|word| is_store_word(word))
-    });
+    let is_store = class.is_some_and(|class| is_store(world.program, class));
     match &rule.outcome {
         Outcome::Raise { channel: Channel::Fatal, .. } => rule
             .when()

@@ -13,7 +13,7 @@ use crate::words;
 use rustc_hash::FxHashSet;
 
 /// A function with more callers than this is a shared helper, not where an operation is enforced.
-const MOST_OWN_CALLERS: usize = 2;
+const MOST_OWN_CALLERS: usize = 1;
 
 pub fn of_entries<'e>(
     world: &World,
@@ -35,8 +35,12 @@ pub fn of_entries<'e>(
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
     let delegate = handler
         .filter(|handler| !is_named(handler))
-        .and(enforced)
-        .filter(|function| is_named(function) && words::split(&program[*function].name).len() > 1);
+        .and(only_callee(&scenarios.rules))
+        .filter(|function| {
+            is_named(function)
+                && words::split(&program[*function].name).len() > 1
+                && !crate::mine::vocabulary::is_lookup_name(&program[*function].name)
+        });
     let class =
         entry.controller.or(entry.handler.filter(|handler| program[*handler].kind.is_type()));
     let name = operation_title(
@@ -76,6 +80,7 @@ pub fn of_function<'e>(
         Site { file: function.file, line: program[function].line },
     );
     scenarios.is_entry = false;
+    scenarios.speaker.factory = Some(named).filter(|named| *named != function);
     scenarios.add_rules(summary.rules.clone(), &summary.exits);
     let mut draft = draft(
         world,
@@ -180,7 +185,29 @@ fn enforcing(program: &Program, handler: Option<DeclRef>, rules: &[Rule]) -> Opt
         .filter(is_check)
         .map(|rule| (rule.depth, rule.owner))
         .filter(|(depth, owner)| (*depth > 0 || Some(*owner) == handler) && is_own(*owner));
-    checkers.min_by_key(|(depth, _)| *depth).map(|(_, owner)| owner).or(handler)
+    let upstream = checkers
+        .filter(|(_, owner)| program[*owner].kind != DeclKind::Constructor)
+        .min_by_key(|(depth, _)| *depth);
+    let through = || {
+        only_callee(rules)
+            .filter(|callee| is_own(*callee) && rules.iter().any(|rule| is_check(&rule)))
+    };
+    upstream
+        .filter(|(depth, _)| *depth <= 1)
+        .map(|(_, owner)| owner)
+        .or_else(through)
+        .or(upstream.map(|(_, owner)| owner))
+        .or(handler)
+}
+
+/// The one function that a handler leaves all its work to.
+fn only_callee(rules: &[Rule]) -> Option<DeclRef> {
+    let mut callees = rules
+        .iter()
+        .filter(|rule| !matches!(rule.outcome, Outcome::Respond { .. }))
+        .filter_map(|rule| rule.via);
+    let first = callees.next()?;
+    callees.all(|callee| callee == first).then_some(first)
 }
 
 /// The name that stands for a file: its stem, or its folder's where the stem says nothing.

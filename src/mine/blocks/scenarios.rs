@@ -309,7 +309,8 @@ impl<'w> Scenarios<'w> {
             _ => return None,
         };
         let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
-        let each = rule.each.as_ref().filter(|each| each.op != Op::Null);
+        let each =
+            rule.each.as_ref().filter(|each| !matches!(each.op, Op::Null | Op::List | Op::Tuple));
         let text = each.map_or(text.clone(), |each| {
             format!("for each of {}, {text}", self.speaker.noun(each))
         });
@@ -382,7 +383,10 @@ impl<'w> Scenarios<'w> {
         let rejects =
             self.rules.iter().any(|rule| rule.outcome.is_rejection()) || !self.made.is_empty();
         if consequences.is_empty() {
-            if !is_success || has_others || !self.is_entry && rejects {
+            let always_rejects = self.rules.iter().any(|rule| {
+                rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none()
+            });
+            if !is_success || has_others || always_rejects || !self.is_entry && rejects {
                 return;
             }
             let evidence = vec![self.evidence(self.declared_at, EvidenceKind::Result)];
@@ -496,7 +500,7 @@ impl<'w> Scenarios<'w> {
         let by_error = name
             .as_deref()
             .map(error_title)
-            .filter(|title| title.contains(' ') && run::status_of_reason(title).is_none());
+            .filter(|title| title.contains(' ') && !is_vague(title));
         let names = (is_invalid.then(|| "Input is invalid".to_owned()).into_iter())
             .chain(by_message.map(words::capitalize))
             .chain(scenario_title(&clause).filter(|title| title.len() <= 56))
@@ -584,6 +588,28 @@ fn is_generic_error(name: &str) -> bool {
         "createError",
     ]
     .contains(&name)
+}
+
+fn is_vague(title: &str) -> bool {
+    let vague = [
+        "api",
+        "app",
+        "argument",
+        "business",
+        "custom",
+        "domain",
+        "http",
+        "illegal",
+        "input",
+        "internal",
+        "operation",
+        "server",
+        "service",
+        "state",
+        "user",
+    ];
+    run::status_of_reason(title).is_some()
+        || words::split(title).iter().all(|word| vague.contains(&word.as_str()))
 }
 
 fn error_title(name: &str) -> String {

@@ -124,7 +124,12 @@ fn is_mentioned_as_value(world: &World, state: &str) -> bool {
         let is_default = facts
             .decls
             .iter()
-            .any(|decl| decl.name != state && decl.body.as_ref().is_some_and(names_it));
+            .flat_map(|decl| &decl.params)
+            .any(|param| param.default.as_ref().is_some_and(names_it))
+            || facts
+                .decls
+                .iter()
+                .any(|decl| decl.name != state && decl.body.as_ref().is_some_and(names_it));
         is_default
             || facts.nodes.iter().any(|node| {
                 let mut found = false;

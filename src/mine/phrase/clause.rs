@@ -54,6 +54,14 @@ const ADJECTIVES: &[&str] = &[
 impl Speaker<'_> {
     pub fn clause(&self, condition: &Term) -> String {
         match condition.op {
+            Op::All if condition.parts.iter().filter(|part| is_about_failure(part)).count() > 1 => {
+                // Tests that narrow one error down end in the one that says it all.
+                let (failures, others): (Vec<&Term>, Vec<&Term>) =
+                    condition.parts.iter().partition(|part| is_about_failure(part));
+                let narrowest =
+                    failures.iter().rfind(|part| part.op != Op::Fails).or(failures.last());
+                self.clause(&Term::all(others.into_iter().chain(narrowest.copied()).cloned()))
+            }
             Op::All => {
                 let (choices, plain): (Vec<&Term>, Vec<&Term>) =
                     condition.parts.iter().partition(|part| part.op == Op::Any);
@@ -128,6 +136,15 @@ impl Speaker<'_> {
     fn equal(&self, left: &Term, right: &Term, holds: bool) -> String {
         if left.holds_failure() && matches!(left.op, Op::Failure | Op::Cause) {
             return self.fails_with(left, right, holds);
+        }
+        if left.holds_failure()
+            && matches!(&left.op, Op::Call(callee) if callee.name == "constraint")
+        {
+            return format!(
+                "the database constraint {} is {}",
+                self.noun(right),
+                if holds { "violated" } else { "not violated" }
+            );
         }
         let is_secret = |term: &Term| {
             term.contains(|part| {
@@ -234,6 +251,15 @@ impl Speaker<'_> {
     }
 
     fn truthy(&self, value: &Term, holds: bool) -> String {
+        match (&value.op, value.parts.first()) {
+            (Op::Item(1), Some(lookup)) if self.is_lookup(lookup) => {
+                return self.found(lookup, holds);
+            }
+            (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
+                return format!("the query reports {} as {holds}", words::code(name));
+            }
+            _ => {}
+        }
         if let Some(said) = self.predicate(value, holds) {
             return said;
         }
@@ -484,13 +510,17 @@ impl Speaker<'_> {
     }
 }
 
+fn is_about_failure(clause: &Term) -> bool {
+    clause.op != Op::Not && clause.op != Op::Any && clause.holds_failure()
+}
+
 /// "x is set" adds nothing beside a clause that says what x is.
 fn is_implied(clause: &Term, all: &[Term]) -> bool {
     clause.op == Op::IsSet
         && all.iter().any(|other| other.op == Op::Truthy && other.parts[0] == clause.parts[0])
 }
 
-fn is_adjective(words: &str) -> bool {
+pub fn is_adjective(words: &str) -> bool {
     ADJECTIVES.contains(&words)
         || !words.contains(' ')
             && words.len() > 4

@@ -1,7 +1,7 @@
 //! Lookups: what was searched for, and by which keys.
 
 use super::{Speaker, without_article};
-use crate::mine::term::{Op, Sort, Term};
+use crate::mine::term::{Callee, Op, Sort, Term};
 use crate::mine::vocabulary::{
     is_lookup_name, is_plumbing, is_query_option, is_service, is_service_value, is_store_word,
     result_name, served_words,
@@ -19,6 +19,11 @@ impl Speaker<'_> {
             Op::Call(callee) => {
                 let is_named_so = is_lookup_name(&callee.name)
                     || is_thing && callee.name.to_ascii_lowercase().contains("by");
+                let is_in_store = callee
+                    .decl
+                    .and_then(|decl| self.program.class_of(decl))
+                    .is_some_and(|class| crate::mine::vocabulary::is_store(self.program, class));
+                let is_named_so = is_named_so || is_in_store && is_thing;
                 let has_keys = term.parts.len() > 1 || matches!(term.parts[0].op, Op::Call(_));
                 let is_by_label = term.parts[1..].iter().all(|key| key.as_text().is_some())
                     && !matches!(term.parts[0].op, Op::Call(_));
@@ -130,12 +135,15 @@ impl Speaker<'_> {
                 if matches!(part.root().op, Op::Global(..))
                     && part.size <= 2
                     && !self.noun(part).contains("given") => {}
+            Op::Call(callee)
+                if callee.name.contains("Page")
+                    || part.label.name.as_deref().is_some_and(|name| name.starts_with("page")) => {}
             Op::Varying(_) | Op::Record(_)
                 if part.parts.is_empty() && part.label.sort == Sort::Object => {}
             Op::Call(callee) if is_query_option(&callee.name) => {
                 self.keys(&part.parts[0], keys, filters)
             }
-            Op::Call(callee) if self.is_query_step(part, &callee.name) => {
+            Op::Call(callee) if self.is_query_step(part, callee) => {
                 self.call_keys(part, keys, filters)
             }
             Op::Named(_)
@@ -154,33 +162,21 @@ impl Speaker<'_> {
         }
     }
 
-    fn is_query_step(&self, call: &Term, name: &str) -> bool {
-        let is_builder = is_lookup_name(name) && call.label.entity.is_none()
-            || matches!(
-                name,
-                "eq" | "and"
-                    | "bind"
-                    | "query!"
-                    | "query_as!"
-                    | "query_scalar!"
-                    | "In"
-                    | "join"
-                    | "inner_join"
-                    | "col"
-                    | "unique"
-            );
-        is_builder
-            && (call.label.name.is_none()
-                || call
-                    .label
-                    .name
-                    .as_deref()
-                    .is_some_and(|name| ["statement", "stmt", "query", "q", "qs"].contains(&name)))
-            && !self.noun(call).contains("given")
+    /// Whether a call only builds the query, so that the keys are inside it.
+    fn is_query_step(&self, call: &Term, callee: &Callee) -> bool {
+        let is_query =
+            |name: &str| ["statement", "stmt", "query", "q", "qs", "filter"].contains(&name);
+        let is_unnamed = call.label.name.as_deref().is_none_or(is_query);
+        let is_rooted_in_code = matches!(call.root().op, Op::Global(..) | Op::Call(_))
+            || is_plumbing(self.program, call.root());
+        is_unnamed
+            && is_rooted_in_code
+            && (callee.decl.is_none() || call.label.entity.is_none())
+            && !self.noun(call).starts_with("the given")
     }
 
     fn call_keys(&self, call: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
-        if matches!(call.parts[0].op, Op::Call(_)) && !self.is_owner(&call.parts[0]) {
+        if matches!(call.parts[0].op, Op::Call(_) | Op::Equal) && !self.is_owner(&call.parts[0]) {
             self.call_keys(&call.parts[0], keys, filters);
         }
         if !matches!(&call.op, Op::Call(callee) if is_query_option(&callee.name) && callee.name != "select")

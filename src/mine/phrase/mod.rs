@@ -11,7 +11,7 @@ pub use outcome::{error_name, message_of, value_name};
 pub use title::{operation_title, scenario_title, summary_sentence};
 
 use super::term::Term;
-use crate::link::Program;
+use crate::link::{DeclRef, Program};
 use crate::words;
 use std::cell::Cell;
 
@@ -20,11 +20,13 @@ pub struct Speaker<'p> {
     has_quoted: Cell<bool>,
     /// Whether the scalar parameters are what a request gave.
     is_request: bool,
+    /// The function that made the closure being described: its parameters are what it demands.
+    pub factory: Option<DeclRef>,
 }
 
 impl<'p> Speaker<'p> {
     pub fn new(program: &'p Program, is_request: bool) -> Self {
-        Speaker { program, has_quoted: Cell::new(false), is_request }
+        Speaker { program, has_quoted: Cell::new(false), is_request, factory: None }
     }
 
     /// Whether all said since the last call was in words.
@@ -47,7 +49,9 @@ fn be(subject: &str, holds: bool) -> String {
     let is_many = words::is_plural(subject)
         && !subject.starts_with("the number of")
         && !subject.contains(['`', '('])
-        && !subject.contains(" of ");
+        && ![" of ", " plus ", " minus ", " times ", " for "]
+            .iter()
+            .any(|word| subject.contains(word));
     format!("{subject} {}{}", if is_many { "are" } else { "is" }, if holds { "" } else { " not" })
 }
 

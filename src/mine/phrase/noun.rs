@@ -8,9 +8,9 @@ use crate::words;
 
 /// Names that say nothing about what they hold.
 const BLAND: &[&str] = &[
-    "args", "body", "cmd", "command", "data", "dto", "entity", "existing", "found", "input",
-    "instance", "it", "obj", "object", "opts", "params", "payload", "record", "req", "request",
-    "res", "result", "ret", "row", "val", "value",
+    "args", "body", "cmd", "command", "current", "data", "dto", "entity", "existing", "found",
+    "input", "instance", "it", "obj", "object", "opts", "params", "payload", "record", "req",
+    "request", "res", "result", "ret", "row", "val", "value",
 ];
 const CALLERS: &[&str] = &[
     "actor",
@@ -117,6 +117,15 @@ impl Speaker<'_> {
             }
             _ => false,
         };
+        if let (Some(class), [quality]) = (self.type_noun(term), words.as_slice())
+            && (super::clause::is_adjective(quality)
+                || matches!(quality.as_str(), "current" | "existing" | "new" | "old" | "other"))
+        {
+            return Some(format!(
+                "the {quality} {}",
+                if term.label.sort == Sort::Collection { words::plural(&class) } else { class }
+            ));
+        }
         (!is_bland).then(|| format!("the {}", words::join(&words)))
     }
 
@@ -150,9 +159,15 @@ impl Speaker<'_> {
         match (self.own_name(term), self.type_noun(term)) {
             _ if is_given
                 && is_input
-                && (self.is_request || is_envelope || name.starts_with("req")) =>
+                && (self.is_request
+                    || is_envelope
+                    || name.starts_with("req")
+                    || matches!(name, "cmd" | "command" | "dto" | "input" | "payload")) =>
             {
                 REQUEST.to_owned()
+            }
+            (Some(own), _) if matches!(term.op, Op::Param { function, .. } if self.factory == Some(function)) => {
+                own.replacen("the ", "the required ", 1)
             }
             (Some(own), _) if name == "id" && is_given => own.replace("the ", "the given "),
             (Some(own), _) => own,
@@ -234,7 +249,18 @@ impl Speaker<'_> {
                 _ => format!("the {word}"),
             };
         }
-        let owner_noun = self.noun(owner);
+        let owner_noun = match (&owner.op, self.type_noun(owner)) {
+            (Op::Global(_, Some(_)), Some(class)) if owner.label.sort == Sort::Unknown => {
+                format!("the {class}")
+            }
+            _ => self.noun(owner),
+        };
+        let is_command = owner.label.name.as_deref().is_some_and(|name| {
+            matches!(
+                name,
+                "cmd" | "command" | "dto" | "input" | "payload" | "body" | "data" | "args"
+            )
+        });
         match (owner_noun.as_str(), word.as_str()) {
             (
                 REQUEST,
@@ -242,8 +268,9 @@ impl Speaker<'_> {
                 | "args" | "input" | "request" | "locals" | "state",
             ) => REQUEST.to_owned(),
             (REQUEST | CALLER | "the response", "user" | "auth" | "current user")
-                if !owner
-                    .contains(|link| matches!(&link.op, Op::Field(part) if part == "body")) =>
+                if !is_command
+                    && !owner
+                        .contains(|link| matches!(&link.op, Op::Field(part) if part == "body")) =>
             {
                 CALLER.to_owned()
             }
@@ -307,6 +334,11 @@ impl Speaker<'_> {
             ("getenv" | "get_property", _, Some(key)) => {
                 format!("the setting {}", words::code(key))
             }
+            ("get", Some(headers), None)
+                if self.noun(headers).ends_with("headers") && args.len() == 1 =>
+            {
+                format!("the {} header", self.noun(args[0]))
+            }
             ("get", Some(_), Some(key)) if callee.decl.is_none() => match self.noun(receiver) {
                 headers if headers.ends_with("header") || headers.ends_with("headers") => {
                     format!("the {} header", words::code(key))
@@ -349,11 +381,19 @@ impl Speaker<'_> {
                 self.noun(&values.parts[1]),
                 self.noun(&values.parts[0])
             ),
+            (name, Some(text), _)
+                if name.contains("hash")
+                    || name.contains("password") && term.label.formula.is_some() =>
+            {
+                format!("a hash of {}", self.noun(args.first().copied().unwrap_or(text)))
+            }
             ("json", Some(request), _) if self.noun(request) == REQUEST => REQUEST.to_owned(),
             ("current_user" | "get_current_user" | "get_principal", _, _) => CALLER.to_owned(),
             _ if let Some(own) = self.own_name(term) => own,
             _ if term.label.entity.is_some() => self.variable(term),
-            _ if self.is_lookup(term) => format!("the {}", self.found_noun(term)),
+            _ if self.is_lookup(term) => {
+                format!("the {}", self.found_noun(term)).replace("the record", "the query result")
+            }
             (
                 "parse_int" | "parse_float" | "atoi" | "parse_uint" | "parse" | "parse_long",
                 Some(text),

@@ -48,6 +48,7 @@ pub fn message_of(term: &Term) -> Option<String> {
                 .parts
                 .iter()
                 .filter(|part| matches!(&part.op, Op::Named(name) if is_message(name)))
+                .filter(|part| part.parts[0].op != Op::List)
                 .find_map(|part| message_of(&part.parts[0]));
             let of_field = || {
                 term.parts.iter().find_map(|part| match (&part.op, part.parts.first()) {
@@ -98,12 +99,17 @@ impl Speaker<'_> {
                 _,
             ) if value.parts[0] == *target => {
                 format!(
-                    "{field} goes {} by {}",
+                    "{field} {} {} by {}",
+                    if words::is_plural(&field) { "go" } else { "goes" },
                     if *op == crate::ir::BinaryOp::Add { "up" } else { "down" },
                     self.noun(&value.parts[1])
                 )
             }
-            _ => format!("{field} becomes {}", self.formula(value)),
+            _ => format!(
+                "{field} {} {}",
+                if words::is_plural(&field) { "become" } else { "becomes" },
+                self.formula(value)
+            ),
         }
     }
 
@@ -138,6 +144,9 @@ impl Speaker<'_> {
                 };
                 done(&self.named_thing("event", thing), verb)
             }
+            EffectKind::Job if matches!(effect.verb.as_str(), "create" | "start") => {
+                done(&self.named_thing("saga", thing), "start")
+            }
             EffectKind::Job => done(&self.named_thing("job", thing), "queue"),
             EffectKind::Outgoing if effect.verb == "call" => {
                 self.remote_call(thing, effect.is_attempted)
@@ -145,7 +154,10 @@ impl Speaker<'_> {
             EffectKind::Outgoing if effect.verb != "send" => {
                 done(&self.named_thing("function", thing), "call")
             }
-            _ => done(&words::indefinite(without_article(&plain())), "send"),
+            _ => done(
+                &words::indefinite(without_article(&plain())).replace("a mail", "an email"),
+                "send",
+            ),
         }
     }
 
@@ -183,7 +195,7 @@ impl Speaker<'_> {
             Op::Record(class) => class.lineage.first().map(Name::as_str),
             _ => class
                 .map(Name::as_str)
-                .filter(|class| class.to_ascii_lowercase().contains(kind) || kind == "job"),
+                .filter(|class| class.to_ascii_lowercase().contains(kind) || kind != "event"),
         };
         let is_variety = |part: &&Term| {
             part.as_text().is_some_and(|text| text.len() < 24 && !text.contains(' '))

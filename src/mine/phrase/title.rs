@@ -49,6 +49,20 @@ pub fn operation_title(
     } else if own.first().is_some_and(|first| first == "new") {
         own[0] = "create".to_owned();
     }
+    let is_hook = matches!(
+        own.join("_").as_str(),
+        "from_request_parts"
+            | "from_request"
+            | "can_activate"
+            | "pre_handle"
+            | "has_permission"
+            | "do_filter_internal"
+            | "do_filter"
+            | "use"
+    );
+    if let Some(class) = class.filter(|_| is_hook) {
+        return format!("Check {}", words::humanize(&program[class].name));
+    }
     let is_route = matches!(trigger, Some(Trigger::Route { .. }));
     if own.len() > 1 && own[0] == "handle" && is_verb(&own[1]) {
         own.remove(0);
@@ -56,6 +70,11 @@ pub fn operation_title(
     let from_trigger = || trigger.map(title_of_trigger);
     let title = match own.as_slice() {
         [] => from_trigger(),
+        [first, .., last]
+            if is_route && HOLLOW_VERBS.contains(&first.as_str()) && last == "form" =>
+        {
+            from_trigger()
+        }
         all if all.iter().all(|word| HOLLOW_VERBS.contains(&word.as_str()))
             && served.first().is_some_and(|verb| is_verb(verb) && served.len() > 1) =>
         {
@@ -68,6 +87,9 @@ pub fn operation_title(
             from_trigger()
         }
         [only] if COMPLETE.contains(&only.as_str()) => Some(own.clone()),
+        [first, rest @ ..] if first == "on" && !rest.is_empty() => {
+            Some(["handle".to_owned()].into_iter().chain(rest.iter().cloned()).collect())
+        }
         [verb, rest @ ..]
             if is_verb(verb)
                 && rest
@@ -151,11 +173,7 @@ fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
             let own = words::split(name.rsplit(['.', '/']).next().unwrap_or(name));
             let verb = match kind {
                 _ if own.first().is_some_and(|verb| is_verb(verb)) => None,
-                crate::entry::EntryKind::Graphql
-                    if name.starts_with("Query") || name.starts_with("query") =>
-                {
-                    Some("get")
-                }
+                crate::entry::EntryKind::Graphql => Some("get"),
                 crate::entry::EntryKind::Consumer => Some("handle"),
                 crate::entry::EntryKind::Job | crate::entry::EntryKind::Cli => Some("run"),
                 _ => None,
@@ -180,6 +198,15 @@ fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
         path.contains(&format!("}}/{}", segments[segments.len() - 1])) || !words::is_plural(&last)
     });
     let phrase = match (method, owner) {
+        ("GET", Some(owner))
+            if matches!(last.as_str(), "new" | "edit" | "find" | "create" | "add") =>
+        {
+            format!("show form to {} {owner}", last.replace("new", "create"))
+        }
+        ("POST", Some(owner)) if last == "new" => format!("create {owner}"),
+        ("DELETE", Some(owner)) if is_action && is_verb(&format!("un{last}")) => {
+            format!("un{last} {owner}")
+        }
         ("DELETE", Some(owner)) if is_action => format!("undo {last} of {owner}"),
         (_, Some(owner)) if is_action && !last.contains(' ') && !COMPLETE.contains(&first_word) => {
             format!("{last} {owner}")
@@ -230,7 +257,13 @@ pub fn summary_sentence(title: &str) -> Option<String> {
             .any(|word| head.split(' ').next() == Some(word));
     let article = match () {
         _ if is_bare => head.clone(),
-        _ if head.starts_with("current ") || head.starts_with("active ") => format!("the {head}"),
+        _ if head == "root"
+            || head == "health"
+            || head.starts_with("current ")
+            || head.starts_with("active ") =>
+        {
+            format!("the {head}")
+        }
         _ => words::indefinite(&head),
     };
     Some(format!("{spelled} {article}{}", &object[head.len()..]).trim_end().to_owned())

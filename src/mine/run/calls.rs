@@ -2,10 +2,10 @@
 
 use super::{Attempt, Call, Flow, Runner, Slot};
 use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
-use crate::link::{DeclRef, Meaning, Type};
+use crate::link::{DeclRef, Meaning, Program, Type};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
 use crate::mine::term::{Label, Op, Rewriter, Sort, Term, named_among, positional};
-use crate::mine::world::implementation;
+use crate::mine::vocabulary::{is_plumbing, is_service_value, is_store, result_name};
 use crate::model::EvidenceKind;
 
 /// A rule from deeper than this, or with more clauses, says too little about the caller. It stays
@@ -46,6 +46,7 @@ impl Runner<'_> {
             return Term::null();
         }
         let call = Call { node, name, path, receiver, args, label: self.label_of(node) };
+        self.note_filters(&call);
         let value = match (target, held) {
             _ if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
             (_, Some(callee)) if matches!(callee.op, Op::Closure(_) | Op::Param { .. }) => {
@@ -291,7 +292,10 @@ impl Runner<'_> {
         if let Some(value) = self.configured_guard(call).or_else(|| self.error_test(call)) {
             return value;
         }
-        let callee = implementation(self.program, declared);
+        let callee = self.world.dispatch.target(self.program, self.at(call.node), declared);
+        if let Some(found) = self.or_throw(call, callee) {
+            return found;
+        }
         // A method that subclasses override may do something else altogether.
         let is_open = callee == declared
             && !self.program.implementations(declared).is_empty()
@@ -431,11 +435,13 @@ impl Runner<'_> {
         }
         let mut bind = self.binder(call, callee, summary);
         let (site, mut raises, mut proven) = (self.site(call.node), Vec::new(), Vec::new());
+        let is_same_class =
+            callee.file == self.file && call.name != "save" && call.receiver.op == Op::This;
         let only_checks = summary.rules.iter().all(|rule| !rule.outcome.is_change());
         if summary.rules.len() >= FEWEST_REFERRED {
             self.emit(Outcome::Refer(callee), site);
         }
-        for original in summary.rules.iter().filter(|rule| is_lifted(rule, summary)) {
+        for original in summary.rules.iter().filter(|rule| is_lifted(self.program, rule, summary)) {
             let Some(mut rule) = original.map(&mut bind) else { continue };
             (rule.via, rule.depth) = (Some(callee), rule.depth + 1);
             rule.conditions.retain(|condition| {
@@ -454,10 +460,18 @@ impl Runner<'_> {
                     // The callee only carries out a decision that is made here.
                     (rule.sites, rule.owner, rule.depth) = (vec![(site, None)], self.function, 0);
                     self.carried_out.push(original.site());
-                } else if only_checks && rule.depth <= 2 {
+                } else if only_checks && self.is_check_of_arguments(call, &rule)
+                    || rule.depth <= 3 && is_named_like_a_check(&call.name)
+                {
                     rule.cite(site, Some(EvidenceKind::Guard));
                 }
-                proven.extend(Some(rule.when().not()).filter(|fact| fact.membership().is_some()));
+                if !matches!(rule.outcome, Outcome::Raise { channel: Channel::Returned, .. }) {
+                    proven.extend(rule.proves());
+                }
+            } else if matches!(&rule.outcome, Outcome::Effect(effect) if effect.verb != "raise")
+                && !is_same_class
+            {
+                rule.cite(site, Some(EvidenceKind::Effect));
             }
             match rule.outcome.clone() {
                 Outcome::Raise { channel: Channel::Returned, .. } => raises.push(rule),
@@ -478,8 +492,36 @@ impl Runner<'_> {
         self.path.extend(
             proven.into_iter().map(|fact| Condition { passed: true, ..Condition::new(fact) }),
         );
-        let value = summary.value.as_ref().map(|value| self.inlined(bind(value), call, &opaque));
+        let value = summary
+            .value
+            .as_ref()
+            .filter(|value| !self.hides_its_workings(callee, summary, value))
+            .map(|value| self.inlined(bind(value), call, &opaque));
         Ran { value: value.unwrap_or(opaque), raises }
+    }
+
+    fn is_check_of_arguments(&self, call: &Call, rule: &Rule) -> bool {
+        let mut inputs = call.args.iter().chain([&call.receiver]).filter(|input| {
+            !is_plumbing(self.program, input) && !is_service_value(self.program, input)
+        });
+        let is_internal = rule.outcome.terms().iter().any(|error| is_internal_error(error));
+        rule.depth == 1
+            && !is_internal
+            && (call.args.iter().any(|arg| matches!(arg.op, Op::Closure(_)))
+                || inputs
+                    .any(|input| rule.active().any(|term| term.contains(|part| part == input))))
+    }
+
+    /// How a store finds things is its own business: the call says it better.
+    fn hides_its_workings(&self, callee: DeclRef, summary: &Summary, value: &Term) -> bool {
+        let is_query = matches!(&value.op, Op::Call(inner) if inner.decl.is_none() && matches!(value.parts[0].op, Op::Call(_)));
+        let is_in_store =
+            self.program.class_of(callee).is_some_and(|class| is_store(self.program, class));
+        let uses_callback =
+            summary.rules.iter().any(|rule| matches!(rule.outcome, Outcome::Invoke { .. }));
+        let only_reads = summary.rules.iter().all(|rule| !rule.outcome.is_rejection());
+        (is_in_store || is_query && value.label.sort != Sort::Text) && only_reads
+            || uses_callback && !value.is_condition() && value.op != Op::Null
     }
 
     /// The callee calls something that was handed to it.
@@ -528,7 +570,9 @@ impl Runner<'_> {
             return value.inheriting(&call.label);
         }
         value.relabel(|label| {
-            label.name = crate::mine::vocabulary::result_name(&call.name).or(label.name.take());
+            let is_thing = call.label.entity.is_some() && call.label.sort == Sort::Object;
+            label.name =
+                if is_thing { None } else { result_name(&call.name).or(label.name.take()) };
             label.entity = call.label.entity.or(label.entity);
             label.sort =
                 if call.label.sort == Sort::Unknown { label.sort } else { call.label.sort };
@@ -536,7 +580,41 @@ impl Runner<'_> {
     }
 }
 
-fn is_lifted(rule: &Rule, summary: &Summary) -> bool {
+fn is_named_like_a_check(name: &str) -> bool {
+    let is_check = |word: &String| {
+        matches!(
+            word.as_str(),
+            "check" | "assert" | "require" | "ensure" | "authorize" | "authenticate" | "verify"
+        )
+    };
+    crate::words::split(name).first().is_some_and(is_check)
+}
+
+fn is_internal_error(error: &Term) -> bool {
+    error.class().is_some_and(|class| class.name().starts_with("Internal"))
+        || error.as_status() == Some(500)
+}
+
+fn is_lifted(program: &Program, rule: &Rule, summary: &Summary) -> bool {
+    let is_input = |part: &Term| {
+        matches!(part.op, Op::Param { .. } | Op::This) && !is_plumbing(program, part)
+            || matches!(&part.op, Op::Field(_)) && matches!(part.parts[0].op, Op::Param { .. })
+    };
+    let is_remote_fault = || {
+        rule.outcome.terms().iter().any(|error| is_internal_error(error))
+            || !rule.active().any(|term| {
+                term.contains(is_input)
+                    || term.holds_unfollowed()
+                    || term.contains(|part| matches!(part.op, Op::Stated { .. }))
+            })
+    };
+    if rule.depth >= 1
+        && matches!(rule.outcome, Outcome::Raise { channel: Channel::Thrown, .. })
+        && !rule.is_unconditional()
+        && is_remote_fault()
+    {
+        return false;
+    }
     match &rule.outcome {
         Outcome::Raise { channel: Channel::Fatal, .. } => summary.exits.is_empty(),
         Outcome::Set { role: SetRole::Plain, .. } => rule.depth < 2,

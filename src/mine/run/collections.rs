@@ -1,8 +1,8 @@
 //! What the standard libraries do with lists, sets, maps and streams.
 
 use super::{Call, Runner, Slot};
-use crate::ir::{Language, LocalId, NodeId, NodeKind};
-use crate::mine::term::{Label, Op, Sort, Term};
+use crate::ir::{BinaryOp, Language, LocalId, NodeId, NodeKind};
+use crate::mine::term::{Callee, Label, Op, Sort, Term};
 
 pub fn adds_element(method: &str) -> bool {
     matches!(
@@ -33,6 +33,46 @@ fn collection_of(op: Op, source: &Term, detail: Term, label: &Label) -> Term {
         op,
         vec![source.clone(), detail],
         Label { sort, entity: entity.or(label.entity), ..Label::default() },
+    )
+}
+
+/// The total that a loop builds, if each turn adds something to what the last one left.
+pub fn summed(over: &Term, (start, running): (&Term, &Term), after_turn: &Term) -> Option<Term> {
+    let add = Op::Arithmetic(BinaryOp::Add);
+    let (over, turn) = match after_turn.parts.as_slice() {
+        [test, turn, kept] if after_turn.op == Op::Choice && kept == running => {
+            (collection_of(Op::Filtered, over, test.clone(), &Label::default()), turn)
+        }
+        _ => (over.clone(), after_turn),
+    };
+    let [before, added] = turn.parts.as_slice() else { return None };
+    if turn.op != add
+        || before != running
+        || added.contains(|part| part == running)
+        || start.as_number().is_none()
+    {
+        return None;
+    }
+    let total = sum(&collection_of(Op::Projected, &over, added.clone(), &Label::default()));
+    Some(
+        if start.as_number() == Some(0.0) {
+            total
+        } else {
+            Term::new(add, vec![start.clone(), total])
+        }
+        .inheriting(&turn.label),
+    )
+}
+
+fn sum(values: &Term) -> Term {
+    if values.parts[1].as_number() == Some(1.0) {
+        return values.parts[0].count();
+    }
+    let callee = Callee { name: "sum".into(), decl: None };
+    Term::labelled(
+        Op::Call(callee.into()),
+        vec![Term::null(), values.clone()],
+        Label { sort: Sort::Number, ..Label::default() },
     )
 }
 
@@ -167,6 +207,24 @@ impl Runner<'_> {
                 Some(member),
                 None,
             ) => member.is_in(source),
+            ("sum", None, _) if source.op == Op::Projected => sum(source),
+            ("reduce", _, Some(function)) => {
+                let running = Term::leaf(Op::Varying(self.at(call.node)));
+                let turn = self.repeat(call.node, Some(source), |run| {
+                    run.call_value(function, vec![running.clone(), source.element()], call.node)
+                });
+                summed(source, (call.arg(1)?, &running), &turn)?
+            }
+            ("get", Some(key), None)
+                if source.class().is_some_and(|class| class.lineage.is_empty())
+                    && source
+                        .label
+                        .name
+                        .as_deref()
+                        .is_some_and(crate::mine::vocabulary::is_upper_case) =>
+            {
+                source.entry_or(key, &call.arg(1).cloned().unwrap_or_else(Term::null))
+            }
             ("any", None, _) if source.op == Op::Projected => {
                 Term::exists(&source.parts[0], &source.parts[1])
             }
@@ -201,7 +259,7 @@ impl Runner<'_> {
     }
 
     fn has_text(&self, text: &Term, call: &Call) -> Term {
-        let callee = crate::mine::term::Callee { name: "isBlank".into(), decl: None };
+        let callee = Callee { name: "isBlank".into(), decl: None };
         Term::labelled(
             Op::Call(callee.into()),
             vec![text.clone()],

@@ -6,7 +6,7 @@ use crate::link::{DeclRef, Type};
 use crate::mine::rule::{Condition, Effect, EffectKind, Outcome, SetRole, Summary};
 use crate::mine::term::{Label, Op, Sort, Term, positional};
 use crate::mine::vocabulary::{
-    is_plumbing, is_service, is_state_name, is_store_word, served_words,
+    is_plumbing, is_service, is_state_name, is_store, is_store_word, served_words,
 };
 use crate::model::EvidenceKind;
 use crate::words;
@@ -33,6 +33,10 @@ const MAILERS: &[&str] =
     &["email", "emails", "mail", "mailer", "sms", "smtp", "transporter", "message", "msg"];
 const HTTP_CLIENTS: &[&str] = &["axios", "httpx", "requests", "superagent", "got", "ky"];
 const REMOTE_SUFFIXES: &[&str] = &["client", "gateway", "service", "proxy"];
+const CHANGING_VERBS: &[&str] = &[
+    "allocate", "approve", "cancel", "charge", "consume", "record", "refund", "reject", "release",
+    "reserve", "revoke", "update",
+];
 const READ_VERBS: &[&str] = &[
     "build",
     "can",
@@ -209,7 +213,8 @@ impl Runner<'_> {
         });
         (self.store_write(&spoken, shows_effects))
             .or_else(|| self.announcement(&spoken))
-            .or_else(|| self.outgoing(&spoken).filter(|_| summary.is_none()))
+            .or_else(|| self.outgoing(&spoken).filter(|_| !shows_effects))
+            .or_else(|| self.unseen_change(&spoken))
             .or_else(|| {
                 is_configured
                     .then(|| spoken.effect(EffectKind::Outgoing, Term::global(call.name.clone())))
@@ -314,10 +319,7 @@ impl Runner<'_> {
             || spoken.name.windows(2).any(|pair| pair[0] == "and" && pair[1] == "update");
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
         let class = spoken.decl.and_then(|decl| self.program.class_of(decl));
-        let is_store_class = class.is_some_and(|class| {
-            is_service(self.program, class)
-                && words::split(&self.program[class].name).iter().any(|word| is_store_word(word))
-        });
+        let is_store_class = class.is_some_and(|class| is_store(self.program, class));
         let is_on_store = spoken.receiver.iter().any(|word| is_store_word(word))
             || spoken
                 .receiver
@@ -353,7 +355,11 @@ impl Runner<'_> {
                             || is_on_model && spoken.name.len() == 1)
                     || shows_effects
                         && self.takes_connection(call)
-                        && call.receiver.label.entity.is_some()
+                        && call
+                            .receiver
+                            .label
+                            .entity
+                            .is_some_and(|class| !is_service(self.program, class))
                         && spoken.name.len() == 1
             }
             None => is_on_store && !self.only_builds(spoken) || is_on_model || is_active_record,
@@ -478,7 +484,9 @@ impl Runner<'_> {
                 Some(receiver)
                     .filter(is_thing)
                     .filter(|receiver| {
-                        !matches!(receiver.op, Op::Call(_)) || values().next().is_none()
+                        (!matches!(receiver.op, Op::Call(_))
+                            && receiver.label.sort != Sort::Collection)
+                            || values().next().is_none()
                     })
                     .cloned()
             })
@@ -492,6 +500,9 @@ impl Runner<'_> {
             })
             .or_else(named_in_chain)
             .or_else(|| values().find_map(class_named))
+            .or_else(|| {
+                values().find(is_thing).filter(|_| receiver.label.sort == Sort::Collection).cloned()
+            })
             .or_else(held_by)
             .or_else(|| {
                 Some(receiver)
@@ -532,6 +543,12 @@ impl Runner<'_> {
                     EffectKind::Job,
                     if is_queue { named_or_first(&mut values)? } else { call.receiver.clone() },
                 )
+            }
+            "create" | "start" if spoken.is_on(&["saga"]) => {
+                (EffectKind::Job, values.next()?.clone())
+            }
+            "set" if call.name.to_ascii_lowercase().replace('_', "") == "setcookie" => {
+                (EffectKind::Save, Term::global("cookie"))
             }
             "add"
                 if call.name == "add_task"
@@ -587,6 +604,27 @@ impl Runner<'_> {
         Some(spoken.effect(kind, thing))
     }
 
+    /// A statement such as `product.update_rating()`, on an object whose class is not known.
+    fn unseen_change(&self, spoken: &Spoken) -> Option<Effect> {
+        let (call, receiver) = (spoken.call, &spoken.call.receiver);
+        let is_untyped = self.language == Language::Python
+            && spoken.decl.is_none()
+            && call.path.is_empty()
+            && self.statement == Some(call.node);
+        let is_thing = matches!(receiver.op, Op::Field(_) | Op::Param { .. } | Op::Element)
+            && !matches!(receiver.root().op, Op::Global(..))
+            && !is_plumbing(self.program, receiver)
+            && receiver.label.sort != Sort::Collection;
+        let object = spoken
+            .object()
+            .filter(|_| is_untyped && is_thing && CHANGING_VERBS.contains(&spoken.verb()))?;
+        let Op::Global(object, _) = &object.op else { return None };
+        Some(spoken.effect(
+            EffectKind::Update,
+            Term::new(Op::Field(object.clone()), vec![receiver.clone()]),
+        ))
+    }
+
     fn outgoing(&self, spoken: &Spoken) -> Option<Effect> {
         let call = spoken.call;
         let is_http = spoken.is_on(HTTP_CLIENTS)
@@ -603,9 +641,11 @@ impl Runner<'_> {
         }
         // Only an interface of the project's own proves that the receiver is another system.
         let class = self.program.class_of(spoken.decl?)?;
-        let is_remote = words::split(&self.program[class].name)
-            .last()
-            .is_some_and(|last| REMOTE_SUFFIXES.contains(&last.as_str()));
+        let is_http_client = self.program[class].name == "Client";
+        let is_remote = !is_http_client
+            && words::split(&self.program[class].name)
+                .last()
+                .is_some_and(|last| REMOTE_SUFFIXES.contains(&last.as_str()));
         let acts =
             crate::mine::vocabulary::is_verb(spoken.verb()) && !READ_VERBS.contains(&spoken.verb());
         let called = Term::new(

@@ -8,6 +8,8 @@ use crate::mine::term::{Op, Rewriter, Term};
 use crate::model::EvidenceKind;
 
 const MOST_RULES: usize = 300;
+/// A lifted rule with more clauses than this is told with its own function instead.
+const MOST_CLAUSES: usize = 5;
 /// How many errors, one handled inside another, a rule is followed through.
 const MOST_NESTED_ATTEMPTS: u32 = 5;
 
@@ -66,7 +68,11 @@ impl Runner<'_> {
         if nesting > MOST_NESTED_ATTEMPTS {
             return;
         }
-        let if_fine = rule.map(&mut outcome_of(attempt, None)).filter(
+        let inspects = |term: &Term| {
+            !matches!(term.op, Op::Not | Op::Any)
+                && term.contains(|part| part.op == Op::Caught(attempt))
+        };
+        let if_fine = rule.map(&mut outcome_of(attempt, None)).filter(|_| !rule.active().any(inspects)).filter(
             |fine| !matches!(&fine.outcome, Outcome::Raise { error, .. } if error.op == Op::Null),
         );
         let answers = rule.outcome.is_rejection()
@@ -177,6 +183,14 @@ impl Runner<'_> {
         }
     }
 
+    fn clause_count(&self, rule: &Rule) -> usize {
+        rule.conditions
+            .iter()
+            .filter(|condition| !self.is_passed(condition))
+            .map(|condition| condition.term.clause_count())
+            .sum()
+    }
+
     fn record(&mut self, rule: Rule) {
         match &rule.outcome {
             Outcome::Return(_) => self.exits.push(rule),
@@ -185,6 +199,8 @@ impl Runner<'_> {
             Outcome::Respond { status, .. }
                 if rule.follows_failure()
                     && status.as_status().is_some_and(|status| status >= 500) => {}
+            Outcome::Respond { .. } => self.rules.push(rule),
+            _ if rule.depth > 0 && self.clause_count(&rule) > MOST_CLAUSES => {}
             _ => self.rules.push(rule),
         }
     }
@@ -274,7 +290,7 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
             && condition.term.holds_failure()
             && condition.term.parts[0].op != Op::Fails)
     });
-    if !singles_out {
+    if !singles_out && !rule.active().any(|term| term.op != Op::Not && term.holds_failure()) {
         let fork = handler
             .conditions
             .iter()

@@ -94,8 +94,18 @@ impl Runner<'_> {
                 Op::Response => (value.parts[0].clone(), value.parts[1].clone()),
                 _ => (super::responses::view_status(&value), value.clone()),
             };
-            let body = Term::new(Op::Tuple, vec![complaint.clone(), shown]);
-            self.when(&complaint.is_set(), site, |run| run.respond(status, body, true, site));
+            let mut refuse = |run: &mut Self, complaint: Term| {
+                if let Some(line) = complaint.parts.get(1).and_then(Term::as_number) {
+                    let body =
+                        Term::new(Op::Tuple, vec![complaint.parts[0].clone(), shown.clone()]);
+                    run.respond(status.clone(), body, true, Site { line: line as u32, ..site });
+                }
+            };
+            if complaint.op == Op::Choice {
+                self.for_cases(&complaint, site, &mut refuse)
+            } else {
+                refuse(self, complaint)
+            }
         }
         if value.op == Op::Response
             && super::responses::is_error_status(&value.parts[0])

@@ -38,7 +38,9 @@ impl Runner<'_> {
         let settle = |rules: Vec<Rule>| {
             rules.into_iter().map(|rule| self.settle(rule)).collect::<Vec<Rule>>()
         };
-        let (rules, exits) = (refer_to_large_callees(merge_twins(settle(rules))), settle(exits));
+        let (mut rules, exits) =
+            (refer_to_large_callees(merge_twins(settle(rules))), settle(exits));
+        self.tidy(&mut rules);
         let is_formula = exits
             .iter()
             .all(|exit| exit.outcome.terms().iter().all(|value| value.label.entity.is_none()));
@@ -70,6 +72,37 @@ impl Runner<'_> {
             exits,
             fields,
             defaults,
+        }
+    }
+
+    fn tidy(&self, rules: &mut Vec<Rule>) {
+        // A filter is a rule of what reads; elsewhere it is part of a lookup.
+        if rules
+            .iter()
+            .any(|rule| rule.outcome.is_change() || rule.outcome.is_rejection() && rule.depth == 0)
+        {
+            rules.retain(|rule| !matches!(rule.outcome, Outcome::Filter { .. }));
+        }
+        // A call is a step worth citing only in a function that takes steps of its own.
+        let is_entity =
+            self.program.class_of(self.function).is_some_and(|class| self.world.is_entity(class));
+        if !is_entity
+            && !rules
+                .iter()
+                .any(|rule| rule.depth == 0 && matches!(rule.outcome, Outcome::Effect(_)))
+        {
+            let decl = &self.program[self.function];
+            for rule in rules
+                .iter_mut()
+                .filter(|rule| rule.depth > 0 && matches!(rule.outcome, Outcome::Effect(_)))
+            {
+                let first = rule.site();
+                rule.sites.retain(|(site, _)| {
+                    *site == first
+                        || site.file != self.file
+                        || !(decl.line..=decl.end_line).contains(&site.line)
+                });
+            }
         }
     }
 

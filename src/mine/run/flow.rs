@@ -2,7 +2,7 @@
 
 use super::{Attempt, Flow, Runner, Slot};
 use crate::ir::{Arm, Catch, LocalId, Loop, NodeId, NodeKind, Otherwise};
-use crate::mine::rule::{Channel, Condition, Outcome, Site};
+use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::mine::term::{Op, Rewriter, Term};
 
 /// A merged value larger than this is no longer followed.
@@ -36,6 +36,7 @@ impl Runner<'_> {
     ) -> Term {
         let first_early = self.early_forks.len();
         for &statement in statements {
+            self.statement = Some(statement);
             self.eval(statement);
         }
         let value = value.map_or_else(Term::null, |value| self.eval_for(value, used));
@@ -133,6 +134,12 @@ impl Runner<'_> {
     fn assume(&mut self, condition: &Term, fork: u32, skip: Option<Site>) {
         for part in condition.conjuncts().iter().filter(|part| part.as_bool() != Some(true)) {
             self.path.push(Condition { fork: Some(fork), skip, ..Condition::new(part.clone()) });
+            // A call that did not fail got past each of its own checks.
+            if let (Op::Failed(attempt), false) = (&part.literal().0.op, part.literal().1) {
+                let facts = self.attempts[*attempt as usize].raises.iter().filter_map(Rule::proves);
+                self.path
+                    .extend(facts.map(|fact| Condition { passed: true, ..Condition::new(fact) }));
+            }
         }
     }
 
@@ -286,6 +293,11 @@ impl Runner<'_> {
         breaks: &[super::Break],
         start: usize,
     ) -> Option<Term> {
+        if let (Some(over), Some(last), true) = (over, self.known(local), breaks.is_empty())
+            && let Some(total) = super::collections::summed(over, (before, during), &last)
+        {
+            return Some(self.labelled_as(local, total.inheriting(&last.label)));
+        }
         let starts_blank = before.is_constant() && before.as_number().is_none()
             || before.op == Op::List
             || before.op == Op::Choice;
@@ -400,7 +412,7 @@ impl Runner<'_> {
     pub(super) fn run_try(&mut self, node: NodeId, body: NodeId, catches: &[Catch]) {
         let (start, first_rule, first_call, before) =
             (self.path.len(), self.rules.len(), self.calls.len(), self.slots.clone());
-        let first_fork = self.passed_forks.len() as u32;
+        let (first_fork, first_exit) = (self.passed_forks.len() as u32, self.exits.len());
         self.eval(body);
         if catches.is_empty() {
             return;
@@ -419,6 +431,8 @@ impl Runner<'_> {
         let learned = self.path.split_off(start.min(self.path.len()));
         let body_flow = std::mem::replace(&mut self.flow, Flow::Goes);
         let body_slots = std::mem::replace(&mut self.slots, before);
+        // A result from a handler comes first, as the body's own holds only where nothing failed.
+        let body_exits = self.exits.split_off(first_exit);
         let mut is_swallowed = false;
         let failed = |run: &mut Self| {
             run.handling.push(attempt);
@@ -434,6 +448,7 @@ impl Runner<'_> {
             Term::null()
         };
         self.fork(&Term::leaf(Op::Failed(attempt)), self.site(node), failed, succeeded);
+        self.exits.extend(body_exits);
         if is_swallowed {
             self.weaken(first_rule..last_rule, first_fork);
         }

@@ -255,7 +255,14 @@ impl Runner<'_> {
                 Some(self.read_field(&call.receiver, &name, call.label.clone()))
             }
             [value] => {
-                let target = call.receiver.field(&field("set")?, Label::default());
+                let state = call
+                    .name
+                    .strip_prefix("set_")
+                    .filter(|name| crate::mine::vocabulary::is_state_name(name));
+                let target = Term::new(
+                    Op::Field(field("set").or_else(|| state.map(Name::from))?),
+                    vec![call.receiver.clone()],
+                );
                 let value =
                     self.as_formula(value.clone(), self.facts.call(call.node)?.args[0].value);
                 self.write_field(target, value, call.node);
@@ -333,6 +340,7 @@ impl Runner<'_> {
             {
                 value.clone()
             }
+            ("type", [value]) if is_free => value.field(&"__class__".into(), Label::default()),
             ("getattr", [object, field, ..]) if is_free => {
                 self.read_field(object, field.as_text()?, call.label.clone())
             }

@@ -19,7 +19,7 @@ mod validation;
 mod writes;
 
 pub use errors::is_parser;
-pub use objects::{class_of, error_fields, parent_constructors};
+pub use objects::{class_of, parent_constructors, preset_fields};
 pub use responses::{status_named, status_of_reason, view_status};
 pub use validation::violation;
 
@@ -68,6 +68,8 @@ pub struct Runner<'w> {
     /// Calls that could fail, for naming what a `try` is about.
     calls: Vec<Term>,
     may_fail: bool,
+    /// The statement being run, whose value nothing uses.
+    statement: Option<NodeId>,
     carried_out: Vec<Site>,
     /// What a constructor's parent puts in the new object.
     inherited: Vec<Term>,
@@ -185,6 +187,7 @@ impl<'w> Runner<'w> {
             handling: Vec::new(),
             calls: Vec::new(),
             may_fail: false,
+            statement: None,
             carried_out: Vec::new(),
             inherited: Vec::new(),
             implied: Vec::new(),

@@ -39,11 +39,9 @@ pub fn class_of(program: &Program, class: DeclRef) -> Class {
     Class { lineage, decl: Some(class), is_error }
 }
 
-/// The fields of an error class that have a value from the start, such as `status = 404`.
-pub fn error_fields(program: &Program, class: DeclRef) -> Vec<DeclRef> {
-    if !class_of(program, class).is_error {
-        return Vec::new();
-    }
+/// The fields whose first value matters: an error's (`status = 404`), and an entity's state.
+pub fn preset_fields(program: &Program, class: DeclRef) -> Vec<DeclRef> {
+    let is_error = class_of(program, class).is_error;
     let members = ancestors(program, class)
         .into_iter()
         .flat_map(|class| program.members(class).iter().copied());
@@ -51,6 +49,7 @@ pub fn error_fields(program: &Program, class: DeclRef) -> Vec<DeclRef> {
         .filter(|member| {
             program[*member].kind == DeclKind::Field && program[*member].body.is_some()
         })
+        .filter(|field| is_error || is_state_name(&program[*field].name))
         .collect()
 }
 
@@ -66,6 +65,13 @@ pub fn parent_constructors(program: &Program, function: DeclRef) -> Vec<DeclRef>
         .skip(1)
         .flat_map(|class| program.members(class).iter().copied());
     members.filter(|member| program[*member].kind == DeclKind::Constructor).collect()
+}
+
+fn role_at_birth(field: &str, value: &Term) -> Option<SetRole> {
+    match value.op {
+        Op::Symbol(..) | Op::Text(_) if is_state_name(field) => Some(SetRole::InitialState),
+        _ => value.label.formula.map(|_| SetRole::Formula),
+    }
 }
 
 impl Runner<'_> {
@@ -113,7 +119,7 @@ impl Runner<'_> {
                 self.lift(&call, constructor, summary);
             }
         }
-        for field in error_fields(self.program, decl) {
+        for field in preset_fields(self.program, decl) {
             let value = self
                 .world
                 .summary_below(field, self.level)
@@ -121,6 +127,7 @@ impl Runner<'_> {
             parts.extend(value.map(|value| Term::named(self.program[field].name.clone(), value)));
         }
         let record = Term::labelled(Op::Record(class.into()), parts, label);
+
         self.note_construction(&record, call);
         record
     }
@@ -135,20 +142,25 @@ impl Runner<'_> {
             return;
         };
         let site = self.site(call.node);
-        for arg in call.args.iter().filter(|_| self.world.is_entity(decl)) {
+        let is_set_by_constructor = |field: &str| {
+            call.named(field).is_none()
+                && self.program.constructor(decl, call.args.len()).is_some()
+                && preset_fields(self.program, decl).is_empty()
+        };
+        let is_first = |arg: &&Term| matches!(&arg.op, Op::Named(field) if record.part_named(field) == arg.parts.first() && !is_set_by_constructor(field));
+        let has_spread = call.args.iter().any(|arg| !matches!(arg.op, Op::Named(_)))
+            && self.program.constructor(decl, call.args.len()).is_none();
+        let fields: Vec<&Term> =
+            (if has_spread { &call.args } else { &record.parts }).iter().filter(is_first).collect();
+        for arg in fields.into_iter().filter(|_| self.world.is_entity(decl)) {
             if let Op::Named(field) = &arg.op
-                && is_state_name(field)
-                && matches!(arg.parts[0].op, Op::Symbol(..) | Op::Text(_))
+                && let Some(role) = role_at_birth(field, &arg.parts[0])
             {
                 let blank = Term::labelled(record.op.clone(), Vec::new(), record.label.clone());
                 let target = Term::new(Op::Field(field.clone()), vec![blank]);
                 let line = self.line_of_argument(call, field);
                 self.emit(
-                    Outcome::Set {
-                        target,
-                        value: arg.parts[0].clone(),
-                        role: SetRole::InitialState,
-                    },
+                    Outcome::Set { target, value: arg.parts[0].clone(), role },
                     line.unwrap_or(site),
                 );
             }

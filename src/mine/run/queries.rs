@@ -1,6 +1,7 @@
 //! Reads from a store: lookups that fail when nothing matches, and filters on what is listed.
 
 use super::{Call, Runner};
+use crate::link::DeclRef;
 use crate::mine::rule::{Channel, Condition, Outcome};
 use crate::mine::term::{Callee, Label, Op, Sort, Term};
 
@@ -23,7 +24,6 @@ pub fn fills_from_store(call: &Call) -> bool {
 
 impl Runner<'_> {
     pub(super) fn query_call(&mut self, call: &Call) -> Option<Term> {
-        self.note_filters(call);
         let error = match call.name.as_str() {
             "get_object_or_404" | "get_list_or_404" | "aget_object_or_404" => "Http404",
             "get_or_404" | "first_or_404" | "one_or_404" => "NotFound",
@@ -47,6 +47,39 @@ impl Runner<'_> {
                 run.raise(Term::error(error, Vec::new()), Channel::Thrown, site)
             });
         }
+        Some(found)
+    }
+
+    /// A project's `getOrThrow`: however it is written, it rejects where nothing matches.
+    pub(super) fn or_throw(&mut self, call: &Call, callee: DeclRef) -> Option<Term> {
+        let name = call.name.to_ascii_lowercase().replace('_', "");
+        if !["orthrow", "orfail", "or404", "orraise"].iter().any(|suffix| name.ends_with(suffix)) {
+            return None;
+        }
+        let own = self.world.summary_below(callee, self.level)?;
+        let mut rejections = own.rules.iter().filter(|rule| rule.outcome.is_rejection());
+        if rejections.clone().any(|rule| rule.when().clause_count() == 1)
+            || own.rules.iter().any(|rule| rule.outcome.is_change())
+        {
+            return None;
+        }
+        let inner = self
+            .program
+            .callees(callee)
+            .filter_map(|inner| self.world.summary_below(inner, self.level))
+            .flat_map(|inner| &inner.rules);
+        let stated = rejections
+            .next()
+            .or_else(|| inner.into_iter().find(|rule| rule.outcome.is_rejection()))?;
+        let Outcome::Raise { error, channel: Channel::Thrown } = &stated.outcome else {
+            return None;
+        };
+        let constants = error.parts.iter().filter(|part| !part.holds_param()).cloned().collect();
+        let (found, site) = (self.lookup(call), self.site(call.node));
+        self.carried_out.push(stated.site());
+        self.when(&found.is_set().not(), site, |run| {
+            run.raise(Term::new(error.op.clone(), constants), Channel::Thrown, site)
+        });
         Some(found)
     }
 
@@ -92,21 +125,27 @@ impl Runner<'_> {
     }
 
     /// A filter on a fixed value is a rule about what a query can give.
-    fn note_filters(&mut self, call: &Call) {
-        if !matches!(
-            call.name.as_str(),
-            "filter"
-                | "exclude"
-                | "filter_by"
-                | "find"
-                | "findOne"
-                | "findMany"
-                | "findAll"
-                | "findFirst"
-                | "findAndCount"
-                | "findOneBy"
-                | "findBy"
-        ) {
+    pub(super) fn note_filters(&mut self, call: &Call) {
+        let has_where = call.args.iter().any(|arg| arg.part_named("where").is_some())
+            && !["update", "delete", "upsert", "count"]
+                .iter()
+                .any(|verb| call.name.starts_with(verb));
+        if !has_where
+            && !matches!(
+                call.name.as_str(),
+                "filter"
+                    | "exclude"
+                    | "filter_by"
+                    | "find"
+                    | "findOne"
+                    | "findMany"
+                    | "findAll"
+                    | "findFirst"
+                    | "findAndCount"
+                    | "findOneBy"
+                    | "findBy"
+            )
+        {
             return;
         }
         let in_options = call

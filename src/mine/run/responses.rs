@@ -124,6 +124,9 @@ fn status_option(args: &[Term]) -> Option<&Term> {
         {
             Some(&arg.parts[0])
         }
+        Op::Record(class) if class.decl.is_some() => {
+            status_option(&arg.parts).or(positional(&arg.parts).find(|part| is_status(part)))
+        }
         Op::Record(_) => status_option(&arg.parts).filter(|status| is_status(status)),
         _ => None,
     })
@@ -141,7 +144,7 @@ impl Runner<'_> {
     pub(super) fn respond(&mut self, status: Term, body: Term, refuses: bool, site: Site) {
         let refuses = refuses || is_error_status(&status);
         let complaint =
-            self.slot(&Slot::Complaint).filter(|complaint| complaint.as_text().is_some()).cloned();
+            self.slot(&Slot::Complaint).filter(|complaint| complaint.op == Op::Tuple).cloned();
         let body = complaint
             .clone()
             .map_or(body.clone(), |complaint| Term::new(Op::Tuple, vec![complaint, body]));
@@ -229,11 +232,30 @@ impl Runner<'_> {
         }
     }
 
-    fn complain(&mut self, message: Option<&Term>) -> Term {
+    fn complain(&mut self, message: Option<&Term>, call: &Call) -> Term {
         let text = message
             .and_then(|message| message.find(&mut |part| part.as_text().cloned()))
             .unwrap_or_default();
-        self.set_slot(Slot::Complaint, Term::text(text));
+        let line = Term::number(self.site(call.node).line.into());
+        self.set_slot(Slot::Complaint, Term::new(Op::Tuple, vec![Term::text(text), line]));
+        Term::null()
+    }
+
+    /// Spring collects rejected fields, and the handler turns the form down if there are any.
+    fn reject_field(&mut self, call: &Call) -> Term {
+        let (source, end) =
+            (&self.program[self.file].source.text, self.program[self.function].span.end);
+        if !source
+            .get(self.facts[call.node].span.end as usize..end as usize)
+            .is_some_and(|rest| rest.contains("hasErrors"))
+        {
+            return self.complain(call.args.last(), call);
+        }
+        let body = call.args.last().cloned().unwrap_or_else(Term::null);
+        self.emit(
+            Outcome::Respond { status: Term::null(), body, refuses: true },
+            self.site(call.node),
+        );
         Term::null()
     }
 
@@ -332,7 +354,9 @@ impl Runner<'_> {
         };
         let is_free = call.receiver.op == Op::Null || !call.owner_name().is_empty();
         Some(match name {
-            "error" | "warning" if call.owner_name() == "messages" => self.complain(call.arg(1)),
+            "error" | "warning" if call.owner_name() == "messages" => {
+                self.complain(call.arg(1), call)
+            }
             "flash"
                 if call.args.iter().skip(1).any(|kind| {
                     kind.contains(|part| {
@@ -342,7 +366,7 @@ impl Runner<'_> {
                     })
                 }) =>
             {
-                self.complain(first)
+                self.complain(first, call)
             }
             "abort" if first.is_some_and(is_status) => self.abort(
                 first?.clone(),
@@ -470,18 +494,14 @@ impl Runner<'_> {
                 if call.receiver.label.name.is_some()
                     && first.is_some_and(|field| field.as_text().is_some()) =>
             {
-                self.complain(call.args.last())
+                self.reject_field(call)
             }
             "addFlashAttribute" | "addAttribute"
                 if first.and_then(Term::as_text).is_some_and(|key| key.starts_with("error")) =>
             {
-                self.complain(call.arg(1))
+                self.complain(call.arg(1), call)
             }
-            "hasErrors" if first.is_none() => {
-                let rejected =
-                    self.slot(&Slot::Complaint).map_or_else(|| Term::bool(false), Term::is_set);
-                Term::any([self.invalid_parameter()?, rejected])
-            }
+            "hasErrors" if first.is_none() => self.invalid_parameter()?,
             _ => return None,
         })
     }

@@ -174,7 +174,13 @@ fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity:
         && value.as_status().is_none();
     let is_state = match value.op {
         _ if is_marked || is_state_name(field) => {
-            is_scalar && (is_entity || matches!(value.op, Op::Symbol(..) | Op::Text(_)))
+            is_scalar
+                && (is_entity
+                    || matches!(value.op, Op::Symbol(..) | Op::Text(_))
+                    || matches!(
+                        (&value.op, &target.parts[0].op),
+                        (Op::Param { .. }, Op::Param { .. })
+                    ))
         }
         Op::Symbol(..) | Op::Bool(_) => is_entity,
         Op::Now | Op::Null => {

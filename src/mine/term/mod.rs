@@ -459,10 +459,6 @@ impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
         Rewriter { replace, wanted: HOLDS_ATTEMPT, done: FxHashMap::default() }
     }
 
-    pub fn of_failures(replace: F) -> Self {
-        Rewriter { replace, wanted: HOLDS_FAILURE, done: FxHashMap::default() }
-    }
-
     pub fn of_unfollowed(replace: F) -> Self {
         Rewriter { replace, wanted: HOLDS_UNFOLLOWED, done: FxHashMap::default() }
     }

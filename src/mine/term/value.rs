@@ -16,6 +16,9 @@ impl Term {
                 };
                 match self.part_named(name).filter(is_fixed) {
                     Some(value) => return value.clone(),
+                    None if name == "__class__" => {
+                        return Term::leaf(Op::Global(class.name().into(), class.decl));
+                    }
                     None if class.is_error && name == "name" => return Term::text(class.name()),
                     None => {}
                 }
@@ -54,6 +57,17 @@ impl Term {
                 Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
             }
             _ => Term::labelled(Op::Index, vec![self.clone(), key.clone()], label),
+        }
+    }
+
+    /// `table.get(key, fallback)`, for a table that is written out.
+    pub fn entry_or(&self, key: &Term, fallback: &Term) -> Term {
+        match &key.op {
+            Op::Text(name)
+            | Op::Symbol(name, _)
+            | Op::Sentinel(name)
+            | Op::Global(name, Some(_)) => self.part_named(name).unwrap_or(fallback).clone(),
+            _ => Term::new(Op::Index, vec![self.clone(), key.clone(), fallback.clone()]),
         }
     }
 
@@ -265,6 +279,7 @@ impl Term {
             Op::Exists => Term::exists(&parts[0], &parts[1]),
             Op::Cause => parts[0].cause(),
             Op::Field(name) => parts[0].field(name, label()),
+            Op::Index if parts.len() == 3 => parts[0].entry_or(&parts[1], &parts[2]),
             Op::Index => parts[0].index(&parts[1], label()),
             Op::Item(position) => parts[0].item(*position, label()),
             Op::Arithmetic(op) => Term::arithmetic(*op, &parts[0], &parts[1]),

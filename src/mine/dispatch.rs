@@ -1,0 +1,62 @@
+//! Which body a call of an interface's method runs, where that can be known.
+
+use crate::ir::{DeclKind, Name};
+use crate::link::{DeclRef, NodeRef, Program, Type};
+use rustc_hash::FxHashMap;
+
+pub struct Dispatch {
+    /// Methods by their name and the project type of their last parameter.
+    by_argument: FxHashMap<(Name, DeclRef), Vec<DeclRef>>,
+}
+
+impl Dispatch {
+    pub fn new(program: &Program, decls: impl Iterator<Item = DeclRef>) -> Self {
+        let mut by_argument: FxHashMap<_, Vec<DeclRef>> = FxHashMap::default();
+        for method in decls
+            .filter(|decl| program[*decl].kind == DeclKind::Method && program[*decl].body.is_some())
+        {
+            let last = program[method]
+                .params
+                .last()
+                .map(|param| program.type_of_local(method.file, param.local));
+            if let Some(Type::Project(class, _)) = last {
+                by_argument.entry((program[method].name.clone(), *class)).or_default().push(method);
+            }
+        }
+        Dispatch { by_argument }
+    }
+
+    /// The callee's own body, that of its only implementation, or for a generic handler the only
+    /// one that takes this call's argument.
+    pub fn target(&self, program: &Program, call: NodeRef, callee: DeclRef) -> DeclRef {
+        if program[callee].body.is_some() || !program[callee].kind.is_callable() {
+            return callee;
+        }
+        let only = |candidates: &[DeclRef]| {
+            let mut real = candidates
+                .iter()
+                .filter(|decl| program[**decl].body.is_some() && !is_double(program, **decl));
+            real.next().filter(|_| real.next().is_none()).copied()
+        };
+        let is_generic =
+            program.class_of(callee).is_some_and(|class| !program[class].generics.is_empty());
+        let argument =
+            program[call.file].facts.call(call.node).and_then(|syntax| syntax.args.last());
+        let for_argument =
+            || match program.type_of(call.file.node(argument.filter(|_| is_generic)?.value)) {
+                Type::Project(class, _) if program[callee].name.eq_ignore_ascii_case("handle") => {
+                    only(self.by_argument.get(&(program[callee].name.clone(), *class))?)
+                }
+                _ => None,
+            };
+        for_argument().or_else(|| only(program.implementations(callee))).unwrap_or(callee)
+    }
+}
+
+fn is_double(program: &Program, method: DeclRef) -> bool {
+    let class = program
+        .class_of(method)
+        .map(|class| program[class].name.to_ascii_lowercase())
+        .unwrap_or_default();
+    ["mock", "fake", "stub", "noop"].iter().any(|word| class.contains(word))
+}
