@@ -1,3 +1,12 @@
 //! The tests that need outside programs, which `.ci/run` installs: `cargo test --test external`.
 
+mod ci;
+mod openspec;
 mod services;
+mod tools;
+
+// Shared with the first suite, which uses more of them.
+#[path = "../it/library.rs"]
+pub mod library;
+#[path = "../it/project.rs"]
+pub mod project;

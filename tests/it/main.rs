@@ -3,6 +3,10 @@
 mod calls;
 mod command_line;
 mod grouping;
+mod cache;
+mod corpus;
+mod drift;
+mod library;
 mod loading;
 mod pages;
 mod project;

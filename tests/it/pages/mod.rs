@@ -8,13 +8,22 @@ use facts::{Fact, RULE_KINDS};
 use parse::{Edit, Marker, Test};
 use rayon::prelude::*;
 use std::panic::catch_unwind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const OTHER_KINDS: [&str; 6] = ["route", "entry", "call", "def", "gap", "uncertainty"];
 
+fn pages_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pages")
+}
+
+/// The files of a page's first test.
+pub fn shared_files(page: &str) -> Vec<(String, String)> {
+    parse::tests(&std::fs::read_to_string(pages_folder().join(page)).unwrap()).remove(0).files
+}
+
 #[test]
 fn every_page_holds() {
-    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pages");
+    let top = pages_folder();
     let filter = std::env::var("PAGE").unwrap_or_default();
     let mut chosen = Vec::new();
     for path in files_under(&top) {
