@@ -33,7 +33,7 @@ pub struct Analysis {
     pub config: Config,
     /// What was not code, or not read. Its files and documents have moved into `program`.
     pub sources: Sources,
-    max_files: Option<usize>,
+    pub max_files: Option<usize>,
     entries: OnceLock<EntryPoints>,
     mined: OnceLock<Mined>,
     units: OnceLock<Units>,

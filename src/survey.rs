@@ -17,6 +17,8 @@ pub struct Survey {
     /// The named declarations outside tests, which anchors may name.
     pub symbols: Vec<Symbol>,
     pub gaps: Vec<Gap>,
+    /// The limit on files, if it left any unread.
+    pub max_files: Option<usize>,
 }
 
 /// Positions in `Survey::blocks`. Unlike a block's own links, they cross capabilities.
@@ -59,7 +61,14 @@ impl Survey {
                 links[at] = Links { depends_on, triggers };
             }
         }
-        Survey { links, symbols: symbols(&analysis.program), gaps: analysis.gaps(), capabilities }
+        let max_files = analysis.max_files.filter(|_| !analysis.mined().deferred.is_empty());
+        Survey {
+            max_files,
+            links,
+            symbols: symbols(&analysis.program),
+            gaps: analysis.gaps(),
+            capabilities,
+        }
     }
 
     /// Every block, with the capability that grouping put it in.

@@ -3,6 +3,7 @@
 use super::output::counted;
 use super::spec_folder::{self, SpecFolder};
 use super::{Context, Output, Target};
+use crate::analysis::Inputs;
 use crate::drift::{self, Comparison, Finding, History, Scope, Spec, report};
 use crate::load::Git;
 use crate::words::{list, printable};
@@ -60,7 +61,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let git = Git::at(&root);
     let mut history = GitHistory { git: &git, known: BTreeMap::new(), missing: BTreeSet::new() };
     let stale = drift::stale(&specs, codebase, &mut history);
-    let comparison = drift::compare(&specs, codebase, &config, Scope::Adopted, stale);
+    let mut comparison = drift::compare(&specs, codebase, &config, Scope::Adopted, stale);
+    confirm_under_limits(&mut comparison, &specs, &args, context)?;
     let findings = &comparison.findings;
     let has_findings = findings.iter().any(|finding| finding.fails(args.strict));
     let closing = closing(&comparison, specs.len(), &mine);
@@ -82,6 +84,28 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         stamp(specs, &findings.iter().filter(fails).collect::<Vec<_>>(), &folder, &git)?;
     }
     Ok(Output { has_findings, ..output })
+}
+
+fn confirm_under_limits(
+    comparison: &mut Comparison,
+    specs: &[Spec],
+    args: &Args,
+    context: &Context,
+) -> anyhow::Result<()> {
+    let mut by_limit: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    for spec in specs.iter().filter(|_| !comparison.findings.is_empty()) {
+        if let Some(limit) = spec.document.max_files() {
+            by_limit.entry(limit).or_default().push(&spec.name);
+        }
+    }
+    for (limit, names) in by_limit {
+        let inputs = Inputs { max_files: Some(limit), ..context.inputs(&args.target)? };
+        let config = inputs.config.clone();
+        let codebase = context.survey(inputs)?;
+        comparison
+            .confirm(&names, &drift::compare(specs, codebase, &config, Scope::Adopted, vec![]));
+    }
+    Ok(())
 }
 
 /// The lines below the findings, in inline Markdown.

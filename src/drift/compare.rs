@@ -8,7 +8,7 @@ use super::home::{Home, Scope, homes};
 use super::pairing::{New, Old, Pairing, is_in};
 use super::relocation::Relocations;
 use crate::config::Config;
-use crate::model::{Block, BlockKind, Evidence, MINER};
+use crate::model::{Block, BlockKind, Evidence, EvidenceKind, MINER};
 use crate::spec::{RuleKind, Section, inert};
 use crate::survey::Codebase;
 use crate::words::{code, list};
@@ -54,6 +54,24 @@ pub fn compare(
     settle(&mut findings, &config.check);
     let unenforced = specs.iter().filter(|spec| !is_enforced(spec)).map(|spec| spec.name.clone());
     Comparison { findings, unmined, unenforced: unenforced.collect() }
+}
+
+impl Comparison {
+    /// An unread file can colour any rule, by hiding a constant or an error's status. So in the
+    /// specs that were mined with a limit, a finding counts only if it also shows under that limit.
+    pub fn confirm(&mut self, limited_specs: &[&str], under_limit: &Comparison) {
+        let confirmed = under_limit.findings.iter().flat_map(|finding| {
+            finding.affected().map(move |subject| (finding.kind, &subject.id, &finding.scenario))
+        });
+        let confirmed: FxHashSet<_> = confirmed.collect();
+        self.findings.retain(|finding| {
+            let stands = |subject: &Subject| {
+                !limited_specs.contains(&subject.capability.as_str())
+                    || confirmed.contains(&(finding.kind, &subject.id, &finding.scenario))
+            };
+            finding.kind == Stale || finding.affected().any(stands)
+        });
+    }
 }
 
 /// Specs that were never written have no path, so what is gone is shown where it used to be.
@@ -106,7 +124,7 @@ impl<'a> Comparer<'a> {
     /// Placed at the block's code if that is still there, else at its heading.
     fn about(&self, kind: FindingKind, old: &Old, evidence: &[Evidence]) -> Finding {
         let spec = &self.pairing.specs[old.spec];
-        let now = old.partner.map(|new| place_of(self.pairing.new[new].block));
+        let now = old.partner.map(|new| self.enforcer(&self.pairing.new[new]));
         let place = evidence.first().map(|evidence| (&*evidence.file, evidence.line)).or(now);
         let place = place.unwrap_or((&spec.path, old.block.head.line));
         let id_now = old.partner.map(|new| self.pairing.new[new].is.id.clone());
@@ -117,6 +135,14 @@ impl<'a> Comparer<'a> {
             is_mendable: finding.is_mendable && old.block.miner().is_some(),
             ..finding
         }
+    }
+
+    /// The declaration that `enforced` names, else that of the entry point.
+    fn enforcer(&self, new: &New<'a>) -> (&'a str, u32) {
+        let mut symbols = self.anchors.symbols(&new.is.enforced).into_iter();
+        let own = symbols.find(|symbol| self.anchors.path_of(symbol) == new.block.source);
+        let own = own.filter(|_| new.is.kind == BlockKind::Requirement);
+        own.map_or_else(|| place_of(new.block), |symbol| (&new.block.source, symbol.line))
     }
 
     fn malformed(&mut self, spec: &Spec) {
@@ -233,7 +259,12 @@ impl<'a> Comparer<'a> {
             (false, false) => Changed,
         };
         let said = |entries: &[&String]| (!entries.is_empty()).then(|| listed(entries));
-        self.findings.push(self.about(kind, old, &[]).saying(said(lost), said(&gained)));
+        let mut finding = self.about(kind, old, &[]).saying(said(lost), said(&gained));
+        if let Some(new) = old.partner.filter(|_| kind != Removed) {
+            let (file, line) = place_of(self.pairing.new[new].block);
+            (finding.file, finding.line) = (file.to_owned(), line);
+        }
+        self.findings.push(finding);
     }
 
     /// The entry points of a block that no spec has.
@@ -344,10 +375,11 @@ fn edit_of(statement: &Statement) -> String {
     format!("{place:?} {}", statement.rule.print.outcome)
 }
 
-/// Its first line of evidence, in its own file if it has any there.
+/// Where its entry point is declared, else its first line of evidence.
 fn place_of(block: &Block) -> (&str, u32) {
     let mut all = block.evidence.iter().chain(block.scenarios.iter().flat_map(|s| &s.evidence));
-    let first = all.clone().find(|evidence| evidence.file == block.source).or_else(|| all.next());
+    let first =
+        all.clone().find(|evidence| evidence.kind == EvidenceKind::Entry).or_else(|| all.next());
     first.map_or((&block.source, 1), |evidence| (&evidence.file, evidence.line))
 }
 

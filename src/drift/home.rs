@@ -63,7 +63,8 @@ pub fn homes(pairing: &Pairing, anchors: &Anchors, config: &Config) -> Vec<Home>
             return Home::Unmined;
         } else if config.capabilities.contains_key(&new.group.name) {
             let pinned = pairing.specs.iter().position(|spec| spec.name == new.group.name);
-            return pinned.map_or(Home::Unmined, Home::Spec);
+            let is_mined = |spec: &usize| !territories[*spec].files.is_empty();
+            return pinned.filter(is_mined).map_or(Home::Unmined, Home::Spec);
         }
         // A function with no entry point that was passed over may have been renamed since.
         let was_passed_over = |spec: &usize| {

@@ -149,7 +149,9 @@ impl<'a> Plan<'a> {
         editor.revise_blocks(&olds);
         editor.add_blocks(&self.members[name], &olds, is_flat);
         let Editor { mut document, warnings, .. } = editor;
-        document.set_deferred(self.deferred(name));
+        if document.blocks.iter().any(|block| block.miner().is_some()) {
+            document.set_deferred(self.deferred(name), self.pairing.codebase.survey.max_files);
+        }
         let files = source_files(self.members[name].iter().map(|at| self.pairing.new[*at].block));
         let mut gaps = self.pairing.codebase.survey.gaps.iter();
         let has_new_gap = warnings.is_empty()

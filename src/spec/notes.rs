@@ -6,12 +6,13 @@ use super::section::{Item, inert};
 
 const UNCERTAINTY: &str = "uncertainty";
 const DEFERRED: &str = "deferred";
+const MAX_FILES: &str = "max_files";
 /// What was there, and not chosen, when this spec was mined, and would otherwise count as new in it.
 const UNMINED: &str = "unmined";
 /// A person's text whose rule is gone.
 const RETIRED: &str = "retired";
 
-pub(super) const NOTE_KEYS: [&str; 4] = [UNCERTAINTY, DEFERRED, UNMINED, RETIRED];
+pub(super) const NOTE_KEYS: [&str; 5] = [UNCERTAINTY, DEFERRED, MAX_FILES, UNMINED, RETIRED];
 
 impl Document {
     /// Replaces the uncertainties that we wrote, and keeps those that somebody else did.
@@ -32,7 +33,13 @@ impl Document {
         self.values(DEFERRED).flat_map(|list| list.split(',')).map(str::trim)
     }
 
-    pub fn set_deferred(&mut self, files: &[String]) {
+    /// The `--max-files` that it was mined with.
+    pub fn max_files(&self) -> Option<usize> {
+        self.tail.value(MAX_FILES)?.parse().ok()
+    }
+
+    pub fn set_deferred(&mut self, files: &[String], max_files: Option<usize>) {
+        self.replace_notes(MAX_FILES, |_| true, Vec::from_iter(max_files.map(|n| n.to_string())));
         let list = files.iter().map(|file| inert(file)).collect::<Vec<_>>().join(", ");
         self.replace_notes(DEFERRED, |_| true, Vec::from_iter((!list.is_empty()).then_some(list)));
     }

@@ -1,11 +1,11 @@
 //! Tests that drive the real binary in scratch folders. They need no other program but git.
 
+mod cache;
 mod calls;
 mod command_line;
-mod grouping;
-mod cache;
 mod corpus;
 mod drift;
+mod grouping;
 mod library;
 mod loading;
 mod pages;

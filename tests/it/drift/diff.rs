@@ -28,7 +28,7 @@ fn what_is_gone_is_shown_where_it_was() {
     let project = committed();
     remove_closing(&project);
     let finding = &project.json(&["diff", "HEAD"])["findings"][0];
-    assert_eq!([&finding["kind"], &finding["file"]], ["removed", SERVICE]);
+    assert_eq!([&finding["kind"], &finding["file"]], ["removed", APP]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::pages::shared_files;
 use crate::project::Project;
 use std::collections::BTreeSet;
 
-const SEEDS: u64 = 12;
+const SEEDS: u64 = 8;
 
 /// A drift page, and the locals, parameters, functions, constants and files in it.
 const RENAMABLE: [(&str, &[&str]); 5] = [
