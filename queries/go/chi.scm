@@ -5,12 +5,12 @@
  (#set! from "github.com/go-chi/chi") (#set! apps "NewRouter NewMux") (#set! types "Router Mux")
  (#set! join "trim"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#any-of? @_name "Get" "Post" "Put" "Patch" "Delete" "Head" "Options" "Connect" "Trace" "Handle"
    "HandleFunc")
  (#set! path "0") (#set! handler "1") (#set! nesting "absolute"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#any-of? @_name "Method" "MethodFunc")
  (#set! methods "0") (#set! path "1") (#set! handler "2"))
 

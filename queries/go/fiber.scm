@@ -5,11 +5,11 @@
  (#set! from "github.com/gofiber/fiber") (#set! apps "New App") (#set! types "Router Group")
  (#set! errors "ErrorHandler") (#set! join "trim"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#any-of? @_name "Get" "Post" "Put" "Patch" "Delete" "Head" "Options" "Connect" "Trace" "All")
  (#set! path "0?") (#set! middleware "1..last") (#set! handler "last"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#eq? @_name "Add")
  (#set! methods "0") (#set! path "1") (#set! middleware "2..last") (#set! handler "last"))
 

@@ -5,11 +5,11 @@
  (#set! from "github.com/gin-gonic/gin") (#set! apps "New Default Engine")
  (#set! types "RouterGroup IRouter IRoutes"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#any-of? @_name "GET" "POST" "PUT" "PATCH" "DELETE" "HEAD" "OPTIONS" "Any")
  (#set! path "0") (#set! middleware "1..last") (#set! handler "last"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#any-of? @_name "Handle" "Match")
  (#set! methods "0") (#set! path "1") (#set! middleware "2..last") (#set! handler "last"))
 

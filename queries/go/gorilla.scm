@@ -5,11 +5,11 @@
  (#set! from "github.com/gorilla/mux") (#set! apps "NewRouter") (#set! types "Router Route")
  (#set! join "concat"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#any-of? @_name "Handle" "HandleFunc")
  (#set! path "0") (#set! handler "1") (#set! returns "route") (#set! nesting "absolute"))
 
-((call_expression function: (selector_expression field: (field_identifier) @_name)) @route
+((selector_expression field: (field_identifier) @_name) @route
  (#any-of? @_name "Handler" "HandlerFunc")
  (#set! handler "0") (#set! returns "route") (#set! nesting "absolute"))
 

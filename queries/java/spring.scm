@@ -71,6 +71,15 @@
    "hasRole" "hasAnyRole" "hasAuthority" "hasAnyAuthority")
  (#set! on "declaration") (#set! read "spring-security"))
 
+((method_invocation name: (identifier) @_name) @option
+ (#eq? @_name "addInterceptor")
+ (#set! on "declaration") (#set! read "spring-interceptor"))
+
+([(annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])
+  (marker_annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])] @option
+ (#eq? @_name "ModelAttribute")
+ (#set! on "declaration") (#set! read "before-handlers"))
+
 ([(annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])
   (marker_annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])] @entry
  (#eq? @_name "Scheduled")

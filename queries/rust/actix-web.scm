@@ -10,7 +10,7 @@
               (scoped_identifier name: (identifier) @_name)
               (field_expression field: (field_identifier) @_name)]) @group
  (#any-of? @_name "scope" "resource")
- (#set! from "actix_web") (#set! makes "router") (#set! path "0"))
+ (#set! from "actix_web utoipa_actix_web") (#set! makes "router") (#set! path "0"))
 
 ; web::get().to(handler) has no path until `route` mounts it.
 ((call_expression function: [(identifier) @_name (scoped_identifier name: (identifier) @_name)]) @group

@@ -2,8 +2,8 @@
 ; Hono, also through its OpenAPI wrapper.
 
 ((program) @framework
- (#set! from "hono @hono/zod-openapi") (#set! apps "Hono OpenAPIHono createApp")
- (#set! names "app") (#set! join "trim"))
+ (#set! from "hono @hono/zod-openapi") (#set! apps "Hono OpenAPIHono") (#set! names "app")
+ (#set! join "trim"))
 
 ((call_expression
    function: [(member_expression property: (property_identifier) @_name) (subscript_expression)]) @route

@@ -4,7 +4,7 @@ use super::eval::{Argument, Evaluator, Held, Use, Value};
 use super::path::Piece;
 use super::rules::{Role, Rule, Settings};
 use super::tree::{Item, Kind, Layer, Nesting, Reach, RouterId};
-use super::{ErrorHandler, frameworks, gate};
+use super::{frameworks, gate};
 use crate::ir::{Language, Name};
 use crate::link::NodeRef;
 
@@ -52,8 +52,32 @@ impl<'p> Evaluator<'p> {
             || self.origin(callee).is_some_and(|path| rule.settings.covers("from", &path))
     }
 
-    /// A decorator meets its function.
-    pub fn complete(&mut self, pending: usize, args: Vec<Argument>) -> Value {
+    /// `handle := group.Handle`, to be called elsewhere.
+    pub fn bound_method(&mut self, site: NodeRef, receiver: &Held) -> Option<Value> {
+        let rules = self.rules.at(site);
+        rules.first().filter(|_| self.language(site.file) != Language::Python)?;
+        let router = self.receiver_router(receiver)?;
+        let rule =
+            *rules.iter().find(|it| it.settings.query() == self.tree[router].framework.query())?;
+        let name = self.name_of(site).into();
+        self.heap.pending.push(Use {
+            rule,
+            name,
+            router: Some(router),
+            args: Vec::new(),
+            decorated: None,
+        });
+        Some(Value::Pending(self.heap.pending.len() - 1))
+    }
+
+    /// A bound method meets its arguments, or a decorator its function.
+    pub fn complete(&mut self, pending: usize, args: Vec<Argument>, site: NodeRef) -> Value {
+        if self.language(site.file) != Language::Python {
+            let mut it = Use { args, ..self.heap.pending[pending].clone() };
+            it.rule.site = site;
+            self.align_optional_path(&mut it);
+            return self.perform(it);
+        }
         let Some(decorated) = args.into_iter().next().map(|arg| arg.held) else {
             return Value::Unknown;
         };
@@ -114,15 +138,8 @@ impl<'p> Evaluator<'p> {
         router
     }
 
-    /// `echo.HTTPErrorHandler = …`.
-    pub fn set_router_field(&mut self, router: RouterId, name: &str, held: &Held) {
-        if self.tree[router].framework.words("error-field").any(|word| word == name) {
-            self.add_error_handler(router, held, Vec::new());
-        }
-    }
-
     /// The receiver, or a router of its own for a function that has none.
-    fn container(&mut self, it: &Use<'p>) -> RouterId {
+    pub fn container(&mut self, it: &Use<'p>) -> RouterId {
         it.router.unwrap_or_else(|| {
             let settings = it.rule.settings;
             let kind = match settings.get("makes") {
@@ -139,7 +156,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Gives a router the path, the methods and the middleware of a use.
-    fn configure(&mut self, router: RouterId, it: &Use<'p>) {
+    pub fn configure(&mut self, router: RouterId, it: &Use<'p>) {
         let (paths, method) = self.paths(it);
         let methods = method.map_or_else(|| self.methods(it), |method| vec![method]);
         if !paths.is_empty() {
@@ -181,67 +198,6 @@ impl<'p> Evaluator<'p> {
         } else if name == "path" || super::path::method(name).is_some() {
             self.tree[router].methods.extend(super::path::method(name));
             self.tree[router].paths = vec![Piece::new(&self.spelled(&first.held), false)];
-        }
-    }
-
-    fn route(&mut self, it: &Use<'p>) -> Result<RouterId, Value> {
-        if it.args.is_empty() && it.router.is_none() && it.rule.settings.get("predicate").is_some()
-        {
-            return Ok(self.container(it));
-        }
-        let handler = self.subjects(it, "handler")?.pop();
-        let has_path = !self.pick(it, "path").is_empty();
-        let is_bare =
-            handler.is_none() && self.language(it.rule.site.file) == Language::Go && has_path;
-        let is_on_route = it.router.is_some_and(|router| self.tree[router].kind == Kind::Group);
-        let previous = self.previous_paths(it).filter(|_| !has_path);
-        let needs_path =
-            it.rule.settings.get("path").is_some() && !is_on_route && previous.is_none();
-        if handler.is_none() && !is_bare {
-            return Err(Value::Unknown);
-        }
-        let container = self.container(it);
-        if !has_path && is_on_route && it.name == "all" && self.runs_before_others(handler.as_ref())
-        {
-            let chain = self.select(&it.args, "1..");
-            let middleware: Vec<_> =
-                chain.iter().flat_map(|held| self.middleware_in(held)).collect();
-            let layer = |middleware| {
-                Item::Middleware(Layer { reach: Reach::Later, ..Layer::new(middleware) })
-            };
-            self.tree[container].items.extend(middleware.into_iter().map(layer));
-            return Ok(container);
-        }
-        let route = self.tree.group(container, it.rule.site);
-        self.tree[route].paths = previous.unwrap_or_default();
-        self.configure(route, it);
-        let is_mount = handler.as_ref().is_some_and(|held| self.serve(route, held, it));
-        let is_known =
-            |piece: &Piece| !piece.has_hole && !(piece.lacks_start && piece.text.is_empty());
-        if !is_mount && ((needs_path && !has_path) || !self.tree[route].paths.iter().all(is_known))
-        {
-            self.tree[container]
-                .items
-                .retain(|item| !matches!(item, Item::Child(it) if *it == route));
-            self.unknown_paths.push(it.rule.site);
-        } else if is_bare {
-            self.tree[route].handler = Some(Default::default());
-        }
-        Ok(if it.rule.settings.is("returns", "route") { route } else { container })
-    }
-
-    /// `route("/a").all(f).get(g)` has no route for `f` if that passes requests on.
-    fn runs_before_others(&mut self, handler: Option<&Held>) -> bool {
-        let function = handler.and_then(|held| self.working_function(&held.value));
-        function.is_none_or(|function| self.program[function].params.len() > 2)
-    }
-
-    /// In Hono's `get("/a", f).post(g)`, the second route has the path of the first.
-    fn previous_paths(&self, it: &Use<'p>) -> Option<Vec<Piece>> {
-        let router = it.router.filter(|_| it.rule.settings.is("path-from", "previous"))?;
-        match self.tree[router].items.last() {
-            Some(Item::Child(previous)) => Some(self.tree[*previous].paths.clone()),
-            _ => Some(Vec::new()),
         }
     }
 
@@ -287,6 +243,12 @@ impl<'p> Evaluator<'p> {
         self.mount_targets(point, it);
         if let Some(callback) = self.pick(it, "callback").pop() {
             self.call_back(point, &callback, it);
+        }
+        // Over `get(handler)` the path is the route's own, not a prefix that could be left off.
+        let is_fragment =
+            |item: &Item| matches!(item, Item::Child(it) if self.tree[*it].kind == Kind::Fragment);
+        if self.tree[point].items.iter().any(is_fragment) && !self.is_known(point, it) {
+            self.withdraw(container, point);
         }
         container
     }
@@ -359,48 +321,5 @@ impl<'p> Evaluator<'p> {
     fn has_arity(&mut self, held: &Held, arity: Option<&str>) -> bool {
         let Some(arity) = arity.and_then(|arity| arity.parse::<usize>().ok()) else { return false };
         matches!(self.resolve(&held.value), Value::Function(it) if self.program[it.decl].params.len() == arity)
-    }
-
-    fn add_errors(&mut self, it: &Use<'p>) -> Result<RouterId, Value> {
-        let handlers = self.subjects(it, "handler")?;
-        let router = it.router.ok_or(Value::Unknown)?;
-        let Some(classes) = self.error_classes(it) else { return Ok(router) };
-        for held in handlers {
-            self.add_error_handler(router, &held, classes.clone());
-        }
-        Ok(router)
-    }
-
-    /// `None` for a handler of a status code, which changes the page and not the status.
-    pub fn error_classes(&mut self, it: &Use<'p>) -> Option<Vec<crate::link::Meaning>> {
-        use crate::link::Meaning;
-        let picked = self.pick(it, "classes");
-        let leaves: Vec<_> = picked.iter().flat_map(|held| self.leaves(held)).collect();
-        let meaning = |held: &Held| {
-            let class = self.heap.member(&held.value).filter(|(_, name)| name == "class");
-            match class.map_or(held.value.clone(), |(object, _)| object) {
-                Value::Class(class) => Some(Meaning::Decl(class)),
-                Value::External(path) => {
-                    Some(Meaning::External(path.trim_end_matches(".class").into()))
-                }
-                _ => None,
-            }
-        };
-        leaves.iter().map(meaning).collect()
-    }
-
-    pub fn add_error_handler(
-        &mut self,
-        router: RouterId,
-        held: &Held,
-        mut classes: Vec<crate::link::Meaning>,
-    ) {
-        let Some(function) = self.working_function(&held.value) else { return };
-        if let Some(class) = self.program.class_of(function).filter(|_| classes.is_empty()) {
-            let rule = self.rules_on(class).into_iter().find(|rule| rule.role == Role::Errors);
-            let it = rule.map(|rule| self.declared_use(rule));
-            classes = it.and_then(|it| self.error_classes(&it)).unwrap_or_default();
-        }
-        self.tree[router].items.push(Item::Errors(ErrorHandler { function, classes }));
     }
 }

@@ -1,15 +1,15 @@
 //! Routes that annotations declare: controller classes, and functions that nothing registered.
 
-use super::ErrorHandler;
+use super::Middleware;
+use super::errors::add_error_handlers;
 use super::eval::{Evaluator, lineage};
 use super::frameworks::imports::has_modifier;
 use super::frameworks::nest::Nest;
-use super::handler::method;
 use super::path::Piece;
 use super::rules::{Role, Rule, Settings};
-use super::tree::{Item, Kind, RouterId};
-use crate::ir::{DeclKind, TypeRef};
-use crate::link::{DeclRef, FileId, Meaning, NodeRef, Type};
+use super::tree::{Kind, RouterId};
+use crate::ir::DeclKind;
+use crate::link::{DeclRef, FileId, NodeRef, Type};
 use rustc_hash::FxHashMap;
 
 /// Sub-resources may lead back to their own class.
@@ -136,6 +136,17 @@ fn descendants(ev: &Evaluator, class: DeclRef) -> Vec<DeclRef> {
     all
 }
 
+/// The methods that run before each handler of their class, as `@ModelAttribute` ones do.
+fn preparations(ev: &Evaluator, class: DeclRef) -> Vec<Middleware> {
+    let runs_first = |method: &&DeclRef| {
+        let rules = ev.rules_on(**method);
+        rules.iter().any(|it| it.settings.is("read", "before-handlers"))
+            && rules.iter().all(|it| it.role != Role::Route)
+    };
+    let methods = ev.program.members(class).iter().filter(runs_first);
+    methods.map(|it| Middleware::declared(ev.program, *it, Some(*it))).collect()
+}
+
 struct Controller<'n, 'p> {
     class: DeclRef,
     rule: Rule<'p>,
@@ -151,6 +162,8 @@ impl<'p> Controller<'_, 'p> {
             let declared = ev.declared(*class, None);
             is_public |= declared.is_public;
             ev.tree.wrap(own, declared.middleware);
+            let preparations = preparations(ev, *class);
+            ev.tree.wrap(own, preparations);
             add_error_handlers(ev, own, *class);
         }
         let prefixes =
@@ -262,48 +275,5 @@ impl<'p> Controller<'_, 'p> {
             ev.tree.wrap(group, middleware);
             Controller { class, ..*self }.add(ev, group, nesting + 1);
         }
-    }
-}
-
-/// The handlers that `decl` names (`@UseFilters`), has as methods, or is (an `ExceptionMapper`).
-fn add_error_handlers(ev: &mut Evaluator, router: RouterId, decl: DeclRef) {
-    let program = ev.program;
-    for rule in ev.rules_on(decl).into_iter().filter(|rule| rule.role == Role::Errors) {
-        let it = ev.declared_use(rule);
-        for held in ev.pick_all(&it, "handler") {
-            ev.add_error_handler(router, &held, Vec::new());
-        }
-    }
-    let mapper = method(program, decl, "toResponse").filter(|_| program[decl].kind.is_type());
-    let members = program.members(decl).iter().copied().chain([decl]);
-    for function in members.filter(|it| program[*it].kind == DeclKind::Method) {
-        let is_handler =
-            |it: &Rule| it.role == Role::Errors && it.settings.get("handler").is_none();
-        let it =
-            ev.rules_on(function).into_iter().find(is_handler).map(|rule| ev.declared_use(rule));
-        if it.is_some() || mapper == Some(function) {
-            let mut classes = it.and_then(|it| ev.error_classes(&it)).unwrap_or_default();
-            if classes.is_empty() {
-                classes.extend(parameter_class(ev, function));
-            }
-            ev.tree[router].items.push(Item::Errors(ErrorHandler { function, classes }));
-        }
-    }
-}
-
-fn parameter_class(ev: &Evaluator, function: DeclRef) -> Option<Meaning> {
-    let facts = ev.facts(function.file);
-    let is_error = |ty: &&TypeRef| {
-        ty.last_name().is_some_and(|it| {
-            ["Exception", "Error", "Throwable"].iter().any(|end| it.ends_with(end))
-        })
-    };
-    let mut types =
-        ev.program[function].params.iter().filter_map(|param| facts[param.local].ty.as_ref());
-    let ty = types.clone().find(is_error).or(types.next())?;
-    match ev.program.resolve_type(function, ty) {
-        Type::Project(class, _) => Some(Meaning::Decl(class)),
-        Type::External(path, _) => Some(Meaning::External(path)),
-        _ => ty.last_name().cloned().map(Meaning::External),
     }
 }

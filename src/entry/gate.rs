@@ -12,17 +12,18 @@ use rustc_hash::FxHashSet;
 const NOT_A_GATE: &str = "optional maybe try soft lax anonymous guest public exempt skip cors csrf \
     xsrf origin limit limiter ratelimit throttle throttler log logger logging recover recovery \
     error errors exception metrics trace tracing router routes initialize helmet captcha host \
-    maintenance if";
+    maintenance agent if set populate attach append inject";
 const ABOUT_ACCESS: &str = "auth authn authz authenticate authenticated authentication \
     authenticator authorize authorized authorization authorizer authorise authed jwt expressjwt \
     bearer oauth oauth2 oidc permission permissions permit role roles admin admins superuser staff \
     rbac acl casbin basicauth keyauth jwtware echojwt secured protect protected apikey httpbasic httpbearer";
-const DEMANDS: &str =
-    "require requires required ensure must only needs is has verify check restrict";
+const DEMANDS: &str = "require requires required ensure must only needs restrict";
+/// Words of middleware that may only look, and leave refusing to others.
+const LOOKS: &str = "is has verify check validate";
 const DEMANDED: &str = "login logged signin signed user session token key scope scopes access \
     owner member authority";
 const CALLER: &str = "user users role roles permission permissions admin session token auth claims \
-    principal owner member staff superuser scopes";
+    principal owner member staff superuser";
 const UNKNOWN_CALLER: [&str; 6] = [
     "401",
     "unauthorized",
@@ -41,6 +42,9 @@ const LENIENT: [&str; 6] = [
     "passthrough:true",
     "permitall",
 ];
+
+/// A refusal under more conditions than this is for a special case, not for every stranger.
+const MAX_NESTING: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sound {
@@ -62,6 +66,7 @@ pub fn sound(name: &str) -> Sound {
         (true, true) => Sound::Demand,
         (false, true) if has(DEMANDED) => Sound::Demand,
         (true, false) => Sound::Access,
+        (false, false) if has(LOOKS) && has(DEMANDED) => Sound::Access,
         _ => Sound::Neutral,
     }
 }
@@ -75,7 +80,7 @@ impl Evaluator<'_> {
         if made_at.is_some_and(|call| is_lenient(self.program, call)) {
             return false;
         }
-        let outside = it.external.as_deref().and_then(|path| path.rsplit('/').next());
+        let outside = it.external.as_deref().and_then(package_and_name);
         let sound = match sound(&it.name) {
             Sound::Neutral => outside.map_or(Sound::Neutral, sound),
             sound => sound,
@@ -98,6 +103,15 @@ impl Evaluator<'_> {
     }
 }
 
+/// The last folder of an outside path that is not a version, with all that follows it.
+fn package_and_name(path: &str) -> Option<&str> {
+    let is_version = |rest: &str| {
+        rest.strip_prefix('v').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let mut tails = path.rmatch_indices('/').map(|(at, _)| &path[at + 1..]).chain([path]);
+    tails.find(|tail| !is_version(tail))
+}
+
 fn is_lenient(program: &Program, call: NodeRef) -> bool {
     let facts = &program[call.file].facts;
     let is_function = |arg: &Arg| matches!(facts[arg.value].kind, NodeKind::Function(_));
@@ -110,7 +124,7 @@ fn is_lenient(program: &Program, call: NodeRef) -> bool {
 fn turns_away(program: &Program, function: DeclRef, sound: Sound) -> bool {
     let facts = &program[function.file].facts;
     let mut signs = Signs::default();
-    signs.gather(program, function, if sound == Sound::Access { 3 } else { 2 });
+    signs.gather(program, function, if sound == Sound::Access { 3 } else { 2 }, 0);
     // The framework answers 403 when one of these returns false.
     let is_check = ["canActivate", "has_permission", "has_object_permission"]
         .contains(&&*program[function].name);
@@ -137,26 +151,45 @@ struct Signs {
 }
 
 impl Signs {
-    fn gather(&mut self, program: &Program, function: DeclRef, depth: u32) {
+    /// `nesting` counts the conditions around the call of `function`.
+    fn gather(&mut self, program: &Program, function: DeclRef, depth: u32, nesting: u32) {
         if self.seen.len() > 64 || !self.seen.insert(function) {
             return;
         }
         let facts = &program[function.file].facts;
-        let mut compared = FxHashSet::default();
-        // A node comes before its children here.
-        for node in nodes_within(facts, function.decl) {
+        let mut stack: Vec<_> =
+            program[function].body.iter().map(|body| (*body, nesting)).collect();
+        while let Some((node, nesting)) = stack.pop() {
             let site = function.file.node(node);
-            match facts[node].kind {
-                NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
-                | NodeKind::Is { value: left, class: right } => compared.extend([left, right]),
-                _ if compared.contains(&node) => self.knows_caller |= names_caller(facts, node),
-                _ => self.note(program, site),
-            }
+            self.note(program, site);
             if let Meaning::Decl(callee) = program.meaning(site)
                 && program[*callee].kind.is_callable()
                 && depth > 0
             {
-                self.gather(program, *callee, depth - 1);
+                self.gather(program, *callee, depth - 1, nesting);
+            }
+            let deeper = |body: NodeId| (nesting < MAX_NESTING).then_some((body, nesting + 1));
+            match &facts[node].kind {
+                // To compare a status is not to answer with it.
+                NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
+                | NodeKind::Is { value: left, class: right } => {
+                    let sides = subtree(facts, [*left, *right]);
+                    self.knows_caller |= sides.into_iter().any(|side| names_caller(facts, side));
+                }
+                NodeKind::If { arms, otherwise } => {
+                    stack.extend(arms.iter().map(|arm| (arm.condition, nesting)));
+                    let bodies =
+                        arms.iter().map(|arm| arm.body).chain(otherwise.iter().map(|it| it.body));
+                    stack.extend(bodies.filter_map(deeper));
+                }
+                NodeKind::Try { body, catches, .. } => {
+                    stack.push((*body, nesting));
+                    stack.extend(catches.iter().filter_map(|catch| deeper(catch.body)));
+                }
+                NodeKind::Function(inner) => {
+                    stack.extend(facts[*inner].body.map(|it| (it, nesting)))
+                }
+                kind => kind.for_each_child(|child| stack.push((child, nesting))),
             }
         }
     }

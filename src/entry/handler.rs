@@ -4,7 +4,7 @@ use super::eval::{Evaluator, Held, Use, Value, positional};
 use super::tree::{Handler, Nesting, RouterId};
 use super::{Middleware, frameworks};
 use crate::ir::{DeclId, DeclKind, FileFacts, Language, NodeId, NodeKind, Origin, Param};
-use crate::link::{DeclRef, Meaning, Program, Type};
+use crate::link::{DeclRef, Meaning, NodeRef, Program, Type};
 use crate::load::Role;
 
 const MAX_WRAPPERS: usize = 24;
@@ -12,14 +12,24 @@ const MAX_WRAPPERS: usize = 24;
 const CONVERSIONS: [&str; 7] =
     ["HandlerFunc", "Handler", "WrapH", "WrapF", "WrapHandler", "HTTPHandler", "handle"];
 /// Outside handlers that serve files, or a whole site of a library's own.
-const NOT_ROUTES: [&str; 7] =
-    ["FileServer", "FileServerFS", "static", "serve", "StaticFiles", "serveStatic", "urls"];
+const NOT_ROUTES: [&str; 8] = [
+    "FileServer",
+    "FileServerFS",
+    "static",
+    "serve",
+    "StaticFiles",
+    "serveStatic",
+    "urls",
+    "as_asgi",
+];
 
 /// What is left of a handler once its wrappers are off.
 pub struct Served {
     pub held: Held,
     /// The outermost first.
     pub wrappers: Vec<Middleware>,
+    /// The innermost name by which it was handed over.
+    pub named: Option<NodeRef>,
 }
 
 impl<'p> Evaluator<'p> {
@@ -36,7 +46,7 @@ impl<'p> Evaluator<'p> {
             let middleware = self.middleware_in(held);
             self.tree.wrap(route, middleware);
         }
-        let Served { held, wrappers } = self.unwrap(&last);
+        let Served { held, wrappers, named } = self.unwrap(&last);
         self.tree.wrap(route, wrappers);
         if let Some(router) = self.router_behind(&held.value) {
             self.serve_routers(route, &[router], it);
@@ -48,8 +58,7 @@ impl<'p> Evaluator<'p> {
         }
         if !frameworks::views::serve(self, route, &held) {
             let function = self.function_in(&held.value).map(|it| self.working_handler(it));
-            let is_call = matches!(self.program[last.site].kind, NodeKind::Call(_));
-            let name = self.name_of(if is_call { held.site } else { last.site });
+            let name = self.name_of(named.unwrap_or(held.site));
             self.give_handler(route, function, None, name, Some(it.rule.site));
             if self.tree[route].methods.is_empty() {
                 let defaults = it.rule.settings.words("default").filter_map(super::path::method);
@@ -84,7 +93,7 @@ impl<'p> Evaluator<'p> {
         function: Option<DeclRef>,
         controller: Option<DeclRef>,
         fallback_name: &str,
-        after: Option<crate::link::NodeRef>,
+        after: Option<NodeRef>,
     ) {
         let name = self.handler_name(function, fallback_name);
         let mut handler = Handler { function, controller, name, is_public: false };
@@ -117,18 +126,39 @@ impl<'p> Evaluator<'p> {
     }
 
     fn unwrap_within(&mut self, held: &Held, depth: usize) -> Served {
+        let is_name = matches!(
+            self.program[held.site].kind,
+            NodeKind::Name(_) | NodeKind::Member { .. } | NodeKind::Local(_)
+        );
+        let named = is_name.then_some(held.site);
         let mut value = held.value.clone();
         for _ in 0..MAX_WRAPPERS {
             if depth < MAX_WRAPPERS
                 && self.step()
                 && let Some(served) = self.wrapped(&value, depth)
             {
-                return served;
+                return Served { named: served.named.or(named), ..served };
             }
             let Some(next) = self.advance(&value) else { break };
             value = next;
         }
-        Served { held: self.resolve(&value).at(held.site), wrappers: Vec::new() }
+        let value = self.resolve(&value);
+        // A struct that embeds a wrapped router serves through it.
+        let is_wrapped =
+            |it: &Held| matches!(it.value, Value::Later(_)) && self.holds_router(&it.value, 0);
+        let inner = match value {
+            Value::Object(id) if depth < MAX_WRAPPERS => {
+                let mut fields = self.heap.objects[id].fields.iter();
+                fields
+                    .find(|(name, held)| name == "Handler" && is_wrapped(held))
+                    .map(|it| it.1.clone())
+            }
+            _ => None,
+        };
+        match inner {
+            Some(inner) => self.unwrap_within(&inner, depth + 1),
+            None => Served { held: value.at(held.site), wrappers: Vec::new(), named },
+        }
     }
 
     /// The handler among the arguments of a call, with the call as one more wrapper.
@@ -155,7 +185,9 @@ impl<'p> Evaluator<'p> {
         }
         let mut served = inner.remove(best);
         let mut wrappers = Vec::new();
-        if !(CONVERSIONS.contains(&name) && matches!(callee, Value::External(_))) {
+        if matches!(name, "Then" | "ThenFunc") {
+            wrappers = self.chained(&callee);
+        } else if !(CONVERSIONS.contains(&name) && matches!(callee, Value::External(_))) {
             wrappers.push(self.wrapper(&callee, site));
         }
         wrappers.extend(inner.iter().flat_map(|other| self.middleware_in(&other.held)));

@@ -9,7 +9,7 @@ use crate::ir::{DeclKind, NodeId, NodeKind, Origin};
 use crate::link::{DeclRef, NodeRef, Program};
 
 /// Outside functions that turn their last function argument into middleware.
-const ADAPTERS: [&str; 14] = [
+const ADAPTERS: [&str; 15] = [
     "Depends",
     "Security",
     "Middleware",
@@ -21,6 +21,7 @@ const ADAPTERS: [&str; 14] = [
     "MiddlewareFunc",
     "HandlerFunc",
     "WrapMiddleware",
+    "HTTPMiddleware",
     "method_decorator",
     "asyncHandler",
     "expressAsyncHandler",
@@ -45,6 +46,18 @@ const WORKING_METHODS: [&str; 16] = [
     "Handle",
     "ServeHTTP",
 ];
+
+impl Middleware {
+    /// Middleware that no expression applies: it is named and placed after its declaration.
+    pub(super) fn declared(
+        program: &Program,
+        decl: DeclRef,
+        function: Option<DeclRef>,
+    ) -> Middleware {
+        let (name, file, line) = (program[decl].name.to_string(), decl.file, program[decl].line);
+        Middleware { name, site: None, file, line, function, external: None, is_gate: false }
+    }
+}
 
 impl<'p> Evaluator<'p> {
     /// All the middleware in a value, which may be a list or a builder's chain.
@@ -82,7 +95,20 @@ impl<'p> Evaluator<'p> {
         if layers.is_empty() { vec![held] } else { layers }
     }
 
-    pub fn past_adapter(&mut self, held: Held) -> Held {
+    /// The middleware of `alice.New(a).Append(b).Then`.
+    pub fn chained(&mut self, then: &Value) -> Vec<Middleware> {
+        let (mut all, mut callee) = (Vec::new(), then.clone());
+        while let Some((chain, _)) = self.heap.member(&callee).filter(|_| self.step()) {
+            let chain = self.force(&chain);
+            let Some((earlier, args)) = self.heap.call(&chain) else { break };
+            let own: Vec<_> = positional(&args).flat_map(|held| self.middleware_in(held)).collect();
+            all.splice(0..0, own);
+            callee = earlier;
+        }
+        all
+    }
+
+    fn past_adapter(&mut self, held: Held) -> Held {
         let Some((Value::External(path), args)) = self.heap.call(&held.value) else { return held };
         let name = path.rsplit('.').next().unwrap_or("");
         let inner = match name.ends_with("state") {

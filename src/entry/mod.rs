@@ -7,6 +7,7 @@
 mod apply;
 mod controllers;
 mod declared;
+mod errors;
 mod eval;
 mod exports;
 mod frameworks;
@@ -17,6 +18,7 @@ mod middleware;
 mod others;
 mod path;
 mod points;
+mod route;
 mod rules;
 mod select;
 mod tree;
@@ -42,6 +44,7 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
         ev.gap(site, "routers are nested too many times over; some routes are missing");
     }
     nest.finish(program, &mut found);
+    frameworks::spring_interceptors::apply(&mut ev, &mut found);
     frameworks::spring_security::apply(&mut ev, &mut found);
     frameworks::jax_rs::apply_filters(&mut ev, &mut found);
     report_unknown_paths(&mut ev, &found);
@@ -54,7 +57,8 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
 
 /// A helper that ran by itself without a path is no gap if a caller gave it one.
 fn report_unknown_paths(ev: &mut Evaluator, found: &[Found]) {
-    let known: rustc_hash::FxHashSet<_> = found.iter().map(|it| it.site).collect();
+    let known: rustc_hash::FxHashSet<_> =
+        found.iter().flat_map(|it| it.trail.iter().copied()).collect();
     for site in std::mem::take(&mut ev.unknown_paths) {
         if !known.contains(&site) {
             ev.gap(site, "the path of this route is only known at run time");
@@ -63,7 +67,7 @@ fn report_unknown_paths(ev: &mut Evaluator, found: &[Found]) {
 }
 
 fn route_entry(program: &Program, found: Found) -> Entry {
-    let Found { method, path, prefix_unknown, handler, site, .. } = found;
+    let Found { method, path, prefix_unknown, handler, written_at: site, .. } = found;
     Entry {
         app: program.app_of(handler.controller.map_or(site.file, |it| it.file)).name.clone(),
         trigger: Trigger::Route { method: method.to_owned(), path, prefix_unknown },

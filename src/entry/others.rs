@@ -33,11 +33,7 @@ impl<'p> Evaluator<'p> {
         let handler = self.working_handler(function?);
         let name = self.entry_name(&it, callee, handler);
         self.add_marked(&it.rule, &name, handler, served.wrappers);
-        // A command group's decorator gives an object that takes further commands.
-        it.decorated.map(|held| match it.rule.settings.words("from").next() {
-            Some(module) if it.name == "group" => Value::External(format!("{module}.Group").into()),
-            _ => held.value,
-        })
+        it.decorated.map(|held| held.value)
     }
 
     pub fn add_declared_entries(&mut self, annotated: &[(DeclRef, Vec<Rule<'p>>)]) {

@@ -1,6 +1,6 @@
 //! What the framework queries found, as rules attached to calls and annotations.
 
-use crate::ir::{Imported, Mark, Name, Target};
+use crate::ir::{FileFacts, Imported, Mark, Name, NodeKind, Target};
 use crate::link::{FileId, Meaning, NodeRef, Program};
 use crate::load::Role as FileRole;
 use rustc_hash::FxHashMap;
@@ -88,7 +88,9 @@ impl<'p> Rules<'p> {
     pub fn collect(program: &'p Program) -> Self {
         let mut rules = Rules::default();
         for file in program.file_ids().filter(|file| program[*file].source.role != FileRole::Test) {
+            let start = rules.all.len();
             program[file].facts.marks.iter().for_each(|mark| rules.add(program, file, mark));
+            move_to_calls(&program[file].facts, &mut rules.all[start..]);
         }
         rules.all.sort_by_key(|rule| rule.site);
         for (index, rule) in rules.all.iter().enumerate() {
@@ -136,6 +138,22 @@ impl<'p> Rules<'p> {
     }
 }
 
+/// A mark on a method stands for its call, or, if it is not called there, for the bound method.
+fn move_to_calls(facts: &FileFacts, rules: &mut [Rule]) {
+    let is_member = |rule: &Rule| matches!(facts[rule.site.node].kind, NodeKind::Member { .. });
+    if rules.iter().any(is_member) {
+        let calls: FxHashMap<_, _> =
+            facts.node_ids().filter_map(|it| Some((facts.call(it)?.callee, it))).collect();
+        for rule in rules {
+            if is_member(rule)
+                && let Some(call) = calls.get(&rule.site.node)
+            {
+                rule.site.node = *call;
+            }
+        }
+    }
+}
+
 impl Rule<'_> {
     /// Whether it describes the declaration that it stands on, and is never run.
     pub fn is_declarative(&self) -> bool {
@@ -146,15 +164,23 @@ impl Rule<'_> {
     pub fn is_imported(&self, program: &Program) -> bool {
         let facts = &program[self.site.file].facts;
         let callee = facts.call(self.site.node).map_or(self.site.node, |call| call.callee);
-        match program.meaning(self.site.file.node(callee)) {
-            Meaning::External(path) if path.contains('.') => self.settings.covers("from", path),
-            Meaning::Decl(_) | Meaning::Module(_) => false,
-            // The name may have come through a glob import, which says nothing of its own names.
-            _ => {
-                matches!(facts[callee].kind, crate::ir::NodeKind::Name(_))
-                    && (self.settings.is("unqualified", "true") || self.is_glob_imported(program))
-            }
+        let meaning = |node| program.meaning(self.site.file.node(node));
+        if matches!(meaning(callee), Meaning::External(path) if self.settings.covers("from", path))
+        {
+            return true;
         }
+        let mut first = callee;
+        while let NodeKind::Member { object, .. } = facts[first].kind {
+            first = object;
+        }
+        // A name that nothing binds may have come through a glob import.
+        let is_unbound = match (&facts[first].kind, meaning(first)) {
+            (NodeKind::Name(name), Meaning::External(path)) => name == path,
+            (NodeKind::Name(_), Meaning::Unknown) => true,
+            _ => false,
+        };
+        let needs_no_import = first == callee && self.settings.is("unqualified", "true");
+        is_unbound && (needs_no_import || self.is_glob_imported(program))
     }
 
     fn is_glob_imported(&self, program: &Program) -> bool {

@@ -19,6 +19,8 @@ pub struct RouterId(u32);
 pub struct Router<'p> {
     pub framework: Settings<'p>,
     pub site: NodeRef,
+    /// Where its path is written, if a helper made it on behalf of that place.
+    pub written_at: Option<NodeRef>,
     pub kind: Kind,
     /// Alternatives. None adds nothing.
     pub paths: Vec<Piece>,
@@ -93,6 +95,7 @@ pub struct Handler {
 pub struct Found<'p> {
     pub framework: &'p str,
     pub site: NodeRef,
+    pub written_at: NodeRef,
     pub method: &'static str,
     pub path: String,
     pub prefix_unknown: bool,
@@ -100,7 +103,7 @@ pub struct Found<'p> {
     pub middleware: Vec<Middleware>,
     pub error_handlers: Vec<ErrorHandler>,
     /// Where each router above it was made, from the root down.
-    trail: Vec<NodeRef>,
+    pub trail: Vec<NodeRef>,
     is_started: bool,
 }
 
@@ -135,6 +138,7 @@ impl<'p> Tree<'p> {
         self.routers.push(Router {
             framework,
             site,
+            written_at: None,
             kind,
             paths: Vec::new(),
             methods: Vec::new(),
@@ -282,10 +286,19 @@ impl<'t, 'p> Walk<'t, 'p> {
                 _ => None,
             })
             .collect();
+        let mut nearest = self
+            .trail
+            .iter()
+            .rev()
+            .take(2)
+            .map(|id| &self.tree[*id])
+            .filter(|it| it.site == router.site);
+        let written_at = nearest.find_map(|it| it.written_at).unwrap_or(router.site);
         for method in if place.methods.is_empty() { &[ANY] } else { place.methods } {
             self.found.push(Found {
                 framework: router.framework.query(),
                 site: router.site,
+                written_at,
                 method,
                 path: path.to_owned(),
                 prefix_unknown: place.is_unknown,

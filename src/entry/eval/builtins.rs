@@ -32,7 +32,7 @@ const SAME: [&str; 24] = [
 ];
 
 /// Functions that give back their first argument, by the end of their path.
-const WRAPPERS: [&str; 22] = [
+const WRAPPERS: [&str; 23] = [
     "Ok",
     "Some",
     "Box.new",
@@ -55,6 +55,7 @@ const WRAPPERS: [&str; 22] = [
     "path.Clean",
     "_",
     "format_suffix_patterns",
+    "createRoute",
 ];
 
 /// Whether a method changes its receiver or calls what it is given.
@@ -90,6 +91,7 @@ impl<'p> Evaluator<'p> {
             "compose",
             "routes",
             "catchers",
+            "openapi_get_routes",
         ]) {
             self.heap.list(all)
         } else if path == "append" {

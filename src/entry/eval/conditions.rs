@@ -94,11 +94,11 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Whether a router is in sight, without working anything out.
-    pub(super) fn holds_router(&self, value: &Value, depth: u32) -> bool {
+    pub fn holds_router(&self, value: &Value, depth: u32) -> bool {
         const LOOKED_AT: usize = 32;
         let holds = |held: &Held| depth < 4 && self.holds_router(&held.value, depth + 2);
         match value {
-            Value::Router(_) => true,
+            Value::Router(_) | Value::Pending(_) => true,
             Value::List(list) => self.heap.lists[*list].iter().take(LOOKED_AT).any(holds),
             Value::Object(object) => {
                 let object = &self.heap.objects[*object];

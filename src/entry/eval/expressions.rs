@@ -17,13 +17,31 @@ impl<'p> Evaluator<'p> {
     /// A value with its source. What came in through a parameter keeps the caller's expression.
     pub(super) fn held(&mut self, at: At, node: NodeId) -> Held {
         let facts = self.facts(at.file);
-        if let NodeKind::Local(local) = facts[node].kind
-            && matches!(facts[local].origin, Origin::Param(_) | Origin::ItemOf(_))
-            && let Some(slot) = self.slot(at, local)
-        {
-            return slot.held.clone();
-        }
-        self.eval(at, node).at(at.file.node(node))
+        let given = |this: &mut Self, node: NodeId| match facts[node].kind {
+            NodeKind::Local(it)
+                if matches!(facts[it].origin, Origin::Param(_) | Origin::ItemOf(_)) =>
+            {
+                this.slot(at, it).map(|slot| slot.held.clone())
+            }
+            _ => None,
+        };
+        let written = match facts[node].kind {
+            NodeKind::Local(it) if let Origin::Alias(projection) = facts[it].origin => projection,
+            _ => node,
+        };
+        let passed = match &facts[written].kind {
+            NodeKind::Member { object, name } => match given(self, *object).map(|it| it.value) {
+                Some(Value::Object(id))
+                    if self.heap.objects[id].class.is_none()
+                        || self.heap.objects[id].is_literal =>
+                {
+                    self.heap.objects[id].get(name).cloned()
+                }
+                _ => None,
+            },
+            _ => given(self, node),
+        };
+        passed.unwrap_or_else(|| self.eval(at, node).at(at.file.node(node)))
     }
 
     fn eval_kind(&mut self, at: At, node: NodeId) -> Value {
@@ -44,7 +62,10 @@ impl<'p> Evaluator<'p> {
             NodeKind::Import(_) => self.value_of(self.program.meaning(site)),
             NodeKind::Local(local) => self.local(at, *local),
             NodeKind::This | NodeKind::Super => self.this(at),
-            NodeKind::Member { object, name } => self.member_at(at, site, *object, name).1,
+            NodeKind::Member { object, name } => {
+                let (receiver, value) = self.member_at(at, site, *object, name);
+                receiver.and_then(|it| self.bound_method(site, &it)).unwrap_or(value)
+            }
             NodeKind::Index { object, index } => {
                 let (object, index) = (self.eval(at, *object), self.eval(at, *index));
                 self.index(object, &index, site)

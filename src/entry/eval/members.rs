@@ -234,6 +234,14 @@ impl<'p> Evaluator<'p> {
         }
     }
 
+    /// A decorated Python function is whatever its outermost decorator makes of it.
+    fn decorator_of(&self, value: &Value) -> Option<NodeRef> {
+        let Value::Function(function) = value else { return None };
+        let first = self.program[function.decl].annotations.first()?;
+        (self.language(function.decl.file) == Language::Python)
+            .then(|| function.decl.file.node(*first))
+    }
+
     /// The outside path that a chain of calls and members starts from: `celery.Celery.task`.
     pub fn origin(&mut self, value: &Value) -> Option<String> {
         let mut names = Vec::new();
@@ -245,6 +253,9 @@ impl<'p> Evaluator<'p> {
                 value = object;
             } else if let Some((callee, _)) = self.heap.call(&value) {
                 value = callee;
+            } else if let Some(decorator) = self.decorator_of(&value).filter(|_| !names.is_empty())
+            {
+                value = self.evaluate(decorator).value;
             } else {
                 break;
             }

@@ -8,6 +8,7 @@ mod calls;
 mod conditions;
 mod expressions;
 mod members;
+mod objects;
 mod reach;
 mod roots;
 mod statements;

@@ -132,7 +132,8 @@ fn likelihood(program: &Program, rules: &Rules, rule: &Rule) -> Option<bool> {
     if router_framework(program, rules, ty).is_some() {
         return Some(true);
     }
-    if matches!(ty, Type::Text | Type::List(_) | Type::Map(_)) {
+    let is_field = call.is_none() && program[file].source.language != Language::Python;
+    if is_field || matches!(ty, Type::Text | Type::List(_) | Type::Map(_)) {
         return None;
     }
     let could_be_route = |call: &Call| {

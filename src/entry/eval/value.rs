@@ -31,7 +31,7 @@ pub enum Value {
     Router(RouterId),
     /// A call or a member that is only worked out if someone needs it.
     Later(usize),
-    /// A decorator that waits for its function.
+    /// A decorator that waits for its function, or a router's method that waits for its arguments.
     Pending(usize),
 }
 

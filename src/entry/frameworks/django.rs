@@ -4,6 +4,7 @@ use crate::entry::EntryKind;
 use crate::entry::eval::{Evaluator, Held, Value};
 use crate::entry::handler::method;
 use crate::entry::others::Other;
+use crate::entry::path::DEFAULT;
 use crate::entry::tree::Kind;
 use crate::ir::{DeclId, DeclKind, Language};
 use crate::link::{FileId, Meaning, Program};
@@ -41,6 +42,15 @@ pub fn settings(ev: &mut Evaluator, name: &str) -> Vec<(FileId, Value)> {
         Some(file.decl(*decl)).filter(|it| !program.is_test(*it))
     });
     found.map(|decl| (decl.file, ev.value_of(&Meaning::Decl(decl)))).collect()
+}
+
+/// What the project's settings give `django.conf.settings.NAME`, if that is plain text.
+pub fn setting_text(ev: &mut Evaluator, path: &str) -> Option<String> {
+    let found = settings(ev, path.strip_prefix("django.conf.settings.")?);
+    found
+        .into_iter()
+        .find_map(|(_, value)| ev.force(&value).plain())
+        .map(|text| format!("{text}{DEFAULT}"))
 }
 
 pub fn add(ev: &mut Evaluator) {

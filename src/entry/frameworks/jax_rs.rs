@@ -18,10 +18,8 @@ pub fn apply_filters(ev: &mut Evaluator, found: &mut [Found]) {
     for class in
         written(program, DeclKind::Class).filter(|it| program[*it].bases.iter().any(is_filter))
     {
-        let (name, function) = (program[class].name.to_string(), method(program, class, "filter"));
-        let (file, line) = (class.file, program[class].line);
-        let mut filter =
-            Middleware { name, site: None, file, line, function, external: None, is_gate: false };
+        let file = class.file;
+        let mut filter = Middleware::declared(program, class, method(program, class, "filter"));
         filter.is_gate = ev.is_gate(&filter, None);
         let bindings = name_bindings(program, class);
         // Without either annotation, code that we do not follow chooses where it applies.

@@ -10,6 +10,7 @@ pub mod jax_rs;
 pub mod nest;
 mod next;
 pub mod rest_framework;
+pub mod spring_interceptors;
 pub mod spring_security;
 mod trpc;
 pub mod views;

@@ -26,6 +26,8 @@ pub fn action(ev: &Evaluator, class: DeclRef, name: &str) -> Option<DeclRef> {
 }
 
 pub fn register(ev: &mut Evaluator, point: RouterId, class: DeclRef) {
+    let above = nesting(ev, ev.tree.top(point), 0);
+    ev.tree[point].paths.iter_mut().for_each(|piece| piece.text.insert_str(0, &above));
     let program = ev.program;
     let bases: Vec<_> =
         outside_bases(program, class).iter().filter_map(|it| it.rsplit('.').next()).collect();
@@ -55,6 +57,19 @@ pub fn register(ev: &mut Evaluator, point: RouterId, class: DeclRef) {
             viewset.add_extra(ev, member, member.file.node(annotation));
         }
     }
+}
+
+/// `shops/{shop_pk}/` for `NestedSimpleRouter(parent, "shops", lookup="shop")`.
+fn nesting(ev: &mut Evaluator, router: RouterId, depth: u32) -> String {
+    let args = ev.arguments_of(ev.tree[router].site);
+    let parent = ev.select(&args, "0").pop().and_then(|it| ev.router_in(&it.value));
+    let prefix = ev.select(&args, "1").pop().and_then(|it| ev.text_in(&it));
+    let (Some(parent), Some(prefix)) = (parent.filter(|_| depth < 8), prefix) else {
+        return String::new();
+    };
+    let lookup =
+        ev.named(&args, "lookup").and_then(|it| ev.text_in(&it)).unwrap_or("nested".into());
+    format!("{}{prefix}/{{{lookup}_pk}}/", nesting(ev, parent, depth + 1))
 }
 
 /// Routers end their paths with a slash unless they are told not to.

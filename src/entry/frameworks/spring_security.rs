@@ -82,7 +82,8 @@ impl UrlRule {
     }
 }
 
-fn matches(pattern: &str, route: &str) -> bool {
+/// Whether a pattern such as `/orders/**` takes in a route.
+pub fn matches(pattern: &str, route: &str) -> bool {
     let length = |path: &str| path.split('/').filter(|it| !it.is_empty()).count();
     let scope = Piece::new(pattern, false).text;
     path::is_under(route, &scope) && (pattern.ends_with("**") || length(route) == length(&scope))
