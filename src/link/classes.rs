@@ -209,9 +209,9 @@ impl Program {
 
     /// An `impl` of a project trait for an outside type, or for every type.
     fn add_extension(&mut self, holder: DeclRef, items: &[DeclRef]) {
-        let traits =
+        let mut traits =
             self[holder].bases.iter().filter_map(|it| self.resolve_type(holder, it).class());
-        let Some(implemented) = traits.last() else { return };
+        let Some(implemented) = traits.next() else { return };
         let is_default =
             |it: &&DeclRef| !items.iter().any(|own| self[*own].name == self[**it].name);
         let defaults: Vec<DeclRef> =
