@@ -17,6 +17,7 @@ mod link;
 mod load;
 mod mine;
 mod model;
+mod report;
 mod routes;
 mod scope;
 mod spec;

@@ -121,6 +121,13 @@ impl Codebase {
         Ok(Codebase { survey, files, documents: std::mem::take(&mut program.documents) })
     }
 
+    /// For a command that needs the analysis too.
+    pub fn of(analysis: &Analysis) -> Codebase {
+        let program = &analysis.program;
+        let files = program.files.iter().map(|file| file.source.clone()).collect();
+        Codebase { survey: Survey::new(analysis), files, documents: program.documents.clone() }
+    }
+
     /// The text of a source file or a document.
     pub fn text(&self, path: &str) -> Option<&str> {
         let file = self.files.binary_search_by(|file| file.path.as_str().cmp(path));

@@ -4,8 +4,10 @@ use super::output::counted;
 use super::spec_folder::{self, SpecFolder};
 use super::{Context, Output, Target};
 use crate::analysis::Inputs;
+use crate::config::Config;
 use crate::drift::{self, Comparison, Finding, History, Scope, Spec, report};
 use crate::load::Git;
+use crate::survey::Codebase;
 use crate::words::{list, printable};
 use anyhow::bail;
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,10 +61,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let config = inputs.config.clone();
     let codebase = context.survey(inputs)?;
     let git = Git::at(&root);
-    let mut history = GitHistory { git: &git, known: BTreeMap::new(), missing: BTreeSet::new() };
-    let stale = drift::stale(&specs, codebase, &mut history);
-    let mut comparison = drift::compare(&specs, codebase, &config, Scope::Adopted, stale);
-    confirm_under_limits(&mut comparison, &specs, &args, context)?;
+    let (comparison, warning) = compare(&specs, codebase, &config, &args.target, context)?;
     let findings = &comparison.findings;
     let has_findings = findings.iter().any(|finding| finding.fails(args.strict));
     let closing = closing(&comparison, specs.len(), &mine);
@@ -78,7 +77,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     if matches!(args.format, Format::Json | Format::Sarif) {
         output.warnings.extend(unenforced(&comparison, &mine));
     }
-    output.warnings.extend(history.warning());
+    output.warnings.extend(warning);
     if args.stamp {
         let fails = |finding: &&Finding| finding.fails(args.strict) || !finding.is_enforced;
         stamp(specs, &findings.iter().filter(fails).collect::<Vec<_>>(), &folder, &git)?;
@@ -86,10 +85,26 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     Ok(Output { has_findings, ..output })
 }
 
+/// With a warning if git lacks the history that it needs.
+pub fn compare(
+    specs: &[Spec],
+    codebase: &Codebase,
+    config: &Config,
+    target: &Target,
+    context: &Context,
+) -> anyhow::Result<(Comparison, Option<String>)> {
+    let git = &Git::at(&context.root(target));
+    let mut history = GitHistory { git, known: BTreeMap::new(), missing: BTreeSet::new() };
+    let stale = drift::stale(specs, codebase, &mut history);
+    let mut comparison = drift::compare(specs, codebase, config, Scope::Adopted, stale);
+    confirm_under_limits(&mut comparison, specs, target, context)?;
+    Ok((comparison, history.warning()))
+}
+
 fn confirm_under_limits(
     comparison: &mut Comparison,
     specs: &[Spec],
-    args: &Args,
+    target: &Target,
     context: &Context,
 ) -> anyhow::Result<()> {
     let mut by_limit: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
@@ -99,7 +114,7 @@ fn confirm_under_limits(
         }
     }
     for (limit, names) in by_limit {
-        let inputs = Inputs { max_files: Some(limit), ..context.inputs(&args.target)? };
+        let inputs = Inputs { max_files: Some(limit), ..context.inputs(target)? };
         let config = inputs.config.clone();
         let codebase = context.survey(inputs)?;
         comparison

@@ -9,6 +9,7 @@ mod graph;
 mod mine;
 mod mine_json;
 mod output;
+mod report;
 mod routes;
 mod scope;
 mod spec_folder;
@@ -54,6 +55,7 @@ commands! {
     Scope => scope,
     States => states,
     Explain => explain,
+    Report => report,
     Completions => completions,
 }
 

@@ -1,7 +1,9 @@
 //! `specmine scope`.
 
 use super::{Context, Output, Target};
+use crate::analysis::Analysis;
 use crate::load;
+use crate::model::Gap;
 use crate::scope::{self, Architecture, Options, Prd, Subject, render};
 use anyhow::Context as _;
 use std::path::{Path, PathBuf};
@@ -41,21 +43,25 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         architecture: args.reference_architecture,
     };
     let analysis = context.analyse(&args.target)?;
-    let (units, mined) = (analysis.units(), analysis.mined());
+    // Only the stages that have run have gaps.
+    analysis.mined();
     let gaps = analysis.gaps();
-    let subject = Subject {
-        program: &analysis.program,
-        entries: analysis.entries(),
-        units,
-        mined,
-        other_paths: &analysis.sources.other_paths,
-        gaps: &gaps,
-    };
-    let report = scope::discover(subject, &options)?;
+    let report = scope::discover(subject(analysis, &gaps), &options)?;
     match args.format {
         Format::Text => Ok(Output::text(render::text(&report), &gaps)),
         Format::Json => Output::json(&report, &gaps),
         Format::Markdown => Ok(Output::text(render::markdown(&report), &gaps)),
+    }
+}
+
+pub fn subject<'a>(analysis: &'a Analysis, gaps: &'a [Gap]) -> Subject<'a> {
+    Subject {
+        program: &analysis.program,
+        entries: analysis.entries(),
+        units: analysis.units(),
+        mined: analysis.mined(),
+        other_paths: &analysis.sources.other_paths,
+        gaps,
     }
 }
 

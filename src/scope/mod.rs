@@ -19,14 +19,14 @@ mod technical;
 mod unit;
 mod value;
 
-pub use report::{Architecture, Report};
+pub use report::{Architecture, Relation, Report, UncertainArea, Unit};
 
 use crate::entry::EntryPoints;
 use crate::group::Units;
 use crate::link::Program;
 use crate::model::{Gap, Mined};
 use rayon::prelude::*;
-use report::{PrdUnit, Relation, Relationship, Unit};
+use report::{PrdUnit, Relationship};
 use slices::Slices;
 
 /// What the earlier stages found.

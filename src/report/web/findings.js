@@ -1,0 +1,77 @@
+// The pages of what needs a person: scenarios with no test, uncertainties and gaps, and drift.
+
+import { address, commas, counted, figure, h, link, prose } from "./dom.js";
+import { allBlocks, allScenarios, blockLink, data, titleOf, uncertainties, untested } from "./model.js";
+import { excerpts } from "./source.js";
+import { empty, entryLabel, growing, pageHead, scenarioRow, sectionHead, step, stop, tabs } from "./widgets.js";
+
+/** @param {string} name @param {Scenario["kind"][]} kinds @returns {[string, () => Node]} */
+function untestedChoice(name, kinds) {
+  const isWanted = (/** @type {Scenario} */ it) => !it.test && kinds.includes(it.kind);
+  const blocks = allBlocks.filter(({ block }) => block.scenarios.some(isWanted));
+  const card = (/** @type {(typeof blocks)[0]} */ { capability, block }) => {
+    const title = h("h3", h("span.quiet", `${titleOf(capability)} / `), blockLink(block.id, block.name));
+    const head = h("div.head", title, h("div.entries", block.entries.slice(0, 1).map(entryLabel)));
+    return h("article.card.block", head, block.scenarios.filter(isWanted).map(scenarioRow));
+  };
+  const count = untested.filter((it) => isWanted(it.scenario)).length;
+  return [`${name} ${figure(count)}`, () => (count > 0 ? growing(blocks, card, h("div")) : empty("None."))];
+}
+
+export function untestedPage() {
+  const { bar, content } = tabs([
+    untestedChoice("All", ["Success", "Case", "Compensation", "Rejection", "Gate"]),
+    untestedChoice("Outcomes", ["Success", "Case", "Compensation"]),
+    untestedChoice("Rejections", ["Rejection"]),
+    untestedChoice("Gates", ["Gate"]),
+  ]);
+  const lead = `For ${figure(untested.length)} of ${counted(allScenarios.length, "scenario")}, no test was found whose code shows that it exercises the scenario. No test was run, so this is not coverage.`;
+  return [pageHead("Scenarios with no test", lead), h("div.toolbar", bar), content];
+}
+
+/** @template T @param {string} title @param {T[]} items @param {(item: T) => Node} draw */
+function listSection(title, items, draw) {
+  return items.length > 0 && h("section", sectionHead(title, items.length), growing(items, draw, h("ul.card.rows")));
+}
+
+export function doubtsPage() {
+  const notes = data.capabilities.flatMap((capability) => capability.uncertainties.map((note) => ({ capability, note })));
+  return [
+    pageHead("Uncertainties and gaps", "What looks wrong or could not be worked out from the source. Each is a question for someone who knows the system."),
+    uncertainties + data.gaps.length === 0 && empty("Nothing is uncertain, and every file was read."),
+    listSection("In the rules", notes, ({ capability, note }) =>
+      h("li", stop(link("a.over", address("capability", capability.name), titleOf(capability))), prose(note)),
+    ),
+    listSection("In the boundaries of units", data.doubts, (it) => h("li", h("b.over", it.area), it.reason, " ", h("span.quiet", it.action))),
+    listSection("Gaps: what could not be analysed", data.gaps, ({ file, line, reason }) =>
+      h("li", h("span.place.over", line === null ? file : `${file}:${line}`), reason),
+    ),
+    listSection("Limits of this analysis", data.limitations, (text) => h("li", text)),
+  ];
+}
+
+/** @param {Finding} finding */
+function findingCard({ kind, isError, scenario, was, now, affects, place }) {
+  const [first, ...others] = affects.map(([id, name]) => blockLink(id, name));
+  const title = h("h3", stop(first), scenario && h("span.quiet", ": ", prose(scenario)));
+  return h(
+    "article.card.block.finding",
+    h("div.head", title, h(`span.badge.${isError ? "bad" : "warn"}`, kind)),
+    h("div.words", was && step("Spec", was), now && step(kind === "unreadable" ? "Cause" : "Code", now)),
+    others.length > 0 && h("p.quiet", "Also affects ", commas(others)),
+    excerpts([place]),
+  );
+}
+
+export function driftPage() {
+  if (!data.drift) {
+    const advice = "There are no specs to compare the code with. Write them with `specmine mine --all`, and run `specmine check` in CI.";
+    return [pageHead("Drift", "Where the code has left its specs."), empty(prose(advice))];
+  }
+  const { specs, unmined, findings } = data.drift;
+  const rest = unmined > 0 ? ` In no spec, and so not checked: ${counted(unmined, "behaviour")}.` : "";
+  return [
+    pageHead("Drift", `Where the code has left its ${counted(specs, "spec")}.${rest}`),
+    findings.length > 0 ? growing(findings, findingCard, h("div")) : empty("No drift: the code does what the specs say."),
+  ];
+}

@@ -1,0 +1,55 @@
+// Search over names, sentences, routes, states and file paths. Every word must match.
+
+import { address, counted, h, link, plain } from "./dom.js";
+import { allBlocks, allScenarios, data, titleOf } from "./model.js";
+import { routeLabel } from "./routes.js";
+import { empty, growing, pageHead, stop } from "./widgets.js";
+
+/** @typedef {{ kind: string, title: string, within: string, text: string, href: string, name: string, all: string }} Hit */
+
+/** @type {Hit[] | undefined} */
+let searchIndex;
+
+/** @param {string} kind @param {string} title @param {string} within @param {string} text @param {string} href @param {string[]} unshown @returns {Hit} */
+function hit(kind, title, within, text, href, unshown = []) {
+  const all = plain([title, within, text, ...unshown].join(" ")).toLowerCase();
+  return { kind, title: plain(title), within: plain(within), text: plain(text), href, name: plain(title).toLowerCase(), all };
+}
+
+/** Among equal matches, the earlier comes first. */
+function buildIndex() {
+  const paths = (/** @type {Citation[]} */ citations) => citations.map((it) => data.files[it.file].path);
+  return [
+    ...data.capabilities.map((it) => hit("Capability", titleOf(it), "", it.purpose, address("capability", it.name), [it.name])),
+    ...allBlocks.map(({ capability, block }) =>
+      hit(block.kind, block.name, titleOf(capability), block.description, address("block", block.id), [block.id, ...block.entities, ...block.entries, ...paths(block.evidence)]),
+    ),
+    ...data.machines.map((it) => hit("States", `${it.entity}.${it.field}`, "", it.states.join(", "), address("states", it.entity))),
+    ...data.routes.map((it) => hit("Route", routeLabel(it), it.app, it.handler, it.block ? address("block", it.block) : address("routes"), [it.file, it.auth ?? ""])),
+    ...allScenarios.map(({ block, scenario: it }) =>
+      hit("Scenario", it.name, block.name, `When ${it.when}, ${it.then.join(" and ")}.`, address("block", block.id, it.name), paths(it.evidence)),
+    ),
+  ];
+}
+
+/** @param {string} text @param {RegExp} words With one group, so that a split keeps the matches. */
+function marked(text, words) {
+  return text.split(words).map((piece, at) => (at % 2 ? h("mark", piece) : piece));
+}
+
+/** @param {string} query Not blank. */
+export function searchPage(query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const pattern = new RegExp(`(${words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("|")})`, "i");
+  const score = (/** @type {Hit} */ it) => words.filter((word) => it.name.includes(word)).length;
+  searchIndex ??= buildIndex();
+  const hits = searchIndex.filter((it) => words.every((word) => it.all.includes(word))).sort((a, b) => score(b) - score(a));
+  const row = (/** @type {Hit} */ it) => {
+    const title = h("span.name", marked(it.title, pattern), h("span.quiet", marked(it.within, pattern)));
+    return stop(link("a.hit", it.href, h("span.badge.neutral", it.kind), h("span.words", title, h("span.step", h("span", marked(it.text, pattern))))));
+  };
+  return [
+    pageHead("Search", `${counted(hits.length, "result")} for “${query}”`),
+    hits.length > 0 ? growing(hits, row, h("div.card.hits")) : empty("Nothing holds all of those words."),
+  ];
+}
