@@ -10,6 +10,7 @@ mod declared;
 mod dispatch;
 mod phrase;
 mod reach;
+mod roles;
 mod rule;
 mod run;
 mod status;

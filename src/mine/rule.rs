@@ -1,7 +1,7 @@
 //! A rule is conditions and an outcome. A summary is all the rules of one function, those of the
 //! functions it calls included, in terms of its own parameters.
 
-use super::term::{Op, Term};
+use super::term::Term;
 use crate::ir::Name;
 use crate::link::{DeclRef, FileId};
 use crate::model::EvidenceKind;
@@ -242,12 +242,7 @@ impl Rule {
 
     /// Whether it applies only after a failure whose cause was not traced.
     pub fn follows_failure(&self) -> bool {
-        let is_failure = |term: &Term| match term.op {
-            Op::Fails => true,
-            Op::Any => term.parts.iter().all(Term::holds_failure),
-            _ => term.op != Op::Not && term.holds_failure(),
-        };
-        self.active().any(is_failure)
+        self.active().any(Term::is_failure_test)
     }
 
     /// The rule with every term changed, or `None` if it can then never apply.

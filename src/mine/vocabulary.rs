@@ -1,9 +1,9 @@
 //! What names conventionally say: which values are plumbing, which types are services, which
 //! calls look something up.
 
-use super::term::{Op, Term};
-use crate::link::{DeclRef, Program};
 use crate::words;
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
 
 const PLUMBING: &[&str] = &[
     "c",
@@ -168,6 +168,10 @@ const TYPE_SUFFIXES: &[&str] = &[
     "vo",
 ];
 
+pub fn is_plumbing_name(name: &str) -> bool {
+    PLUMBING.contains(&name)
+}
+
 pub fn is_store_word(word: &str) -> bool {
     STORES.contains(&word)
 }
@@ -178,57 +182,7 @@ pub fn is_service_word(word: &str) -> bool {
 }
 
 pub fn is_service_name(name: &str) -> bool {
-    words::split(name).last().is_some_and(|word| is_service_word(word))
-}
-
-/// Whether a type does work, rather than standing for a thing of the domain.
-pub fn is_service(program: &Program, class: DeclRef) -> bool {
-    let words = words::split(&program[class].name);
-    // On their own, these are as often things of the domain.
-    let is_ambiguous = matches!(words.as_slice(), [only] if matches!(only.as_str(), "application" | "client" | "resource" | "provider" | "worker" | "runner" | "repository" | "view" | "service" | "store" | "manager"));
-    if is_ambiguous {
-        let is_id = |member: &DeclRef| program[*member].name.eq_ignore_ascii_case("id");
-        return !program.members(class).iter().any(is_id);
-    }
-    words.last().is_some_and(|word| is_service_word(word))
-}
-
-/// Whether a receiver only says where a function lives.
-pub fn is_service_value(program: &Program, term: &Term) -> bool {
-    match (&term.op, term.label.entity) {
-        (Op::Null | Op::Global(..), _) => true,
-        (Op::Call(_), _) => false,
-        (_, Some(class)) if term.label.sort != super::term::Sort::Collection => {
-            is_service(program, class)
-        }
-        (Op::Field(name), _) => {
-            is_service_name(name)
-                || term.parts[0].op == Op::This && is_service_value(program, &term.parts[0])
-        }
-        _ => term
-            .label
-            .name
-            .as_ref()
-            .is_some_and(|name| is_service_name(name) || PLUMBING.contains(&name.as_str())),
-    }
-}
-
-/// Contexts, connections and the like, which are handed everywhere and select nothing.
-pub fn is_plumbing(program: &Program, term: &Term) -> bool {
-    let named = |name: &str| PLUMBING.contains(&name);
-    match &term.op {
-        Op::Named(name) => named(name) || is_plumbing(program, &term.parts[0]),
-        Op::Closure(_) => true,
-        Op::Field(name) if named(name) => true,
-        Op::Call(callee) if matches!(callee.name.as_str(), "Context" | "Background" | "TODO") => {
-            true
-        }
-        Op::Global(..) => false,
-        _ => match term.label.entity {
-            Some(class) => is_service(program, class),
-            None => term.label.name.as_ref().is_some_and(|name| named(name)),
-        },
-    }
+    is_service_word(&words::last_word(name))
 }
 
 /// Parts of a query that shape its result without deciding whether there is one.
@@ -263,7 +217,7 @@ pub fn is_query_option(name: &str) -> bool {
 }
 
 pub fn is_lookup_name(name: &str) -> bool {
-    words::split(name).first().is_some_and(|verb| LOOKUP_VERBS.contains(&verb.as_str()))
+    LOOKUP_VERBS.contains(&words::first_word(name).as_str())
 }
 
 /// The words of a type's name that say what it is: `AbstractOrderEntity` is "order".
@@ -407,10 +361,6 @@ const VERBS: &str = "accept acknowledge activate add adjust allocate analyze app
     upgrade upload upsert validate verify view void vote watch withdraw write yank";
 
 pub fn is_verb(word: &str) -> bool {
-    VERBS.split(' ').any(|verb| verb == word)
-}
-
-pub fn is_store(program: &Program, class: DeclRef) -> bool {
-    is_service(program, class)
-        && words::split(&program[class].name).iter().any(|word| is_store_word(word))
+    static LISTED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| VERBS.split(' ').collect());
+    LISTED.contains(word)
 }

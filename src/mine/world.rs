@@ -1,10 +1,11 @@
 //! The program with a summary of each function, built bottom-up and in parallel.
 
 use super::dispatch::Dispatch;
+use super::roles::{Part, part_of};
 use super::rule::Summary;
 use super::run::Runner;
 use super::term::{Digest, Label, Sort, Term};
-use super::vocabulary::{is_service, is_state_name, type_words};
+use super::vocabulary::type_words;
 use crate::config::Config;
 use crate::ir::{DeclId, DeclKind, Mark, NodeId, NodeKind};
 use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
@@ -20,6 +21,7 @@ pub struct World<'p> {
     /// Fields and variables with the functions that assign to them.
     pub writers: FxHashMap<DeclRef, Vec<DeclRef>>,
     pub stored: FxHashSet<DeclRef>,
+    pub parts: FxHashMap<DeclRef, Part>,
     /// The names of the entities, by the words for one of them.
     pub models: FxHashMap<String, String>,
     /// The functions of Rust's `From` impls.
@@ -78,7 +80,13 @@ impl<'p> World<'p> {
             .map(|(&file, uses)| tables(program, file, uses.needs.len()))
             .collect();
         let layers = layers(program, &uses, &mut files);
-        let stored = super::declared::stored_entities(program).into_iter().collect();
+        let stored: FxHashSet<DeclRef> =
+            super::declared::stored_entities(program).into_iter().collect();
+        let types: Vec<DeclRef> = decls().filter(|decl| program[*decl].kind.is_type()).collect();
+        let parts = types
+            .par_iter()
+            .map(|&class| (class, part_of(program, class, stored.contains(&class))))
+            .collect();
         let conversions = decls().filter(|decl| program[*decl].name == "from").collect();
         let mut world = World {
             program,
@@ -86,6 +94,7 @@ impl<'p> World<'p> {
             files,
             writers,
             stored,
+            parts,
             models: FxHashMap::default(),
             conversions,
             dispatch,
@@ -120,60 +129,6 @@ impl<'p> World<'p> {
         })
     }
 
-    /// Whether a type stands for a thing of the domain that has a life of its own.
-    pub fn is_entity(&self, class: DeclRef) -> bool {
-        if self.stored.contains(&class) {
-            return true;
-        }
-        let name = &self.program[class].name;
-        let travels = [
-            "Response",
-            "Request",
-            "Result",
-            "Dto",
-            "DTO",
-            "Error",
-            "Exception",
-            "Event",
-            "Params",
-            "Options",
-            "Out",
-            "Reply",
-            "Builder",
-            "Props",
-            "Create",
-            "Update",
-            "Public",
-            "In",
-            "Input",
-            "Base",
-            "Form",
-            "Body",
-            "Schema",
-            "Payload",
-            "Type",
-            "Status",
-            "Path",
-        ];
-        let is_telling = |member: &DeclRef| {
-            let member = &self.program[*member];
-            member.kind == DeclKind::Field
-                && (is_state_name(&member.name)
-                    || ["id", "uuid"].iter().any(|id| member.name.eq_ignore_ascii_case(id)))
-        };
-        if self.program[class].bases.iter().any(|base| {
-            base.last_name().is_some_and(|name| name.ends_with("Enum") || name.ends_with("Choices"))
-        }) {
-            return false;
-        }
-        let is_in_domain = self.program[class.file].source.path.split('/').any(|folder| {
-            matches!(folder, "domain" | "entities" | "entity" | "models" | "model" | "models.py")
-        });
-        !travels.iter().any(|suffix| name.ends_with(suffix))
-            && !is_service(self.program, class)
-            && (is_in_domain || self.program.members(class).iter().any(is_telling))
-    }
-
     pub fn level(&self, decl: DeclRef) -> u32 {
         self.files[decl.file.0 as usize].levels.get(decl.decl.index()).copied().unwrap_or(TOP_LEVEL)
     }
@@ -186,7 +141,7 @@ impl<'p> World<'p> {
     pub fn digest(&self, term: &Term, level: u32) -> u64 {
         let body_of =
             |decl: DeclRef| self.summary_below(decl, level).map_or(0, |summary| summary.digest);
-        Digest { program: self.program, body_of: &body_of }.of(term)
+        Digest { world: self, body_of: &body_of }.of(term)
     }
 
     pub fn label(&self, ty: &Type) -> Label {

@@ -73,7 +73,7 @@ fn is_vowel(c: char) -> bool {
     "aeiou".contains(c)
 }
 
-fn last_word(phrase: &str) -> &str {
+fn head_noun(phrase: &str) -> &str {
     phrase.rsplit([' ', '-']).next().unwrap_or(phrase)
 }
 
@@ -83,7 +83,7 @@ fn before_consonant_y(word: &str) -> Option<&str> {
 }
 
 pub fn is_plural(phrase: &str) -> bool {
-    let word = last_word(phrase);
+    let word = head_noun(phrase);
     let looks_singular =
         ["ss", "us", "is", "alias", "canvas", "has", "was"].iter().any(|end| word.ends_with(end));
     matches!(word, "children" | "people" | "menus" | "skus")
@@ -91,7 +91,7 @@ pub fn is_plural(phrase: &str) -> bool {
 }
 
 pub fn plural(phrase: &str) -> String {
-    if is_plural(phrase) || UNCOUNTABLE.contains(&last_word(phrase)) {
+    if is_plural(phrase) || UNCOUNTABLE.contains(&head_noun(phrase)) {
         phrase.to_owned()
     } else if let Some(stem) = before_consonant_y(phrase) {
         format!("{stem}ies")
@@ -131,7 +131,7 @@ pub fn singular(phrase: &str) -> String {
 
 /// "an order", "a user", "an API key"; a plural or a mass noun stands bare.
 pub fn indefinite(phrase: &str) -> String {
-    if is_plural(phrase) || UNCOUNTABLE.contains(&last_word(phrase)) {
+    if is_plural(phrase) || UNCOUNTABLE.contains(&head_noun(phrase)) {
         return phrase.to_owned();
     }
     let first = phrase.split(' ').next().unwrap_or(phrase);

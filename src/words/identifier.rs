@@ -24,6 +24,30 @@ pub fn split(identifier: &str) -> Vec<String> {
     words
 }
 
+/// The first word of `split`, without the cost of the others.
+pub fn first_word(identifier: &str) -> String {
+    let rest = identifier.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let is_shouted = !rest.contains(char::is_lowercase);
+    let mut ends = rest
+        .char_indices()
+        .skip(1)
+        .filter(|(_, c)| !c.is_alphanumeric() || c.is_uppercase() && !is_shouted);
+    rest[..ends.next().map_or(rest.len(), |(at, _)| at)].to_lowercase()
+}
+
+/// The last word of a name in camel or snake case; a closing acronym counts as one word.
+pub fn last_word(identifier: &str) -> String {
+    let tail = identifier
+        .rsplit(|c: char| !c.is_alphanumeric())
+        .find(|part| !part.is_empty())
+        .unwrap_or("");
+    let start = match tail.ends_with(char::is_uppercase) {
+        true => tail.trim_end_matches(|c: char| c.is_uppercase()).len(),
+        false => tail.rfind(char::is_uppercase).unwrap_or(0),
+    };
+    tail[start..].to_lowercase()
+}
+
 fn starts_word(chars: &[char], at: usize) -> bool {
     if at == 0 || !chars[at].is_uppercase() {
         return false;

@@ -5,7 +5,7 @@ use crate::ir::DeclKind;
 use crate::link::{DeclRef, Type};
 use crate::mine::rule::{Outcome, Rule};
 use crate::mine::term::{Op, Term};
-use crate::mine::vocabulary::{is_error_name, is_service, type_words};
+use crate::mine::vocabulary::{is_error_name, type_words};
 use crate::mine::world::{World, named_owner};
 use crate::words;
 
@@ -78,7 +78,9 @@ impl Found<'_> {
                     .bases
                     .iter()
                     .any(|base| base.last_name().is_some_and(|base| base.ends_with("Enum")));
-        if is_data && !is_service(program, class) && !matches!(name.as_str(), "AppState" | "State")
+        if is_data
+            && !self.world.is_service(class)
+            && !matches!(name.as_str(), "AppState" | "State")
         {
             self.add(name, self.world.is_entity(class));
         }

@@ -8,7 +8,6 @@ use crate::mine::phrase::Speaker;
 use crate::mine::reach::Reach;
 use crate::mine::rule::Rule;
 use crate::mine::term::{Label, Op, Rewriter, Sort, Term};
-use crate::mine::vocabulary::is_service;
 use crate::mine::world::{TOP_LEVEL, World};
 use crate::model::{Block, BlockKind, Evidence, EvidenceKind};
 use crate::words;
@@ -34,7 +33,7 @@ fn of_constructor<'e>(world: &World, constructor: DeclRef) -> Option<Vec<Draft<'
     let summary = world
         .summary(constructor)
         .filter(|summary| summary.rules.iter().any(|rule| rule.outcome.is_rejection()))?;
-    let class = program.class_of(constructor).filter(|class| !is_service(program, *class))?;
+    let class = program.class_of(constructor).filter(|class| !world.is_service(*class))?;
     if program
         .members(class)
         .iter()
@@ -73,7 +72,7 @@ fn of_constructor<'e>(world: &World, constructor: DeclRef) -> Option<Vec<Draft<'
                 || part.label.sort == Sort::Collection
         };
         let is_only_present = holds.op == Op::IsSet
-            && holds.parts[0].label.entity.is_none_or(|class| is_service(program, class));
+            && holds.parts[0].label.entity.is_none_or(|class| world.is_service(class));
         if !holds.contains(is_changeable)
             && !is_only_present
             && fields.iter().all(|field| is_written_once(world, class, field, constructor))
@@ -125,7 +124,7 @@ fn invariant<'e>(
 ) -> Draft<'e> {
     let program = world.program;
     let holds = Term::all(checks.iter().map(|(holds, _)| holds.clone()));
-    let clause = Speaker::new(program, false).clause(&holds);
+    let clause = Speaker::new(world, false).clause(&holds);
     let (class, source) = (&program[class].name, program[constructor.file].source.path.clone());
     let cited = |(_, rule): &(Term, &Rule)| Evidence {
         kind: EvidenceKind::Invariant,

@@ -9,7 +9,6 @@ use crate::link::DeclRef;
 use crate::mine::reach::Reach;
 use crate::mine::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
 use crate::mine::term::{Op, Term};
-use crate::mine::vocabulary::is_store;
 use crate::mine::world::{World, named_owner};
 use crate::words;
 use rayon::prelude::*;
@@ -139,7 +138,7 @@ fn is_returned(world: &World, closure: DeclRef) -> bool {
 /// Whether a rule deserves a Requirement when nothing else would show it.
 fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
     let class = world.program.class_of(function);
-    let is_store = class.is_some_and(|class| is_store(world.program, class));
+    let is_store = class.is_some_and(|class| world.is_store(class));
     match &rule.outcome {
         Outcome::Raise { channel: Channel::Fatal, .. } => rule
             .when()

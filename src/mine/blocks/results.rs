@@ -8,7 +8,6 @@ use crate::mine::rule::{Outcome, Rule};
 use crate::mine::run::view_status;
 use crate::mine::status::declared_status;
 use crate::mine::term::{Digest, Op, Sort, Term};
-use crate::mine::vocabulary::is_service;
 use crate::model::EvidenceKind;
 use crate::words;
 
@@ -105,7 +104,7 @@ fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<S
         .or_else(|| value.map(|value| value.label.clone()))?;
     let class = label
         .entity
-        .filter(|class| !is_service(program, *class) && program[*class].kind.is_type())?;
+        .filter(|class| !scenarios.world.is_service(*class) && program[*class].kind.is_type())?;
     Some(format!(
         "{} {}",
         if label.sort == Sort::Collection { "a list of" } else { "the" },

@@ -9,7 +9,6 @@ use crate::load::Role;
 use crate::mine::phrase::{Speaker, error_name, message_of, operation_title, scenario_title};
 use crate::mine::rule::{Channel, EffectKind, Outcome, Rule, SetRole, Site};
 use crate::mine::term::{Digest, Op, Term};
-use crate::mine::vocabulary::is_service;
 use crate::mine::world::{TOP_LEVEL, World};
 use crate::mine::{run, status};
 use crate::model::{Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
@@ -49,7 +48,7 @@ impl<'w> Scenarios<'w> {
         function: Option<DeclRef>,
         declared_at: Site,
     ) -> Self {
-        let speaker = Speaker::new(world.program, entry.is_some());
+        let speaker = Speaker::new(world, entry.is_some());
         Scenarios {
             world,
             speaker,
@@ -91,8 +90,8 @@ impl<'w> Scenarios<'w> {
     }
 
     pub fn add_rules(&mut self, rules: Vec<Rule>, exits: &[Rule]) {
-        self.covers.extend(rules.iter().map(Rule::site));
         let rules: Vec<Rule> = rules.into_iter().filter(|rule| self.is_printed(rule)).collect();
+        self.covers.extend(rules.iter().map(Rule::site));
         let mut cases: Vec<(Term, Vec<Consequence>, bool)> =
             vec![(Term::bool(true), Vec::new(), true)];
         let mut add = |run: &Self, when: Term, consequence: Consequence| {
@@ -140,7 +139,7 @@ impl<'w> Scenarios<'w> {
             Outcome::Invoke { .. } | Outcome::Return(_) => false,
             Outcome::Set { role: SetRole::Plain, target, .. } => {
                 let is_in_entity =
-                    program.class_of(rule.owner).is_some_and(|class| !is_service(program, class));
+                    program.class_of(rule.owner).is_some_and(|class| !self.world.is_service(class));
                 is_in_entity && !self.speaker.noun(target).contains("updated")
             }
             Outcome::Raise { error, channel } => {
@@ -151,7 +150,7 @@ impl<'w> Scenarios<'w> {
                         && (test.parts[0]
                             .label
                             .entity
-                            .is_some_and(|class| is_service(program, class))
+                            .is_some_and(|class| self.world.is_service(class))
                             || *channel == Channel::Fatal)
                 };
                 let is_passed_on = matches!(
@@ -205,9 +204,7 @@ impl<'w> Scenarios<'w> {
             matches!(part.op, Op::Fails)
                 && matches!(&part.parts[0].op, Op::Call(callee) if run::is_parser(&callee.name))
         });
-        let is_singled_out = when.contains(|part| {
-            matches!(part.op, Op::Is | Op::Equal | Op::In) && part.holds_failure()
-        });
+        let is_singled_out = when.contains(|part| part.op != Op::Fails && part.is_failure_test());
         let is_named = rule
             .outcome
             .terms()
@@ -304,7 +301,14 @@ impl<'w> Scenarios<'w> {
             }
             Outcome::Refer(callee) => {
                 let title = operation_title(self.world.program, Some(*callee), None, None);
-                (format!("the rules of \"{title}\" apply"), EvidenceKind::Result, of("refer"))
+                let is_check = ["Check", "Auth", "Validate", "Verify", "Ensure", "Assert"]
+                    .iter()
+                    .any(|verb| title.starts_with(verb));
+                (
+                    format!("the rules of \"{title}\" apply"),
+                    if is_check { EvidenceKind::Guard } else { EvidenceKind::Result },
+                    of("refer"),
+                )
             }
             _ => return None,
         };

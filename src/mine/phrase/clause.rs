@@ -2,7 +2,7 @@
 
 use super::{Speaker, be, without_article};
 use crate::mine::term::{Op, Sort, Term};
-use crate::mine::vocabulary::{is_plumbing, is_service_value, is_verb};
+use crate::mine::vocabulary::is_verb;
 use crate::words;
 
 const MOST_LISTED: usize = 8;
@@ -54,10 +54,10 @@ const ADJECTIVES: &[&str] = &[
 impl Speaker<'_> {
     pub fn clause(&self, condition: &Term) -> String {
         match condition.op {
-            Op::All if condition.parts.iter().filter(|part| is_about_failure(part)).count() > 1 => {
+            Op::All if condition.parts.iter().filter(|part| part.is_failure_test()).count() > 1 => {
                 // Tests that narrow one error down end in the one that says it all.
                 let (failures, others): (Vec<&Term>, Vec<&Term>) =
-                    condition.parts.iter().partition(|part| is_about_failure(part));
+                    condition.parts.iter().partition(|part| part.is_failure_test());
                 let narrowest =
                     failures.iter().rfind(|part| part.op != Op::Fails).or(failures.last());
                 self.clause(&Term::all(others.into_iter().chain(narrowest.copied()).cloned()))
@@ -119,7 +119,7 @@ impl Speaker<'_> {
             Op::Truthy => self.truthy(&parts[0], holds),
             Op::Empty if self.is_lookup(&parts[0]) => self.found(&parts[0], !holds),
             Op::Empty => format!("{} empty", be(&self.noun(&parts[0]), holds)),
-            Op::Is if parts[0].holds_failure() => self.fails_with(&parts[0], &parts[1], holds),
+            Op::Is if test.is_failure_test() => self.fails_with(&parts[0], &parts[1], holds),
             Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.noun(&parts[1])),
             Op::Exists => {
                 let which = if holds { "some" } else { "none" };
@@ -293,6 +293,13 @@ impl Speaker<'_> {
             Op::Call(callee) if !self.is_lookup(value) => {
                 (&callee.name, value.parts.first(), &value.parts[1..])
             }
+            Op::Item(2) if matches!(&value.parts[0].op, Op::Call(callee) if callee.name == "BasicAuth") =>
+            {
+                return Some(format!(
+                    "the request has {}basic-auth credentials",
+                    if holds { "" } else { "no " }
+                ));
+            }
             Op::Item(_)
                 if matches!(value.parts[0].op, Op::Call(_))
                     && value.label.name.as_deref().is_none_or(|name| {
@@ -306,10 +313,9 @@ impl Speaker<'_> {
             }
             _ => return None,
         };
-        let mut args: Vec<&Term> =
-            args.iter().filter(|arg| !is_plumbing(self.program, arg)).collect();
+        let mut args: Vec<&Term> = args.iter().filter(|arg| !self.world.is_plumbing(arg)).collect();
         let owner = owner.filter(|owner| {
-            !is_service_value(self.program, owner) || self.noun(owner) == "the caller"
+            !self.world.is_service_value(owner) || self.noun(owner) == "the caller"
         });
         let is_call = matches!(value.op, Op::Call(_));
         let words = words::split(name);
@@ -420,11 +426,10 @@ impl Speaker<'_> {
         let Op::Call(callee) = &call.op else {
             return format!("{} {passes}", be(&self.noun(call), true));
         };
-        let is_subject = |part: &&Term| {
-            !is_plumbing(self.program, part) && !is_service_value(self.program, part)
-        };
+        let is_subject =
+            |part: &&Term| !self.world.is_plumbing(part) && !self.world.is_service_value(part);
         let receiver = call.parts.first().filter(is_subject);
-        let args = call.parts[1..].iter().filter(|arg| !is_plumbing(self.program, arg));
+        let args = call.parts[1..].iter().filter(|arg| !self.world.is_plumbing(arg));
         let inputs: Vec<String> =
             receiver.into_iter().chain(args).map(|input| self.noun(input)).collect();
         let about = if inputs.is_empty() {
@@ -455,7 +460,7 @@ impl Speaker<'_> {
             };
         };
         let input = subject.parts.iter().enumerate().find(|(at, part)| {
-            !is_plumbing(self.program, part) && !(*at == 0 && is_service_value(self.program, part))
+            !self.world.is_plumbing(part) && !(*at == 0 && self.world.is_service_value(part))
         });
         let format = match callee.name.as_str() {
             "Atoi" | "ParseInt" | "ParseUint" | "parseInt" | "parseLong" | "int" => {
@@ -510,14 +515,34 @@ impl Speaker<'_> {
     }
 }
 
-fn is_about_failure(clause: &Term) -> bool {
-    clause.op != Op::Not && clause.op != Op::Any && clause.holds_failure()
-}
-
 /// "x is set" adds nothing beside a clause that says what x is.
 fn is_implied(clause: &Term, all: &[Term]) -> bool {
-    clause.op == Op::IsSet
-        && all.iter().any(|other| other.op == Op::Truthy && other.parts[0] == clause.parts[0])
+    let (test, holds) = clause.literal();
+    let is_other_variant = !holds
+        && test.op == Op::Is
+        && all.iter().any(|other| {
+            other.op == Op::Is
+                && other.parts[0] == test.parts[0]
+                && matches!(other.parts[1].op, Op::Symbol(..))
+        });
+    is_other_variant
+        || clause.op == Op::IsSet
+            && all.iter().any(|other| {
+                let (other, holds) = other.literal();
+                let reads_into = |part: &Term| {
+                    matches!(part.op, Op::Field(_))
+                        && part.parts[0] == clause.parts[0]
+                        && part.parts[0].label.name.is_some()
+                        && part.parts[0].label.entity.is_none()
+                };
+                holds
+                    && (other.op == Op::Truthy && other.parts[0] == clause.parts[0]
+                        || other.op == Op::Equal
+                            && other
+                                .parts
+                                .iter()
+                                .any(|part| reads_into(part) || *part == clause.parts[0]))
+            })
 }
 
 pub fn is_adjective(words: &str) -> bool {

@@ -3,15 +3,14 @@
 use super::{Speaker, without_article};
 use crate::mine::term::{Callee, Op, Sort, Term};
 use crate::mine::vocabulary::{
-    is_lookup_name, is_plumbing, is_query_option, is_service, is_service_value, is_store_word,
-    result_name, served_words,
+    is_lookup_name, is_query_option, is_store_word, result_name, served_words,
 };
 use crate::words;
 
 impl Speaker<'_> {
     /// Whether a term is something fetched from a store or a map by a key.
     pub(super) fn is_lookup(&self, term: &Term) -> bool {
-        let is_thing = term.label.entity.is_some_and(|class| !is_service(self.program, class));
+        let is_thing = term.label.entity.is_some_and(|class| !self.world.is_service(class));
         match &term.op {
             Op::Index => is_thing,
             Op::Item(0) | Op::Attempt(_) => self.is_lookup(&term.parts[0]),
@@ -22,7 +21,7 @@ impl Speaker<'_> {
                 let is_in_store = callee
                     .decl
                     .and_then(|decl| self.program.class_of(decl))
-                    .is_some_and(|class| crate::mine::vocabulary::is_store(self.program, class));
+                    .is_some_and(|class| self.world.is_store(class));
                 let is_named_so = is_named_so || is_in_store && is_thing;
                 let has_keys = term.parts.len() > 1 || matches!(term.parts[0].op, Op::Call(_));
                 let is_by_label = term.parts[1..].iter().all(|key| key.as_text().is_some())
@@ -56,7 +55,7 @@ impl Speaker<'_> {
         let class = || {
             lookup.find(&mut |part| match part.op {
                 Op::Global(_, Some(class))
-                    if self.program[class].kind.is_type() && !is_service(self.program, class) =>
+                    if self.program[class].kind.is_type() && !self.world.is_service(class) =>
                 {
                     Some(words::join(&crate::mine::vocabulary::type_words(
                         &self.program[class].name,
@@ -157,7 +156,7 @@ impl Speaker<'_> {
             {
                 part.parts.iter().for_each(|inner| self.keys(inner, keys, filters));
             }
-            _ if is_plumbing(self.program, part) || is_service_value(self.program, part) => {}
+            _ if self.world.is_plumbing(part) || self.world.is_service_value(part) => {}
             _ => keys.push(self.noun(part)),
         }
     }
@@ -168,7 +167,7 @@ impl Speaker<'_> {
             |name: &str| ["statement", "stmt", "query", "q", "qs", "filter"].contains(&name);
         let is_unnamed = call.label.name.as_deref().is_none_or(is_query);
         let is_rooted_in_code = matches!(call.root().op, Op::Global(..) | Op::Call(_))
-            || is_plumbing(self.program, call.root());
+            || self.world.is_plumbing(call.root());
         is_unnamed
             && is_rooted_in_code
             && (callee.decl.is_none() || call.label.entity.is_none())
@@ -189,8 +188,8 @@ impl Speaker<'_> {
     fn is_owner(&self, receiver: &Term) -> bool {
         receiver.label.sort == Sort::Object
             && receiver.label.name.is_some()
-            && !is_service_value(self.program, receiver)
-            || receiver.op == Op::This && !is_service_value(self.program, receiver)
+            && !self.world.is_service_value(receiver)
+            || receiver.op == Op::This && !self.world.is_service_value(receiver)
     }
 
     /// The noun with its filters and owner, and the keys as a list.

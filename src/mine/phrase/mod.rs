@@ -11,11 +11,13 @@ pub use outcome::{error_name, message_of, value_name};
 pub use title::{operation_title, scenario_title, summary_sentence};
 
 use super::term::Term;
+use super::world::World;
 use crate::link::{DeclRef, Program};
 use crate::words;
 use std::cell::Cell;
 
 pub struct Speaker<'p> {
+    world: &'p World<'p>,
     program: &'p Program,
     has_quoted: Cell<bool>,
     /// Whether the scalar parameters are what a request gave.
@@ -25,8 +27,14 @@ pub struct Speaker<'p> {
 }
 
 impl<'p> Speaker<'p> {
-    pub fn new(program: &'p Program, is_request: bool) -> Self {
-        Speaker { program, has_quoted: Cell::new(false), is_request, factory: None }
+    pub fn new(world: &'p World<'p>, is_request: bool) -> Self {
+        Speaker {
+            world,
+            program: world.program,
+            has_quoted: Cell::new(false),
+            is_request,
+            factory: None,
+        }
     }
 
     /// Whether all said since the last call was in words.

@@ -3,7 +3,7 @@
 use super::{Speaker, without_article};
 use crate::ir::BinaryOp;
 use crate::mine::term::{Callee, Op, Sort, Term, positional};
-use crate::mine::vocabulary::{is_plumbing, is_service_value, is_upper_case, result_name};
+use crate::mine::vocabulary::{is_upper_case, result_name};
 use crate::words;
 
 /// Names that say nothing about what they hold.
@@ -214,7 +214,10 @@ impl Speaker<'_> {
             .own_name(term)
             .or_else(|| self.type_noun(term).map(|class| format!("the {class}")))
             .or_else(of_collection))
-        .unwrap_or_else(|| "the item".to_owned())
+        .unwrap_or_else(|| {
+            if term.parts[0].label.sort == Sort::Text { "the character" } else { "the item" }
+                .to_owned()
+        })
     }
 
     fn field(&self, term: &Term, name: &str) -> String {
@@ -235,11 +238,11 @@ impl Speaker<'_> {
             }
         }
         let is_config = |link: &Term| matches!(&link.op, Op::Field(name) if ["config", "settings", "options", "cfg"].iter().any(|kind| name.to_ascii_lowercase().ends_with(kind)));
-        if is_config(owner) && is_service_value(self.program, owner.root()) {
+        if is_config(owner) && self.world.is_service_value(owner.root()) {
             return format!("the setting {}", words::code(name));
         }
         let is_in_service = owner.label.entity.is_some()
-            && is_service_value(self.program, owner)
+            && self.world.is_service_value(owner)
             && !matches!(owner.op, Op::Global(..));
         if is_in_service {
             return match (name, term.label.sort) {
@@ -312,8 +315,8 @@ impl Speaker<'_> {
     fn call(&self, term: &Term, callee: &Callee) -> String {
         let (receiver, name) = (&term.parts[0], callee.name.as_str());
         let args: Vec<&Term> =
-            term.parts[1..].iter().filter(|arg| !is_plumbing(self.program, arg)).collect();
-        let subject = if is_service_value(self.program, receiver) {
+            term.parts[1..].iter().filter(|arg| !self.world.is_plumbing(arg)).collect();
+        let subject = if self.world.is_service_value(receiver) {
             args.first().copied()
         } else {
             Some(receiver)
@@ -382,7 +385,9 @@ impl Speaker<'_> {
                 self.noun(&values.parts[0])
             ),
             (name, Some(text), _)
-                if name.contains("hash")
+                if term.label.sort != Sort::Bool
+                    && !crate::mine::run::is_parser(name)
+                    && name.contains("hash")
                     || name.contains("password") && term.label.formula.is_some() =>
             {
                 format!("a hash of {}", self.noun(args.first().copied().unwrap_or(text)))
@@ -417,7 +422,7 @@ impl Speaker<'_> {
         });
         let own = result_name(&callee.name).filter(|_| !is_action);
         let mut inputs: Vec<String> = args.iter().take(3).map(|arg| self.noun(arg)).collect();
-        let head = match (own, is_service_value(self.program, receiver)) {
+        let head = match (own, self.world.is_service_value(receiver)) {
             (Some(own), false) => self.noun(&Term::new(Op::Field(own), vec![receiver.clone()])),
             (Some(own), true) => format!("the {}", words::humanize(&own)),
             (None, is_service) => {

@@ -100,6 +100,7 @@ pub fn operation_title(
                 .filter(|served| !served.is_empty())
                 .or_else(|| trigger.and_then(resource_of))
                 .unwrap_or_default();
+            let object: Vec<String> = object.into_iter().filter(|word| word != verb).collect();
             let is_many = matches!(verb.as_str(), "list" | "search")
                 || rest.iter().any(|word| word == "all" || word == "many");
             let object = if is_many {

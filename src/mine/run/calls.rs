@@ -2,10 +2,11 @@
 
 use super::{Attempt, Call, Flow, Runner, Slot};
 use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
-use crate::link::{DeclRef, Meaning, Program, Type};
+use crate::link::{DeclRef, Meaning, Type};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
 use crate::mine::term::{Label, Op, Rewriter, Sort, Term, named_among, positional};
-use crate::mine::vocabulary::{is_plumbing, is_service_value, is_store, result_name};
+use crate::mine::vocabulary::result_name;
+use crate::mine::world::World;
 use crate::model::EvidenceKind;
 
 /// A rule from deeper than this, or with more clauses, says too little about the caller. It stays
@@ -52,6 +53,7 @@ impl Runner<'_> {
             (_, Some(callee)) if matches!(callee.op, Op::Closure(_) | Op::Param { .. }) => {
                 self.call_parameter(&callee, &call)
             }
+            _ if call.receiver.op == Op::Response => self.call_outside(&call, syntax),
             (Some(decl), _) if self.program[decl].kind.is_callable() => {
                 self.call_function(&call, decl)
             }
@@ -318,7 +320,7 @@ impl Runner<'_> {
             }
         }
         if let Some(effect) = effect {
-            self.emit_effect(effect, call, first_rule);
+            self.emit_effect(effect, call, Some((callee, first_rule)));
         }
         if let Some(error) = summary.and_then(|summary| made_error(summary, &ran)) {
             return error;
@@ -441,7 +443,7 @@ impl Runner<'_> {
         if summary.rules.len() >= FEWEST_REFERRED {
             self.emit(Outcome::Refer(callee), site);
         }
-        for original in summary.rules.iter().filter(|rule| is_lifted(self.program, rule, summary)) {
+        for original in summary.rules.iter().filter(|rule| is_lifted(self.world, rule, summary)) {
             let Some(mut rule) = original.map(&mut bind) else { continue };
             (rule.via, rule.depth) = (Some(callee), rule.depth + 1);
             rule.conditions.retain(|condition| {
@@ -501,11 +503,12 @@ impl Runner<'_> {
     }
 
     fn is_check_of_arguments(&self, call: &Call, rule: &Rule) -> bool {
-        let mut inputs = call.args.iter().chain([&call.receiver]).filter(|input| {
-            !is_plumbing(self.program, input) && !is_service_value(self.program, input)
-        });
+        let mut inputs =
+            call.args.iter().chain([&call.receiver]).filter(|input| {
+                !self.world.is_plumbing(input) && !self.world.is_service_value(input)
+            });
         let is_internal = rule.outcome.terms().iter().any(|error| is_internal_error(error));
-        rule.depth == 1
+        (rule.depth == 1 || rule.depth == 2 && crate::mine::vocabulary::is_lookup_name(&call.name))
             && !is_internal
             && (call.args.iter().any(|arg| matches!(arg.op, Op::Closure(_)))
                 || inputs
@@ -516,7 +519,7 @@ impl Runner<'_> {
     fn hides_its_workings(&self, callee: DeclRef, summary: &Summary, value: &Term) -> bool {
         let is_query = matches!(&value.op, Op::Call(inner) if inner.decl.is_none() && matches!(value.parts[0].op, Op::Call(_)));
         let is_in_store =
-            self.program.class_of(callee).is_some_and(|class| is_store(self.program, class));
+            self.program.class_of(callee).is_some_and(|class| self.world.is_store(class));
         let uses_callback =
             summary.rules.iter().any(|rule| matches!(rule.outcome, Outcome::Invoke { .. }));
         let only_reads = summary.rules.iter().all(|rule| !rule.outcome.is_rejection());
@@ -554,8 +557,25 @@ impl Runner<'_> {
         );
         let is_too_deep =
             value.is_condition() && value.clause_count() > 4 || value.size > 90 + opaque.size;
+        let is_thing = |case: &&Term| {
+            !case.is_constant()
+                && !case.is_error()
+                && case.op != Op::Response
+                && case.label.formula.is_none()
+        };
+        let is_tangled = match value.op {
+            Op::Choice => {
+                value.label.formula.is_none()
+                    && value.cases().filter(is_thing).count() > 1
+                    && !value.cases().any(|case| case.op == Op::Response || case.is_error())
+            }
+            Op::Field(_) => value.root().op == Op::Choice,
+            _ => false,
+        };
         if !is_structure
-            && (is_too_deep || value.holds_unfollowed() && value.contains(is_own_detail))
+            && (is_too_deep
+                || is_tangled
+                || value.holds_unfollowed() && value.contains(is_own_detail))
         {
             return opaque
                 .clone()
@@ -595,9 +615,9 @@ fn is_internal_error(error: &Term) -> bool {
         || error.as_status() == Some(500)
 }
 
-fn is_lifted(program: &Program, rule: &Rule, summary: &Summary) -> bool {
+fn is_lifted(world: &World, rule: &Rule, summary: &Summary) -> bool {
     let is_input = |part: &Term| {
-        matches!(part.op, Op::Param { .. } | Op::This) && !is_plumbing(program, part)
+        matches!(part.op, Op::Param { .. } | Op::This) && !world.is_plumbing(part)
             || matches!(&part.op, Op::Field(_)) && matches!(part.parts[0].op, Op::Param { .. })
     };
     let is_remote_fault = || {

@@ -5,9 +5,7 @@ use crate::ir::{Language, Name, NodeId};
 use crate::link::{DeclRef, Type};
 use crate::mine::rule::{Condition, Effect, EffectKind, Outcome, SetRole, Summary};
 use crate::mine::term::{Label, Op, Sort, Term, positional};
-use crate::mine::vocabulary::{
-    is_plumbing, is_service, is_state_name, is_store, is_store_word, served_words,
-};
+use crate::mine::vocabulary::{is_state_name, is_store_word, served_words};
 use crate::model::EvidenceKind;
 use crate::words;
 
@@ -186,7 +184,6 @@ impl Runner<'_> {
         {
             return Some(effect);
         }
-        let name = words::split(&call.name);
         let is_configured = self
             .world
             .config
@@ -194,16 +191,35 @@ impl Runner<'_> {
             .effect
             .iter()
             .any(|effect| effect.rsplit('.').next() == Some(&call.name));
-        if name.first().is_none_or(|verb| {
-            READ_VERBS.contains(&verb.as_str())
-                && !name.contains(&"create".to_owned())
-                && !name.contains(&"update".to_owned())
-                && call.name != "fetch"
-        }) && !is_configured
-        {
+        let verb = words::first_word(&call.name);
+        let may_write = ["reate", "pdate"].iter().any(|part| call.name.contains(part));
+        let may_act = crate::mine::vocabulary::is_verb(&verb)
+            || write_kind(&verb).is_some()
+            || matches!(
+                verb.as_str(),
+                "bulk"
+                    | "batch"
+                    | "soft"
+                    | "hard"
+                    | "try"
+                    | "asave"
+                    | "adelete"
+                    | "delay"
+                    | "defer"
+                    | "broadcast"
+                    | "fire"
+                    | "produce"
+                    | "raise"
+            );
+        if !(is_configured || may_write || may_act && !READ_VERBS.contains(&verb.as_str())) {
             return None;
         }
-        let spoken = Spoken { call, name, receiver: self.receiver_words(call), decl };
+        let spoken = Spoken {
+            call,
+            name: words::split(&call.name),
+            receiver: self.receiver_words(call),
+            decl,
+        };
         // A function that shows its own effects needs none guessed from its name.
         let shows_effects = summary.is_some_and(|summary| {
             summary
@@ -254,7 +270,7 @@ impl Runner<'_> {
                     .flat_map(words::split),
             );
             // What a store hands out is no longer the store.
-            let is_thing = link.label.entity.is_some_and(|class| !is_service(self.program, class))
+            let is_thing = link.label.entity.is_some_and(|class| !self.world.is_service(class))
                 && link.label.sort == Sort::Object;
             match (&link.op, link.parts.first()) {
                 (Op::Field(_) | Op::Call(_), Some(next)) if !is_thing => link = next,
@@ -319,7 +335,7 @@ impl Runner<'_> {
             || spoken.name.windows(2).any(|pair| pair[0] == "and" && pair[1] == "update");
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
         let class = spoken.decl.and_then(|decl| self.program.class_of(decl));
-        let is_store_class = class.is_some_and(|class| is_store(self.program, class));
+        let is_store_class = class.is_some_and(|class| self.world.is_store(class));
         let is_on_store = spoken.receiver.iter().any(|word| is_store_word(word))
             || spoken
                 .receiver
@@ -359,7 +375,7 @@ impl Runner<'_> {
                             .receiver
                             .label
                             .entity
-                            .is_some_and(|class| !is_service(self.program, class))
+                            .is_some_and(|class| !self.world.is_service(class))
                         && spoken.name.len() == 1
             }
             None => is_on_store && !self.only_builds(spoken) || is_on_model || is_active_record,
@@ -385,7 +401,7 @@ impl Runner<'_> {
     }
 
     fn takes_connection(&self, call: &Call) -> bool {
-        call.args.iter().any(|arg| is_plumbing(self.program, arg))
+        call.args.iter().any(|arg| self.world.is_plumbing(arg))
     }
 
     /// TypeORM's `create` and `merge` only make objects, and a web session is no database.
@@ -418,7 +434,7 @@ impl Runner<'_> {
         let call = spoken.call;
         let is_thing = |term: &&Term| {
             term.label.entity.is_some_and(|class| {
-                !is_service(self.program, class)
+                !self.world.is_service(class)
                     && self.program[class].kind != crate::ir::DeclKind::Enum
             })
         };
@@ -426,11 +442,11 @@ impl Runner<'_> {
             call.args
                 .iter()
                 .map(|arg| if matches!(arg.op, Op::Named(_)) { &arg.parts[0] } else { arg })
-                .filter(|arg| !is_plumbing(self.program, arg))
+                .filter(|arg| !self.world.is_plumbing(arg))
         };
         let class_named = |term: &Term| match term.op {
             Op::Global(_, Some(class))
-                if self.program[class].kind.is_type() && !is_service(self.program, class) =>
+                if self.program[class].kind.is_type() && !self.world.is_service(class) =>
             {
                 Some(term.relabel(|label| label.entity = Some(class)))
             }
@@ -521,7 +537,7 @@ impl Runner<'_> {
     /// Events, jobs and messages.
     fn announcement(&self, spoken: &Spoken) -> Option<Effect> {
         let call = spoken.call;
-        let mut values = positional(&call.args).filter(|arg| !is_plumbing(self.program, arg));
+        let mut values = positional(&call.args).filter(|arg| !self.world.is_plumbing(arg));
         let says =
             |names: &[&str]| spoken.name.iter().skip(1).any(|word| names.contains(&word.as_str()));
         let named_or_first = |values: &mut dyn Iterator<Item = &Term>| {
@@ -613,7 +629,7 @@ impl Runner<'_> {
             && self.statement == Some(call.node);
         let is_thing = matches!(receiver.op, Op::Field(_) | Op::Param { .. } | Op::Element)
             && !matches!(receiver.root().op, Op::Global(..))
-            && !is_plumbing(self.program, receiver)
+            && !self.world.is_plumbing(receiver)
             && receiver.label.sort != Sort::Collection;
         let object = spoken
             .object()
@@ -657,16 +673,23 @@ impl Runner<'_> {
     }
 
     /// Records an effect in place of the same one as its callee spells it out.
-    pub(super) fn emit_effect(&mut self, effect: Effect, call: &Call, first_rule: usize) {
+    pub(super) fn emit_effect(
+        &mut self,
+        effect: Effect,
+        call: &Call,
+        lifted: Option<(DeclRef, usize)>,
+    ) {
+        let (callee, first_rule) =
+            lifted.map_or((None, self.rules.len()), |(callee, first)| (Some(callee), first));
         let is_detail = |outcome: &Outcome| match outcome {
-            Outcome::Effect(inner) => {
-                inner.kind == effect.kind || inner.kind.is_write() && effect.kind.is_write()
-            }
+            Outcome::Effect(inner) => inner.kind == effect.kind || inner.kind.is_write(),
             Outcome::Filter { .. } | Outcome::Set { role: SetRole::Plain, .. } => true,
             _ => false,
         };
-        let details: Vec<_> =
-            self.rules.extract_if(first_rule.., |rule| is_detail(&rule.outcome)).collect();
+        let details: Vec<_> = self
+            .rules
+            .extract_if(first_rule.., |rule| rule.via == callee && is_detail(&rule.outcome))
+            .collect();
         let mut rule = self.rule(Outcome::Effect(effect.clone()), self.site(call.node));
         for detail in &details {
             self.carried_out.push(detail.site());

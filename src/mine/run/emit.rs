@@ -286,11 +286,9 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
     }
     let mut rule = handler.map(&mut outcome_of(attempt, Some(failure)))?;
     rule.conditions.retain(|condition| {
-        !(condition.term.op == Op::Not
-            && condition.term.holds_failure()
-            && condition.term.parts[0].op != Op::Fails)
+        !matches!(condition.term.literal(), (test, false) if test.op != Op::Fails && test.is_failure_test())
     });
-    if !singles_out && !rule.active().any(|term| term.op != Op::Not && term.holds_failure()) {
+    if !singles_out && !rule.active().any(|term| term.is_failure_test()) {
         let fork = handler
             .conditions
             .iter()

@@ -167,6 +167,15 @@ impl Runner<'_> {
             {
                 self.as_go_error(first).is_set().not()
             }
+            // In Go, a check passes by giving no error.
+            Op::Call(callee)
+                if self.language == Language::Go
+                    && second.op == Op::Null
+                    && super::errors::is_parser(&callee.name)
+                    && first.label.entity.is_none() =>
+            {
+                first.relabel(|label| label.sort = Sort::Bool).truthy()
+            }
             _ => first.equals(second),
         }
     }

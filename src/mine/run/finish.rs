@@ -41,6 +41,9 @@ impl Runner<'_> {
         let (mut rules, exits) =
             (refer_to_large_callees(merge_twins(settle(rules))), settle(exits));
         self.tidy(&mut rules);
+        let has_formula = exits
+            .iter()
+            .any(|exit| exit.outcome.terms()[0].contains(|part| part.label.formula.is_some()));
         let is_formula = exits
             .iter()
             .all(|exit| exit.outcome.terms().iter().all(|value| value.label.entity.is_none()));
@@ -53,12 +56,10 @@ impl Runner<'_> {
                     .map(|term| self.world.digest(term, self.level)),
             )
         };
-        let returns_scalar = matches!(
-            self.world.label(&self.program.type_of_decl(self.function)).sort,
-            crate::mine::term::Sort::Bool | crate::mine::term::Sort::Number
-        );
+        let computes =
+            has_formula || self.program.type_of_decl(self.function) == crate::link::Type::Bool;
         Summary {
-            digest: if is_formula && returns_scalar {
+            digest: if is_formula && computes {
                 Digest::in_any_order("exits", exits.iter().map(of_exit))
             } else {
                 0

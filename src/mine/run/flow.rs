@@ -362,9 +362,9 @@ impl Runner<'_> {
             let test = over.map_or_else(|| test.clone(), |over| Term::exists(over, &test));
             outer.push(Condition { fork: Some(fork), ..Condition::new(test.clone()) });
             self.exits[at].conditions = outer;
-            tests.extend(
-                Some(test).filter(|test| !test.holds_failure() && test.as_bool().is_none()),
-            );
+            tests.extend(Some(test).filter(|test| {
+                !test.contains(|part| part.op == Op::Fails) && test.as_bool().is_none()
+            }));
         }
         if !tests.is_empty() {
             let after = self.new_fork();

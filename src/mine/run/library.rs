@@ -46,6 +46,7 @@ const SAME_VALUE: &[&str] = &[
     "booleanValue",
     "as_u16",
     "await",
+    "Unix",
 ];
 
 /// Functions that give their argument back in another type.
@@ -206,7 +207,7 @@ impl Runner<'_> {
             return value;
         }
         if let Some(effect) = self.effect_of(call, None, None) {
-            self.emit_effect(effect, call, self.rules.len());
+            self.emit_effect(effect, call, None);
         } else if let Some(value) = self
             .collection_call(call)
             .or_else(|| self.plain_call(call))
@@ -233,8 +234,7 @@ impl Runner<'_> {
     /// `getX()` and `setX(…)` with no body in sight stand for the field.
     pub(super) fn accessor(&mut self, call: &Call) -> Option<Term> {
         if matches!(call.receiver.op, Op::Null | Op::Global(..))
-            || crate::mine::vocabulary::is_service_value(self.program, &call.receiver)
-                && call.receiver.op != Op::This
+            || self.world.is_service_value(&call.receiver) && call.receiver.op != Op::This
         {
             return None;
         }
@@ -286,7 +286,7 @@ impl Runner<'_> {
             {
                 now()
             }
-            ("Date" | "time", []) if is_free => now(),
+            ("Date" | "time" | "timeNow" | "nowFunc", []) if is_free => now(),
             ("Since", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, &now(), time),
             ("Until", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, time, &now()),
             ("timedelta", [only]) => match &only.op {

@@ -2,7 +2,7 @@
 
 use super::{Call, Runner};
 use crate::link::DeclRef;
-use crate::mine::rule::{Channel, Condition, Outcome};
+use crate::mine::rule::{Channel, Condition, Outcome, Rule};
 use crate::mine::term::{Callee, Label, Op, Sort, Term};
 
 /// Whether a call puts a stored row into one of its arguments.
@@ -57,8 +57,9 @@ impl Runner<'_> {
             return None;
         }
         let own = self.world.summary_below(callee, self.level)?;
-        let mut rejections = own.rules.iter().filter(|rule| rule.outcome.is_rejection());
-        if rejections.clone().any(|rule| rule.when().clause_count() == 1)
+        let raises = |rule: &&Rule| matches!(&rule.outcome, Outcome::Raise { error, .. } if error.class().is_some());
+        let mut rejections = own.rules.iter().filter(raises);
+        if rejections.clone().any(|rule| rule.when().literal().0.op == Op::IsSet)
             || own.rules.iter().any(|rule| rule.outcome.is_change())
         {
             return None;
@@ -68,9 +69,7 @@ impl Runner<'_> {
             .callees(callee)
             .filter_map(|inner| self.world.summary_below(inner, self.level))
             .flat_map(|inner| &inner.rules);
-        let stated = rejections
-            .next()
-            .or_else(|| inner.into_iter().find(|rule| rule.outcome.is_rejection()))?;
+        let stated = rejections.next().or_else(|| inner.into_iter().find(raises))?;
         let Outcome::Raise { error, channel: Channel::Thrown } = &stated.outcome else {
             return None;
         };

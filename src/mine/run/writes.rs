@@ -4,7 +4,7 @@ use super::{Call, Runner, Slot};
 use crate::ir::{BinaryOp, DeclKind, NodeId, NodeKind};
 use crate::mine::rule::{Outcome, Rule, SetRole, Summary};
 use crate::mine::term::{Op, Sort, Term};
-use crate::mine::vocabulary::{is_service_value, is_state_name};
+use crate::mine::vocabulary::is_state_name;
 use crate::words;
 
 impl Runner<'_> {
@@ -95,7 +95,7 @@ impl Runner<'_> {
             self.world.mark(self.at(node)).is_some_and(|mark| mark.node("transition").is_some());
         let is_constructor = self.program[self.function].kind == DeclKind::Constructor;
         let is_entity = owner.label.entity.is_some_and(|class| self.world.is_entity(class));
-        if is_service_value(self.program, owner) && !is_entity
+        if self.world.is_service_value(owner) && !is_entity
             || owner.label.entity.is_some()
                 && !is_entity
                 && !(is_marked && matches!(value.op, Op::Symbol(..)))

@@ -2,11 +2,13 @@
 //! whatever locals, parameters, functions and files are called.
 
 use super::{Op, Sort, Term};
-use crate::link::{DeclRef, Program};
+use crate::link::DeclRef;
+use crate::mine::vocabulary::is_query_option;
+use crate::mine::world::World;
 
 /// FNV-1a with a final mix. Written out because its results are stored in specs.
 pub struct Digest<'p> {
-    pub program: &'p Program,
+    pub world: &'p World<'p>,
     /// What a project function computes, for one whose body was too long to put in its place.
     pub body_of: &'p dyn Fn(DeclRef) -> u64,
 }
@@ -46,17 +48,37 @@ impl Digest<'_> {
             Op::Item(position) => Self::in_order("item", parts().chain([u64::from(*position)])),
             Op::Text(text) => named("text", text),
             Op::Symbol(name, _) => named("symbol", name),
+            // Where an object came from is no part of a rule about one of its fields.
+            Op::Field(name)
+                if term.parts[0].label.entity.is_some()
+                    && !matches!(
+                        term.parts[0].op,
+                        Op::Field(_) | Op::Param { .. } | Op::Element
+                    ) =>
+            {
+                Self::in_order(
+                    "field",
+                    [Self::of_text(name), self.of_type("object", &term.parts[0])],
+                )
+            }
             Op::Field(name) => named("field", name),
             Op::Named(name) => named("named", name),
             Op::Sentinel(name) => Self::in_order("sentinel", [Self::of_text(name)]),
             Op::Stated { meaning, .. } => named("stated", meaning),
-            Op::Global(_, Some(decl)) if !self.program[*decl].kind.is_type() => {
+            Op::Global(_, Some(decl)) if !self.world.program[*decl].kind.is_type() => {
                 self.of_type("global", term)
             }
             Op::Global(..) if term.holds_unfollowed() => self.of_type("varying", term),
             Op::Global(name, _) => named("global", name),
             Op::Record(class) if class.is_error => {
                 Self::in_order("error", [Self::of_text(class.name())])
+            }
+            Op::Record(class) if class.decl.is_some() => {
+                let is_fixed = |part: &&Term| part.parts.first().unwrap_or(part).is_constant();
+                Self::in_any_order(
+                    class.name(),
+                    term.parts.iter().filter(is_fixed).map(|part| self.of(part)),
+                )
             }
             Op::Record(class) => Self::in_any_order(class.name(), parts()),
             Op::Param { function, index } => self.of_param(*function, *index, term),
@@ -83,28 +105,26 @@ impl Digest<'_> {
     fn of_type(&self, tag: &str, term: &Term) -> u64 {
         Self::in_order(
             tag,
-            term.label.entity.map(|entity| Self::of_text(&self.program[entity].name)),
+            term.label.entity.map(|entity| Self::of_text(&self.world.program[entity].name)),
         )
     }
 
     /// A parameter is known by its type and its place among those of the same type, so that
     /// renaming it, or adding one of another type, changes nothing.
     fn of_param(&self, function: DeclRef, index: u32, term: &Term) -> u64 {
-        let params = &self.program[function].params;
-        let type_at = |at: usize| self.program.type_of_local(function.file, params[at].local);
+        let params = &self.world.program[function].params;
+        let type_at = |at: usize| self.world.program.type_of_local(function.file, params[at].local);
         let rank = (0..index as usize).filter(|&at| type_at(at) == type_at(index as usize)).count();
         Self::in_order("param", [self.of_type("type", term), rank as u64])
     }
 
     /// How a lookup is written is no behaviour: it is known by what it finds and by its keys.
     fn of_call(&self, term: &Term, name: &str, decl: Option<DeclRef>) -> u64 {
-        let args = term.parts[1..]
-            .iter()
-            .filter(|arg| !crate::mine::vocabulary::is_plumbing(self.program, arg));
-        let args = args.filter(|arg| !matches!(&arg.op, Op::Named(name) if crate::mine::vocabulary::is_query_option(name)));
+        let args = term.parts[1..].iter().filter(|arg| !self.world.is_plumbing(arg));
+        let args = args.filter(|arg| !matches!(&arg.op, Op::Named(name) if is_query_option(name)));
         let args = args.map(|arg| self.of_argument(arg));
         let receiver = &term.parts[0];
-        let is_service = crate::mine::vocabulary::is_service_value(self.program, receiver);
+        let is_service = self.world.is_service_value(receiver);
         let receiver = (!is_service).then(|| self.of(receiver));
         match decl {
             Some(decl) => {
@@ -126,7 +146,8 @@ impl Digest<'_> {
     fn of_argument(&self, arg: &Term) -> u64 {
         match &arg.op {
             Op::Record(class) if class.lineage.is_empty() => {
-                let is_option = |part: &&Term| matches!(&part.op, Op::Named(name) if crate::mine::vocabulary::is_query_option(name));
+                let is_option =
+                    |part: &&Term| matches!(&part.op, Op::Named(name) if is_query_option(name));
                 Self::in_any_order(
                     "options",
                     arg.parts.iter().filter(|part| !is_option(part)).map(|part| self.of(part)),

@@ -358,6 +358,22 @@ impl Term {
         )
     }
 
+    /// Whether this says that a call failed, or which error it gave.
+    pub fn is_failure_test(&self) -> bool {
+        let is_the_error = |subject: &Term| {
+            let of = |term: &Term| {
+                term.op == Op::Failure || term.op == Op::Cause && term.parts[0].op == Op::Failure
+            };
+            of(subject.root()) || matches!(subject.op, Op::Call(_)) && subject.parts.iter().any(of)
+        };
+        match self.op {
+            Op::Fails => true,
+            Op::Any => self.parts.iter().all(Term::is_failure_test),
+            Op::Not | Op::All | Op::Exists => false,
+            _ => self.holds_failure() && self.parts.first().is_some_and(is_the_error),
+        }
+    }
+
     pub fn holds_param(&self) -> bool {
         self.holds & HOLDS_PARAM != 0
     }
