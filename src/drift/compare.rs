@@ -239,7 +239,7 @@ impl<'a> Comparer<'a> {
         } else if !is_function {
             (Removed, Wording::new(old.block.head.body()).sentence(), None)
         } else if self.relocations.is_inlined(old) {
-            (Moved, code(&old.is.enforced), Some("no longer a function of its own"))
+            (Moved, code(&old.is.enforced), Some("inlined or unused; no checked rule is lost"))
         } else if matches!(self.anchors.resolve(&old.is.enforced), Target::Nothing) {
             let was = format!("enforced by {}", code(&old.is.enforced));
             (BrokenAnchor, was, Some("nothing in the code has that name or those rules"))
@@ -347,7 +347,7 @@ impl<'a> Comparer<'a> {
         } else if !new.is.entries.is_empty() {
             return;
         } else if self.relocations.is_extracted(new, self.anchors) {
-            (Moved, format!("{}, a function of its own", code(&new.is.enforced)))
+            (Moved, format!("{}, a helper that adds no checked rule", code(&new.is.enforced)))
         } else {
             (Added, new.block.description.clone())
         };
@@ -369,10 +369,10 @@ impl<'a> Comparer<'a> {
     }
 }
 
-/// Each operation sees a shared rule in its own terms, but on the same line and with the same end.
+/// Each operation sees a shared rule in its own terms, but on the same line.
 fn edit_of(statement: &Statement) -> String {
     let place = statement.evidence.first().map(|evidence| (&evidence.file, evidence.line));
-    format!("{place:?} {}", statement.rule.print.outcome)
+    format!("{place:?} {:?}", statement.rule.kind)
 }
 
 /// Where its entry point is declared, else its first line of evidence.

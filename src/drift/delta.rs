@@ -79,11 +79,11 @@ fn delta(before: &Document, after: &Document, is_touched: impl Fn(&str) -> bool)
             writeln!(removed, "### Requirement: {}\n\n{reason}\n", was.head.name).ok();
         }
     }
-    // A delta has no notes, so this travels inside a block.
-    let known: Vec<&str> = before.unmined().collect();
-    if !added.is_empty() && after.unmined().any(|name| !known.contains(&name)) {
-        let notes = after.tail.items.iter().filter(|item| item.value("unmined").is_some());
-        added.extend(notes.flat_map(|note| [note.text(), "\n\n"]));
+    // A new spec starts without its Invariants, and a delta has no notes: this travels in a block.
+    let invariants = of_kind(after, BlockKind::Invariant).filter_map(SpecBlock::id);
+    let unmined: Vec<&str> = after.unmined().chain(invariants).collect();
+    if before.blocks.is_empty() && !added.is_empty() && !unmined.is_empty() {
+        writeln!(added, "{}\n", Item::meta("unmined", &unmined.join(" | ")).text()).ok();
     }
     let sections =
         [("ADDED", added), ("MODIFIED", modified), ("REMOVED", removed), ("RENAMED", renamed)];

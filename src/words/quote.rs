@@ -66,8 +66,10 @@ pub fn source_line(line: &str) -> String {
     let mut shown = String::new();
     for (at, piece) in line.split_inclusive(['"', '\'', '`']).enumerate() {
         let inside = piece.trim_end_matches(['"', '\'', '`']);
-        let is_hidden =
-            is_near_secret && at % 2 == 1 && !inside.is_empty() && !inside.contains(' ');
+        let is_hidden = is_near_secret
+            && at % 2 == 1
+            && inside.starts_with(|c| c != '/')
+            && !inside.contains(' ');
         shown.extend(if is_hidden { [HIDDEN, &piece[inside.len()..]] } else { [piece, ""] });
     }
     printable(&shown)

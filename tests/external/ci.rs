@@ -33,7 +33,8 @@ fn sarif_follows_its_schema() {
     project.write("log.json", &log);
     project.write("bad.json", log.replace("\"error\"", "\"fatal\""));
     let schema = installed("sarif-schema.json");
-    let validate = ["--schemafile", schema.to_str().unwrap()];
+    // One of the schema's own patterns has a stray `]`, which Unicode mode rejects.
+    let validate = ["--regex-variant", "nonunicode", "--schemafile", schema.to_str().unwrap()];
     run("check-jsonschema", &[&validate[..], &["log.json"]].concat(), &project);
     let bad = tool("check-jsonschema", &project).args(validate).arg("bad.json").output().unwrap();
     assert!(!bad.status.success());

@@ -116,10 +116,8 @@ fn a_spec_reflowed_by_prettier_checks_and_mines_the_same() {
 
         raise_the_limit(&project);
         let report = project.json(&["check"]);
-        assert!(
-            report["findings"][0]["was"].as_str().unwrap().ends_with("at least 3"),
-            "{report:#}"
-        );
+        let words = |key: &str| report["findings"][0][key].as_str().unwrap();
+        assert_eq!(words("was").replace("least 3", "least 5"), words("now"));
         project.commit();
         project.succeed(&["mine", "--all"]);
         project.succeed(&["check", "--strict"]);

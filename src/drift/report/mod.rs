@@ -16,6 +16,8 @@ use crate::words::list;
 
 /// More operations than this are counted, not named.
 const MOST_NAMED: usize = 5;
+/// A longer name only repeats the condition, which the details give.
+const LONGEST_SCENARIO: usize = 80;
 
 /// "2 errors and 1 warning".
 pub fn tally(findings: &[Finding]) -> String {
@@ -45,7 +47,8 @@ fn level(severity: Severity) -> &'static str {
 /// "Renew loan: Too many renewals".
 fn title(finding: &Finding) -> String {
     let name = &finding.subject.name;
-    finding.scenario.as_ref().map_or(name.clone(), |scenario| format!("{name}: {scenario}"))
+    let scenario = finding.scenario.as_ref().filter(|scenario| scenario.len() <= LONGEST_SCENARIO);
+    scenario.map_or(name.clone(), |scenario| format!("{name}: {scenario}"))
 }
 
 /// Each with its label.
