@@ -73,9 +73,11 @@ pub fn part_of(program: &Program, class: DeclRef, is_stored: bool) -> Part {
     let is_enum = program[class].bases.iter().any(|base| {
         base.last_name().is_some_and(|name| name.ends_with("Enum") || name.ends_with("Choices"))
     });
-    let is_in_domain = program[class.file].source.path.split('/').any(|folder| {
-        matches!(folder, "domain" | "entities" | "entity" | "models" | "model" | "models.py")
-    });
+    let is_in_domain = program[class.file]
+        .source
+        .path
+        .split(['/', '.'])
+        .any(|part| matches!(part, "domain" | "entities" | "entity" | "models" | "model"));
     match () {
         _ if is_stored => Part::Entity,
         _ if is_named_as_service && words.iter().any(|word| is_store_word(word)) => Part::Store,

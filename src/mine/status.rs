@@ -126,7 +126,11 @@ fn run(world: &World, function: DeclRef, error: &Term, own: Option<u16>) -> Hand
     };
     let mut rewriter = Rewriter::of_params(|term| match &term.op {
         _ if is_error(term) => Some(error.clone()),
-        Op::Field(name) if is_error(&term.parts[0]) && name != "__class__" && error.part_named(name).is_none() => {
+        Op::Field(name)
+            if is_error(&term.parts[0])
+                && name != "__class__"
+                && error.part_named(name).is_none() =>
+        {
             let is_status = name.to_ascii_lowercase().contains("status");
             let is_complete = error.class().is_some_and(|class| {
                 class.decl.is_some() || class.name() == "Error" || class.name().ends_with("Error")

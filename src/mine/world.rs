@@ -165,7 +165,11 @@ impl<'p> World<'p> {
                 label => Label { sort: Sort::OptionalScalar, ..label },
             },
             Type::Fallible(both) => self.label(&both.0),
-            Type::Tuple(parts) if parts.len() == 2 && is_go_error(&parts[1]) => {
+            Type::Tuple(parts)
+                if parts.len() == 2
+                    && (is_go_error(&parts[1])
+                        || parts[1] == Type::Bool && matches!(parts[0], Type::Project(..))) =>
+            {
                 self.label(&parts[0])
             }
             _ => Label::default(),

@@ -75,11 +75,16 @@ pub fn add<'e>(
         .iter_mut()
         .filter(|draft| draft.function.is_some_and(|function| gates.contains(&function)))
     {
+        let middleware = draft
+            .function
+            .and_then(|function| contexts.get(&function))
+            .map_or(&[][..], |entry| &entry.middleware);
+        let Some(gate) = middleware.iter().find(|gate| gate.function == draft.function) else {
+            continue;
+        };
         draft.block.description = format!(
             "The system SHALL turn away a request that does not pass {}.",
-            words::code(
-                draft.block.enforced.trim_end_matches("()").rsplit('.').next().unwrap_or("")
-            )
+            words::code(&gate.name)
         );
     }
     drafts.extend(made);
@@ -144,6 +149,7 @@ fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
             .when()
             .contains(|part| part.label.entity.is_some_and(|class| world.is_entity(class))),
         Outcome::Raise { .. } | Outcome::Respond { .. } => rule.outcome.is_rejection(),
+        Outcome::Set { .. } if is_store => false,
         Outcome::Set { role: SetRole::State, value, .. } => !matches!(value.op, Op::Param { .. }),
         Outcome::Set { role, .. } => *role != SetRole::Plain,
         Outcome::Effect(_) | Outcome::Filter { .. } => !is_store,

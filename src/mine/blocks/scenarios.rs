@@ -130,6 +130,22 @@ impl<'w> Scenarios<'w> {
     pub fn is_printed(&self, rule: &Rule) -> bool {
         let program = self.world.program;
         let when = rule.when();
+        let is_nameless = || {
+            rule.outcome.terms().iter().all(|error| error_name(error).is_none())
+                && !when.contains(|part| {
+                    part.label.entity.is_some()
+                        && part.op != Op::This
+                        && !self.world.is_service_value(part)
+                        && rule.depth <= 2
+                })
+        };
+        if rule.depth >= 2
+            && rule.outcome.is_rejection()
+            && is_nameless()
+            && self.status_of(rule) == Some(500)
+        {
+            return false;
+        }
         if program[rule.site().file].source.role != Role::Production
             || when.as_bool() == Some(false)
         {
@@ -139,7 +155,7 @@ impl<'w> Scenarios<'w> {
             Outcome::Invoke { .. } | Outcome::Return(_) => false,
             Outcome::Set { role: SetRole::Plain, target, .. } => {
                 let is_in_entity =
-                    program.class_of(rule.owner).is_some_and(|class| !self.world.is_service(class));
+                    program.class_of(rule.owner).is_some_and(|class| self.world.is_entity(class));
                 is_in_entity && !self.speaker.noun(target).contains("updated")
             }
             Outcome::Raise { error, channel } => {

@@ -44,7 +44,7 @@ impl Speaker<'_> {
                 self.arithmetic(term, *op)
             }
             Op::Named(_) | Op::Wrapped | Op::Cause | Op::Attempt(_) => self.noun(&term.parts[0]),
-            Op::Mapped => self.noun(&term.parts[1]),
+            Op::Mapped => self.own_name(term).unwrap_or_else(|| self.noun(&term.parts[1])),
             Op::List | Op::Tuple if term.parts.is_empty() => "empty".to_owned(),
             Op::List | Op::Tuple if term.parts.len() <= 6 => {
                 words::list(&self.nouns(&term.parts), "and")
@@ -100,6 +100,7 @@ impl Speaker<'_> {
         if is_upper_case(name) && term.op != Op::Element {
             return Some(words::code(name));
         }
+        words.iter_mut().filter(|word| *word == "ext").for_each(|word| word.push_str("ension"));
         words.retain(|word| {
             !matches!(
                 word.as_str(),
@@ -394,7 +395,18 @@ impl Speaker<'_> {
             }
             ("json", Some(request), _) if self.noun(request) == REQUEST => REQUEST.to_owned(),
             ("current_user" | "get_current_user" | "get_principal", _, _) => CALLER.to_owned(),
+            ("get_user_id" | "user_id" | "try_get_user_id" | "current_user_id", None, _)
+                if term.parts.len() > 1 =>
+            {
+                "the caller's id".to_owned()
+            }
             _ if let Some(own) = self.own_name(term) => own,
+            (
+                "strip_prefix" | "removeprefix" | "trim_prefix" | "substring" | "slice"
+                | "replace_first",
+                Some(text),
+                _,
+            ) => format!("a part of {}", self.noun(text)),
             _ if term.label.entity.is_some() => self.variable(term),
             _ if self.is_lookup(term) => {
                 format!("the {}", self.found_noun(term)).replace("the record", "the query result")

@@ -253,6 +253,7 @@ pub fn summary_sentence(title: &str) -> Option<String> {
         .collect::<Vec<_>>()
         .join(" ");
     let is_bare = head.is_empty()
+        || verb == "list"
         || ["all", "my", "own", "me", "up", "out", "and", "or", "as", "if", "on"]
             .iter()
             .any(|word| head.split(' ').next() == Some(word));

@@ -5,7 +5,7 @@ use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
 use crate::mine::term::{Label, Op, Rewriter, Sort, Term, named_among, positional};
-use crate::mine::vocabulary::result_name;
+use crate::mine::vocabulary::{is_plumbing_name, result_name};
 use crate::mine::world::World;
 use crate::model::EvidenceKind;
 
@@ -523,7 +523,15 @@ impl Runner<'_> {
         let uses_callback =
             summary.rules.iter().any(|rule| matches!(rule.outcome, Outcome::Invoke { .. }));
         let only_reads = summary.rules.iter().all(|rule| !rule.outcome.is_rejection());
-        (is_in_store || is_query && value.label.sort != Sort::Text) && only_reads
+        let result = self.world.label(&self.program.type_of_decl(callee));
+        let is_search = result.entity.is_some()
+            && value.op == Op::Choice
+            && value.contains(|part| part.op == Op::Exists);
+        let params = &self.program[callee].params;
+        let reads_context = matches!(params.as_slice(), [only] if is_plumbing_name(&self.program[callee.file].facts[only.local].name))
+            && self.program[callee].name.to_ascii_lowercase().contains("user");
+        (is_in_store || is_search || reads_context || is_query && value.label.sort != Sort::Text)
+            && only_reads
             || uses_callback && !value.is_condition() && value.op != Op::Null
     }
 

@@ -239,7 +239,10 @@ impl Runner<'_> {
                 | "cloned" | "copied" | "chars" | "values",
                 _,
                 None,
-            ) if !is_free && (first.is_none() || self.language == Language::Java) && !matches!(source.op, Op::Call(_) if call.name == "values") => {
+            ) if !is_free
+                && (first.is_none() || self.language == Language::Java)
+                && !matches!(source.op, Op::Call(_) if call.name == "values") =>
+            {
                 source.clone()
             }
             ("all", None, _) if !is_free => source.clone(),

@@ -336,7 +336,7 @@ impl Runner<'_> {
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
         let class = spoken.decl.and_then(|decl| self.program.class_of(decl));
         let is_store_class = class.is_some_and(|class| self.world.is_store(class));
-        let is_on_store = spoken.receiver.iter().any(|word| is_store_word(word))
+        let is_on_store = spoken.receiver.iter().any(|word| is_store_word(word) && word != "pool")
             || spoken
                 .receiver
                 .windows(2)

@@ -107,6 +107,18 @@ impl Runner<'_> {
                 refuse(self, complaint)
             }
         }
+        // Whatever is shown for input that breaks its declared rules, the input is turned down.
+        let is_invalid = |test: &Term| {
+            matches!(test.op, Op::Stated { .. })
+                || test.op == Op::Any
+                    && test.parts.iter().any(|part| matches!(part.op, Op::Stated { .. }))
+        };
+        if self.language == Language::Java
+            && self.path.last().is_some_and(|last| is_invalid(&last.term))
+            && value.op != Op::Response
+        {
+            return self.respond(super::responses::view_status(&value), Term::null(), true, site);
+        }
         if value.op == Op::Response
             && super::responses::is_error_status(&value.parts[0])
             && !self.only_makes_responses()

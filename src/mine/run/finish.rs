@@ -41,6 +41,9 @@ impl Runner<'_> {
         let (mut rules, exits) =
             (refer_to_large_callees(merge_twins(settle(rules))), settle(exits));
         self.tidy(&mut rules);
+        let is_search =
+            !self.program.class_of(self.function).is_some_and(|class| self.world.is_store(class))
+                && exits.iter().any(|exit| exit.active().any(|test| test.op == Op::Exists));
         let has_formula = exits
             .iter()
             .any(|exit| exit.outcome.terms()[0].contains(|part| part.label.formula.is_some()));
@@ -59,7 +62,7 @@ impl Runner<'_> {
         let computes =
             has_formula || self.program.type_of_decl(self.function) == crate::link::Type::Bool;
         Summary {
-            digest: if is_formula && computes {
+            digest: if is_formula && computes || is_search {
                 Digest::in_any_order("exits", exits.iter().map(of_exit))
             } else {
                 0

@@ -37,6 +37,7 @@ const SAME_VALUE: &[&str] = &[
     "longValue",
     "naive_utc",
     "to_owned",
+    "to_str",
     "to_string",
     "toString",
     "valueOf",

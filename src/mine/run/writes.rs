@@ -23,7 +23,11 @@ impl Runner<'_> {
                 _ => Term::arithmetic(op, &old, &new),
             };
         }
-        let new = self.as_formula(new, value);
+        let new = if op.is_some() && is_formula(&new) {
+            new.relabel(|label| label.formula = Some(self.at(node)))
+        } else {
+            self.as_formula(new, value)
+        };
         let (owner, field) = match &self.facts[target].kind {
             NodeKind::Local(local) => return self.bind(*local, new),
             NodeKind::Member { object, name } => (self.eval(*object), name.clone()),
@@ -191,7 +195,9 @@ fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity:
     match () {
         _ if is_state => SetRole::State,
         _ if value.label.formula.is_some()
-            && (is_entity || matches!(target.parts[0].op, Op::Call(_) | Op::Param { .. })) =>
+            && (is_entity
+                || target.parts[0].label.entity.is_none()
+                    && matches!(target.root().op, Op::Call(_) | Op::Param { .. })) =>
         {
             SetRole::Formula
         }

@@ -128,8 +128,7 @@ impl Digest<'_> {
         let receiver = (!is_service).then(|| self.of(receiver));
         match decl {
             Some(decl) => {
-                let is_formula = matches!(term.label.sort, Sort::Bool | Sort::Number);
-                let body = is_formula.then(|| (self.body_of)(decl));
+                let body = [(self.body_of)(decl)];
                 Self::in_order(
                     "call",
                     [self.of_type("result", term)]
