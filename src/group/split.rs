@@ -96,7 +96,7 @@ fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
         topic::resources(path).into_iter().skip(1).map(|words| (fresh(words), 10)).collect();
     found.push((fresh(subject_words(file_stem(&block.source))), 8));
     found
-        .push((fresh(subject_words(folder_of(&block.source).rsplit('/').next().unwrap_or(""))), 6));
+        .push((fresh(subject_words(folder_of(&block.source).rsplit('/').next().unwrap_or(""))), 3));
     found.extend(block.entities.first().map(|entity| (fresh(subject_words(entity)), 8)));
     if is_requirement(block) {
         found.extend(block.entries.is_empty().then(|| (fresh(vec!["internals".to_owned()]), 5)));

@@ -266,7 +266,10 @@ pub fn describe(name: &str, subject: &[String], blocks: &[&Block]) -> (String, S
     let summary = |most| summarise(names.iter().map(String::as_str), subject, most);
     let topic = join(&split(name));
     let audiences = audience_of(&served);
-    let gated: Vec<&str> = audiences.iter().flatten().take(2).copied().collect();
+    let mut gated: Vec<&str> = audiences.iter().flatten().take(2).copied().collect();
+    if gated.contains(&"signed-in users") {
+        gated.retain(|audience| *audience != "permitted users");
+    }
     let who = list(&gated, "and");
     let what = summary(2).unwrap_or_else(|| format!("the rules of {topic}"));
     let description = match (gated.is_empty(), audiences.contains(&None)) {
