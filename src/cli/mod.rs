@@ -12,8 +12,10 @@ mod output;
 mod report;
 mod routes;
 mod scope;
+mod skills;
 mod spec_folder;
 mod states;
+mod specs;
 mod writing;
 
 use clap::{ColorChoice, Parser};
@@ -56,6 +58,8 @@ commands! {
     States => states,
     Explain => explain,
     Report => report,
+    Specs => specs,
+    Skills => skills,
     Completions => completions,
 }
 

@@ -4,7 +4,9 @@ mod classify;
 mod decode;
 mod folder;
 mod git;
+mod project_specs;
 mod revision;
+mod skill_folders;
 mod sources;
 mod walk;
 
@@ -12,7 +14,9 @@ pub use classify::is_manifest;
 pub use decode::decode;
 pub use folder::Folder;
 pub use git::Git;
+pub use project_specs::{SpecFile, spec_files};
 pub use revision::Revision;
+pub use skill_folders::SkillFolder;
 pub use sources::*;
 
 use crate::config::Config;
