@@ -20,6 +20,7 @@ mod load;
 mod mine;
 mod model;
 mod report;
+mod plan;
 mod routes;
 mod scope;
 mod spec;

@@ -10,12 +10,13 @@ mod mine;
 mod mine_json;
 mod output;
 mod report;
+mod plan;
 mod routes;
 mod scope;
 mod skills;
 mod spec_folder;
-mod states;
 mod specs;
+mod states;
 mod writing;
 
 use clap::{ColorChoice, Parser};
@@ -58,6 +59,7 @@ commands! {
     States => states,
     Explain => explain,
     Report => report,
+    Plan => plan,
     Specs => specs,
     Skills => skills,
     Completions => completions,

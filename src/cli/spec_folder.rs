@@ -91,13 +91,13 @@ impl SpecFolder {
         if is_new && inside(self.checked()?, &relative)?.exists() {
             bail!("{} is a link to another spec, which is left alone", self.shown_spec(name));
         }
-        write_inside(self.checked()?, &relative, &document.to_file())
+        write_inside(self.checked()?, &relative, document.to_file())
     }
 
     pub fn retire(&self, name: &str, document: &Document) -> anyhow::Result<()> {
         let relative = format!("{name}/{RETIRED_FILE}");
         let earlier = fs::read(inside(self.checked()?, &relative)?).map(decode).unwrap_or_default();
-        write_inside(&self.path, &relative, &format!("{earlier}{document}"))?;
+        write_inside(&self.path, &relative, format!("{earlier}{document}"))?;
         let removed = fs::remove_file(inside(&self.path, name)?.join(FILE));
         removed.with_context(|| format!("cannot remove {}", self.shown_spec(name)))
     }
@@ -126,8 +126,8 @@ fn read_document(path: &Path) -> Document {
     }
 }
 
-pub fn stamp(git: &Git, revision: &str) -> anyhow::Result<Stamp> {
-    let now = match std::env::var("SOURCE_DATE_EPOCH").ok().filter(|value| !value.is_empty()) {
+pub fn now() -> anyhow::Result<jiff::Timestamp> {
+    Ok(match std::env::var("SOURCE_DATE_EPOCH").ok().filter(|value| !value.is_empty()) {
         None => jiff::Timestamp::now(),
         Some(value) => {
             (value.trim().parse().ok().and_then(|s| jiff::Timestamp::from_second(s).ok()))
@@ -135,7 +135,10 @@ pub fn stamp(git: &Git, revision: &str) -> anyhow::Result<Stamp> {
                     format!("SOURCE_DATE_EPOCH is `{value}`, not a number of seconds")
                 })?
         }
-    };
-    let date = now.to_zoned_datetime(jiff::tz::TimeZone::UTC).date().to_string();
+    })
+}
+
+pub fn stamp(git: &Git, revision: &str) -> anyhow::Result<Stamp> {
+    let date = now()?.to_zoned_datetime(jiff::tz::TimeZone::UTC).date().to_string();
     Ok(Stamp { date, commit: git.commit(revision).map(|hash| hash.chars().take(7).collect()) })
 }

@@ -6,9 +6,10 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 /// Replaces `folder/relative` in one step, so that a run killed at any moment leaves it whole.
-pub fn write_inside(folder: &Path, relative: &str, text: &str) -> anyhow::Result<()> {
+pub fn write_inside(folder: &Path, relative: &str, text: impl AsRef<[u8]>) -> anyhow::Result<()> {
     let path = inside(folder, relative)?;
-    replace(&path, text).with_context(|| format!("cannot write {}", shown(&folder.join(relative))))
+    replace(&path, text.as_ref())
+        .with_context(|| format!("cannot write {}", shown(&folder.join(relative))))
 }
 
 /// Where `folder/relative` really is, unless a link or a `..` takes it out of `folder`.
@@ -34,7 +35,7 @@ pub fn inside(folder: &Path, relative: &str) -> anyhow::Result<PathBuf> {
     Ok(path)
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Made as any new file is, and not with a temporary file's narrow permissions.
@@ -42,7 +43,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     if let Ok(existing) = fs::metadata(path) {
         file.as_file().set_permissions(existing.permissions())?;
     }
-    file.write_all(text.as_bytes())?;
+    file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())
 }

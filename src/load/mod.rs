@@ -14,7 +14,7 @@ pub use classify::is_manifest;
 pub use decode::decode;
 pub use folder::Folder;
 pub use git::Git;
-pub use project_specs::{SpecFile, spec_files};
+pub use project_specs::{SpecFile, read_file, spec_files};
 pub use revision::Revision;
 pub use skill_folders::SkillFolder;
 pub use sources::*;

@@ -1,0 +1,173 @@
+//! What the task leaves open and the code cannot settle.
+
+use super::{Writer, distinct, label, some_of};
+use crate::plan::discover::changes::Why;
+use crate::plan::discover::terms::Terms;
+use crate::words::{code, list};
+
+/// An operation that scores this near to the best could just as well be meant.
+const RIVALLING: f64 = 0.85;
+
+impl Writer<'_> {
+    pub(super) fn questions(&self) -> Vec<String> {
+        let task = &self.study.task;
+        let number = task
+            .lacks_a_number()
+            .then(|| "What is the limit? The task gives no number.".to_owned());
+        let questions = [
+            self.which_operation(),
+            self.which_path(),
+            self.who_may(),
+            self.which_states(),
+            number,
+            self.which_status(),
+            self.existing_records(),
+            self.unknown_words(),
+        ];
+        questions.into_iter().flatten().collect()
+    }
+
+    fn which_operation(&self) -> Option<String> {
+        let study = self.study;
+        let Some(best) = study.operation else {
+            let is_guess = study.changes.iter().all(|change| change.why == Why::Words);
+            return is_guess.then(|| {
+                "Are these the right files? The task fits no operation and names nothing in the code, so they were \
+                 chosen by its words. Name a file or function in a revision to steer the plan."
+                    .to_owned()
+            });
+        };
+        let rivals = study.candidates.iter().filter(|it| {
+            it.score >= RIVALLING * best.score && it.entry.handler != best.entry.handler
+        });
+        let rivals = distinct(rivals.map(|it| label(it.entry)));
+        (!study.is_new && !rivals.is_empty()).then(|| {
+            format!(
+                "Does this apply to {} too? The task's words fit about as well there as on {}.",
+                some_of(&rivals, 3),
+                label(best.entry)
+            )
+        })
+    }
+
+    fn which_path(&self) -> Option<String> {
+        let study = self.study;
+        study.operation.filter(|_| study.is_new && study.task.route().is_none())?.route()?;
+        Some(match self.new_route() {
+            Some(route) => format!(
+                "Is {} the right route, and what does it answer? The task gives neither.",
+                code(&route)
+            ),
+            None => "Which method and path does the new operation get, and what does it answer?"
+                .to_owned(),
+        })
+    }
+
+    fn who_may(&self) -> Option<String> {
+        let study = self.study;
+        let operation = study.operation.filter(|_| study.is_new)?;
+        let (entry, name) = (operation.entry, label(operation.entry));
+        let gate_of = |entry: &crate::entry::Entry| {
+            entry.middleware.iter().rfind(|it| it.is_gate).map(|it| it.name.clone())
+        };
+        let Some(own) = gate_of(entry) else {
+            return Some(format!(
+                "Who may call it? No gate was found in front of {name}, the pattern."
+            ));
+        };
+        if let Some(actor) = study.task.actor().filter(|actor| !actor.starts_with("user")) {
+            let terms = Terms::new(actor);
+            let mut matcher = terms.matcher();
+            let mut fits = |name: &str| matches!(matcher.name(name).0, found if found.exact | found.loose != 0);
+            let mut gates =
+                study.entries.iter().flat_map(|it| &it.middleware).filter(|it| it.is_gate);
+            let mut text = |gate: &&crate::entry::Middleware| {
+                fits(gate.site.map_or(&gate.name, |site| study.program.text(site)))
+            };
+            if entry.middleware.iter().any(|gate| text(&gate)) {
+                return None;
+            }
+            let known = gates.find(text).and_then(|gate| {
+                Some(format!(
+                    "; {} exists ({})",
+                    code(&gate.name),
+                    self.line(gate.file, gate.line)?
+                ))
+            });
+            return Some(format!(
+                "How is it kept to \"{actor}\"? {name} stands behind {}{}.",
+                code(&own),
+                known.unwrap_or_default()
+            ));
+        }
+        let others = distinct(
+            self.neighbours(entry)
+                .into_iter()
+                .filter_map(gate_of)
+                .filter(|it| *it != own)
+                .map(|it| code(&it)),
+        );
+        (!others.is_empty()).then(|| {
+            format!(
+                "Who may call it? {name} uses {}, but operations beside it use {}.",
+                code(&own),
+                some_of(&others, 3)
+            )
+        })
+    }
+
+    fn which_states(&self) -> Option<String> {
+        let machine = self
+            .machine()
+            .filter(|_| self.study.is_new && self.study.task.methods() != Some("GET"))?;
+        let states: Vec<String> = machine.states.iter().map(|state| code(state)).collect();
+        Some(format!(
+            "In which states of {} is it allowed: {}?",
+            code(&machine.entity),
+            list(&states, "or")
+        ))
+    }
+
+    fn which_status(&self) -> Option<String> {
+        let study = self.study;
+        let operation = study.operation.filter(|_| study.task.restricts())?;
+        let statuses = self
+            .refusals(&operation)
+            .into_iter()
+            .filter_map(|it| it.status)
+            .filter(|it| !matches!(it, 401 | 404));
+        let statuses: Vec<String> = distinct(statuses).iter().map(u16::to_string).collect();
+        let is_stated = statuses.iter().any(|status| study.task.wish().contains(status.as_str()));
+        (!is_stated && statuses.len() > 1).then(|| {
+            format!(
+                "Which status does the refusal get? The code around it uses {}.",
+                list(&statuses, "and")
+            )
+        })
+    }
+
+    fn existing_records(&self) -> Option<String> {
+        let entity = self.study.changes.iter().find(|change| change.why == Why::Entity)?.place?;
+        Some(format!(
+            "Is the field optional, and what value does each existing {} get?",
+            self.named(entity)
+        ))
+    }
+
+    fn unknown_words(&self) -> Option<String> {
+        let study = self.study;
+        let subject = Terms::new(&study.task.subject());
+        let absent = study
+            .ranking
+            .absent_words()
+            .into_iter()
+            .filter(|word| subject.matcher().exact(word) != 0);
+        let absent: Vec<String> = absent.map(|word| format!("\"{word}\"")).collect();
+        (!absent.is_empty()).then(|| {
+            format!(
+                "No source file says {}. Is that new, or does the code have another word for it?",
+                list(&absent, "or")
+            )
+        })
+    }
+}
