@@ -117,8 +117,10 @@ impl Task {
         Task { statements, cuts, words }
     }
 
+    /// The text to search by. That an endpoint is wanted says nothing about where.
     pub fn wish(&self) -> String {
-        self.statements.join("\n")
+        let wish = self.statements.join("\n");
+        if self.asks_for_entry_point() { wish.replacen("endpoint", "", 1) } else { wish }
     }
 
     fn says(&self, list: &str) -> bool {

@@ -4,6 +4,7 @@ mod ci;
 mod openspec;
 mod services;
 mod tools;
+mod toon;
 
 // Shared with the first suite, which uses more of them.
 #[path = "../it/library.rs"]

@@ -1,7 +1,7 @@
 //! Finds the existing operation nearest to a task, and follows it down through the layers.
 
 use super::terms::{Mask, Matcher, Terms, bits, is_among};
-use crate::entry::{Entry, EntryKind, Trigger};
+use crate::entry::{Entry, EntryKind, Middleware, Trigger};
 use crate::link::DeclRef;
 use crate::model::{Block, EvidenceKind, Scenario, ScenarioKind};
 use crate::plan::study::Study;
@@ -12,6 +12,7 @@ const CONVINCING_FIT: f64 = 0.3;
 /// A function with more callers than this is a utility, not a layer of one operation.
 const MOST_CALLERS: usize = 15;
 const MOST_LAYERS: usize = 4;
+const PRIVILEGE: &str = "admin administrator role roles staff superuser elevated";
 
 #[derive(Clone, Copy)]
 pub struct Operation<'a> {
@@ -136,14 +137,48 @@ impl<'a> Study<'a> {
             let block = blocks.get(&(entry.app.as_str(), entry.label().as_str())).copied();
             let mut operation =
                 Operation { entry, block, fit, support: reached.max(likelihood), score: 0.0 };
-            operation.score =
-                fit + 0.25 * reached + 0.15 * likelihood + self.likeness(&operation, methods);
+            operation.score = fit
+                + 0.25 * reached
+                + 0.15 * likelihood
+                + self.likeness(&operation, methods)
+                + self.welcome(entry);
             let is_wanted =
                 fit > 0.0 || self.task.route().is_some() || self.task.asks_for_entry_point();
             operations.extend(is_wanted.then_some(operation));
         }
         operations.sort_by(|a, b| b.score.total_cmp(&a.score));
         operations
+    }
+
+    /// A gate as it is applied, if its arguments say whom it lets in; else its name.
+    pub(in crate::plan) fn gate_text(&self, gate: &'a Middleware) -> &'a str {
+        let applied = gate.site.map(|site| self.program.text(site));
+        applied.filter(|text| text.len() < 80 && text.contains(['"', '\''])).unwrap_or(&gate.name)
+    }
+
+    /// Whether a gate is named after the task's actor.
+    pub(in crate::plan) fn admits_actor(&self, gate: &'a Middleware) -> bool {
+        let actor = self.task.actor().filter(|actor| !actor.starts_with("user"));
+        actor.is_some_and(|actor| {
+            let (found, _) = Terms::new(actor).matcher().name(self.gate_text(gate));
+            found.exact | found.loose != 0
+        })
+    }
+
+    /// An operation for the task's actor is a better pattern, and one for other roles a worse one.
+    fn welcome(&self, entry: &'a Entry) -> f64 {
+        let gates =
+            || entry.middleware.iter().filter(|it| it.is_gate && self.task.verb().is_some());
+        let is_narrow = |gate| {
+            crate::words::split(self.gate_text(gate)).iter().any(|word| is_among(PRIVILEGE, word))
+        };
+        if gates().any(|gate| self.admits_actor(gate)) {
+            0.2
+        } else if gates().any(is_narrow) {
+            -0.15
+        } else {
+            0.0
+        }
     }
 
     /// What an operation's method and the shape of its path add to its score.

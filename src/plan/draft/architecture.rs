@@ -2,6 +2,7 @@
 
 use super::spec::is_about_input;
 use super::{Writer, distinct, label, some_of};
+use crate::entry::Entry;
 use crate::ir::DeclKind;
 use crate::link::DeclRef;
 use crate::model::{Scenario, ScenarioKind};
@@ -171,62 +172,63 @@ impl Writer<'_> {
         ))
     }
 
+    pub(super) fn gates(&self, entry: &Entry) -> Vec<String> {
+        distinct(
+            entry
+                .middleware
+                .iter()
+                .filter(|it| it.is_gate)
+                .map(|it| code(self.study.gate_text(it))),
+        )
+    }
+
     fn gate(&self, operation: &Operation) -> Option<String> {
         let entry = operation.entry;
-        let gates: Vec<_> = entry.middleware.iter().filter(|it| it.is_gate).collect();
-        let last = gates.last()?;
-        let names = distinct(gates.iter().map(|gate| {
-            code(
-                gate.site
-                    .map(|site| self.study.program.text(site))
-                    .filter(|it| it.len() < 60)
-                    .unwrap_or(&gate.name),
-            )
-        }));
-        let neighbours = self.neighbours(entry);
-        let sharing = neighbours
-            .iter()
-            .filter(|it| it.middleware.iter().any(|other| other.name == last.name))
-            .count();
+        let last = entry.middleware.iter().rfind(|it| it.is_gate)?;
+        let (gates, neighbours) = (self.gates(entry), self.neighbours(entry));
+        let sharing = neighbours.iter().filter(|it| self.gates(it) == gates).count();
         let custom = match neighbours.len() {
             0 | 1 => String::new(),
-            all => format!(
-                ", as do {} of the {} other operations in its file",
-                sharing.saturating_sub(1),
-                all - 1
-            ),
+            all if all == sharing => ", like every operation in its file".to_owned(),
+            all => format!("; that holds for {sharing} of the {all} operations in its file"),
         };
         let verb = if self.study.is_new { "Stand behind" } else { "Stay behind" };
-        Some(format!(
-            "**{verb} {}**: {} does ({}){custom}.",
-            list(&names, "and"),
-            label(entry),
-            self.line(last.file, last.line)?
-        ))
+        let at = self.line(last.file, last.line)?;
+        Some(format!("**{verb} {}**: {} does ({at}){custom}.", list(&gates, "and"), label(entry)))
     }
 
     fn validation(&self, operation: &Operation) -> Option<String> {
-        if self.study.is_new && self.study.task.methods().is_none() {
+        let study = self.study;
+        if study.task.restricts()
+            || study.is_new && !study.task.methods().is_some_and(|it| it != "DELETE")
+        {
             return None;
         }
-        let mut checks =
-            operation.scenarios(ScenarioKind::Rejection).filter(|it| is_about_input(it));
-        let (scenario, quoted) = checks.find_map(|it| Some((it, self.quoted_source(it)?)))?;
-        let answer = scenario
-            .status
-            .map(|status| format!(", and answers {status} to bad input"))
-            .unwrap_or_default();
+        let checks = operation
+            .scenarios(ScenarioKind::Rejection)
+            .filter(|it| matches!(it.status, Some(400 | 422)));
+        let held: Vec<(DeclRef, &Scenario)> =
+            checks.filter_map(|it| Some((self.holder_of(it)?, it))).collect();
+        let count = |holder: DeclRef| held.iter().filter(|(other, _)| *other == holder).count();
+        let &(holder, scenario) = held.iter().rev().max_by_key(|(holder, _)| count(*holder))?;
+        let (at, status) = (self.source_of(scenario)?, scenario.status?);
         Some(format!(
-            "**Validate input the same way**: {} checks it with {quoted}{answer}.",
+            "**Validate input as {} does**: it holds most input checks of {} ({at}), and they answer {status}.",
+            self.named(holder),
             label(operation.entry)
         ))
     }
 
-    /// The line that states a rule, as it is written, and where.
-    fn quoted_source(&self, scenario: &Scenario) -> Option<String> {
-        let evidence = scenario.evidence.first()?;
-        let quoted = self.quoted_line(self.study.file_at(&evidence.file)?, evidence.line)?;
-        Some(format!("{quoted} ({})", self.source_of(scenario)?))
+    /// The function, type or schema that states a rule.
+    fn holder_of(&self, scenario: &Scenario) -> Option<DeclRef> {
+        let (study, evidence) = (self.study, scenario.evidence.first()?);
+        let file = study.file_at(&evidence.file)?;
+        let is_holder = |it: &DeclRef| {
+            let is_own =
+                !study.program[*it].name.is_empty() && study.program[*it].kind != DeclKind::Field;
+            (is_own || study.trail.contains(it)) && study.holds(*it, evidence)
+        };
+        study.program[file].facts.decl_ids().map(|id| file.decl(id)).filter(is_holder).last()
     }
 
     /// The operation's own refusals, or else those of its neighbours.

@@ -33,7 +33,10 @@ impl Writer<'_> {
     fn middleware(&self) -> Option<String> {
         let middleware = &self.study.operation?.entry.middleware;
         let last = middleware.last()?;
-        let names = distinct(middleware.iter().map(|it| code(&it.name)));
+        let names = distinct(
+            middleware.iter().filter(|it| !it.name.starts_with('(')).map(|it| code(&it.name)),
+        );
+        names.first()?;
         Some(format!(
             "Before the handler run {}; the last is applied at {}.",
             list(&names, "and"),
@@ -124,6 +127,9 @@ impl Writer<'_> {
         }
         if study.program[file].source.role == crate::load::Role::Test {
             return Some("tests".to_owned());
+        }
+        if let Some(entity) = study.entity().filter(|entity| entity.file == file) {
+            return Some(format!("declares {}", self.named(entity)));
         }
         let best = study.ranking.best_functions(study.program, file);
         let (function, words) = best.first()?;

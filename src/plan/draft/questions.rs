@@ -65,52 +65,41 @@ impl Writer<'_> {
 
     fn who_may(&self) -> Option<String> {
         let study = self.study;
-        let operation = study.operation.filter(|_| study.is_new)?;
-        let (entry, name) = (operation.entry, label(operation.entry));
-        let gate_of = |entry: &crate::entry::Entry| {
-            entry.middleware.iter().rfind(|it| it.is_gate).map(|it| it.name.clone())
-        };
-        let Some(own) = gate_of(entry) else {
+        let entry = study.operation.filter(|_| study.is_new)?.entry;
+        let (name, own) = (label(entry), self.gates(entry));
+        if own.is_empty() {
             return Some(format!(
                 "Who may call it? No gate was found in front of {name}, the pattern."
             ));
-        };
+        }
+        if entry.middleware.iter().any(|gate| study.admits_actor(gate)) {
+            return None;
+        }
+        let standing = format!("{name} stands behind {}", list(&own, "and"));
         if let Some(actor) = study.task.actor().filter(|actor| !actor.starts_with("user")) {
-            let terms = Terms::new(actor);
-            let mut matcher = terms.matcher();
-            let mut fits = |name: &str| matches!(matcher.name(name).0, found if found.exact | found.loose != 0);
             let mut gates =
                 study.entries.iter().flat_map(|it| &it.middleware).filter(|it| it.is_gate);
-            let mut text = |gate: &&crate::entry::Middleware| {
-                fits(gate.site.map_or(&gate.name, |site| study.program.text(site)))
-            };
-            if entry.middleware.iter().any(|gate| text(&gate)) {
-                return None;
-            }
-            let known = gates.find(text).and_then(|gate| {
+            let known = gates.find(|gate| study.admits_actor(gate)).and_then(|gate| {
                 Some(format!(
-                    "; {} exists ({})",
-                    code(&gate.name),
+                    "; there is also {} ({})",
+                    code(study.gate_text(gate)),
                     self.line(gate.file, gate.line)?
                 ))
             });
             return Some(format!(
-                "How is it kept to \"{actor}\"? {name} stands behind {}{}.",
-                code(&own),
+                "Is it for \"{actor}\" alone? {standing}{}.",
                 known.unwrap_or_default()
             ));
         }
         let others = distinct(
             self.neighbours(entry)
                 .into_iter()
-                .filter_map(gate_of)
-                .filter(|it| *it != own)
-                .map(|it| code(&it)),
+                .flat_map(|it| self.gates(it))
+                .filter(|it| !own.contains(it)),
         );
         (!others.is_empty()).then(|| {
             format!(
-                "Who may call it? {name} uses {}, but operations beside it use {}.",
-                code(&own),
+                "Who may call it? {standing}, but operations beside it use {}.",
                 some_of(&others, 3)
             )
         })
@@ -157,11 +146,13 @@ impl Writer<'_> {
     fn unknown_words(&self) -> Option<String> {
         let study = self.study;
         let subject = Terms::new(&study.task.subject());
+        let is_new_verb =
+            |word: &str| study.is_new && study.task.verb() == Some(crate::words::singular(word));
         let absent = study
             .ranking
             .absent_words()
             .into_iter()
-            .filter(|word| subject.matcher().exact(word) != 0);
+            .filter(|word| subject.matcher().exact(word) != 0 && !is_new_verb(word));
         let absent: Vec<String> = absent.map(|word| format!("\"{word}\"")).collect();
         (!absent.is_empty()).then(|| {
             format!(

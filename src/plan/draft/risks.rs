@@ -63,7 +63,7 @@ impl Writer<'_> {
             let unchecked = distinct(entries.filter(|it| !checked.iter().any(|other| std::ptr::eq(*other, *it))).map(label));
             unchecked.first()?;
             Some(format!(
-                "**A check in {} can be bypassed**: {} is also reached from {}, which never call it.",
+                "**A check in {} can be bypassed**: {} is also reached from {}, and no call of the check was found on the way.",
                 self.named(home),
                 self.located(*layer)?,
                 some_of(&unchecked, 5)
@@ -83,10 +83,15 @@ impl Writer<'_> {
                 .iter()
                 .filter(|block| block.scenarios.iter().any(|it| is_inside(&it)))
                 .collect();
-            let scenarios: Vec<&Scenario> =
+            let mut scenarios: Vec<&Scenario> =
                 holders.iter().flat_map(|block| &block.scenarios).filter(is_inside).collect();
+            // A rule that several operations share counts once, and as tested if it is for any.
+            scenarios.sort_by_key(|it| (it.evidence.first(), it.test.is_none()));
+            scenarios.dedup_by_key(|it| it.evidence.first());
             let untested = scenarios.iter().filter(|it| it.test.is_none()).count();
-            let tests = if untested == 0 {
+            let tests = if untested == scenarios.len() {
+                "no test of that was found".to_owned()
+            } else if untested == 0 {
                 "each has a test".to_owned()
             } else {
                 format!("no test was found for {untested}")
@@ -94,7 +99,7 @@ impl Writer<'_> {
             let count = format!(
                 "{} mined {}",
                 scenarios.len(),
-                if scenarios.len() == 1 { "scenario" } else { "scenarios" }
+                if scenarios.len() == 1 { "rule" } else { "rules" }
             );
             let titles = distinct(holders.into_iter().map(title));
             titles.first()?;

@@ -4,9 +4,12 @@ use super::{Writer, distinct, label, some_of, title};
 use crate::model::{Block, BlockKind, Scenario, ScenarioKind};
 use crate::words::{capitalize, code, printable};
 
-const MOST_OWN_CASES: usize = 6;
+const MOST_OWN_CASES: usize = 5;
 const MOST_RELATED_CASES: usize = 4;
 const MOST_INVARIANTS: usize = 3;
+/// A longer condition is a parser's inner workings, not an edge case that anyone can weigh.
+const LONGEST_CONDITION: usize = 150;
+const HERE_TOO: &str = "Should that hold here too?";
 
 fn sentence(text: &str) -> String {
     let text = printable(text);
@@ -49,8 +52,17 @@ impl Writer<'_> {
 
     /// What the operation does when nothing stands in its way.
     fn outcome(&self) -> Option<String> {
-        let success = self.study.operation?.scenarios(ScenarioKind::Success).next()?;
-        Some(format!("{} ({})", some_of(&success.then, 4), self.source_of(success)?))
+        let study = self.study;
+        let success = study.operation?.scenarios(ScenarioKind::Success).next()?;
+        let own = success
+            .evidence
+            .iter()
+            .find(|line| study.trail.iter().any(|it| study.holds(*it, line)));
+        let at = match own {
+            Some(line) => self.cite(&line.file, line.line),
+            None => study.trail.first().and_then(|it| self.line(it.file, study.program[*it].line)),
+        };
+        Some(format!("{} ({})", some_of(&success.then, 4), at?))
     }
 
     pub(super) fn out_of_scope(&self) -> Vec<String> {
@@ -79,14 +91,15 @@ impl Writer<'_> {
     pub(super) fn edge_cases(&self) -> Vec<String> {
         let study = self.study;
         let own = self.own_cases();
-        let lead = study
-            .operation
-            .filter(|_| study.is_new)
-            .map(|it| format!("As on {}, ", label(it.entry)));
-        let said = own.iter().filter_map(|scenario| self.rule(scenario)).take(MOST_OWN_CASES);
-        let mut bullets: Vec<String> = said
-            .map(|rule| capitalize(&format!("{}{rule}.", lead.as_deref().unwrap_or(""))))
-            .collect();
+        let say = |scenario: &&Scenario| {
+            Some(match study.operation.filter(|_| study.is_new) {
+                Some(pattern) => {
+                    format!("On {}: {}. {HERE_TOO}", label(pattern.entry), self.rule(scenario)?)
+                }
+                None => format!("Today, {}.", self.rule(scenario)?),
+            })
+        };
+        let mut bullets: Vec<String> = own.iter().filter_map(say).take(MOST_OWN_CASES).collect();
         if let Some(entity) = self.entity() {
             let is_about =
                 |block: &&Block| block.entities.first().is_some_and(|first| first == entity);
@@ -119,6 +132,7 @@ impl Writer<'_> {
         };
         cases.retain(|case| match case.kind {
             ScenarioKind::Success | ScenarioKind::Gate => false,
+            _ if case.when.len() > LONGEST_CONDITION || case.status >= Some(500) => false,
             // A new operation shares the pattern's look-up and permission, not its input or its work.
             _ if study.is_new => {
                 case.kind == ScenarioKind::Rejection && matches!(case.status, Some(401 | 403 | 409))
@@ -130,7 +144,12 @@ impl Writer<'_> {
         let mut matcher = study.ranking.terms.matcher();
         cases.sort_by_cached_key(|case| {
             let share = study.ranking.share(matcher.exact(&case.when));
-            (!case.phrased, -(share * 4.0) as i32, case.kind != ScenarioKind::Rejection)
+            (
+                !case.phrased,
+                is_about_input(case),
+                -(share * 4.0) as i32,
+                case.kind != ScenarioKind::Rejection,
+            )
         });
         cases
     }
@@ -163,13 +182,17 @@ impl Writer<'_> {
             let is_business_rule = |it: &&Scenario| {
                 it.kind == ScenarioKind::Rejection
                     && it.phrased
+                    && it.when.len() <= LONGEST_CONDITION
                     && !matches!(it.status, Some(401 | 404 | 500..))
                     && !is_about_input(it)
             };
             for scenario in
                 block.scenarios.iter().filter(is_business_rule).filter(|it| !is_known(it))
             {
-                match guards.iter_mut().find(|(known, _)| known.when == scenario.when) {
+                match guards.iter_mut().find(|(known, _)| {
+                    known.when == scenario.when
+                        || known.evidence.first() == scenario.evidence.first()
+                }) {
                     Some((_, titles)) => titles.push(title(block)),
                     None => guards.push((scenario, vec![title(block)])),
                 }
@@ -184,7 +207,7 @@ impl Writer<'_> {
         guards.sort_by_cached_key(|guard| std::cmp::Reverse(weight(guard)));
         let say = |(scenario, titles): &(&Scenario, Vec<String>)| {
             Some(format!(
-                "On {}: {}. Should that hold here too?",
+                "On {}: {}. {HERE_TOO}",
                 some_of(&distinct(titles.clone()), 2),
                 self.rule(scenario)?
             ))
@@ -211,7 +234,7 @@ impl Writer<'_> {
 
     pub(super) fn journey(&self) -> Vec<String> {
         let study = self.study;
-        let change = sentence(&study.task.statements[0]);
+        let change = format!("The change: {}", sentence(&study.task.statements[0]));
         let Some(operation) = study.operation else {
             let function = self.changing_functions().first().copied();
             let entries = function.map(|it| study.entries_reaching(it)).unwrap_or_default();
@@ -221,22 +244,27 @@ impl Writer<'_> {
             let arrival = function
                 .and_then(|it| self.located(it))
                 .map(|it| format!("The code reaches {it}."));
-            return start.into_iter().chain(arrival).chain([format!("New: {change}")]).collect();
+            return start.into_iter().chain(arrival).chain([change]).collect();
         };
-        let target = if study.is_new {
-            self.new_route().map_or("the new operation".to_owned(), |it| code(&it))
-        } else {
-            label(operation.entry)
+        let target = match study.is_new {
+            true => self.new_route().map_or("the new operation".to_owned(), |it| code(&it)),
+            false => label(operation.entry),
         };
         let audience = operation.block.and_then(|block| block.audience.as_deref());
-        let mut steps = vec![audience.map_or(format!("A caller uses {target}."), |who| {
-            format!("One of the {who} calls {target}.")
-        })];
+        let callers = study.task.actor().map(crate::words::plural).or(audience.map(str::to_owned));
+        let mut steps =
+            vec![format!("{} use {target}.", capitalize(callers.as_deref().unwrap_or("callers")))];
+        let gates = self.gates(operation.entry);
         steps.extend(
-            operation.entry.gate().map(|gate| format!("{} lets the caller in.", code(&gate.name))),
+            (!gates.is_empty())
+                .then(|| format!("The request passes {}.", crate::words::list(&gates, "and"))),
         );
-        steps.push(format!("New: {change}"));
-        let lead = if study.task.restricts() { "If the request passes" } else { "As today" };
+        if study.is_new && study.task.verb().is_some() {
+            steps.push(format!("The new handler does its work: {}.", study.task.subject()));
+        } else {
+            steps.push(change);
+        }
+        let lead = if study.task.restricts() { "If nothing refuses it" } else { "As today" };
         steps.extend(
             self.outcome().filter(|_| !study.is_new).map(|outcome| format!("{lead}, {outcome}.")),
         );
@@ -247,8 +275,7 @@ impl Writer<'_> {
 /// Whether a refusal is about the form of a request, not the state of things.
 pub(super) fn is_about_input(scenario: &Scenario) -> bool {
     let words = crate::plan::task::lower_words(&scenario.when);
-    let of_input =
-        "request body parameter parsed parse malformed input query form submitted payload";
+    let of_input = "given body parameter parsed parse malformed input query form payload";
     matches!(scenario.status, Some(400 | 422) | None)
         && words.iter().any(|word| crate::plan::discover::terms::is_among(of_input, word))
 }

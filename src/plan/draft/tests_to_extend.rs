@@ -18,15 +18,15 @@ impl Writer<'_> {
         let functions = distinct(places.filter(|place| study.program[*place].kind.is_callable()));
         let mut bullets: Vec<String> =
             functions.iter().filter_map(|function| self.direct_tests(*function)).take(3).collect();
-        bullets.extend(self.anchored_tests());
+        let is_handler_tested =
+            study.trail.first().is_some_and(|it| self.direct_tests(*it).is_some());
+        bullets.extend(self.anchored_tests().filter(|_| !is_handler_tested));
         if bullets.is_empty() {
             let names: Vec<String> =
                 functions.iter().map(|function| self.named(*function)).collect();
-            bullets.extend(
-                (!names.is_empty()).then(|| {
-                    format!("No test was found that calls {} directly.", some_of(&names, 3))
-                }),
-            );
+            bullets.extend((!names.is_empty()).then(|| {
+                format!("No test was found that directly calls any of {}.", some_of(&names, 3))
+            }));
         }
         let nearest = self.nearest_test_file().and_then(|file| self.mention(study.path(file)));
         let nearest = nearest
@@ -36,23 +36,29 @@ impl Writer<'_> {
         bullets
     }
 
+    /// Tests in a file named after the function's own are about it; others may only use it to set up.
     fn direct_tests(&self, function: DeclRef) -> Option<String> {
-        let program = self.study.program;
+        let (study, program) = (self.study, self.study.program);
         let tests: Vec<DeclRef> =
             program.callers(function).filter(|it| program.is_test(*it)).collect();
-        let first = *tests.first()?;
-        let at = self.line(first.file, program[first].line)?;
-        let name = if program[first].name.is_empty() {
-            format!("the tests at {at}")
-        } else {
-            format!("{} ({at})", self.named(first))
+        let own = Terms::new(&format!("{} {}", study.path(function.file), program[function].name));
+        let mut matcher = own.matcher();
+        let mut nearness = |it: DeclRef| {
+            matcher.exact(study.path(it.file)).count_ones()
+                + matcher.exact(&program[it].name).count_ones()
+        };
+        let best = *tests.iter().rev().max_by_key(|it| nearness(**it))?;
+        let at = self.line(best.file, program[best].line)?;
+        let name = match program[best].name.is_empty() {
+            true => format!("the tests at {at}"),
+            false => format!("{} ({at})", self.named(best)),
         };
         let more = if tests.len() > 1 {
             format!(", one of {} that call", tests.len())
         } else {
             ", which calls".to_owned()
         };
-        let verb = if self.study.is_new { "model the new test on" } else { "extend" };
+        let verb = if study.is_new { "model the new test on" } else { "extend" };
         Some(format!("Unit: {verb} {name}{more} {}.", self.named(function)))
     }
 
