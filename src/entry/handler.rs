@@ -112,8 +112,10 @@ impl<'p> Evaluator<'p> {
 
     /// `Orders.cancel`, `cancelOrder`, or for a closure the name by which it was handed over.
     pub fn handler_name(&self, function: Option<DeclRef>, fallback: &str) -> String {
-        let named =
-            function.filter(|it| !matches!(self.program[*it].name.as_str(), "" | "default"));
+        let named = function.filter(|it| {
+            let name = &self.program[*it].name;
+            !(name.is_empty() || name == "default" || name.starts_with('/'))
+        });
         let Some(function) = named else { return fallback.to_owned() };
         match self.program.class_of(function) {
             Some(class) => format!("{}.{}", self.program[class].name, self.program[function].name),

@@ -39,7 +39,9 @@ impl<'p> Evaluator<'p> {
         });
         self.configure(route, it);
         let is_mount = handler.as_ref().is_some_and(|held| self.serve(route, held, it));
-        if !(is_mount || (has_place && self.is_known(route, it))) {
+        let is_known =
+            self.is_known(route, it) && (!is_on_route || self.has_whole_paths(container));
+        if !(is_mount || (has_place && is_known)) {
             self.withdraw(container, route);
         } else if handler.is_none() {
             self.tree[route].handler = Some(Handler::default());
@@ -53,13 +55,16 @@ impl<'p> Evaluator<'p> {
         let callee = facts.call(it.rule.site.node).map(|call| &facts[call.callee].kind);
         let lacks_method =
             matches!(callee, Some(NodeKind::Index { .. })) && self.tree[route].methods.is_empty();
-        let is_relative = self.language(it.rule.site.file) == Language::Python;
-        let is_whole = |piece: &Piece| {
+        !lacks_method && self.has_whole_paths(route)
+    }
+
+    fn has_whole_paths(&self, router: RouterId) -> bool {
+        let is_relative = self.language(self.tree[router].site.file) == Language::Python;
+        self.tree[router].paths.iter().all(|piece: &Piece| {
             let starts_segment =
                 piece.text.starts_with(|c: char| c == '/' || (is_relative && c.is_alphanumeric()));
             !piece.has_hole && (!piece.lacks_start || starts_segment)
-        };
-        !lacks_method && self.tree[route].paths.iter().all(is_whole)
+        })
     }
 
     /// Takes back a route whose path is unknown, and notes the gap.

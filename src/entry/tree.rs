@@ -319,7 +319,8 @@ impl<'t, 'p> Walk<'t, 'p> {
             let it = &layer.middleware;
             let is_repeated = all.iter().any(|seen| seen.site == it.site && seen.name == it.name);
             let applies = layer.scopes.is_empty() || layer.scopes.iter().any(in_scope);
-            if applies && !is_excepted && !is_repeated && !(is_public && it.is_gate) {
+            let is_lifted = is_public && it.is_gate;
+            if applies && !is_excepted && !is_repeated && !is_lifted {
                 all.push(it.clone());
             }
         }

@@ -108,6 +108,10 @@ impl<'p> Evaluator<'p> {
             let named = args.iter().filter_map(|it| Some((it.name.clone()?, it.held.clone())));
             fields.into_iter().chain(named).for_each(|(name, held)| object.set(&name, held));
             self.heap.object(object)
+        } else if path == "importlib.import_module"
+            && let Some(name) = self.force(&first).plain()
+        {
+            self.value_of(&self.program.module_named(site.file.decl(DeclId::MODULE), &name))
         } else if path == "getattr" && all.len() == 2 {
             self.index(first, &all[1].value, site)
         } else if path == "new"

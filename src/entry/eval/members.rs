@@ -88,7 +88,9 @@ impl<'p> Evaluator<'p> {
         }
         match self.program.meaning(site) {
             Meaning::Decl(decl)
-                if self.program[*decl].kind.is_callable() && self.program[*decl].name == *name =>
+                if self.program[*decl].kind.is_callable()
+                    && !self.program[*decl].flags.is_property
+                    && self.program[*decl].name == *name =>
             {
                 Value::function(*decl, None, object)
             }
@@ -205,12 +207,31 @@ impl<'p> Evaluator<'p> {
         }
         match self.program.meaning(site) {
             _ if name == "0" && !matches!(object, Value::Later(_)) => object,
+            Meaning::Decl(field)
+                if let Some(value) = self.positional_field(&object, *field, site) =>
+            {
+                value
+            }
             // Whichever instance it is, the field's default is the best that we know.
             Meaning::Decl(field) if self.program[*field].name == *name => {
                 self.value_of(&Meaning::Decl(*field)).as_default()
             }
             _ => Value::Unknown,
         }
+    }
+
+    /// A field of `{"GET", "/orders"}`, a Go literal that names neither its type nor its fields.
+    fn positional_field(&mut self, object: &Value, field: DeclRef, site: NodeRef) -> Option<Value> {
+        let class =
+            self.program.class_of(field).filter(|_| self.language(field.file) == Language::Go)?;
+        let mut fields = self
+            .program
+            .members(class)
+            .iter()
+            .filter(|it| self.program[**it].kind == DeclKind::Field);
+        let position = fields.position(|it| *it == field)?;
+        matches!(object, Value::List(_) | Value::Object(_))
+            .then(|| self.own_member(object, &position.to_string().into(), site))?
     }
 
     /// `force`, and then past a JavaScript module to what it exports by default.

@@ -13,14 +13,14 @@ impl<'p> Evaluator<'p> {
     pub fn run(&mut self) {
         let mut order = std::mem::take(&mut self.reach.order);
         // A function that takes a router is best run by whoever has one to give.
-        order.sort_by_cached_key(|it| (it.decl != DeclId::MODULE, self.takes_router(*it)));
+        order.sort_by_cached_key(|it| (!self.runs_on_load(*it), self.takes_router(*it)));
         for decl in order {
             let Some(body) = self.program[decl].body else { continue };
             if self.runs.contains_key(&decl) {
                 continue;
             }
             let site = decl.file.node(body);
-            self.tree.is_started = decl.decl == DeclId::MODULE || self.program[decl].name == "main";
+            self.tree.is_started = self.runs_on_load(decl) || self.program[decl].name == "main";
             let routers = self.tree.ids().len();
             self.root_floor = self.steps_left.saturating_sub(ROOT_STEPS);
             self.apart(self.root_floor, 0, |this| {
@@ -110,6 +110,11 @@ impl<'p> Evaluator<'p> {
             }
             _ => Value::Unknown,
         }
+    }
+
+    fn runs_on_load(&self, decl: DeclRef) -> bool {
+        decl.decl == DeclId::MODULE
+            || (self.language(decl.file) == Language::Go && self.program[decl].name == "init")
     }
 
     fn takes_router(&self, decl: DeclRef) -> bool {
