@@ -142,6 +142,8 @@ fn says_it_is_generated(text: &str) -> bool {
     PHRASES.iter().any(|phrase| header.contains(phrase))
         || (header.contains("generated") && header.contains("do not edit"))
         || text.lines().take(LINES).any(is_annotation)
+// MyBatis writes no header, but this field into every query class.
+|| text.lines().take(LINES).any(|line| line.ends_with("List<Criteria> oredCriteria;"))
 }
 
 impl Dialect {

@@ -14,6 +14,9 @@ const SIDELINES: &[&str] = &[
     "benches",
     "benchmark",
     "benchmarks",
+    "client",
+    "clients",
+    "sdk",
     "demo",
     "dev",
     "docs",
@@ -79,7 +82,7 @@ impl Reach {
                 {
                     Standing::Unread
                 }
-                Role::Production if is_sideline => Standing::Supporting,
+                Role::Production if is_sideline && !served.is_empty() => Standing::Supporting,
                 Role::Production => Standing::Mined,
             }
         };

@@ -43,6 +43,9 @@ pub fn of_error(world: &World, entry: Option<&Entry>, error: &Term) -> Option<u1
         return Some(*status);
     }
     let error = error.cause();
+    if error.op == Op::Response {
+        return error.parts[0].as_status();
+    }
     let is_concrete = matches!(
         error.op,
         Op::Record(_) | Op::Symbol(..) | Op::Sentinel(_) | Op::Response | Op::Number(_) | Op::Tuple
@@ -155,7 +158,8 @@ fn run(world: &World, function: DeclRef, error: &Term, own: Option<u16>) -> Hand
         .chain(&summary.exits)
         .filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term)))
     {
-        passes_on |= matches!(rule.outcome, Outcome::Raise { .. });
+        passes_on |=
+            matches!(&rule.outcome, Outcome::Raise { error, .. } if error.op != Op::Response);
         statuses.extend(answer(world, &rule, function));
     }
     statuses.dedup();
@@ -188,6 +192,9 @@ fn method_value(world: &World, error: &Term, method: &str) -> Option<Term> {
 fn answer(world: &World, rule: &Rule, function: DeclRef) -> Option<Option<u16>> {
     match &rule.outcome {
         Outcome::Respond { status, .. } => Some(status.as_status()),
+        Outcome::Raise { error, .. } if error.op == Op::Response => {
+            Some(error.parts[0].as_status())
+        }
         Outcome::Return(value) => match (
             &value.op,
             declared_status(world, function.file, &world.program[function].annotations),

@@ -187,33 +187,34 @@ pub fn is_service_name(name: &str) -> bool {
 
 /// Parts of a query that shape its result without deciding whether there is one.
 pub fn is_query_option(name: &str) -> bool {
-    matches!(
-        name,
-        "select"
-            | "include"
-            | "relations"
-            | "orderBy"
-            | "order"
-            | "order_by"
-            | "attributes"
-            | "with"
-            | "columns"
-            | "populate"
-            | "transaction"
-            | "lock"
-            | "loadEagerRelations"
-            | "relationLoadStrategy"
-            | "options"
-            | "select_related"
-            | "prefetch_related"
-            | "Preload"
-            | "Select"
-            | "Order"
-            | "limit"
-            | "take"
-            | "skip"
-            | "offset"
-    )
+    name.starts_with("include")
+        || matches!(
+            name,
+            "select"
+                | "include"
+                | "relations"
+                | "orderBy"
+                | "order"
+                | "order_by"
+                | "attributes"
+                | "with"
+                | "columns"
+                | "populate"
+                | "transaction"
+                | "lock"
+                | "loadEagerRelations"
+                | "relationLoadStrategy"
+                | "options"
+                | "select_related"
+                | "prefetch_related"
+                | "Preload"
+                | "Select"
+                | "Order"
+                | "limit"
+                | "take"
+                | "skip"
+                | "offset"
+        )
 }
 
 pub fn is_lookup_name(name: &str) -> bool {

@@ -63,7 +63,7 @@ impl<'p> World<'p> {
                 .filter(|&&file| is_read(file))
                 .flat_map(|&file| program[file].facts.decl_ids().map(move |decl| file.decl(decl)))
         };
-        let dispatch = Dispatch::new(program, decls());
+        let dispatch = Dispatch::new(program, &decls().collect::<Vec<_>>());
         let uses: Vec<Uses> =
             ids.par_iter()
                 .map(|&file| {
@@ -251,6 +251,11 @@ fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
                 file.node(id),
                 *used,
             )),
+            (NodeKind::Call(_), _)
+                if let Some(rule) = dispatch.macro_rule(program, file.node(id)) =>
+            {
+                uses.needs[owner().decl.index()].push(rule)
+            }
             (NodeKind::Super, _) => {
                 let parents = super::run::parent_constructors(program, owner());
                 uses.needs[owner().decl.index()].extend(parents);

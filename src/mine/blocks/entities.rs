@@ -79,6 +79,7 @@ impl Found<'_> {
                     .iter()
                     .any(|base| base.last_name().is_some_and(|base| base.ends_with("Enum")));
         if is_data
+            && (program[class].generics.is_empty() || self.world.is_entity(class))
             && !self.world.is_service(class)
             && !matches!(name.as_str(), "AppState" | "State")
         {

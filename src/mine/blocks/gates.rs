@@ -153,12 +153,10 @@ fn add(scenarios: &mut Scenarios, gate: &Middleware) {
         ],
     );
     let applied_at = Site { file: gate.file, line: gate.line };
-    let stated_at = gate
-        .function
-        .map(|function| Site { file: function.file, line: world.program[function].line });
+    let stated_at = rejections.iter().map(|rule| rule.site());
     let evidence = [scenarios.evidence(applied_at, EvidenceKind::Authorization)]
         .into_iter()
-        .chain(stated_at.map(|site| scenarios.evidence(site, EvidenceKind::Entry)));
+        .chain(stated_at.map(|site| scenarios.evidence(site, EvidenceKind::Authorization)));
     let names = [title].into_iter().chain(scenario_title(&when)).collect();
     let scenario = Scenario {
         kind: ScenarioKind::Gate,

@@ -120,7 +120,9 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
 
 /// Sample data, and the mapping of errors to responses that statuses already tell.
 fn is_set_up(function: &str) -> bool {
-    crate::mine::status::RESPONDERS.contains(&function)
+    function == "main"
+        || function.ends_with('!')
+        || crate::mine::status::RESPONDERS.contains(&function)
         || words::split(function).iter().any(|word| {
             matches!(word.as_str(), "seed" | "seeded" | "fixture" | "fixtures" | "populate")
         })

@@ -9,6 +9,7 @@ mod invariants;
 mod leftovers;
 mod machines;
 mod operation;
+mod rejections;
 mod results;
 mod scenarios;
 mod uncertainties;
@@ -74,7 +75,7 @@ fn operations<'e>(entries: &'e EntryPoints, reach: &Reach) -> Vec<Vec<&'e Entry>
         let method = label
             .split(' ')
             .next()
-            .map(str::to_owned)
+            .map(|method| method.replace("HEAD", "GET"))
             .filter(|_| entry.framework != "flask" && entry.framework != "django");
         let own = entry.handler.is_none().then_some(label);
         let at = *by_handler

@@ -102,9 +102,11 @@ fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<S
     let label = Some(scenarios.world.label(ty))
         .filter(|label| label.entity.is_some())
         .or_else(|| value.map(|value| value.label.clone()))?;
-    let class = label
-        .entity
-        .filter(|class| !scenarios.world.is_service(*class) && program[*class].kind.is_type())?;
+    let class = label.entity.filter(|class| {
+        !scenarios.world.is_service(*class)
+            && program[*class].kind.is_type()
+            && program[*class].generics.is_empty()
+    })?;
     Some(format!(
         "{} {}",
         if label.sort == Sort::Collection { "a list of" } else { "the" },

@@ -1,18 +1,17 @@
-//! Rules as scenarios: one for success, one for each condition under which more happens, and one
-//! for each rejection.
+//! Rules as scenarios: one for success, and one for each condition under which more happens.
 
 use super::{machines, results};
 use crate::entry::{Entry, Trigger};
 use crate::ir::NodeKind;
 use crate::link::DeclRef;
-use crate::load::Role;
-use crate::mine::phrase::{Speaker, error_name, message_of, operation_title, scenario_title};
-use crate::mine::rule::{Channel, EffectKind, Outcome, Rule, SetRole, Site};
+use crate::mine::phrase::{Speaker, operation_title, scenario_title};
+use crate::mine::rule::{EffectKind, Outcome, Rule, SetRole, Site};
 use crate::mine::term::{Digest, Op, Term};
 use crate::mine::world::{TOP_LEVEL, World};
-use crate::mine::{run, status};
 use crate::model::{Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
 use crate::words;
+
+const LONGEST_NAME: usize = 90;
 
 pub struct Scenarios<'w> {
     pub world: &'w World<'w>,
@@ -126,129 +125,6 @@ impl<'w> Scenarios<'w> {
         self.cover_formulas(exits);
     }
 
-    /// Whether a rule is behaviour, rather than plumbing or detail.
-    pub fn is_printed(&self, rule: &Rule) -> bool {
-        let program = self.world.program;
-        let when = rule.when();
-        let is_nameless = || {
-            rule.outcome.terms().iter().all(|error| error_name(error).is_none())
-                && !when.contains(|part| {
-                    part.label.entity.is_some()
-                        && part.op != Op::This
-                        && !self.world.is_service_value(part)
-                        && rule.depth <= 2
-                })
-        };
-        if rule.depth >= 2
-            && rule.outcome.is_rejection()
-            && is_nameless()
-            && self.status_of(rule) == Some(500)
-        {
-            return false;
-        }
-        if program[rule.site().file].source.role != Role::Production
-            || when.as_bool() == Some(false)
-        {
-            return false;
-        }
-        match &rule.outcome {
-            Outcome::Invoke { .. } | Outcome::Return(_) => false,
-            Outcome::Set { role: SetRole::Plain, target, .. } => {
-                let is_in_entity =
-                    program.class_of(rule.owner).is_some_and(|class| self.world.is_entity(class));
-                is_in_entity && !self.speaker.noun(target).contains("updated")
-            }
-            Outcome::Raise { error, channel } => {
-                let is_wiring = |clause: &Term| {
-                    let (test, holds) = clause.literal();
-                    !holds
-                        && test.op == Op::IsSet
-                        && (test.parts[0]
-                            .label
-                            .entity
-                            .is_some_and(|class| self.world.is_service(class))
-                            || *channel == Channel::Fatal)
-                };
-                let is_passed_on = matches!(
-                    error.cause().op,
-                    Op::Param { .. }
-                        | Op::Cause
-                        | Op::Varying(_)
-                        | Op::Quoted(_)
-                        | Op::Field(_)
-                        | Op::Item(_)
-                        | Op::Element
-                );
-                let is_stub = rule.is_unconditional() && (rule.depth > 0 || !self.is_entry);
-                !is_passed_on
-                    && !is_stub
-                    && !when.conjuncts().iter().any(is_wiring)
-                    && self.is_callers_fault(rule)
-            }
-            Outcome::Respond { status, .. } if rule.outcome.is_rejection() => {
-                let is_relayed =
-                    !self.is_entry && (rule.is_unconditional() || status.holds_param());
-                !is_relayed && self.is_callers_fault(rule)
-            }
-            _ => true,
-        }
-    }
-
-    /// After an untraced failure, only a client error or a failed parse is a rule.
-    fn is_callers_fault(&self, rule: &Rule) -> bool {
-        let is_about_error = |term: &Term| {
-            term.literal().0.parts.first().is_some_and(|subject| {
-                subject
-                    .label
-                    .name
-                    .as_deref()
-                    .is_some_and(|name| matches!(name, "err" | "error" | "e" | "exc"))
-                    && matches!(subject.op, Op::Param { .. } | Op::Varying(_) | Op::Cause)
-            })
-        };
-        if rule
-            .active()
-            .any(|term| is_about_error(term) || term.contains(|part| part.op == Op::Cause))
-        {
-            return false;
-        }
-        if !rule.follows_failure() {
-            return true;
-        }
-        let when = rule.when();
-        let is_parsing = when.contains(|part| {
-            matches!(part.op, Op::Fails)
-                && matches!(&part.parts[0].op, Op::Call(callee) if run::is_parser(&callee.name))
-        });
-        let is_singled_out = when.contains(|part| part.op != Op::Fails && part.is_failure_test());
-        let is_named = rule
-            .outcome
-            .terms()
-            .iter()
-            .any(|error| error.class().is_some_and(|class| class.decl.is_some()));
-        match self.status_of(rule) {
-            Some(status) => status < 500,
-            None => {
-                is_singled_out
-                    || is_parsing && rule.depth <= 1
-                    || is_named
-                        && rule.depth <= 1
-                        && matches!(rule.outcome, Outcome::Raise { channel: Channel::Returned, .. })
-                        && self.world.program[rule.owner.file].source.language
-                            == crate::ir::Language::TypeScript
-            }
-        }
-    }
-
-    pub fn status_of(&self, rule: &Rule) -> Option<u16> {
-        match &rule.outcome {
-            Outcome::Respond { status, .. } => status.as_status(),
-            Outcome::Raise { channel: Channel::Fatal, .. } => None,
-            Outcome::Raise { error, .. } => status::of_error(self.world, self.route(), error),
-            _ => None,
-        }
-    }
-
     fn consequence(&self, rule: &Rule) -> Option<Consequence> {
         let of = |tag: &str| {
             Digest::in_order(tag, rule.outcome.terms().into_iter().map(|term| self.digest(term)))
@@ -266,7 +142,11 @@ impl<'w> Scenarios<'w> {
                 (
                     self.speaker.write(target, value, *role),
                     kind,
-                    Digest::in_order(field, [self.digest(value)]),
+                    Digest::in_order(
+                        field,
+                        (*role != SetRole::Plain || value.is_constant())
+                            .then(|| self.digest(value)),
+                    ),
                 )
             }
             Outcome::Effect(effect) => {
@@ -479,87 +359,6 @@ impl<'w> Scenarios<'w> {
         self.push(scenario, names);
     }
 
-    fn add_rejection(&mut self, rule: &Rule) {
-        let Some(&error) = rule.outcome.terms().last() else { return };
-        let (when, status) = (rule.when(), self.status_of(rule));
-        let (name, message) =
-            (error_name(error).filter(|name| !is_generic_error(name)), message_of(error));
-        let clause = match rule.each.as_ref().filter(|each| each.op != Op::Null) {
-            Some(each) if when.as_bool().is_some() => self.speaker.clause(&each.is_empty().not()),
-            Some(each) if when.contains(|part| *part == each.element()) => {
-                format!("for any of {}, {}", self.speaker.noun(each), self.speaker.clause(&when))
-            }
-            _ if when.as_bool().is_some() => "the request is made".to_owned(),
-            _ => self.speaker.clause(&when),
-        };
-        let is_request = self.route().is_some() && self.is_entry || status.is_some();
-        let mut then = match status {
-            Some(status) if status < 300 => {
-                format!("the request is turned down in a {status} response")
-            }
-            Some(status) if status < 400 => {
-                format!("the request is turned down with a {status} redirect")
-            }
-            Some(status) if status >= 500 => format!("the request fails with {status}"),
-            Some(status) => format!("the request is rejected with {status}"),
-            None => format!("the {} is rejected", if is_request { "request" } else { "call" }),
-        };
-        match (&name, status) {
-            (Some(name), Some(_)) => then += &format!(" ({})", words::code(name)),
-            (Some(name), None) => then += &format!(" with {}", words::code(name)),
-            (None, _) => {}
-        }
-        let is_invalid = when.contains(|part| matches!(part.op, Op::Stated { .. }));
-        let message = message.filter(|message| !message.contains('/') || message.contains(' '));
-        let by_message = message
-            .as_deref()
-            .map(|message| message.trim_end_matches(['.', '!']))
-            .filter(|message| {
-                words::is_plain_phrase(message) && run::status_of_reason(message).is_none()
-            });
-        let by_error = name
-            .as_deref()
-            .map(error_title)
-            .filter(|title| title.contains(' ') && !is_vague(title));
-        let names = (is_invalid.then(|| "Input is invalid".to_owned()).into_iter())
-            .chain(by_message.map(words::capitalize))
-            .chain(scenario_title(&clause).filter(|title| title.len() <= 56))
-            .chain(by_error)
-            .chain(scenario_title(&clause))
-            .chain(
-                when.conjuncts()
-                    .iter()
-                    .rev()
-                    .filter_map(|part| scenario_title(&self.speaker.clause(part))),
-            )
-            .chain(scenario_title(&then));
-        let is_refusal_of_caller = matches!(status, Some(401 | 403))
-            || name.as_deref().is_some_and(|name| {
-                ["Forbidden", "Unauthori", "Permission", "Denied"]
-                    .iter()
-                    .any(|word| name.contains(word))
-            });
-        let kind =
-            if is_refusal_of_caller { EvidenceKind::Authorization } else { EvidenceKind::Guard };
-        let outcome =
-            Digest::in_order(error_name(error).as_deref().unwrap_or(""), status.map(u64::from));
-        let names = names.collect();
-        let scenario = Scenario {
-            kind: ScenarioKind::Rejection,
-            name: String::new(),
-            when: clause,
-            then: vec![then],
-            status,
-            error: error_name(error).map(String::from),
-            message,
-            test: None,
-            phrased: self.speaker.take_phrased(),
-            rule: fingerprint(self.digest(&when), outcome),
-            evidence: self.evidence_of(rule, kind),
-        };
-        self.push(scenario, names);
-    }
-
     /// Success first, then the other cases, the gates and the rejections.
     pub fn finish(mut self) -> (Vec<Scenario>, Vec<Rule>, Vec<Site>) {
         self.made.sort_by_key(|(scenario, _)| scenario.kind as u8);
@@ -573,8 +372,14 @@ impl<'w> Scenarios<'w> {
             let is_free = |name: &String| {
                 scenarios.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
             };
-            let in_full = || words::capitalize(&scenario.when);
-            let with_outcome = || format!("{}: {}", in_full(), scenario.then.join(" and "));
+            let in_full = || shortened(&scenario.when);
+            let with_outcome = || {
+                format!(
+                    "{} ({:04x})",
+                    in_full(),
+                    (scenario.rule.condition ^ scenario.rule.outcome) as u16
+                )
+            };
             let name = names
                 .iter()
                 .find(|name| is_free(name) && !is_shared(name))
@@ -595,45 +400,17 @@ impl<'w> Scenarios<'w> {
     }
 }
 
-/// Names that say no more than the status does.
-fn is_generic_error(name: &str) -> bool {
-    [
-        "Error",
-        "Exception",
-        "HTTPException",
-        "HttpException",
-        "HttpError",
-        "HTTPError",
-        "ResponseStatusException",
-        "createError",
-    ]
-    .contains(&name)
-}
-
-fn is_vague(title: &str) -> bool {
-    let vague = [
-        "api",
-        "app",
-        "argument",
-        "business",
-        "custom",
-        "domain",
-        "http",
-        "illegal",
-        "input",
-        "internal",
-        "operation",
-        "server",
-        "service",
-        "state",
-        "user",
-    ];
-    run::status_of_reason(title).is_some()
-        || words::split(title).iter().all(|word| vague.contains(&word.as_str()))
-}
-
-fn error_title(name: &str) -> String {
-    let mut words = words::split(name);
-    words.retain(|word| !matches!(word.as_str(), "error" | "err" | "exception"));
-    words::capitalize(&words::join(&words))
+/// The start of a clause, cut between words and outside code spans.
+fn shortened(clause: &str) -> String {
+    let is_outside_code = |at: &usize| clause[..*at].matches('`').count().is_multiple_of(2);
+    let cut = clause
+        .match_indices(' ')
+        .map(|(at, _)| at)
+        .filter(is_outside_code)
+        .take_while(|at| *at <= LONGEST_NAME)
+        .last();
+    words::capitalize(
+        &cut.filter(|_| clause.len() > LONGEST_NAME)
+            .map_or_else(|| clause.to_owned(), |at| format!("{}…", &clause[..at])),
+    )
 }

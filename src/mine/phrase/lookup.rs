@@ -199,7 +199,7 @@ impl Speaker<'_> {
         }
         let (mut keys, mut filters) = (Vec::new(), Vec::new());
         self.call_keys(lookup, &mut keys, &mut filters);
-        let mut seen = Vec::new();
+        let mut seen = vec!["the value".to_owned(), "the given values".to_owned()];
         keys.retain(|key| {
             !seen.contains(key) && {
                 seen.push(key.clone());

@@ -5,6 +5,8 @@ mod clause;
 mod lookup;
 mod noun;
 mod outcome;
+mod predicate;
+mod result;
 mod title;
 
 pub use outcome::{error_name, message_of, value_name};

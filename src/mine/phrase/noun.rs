@@ -1,9 +1,8 @@
-//! Values as noun phrases.
+//! Variables, fields and constants as noun phrases.
 
 use super::{Speaker, without_article};
-use crate::ir::BinaryOp;
-use crate::mine::term::{Callee, Op, Sort, Term, positional};
-use crate::mine::vocabulary::{is_upper_case, result_name};
+use crate::mine::term::{Op, Sort, Term};
+use crate::mine::vocabulary::is_upper_case;
 use crate::words;
 
 /// Names that say nothing about what they hold.
@@ -14,6 +13,7 @@ const BLAND: &[&str] = &[
 ];
 const CALLERS: &[&str] = &[
     "actor",
+    "auth",
     "auth_user",
     "authenticated_user",
     "caller",
@@ -23,8 +23,8 @@ const CALLERS: &[&str] = &[
     "logged_in_user",
     "request_user",
 ];
-const REQUEST: &str = "the request";
-const CALLER: &str = "the caller";
+pub(super) const REQUEST: &str = "the request";
+pub(super) const CALLER: &str = "the caller";
 
 impl Speaker<'_> {
     pub fn noun(&self, term: &Term) -> String {
@@ -78,6 +78,7 @@ impl Speaker<'_> {
                 format!("{} for each of {}", self.noun(&term.parts[1]), self.noun(&term.parts[0]))
             }
             Op::Template => self.template(term),
+            Op::Choice if term.label.name.is_some() || term.size > 24 => self.variable(term),
             Op::Choice => self.choice(term),
             Op::Failure => "the error".to_owned(),
             Op::Quoted(node) => self.quote(self.program.text(*node)),
@@ -119,7 +120,7 @@ impl Speaker<'_> {
             _ => false,
         };
         if let (Some(class), [quality]) = (self.type_noun(term), words.as_slice())
-            && (super::clause::is_adjective(quality)
+            && (super::predicate::is_adjective(quality)
                 || matches!(quality.as_str(), "current" | "existing" | "new" | "old" | "other"))
         {
             return Some(format!(
@@ -130,7 +131,7 @@ impl Speaker<'_> {
         (!is_bland).then(|| format!("the {}", words::join(&words)))
     }
 
-    fn variable(&self, term: &Term) -> String {
+    pub(super) fn variable(&self, term: &Term) -> String {
         let name = term.label.name.as_deref().unwrap_or("");
         let is_input = matches!(
             name,
@@ -150,7 +151,8 @@ impl Speaker<'_> {
                 | "data"
                 | "form"
         );
-        let is_given = matches!(term.op, Op::Param { .. } | Op::Varying(_));
+        let is_given = matches!(term.op, Op::Param { .. } | Op::Varying(_) | Op::Choice)
+            || term.holds_unfollowed();
         let class = term.label.entity.map(|class| self.program[class].name.as_str());
         let is_envelope = class.is_some_and(|class| {
             ["Request", "Input", "Dto", "DTO", "Body", "Payload", "Params", "Args", "Command"]
@@ -183,6 +185,11 @@ impl Speaker<'_> {
                 self.noun(&term.parts[0])
             }
             (None, None) if name.len() > 2 => format!("the {}", words::humanize(name)),
+            (None, None)
+                if name.is_empty() && self.is_request && matches!(term.op, Op::Param { .. }) =>
+            {
+                REQUEST.to_owned()
+            }
             (None, None) if name.is_empty() => "the value".to_owned(),
             (None, None) => words::code(name),
         }
@@ -271,10 +278,12 @@ impl Speaker<'_> {
                 "body" | "params" | "query" | "data" | "post" | "get" | "form" | "json" | "JSON"
                 | "args" | "input" | "request" | "locals" | "state",
             ) => REQUEST.to_owned(),
-            (REQUEST | CALLER | "the response", "user" | "auth" | "current user")
-                if !is_command
-                    && !owner
-                        .contains(|link| matches!(&link.op, Op::Field(part) if part == "body")) =>
+            (
+                REQUEST | CALLER | "the response" | "the headers" | "the claims",
+                "user" | "auth" | "current user",
+            ) if !is_command
+                && !owner
+                    .contains(|link| matches!(&link.op, Op::Field(part) if part == "body")) =>
             {
                 CALLER.to_owned()
             }
@@ -312,229 +321,6 @@ impl Speaker<'_> {
             _ => format!("items in {noun}"),
         }
     }
-
-    fn call(&self, term: &Term, callee: &Callee) -> String {
-        let (receiver, name) = (&term.parts[0], callee.name.as_str());
-        let args: Vec<&Term> =
-            term.parts[1..].iter().filter(|arg| !self.world.is_plumbing(arg)).collect();
-        let subject = if self.world.is_service_value(receiver) {
-            args.first().copied()
-        } else {
-            Some(receiver)
-        };
-        let key = positional(&term.parts[1..])
-            .filter_map(Term::as_text)
-            .next()
-            .filter(|key| key.len() < 40 && !key.contains(' '));
-        let plain = words::split(name).join("_");
-        match (plain.as_str(), subject, key) {
-            (
-                "param" | "path_value" | "url_param" | "params" | "query" | "query_param"
-                | "form_value" | "post_form" | "get_parameter" | "default_query",
-                _,
-                Some(key),
-            ) => format!("the given {}", words::humanize(key)),
-            ("header" | "get_header", _, Some(key)) => format!("the {} header", words::code(key)),
-            ("getenv" | "get_property", _, Some(key)) => {
-                format!("the setting {}", words::code(key))
-            }
-            ("get", Some(headers), None)
-                if self.noun(headers).ends_with("headers") && args.len() == 1 =>
-            {
-                format!("the {} header", self.noun(args[0]))
-            }
-            ("get", Some(_), Some(key)) if callee.decl.is_none() => match self.noun(receiver) {
-                headers if headers.ends_with("header") || headers.ends_with("headers") => {
-                    format!("the {} header", words::code(key))
-                }
-                _ => self.noun(&Term::new(Op::Field(key.clone()), vec![receiver.clone()])),
-            },
-            ("trim" | "strip" | "trim_space", Some(text), _) => {
-                format!("{}, trimmed,", self.noun(text))
-                    .trim_end_matches(',')
-                    .replace(", trimmed", " (trimmed)")
-            }
-            ("lower" | "to_lower_case" | "to_lower" | "to_lowercase", Some(text), _) => {
-                format!("{} in lower case", self.noun(text))
-            }
-            ("upper" | "to_upper_case" | "to_upper" | "to_uppercase", Some(text), _) => {
-                format!("{} in upper case", self.noun(text))
-            }
-            ("min" | "max", _, _) if self.operands(term).len() == 2 => {
-                format!(
-                    "the {} of {}",
-                    if plain == "min" { "smaller" } else { "larger" },
-                    words::list(&self.operands(term), "and")
-                )
-            }
-            ("round" | "floor" | "ceil" | "set_scale" | "quantize", Some(value), _) => {
-                format!(
-                    "{}, rounded{}",
-                    self.noun(value),
-                    if plain == "floor" {
-                        " down"
-                    } else if plain == "ceil" {
-                        " up"
-                    } else {
-                        ""
-                    }
-                )
-            }
-            ("sum", Some(values), _) if values.op == Op::Projected => format!(
-                "the sum of {} over {}",
-                self.noun(&values.parts[1]),
-                self.noun(&values.parts[0])
-            ),
-            (name, Some(text), _)
-                if term.label.sort != Sort::Bool
-                    && !crate::mine::run::is_parser(name)
-                    && name.contains("hash")
-                    || name.contains("password") && term.label.formula.is_some() =>
-            {
-                format!("a hash of {}", self.noun(args.first().copied().unwrap_or(text)))
-            }
-            ("json", Some(request), _) if self.noun(request) == REQUEST => REQUEST.to_owned(),
-            ("current_user" | "get_current_user" | "get_principal", _, _) => CALLER.to_owned(),
-            ("get_user_id" | "user_id" | "try_get_user_id" | "current_user_id", None, _)
-                if term.parts.len() > 1 =>
-            {
-                "the caller's id".to_owned()
-            }
-            _ if let Some(own) = self.own_name(term) => own,
-            (
-                "strip_prefix" | "removeprefix" | "trim_prefix" | "substring" | "slice"
-                | "replace_first",
-                Some(text),
-                _,
-            ) => format!("a part of {}", self.noun(text)),
-            _ if term.label.entity.is_some() => self.variable(term),
-            _ if self.is_lookup(term) => {
-                format!("the {}", self.found_noun(term)).replace("the record", "the query result")
-            }
-            (
-                "parse_int" | "parse_float" | "atoi" | "parse_uint" | "parse" | "parse_long",
-                Some(text),
-                _,
-            ) => self.noun(text),
-            _ => self.result_of(term, callee, &args),
-        }
-    }
-
-    fn operands(&self, call: &Term) -> Vec<String> {
-        let receiver =
-            call.parts.first().filter(|receiver| !matches!(receiver.op, Op::Null | Op::Global(..)));
-        receiver.into_iter().chain(&call.parts[1..]).map(|operand| self.noun(operand)).collect()
-    }
-
-    fn result_of(&self, term: &Term, callee: &Callee, args: &[&Term]) -> String {
-        let receiver = &term.parts[0];
-        let is_action = words::split(&callee.name).first().is_some_and(|verb| {
-            crate::mine::vocabulary::is_verb(verb)
-                && !matches!(verb.as_str(), "get" | "calculate" | "compute" | "count")
-        });
-        let own = result_name(&callee.name).filter(|_| !is_action);
-        let mut inputs: Vec<String> = args.iter().take(3).map(|arg| self.noun(arg)).collect();
-        let head = match (own, self.world.is_service_value(receiver)) {
-            (Some(own), false) => self.noun(&Term::new(Op::Field(own), vec![receiver.clone()])),
-            (Some(own), true) => format!("the {}", words::humanize(&own)),
-            (None, is_service) => {
-                inputs.splice(0..0, (!is_service).then(|| self.noun(receiver)));
-                format!("the result of {}", words::code(&callee.name))
-            }
-        };
-        if inputs.is_empty() || inputs.iter().map(String::len).sum::<usize>() > 70 {
-            head
-        } else {
-            format!("{head} for {}", words::list(&inputs, "and"))
-        }
-    }
-
-    fn arithmetic(&self, term: &Term, op: BinaryOp) -> String {
-        let operand = |part: &Term| match &part.op {
-            Op::Arithmetic(inner)
-                if !(*inner == op && matches!(op, BinaryOp::Add | BinaryOp::Multiply)) =>
-            {
-                match self.own_name(part) {
-                    Some(own) if part.size > 14 => own,
-                    _ => format!("({})", self.noun(part)),
-                }
-            }
-            _ => self.noun(part),
-        };
-        let (left, right) = (operand(&term.parts[0]), operand(&term.parts[1]));
-        match op {
-            BinaryOp::Multiply if term.parts[0].as_number() == Some(-1.0) => {
-                format!("minus {right}")
-            }
-            BinaryOp::Multiply
-                if let Op::Duration(unit) = term.parts[1].op
-                    && spelled_duration(unit).starts_with("1 ") =>
-            {
-                format!("{left} in {}s", &spelled_duration(unit)[2..])
-            }
-            BinaryOp::Subtract if term.parts[0].op == Op::Now && !is_span(&term.parts[1]) => {
-                format!("the time since {right}")
-            }
-            BinaryOp::Subtract if term.parts[1].op == Op::Now => format!("the time until {left}"),
-            BinaryOp::Add => format!("{left} plus {right}"),
-            BinaryOp::Subtract => format!("{left} minus {right}"),
-            BinaryOp::Multiply => format!("{left} times {right}"),
-            BinaryOp::Divide => format!("{left} divided by {right}"),
-            BinaryOp::FloorDivide => format!("{left} divided by {right}, rounded down"),
-            BinaryOp::Remainder => format!("the remainder of {left} divided by {right}"),
-            BinaryOp::Power => format!("{left} to the power of {right}"),
-            BinaryOp::Range | BinaryOp::RangeInclusive => {
-                format!("the range from {left} to {right}")
-            }
-            _ => format!("{left} {} {right}", self.quote(bit_operator(op))),
-        }
-    }
-
-    fn template(&self, term: &Term) -> String {
-        let holes: Vec<String> = term
-            .parts
-            .iter()
-            .filter(|part| part.as_text().is_none())
-            .map(|part| self.noun(part))
-            .collect();
-        format!("a text made of {}", words::list(&holes, "and"))
-    }
-
-    fn choice(&self, term: &Term) -> String {
-        match term.parts.as_slice() {
-            [test, first, fallback]
-                if matches!(test.op, Op::IsSet | Op::Truthy) && test.parts[0] == *first =>
-            {
-                format!("{} (or else {})", self.noun(first), self.noun(fallback))
-            }
-            [test, fallback, first]
-                if test.op == Op::Not && test.parts[0].parts.first() == Some(first) =>
-            {
-                format!("{} (or else {})", self.noun(first), self.noun(fallback))
-            }
-            parts => {
-                let cases: Vec<String> = parts
-                    .chunks_exact(2)
-                    .map(|case| format!("{} if {}", self.noun(&case[1]), self.clause(&case[0])))
-                    .collect();
-                format!("({}, else {})", cases.join(", "), self.noun(&parts[parts.len() - 1]))
-            }
-        }
-    }
-}
-
-fn is_span(term: &Term) -> bool {
-    term.contains(|part| matches!(part.op, Op::Duration(_))) || term.as_number().is_some()
-}
-
-fn bit_operator(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::BitAnd => "&",
-        BinaryOp::BitOr => "|",
-        BinaryOp::BitXor => "^",
-        BinaryOp::ShiftLeft => "<<",
-        _ => ">>",
-    }
 }
 
 fn constant(term: &Term) -> String {
@@ -550,7 +336,7 @@ fn constant(term: &Term) -> String {
     name.map_or(value.clone(), |name| format!("{value} ({})", words::code(name)))
 }
 
-fn spelled_duration(millis: u64) -> String {
+pub(super) fn spelled_duration(millis: u64) -> String {
     let units = [("day", 86_400_000), ("hour", 3_600_000), ("minute", 60_000), ("second", 1000)];
     // Up to three days, people count in hours.
     let fits = |(unit, size): &(&str, u64)| {

@@ -12,6 +12,7 @@ pub fn error_name(error: &Term) -> Option<Name> {
         Op::Sentinel(name) | Op::Symbol(name, _) => Some(name.clone()),
         Op::Global(path, _) if !error.holds_unfollowed() => path.rsplit('.').next().map(Name::from),
         Op::Wrapped => error_name(&error.parts[0]),
+        Op::Response => error_name(&error.parts[1]).filter(|_| error.parts[1].op == Op::Tuple),
         Op::Record(class) => class
             .lineage
             .first()
@@ -81,7 +82,11 @@ pub fn value_name(value: &Term) -> Option<String> {
 
 impl Speaker<'_> {
     pub fn write(&self, target: &Term, value: &Term, role: SetRole) -> String {
-        let field = self.noun(target);
+        let field = self.noun(target).replacen(
+            "the new ",
+            if role == SetRole::State { "the " } else { "the new " },
+            1,
+        );
         match (&value.op, role) {
             (_, SetRole::InitialState) => {
                 format!("{} starts as {}", field.replace("the new ", "the "), self.noun(value))
@@ -135,6 +140,9 @@ impl Speaker<'_> {
                 &words::indefinite(without_article(&plain()).trim_start_matches("new ")),
                 &effect.verb,
             ),
+            EffectKind::Update | EffectKind::Delete => {
+                done(&plain().replacen("the new ", "the ", 1), &effect.verb)
+            }
             kind if kind.is_write() => done(&plain(), &effect.verb),
             EffectKind::Event => {
                 let verb = if matches!(effect.verb.as_str(), "notify" | "produce" | "register") {

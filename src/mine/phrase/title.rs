@@ -46,7 +46,7 @@ pub fn operation_title(
         || own == ["post", "init"]
     {
         own = vec!["create".to_owned()];
-    } else if own.first().is_some_and(|first| first == "new") {
+    } else if trigger.is_none() && own.first().is_some_and(|first| first == "new") {
         own[0] = "create".to_owned();
     }
     let is_hook = matches!(
@@ -85,6 +85,12 @@ pub fn operation_title(
                 || is_route && HTTP_VERBS.contains(&only.as_str()) =>
         {
             from_trigger()
+        }
+        [only]
+            if let Some(told) = from_trigger()
+                .filter(|told| told.len() > 1 && told[0] == *only && served.is_empty()) =>
+        {
+            Some(told)
         }
         [only] if COMPLETE.contains(&only.as_str()) => Some(own.clone()),
         [first, rest @ ..] if first == "on" && !rest.is_empty() => {

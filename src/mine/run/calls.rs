@@ -1,20 +1,10 @@
-//! Calls: a project function's rules are lifted into the caller's terms, and closures run in place.
+//! Calls: finds what is called, and runs closures in place.
 
 use super::{Attempt, Call, Flow, Runner, Slot};
 use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning, Type};
-use crate::mine::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
-use crate::mine::term::{Label, Op, Rewriter, Sort, Term, named_among, positional};
-use crate::mine::vocabulary::{is_plumbing_name, result_name};
-use crate::mine::world::World;
-use crate::model::EvidenceKind;
-
-/// A rule from deeper than this, or with more clauses, says too little about the caller. It stays
-/// with its own function.
-const DEEPEST_LIFT: u8 = 5;
-const MOST_LIFTED_CLAUSES: usize = 6;
-/// Fewer rules than this are never replaced by a reference to their function.
-const FEWEST_REFERRED: usize = 4;
+use crate::mine::rule::{Channel, Outcome, Rule, Summary};
+use crate::mine::term::{Label, Op, Term};
 
 /// What running a closure in place gave.
 pub struct Ran {
@@ -32,7 +22,11 @@ impl Runner<'_> {
             return value;
         }
         let meaning = self.program.meaning(self.at(node));
-        let target = if let Meaning::Decl(decl) = meaning { Some(*decl) } else { None };
+        let target = if let Meaning::Decl(decl) = meaning {
+            Some(*decl)
+        } else {
+            self.returning_macro(node)
+        };
         let (receiver, held) = match self.facts[syntax.callee].kind {
             NodeKind::Member { object, .. } => (self.eval(object), None),
             NodeKind::Name(_) => (self.implicit_receiver(target), None),
@@ -50,6 +44,7 @@ impl Runner<'_> {
         self.note_filters(&call);
         let value = match (target, held) {
             _ if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
+            (_, Some(callee)) if let Some(response) = prepared_response(&callee) => response,
             (_, Some(callee)) if matches!(callee.op, Op::Closure(_) | Op::Param { .. }) => {
                 self.call_parameter(&callee, &call)
             }
@@ -67,6 +62,17 @@ impl Runner<'_> {
         };
         self.forget_filled(syntax, &call, &value);
         value
+    }
+
+    /// A macro of the project's that returns an error from the function that uses it.
+    fn returning_macro(&self, node: NodeId) -> Option<DeclRef> {
+        let rule = self.world.dispatch.macro_rule(self.program, self.at(node))?;
+        self.world
+            .summary_below(rule, self.level)?
+            .rules
+            .iter()
+            .any(|stated| stated.outcome.is_rejection())
+            .then_some(rule)
     }
 
     fn implicit_receiver(&self, target: Option<DeclRef>) -> Term {
@@ -328,8 +334,9 @@ impl Runner<'_> {
         let is_fallible = self.language == Language::Rust
             && matches!(self.program.type_of(self.at(call.node)), Type::Fallible(_));
         let may_fail = summary.is_none_or(|summary| summary.may_fail);
-        if is_fallible && ran.raises.is_empty() && may_fail {
+        if is_fallible && ran.raises.is_empty() {
             let attempt = self.attempt_of(&opaque);
+            self.attempts[attempt as usize].may_fail = may_fail;
             return Term::labelled(
                 Op::Attempt(attempt),
                 vec![ran.value.clone()],
@@ -375,288 +382,16 @@ impl Runner<'_> {
             _ => Vec::new(),
         }
     }
-
-    /// Replaces the callee's parameters by this call's arguments.
-    pub(super) fn binder(
-        &self,
-        call: &Call,
-        callee: DeclRef,
-        summary: &Summary,
-    ) -> impl FnMut(&Term) -> Term + use<> {
-        let facts = &self.program[callee.file].facts;
-        let mut given = positional(&call.args).cloned();
-        let is_spread = call.args.iter().any(|arg| arg.op == Op::Element)
-            && self.facts.call(call.node).is_some_and(|syntax| {
-                syntax
-                    .args
-                    .iter()
-                    .any(|arg| matches!(self.facts[arg.value].kind, NodeKind::Spread(_)))
-            });
-        let mut receiver = call.receiver.clone();
-        if matches!(receiver.op, Op::Global(..))
-            && self.program[callee].kind == DeclKind::Method
-            && call.args.len() == self.program[callee].params.len() + 1
-        {
-            receiver = given.next().unwrap_or(receiver);
-        }
-        let mut args = Vec::new();
-        for (at, param) in self.program[callee].params.iter().enumerate() {
-            let name = &facts[param.local].name;
-            let unknown = || {
-                Term::labelled(
-                    Op::Varying(self.at(call.node)),
-                    vec![Term::text(name.clone())],
-                    Label::default(),
-                )
-            };
-            args.push(match param.is_rest {
-                _ if is_spread => named_among(&call.args, name).cloned().unwrap_or_else(unknown),
-                true if name.contains("kw") => unknown(),
-                true => Term::new(Op::List, given.by_ref().collect()),
-                false => (named_among(&call.args, name).cloned().or_else(|| given.next()))
-                    .or_else(|| summary.defaults.get(at).cloned().flatten())
-                    .unwrap_or_else(|| {
-                        if self.language == Language::TypeScript { Term::null() } else { unknown() }
-                    }),
-            });
-        }
-        let mut rewriter = Rewriter::of_params(move |term| match term.op {
-            Op::Param { function, index } if function == callee => {
-                args.get(index as usize).map(|arg| arg.clone().inheriting(&term.label))
-            }
-            Op::This if receiver.op != Op::Null => Some(receiver.clone().inheriting(&term.label)),
-            _ => None,
-        });
-        move |term| rewriter.rewrite(term)
-    }
-
-    pub(super) fn lift(&mut self, call: &Call, callee: DeclRef, summary: &Summary) -> Ran {
-        let opaque = call.as_term(Some(callee));
-        if summary.rules.is_empty() && summary.value.is_none() {
-            return Ran { value: opaque, raises: Vec::new() };
-        }
-        let mut bind = self.binder(call, callee, summary);
-        let (site, mut raises, mut proven) = (self.site(call.node), Vec::new(), Vec::new());
-        let is_same_class =
-            callee.file == self.file && call.name != "save" && call.receiver.op == Op::This;
-        let only_checks = summary.rules.iter().all(|rule| !rule.outcome.is_change());
-        if summary.rules.len() >= FEWEST_REFERRED {
-            self.emit(Outcome::Refer(callee), site);
-        }
-        for original in summary.rules.iter().filter(|rule| is_lifted(self.world, rule, summary)) {
-            let Some(mut rule) = original.map(&mut bind) else { continue };
-            (rule.via, rule.depth) = (Some(callee), rule.depth + 1);
-            rule.conditions.retain(|condition| {
-                !condition.passed
-                    || condition.term.holds_param()
-                    || condition.term.holds_attempt()
-                    || condition.term.membership().is_some()
-            });
-            let always_rejects =
-                rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none();
-            if rule.outcome.is_rejection() {
-                if always_rejects
-                    || !original.active().any(|term| !term.holds_param() || term.size > 2)
-                        && rule.active().any(Term::holds_attempt)
-                {
-                    // The callee only carries out a decision that is made here.
-                    (rule.sites, rule.owner, rule.depth) = (vec![(site, None)], self.function, 0);
-                    self.carried_out.push(original.site());
-                } else if only_checks && self.is_check_of_arguments(call, &rule)
-                    || rule.depth <= 3 && is_named_like_a_check(&call.name)
-                {
-                    rule.cite(site, Some(EvidenceKind::Guard));
-                }
-                if !matches!(rule.outcome, Outcome::Raise { channel: Channel::Returned, .. }) {
-                    proven.extend(rule.proves());
-                }
-            } else if matches!(&rule.outcome, Outcome::Effect(effect) if effect.verb != "raise")
-                && !is_same_class
-            {
-                rule.cite(site, Some(EvidenceKind::Effect));
-            }
-            match rule.outcome.clone() {
-                Outcome::Raise { channel: Channel::Returned, .. } => raises.push(rule),
-                Outcome::Invoke { callee, args } => {
-                    raises.extend(self.invoke(&rule, &callee, args, call))
-                }
-                Outcome::Set { target, value, role } => {
-                    self.lift_write(rule, (target, value, role), call, summary)
-                }
-                _ => {
-                    self.emit_rule(rule);
-                    if always_rejects && self.flow == Flow::Goes {
-                        self.flow = Flow::Rejected;
-                    }
-                }
-            }
-        }
-        self.path.extend(
-            proven.into_iter().map(|fact| Condition { passed: true, ..Condition::new(fact) }),
-        );
-        let value = summary
-            .value
-            .as_ref()
-            .filter(|value| !self.hides_its_workings(callee, summary, value))
-            .map(|value| self.inlined(bind(value), call, &opaque));
-        Ran { value: value.unwrap_or(opaque), raises }
-    }
-
-    fn is_check_of_arguments(&self, call: &Call, rule: &Rule) -> bool {
-        let mut inputs =
-            call.args.iter().chain([&call.receiver]).filter(|input| {
-                !self.world.is_plumbing(input) && !self.world.is_service_value(input)
-            });
-        let is_internal = rule.outcome.terms().iter().any(|error| is_internal_error(error));
-        (rule.depth == 1 || rule.depth == 2 && crate::mine::vocabulary::is_lookup_name(&call.name))
-            && !is_internal
-            && (call.args.iter().any(|arg| matches!(arg.op, Op::Closure(_)))
-                || inputs
-                    .any(|input| rule.active().any(|term| term.contains(|part| part == input))))
-    }
-
-    /// How a store finds things is its own business: the call says it better.
-    fn hides_its_workings(&self, callee: DeclRef, summary: &Summary, value: &Term) -> bool {
-        let is_query = matches!(&value.op, Op::Call(inner) if inner.decl.is_none() && matches!(value.parts[0].op, Op::Call(_)));
-        let is_in_store =
-            self.program.class_of(callee).is_some_and(|class| self.world.is_store(class));
-        let uses_callback =
-            summary.rules.iter().any(|rule| matches!(rule.outcome, Outcome::Invoke { .. }));
-        let only_reads = summary.rules.iter().all(|rule| !rule.outcome.is_rejection());
-        let result = self.world.label(&self.program.type_of_decl(callee));
-        let is_search = result.entity.is_some()
-            && value.op == Op::Choice
-            && value.contains(|part| part.op == Op::Exists);
-        let params = &self.program[callee].params;
-        let reads_context = matches!(params.as_slice(), [only] if is_plumbing_name(&self.program[callee.file].facts[only.local].name))
-            && self.program[callee].name.to_ascii_lowercase().contains("user");
-        (is_in_store || is_search || reads_context || is_query && value.label.sort != Sort::Text)
-            && only_reads
-            || uses_callback && !value.is_condition() && value.op != Op::Null
-    }
-
-    /// The callee calls something that was handed to it.
-    fn invoke(&mut self, rule: &Rule, callee: &Term, args: Vec<Term>, call: &Call) -> Vec<Rule> {
-        let start = self.path.len();
-        self.path.extend(rule.conditions.iter().cloned());
-        let outer = self.each.clone();
-        self.each = rule.each.clone().or(outer.clone());
-        let is_callable =
-            matches!(callee.op, Op::Closure(_) | Op::Param { .. } | Op::Global(_, Some(_)));
-        let result =
-            if is_callable { self.call_value(callee, args, call.node) } else { Term::null() };
-        self.each = outer;
-        self.path.truncate(start);
-        if !rule.is_unconditional() {
-            self.flow = Flow::Goes;
-        }
-        self.raises_in(&result)
-    }
-
-    /// The callee's result in place of the call, where that says more than the call does.
-    fn inlined(&self, value: Term, call: &Call, opaque: &Term) -> Term {
-        let is_own_detail = |part: &Term| {
-            matches!(part.op, Op::Varying(_) | Op::Quoted(_))
-                && !opaque.contains(|given| given == part)
-        };
-        let is_structure = matches!(
-            value.op,
-            Op::Record(_) | Op::Response | Op::Tuple | Op::Wrapped | Op::Sentinel(_)
-        );
-        let is_too_deep =
-            value.is_condition() && value.clause_count() > 4 || value.size > 90 + opaque.size;
-        let is_thing = |case: &&Term| {
-            !case.is_constant()
-                && !case.is_error()
-                && case.op != Op::Response
-                && case.label.formula.is_none()
-        };
-        let is_tangled = match value.op {
-            Op::Choice => {
-                value.label.formula.is_none()
-                    && value.cases().filter(is_thing).count() > 1
-                    && !value.cases().any(|case| case.op == Op::Response || case.is_error())
-            }
-            Op::Field(_) => value.root().op == Op::Choice,
-            _ => false,
-        };
-        if !is_structure
-            && (is_too_deep
-                || is_tangled
-                || value.holds_unfollowed() && value.contains(is_own_detail))
-        {
-            return opaque
-                .clone()
-                .inheriting(&Label { formula: value.label.formula, ..Label::default() });
-        }
-        let is_given = call.args.contains(&value) || value == call.receiver;
-        if value.is_constant()
-            || value.is_condition()
-            || is_given
-            || matches!(value.op, Op::Field(_) | Op::Count | Op::Now)
-        {
-            return value.inheriting(&call.label);
-        }
-        value.relabel(|label| {
-            let is_thing = call.label.entity.is_some() && call.label.sort == Sort::Object;
-            label.name =
-                if is_thing { None } else { result_name(&call.name).or(label.name.take()) };
-            label.entity = call.label.entity.or(label.entity);
-            label.sort =
-                if call.label.sort == Sort::Unknown { label.sort } else { call.label.sort };
-        })
-    }
 }
 
-fn is_named_like_a_check(name: &str) -> bool {
-    let is_check = |word: &String| {
-        matches!(
-            word.as_str(),
-            "check" | "assert" | "require" | "ensure" | "authorize" | "authenticate" | "verify"
-        )
-    };
-    crate::words::split(name).first().is_some_and(is_check)
-}
-
-fn is_internal_error(error: &Term) -> bool {
-    error.class().is_some_and(|class| class.name().starts_with("Internal"))
-        || error.as_status() == Some(500)
-}
-
-fn is_lifted(world: &World, rule: &Rule, summary: &Summary) -> bool {
-    let is_input = |part: &Term| {
-        matches!(part.op, Op::Param { .. } | Op::This) && !world.is_plumbing(part)
-            || matches!(&part.op, Op::Field(_)) && matches!(part.parts[0].op, Op::Param { .. })
-    };
-    let is_remote_fault = || {
-        rule.outcome.terms().iter().any(|error| is_internal_error(error))
-            || !rule.active().any(|term| {
-                term.contains(is_input)
-                    || term.holds_unfollowed()
-                    || term.contains(|part| matches!(part.op, Op::Stated { .. }))
-            })
-    };
-    if rule.depth >= 1
-        && matches!(rule.outcome, Outcome::Raise { channel: Channel::Thrown, .. })
-        && !rule.is_unconditional()
-        && is_remote_fault()
-    {
-        return false;
-    }
-    match &rule.outcome {
-        Outcome::Raise { channel: Channel::Fatal, .. } => summary.exits.is_empty(),
-        Outcome::Set { role: SetRole::Plain, .. } => rule.depth < 2,
-        Outcome::Filter { .. } => rule.depth < 2,
-        _ => {
-            let is_obscure = rule.depth >= 2 && rule.active().any(Term::holds_unfollowed);
-            let is_mapping = rule.active().any(|term| {
-                matches!(term.literal().0.op, Op::Is | Op::Equal | Op::In) && term.holds_param()
-            }) && matches!(rule.outcome, Outcome::Respond { .. });
-            rule.depth < DEEPEST_LIFT
-                && !is_obscure
-                && (is_mapping
-                    || rule.active().map(Term::clause_count).sum::<usize>() <= MOST_LIFTED_CLAUSES)
+/// What calling a closure gives, if all that it does is build a response.
+fn prepared_response(callee: &Term) -> Option<Term> {
+    match (&callee.op, callee.parts.as_slice()) {
+        (Op::Closure(_), [response]) => Some(response.clone()),
+        (Op::Choice, _) if callee.cases().any(|case| prepared_response(case).is_some()) => {
+            Some(callee.map_cases(|case| prepared_response(case).unwrap_or_else(Term::null)))
         }
+        _ => None,
     }
 }
 

@@ -155,6 +155,7 @@ impl Runner<'_> {
     /// A status or error that was chosen earlier makes one rule for each choice.
     fn split_cases(&mut self, rule: Rule) {
         let chosen = match &rule.outcome {
+            Outcome::Raise { error, .. } if error.op == Op::Response => error.parts.first(),
             Outcome::Raise { error: chosen, .. } | Outcome::Respond { status: chosen, .. } => {
                 Some(chosen)
             }
@@ -174,9 +175,13 @@ impl Runner<'_> {
                 ..Default::default()
             });
             let mut case = rule.clone();
-            case.outcome = rule
-                .outcome
-                .map(&mut |term| if *term == chosen { value.clone() } else { term.clone() });
+            case.outcome = rule.outcome.map(&mut |term| match term.op {
+                _ if *term == chosen => value.clone(),
+                Op::Response if term.parts[0] == chosen => {
+                    Term::new(Op::Response, vec![value.clone(), term.parts[1].clone()])
+                }
+                _ => term.clone(),
+            });
             if add_conditions(&mut case, [Condition::new(condition)]) {
                 self.split_cases(case);
             }
@@ -195,13 +200,36 @@ impl Runner<'_> {
         match &rule.outcome {
             Outcome::Return(_) => self.exits.push(rule),
             Outcome::Raise { error, .. } if error.op == Op::Null => {}
-            Outcome::Raise { error, .. } if error.cause().op == Op::Failure => self.may_fail = true,
+            Outcome::Raise { error, .. }
+                if error.op == Op::Response
+                    && error.parts[0].as_status() >= Some(500)
+                    && rule.follows_failure() => {}
+            Outcome::Raise { error, channel } if is_plumbing(&rule, error, *channel) => {
+                self.may_fail = true
+            }
             Outcome::Respond { status, .. }
                 if rule.follows_failure()
                     && status.as_status().is_some_and(|status| status >= 500) => {}
             Outcome::Respond { .. } => self.rules.push(rule),
             _ if rule.depth > 0 && self.clause_count(&rule) > MOST_CLAUSES => {}
             _ => self.rules.push(rule),
+        }
+    }
+}
+
+/// Whether an error only passes on, or adds words to, one that came from elsewhere.
+fn is_plumbing(rule: &Rule, error: &Term, channel: Channel) -> bool {
+    let is_fault = |test: &Term| {
+        test.op == Op::Fails
+            && !matches!(&test.parts[0].op, Op::Call(callee) if super::is_parser(&callee.name))
+    };
+    match error.cause().op {
+        Op::Failure => true,
+        Op::Field(_) | Op::Item(_) | Op::Index | Op::Element => channel == Channel::Returned,
+        _ => {
+            error.class().is_some_and(|class| class.name() == "error")
+                && matches!(error.op, Op::Record(_))
+                && rule.active().any(is_fault)
         }
     }
 }
@@ -255,6 +283,18 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     if let Outcome::Respond { body, refuses, .. } = &mut rule.outcome {
         *body = Term::new(Op::Tuple, vec![body.clone(), error.clone()]);
         *refuses = true;
+    }
+    if let Outcome::Raise { error: answer, .. } = &mut rule.outcome
+        && answer.op == Op::Response
+        && answer != error
+    {
+        *answer = Term::new(
+            Op::Response,
+            vec![
+                answer.parts[0].clone(),
+                Term::new(Op::Tuple, vec![answer.parts[1].clone(), error.clone()]),
+            ],
+        );
     }
     let passes_on = matches!(&rule.outcome, Outcome::Raise { error: raised, .. } if raised.cause() == error.cause());
     let singles_out = handler.active().any(|term| {

@@ -25,20 +25,38 @@ impl Runner<'_> {
                 Term::error(path.rsplit('.').next().unwrap_or(path), Vec::new())
             }
             Op::Text(_) | Op::Template => Term::error("error", vec![value.clone()]),
+            Op::Call(_) | Op::Tuple
+                if let Some(class) = value.label.entity.filter(|_| {
+                    value.label.sort == Sort::Object && self.language == Language::Rust
+                }) =>
+            {
+                Term::error(
+                    &self.program[class].name,
+                    value
+                        .parts
+                        .iter()
+                        .filter(|part| !matches!(part.op, Op::Null | Op::Global(..)))
+                        .cloned()
+                        .collect(),
+                )
+            }
             Op::Call(callee)
                 if callee.decl.is_none()
                     && self.language != Language::Go
                     && !value.holds_attempt() =>
             {
-                let owner = if let Op::Global(path, _) = &value.parts[0].op {
-                    path.rsplit('.').next()
-                } else {
-                    None
-                };
-                let class = owner
-                    .filter(|_| matches!(callee.name.as_str(), "new" | "from"))
-                    .unwrap_or(&callee.name);
-                Term::error(class, value.parts[1..].to_vec())
+                match &value.parts[0].op {
+                    Op::Call(_) => self.as_error(&value.parts[0]),
+                    Op::Null => Term::error(&callee.name, value.parts[1..].to_vec()),
+                    Op::Global(owner, _) | Op::Field(owner) => {
+                        let owner = owner.rsplit('.').next().filter(|owner| {
+                            owner.starts_with(char::is_uppercase)
+                                && !callee.name.starts_with(char::is_uppercase)
+                        });
+                        Term::error(owner.unwrap_or(&callee.name), value.parts[1..].to_vec())
+                    }
+                    _ => Term::error("error", value.parts[1..].to_vec()),
+                }
             }
             _ => value.clone(),
         }

@@ -92,7 +92,7 @@ impl Runner<'_> {
         if complaint.op != Op::Null && self.frames.len() == 1 {
             let (status, shown) = match value.op {
                 Op::Response => (value.parts[0].clone(), value.parts[1].clone()),
-                _ => (super::responses::view_status(&value), value.clone()),
+                _ => (super::statuses::view_status(&value), value.clone()),
             };
             let mut refuse = |run: &mut Self, complaint: Term| {
                 if let Some(line) = complaint.parts.get(1).and_then(Term::as_number) {
@@ -117,13 +117,14 @@ impl Runner<'_> {
             && self.path.last().is_some_and(|last| is_invalid(&last.term))
             && value.op != Op::Response
         {
-            return self.respond(super::responses::view_status(&value), Term::null(), true, site);
+            return self.respond(super::statuses::view_status(&value), Term::null(), true, site);
         }
         if value.op == Op::Response
-            && super::responses::is_error_status(&value.parts[0])
+            && super::statuses::is_error_status(&value.parts[0])
             && !self.only_makes_responses()
         {
-            return self.respond(value.parts[0].clone(), value.parts[1].clone(), true, site);
+            // It refuses the request only if each caller returns it in turn.
+            return self.raise(value, Channel::Returned, site);
         }
         if self.flow == Flow::Goes {
             self.emit(Outcome::Return(value), site);

@@ -3,7 +3,7 @@
 use super::{Flow, MOST_STEPS, Runner, Slot};
 use crate::ir::DeclKind;
 use crate::link::DeclRef;
-use crate::mine::rule::{Outcome, Rule, SetRole, Summary};
+use crate::mine::rule::{EffectKind, Outcome, Rule, SetRole, Summary};
 use crate::mine::term::{Digest, Op, Term};
 
 /// A function with more rules than this refers to its largest callees instead of repeating them.
@@ -40,7 +40,7 @@ impl Runner<'_> {
         };
         let (mut rules, exits) =
             (refer_to_large_callees(merge_twins(settle(rules))), settle(exits));
-        self.tidy(&mut rules);
+        self.tidy(&mut rules, value.as_ref());
         let is_search =
             !self.program.class_of(self.function).is_some_and(|class| self.world.is_store(class))
                 && exits.iter().any(|exit| exit.active().any(|test| test.op == Op::Exists));
@@ -79,11 +79,38 @@ impl Runner<'_> {
         }
     }
 
-    fn tidy(&self, rules: &mut Vec<Rule>) {
+    fn tidy(&self, rules: &mut Vec<Rule>, value: Option<&Term>) {
+        // An object that is made only to be handed to an update describes a change, not a birth.
+        let written = |wanted: fn(EffectKind) -> bool| -> Vec<Option<DeclRef>> {
+            rules
+                .iter()
+                .filter_map(|rule| match &rule.outcome {
+                    Outcome::Effect(effect) if wanted(effect.kind) => {
+                        Some(effect.thing.label.entity)
+                    }
+                    _ => None,
+                })
+                .collect()
+        };
+        let (updated, stored) = (
+            written(|kind| kind == EffectKind::Update),
+            written(|kind| matches!(kind, EffectKind::Create | EffectKind::Save)),
+        );
+        for rule in rules.iter_mut().filter(|rule| rule.depth == 0) {
+            if let Outcome::Set { target, role: role @ SetRole::InitialState, .. } =
+                &mut rule.outcome
+            {
+                let class = target.parts[0].label.entity;
+                if !stored.contains(&class) && !updated.is_empty() {
+                    *role = SetRole::State;
+                }
+            }
+        }
         // A filter is a rule of what reads; elsewhere it is part of a lookup.
-        if rules
-            .iter()
-            .any(|rule| rule.outcome.is_change() || rule.outcome.is_rejection() && rule.depth == 0)
+        if value.is_some_and(|value| value.is_condition() || value.op == Op::Count)
+            || rules.iter().any(|rule| {
+                rule.outcome.is_change() || rule.outcome.is_rejection() && rule.depth == 0
+            })
         {
             rules.retain(|rule| !matches!(rule.outcome, Outcome::Filter { .. }));
         }

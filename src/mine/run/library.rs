@@ -89,7 +89,7 @@ fn duration(amount: &Term, unit: u64) -> Term {
 
 pub fn outside_value(path: &Name, label: Label) -> Term {
     let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
-    if let Some(status) = super::responses::status_named(owner, name) {
+    if let Some(status) = super::statuses::status_named(owner, name) {
         return Term::number(f64::from(status));
     }
     match (owner.rsplit('.').next().unwrap_or(owner), name) {
@@ -349,6 +349,10 @@ impl Runner<'_> {
                 if let Some(number) = text.as_text().and_then(|text| text.parse().ok()) =>
             {
                 Term::number(number)
+            }
+            ("int" | "float", [value]) if receiver.op == Op::Null => {
+                self.calls.push(call.as_term(None));
+                value.clone()
             }
             (_, [.., value])
                 if receiver.op == Op::Null

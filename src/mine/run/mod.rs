@@ -11,16 +11,21 @@ mod expressions;
 mod finish;
 mod flow;
 mod library;
+mod lifting;
+mod loops;
+mod names;
 mod objects;
 mod optionals;
 mod queries;
 mod responses;
+mod statuses;
+mod stores;
 mod validation;
 mod writes;
 
 pub use errors::is_parser;
 pub use objects::{class_of, parent_constructors, preset_fields};
-pub use responses::{status_named, status_of_reason, view_status};
+pub use statuses::{status_named, status_of_reason, view_status};
 pub use validation::violation;
 
 use super::rule::{Condition, Rule, Site, Summary};

@@ -7,6 +7,9 @@ use crate::mine::term::{Op, Sort, Term};
 use crate::mine::vocabulary::is_state_name;
 use crate::words;
 
+/// Flags that an object keeps about itself.
+const BOOKKEEPING: &[&str] = &["cached", "changed", "dirty", "initialized", "loaded", "modified"];
+
 impl Runner<'_> {
     pub(super) fn run_assign(
         &mut self,
@@ -116,7 +119,9 @@ impl Runner<'_> {
             }
             _ if is_constructor => return,
             SetRole::Plain
-                if !is_entity || !matches!(owner.root().op, Op::This | Op::Param { .. }) =>
+                if !is_entity
+                    || value.as_bool().is_some()
+                    || !matches!(owner.root().op, Op::This | Op::Param { .. }) =>
             {
                 return;
             }
@@ -185,6 +190,11 @@ fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity:
                         (&value.op, &target.parts[0].op),
                         (Op::Param { .. }, Op::Param { .. })
                     ))
+        }
+        Op::Bool(_)
+            if last_words.last().is_some_and(|flag| BOOKKEEPING.contains(&flag.as_str())) =>
+        {
+            false
         }
         Op::Symbol(..) | Op::Bool(_) => is_entity,
         Op::Now | Op::Null => {

@@ -105,7 +105,10 @@ impl Digest<'_> {
     fn of_type(&self, tag: &str, term: &Term) -> u64 {
         Self::in_order(
             tag,
-            term.label.entity.map(|entity| Self::of_text(&self.world.program[entity].name)),
+            term.label
+                .entity
+                .filter(|class| self.world.is_entity(*class))
+                .map(|entity| Self::of_text(&self.world.program[entity].name)),
         )
     }
 

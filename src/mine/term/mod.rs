@@ -225,6 +225,9 @@ impl Term {
 
     /// The same value with nothing known about it but its label.
     fn hollow(&self) -> Term {
+        if let Op::Named(name) = &self.op {
+            return Term::named(name.clone(), self.parts[0].hollow());
+        }
         let op = Op::Global(self.label.name.clone().unwrap_or_else(|| "value".into()), None);
         let (label, identity) = (self.label.clone(), self.identity);
         Term(Arc::new(Data {

@@ -24,6 +24,7 @@ impl Term {
                 }
             }
             Op::Sentinel(_) | Op::Attempt(_) => return self.parts[0].field(name, label),
+            Op::Null => return self.clone(),
             Op::Mapped => return self.parts[1].field(name, label),
             Op::Symbol(..) if name == "value" => return self.clone(),
             Op::Choice => {
@@ -231,7 +232,7 @@ impl Term {
         cases
     }
 
-    fn map_cases(&self, change: impl Fn(&Term) -> Term) -> Term {
+    pub fn map_cases(&self, change: impl Fn(&Term) -> Term) -> Term {
         let cases = self.parts.chunks_exact(2).map(|case| (case[0].clone(), change(&case[1])));
         Term::choice(cases, change(&self.parts[self.parts.len() - 1]))
     }
