@@ -22,6 +22,7 @@ const CARRIERS: &[&str] = &[
     "exception",
     "external",
     "form",
+    "id",
     "in",
     "input",
     "options",
@@ -135,7 +136,7 @@ impl World<'_> {
             {
                 true
             }
-            Op::Global(..) => false,
+            Op::Global(..) | Op::Element => false,
             _ => match term.label.entity {
                 Some(class) => self.is_service(class),
                 None => term.label.name.as_ref().is_some_and(|name| is_plumbing_name(name)),

@@ -5,7 +5,7 @@ use super::scenarios::{Scenarios, fingerprint};
 use crate::entry::{Entry, Middleware};
 use crate::link::DeclRef;
 use crate::mine::phrase::scenario_title;
-use crate::mine::rule::Site;
+use crate::mine::rule::{Outcome, Site};
 use crate::mine::run::Runner;
 use crate::mine::term::{Digest, Op, Term};
 use crate::mine::world::World;
@@ -89,7 +89,11 @@ fn add(scenarios: &mut Scenarios, gate: &Middleware) {
     let demands = demands(world, gate);
     let mut rejections = bound_rules(world, gate);
     rejections.retain(|rule| {
-        rule.outcome.is_rejection() && (rule.is_unconditional() || scenarios.is_printed(rule))
+        {
+        // Whatever a gate answers itself, the handler does not run.
+        let redirects = matches!(&rule.outcome, Outcome::Respond { status, .. } if status.as_status().is_some_and(|status| (300..400).contains(&status)));
+        redirects || rule.outcome.is_rejection() && (rule.is_unconditional() || scenarios.is_printed(rule))
+    }
     });
     let library = gate.external.as_deref().unwrap_or(&gate.name);
     let sign_in =
@@ -130,6 +134,7 @@ fn add(scenarios: &mut Scenarios, gate: &Middleware) {
     let then = match statuses.as_slice() {
         [] => "it is rejected".to_owned(),
         [300..400] => format!("it is turned away with a {} redirect", listed[0]),
+        [first, ..] if *first < 400 => "it is turned away".to_owned(),
         _ => format!("it is rejected with {}", words::list(&listed, "or")),
     };
     let title = match (statuses.as_slice(), names.is_empty()) {

@@ -196,7 +196,7 @@ fn enforcing(program: &Program, handler: Option<DeclRef>, rules: &[Rule]) -> Opt
         .filter(|(depth, _)| *depth <= 1)
         .map(|(_, owner)| owner)
         .or_else(through)
-        .or(upstream.map(|(_, owner)| owner))
+        .or(upstream.filter(|(depth, _)| *depth == 2).map(|(_, owner)| owner))
         .or(handler)
 }
 

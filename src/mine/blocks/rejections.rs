@@ -42,8 +42,11 @@ impl<'w> Scenarios<'w> {
         match &rule.outcome {
             Outcome::Invoke { .. } | Outcome::Return(_) => false,
             Outcome::Set { role: SetRole::Plain, target, .. } => {
-                let is_in_entity =
-                    program.class_of(rule.owner).is_some_and(|class| self.world.is_entity(class));
+                let is_in_entity = program.class_of(rule.owner).is_some_and(|class| {
+                    self.world.stored.contains(&class)
+                        || self.world.is_entity(class)
+                            && program[class.file].source.path.contains("domain")
+                });
                 is_in_entity && !self.speaker.noun(target).contains("updated")
             }
             Outcome::Raise { error, channel } => {

@@ -130,6 +130,33 @@ impl Speaker<'_> {
         let is_call = matches!(value.op, Op::Call(_));
         let words = words::split(name);
         let (verb, rest) = (words.first()?.as_str(), words::join(&words[1..]));
+        if let [thing @ .., last] = words.as_slice()
+            && last == "exists"
+            && !thing.is_empty()
+            && !args.is_empty()
+        {
+            let (thing, keys) = (
+                words::join(thing),
+                words::list(&args.iter().map(|arg| self.noun(arg)).collect::<Vec<_>>(), "and"),
+            );
+            return Some(format!(
+                "{} exists for {keys}",
+                if holds { words::indefinite(&thing) } else { format!("no {thing}") }
+            ));
+        }
+        if is_call
+            && owner.is_none()
+            && args.is_empty()
+            && verb == "is"
+            && ["admin", "admin user", "authenticated", "logged in", "staff"]
+                .contains(&rest.as_str())
+        {
+            return Some(format!(
+                "{} {}",
+                be("the caller", holds),
+                as_quality(rest.trim_end_matches(" user"))
+            ));
+        }
         let subject = owner.or_else(|| {
             (verb == "can"
                 && args.first().is_some_and(|first| {

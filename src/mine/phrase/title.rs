@@ -64,6 +64,16 @@ pub fn operation_title(
         return format!("Check {}", words::humanize(&program[class].name));
     }
     let is_route = matches!(trigger, Some(Trigger::Route { .. }));
+    if is_route && own.len() > 1 && matches!(own[0].as_str(), "put" | "patch" | "post") {
+        own.remove(0);
+        let is_action = is_verb(&own[0]);
+        own.splice(
+            0..0,
+            (!is_action
+                && !matches!(trigger, Some(Trigger::Route { method, .. }) if method == "POST"))
+            .then(|| "update".to_owned()),
+        );
+    }
     if own.len() > 1 && own[0] == "handle" && is_verb(&own[1]) {
         own.remove(0);
     }
@@ -93,6 +103,13 @@ pub fn operation_title(
             Some(told)
         }
         [only] if COMPLETE.contains(&only.as_str()) => Some(own.clone()),
+        [first, ..]
+            if !is_verb(first)
+                && own.len() > 1
+                && matches!(trigger, Some(Trigger::Route { method, .. }) if method == "ANY") =>
+        {
+            Some(own.clone())
+        }
         [first, rest @ ..] if first == "on" && !rest.is_empty() => {
             Some(["handle".to_owned()].into_iter().chain(rest.iter().cloned()).collect())
         }

@@ -23,8 +23,6 @@ const EVENT_SOURCES: &[&str] = &[
     "producer",
     "publisher",
     "rabbit",
-    "signal",
-    "signals",
     "outbox",
 ];
 const MAILERS: &[&str] =
@@ -243,6 +241,11 @@ impl Runner<'_> {
     /// Events, jobs and messages.
     fn announcement(&self, spoken: &Spoken) -> Option<Effect> {
         let call = spoken.call;
+        let is_on_entity =
+            call.receiver.label.entity.is_some_and(|class| self.world.is_entity(class));
+        if is_on_entity && spoken.decl.is_some() && spoken.verb() != "enqueue" {
+            return None;
+        }
         let mut values = positional(&call.args).filter(|arg| !self.world.is_plumbing(arg));
         let says =
             |names: &[&str]| spoken.name.iter().skip(1).any(|word| names.contains(&word.as_str()));
@@ -306,7 +309,10 @@ impl Runner<'_> {
                     Term::global(if spoken.is_on(&["sms"]) { "SMS" } else { "email" })
                 }),
             ),
-            "send" if spoken.is_on(&["signal", "signals"]) || call.named("sender").is_some() => {
+            "send"
+                if spoken.is_on(&["signal", "signals"]) && spoken.decl.is_none()
+                    || call.named("sender").is_some() =>
+            {
                 (EffectKind::Event, call.receiver.clone())
             }
             "emit" | "publish" | "broadcast" | "fire" | "dispatch" | "trigger" | "notify"

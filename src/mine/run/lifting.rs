@@ -94,6 +94,9 @@ impl Runner<'_> {
                     || condition.term.holds_attempt()
                     || condition.term.membership().is_some()
             });
+            if rule.outcome.is_rejection() && self.is_about_fixed_values(original, &rule) {
+                continue;
+            }
             let always_rejects =
                 rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none();
             if rule.outcome.is_rejection() {
@@ -142,6 +145,34 @@ impl Runner<'_> {
             .filter(|value| !self.hides_its_workings(callee, summary, value))
             .map(|value| self.inlined(bind(value), call, &opaque));
         Ran { value: value.unwrap_or(opaque), raises }
+    }
+
+    /// A helper's check of its argument says nothing where the argument never varies.
+    fn is_about_fixed_values(&self, original: &Rule, lifted: &Rule) -> bool {
+        let varies = |part: &Term| match &part.op {
+            Op::Param { .. }
+            | Op::Element
+            | Op::Now
+            | Op::Varying(_)
+            | Op::Quoted(_)
+            | Op::Failed(_)
+            | Op::Caught(_)
+            | Op::Attempt(_)
+            | Op::Stated { .. } => true,
+            Op::Global(_, decl) => {
+                decl.is_some() && part.label.sort != Sort::Unknown
+                    || self.language == crate::ir::Language::Python
+            }
+            _ => part.label.entity.is_some_and(|class| !self.world.is_service(class)),
+        };
+        let tests_argument = original.active().any(|term| {
+            term.contains(|part| {
+                matches!(part.op, Op::Param { .. }) && part.label.sort == Sort::Text
+            })
+        });
+        tests_argument
+            && !lifted.is_unconditional()
+            && !lifted.active().any(|term| term.contains(varies))
     }
 
     fn is_check_of_arguments(&self, call: &Call, rule: &Rule) -> bool {
@@ -296,7 +327,7 @@ fn is_lifted(world: &World, rule: &Rule, summary: &Summary) -> bool {
     }
     match &rule.outcome {
         Outcome::Raise { channel: Channel::Fatal, .. } => summary.exits.is_empty(),
-        Outcome::Set { role: SetRole::Plain, .. } => rule.depth < 2,
+        Outcome::Set { role: SetRole::Plain | SetRole::Formula, .. } => rule.depth < 2,
         Outcome::Filter { .. } => rule.depth < 2,
         _ => {
             let is_obscure = rule.depth >= 2 && rule.active().any(Term::holds_unfollowed);

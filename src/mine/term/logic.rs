@@ -343,7 +343,13 @@ impl Term {
     /// Whether this is an instance of `class`, or that variant.
     pub fn is_a(&self, class: &Term) -> Term {
         let wanted = match &class.op {
-            Op::Global(name, _) | Op::Symbol(name, _) => name.rsplit('.').next().unwrap_or(name),
+            Op::Global(name, _) | Op::Symbol(name, _) | Op::Field(name)
+                if name.rsplit('.').next().is_some_and(|last| {
+                    !last.starts_with(char::is_lowercase) || !matches!(class.op, Op::Field(_))
+                }) =>
+            {
+                name.rsplit('.').next().unwrap_or(name)
+            }
             Op::Tuple | Op::List => {
                 return Term::any(class.parts.iter().map(|class| self.is_a(class)));
             }
