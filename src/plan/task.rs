@@ -117,10 +117,14 @@ impl Task {
         Task { statements, cuts, words }
     }
 
-    /// The text to search by. That an endpoint is wanted says nothing about where.
+    /// The text to search by. That an endpoint or a field is wanted says nothing about where.
     pub fn wish(&self) -> String {
         let wish = self.statements.join("\n");
-        if self.asks_for_entry_point() { wish.replacen("endpoint", "", 1) } else { wish }
+        match () {
+            () if self.asks_for_entry_point() => wish.replacen(" endpoint", "", 1),
+            () if self.adds_field() => wish.replacen(" field ", " ", 1),
+            () => wish,
+        }
     }
 
     fn says(&self, list: &str) -> bool {

@@ -10,6 +10,7 @@ use crate::plan::study::Study;
 /// A ranked file is named as changing only if it is at least this likely, next to the best.
 const LIKELY: f64 = 0.4;
 const MOST_BY_WORDS: usize = 3;
+const MUCH_OF_A_TASK: f64 = 0.4;
 
 #[derive(Clone, Copy)]
 pub struct Change {
@@ -47,6 +48,7 @@ impl Study<'_> {
         changes.retain(|change| self.may_change(change.file, &cuts));
         if changes.is_empty() || self.operation.is_some() && !self.is_new && !self.task.restricts()
         {
+            changes.extend(self.richest_callee().filter(|it| self.may_change(it.file, &cuts)));
             changes.extend(self.by_words(&cuts));
         }
         let mut seen = rustc_hash::FxHashSet::default();
@@ -94,6 +96,21 @@ impl Study<'_> {
         let counted =
             own.map(|it| (refusals.iter().filter(|line| self.holds(it, line)).count(), it));
         counted.filter(|(count, _)| *count > 0).max_by_key(|(count, _)| *count).map(|(_, it)| it)
+    }
+
+    /// Of all that the operation runs, the function that holds most of the task, if that is much.
+    fn richest_callee(&self) -> Option<Change> {
+        let share = |function: DeclRef| {
+            let place = self.ranking.readings[function.file.index()]
+                .places
+                .iter()
+                .find(|it| it.decl == function.decl);
+            place.map_or(0.0, |it| self.ranking.share(it.body))
+        };
+        let below = self.below(*self.trail.first()?).into_iter().skip(1);
+        let (share, function) =
+            below.map(|(it, _)| (share(it), it)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        (share >= MUCH_OF_A_TASK).then(|| at(function, Why::Words))
     }
 
     fn by_words(&self, cuts: &Terms) -> Vec<Change> {

@@ -185,7 +185,7 @@ impl<'a> Study<'a> {
     fn likeness(&self, operation: &Operation, methods: Option<&str>) -> f64 {
         let is_action = operation
             .route()
-            .is_some_and(|(_, path)| matches!(shape(path)[..], [.., "{}", last] if last != "{}"));
+            .is_some_and(|(_, path)| matches!(shape(path)[..], [.., "{}", last] if last != "{}" && !crate::words::is_plural(last)));
         let points = |holds: bool, points: f64| if holds { points } else { 0.0 };
         let is_own_verb = self.task.verb().is_some() && methods.is_none();
         match (self.task.route(), methods) {

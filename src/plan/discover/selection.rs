@@ -76,6 +76,8 @@ impl Study<'_> {
         chosen.sort_by_cached_key(|path| {
             ranked.iter().position(|other| other == path).unwrap_or(usize::MAX)
         });
+        let entity = self.changes.iter().find(|change| change.why == super::changes::Why::Entity);
+        chosen.sort_by_key(|path| entity.is_none_or(|entity| *path != self.path(entity.file)));
         chosen
             .into_iter()
             .filter_map(|path| Some(ReadFile::whole(path, self.text_of(path)?)))

@@ -5,6 +5,7 @@ use super::{Writer, distinct, label, some_of};
 use crate::entry::Entry;
 use crate::ir::DeclKind;
 use crate::link::DeclRef;
+use crate::load::Role;
 use crate::model::{Scenario, ScenarioKind};
 use crate::plan::discover::changes::{Change, Why};
 use crate::plan::discover::operations::{Operation, is_parameter};
@@ -66,7 +67,14 @@ impl Writer<'_> {
             .iter()
             .rposition(|segment| is_parameter(segment))
             .filter(|at| at + 2 >= segments.len())?;
-        (task.methods().is_none() && method != "GET" && method != "ANY")
+        // An action on a thing is a POST, unless the pattern is one that says otherwise.
+        let method = if subject + 1 < segments.len() && matches!(method, "PUT" | "PATCH") {
+            method
+        } else {
+            "POST"
+        };
+        task.methods()
+            .is_none()
             .then(|| format!("{method} {}/{verb}", segments[..=subject].join("/")))
     }
 
@@ -98,7 +106,7 @@ impl Writer<'_> {
         statuses.sort_unstable();
         let statuses: Vec<String> = distinct(statuses).iter().map(u16::to_string).collect();
         let answers = (!statuses.is_empty())
-            .then(|| format!("Today {name} answers {}.", list(&statuses, "or")));
+            .then(|| format!("Among the answers of {name} today are {}.", list(&statuses, "and")));
         [shape].into_iter().chain(answers).collect()
     }
 
@@ -106,7 +114,11 @@ impl Writer<'_> {
         let Some(operation) = self.study.operation else {
             let starts =
                 self.study.changes.iter().take(2).filter_map(|change| self.starting_point(change));
-            return starts.chain(self.stored_field()).chain(self.constants()).collect();
+            return starts
+                .chain(self.stored_field())
+                .chain(self.migration())
+                .chain(self.constants())
+                .collect();
         };
         let decisions = [
             self.pattern(&operation),
@@ -116,13 +128,14 @@ impl Writer<'_> {
             self.errors(&operation),
             self.states(),
             self.stored_field(),
+            self.migration(),
             self.constants(),
         ];
         decisions.into_iter().flatten().collect()
     }
 
     fn starting_point(&self, change: &Change) -> Option<String> {
-        let place = change.place?;
+        let place = change.place.filter(|_| change.why != Why::Entity)?;
         let at = self.line(place.file, self.study.program[place].line)?;
         let entries = distinct(self.study.entries_reaching(place).into_iter().map(label));
         let reached = if entries.is_empty() {
@@ -200,7 +213,7 @@ impl Writer<'_> {
     fn validation(&self, operation: &Operation) -> Option<String> {
         let study = self.study;
         if study.task.restricts()
-            || study.is_new && !study.task.methods().is_some_and(|it| it != "DELETE")
+            || study.is_new && study.task.methods().is_none_or(|it| it == "DELETE")
         {
             return None;
         }
@@ -307,11 +320,17 @@ impl Writer<'_> {
         })
     }
 
+    pub(super) fn growing_entity(&self) -> Option<DeclRef> {
+        self.study.changes.iter().find(|change| change.why == Why::Entity)?.place
+    }
+
     fn stored_field(&self) -> Option<String> {
-        let program = self.study.program;
-        let entity = self.study.changes.iter().find(|change| change.why == Why::Entity)?.place?;
-        let last =
-            *program.members(entity).iter().rfind(|it| program[**it].kind == DeclKind::Field)?;
+        let (program, entity) = (self.study.program, self.growing_entity()?);
+        let fields =
+            program.members(entity).iter().filter(|it| program[**it].kind == DeclKind::Field);
+        let last = *fields.max_by_key(|it| {
+            program[**it].body.is_some() || !program[**it].annotations.is_empty()
+        })?;
         let (quoted, at) = (
             self.quoted_line(last.file, program[last].line)?,
             self.line(last.file, program[last].line)?,
@@ -319,6 +338,31 @@ impl Writer<'_> {
         Some(format!(
             "**Declare the field on {}**: its others are written like {quoted} ({at}).",
             self.named(entity)
+        ))
+    }
+
+    /// The last migration that mentions the entity, in the folder of migrations nearest to it.
+    fn migration(&self) -> Option<String> {
+        let (program, entity) = (self.study.program, self.growing_entity()?);
+        let (own, name) = (self.study.path(entity.file), program[entity].name.to_lowercase());
+        let code = program
+            .files
+            .iter()
+            .filter(|it| it.source.role != Role::Test)
+            .map(|it| (&it.source.path, &it.source.text));
+        let all = code.chain(program.documents.iter().map(|it| (&it.path, &it.text)));
+        let migrations =
+            all.filter(|(path, _)| path.contains("migrat") || path.contains("alembic/"));
+        let mentions = migrations.filter_map(|(path, text)| {
+            Some((path, text.lines().position(|line| line.to_lowercase().contains(&name))?))
+        });
+        let nearness =
+            |path: &str| path.split('/').zip(own.split('/')).take_while(|(a, b)| a == b).count();
+        let (path, line) = mentions.max_by_key(|(path, _)| nearness(path))?;
+        Some(format!(
+            "**Add a migration**: {} has had them before, as at {}.",
+            self.named(entity),
+            self.cite(path, line as u32 + 1)?
         ))
     }
 

@@ -136,7 +136,7 @@ impl Writer<'_> {
     }
 
     fn existing_records(&self) -> Option<String> {
-        let entity = self.study.changes.iter().find(|change| change.why == Why::Entity)?.place?;
+        let entity = self.growing_entity()?;
         Some(format!(
             "Is the field optional, and what value does each existing {} get?",
             self.named(entity)
@@ -153,6 +153,8 @@ impl Writer<'_> {
             .absent_words()
             .into_iter()
             .filter(|word| subject.matcher().exact(word) != 0 && !is_new_verb(word));
+        // A participle tells what goes wrong; it is no name for anything.
+        let absent = absent.filter(|word| !word.ends_with("ing") && !word.ends_with("ed"));
         let absent: Vec<String> = absent.map(|word| format!("\"{word}\"")).collect();
         (!absent.is_empty()).then(|| {
             format!(

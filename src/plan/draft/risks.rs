@@ -8,8 +8,23 @@ use crate::model::{Block, Scenario};
 impl Writer<'_> {
     pub(super) fn risks(&self) -> Vec<String> {
         let functions = self.changing_functions();
+        let creators = self.creators();
         let callers = functions.iter().filter_map(|function| self.other_callers(*function));
-        self.ways_round().into_iter().chain(callers).chain(self.rules_at_risk(&functions)).collect()
+        self.ways_round()
+            .into_iter()
+            .chain(creators)
+            .chain(callers)
+            .chain(self.rules_at_risk(&functions))
+            .collect()
+    }
+
+    fn creators(&self) -> Option<String> {
+        let entity = self.growing_entity()?;
+        let callers = self.some_callers(&self.callers_of(entity))?;
+        Some(format!(
+            "{} is constructed by {callers}, which may have to set the new field.",
+            self.named(entity)
+        ))
     }
 
     fn is_other_entry(&self, entry: &Entry) -> bool {

@@ -54,6 +54,10 @@ impl Writer<'_> {
     fn outcome(&self) -> Option<String> {
         let study = self.study;
         let success = study.operation?.scenarios(ScenarioKind::Success).next()?;
+        // The miner's words for an outcome that it could not work out.
+        if success.status.is_none() && success.then == ["the request is handled"] {
+            return None;
+        }
         let own = success
             .evidence
             .iter()
@@ -183,6 +187,7 @@ impl Writer<'_> {
                 it.kind == ScenarioKind::Rejection
                     && it.phrased
                     && it.when.len() <= LONGEST_CONDITION
+                    && !it.when.contains(" is given")
                     && !matches!(it.status, Some(401 | 404 | 500..))
                     && !is_about_input(it)
             };

@@ -25,7 +25,10 @@ impl Writer<'_> {
             let names: Vec<String> =
                 functions.iter().map(|function| self.named(*function)).collect();
             bullets.extend((!names.is_empty()).then(|| {
-                format!("No test was found that directly calls any of {}.", some_of(&names, 3))
+                format!(
+                    "No test was found that directly calls {}.",
+                    crate::words::list(&names, "or")
+                )
             }));
         }
         let nearest = self.nearest_test_file().and_then(|file| self.mention(study.path(file)));
@@ -111,10 +114,10 @@ impl Writer<'_> {
 
     fn manual_check(&self) -> Option<String> {
         let operation = self.study.operation.filter(|_| self.study.is_new)?;
-        let status = operation.scenarios(ScenarioKind::Gate).find_map(|it| it.status)?;
-        Some(format!(
-            "Manual: call the new operation as someone whom {} turns away, and expect {status}.",
-            code(&operation.entry.gate()?.name)
-        ))
+        let (status, gate) = operation
+            .scenarios(ScenarioKind::Gate)
+            .filter_map(|it| Some((it.status?, it)))
+            .last()?;
+        Some(format!("Manual: see that the new operation answers {status} when {}.", gate.when))
     }
 }

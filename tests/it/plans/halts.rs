@@ -24,7 +24,7 @@ fn a_vague_task_gets_questions() {
     let id = halt(&project, "Improve payouts");
     assert_holds(
         &project.read(&state(&id, "questions.md")),
-        &["- Which operation is this about: `POST /"],
+        &["- Which operation is this about: `GET /api/payouts`"],
     );
     resumes_as(&project, &id, "Improve payouts", TASK);
 }
