@@ -56,6 +56,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         codebase,
         scope: &scope,
         capabilities: &capabilities,
+        entries: &analysis.entries().entries,
         listing: &Listing::new(&analysis.program, analysis.entries()),
         states: &States::new(&analysis.mined().machines),
         drift: comparison.map(|comparison| Drift { specs: specs.len(), comparison }),

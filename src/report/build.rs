@@ -1,11 +1,12 @@
 //! Joins what the other commands find into the data of one page.
 
-use super::data::{self, Data, Served};
+use super::data::{self, Data, EntryPoint};
 use super::sources::Sources;
 use crate::config::Severity;
 use crate::drift::{Comparison, Finding};
+use crate::entry::{Entry, Trigger};
 use crate::model::{Block, Capability, EvidenceKind, Scenario};
-use crate::routes::{Listing, OtherEntry, Route};
+use crate::routes::Listing;
 use crate::scope;
 use crate::spec::Stamp;
 use crate::states::{Machine, States};
@@ -19,6 +20,7 @@ pub struct Subject<'a> {
     pub scope: &'a scope::Report,
     /// With the names and ids that the specs give them.
     pub capabilities: &'a [Capability],
+    pub entries: &'a [Entry],
     pub listing: &'a Listing,
     pub states: &'a States,
     pub drift: Option<Drift>,
@@ -33,6 +35,8 @@ pub fn data<'a>(subject: &'a Subject) -> Data<'a> {
     let mut sources = Sources::new(subject.codebase);
     let owners = Owners::new(subject.capabilities);
     let capabilities = subject.capabilities.iter().filter(|it| !it.blocks.is_empty());
+    let (routes, others) =
+        subject.entries.iter().partition(|it| matches!(it.trigger, Trigger::Route { .. }));
     let doubt = |area: &'a scope::UncertainArea| data::Doubt {
         area: &area.area,
         reason: &area.reason,
@@ -47,8 +51,8 @@ pub fn data<'a>(subject: &'a Subject) -> Data<'a> {
         units: units(subject),
         links: links(subject.scope),
         capabilities: capabilities.map(|it| capability(it, subject, &mut sources)).collect(),
-        routes: subject.listing.routes.iter().map(|it| owners.route(it)).collect(),
-        entries: subject.listing.entries.iter().map(|it| owners.entry(it)).collect(),
+        routes: owners.entry_points(routes, &subject.listing.routes),
+        entries: owners.entry_points(others, &subject.listing.entries),
         machines: subject.states.machines.iter().map(|it| owners.machine(it)).collect(),
         doubts: subject.scope.uncertain_areas.iter().map(doubt).collect(),
         limitations: &subject.scope.limitations,
@@ -174,22 +178,28 @@ impl<'a> Owners<'a> {
         owners
     }
 
-    fn route(&self, entry: &'a Route) -> Served<'a, &'a Route> {
-        let key = (entry.app.as_str(), format!("{} {}", entry.method, entry.path));
-        Served { entry, block: self.by_entry.get(&key).copied() }
-    }
-
-    fn entry(&self, entry: &'a OtherEntry) -> Served<'a, &'a OtherEntry> {
-        let key = (entry.app.as_str(), format!("{} {}", entry.kind, entry.name));
-        Served { entry, block: self.by_entry.get(&key).copied() }
+    /// `listed` has what `routes` says of each of `found`, in the same order.
+    fn entry_points<Listed>(
+        &self,
+        found: Vec<&'a Entry>,
+        listed: &'a [Listed],
+    ) -> Vec<EntryPoint<'a, &'a Listed>> {
+        let entry_point = |(found, entry): (&'a Entry, &'a Listed)| {
+            let gates = found.middleware.iter().filter(|it| it.is_gate);
+            let block = self.by_entry.get(&(found.app.as_str(), found.label())).copied();
+            EntryPoint { entry, block, gates: gates.map(|it| it.name.as_str()).collect() }
+        };
+        found.into_iter().zip(listed).map(entry_point).collect()
     }
 
     fn machine(&self, machine: &'a Machine) -> data::Machine<'a> {
-        let transitions = machine.transitions.iter().map(|entry| {
-            let citing = self.by_line.get(&(entry.file.as_str(), entry.line));
+        let transitions = machine.transitions.iter().map(|transition| {
+            let citing = self.by_line.get(&(transition.file.as_str(), transition.line));
             // Grouping may have added a qualifier to the name.
-            let named = citing.into_iter().flatten().filter(|it| it.name.starts_with(&entry.by));
-            Served { entry, block: named.min_by_key(|it| it.name.len()).map(|it| it.id.as_str()) }
+            let named =
+                citing.into_iter().flatten().filter(|it| it.name.starts_with(&transition.by));
+            let block = named.min_by_key(|it| it.name.len()).map(|it| it.id.as_str());
+            data::Transition { transition, block }
         });
         data::Machine {
             entity: &machine.entity,

@@ -15,8 +15,8 @@ pub struct Data<'a> {
     pub units: Vec<Unit<'a>>,
     pub links: Vec<Link>,
     pub capabilities: Vec<Capability<'a>>,
-    pub routes: Vec<Served<'a, &'a Route>>,
-    pub entries: Vec<Served<'a, &'a OtherEntry>>,
+    pub routes: Vec<EntryPoint<'a, &'a Route>>,
+    pub entries: Vec<EntryPoint<'a, &'a OtherEntry>>,
     pub machines: Vec<Machine<'a>>,
     pub doubts: Vec<Doubt<'a>>,
     pub limitations: &'a [String],
@@ -83,9 +83,17 @@ pub struct Scenario<'a> {
 
 /// An entry point, and the id of the Requirement that it leads to.
 #[derive(Serialize)]
-pub struct Served<'a, Entry> {
+pub struct EntryPoint<'a, Entry> {
     #[serde(flatten)]
     pub entry: Entry,
+    pub block: Option<&'a str>,
+    pub gates: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Transition<'a> {
+    #[serde(flatten)]
+    pub transition: &'a crate::states::Transition,
     pub block: Option<&'a str>,
 }
 
@@ -94,7 +102,7 @@ pub struct Machine<'a> {
     pub entity: &'a str,
     pub field: &'a str,
     pub states: &'a [String],
-    pub transitions: Vec<Served<'a, &'a crate::states::Transition>>,
+    pub transitions: Vec<Transition<'a>>,
 }
 
 #[derive(Serialize)]

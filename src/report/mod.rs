@@ -10,9 +10,10 @@ use crate::words::printable;
 use serde_json::Value;
 
 const PAGE: &str = include_str!("web/page.html");
-const STYLE: [&str; 3] = [
+const STYLE: [&str; 4] = [
     include_str!("web/frame.css"),
     include_str!("web/content.css"),
+    include_str!("web/rows.css"),
     include_str!("web/diagrams.css"),
 ];
 /// Each module comes after those that it imports from.

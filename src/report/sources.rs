@@ -45,7 +45,8 @@ impl<'a> Sources<'a> {
             self.files.push(File { path: path.to_owned(), lines: BTreeMap::new() });
             (self.files.len() - 1, Lines::new(self.codebase.text(path).unwrap_or_default()))
         });
-        let shown = [line.saturating_sub(CONTEXT), lines.statement(line, kind).end() + CONTEXT];
+        let (first, last) = lines.statement(line, kind).into_inner();
+        let shown = [first.min(line.saturating_sub(CONTEXT)), last + CONTEXT];
         let held = &mut self.files[*file].lines;
         for number in shown[0]..=shown[1] {
             if !held.contains_key(&number) {

@@ -12,4 +12,5 @@ mod loading;
 mod pages;
 mod plans;
 mod project;
+mod report;
 mod scope;

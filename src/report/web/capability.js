@@ -29,11 +29,16 @@ function entityLink(name) {
 
 /** @param {Block} block @param {Capability} capability */
 function blockCard(block, capability) {
-  const sibling = (/** @type {string} */ name) => blockLink(capability.blocks.find((it) => it.name === name)?.id ?? null, name);
+  const sibling = (/** @type {string} */ name) =>
+    blockLink(capability.blocks.find((it) => it.name === name)?.id ?? null, name);
   const hasDrift = data.drift?.findings.some((finding) => finding.affects.some(([id]) => id === block.id));
   const head = h(
     "div.head",
-    h("h3", link("a", address("block", block.id), prose(block.name)), hasDrift ? link("a.badge.warn", address("drift"), "drift") : null),
+    h(
+      "h3",
+      link("a", address("block", block.id), prose(block.name)),
+      hasDrift ? link("a.badge.warn", address("drift"), "drift") : null,
+    ),
     h("div.entries", block.entries.map(entryLabel)),
   );
   const details = facts([
@@ -45,14 +50,17 @@ function blockCard(block, capability) {
   ]);
   const statement = withSource([h("span.words", prose(block.description)), h("span.opener", "Source")], block.evidence);
   const scenarios = block.scenarios.map((scenario) => set(scenarioRow(scenario), { "data-part": scenario.name }));
-  return set(h("article.card.block", head, set(statement, { class: "statement" }), details, scenarios), { "data-key": block.id });
+  return set(h("article.card.block", head, set(statement, { class: "statement" }), details, scenarios), {
+    "data-key": block.id,
+  });
 }
 
 /** @param {Unit | undefined} unit */
 function unitFacts(unit) {
   if (!unit) return null;
   const own = data.units.indexOf(unit);
-  const named = (/** @type {number[]} */ all) => [...new Set(all)].map((at) => link("a", unitAddress(data.units[at]), data.units[at].name));
+  const named = (/** @type {number[]} */ all) =>
+    [...new Set(all)].map((at) => link("a", unitAddress(data.units[at]), data.units[at].name));
   const calls = data.links.filter((it) => it.kind !== "shares_data");
   const shared = data.links.filter((it) => it.kind === "shares_data");
   return facts([
@@ -67,7 +75,14 @@ function unitFacts(unit) {
 export function capabilityPage(capability) {
   const section = (/** @type {Block["kind"]} */ kind) => {
     const blocks = capability.blocks.filter((block) => block.kind === kind);
-    return blocks.length > 0 && h("section", sectionHead(`${kind}s`, blocks.length), blocks.map((it) => blockCard(it, capability)));
+    return (
+      blocks.length > 0 &&
+      h(
+        "section",
+        sectionHead(`${kind}s`, blocks.length),
+        blocks.map((it) => blockCard(it, capability)),
+      )
+    );
   };
   const notes = capability.uncertainties.map((note) => h("li", prose(note)));
   return [

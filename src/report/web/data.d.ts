@@ -82,7 +82,7 @@ interface Served {
 interface EntryPoint extends Served {
   app: string;
   handler: string;
-  auth: string | null;
+  gates: string[];
 }
 
 interface Route extends EntryPoint {

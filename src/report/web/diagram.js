@@ -28,7 +28,11 @@ function sizeOf({ text, note }) {
 
 /** @param {number} x @param {number} y @param {number} degrees The way that it points; 0 is to the right. */
 export function arrowHead(x, y, degrees) {
-  return svg("path", { class: "head", d: "M0 0L-7 -3.6L-7 3.6Z", transform: `translate(${x} ${y}) rotate(${degrees})` });
+  return svg("path", {
+    class: "head",
+    d: "M0 0L-7 -3.6L-7 3.6Z",
+    transform: `translate(${x} ${y}) rotate(${degrees})`,
+  });
 }
 
 /** Where an arrow meets a node: arrows on one side of it are spread out. @param {Box} node @param {Box} next @param {number} nth */
@@ -43,7 +47,9 @@ function port(node, next, nth) {
 function arrowAlong(path) {
   const [from, to, between] = [path[0], path[path.length - 1], path.slice(1, -1)];
   const way = Math.sign(between[0].row - from.row);
-  const passed = between.flatMap((box) => [-way, way].map((side) => [box.x, box.y + (side * box.height) / 2]));
+  const passed = between
+    .filter((box) => box.height > 0)
+    .flatMap((box) => [-way, way].map((side) => [box.x, box.y + (side * box.height) / 2]));
   const isLoop = from === to;
   const turn = [-1, 1].map((side) => [between[0].x + side * 7, between[0].y]);
   const last = between[between.length - 1];
@@ -55,7 +61,10 @@ function arrowAlong(path) {
     const middle = (points[at][1] + y) / 2;
     return `C${points[at][0]} ${middle} ${x} ${middle} ${x} ${y}`;
   });
-  return [svg("path", { class: "shaft", d: `M${points[0].join(" ")}${curves.join("")}` }), arrowHead(endX, endY, entry * 90)];
+  return [
+    svg("path", { class: "shaft", d: `M${points[0].join(" ")}${curves.join("")}` }),
+    arrowHead(endX, endY, entry * 90),
+  ];
 }
 
 /** @param {Edge} edge @param {Box} box */

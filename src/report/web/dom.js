@@ -64,6 +64,11 @@ export function clip(text, longest) {
   return letters.length > longest ? `${letters.slice(0, longest - 1).join("")}…` : text;
 }
 
+/** A path or a dotted name, which may wrap before each of its parts. @param {string} text */
+export function wrapping(text) {
+  return text.split(/(?=[/.])/).flatMap((part) => [h("wbr"), part]);
+}
+
 /** @param {number} count */
 export function figure(count) {
   return count.toLocaleString("en");

@@ -2,7 +2,7 @@
 
 import { address, commas, counted, figure, h, link, prose } from "./dom.js";
 import { allBlocks, allScenarios, blockLink, data, titleOf, uncertainties, untested } from "./model.js";
-import { excerpts } from "./source.js";
+import { excerpts, placeOf } from "./source.js";
 import { empty, entryLabel, growing, pageHead, scenarioRow, sectionHead, step, stop, tabs } from "./widgets.js";
 
 /** @param {string} name @param {Scenario["kind"][]} kinds @returns {[string, () => Node]} */
@@ -35,19 +35,30 @@ function listSection(title, items, draw) {
 }
 
 export function doubtsPage() {
-  const notes = data.capabilities.flatMap((capability) => capability.uncertainties.map((note) => ({ capability, note })));
+  const notes = data.capabilities.flatMap((capability) =>
+    capability.uncertainties.map((note) => ({ capability, note })),
+  );
   return [
-    pageHead("Uncertainties and gaps", "What looks wrong or could not be worked out from the source. Each is a question for someone who knows the system."),
+    pageHead("Uncertainties and gaps", "What looks wrong or could not be worked out from the source."),
     uncertainties + data.gaps.length === 0 && empty("Nothing is uncertain, and every file was read."),
     listSection("In the rules", notes, ({ capability, note }) =>
       h("li", stop(link("a.over", address("capability", capability.name), titleOf(capability))), prose(note)),
     ),
-    listSection("In the boundaries of units", data.doubts, (it) => h("li", h("b.over", it.area), it.reason, " ", h("span.quiet", it.action))),
+    listSection("In the boundaries of units", data.doubts, (it) =>
+      h("li", h("b.over", it.area), it.reason, " ", h("span.quiet", it.action)),
+    ),
     listSection("Gaps: what could not be analysed", data.gaps, ({ file, line, reason }) =>
       h("li", h("span.place.over", line === null ? file : `${file}:${line}`), reason),
     ),
     listSection("Limits of this analysis", data.limitations, (text) => h("li", text)),
   ];
+}
+
+/** A sentence, with the words marked that another lacks. @param {string} text @param {string | null} other */
+function contrasted(text, other) {
+  const wordsOf = (/** @type {string} */ sentence) => sentence.split(/(`[^`]*`|\w+)/);
+  const known = new Set(wordsOf(other ?? text));
+  return wordsOf(text).flatMap((word, at) => (at % 2 && !known.has(word) ? [h("mark", prose(word))] : prose(word)));
 }
 
 /** @param {Finding} finding */
@@ -57,21 +68,28 @@ function findingCard({ kind, isError, scenario, was, now, affects, place }) {
   return h(
     "article.card.block.finding",
     h("div.head", title, h(`span.badge.${isError ? "bad" : "warn"}`, kind)),
-    h("div.words", was && step("Spec", was), now && step(kind === "unreadable" ? "Cause" : "Code", now)),
+    h(
+      "div.words",
+      was && step("Spec", contrasted(was, now)),
+      now && step(kind === "unreadable" ? "Cause" : "Code", contrasted(now, was)),
+    ),
     others.length > 0 && h("p.quiet", "Also affects ", commas(others)),
-    excerpts([place]),
+    kind === "removed" ? h("p.place", placeOf(place)) : excerpts([place]),
   );
 }
 
 export function driftPage() {
   if (!data.drift) {
-    const advice = "There are no specs to compare the code with. Write them with `specmine mine --all`, and run `specmine check` in CI.";
+    const advice =
+      "There are no specs to compare the code with. Write them with `specmine mine --all`, and run `specmine check` in CI.";
     return [pageHead("Drift", "Where the code has left its specs."), empty(prose(advice))];
   }
   const { specs, unmined, findings } = data.drift;
   const rest = unmined > 0 ? ` In no spec, and so not checked: ${counted(unmined, "behaviour")}.` : "";
   return [
     pageHead("Drift", `Where the code has left its ${counted(specs, "spec")}.${rest}`),
-    findings.length > 0 ? growing(findings, findingCard, h("div")) : empty("No drift: the code does what the specs say."),
+    findings.length > 0
+      ? growing(findings, findingCard, h("div"))
+      : empty("No drift: the code does what the specs say."),
   ];
 }

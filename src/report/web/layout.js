@@ -4,8 +4,8 @@
 /** @typedef {Size & { x: number, y: number, row: number, near: Box[] }} Box */
 /** @typedef {{ from: number, to: number, label: Size }} Arrow */
 
-const COLUMN_GAP = 22;
-const ROW_GAP = 26;
+const COLUMN_GAP = 30;
+const ROW_GAP = 30;
 const SWEEPS = 8;
 
 /** An order of the nodes in which only the arrows that close a cycle point back. @param {number} count @param {Arrow[]} arrows */
@@ -56,7 +56,11 @@ function settle(row, side) {
     const offset = edge + box.width / 2;
     edge += box.width + COLUMN_GAP;
     let pool = { sum: (wishes.get(box) ?? 0) - offset, members: /** @type {[Box, number][]} */ ([[box, offset]]) };
-    for (let last = pools.at(-1); last && last.sum / last.members.length > pool.sum / pool.members.length; last = pools.at(-1)) {
+    for (
+      let last = pools.at(-1);
+      last && last.sum / last.members.length > pool.sum / pool.members.length;
+      last = pools.at(-1)
+    ) {
       pool = { sum: last.sum + pool.sum, members: [...last.members, ...pool.members] };
       pools.pop();
     }

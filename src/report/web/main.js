@@ -51,7 +51,12 @@ function reveal(key, part) {
 
 function show() {
   const [name, key = "", part = ""] = currentParts();
-  const capability = name === "block" ? blocksById.get(key)?.capability : name === "capability" ? capabilitiesByName.get(key) : undefined;
+  const capability =
+    name === "block"
+      ? blocksById.get(key)?.capability
+      : name === "capability"
+        ? capabilitiesByName.get(key)
+        : undefined;
   main.replaceChildren(h("div.page", pageOf(name, key, capability)));
   document.title = `${main.querySelector("h1")?.textContent} · specmine report`;
   const current = capability ? address("capability", capability.name) : address(name);
@@ -102,13 +107,20 @@ function drawNavigation() {
   byId("project").append(h("b", data.project), h("span", "specmine report"));
   byId("nav").append(
     item(address(""), "Overview", undefined),
-    item(address("routes"), "Routes", data.routes.length),
+    item(
+      address("routes"),
+      data.entries.length > 0 ? "Entry points" : "Routes",
+      data.routes.length + data.entries.length,
+    ),
     item(address("states"), "States", data.machines.length),
     item(address("untested"), "No test", untested.length),
     item(address("uncertainties"), "Uncertainties", uncertainties),
     item(address("drift"), "Drift", data.drift?.findings.length),
     h("h2", "Capabilities"),
-    h("div.capabilities", data.capabilities.map((it) => item(address("capability", it.name), titleOf(it), it.blocks.length))),
+    h(
+      "div.capabilities",
+      data.capabilities.map((it) => item(address("capability", it.name), titleOf(it), it.blocks.length)),
+    ),
   );
 }
 

@@ -8,7 +8,7 @@ const MOST_BOXES = 9;
 const MOST_ARROWS = 16;
 /** Along the ring, for each unit. */
 const PITCH = 17;
-const LABEL_ROOM = 190;
+const LONGEST_LABEL = 26;
 const HUES = 6;
 
 /** One for each pair and direction. Shared data is drawn only where neither unit calls the other. */
@@ -31,26 +31,39 @@ function boxMap(links) {
     href: unitAddress(unit),
     hint: unit.description,
   }));
-  return flowDiagram("Map of the units", shapes, links.map(({ from, to, kind }) => ({ from, to, style: kind, lines: [] })));
+  return flowDiagram(
+    "Map of the units",
+    shapes,
+    links.map(({ from, to, kind }) => ({ from, to, style: kind, lines: [] })),
+  );
 }
 
 /** @param {Unit} unit @param {number} angle @param {number} radius @param {number} hue */
 function ringNode(unit, angle, radius, hue) {
   const isLeft = Math.cos(angle) < 0;
-  const label = { x: isLeft ? -14 : 14, "text-anchor": isLeft ? "end" : "start", transform: isLeft ? "rotate(180)" : null };
+  const label = {
+    x: isLeft ? -14 : 14,
+    "text-anchor": isLeft ? "end" : "start",
+    transform: isLeft ? "rotate(180)" : null,
+  };
   return svg(
     "a",
-    { class: `spoke hue${hue % HUES}`, href: unitAddress(unit), transform: `rotate(${(angle * 180) / Math.PI}) translate(${radius})` },
+    {
+      class: `spoke hue${hue % HUES}`,
+      href: unitAddress(unit),
+      transform: `rotate(${(angle * 180) / Math.PI}) translate(${radius})`,
+    },
     svg("title", {}, `${unit.name}: ${counted(unit.operations, "operation")}. ${unit.description}`),
     svg("circle", { r: Math.min(8, 2.5 + Math.sqrt(unit.operations) * 0.7) }),
-    svg("text", label, clip(unit.name, 26)),
+    svg("text", label, clip(unit.name, LONGEST_LABEL)),
   );
 }
 
 /** A chord that bends towards the centre, the more the further it goes. @param {UnitLink} link @param {number[]} angles @param {number} radius */
 function chord({ from, to, kind, weight }, angles, radius) {
   const pull = 0.85 - 0.8 * Math.abs(Math.sin((angles[from] - angles[to]) / 2));
-  const at = (/** @type {number} */ unit, /** @type {number} */ scale) => [Math.cos, Math.sin].map((f) => f(angles[unit]) * radius * scale);
+  const at = (/** @type {number} */ unit, /** @type {number} */ scale) =>
+    [Math.cos, Math.sin].map((f) => f(angles[unit]) * radius * scale);
   const [x, y] = at(to, 1);
   const d = `M${at(from, 1)}C${at(from, pull)} ${at(to, pull)} ${x},${y}`;
   const shaft = svg("path", { class: "shaft", d, "stroke-width": Math.min(3, 0.7 + Math.log2(weight + 1) * 0.3) });
@@ -59,15 +72,33 @@ function chord({ from, to, kind, weight }, angles, radius) {
 
 /** Units of one app lie together, with a gap before the next. @param {UnitLink[]} links @param {string[]} apps */
 function ringMap(links, apps) {
-  const slots = apps.flatMap((app) => [...data.units.filter((unit) => unit.app === app), ...(apps.length > 1 ? [null] : [])]);
-  const radius = Math.max(170, (slots.length * PITCH) / (2 * Math.PI));
+  const slots = apps.flatMap((app) => [
+    ...data.units.filter((unit) => unit.app === app),
+    ...(apps.length > 1 ? [null] : []),
+  ]);
+  const radius = Math.max(Math.min(240, 110 + 4 * slots.length), (slots.length * PITCH) / (2 * Math.PI));
   const angles = data.units.map((unit) => ((slots.indexOf(unit) + 0.5) / slots.length - 0.25) * 2 * Math.PI);
   const nodes = data.units.map((unit, at) => ringNode(unit, angles[at], radius, apps.indexOf(unit.app)));
   const arrows = links.map((link) => chord(link, angles, radius - 10));
-  const half = radius + Math.min(LABEL_ROOM, 24 + 7 * Math.max(...data.units.map((unit) => unit.name.length)));
-  const viewBox = `${-half} ${-half} ${2 * half} ${2 * half}`;
-  const picture = svg("svg", { class: "ring", role: "group", "aria-label": "Map of the units", viewBox, width: 2 * half }, arrows, nodes);
-  picture.style.setProperty("--chord-opacity", String(Math.min(0.6, 5 / Math.sqrt(links.length + 1))));
+  const reach = (/** @type {(angle: number) => number} */ towards) => {
+    const ends = data.units.map(
+      (unit, at) => towards(angles[at]) * (radius + 20 + 7 * Math.min(unit.name.length, LONGEST_LABEL)),
+    );
+    return Math.max(radius, ...ends) + 12;
+  };
+  const [side, top, bottom] = [
+    reach((angle) => Math.abs(Math.cos(angle))),
+    reach((angle) => -Math.sin(angle)),
+    reach(Math.sin),
+  ];
+  const viewBox = `${-side} ${-top} ${2 * side} ${top + bottom}`;
+  const picture = svg(
+    "svg",
+    { class: "ring", role: "group", "aria-label": "Map of the units", viewBox, width: 2 * side },
+    arrows,
+    nodes,
+  );
+  picture.style.setProperty("--chord-opacity", String(Math.min(0.6, 4 / Math.sqrt(links.length + 1))));
   lightOnFocus(picture, nodes, arrows, links);
   return picture;
 }

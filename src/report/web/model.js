@@ -6,11 +6,13 @@ import { address, byId, h, link, prose } from "./dom.js";
 export const data = JSON.parse(byId("data").textContent ?? "");
 
 export const capabilitiesByName = new Map(data.capabilities.map((it) => [it.name, it]));
-export const allBlocks = data.capabilities.flatMap((capability) => capability.blocks.map((block) => ({ capability, block })));
+export const allBlocks = data.capabilities.flatMap((capability) =>
+  capability.blocks.map((block) => ({ capability, block })),
+);
 export const blocksById = new Map(allBlocks.map((it) => [it.block.id, it]));
 export const allScenarios = allBlocks.flatMap((it) => it.block.scenarios.map((scenario) => ({ ...it, scenario })));
 export const untested = allScenarios.filter((it) => !it.scenario.test);
-export const ungated = data.routes.filter((route) => !route.auth);
+export const ungated = data.routes.filter((route) => route.gates.length === 0);
 export const uncertainties = data.capabilities.reduce((sum, it) => sum + it.uncertainties.length, data.doubts.length);
 
 /** @param {Route} route */

@@ -8,34 +8,63 @@ import { empty, pageHead, sectionHead, stop } from "./widgets.js";
 
 /** @param {string} href @param {number | null} count @param {string} tone For a count above 0. @param {string} label @param {string} note */
 function attention(href, count, tone, label, note) {
-  const number = h(`span.figure.${count === null ? "neutral" : count > 0 ? tone : "good"}`, count === null ? "–" : figure(count));
+  const number = h(
+    `span.figure.${count === null ? "neutral" : count > 0 ? tone : "good"}`,
+    count === null ? "–" : figure(count),
+  );
   return stop(link("a.card.tile", href, number, h("b", label), h("span.quiet", note)));
 }
 
 function attentionTiles() {
   const writing = ungated.filter(mayWrite).length;
-  const routes = `of ${figure(data.routes.length)}${ungated.length > 0 ? `, ${figure(writing)} of them not GET` : ""}`;
+  const routes = `of ${figure(data.routes.length)}${writing > 0 ? `, including ${counted(writing, "write")}` : ""}`;
+  const gaps = data.gaps.length > 0 ? `and ${counted(data.gaps.length, "gap")}` : "and no gaps";
   const specs = data.drift ? `against ${counted(data.drift.specs, "spec")}` : "no specs yet";
   return h(
     "div.tiles.figures",
-    data.routes.length > 0 && attention(address("routes", "ungated"), ungated.length, writing > 0 ? "bad" : "warn", "Routes with no gate", routes),
-    attention(address("untested"), untested.length, "warn", "Scenarios with no test", `of ${figure(allScenarios.length)}`),
-    attention(address("uncertainties"), uncertainties, "warn", "Uncertainties", `and ${counted(data.gaps.length, "gap")}`),
+    data.routes.length > 0 &&
+      attention(
+        address("routes", "ungated"),
+        ungated.length,
+        writing > 0 ? "bad" : "warn",
+        "Routes with no gate",
+        routes,
+      ),
+    attention(
+      address("untested"),
+      untested.length,
+      "warn",
+      "Scenarios with no test",
+      `of ${figure(allScenarios.length)}`,
+    ),
+    attention(address("uncertainties"), uncertainties, "warn", "Uncertainties", gaps),
     attention(address("drift"), data.drift?.findings.length ?? null, "bad", "Drift findings", specs),
   );
 }
 
 export function overviewPage() {
   const invariants = allBlocks.filter(({ block }) => block.kind === "Invariant").length;
-  const blocks = `${counted(allBlocks.length - invariants, "requirement")} and ${counted(invariants, "invariant")}`;
+  const blocks =
+    counted(allBlocks.length - invariants, "requirement") +
+    (invariants > 0 ? ` and ${counted(invariants, "invariant")}` : "");
   const origin = `${data.commit ? `at commit ${data.commit} ` : ""}on ${data.date}`;
   const tiles = data.capabilities.map(capabilityTile);
   return [
-    pageHead(data.project, `${blocks} in ${counted(tiles.length, "capability", "capabilities")}, read from the source ${origin}.`),
-    h("div.chips", data.stack.map((name) => h("span.chip", name))),
+    pageHead(
+      data.project,
+      `${blocks} in ${counted(tiles.length, "capability", "capabilities")}, read from the source ${origin}.`,
+    ),
+    h(
+      "div.chips",
+      data.stack.map((name) => h("span.chip", name)),
+    ),
     attentionTiles(),
     data.units.length > 0 && h("section", sectionHead("Map of units", data.units.length), unitMap()),
-    h("section", sectionHead("Capabilities", tiles.length), tiles.length > 0 ? h("div.tiles", tiles) : empty("No rules were found.")),
+    h(
+      "section",
+      sectionHead("Capabilities", tiles.length),
+      tiles.length > 0 ? h("div.tiles", tiles) : empty("No rules were found."),
+    ),
     h("p.colophon", `Made by specmine ${data.version}, which reads code and never runs it.`),
   ];
 }

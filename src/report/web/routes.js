@@ -1,6 +1,6 @@
 // The page of routes and other entry points.
 
-import { address, figure, h, link, set } from "./dom.js";
+import { address, figure, h, link, set, wrapping } from "./dom.js";
 import { blocksById, data, mayWrite, ungated } from "./model.js";
 import { empty, entryLabel, pageHead, sectionHead, shortPlace, stop, table, tabs } from "./widgets.js";
 
@@ -11,23 +11,24 @@ export function routeLabel(route) {
   return `${route.method} ${route.prefixUnknown ? "…" : ""}${route.path}`;
 }
 
-/** @param {EntryPoint} entry @param {string} label @param {Node | null} gate */
-function entryRow(entry, label, gate) {
+/** @param {EntryPoint} entry @param {string} label @param {Node | null} noGate */
+function entryRow(entry, label, noGate) {
+  const gate = entry.gates.length > 0 ? [...new Set(entry.gates)].map((name) => h("span.gate", name)) : noGate;
   const block = entry.block === null ? undefined : blocksById.get(entry.block)?.block;
   const name = block ? stop(link("a", address("block", block.id), entryLabel(label))) : entryLabel(label);
-  const handler = h("td.handler", h("span", entry.handler), shortPlace(entry));
+  const handler = h("td.handler", h("span", wrapping(entry.handler)), shortPlace(entry));
   return h("tr", h("td", name), h("td", gate), hasApps && h("td.quiet", entry.app), handler);
 }
 
 /** @param {Route} route */
 function routeRow(route) {
-  const gate = route.auth ? h("span.gate", route.auth) : h(`span.badge.${mayWrite(route) ? "bad" : "warn"}`, "none found");
-  return set(entryRow(route, routeLabel(route), gate), { class: route.auth ? null : mayWrite(route) ? "open writes" : "open" });
+  const row = entryRow(route, routeLabel(route), h(`span.badge.${mayWrite(route) ? "bad" : "warn"}`, "none found"));
+  return route.gates.length > 0 ? row : set(row, { class: mayWrite(route) ? "open writes" : "open" });
 }
 
 /** @param {OtherEntry} entry */
 function otherRow(entry) {
-  return entryRow(entry, `${entry.kind} ${entry.name}`, entry.auth ? h("span.gate", entry.auth) : null);
+  return entryRow(entry, `${entry.kind} ${entry.name}`, null);
 }
 
 /** @param {string} first */
@@ -37,17 +38,26 @@ function entryColumns(first) {
 
 /** @param {boolean} startsUngated */
 function routeTable(startsUngated) {
-  const filter = /** @type {HTMLInputElement} */ (set(h("input"), { type: "search", placeholder: "Filter", "aria-label": "Filter the routes" }));
+  const filter = /** @type {HTMLInputElement} */ (
+    set(h("input"), { type: "search", placeholder: "Filter", "aria-label": "Filter the routes" })
+  );
   /** @param {string} name @param {Route[]} routes @returns {[string, () => Node]} */
   const choice = (name, routes) => [
     `${name} ${figure(routes.length)}`,
     () => {
       const words = filter.value.toLowerCase().split(" ");
-      const kept = routes.filter((it) => words.every((word) => [routeLabel(it), it.auth, it.app, it.handler, it.file].join(" ").toLowerCase().includes(word)));
+      const kept = routes.filter((it) => {
+        const text = [routeLabel(it), ...it.gates, it.app, it.handler, it.file].join(" ").toLowerCase();
+        return words.every((word) => text.includes(word));
+      });
       return kept.length > 0 ? table(entryColumns("Route"), kept, routeRow) : empty("No route matches.");
     },
   ];
-  const choices = [choice("All", data.routes), choice("No gate", ungated), choice("No gate, not GET", ungated.filter(mayWrite))];
+  const choices = [
+    choice("All", data.routes),
+    choice("No gate", ungated),
+    choice("Writes with no gate", ungated.filter(mayWrite)),
+  ];
   const { bar, content } = tabs(choices, Number(startsUngated));
   filter.addEventListener("input", () => /** @type {HTMLElement} */ (bar.querySelector("[aria-pressed=true]")).click());
   return h("section", h("div.toolbar", bar, filter), content);
@@ -57,7 +67,10 @@ function routeTable(startsUngated) {
 export function routesPage(view) {
   const others = table(entryColumns("Entry point"), data.entries, otherRow);
   return [
-    pageHead("Routes", "A gate turns away callers who are not signed in or not allowed. A route with none may be public on purpose, check inside its handler, or sit behind a proxy that does."),
+    pageHead(
+      "Routes",
+      "A gate turns away callers who are not signed in or not allowed. A route with none may be public on purpose, check inside its handler, or sit behind a proxy that does.",
+    ),
     data.routes.length > 0 ? routeTable(view === "ungated") : empty("No HTTP routes were found."),
     data.entries.length > 0 && h("section", sectionHead("Other entry points", data.entries.length), others),
   ];

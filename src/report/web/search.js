@@ -13,21 +13,50 @@ let searchIndex;
 /** @param {string} kind @param {string} title @param {string} within @param {string} text @param {string} href @param {string[]} unshown @returns {Hit} */
 function hit(kind, title, within, text, href, unshown = []) {
   const all = plain([title, within, text, ...unshown].join(" ")).toLowerCase();
-  return { kind, title: plain(title), within: plain(within), text: plain(text), href, name: plain(title).toLowerCase(), all };
+  return {
+    kind,
+    title: plain(title),
+    within: plain(within),
+    text: plain(text),
+    href,
+    name: plain(title).toLowerCase(),
+    all,
+  };
 }
 
 /** Among equal matches, the earlier comes first. */
 function buildIndex() {
   const paths = (/** @type {Citation[]} */ citations) => citations.map((it) => data.files[it.file].path);
   return [
-    ...data.capabilities.map((it) => hit("Capability", titleOf(it), "", it.purpose, address("capability", it.name), [it.name])),
-    ...allBlocks.map(({ capability, block }) =>
-      hit(block.kind, block.name, titleOf(capability), block.description, address("block", block.id), [block.id, ...block.entities, ...block.entries, ...paths(block.evidence)]),
+    ...data.capabilities.map((it) =>
+      hit("Capability", titleOf(it), "", it.purpose, address("capability", it.name), [it.name]),
     ),
-    ...data.machines.map((it) => hit("States", `${it.entity}.${it.field}`, "", it.states.join(", "), address("states", it.entity))),
-    ...data.routes.map((it) => hit("Route", routeLabel(it), it.app, it.handler, it.block ? address("block", it.block) : address("routes"), [it.file, it.auth ?? ""])),
+    ...allBlocks.map(({ capability, block }) =>
+      hit(block.kind, block.name, titleOf(capability), block.description, address("block", block.id), [
+        block.id,
+        ...block.entities,
+        ...block.entries,
+        ...paths(block.evidence),
+      ]),
+    ),
+    ...data.machines.map((it) =>
+      hit("States", `${it.entity}.${it.field}`, "", it.states.join(", "), address("states", it.entity)),
+    ),
+    ...data.routes.map((it) =>
+      hit("Route", routeLabel(it), it.app, it.handler, it.block ? address("block", it.block) : address("routes"), [
+        it.file,
+        ...it.gates,
+      ]),
+    ),
     ...allScenarios.map(({ block, scenario: it }) =>
-      hit("Scenario", it.name, block.name, `When ${it.when}, ${it.then.join(" and ")}.`, address("block", block.id, it.name), paths(it.evidence)),
+      hit(
+        "Scenario",
+        it.name,
+        block.name,
+        `When ${it.when}, ${it.then.join(" and ")}.`,
+        address("block", block.id, it.name),
+        paths(it.evidence),
+      ),
     ),
   ];
 }
@@ -41,12 +70,25 @@ function marked(text, words) {
 export function searchPage(query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const pattern = new RegExp(`(${words.map((word) => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("|")})`, "i");
-  const score = (/** @type {Hit} */ it) => words.filter((word) => it.name.includes(word)).length;
+  // Words in the name count most; then the less else there is in the name, the better.
+  const score = (/** @type {Hit} */ it) => {
+    const inName = words.filter((word) => it.name.includes(word)).length;
+    return inName && inName + (it.kind === "Scenario" ? 0 : 1 / it.name.length);
+  };
   searchIndex ??= buildIndex();
-  const hits = searchIndex.filter((it) => words.every((word) => it.all.includes(word))).sort((a, b) => score(b) - score(a));
+  const hits = searchIndex
+    .filter((it) => words.every((word) => it.all.includes(word)))
+    .sort((a, b) => score(b) - score(a));
   const row = (/** @type {Hit} */ it) => {
     const title = h("span.name", marked(it.title, pattern), h("span.quiet", marked(it.within, pattern)));
-    return stop(link("a.hit", it.href, h("span.badge.neutral", it.kind), h("span.words", title, h("span.step", h("span", marked(it.text, pattern))))));
+    return stop(
+      link(
+        "a.hit",
+        it.href,
+        h("span.badge.neutral", it.kind),
+        h("span.words", title, h("span.step", h("span", marked(it.text, pattern)))),
+      ),
+    );
   };
   return [
     pageHead("Search", `${counted(hits.length, "result")} for “${query}”`),

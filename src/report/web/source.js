@@ -34,8 +34,12 @@ export function placeOf(citation) {
 function excerpt(citations) {
   const { lines } = data.files[citations[0].file];
   const cited = new Set(citations.map((it) => it.line));
-  const spans = citations.flatMap(({ shown: [first, last] }) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
+  const spans = citations.flatMap(({ shown: [first, last] }) =>
+    Array.from({ length: last - first + 1 }, (_, at) => first + at),
+  );
   const numbers = [...new Set(spans)].filter((number) => lines[number] !== undefined).sort((a, b) => a - b);
+  while (numbers.length > 0 && !lines[numbers[0]]) numbers.shift();
+  while (numbers.length > 0 && !lines[numbers[numbers.length - 1]]) numbers.pop();
   const indents = numbers.map((number) => (lines[number] ?? "").search(/\S/)).filter((indent) => indent >= 0);
   const shared = Math.min(...indents);
   const rows = numbers.map((number, at) => {

@@ -35,29 +35,55 @@ function stateDiagram({ entity, transitions }, states) {
   const edges = [...groups.values()].map(({ from, to, members }) => {
     return { from, to, style: marks[from]?.style === "any" ? "unchecked" : "", lines: operationLines(members) };
   });
-  return flowDiagram(`States of ${entity}`, [...marks, ...states.map((it) => ({ text: clip(it, 32), style: "state" }))], edges);
+  return flowDiagram(
+    `States of ${entity}`,
+    [...marks, ...states.map((it) => ({ text: clip(it, 32), style: "state" }))],
+    edges,
+  );
 }
 
 /** @param {Transition} it */
 function transitionRow(it) {
-  const from = it.initial ? h("i", "new") : it.from.length > 0 ? commas(it.from.map((state) => h("code", state))) : h("i", "any state");
-  return h("tr", h("td", from), h("td", h("code", it.to)), h("td", blockLink(it.block, it.by)), h("td", shortPlace(it)));
+  const from = it.initial
+    ? h("i", "new")
+    : it.from.length > 0
+      ? commas(it.from.map((state) => h("code", state)))
+      : h("i", "any state");
+  return h(
+    "tr",
+    h("td", from),
+    h("td", h("code", it.to)),
+    h("td", blockLink(it.block, it.by)),
+    h("td", shortPlace(it)),
+  );
 }
 
 /** @param {Machine} machine */
 function machineSection(machine) {
   const touched = new Set(machine.transitions.flatMap((it) => [it.to, ...it.from]));
   const untouched = machine.states.filter((state) => !touched.has(state)).map((state) => h("code", state));
-  const title = stop(link("a", address("states", machine.entity), machine.entity, h("span.quiet", `.${machine.field}`)));
-  const note = untouched.length > 0 && h("div.legend", h("span", "No transition was found to or from ", commas(untouched)));
-  const picture = h("div.picture", stateDiagram(machine, machine.states.filter((state) => touched.has(state))));
+  const title = stop(
+    link("a", address("states", machine.entity), machine.entity, h("span.quiet", `.${machine.field}`)),
+  );
+  const note =
+    untouched.length > 0 && h("div.legend", h("span", "No transition was found to or from ", commas(untouched)));
+  const picture = h(
+    "div.picture",
+    stateDiagram(
+      machine,
+      machine.states.filter((state) => touched.has(state)),
+    ),
+  );
   const rows = table(["From", "To", "By", "Source"], machine.transitions, transitionRow);
   return set(h("section.machine", h("h2", title), h("div.card", picture, note), rows), { "data-key": machine.entity });
 }
 
 export function statesPage() {
   return [
-    pageHead("States", "How each entity's status changes, and by which operation. A dashed arrow is a change for which no check of the earlier state was found."),
+    pageHead(
+      "States",
+      "How each entity's status changes, and by which operation. A dashed arrow is a change for which no check of the earlier state was found.",
+    ),
     ...(data.machines.length > 0 ? data.machines.map(machineSection) : [empty("No status transitions were found.")]),
   ];
 }

@@ -1,6 +1,6 @@
 // The pieces that several pages are made of.
 
-import { figure, h, prose, set } from "./dom.js";
+import { figure, h, prose, set, wrapping } from "./dom.js";
 import { excerpts } from "./source.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -41,7 +41,9 @@ export function growing(items, draw, list, outer = list) {
   };
   const whole = h("div", outer, more);
   more.addEventListener("click", grow);
-  new IntersectionObserver((seen) => seen.some((it) => it.isIntersecting) && grow(), { rootMargin: "600px" }).observe(more);
+  new IntersectionObserver((seen) => seen.some((it) => it.isIntersecting) && grow(), { rootMargin: "600px" }).observe(
+    more,
+  );
   grow();
   return whole;
 }
@@ -49,7 +51,13 @@ export function growing(items, draw, list, outer = list) {
 /** @template T @param {string[]} columns @param {T[]} items @param {(item: T) => Node} draw */
 export function table(columns, items, draw) {
   const body = h("tbody");
-  const head = h("thead", h("tr", columns.map((name) => h("th", name))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      columns.map((name) => h("th", name)),
+    ),
+  );
   return growing(items, draw, body, h("div.card.scrolls", h("table", head, body)));
 }
 
@@ -60,9 +68,9 @@ export function withSource(summary, citations) {
   return details;
 }
 
-/** @param {string} keyword @param {string} text */
-export function step(keyword, text) {
-  return h("span.step", h("span.keyword", keyword), h("span", prose(text)));
+/** @param {string} keyword @param {Child} sentence */
+export function step(keyword, sentence) {
+  return h("span.step", h("span.keyword", keyword), h("span", sentence));
 }
 
 /** @param {Scenario} scenario */
@@ -76,8 +84,8 @@ export function scenarioRow(scenario) {
     h(
       "span.words",
       h("span.name", prose(scenario.name), test),
-      step("When", scenario.when),
-      scenario.then.map((outcome, at) => step(at ? "And" : "Then", outcome)),
+      step("When", prose(scenario.when)),
+      scenario.then.map((outcome, at) => step(at ? "And" : "Then", prose(outcome))),
     ),
     h("span.opener", "Source"),
   ];
@@ -89,7 +97,11 @@ export function scenarioRow(scenario) {
 /** `POST /orders` or `job nightly`. @param {string} label */
 export function entryLabel(label) {
   const [kind, ...rest] = label.split(" ");
-  return h("span.entry", set(h("span.method", kind), { "data-method": kind }), h("span.path", rest.join(" ")));
+  return h(
+    "span.entry",
+    set(h("span.method", kind), { "data-method": kind }),
+    h("span.path", wrapping(rest.join(" "))),
+  );
 }
 
 /** A path by its file's name, with the whole in a tooltip. @param {Served} place */
