@@ -6,6 +6,8 @@ mod context;
 mod diff;
 mod explain;
 mod graph;
+mod man;
+mod mcp;
 mod mine;
 mod mine_json;
 mod output;
@@ -62,7 +64,9 @@ commands! {
     Plan => plan,
     Specs => specs,
     Skills => skills,
+    Mcp => mcp,
     Completions => completions,
+    Man => man,
 }
 
 /// Mines behaviour specs from source code, and fails CI when the code leaves them

@@ -39,3 +39,11 @@ fn a_closed_pipe_is_no_error() {
 fn completions_know_the_flags() {
     assert!(Project::new(&[]).succeed(&["completions", "bash"]).contains("--no-cache"));
 }
+
+#[test]
+fn the_manual_page_has_every_command_and_its_flags() {
+    let page = Project::new(&[]).succeed(&["man"]);
+    for part in [".TH specmine 1", ".SH \"SPECMINE STATES\"", r"\-\-entity", r"\-\-no\-cache"] {
+        assert!(page.contains(part), "{part} is not in:\n{page}");
+    }
+}
