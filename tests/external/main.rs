@@ -1,7 +1,10 @@
 //! The tests that need outside programs, which `.ci/run` installs: `cargo test --test external`.
 
 mod ci;
+mod install;
+mod node;
 mod openspec;
+mod schemas;
 mod services;
 mod tools;
 mod toon;
