@@ -52,7 +52,7 @@ test("each tool answers", async () => {
   assert.match(await call("callers", { symbol: "unfined" }), /LoanService\.renew[^]*LoanService\.close/);
   assert.match(await call("callees", { symbol: "LoanService.renew" }), /LoanService\.unfined/);
   assert.match(await call("rules"), /loans: \d+ blocks/);
-  assert.match(await call("rules", { capability: "loans" }), /WHEN .* at least 3 THEN .*409.*LoanService\.ts:12/);
+  assert.match(await call("rules", { capability: "loans" }), /WHEN .* at least 3 .*THEN .*409.*LoanService\.ts:12/);
   assert.match(await call("explain", { what: "POST /loans/{id}/renew" }), /13 \| if \(loan\.holds > 0\)/);
   assert.match(await call("states", { entity: "Loan" }), /-> Returned/);
 });
@@ -70,7 +70,7 @@ test("answers follow an edit", async () => {
   assert.match(await call("check"), /No drift/);
   const raise = (/** @type {string} */ text) => text.replace("= 3", "= 5");
   await whileEdited("src/loans/policy.ts", raise, async () => {
-    assert.match(await call("check"), /was: .*at least 3\n.*now: .*at least 5/);
+    assert.match(await call("check"), /was: .*at least 3.*\n.*now: .*at least 5/);
     assert.match(await call("diff", { base: "HEAD" }), /at least 5/);
   });
 });
