@@ -143,6 +143,7 @@ const TYPE_SUFFIXES: &[&str] = &[
     "document",
     "dto",
     "entity",
+    "example",
     "external",
     "form",
     "impl",

@@ -150,6 +150,10 @@ fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
         Outcome::Raise { channel: Channel::Fatal, .. } => rule
             .when()
             .contains(|part| part.label.entity.is_some_and(|class| world.is_entity(class))),
+        Outcome::Raise { .. } if is_store => rule.when().contains(|part| {
+            matches!(part.op, Op::Field(_))
+                && part.parts[0].label.entity.is_some_and(|class| world.is_entity(class))
+        }),
         Outcome::Raise { .. } | Outcome::Respond { .. } => rule.outcome.is_rejection(),
         Outcome::Set { .. } if is_store => false,
         Outcome::Set { role: SetRole::State, value, .. } => !matches!(value.op, Op::Param { .. }),

@@ -2,7 +2,7 @@
 
 use super::scenarios::{Scenarios, fingerprint};
 use crate::load::Role;
-use crate::mine::phrase::{error_name, message_of, scenario_title};
+use crate::mine::phrase::{error_name, message_of, operation_title, scenario_title};
 use crate::mine::rule::{Channel, Outcome, Rule, SetRole};
 use crate::mine::term::{Digest, Op, Term};
 use crate::mine::{run, status};
@@ -141,6 +141,38 @@ impl<'w> Scenarios<'w> {
             Outcome::Raise { error, .. } => status::of_error(self.world, self.route(), error),
             _ => None,
         }
+    }
+
+    /// A check that is too long to repeat is one rejection here. False for any other rule.
+    pub(super) fn add_referred_check(&mut self, rule: &Rule) -> bool {
+        let Outcome::Refer(check) = rule.outcome else { return false };
+        let title = operation_title(self.world.program, Some(check), None, None);
+        if !["Check", "Auth", "Validate", "Verify", "Ensure", "Assert"]
+            .iter()
+            .any(|verb| title.starts_with(verb))
+        {
+            return false;
+        }
+        let (when, fails) = (rule.when(), format!("a check of \"{title}\" fails"));
+        let scenario = Scenario {
+            kind: ScenarioKind::Rejection,
+            name: String::new(),
+            when: if rule.is_unconditional() {
+                fails.clone()
+            } else {
+                format!("{}, and {fails}", self.speaker.clause(&when))
+            },
+            then: vec!["it is rejected as that Requirement says".to_owned()],
+            status: None,
+            error: None,
+            message: None,
+            test: None,
+            phrased: self.speaker.take_phrased(),
+            rule: fingerprint(self.digest(&when), Digest::of_text("referred check")),
+            evidence: self.evidence_of(rule, EvidenceKind::Guard),
+        };
+        self.push(scenario, vec![words::capitalize(&fails)]);
+        true
     }
 
     pub(super) fn add_rejection(&mut self, rule: &Rule) {

@@ -106,6 +106,9 @@ impl<'w> Scenarios<'w> {
             }
         };
         for rule in rules.iter().filter(|rule| !rule.outcome.is_rejection()) {
+            if self.add_referred_check(rule) {
+                continue;
+            }
             if let Some(consequence) = self.consequence(rule) {
                 add(self, rule.when(), consequence);
             }
@@ -197,14 +200,7 @@ impl<'w> Scenarios<'w> {
             }
             Outcome::Refer(callee) => {
                 let title = operation_title(self.world.program, Some(*callee), None, None);
-                let is_check = ["Check", "Auth", "Validate", "Verify", "Ensure", "Assert"]
-                    .iter()
-                    .any(|verb| title.starts_with(verb));
-                (
-                    format!("the rules of \"{title}\" apply"),
-                    if is_check { EvidenceKind::Guard } else { EvidenceKind::Result },
-                    of("refer"),
-                )
+                (format!("the rules of \"{title}\" apply"), EvidenceKind::Result, of("refer"))
             }
             _ => return None,
         };

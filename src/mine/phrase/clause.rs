@@ -24,7 +24,8 @@ impl Speaker<'_> {
                     .filter(|part| !is_implied(part, &condition.parts))
                     .map(|part| self.clause(part));
                 let choices = choices.iter().map(|part| format!("either {}", self.clause(part)));
-                let clauses: Vec<String> = plain.chain(choices).collect();
+                let mut clauses: Vec<String> = plain.chain(choices).collect();
+                clauses.dedup();
                 clauses.join(
                     if clauses
                         .iter()
@@ -44,7 +45,8 @@ impl Speaker<'_> {
                         self.clause(part)
                     }
                 };
-                let clauses: Vec<String> = condition.parts.iter().map(nested).collect();
+                let mut clauses: Vec<String> = condition.parts.iter().map(nested).collect();
+                clauses.dedup();
                 clauses.join(
                     if clauses
                         .iter()
@@ -82,7 +84,7 @@ impl Speaker<'_> {
             Op::Fails => self.fails(&parts[0], holds),
             Op::Refuses => self.check(&parts[0], !holds),
             Op::Stated { words, .. } if holds => words.to_string(),
-            Op::Stated { words, .. } => format!("it is not so that {words}"),
+            Op::Stated { .. } => "the input is valid".to_owned(),
             _ => format!("{} true", be(&self.noun(test), holds)),
         }
     }
@@ -205,32 +207,23 @@ impl Speaker<'_> {
     }
 }
 
-/// "x is set" adds nothing beside a clause that says what x is.
+/// Whether another clause entails this one: "x is set" beside one that says what x is.
 fn is_implied(clause: &Term, all: &[Term]) -> bool {
     let (test, holds) = clause.literal();
-    let is_other_variant = !holds
-        && test.op == Op::Is
-        && all.iter().any(|other| {
-            other.op == Op::Is
-                && other.parts[0] == test.parts[0]
-                && matches!(other.parts[1].op, Op::Symbol(..))
-        });
-    is_other_variant
-        || clause.op == Op::IsSet
-            && all.iter().any(|other| {
-                let (other, holds) = other.literal();
-                let reads_into = |part: &Term| {
-                    matches!(part.op, Op::Field(_))
-                        && part.parts[0] == clause.parts[0]
-                        && part.parts[0].label.name.is_some()
-                        && part.parts[0].label.entity.is_none()
-                };
-                holds
-                    && (other.op == Op::Truthy && other.parts[0] == clause.parts[0]
-                        || other.op == Op::Equal
-                            && other
-                                .parts
-                                .iter()
-                                .any(|part| reads_into(part) || *part == clause.parts[0]))
-            })
+    let Some(subject) = test.parts.first() else { return false };
+    let is_inside = |value: &Term| matches!(value.op, Op::Field(_)) && value.parts[0] == *subject;
+    let is_filled = |value: &Term| matches!(value.op, Op::Symbol(..)) || value.as_text().is_some();
+    all.iter().filter(|other| *other != clause).any(|other| match (&test.op, holds, &other.op) {
+        (Op::Is, false, Op::Is) => {
+            other.parts[0] == *subject && matches!(other.parts[1].op, Op::Symbol(..))
+        }
+        (Op::IsSet, true, Op::Truthy) if other.parts[0] == *subject => true,
+        (Op::IsSet | Op::Truthy, true, Op::Equal) if other.parts[0] == *subject => {
+            is_filled(&other.parts[1])
+        }
+        (Op::IsSet | Op::Truthy, true, Op::Equal | Op::Truthy | Op::IsSet) => {
+            is_inside(&other.parts[0]) && !matches!(subject.op, Op::Call(_))
+        }
+        _ => false,
+    })
 }

@@ -13,7 +13,9 @@ impl Speaker<'_> {
         let is_thing = term.label.entity.is_some_and(|class| !self.world.is_service(class));
         match &term.op {
             Op::Index => is_thing,
-            Op::Item(0) | Op::Attempt(_) => self.is_lookup(&term.parts[0]),
+            Op::Item(0) | Op::Attempt(_) => {
+                term.label.sort != Sort::Bool && self.is_lookup(&term.parts[0])
+            }
             Op::Call(_) if term.label.sort == Sort::Bool || term.label.sort == Sort::Text => false,
             Op::Call(callee) => {
                 let is_named_so = is_lookup_name(&callee.name)

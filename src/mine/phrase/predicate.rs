@@ -53,15 +53,6 @@ const ADJECTIVES: &[&str] = &[
 impl Speaker<'_> {
     pub(super) fn truthy(&self, value: &Term, holds: bool) -> String {
         match (&value.op, value.parts.first()) {
-            (Op::Field(name), Some(result))
-                if name == "success"
-                    && matches!(&result.op, Op::Call(callee) if callee.name.starts_with("safeParse")) =>
-            {
-                return format!(
-                    "the input {} its schema",
-                    if holds { "matches" } else { "does not match" }
-                );
-            }
             (Op::Item(1), Some(lookup)) if self.is_lookup(lookup) => {
                 return self.found(lookup, holds);
             }
@@ -75,7 +66,8 @@ impl Speaker<'_> {
         }
         let noun = self.noun(value);
         let subject = noun.replacen("the given ", "the ", 1);
-        match (value.label.sort, holds) {
+        let is_read = matches!(&value.op, Op::Call(callee) if callee.name == "get");
+        match (if is_read { Sort::Unknown } else { value.label.sort }, holds) {
             _ if self.is_lookup(value) || noun == "the caller" => self.present(value, holds),
             (Sort::Bool, _) if noun.starts_with("the setting") || noun.ends_with(" setting") => {
                 format!("{noun} is {}", if holds { "on" } else { "off" })
@@ -100,7 +92,7 @@ impl Speaker<'_> {
     fn predicate(&self, value: &Term, holds: bool) -> Option<String> {
         let (name, owner, args) = match &value.op {
             Op::Field(name) => (name, value.parts.first(), &value.parts[..0]),
-            Op::Call(callee) if !self.is_lookup(value) => {
+            Op::Call(callee) if !self.is_lookup(value) && callee.name != "get" => {
                 (&callee.name, value.parts.first(), &value.parts[1..])
             }
             Op::Item(2) if matches!(&value.parts[0].op, Op::Call(callee) if callee.name == "BasicAuth") =>

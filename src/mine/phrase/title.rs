@@ -102,7 +102,7 @@ pub fn operation_title(
         {
             Some(told)
         }
-        [only] if COMPLETE.contains(&only.as_str()) => Some(own.clone()),
+        [.., last] if own.len() <= 2 && COMPLETE.contains(&last.as_str()) => Some(own.clone()),
         [first, ..]
             if !is_verb(first)
                 && own.len() > 1

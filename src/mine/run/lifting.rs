@@ -6,7 +6,7 @@ use crate::ir::{DeclKind, Language, NodeKind};
 use crate::link::DeclRef;
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
 use crate::mine::term::{Label, Op, Rewriter, Sort, Term, named_among, positional};
-use crate::mine::vocabulary::{is_plumbing_name, result_name};
+use crate::mine::vocabulary::{is_lookup_name, is_plumbing_name, result_name};
 use crate::mine::world::World;
 use crate::model::EvidenceKind;
 
@@ -181,7 +181,7 @@ impl Runner<'_> {
                 !self.world.is_plumbing(input) && !self.world.is_service_value(input)
             });
         let is_internal = rule.outcome.terms().iter().any(|error| is_internal_error(error));
-        (rule.depth == 1 || rule.depth == 2 && crate::mine::vocabulary::is_lookup_name(&call.name))
+        (rule.depth == 1 || rule.depth == 2 && is_lookup_name(&call.name))
             && !is_internal
             && (call.args.iter().any(|arg| matches!(arg.op, Op::Closure(_)))
                 || inputs
@@ -207,7 +207,14 @@ impl Runner<'_> {
         let is_builder_step =
             value.op == Op::This && name.starts_with(['w', 'W']) && !params.is_empty();
         let normalises = ["ormali", "lugify", "aniti"].iter().any(|part| name.contains(part));
+        let loses_keys = matches!(&value.op, Op::Call(inner) if inner.decl.is_none())
+            && !params.is_empty()
+            && is_lookup_name(name)
+            && !value.contains(|part| {
+                matches!(part.op, Op::Param { .. }) && !self.world.is_plumbing(part)
+            });
         is_builder_step
+            || loses_keys
             || normalises
             || (is_in_store
                 || is_search

@@ -5,7 +5,7 @@ use crate::ir::{Language, NodeKind};
 use crate::link::{DeclRef, Meaning};
 use crate::mine::declared::{self, Check};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
-use crate::mine::term::{Op, Term};
+use crate::mine::term::{Class, Op, Term};
 use crate::model::EvidenceKind;
 
 /// The condition that some check fails, and the lines that declare the checks.
@@ -24,6 +24,20 @@ pub fn violation(checks: &[Check]) -> (Term, Vec<Site>) {
 
 fn malformed() -> Term {
     Term::leaf(Op::Stated { words: "the request is malformed".into(), meaning: "malformed".into() })
+}
+
+/// What `safeParse` gives for a schema that was handed in: only that the input may not match it.
+fn unknown_schema_result(call: &Call) -> Term {
+    let mismatch = Term::leaf(Op::Stated {
+        words: "the input does not match its schema".into(),
+        meaning: "schema".into(),
+    });
+    let data = Term::labelled(Op::Global("request".into(), None), Vec::new(), call.label.clone());
+    let class = Class { lineage: Vec::new(), decl: None, is_error: false };
+    Term::new(
+        Op::Record(class.into()),
+        vec![Term::named("success", mismatch.not()), Term::named("data", data)],
+    )
 }
 
 impl Runner<'_> {
@@ -153,6 +167,9 @@ impl Runner<'_> {
             return None;
         };
         let checks = declared::checks_of_schema(self.program, self.at(object));
+        if checks.is_empty() && call.name.starts_with("safeParse") {
+            return Some(unknown_schema_result(call));
+        }
         let is_zod = call.name.to_ascii_lowercase().contains("parse");
         let returns_error = call.name.starts_with("safe") || call.name == "validate";
         let channel = if returns_error { Channel::Returned } else { Channel::Thrown };

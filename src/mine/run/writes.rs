@@ -226,6 +226,10 @@ fn is_formula(value: &Term) -> bool {
             use BinaryOp::*;
             matches!(op, Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power)
                 && value.parts.iter().all(is_number)
+                && !(*op == Add
+                    && value.parts.iter().all(|part| {
+                        matches!(part.op, Op::Call(_)) && part.label.sort != Sort::Number
+                    }))
         }
         Op::Less { .. } => {
             !value.parts.iter().any(|part| part.as_number() == Some(0.0) || part.op == Op::Count)

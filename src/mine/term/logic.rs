@@ -196,7 +196,13 @@ impl Term {
 
     fn is_certainly_present(&self) -> bool {
         use Op::*;
-        self.is_condition()
+        let is_schema = || {
+            matches!(self.op, Call(_))
+                && matches!(&self.root().op, Global(path, None) if ["zod", "joi", "yup"].iter().any(|library| path.starts_with(library)))
+        };
+        matches!(&self.op, Global(path, _) if path.rsplit('.').next().is_some_and(|name| name.starts_with("Err")))
+            || is_schema()
+            || self.is_condition()
             || self.is_constant() && self.op != Null
             || matches!(
                 self.op,

@@ -213,9 +213,15 @@ impl Term {
             parts.iter().for_each(|part| hasher.write_u64(part.identity));
         }
         let mut size = parts.iter().fold(1, |size, part| size + part.size);
-        if size > LARGEST && op.is_opaque() {
-            parts.iter_mut().filter(|part| part.size > 8).for_each(|part| *part = part.hollow());
-            size = parts.iter().fold(1, |size, part| size + part.size);
+        while size > LARGEST && op.is_opaque() {
+            let Some(largest) =
+                parts.iter_mut().max_by_key(|part| part.size).filter(|part| part.size > 8)
+            else {
+                break;
+            };
+            size -= largest.size;
+            *largest = largest.hollow();
+            size += largest.size;
         }
         let holds = parts.iter().fold(op.holds(), |holds, part| holds | part.holds);
         let identity = digest::mix(hasher.finish());
