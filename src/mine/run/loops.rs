@@ -50,8 +50,7 @@ impl Runner<'_> {
         }
         let (start, first_fork, first_exit, leaves) =
             (self.path.len(), self.passed_forks.len() as u32, self.exits.len(), self.leaves);
-        let outer =
-            std::mem::replace(&mut self.each, Some(over.cloned().unwrap_or_else(Term::null)));
+        let outer = self.each.replace(over.cloned().unwrap_or_else(Term::null));
         let outer_breaks = std::mem::take(&mut self.breaks);
         let before = self.slots.clone();
         let value = body(self);
