@@ -90,7 +90,9 @@ impl<'a> Study<'a> {
         };
         let is_certain = self.task.route().is_some() || self.task.asks_for_entry_point();
         let is_convincing = best.fit >= CONVINCING_FIT && (self.is_new || best.support >= 0.2);
-        self.operation = (is_certain || is_convincing).then_some(best);
+        // A new field belongs to its entity, not to whichever operation has the entity's name.
+        let is_about_entity = self.task.adds_field() && self.entity().is_some();
+        self.operation = (is_certain || is_convincing && !is_about_entity).then_some(best);
         self.is_new &= self.operation.is_some();
     }
 

@@ -105,7 +105,7 @@ impl Writer<'_> {
             .collect();
         statuses.sort_unstable();
         let statuses: Vec<String> = distinct(statuses).iter().map(u16::to_string).collect();
-        let answers = (!statuses.is_empty())
+        let answers = (statuses.len() > 1)
             .then(|| format!("Among the answers of {name} today are {}.", list(&statuses, "and")));
         [shape].into_iter().chain(answers).collect()
     }
