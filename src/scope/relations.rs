@@ -30,21 +30,36 @@ struct Owners<'s> {
     slices: &'s Slices<'s>,
     handlers: FxHashMap<DeclRef, usize>,
     mixed_files: FxHashSet<FileId>,
+    /// The lines at which each file declares entry points.
+    declared: FxHashMap<FileId, Vec<u32>>,
 }
 
 impl<'s> Owners<'s> {
     fn new(slices: &'s Slices<'s>) -> Self {
-        let mut owners =
-            Owners { slices, handlers: FxHashMap::default(), mixed_files: FxHashSet::default() };
+        let mut owners = Owners {
+            slices,
+            handlers: FxHashMap::default(),
+            mixed_files: FxHashSet::default(),
+            declared: FxHashMap::default(),
+        };
         for (at, slice) in slices.all.iter().enumerate() {
             for entry in slice.entries.iter().filter(|entry| !is_export(entry)) {
                 owners.handlers.extend(entry.handler.map(|handler| (handler, at)));
+                owners.declared.entry(entry.file).or_default().push(entry.line);
                 if slices.of_file(handler_file(entry)) != Some(at) {
                     owners.mixed_files.insert(handler_file(entry));
                 }
             }
         }
         owners
+    }
+
+    /// Code that declares an entry point wires units together; its calls are no work of their own.
+    fn is_wiring(&self, code: DeclRef) -> bool {
+        let decl = &self.slices.program[code];
+        let is_inside = |line: &u32| (decl.line..=decl.end_line).contains(line);
+        !self.handlers.contains_key(&code)
+            && self.declared.get(&code.file).is_some_and(|lines| lines.iter().any(is_inside))
     }
 
     fn of(&self, code: DeclRef) -> Option<usize> {
@@ -71,6 +86,7 @@ pub fn find(slices: &Slices) -> Relations {
             // A call is matched to implementations by their shape, which means little across apps.
             Some(to)
                 if site.is_dispatch && slices.all[to].unit.app != slices.all[from].unit.app => {}
+            Some(to) if to != from && owners.is_wiring(site.from) => {}
             Some(to) if to != from => {
                 *relations.between.entry((from, to, Relation::DependsOn)).or_default() += 1
             }

@@ -261,3 +261,14 @@ fn markdown_has_a_map_and_keeps_foreign_text_inert() {
     assert!(text.contains("  UNIT001 --> UNIT002\n"), "{text}");
     assert!(text.contains(r"&lt;img src=x&gt; \[a\]") && !text.contains("<img"), "{text}");
 }
+
+#[test]
+fn code_that_mounts_a_unit_does_not_depend_on_it() {
+    let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/expenses-express");
+    let report = Project::new(&[]).json(&["scope", corpus]);
+    let needs = |name: &str| {
+        let unit = items(&report["discoveredUnits"]).iter().find(|unit| unit["name"] == name);
+        unit.unwrap()["dependencyNames"].clone()
+    };
+    assert_eq!([needs("Service status"), needs("Payouts")], [json!([]), json!(["Budgets"])]);
+}

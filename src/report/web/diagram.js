@@ -56,7 +56,7 @@ function arrowAlong(path) {
   const points = [port(from, between[0], 0), ...(isLoop ? turn : passed), port(to, last, Number(isLoop))];
   const [endX, endY] = points[points.length - 1];
   const entry = Math.sign(to.row - last.row);
-  points[points.length - 1] = [endX, endY - entry * 6];
+  points[points.length - 1] = [endX, endY - entry * 2];
   const curves = points.slice(1).map(([x, y], at) => {
     const middle = (points[at][1] + y) / 2;
     return `C${points[at][0]} ${middle} ${x} ${middle} ${x} ${y}`;

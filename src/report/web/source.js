@@ -37,9 +37,10 @@ function excerpt(citations) {
   const spans = citations.flatMap(({ shown: [first, last] }) =>
     Array.from({ length: last - first + 1 }, (_, at) => first + at),
   );
-  const numbers = [...new Set(spans)].filter((number) => lines[number] !== undefined).sort((a, b) => a - b);
-  while (numbers.length > 0 && !lines[numbers[0]]) numbers.shift();
-  while (numbers.length > 0 && !lines[numbers[numbers.length - 1]]) numbers.pop();
+  const held = new Set(spans.filter((number) => lines[number] !== undefined));
+  const isBlankEdge = (/** @type {number} */ number) =>
+    !lines[number] && !(held.has(number - 1) && held.has(number + 1));
+  const numbers = [...held].filter((number) => !isBlankEdge(number)).sort((a, b) => a - b);
   const indents = numbers.map((number) => (lines[number] ?? "").search(/\S/)).filter((indent) => indent >= 0);
   const shared = Math.min(...indents);
   const rows = numbers.map((number, at) => {
