@@ -54,7 +54,7 @@ impl Output {
         let listed =
             gaps.iter().map(|g| GapJson { file: &g.file, line: g.line, reason: &g.reason });
         let envelope = Envelope { schema_version: SCHEMA_VERSION, body, gaps: listed.collect() };
-        Ok(Output::text(serde_json::to_string_pretty(&envelope)? + "\n", gaps))
+        Ok(Output::text(crate::words::json(&envelope)?, gaps))
     }
 
     pub(super) fn print(self, context: &Context) -> anyhow::Result<ExitCode> {

@@ -27,9 +27,6 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     match args.format {
         Format::Text => Ok(Output::text(routes::text(&listing), &gaps)),
         Format::Json => Output::json(&listing, &gaps),
-        Format::Openapi => Ok(Output::text(
-            serde_json::to_string_pretty(&routes::openapi(&listing))? + "\n",
-            &gaps,
-        )),
+        Format::Openapi => Ok(Output::text(crate::words::json(&routes::openapi(&listing))?, &gaps)),
     }
 }

@@ -32,7 +32,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         SkillFolder::read(if scope == Scope::Project { &root } else { &home }.join(folder))
     });
     let stdout = match args.format {
-        Format::Json => serde_json::to_string_pretty(&inventory.manifest())? + "\n",
+        Format::Json => crate::words::json(&inventory.manifest())?,
         Format::Names => inventory.names(),
         Format::Markdown => inventory.markdown(),
     };

@@ -35,7 +35,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let records: Vec<Record> = records.filter(is_wanted).collect();
     let stdout = match args.format {
         Format::Toon => specs::toon(&records),
-        Format::Json => serde_json::to_string_pretty(&records)? + "\n",
+        Format::Json => crate::words::json(&records)?,
     };
     Ok(Output { stdout, warnings, ..Output::default() })
 }

@@ -13,6 +13,10 @@ pub fn split(identifier: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut word = String::new();
     for (at, &c) in chars.iter().enumerate() {
+        if c.is_ascii_lowercase() {
+            word.push(c);
+            continue;
+        }
         if (!c.is_alphanumeric() || starts_word(&chars, at)) && !word.is_empty() {
             words.push(std::mem::take(&mut word));
         }
