@@ -9,6 +9,8 @@ use std::ops::{Index, IndexMut};
 
 /// Routers that mount each other twice over double the routes at every level.
 const MAX_VISITS: usize = 100_000;
+/// How many ways may lead to one router. Mounts that double then leave visits for other routers.
+const MAX_WAYS: u32 = 256;
 const MAX_DEPTH: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -187,7 +189,8 @@ impl<'p> Tree<'p> {
         let (mounted, roots): (Vec<_>, Vec<_>) = self.ids().partition(|id| self[*id].is_mounted);
         for root in roots.into_iter().chain(mounted) {
             let is_root = !matches!(self[root].kind, Kind::Group | Kind::Fragment);
-            if is_root && !walk.seen[root.0 as usize] && walk.cut.is_none() {
+            let may_be_below_cut = self[root].is_mounted && walk.cut.is_some();
+            if is_root && walk.ways[root.0 as usize] == 0 && !may_be_below_cut {
                 let is_unknown = self[root].kind == Kind::Part;
                 walk.visit(root, &Place { is_unknown, ..Place::default() });
             }
@@ -208,10 +211,13 @@ struct Place<'t> {
 
 struct Walk<'t, 'p> {
     tree: &'t Tree<'p>,
-    seen: Vec<bool>,
+    /// How often each router has been entered.
+    ways: Vec<u32>,
     trail: Vec<RouterId>,
     /// Each with the prefix of the router that holds it.
     layers: Vec<(&'t Layer, String)>,
+    /// Those of the routers on the trail; the last one runs first.
+    error_handlers: Vec<&'t ErrorHandler>,
     found: Vec<Found<'p>>,
     visits: usize,
     cut: Option<NodeRef>,
@@ -219,9 +225,9 @@ struct Walk<'t, 'p> {
 
 impl<'t, 'p> Walk<'t, 'p> {
     fn new(tree: &'t Tree<'p>) -> Self {
-        let (trail, layers, found) = Default::default();
-        let seen = vec![false; tree.routers.len()];
-        Walk { tree, seen, trail, layers, found, visits: 0, cut: None }
+        let (trail, layers, error_handlers, found) = Default::default();
+        let ways = vec![0; tree.routers.len()];
+        Walk { tree, ways, trail, layers, error_handlers, found, visits: 0, cut: None }
     }
 
     fn visit(&mut self, id: RouterId, above: &Place<'t>) {
@@ -229,18 +235,25 @@ impl<'t, 'p> Walk<'t, 'p> {
         if self.trail.contains(&id) {
             return;
         }
-        self.seen[id.0 as usize] = true;
+        self.ways[id.0 as usize] += 1;
+        let is_worn = self.ways[id.0 as usize] > MAX_WAYS;
         self.trail.push(id);
+        let outer = self.error_handlers.len();
+        self.error_handlers.extend(router.items.iter().rev().filter_map(|item| match item {
+            Item::Errors(handler) => Some(handler),
+            _ => None,
+        }));
         let none = [Piece::default()];
         let has_path = !router.paths.is_empty() && !above.replaces_prefix;
         for piece in if has_path { &router.paths[..] } else { &none } {
             self.visits += 1;
-            if self.visits > MAX_VISITS || self.trail.len() > MAX_DEPTH {
+            if is_worn || self.visits > MAX_VISITS || self.trail.len() > MAX_DEPTH {
                 self.cut.get_or_insert(router.site);
                 break;
             }
             self.visit_items(router, &place_of(router, piece, above));
         }
+        self.error_handlers.truncate(outer);
         self.trail.pop();
     }
 
@@ -279,13 +292,7 @@ impl<'t, 'p> Walk<'t, 'p> {
         let handler = router.handler.clone().unwrap_or_default();
         let path = if place.prefix.is_empty() { "/" } else { &place.prefix };
         let middleware = self.middleware(path, handler.is_public);
-        let error_handlers: Vec<_> = (self.trail.iter().rev())
-            .flat_map(|id| &self.tree[*id].items)
-            .filter_map(|item| match item {
-                Item::Errors(handler) => Some(handler.clone()),
-                _ => None,
-            })
-            .collect();
+        let error_handlers: Vec<_> = self.error_handlers.iter().rev().copied().cloned().collect();
         let mut nearest = self
             .trail
             .iter()
