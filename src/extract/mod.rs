@@ -90,6 +90,9 @@ impl Extractor {
             facts.problems.push(whole_file(reason));
         }
         facts.nodes.shrink_to_fit();
+        facts.decls.shrink_to_fit();
+        facts.locals.shrink_to_fit();
+        facts.marks.shrink_to_fit();
         Ok(facts)
     }
 

@@ -22,7 +22,7 @@ pub struct DeclLinks {
 #[derive(Default)]
 pub struct Shape {
     pub members: Vec<DeclRef>,
-    /// `members`, sorted by name.
+    /// `members`, in `name_order`.
     by_name: Vec<DeclRef>,
     /// What its methods assign to `self.name`.
     pub attributes: FxHashMap<Name, Attribute>,
@@ -39,6 +39,11 @@ pub struct Attribute {
 }
 
 const MAX_ANCESTORS: usize = 64;
+
+/// Length first, so that a search seldom has to compare text.
+fn name_order(name: &str) -> (usize, &str) {
+    (name.len(), name)
+}
 
 pub fn own_links(file: FileId, facts: &FileFacts, is_script: bool) -> Vec<DeclLinks> {
     let link = |id: DeclId| {
@@ -78,7 +83,7 @@ pub fn own_links(file: FileId, facts: &FileFacts, is_script: bool) -> Vec<DeclLi
     }
     for shape in links.iter_mut().filter_map(|it| it.shape.as_mut()) {
         shape.by_name = shape.members.clone();
-        shape.by_name.sort_by_key(|member| &facts[member.decl].name);
+        shape.by_name.sort_by_key(|member| name_order(&facts[member.decl].name));
     }
     links
 }
@@ -120,7 +125,7 @@ impl Program {
 
     pub(super) fn members_named(&self, class: DeclRef, name: &str) -> &[DeclRef] {
         let all = self.shape(class).map_or(&[][..], |shape| &shape.by_name);
-        let rest = &all[all.partition_point(|it| self[*it].name.as_str() < name)..];
+        let rest = &all[all.partition_point(|it| name_order(&self[*it].name) < name_order(name))..];
         &rest[..rest.iter().take_while(|it| self[**it].name == name).count()]
     }
 
@@ -198,7 +203,7 @@ impl Program {
             let mut by_name = self.members(class).to_vec();
             by_name.sort_by_key(|it| {
                 (
-                    &self[*it].name,
+                    name_order(&self[*it].name),
                     self.is_test(*it),
                     is_for_other_platform(&self[it.file].source.path),
                 )

@@ -84,6 +84,7 @@ pub fn infer(program: &Program) -> Vec<Table> {
     tables.par_iter_mut().zip(files()).for_each(|(table, file)| {
         Inference::new(program, std::slice::from_mut(table), file).infer_nodes();
         table.outline = Outline::default();
+        table.answers.shrink_to_fit();
     });
     tables
 }

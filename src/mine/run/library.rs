@@ -130,6 +130,9 @@ pub fn compared(left: Term, right: Term, op: BinaryOp) -> (Term, Term) {
     }
 }
 
+/// How far up a chain a logger is looked for. Every link asks, so without an end it is quadratic.
+const LONGEST_LOG_CHAIN: usize = 100;
+
 pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
     let Some(name) = facts.last_name(call.callee) else { return false };
     if name.starts_with("Fatal") || name.starts_with("Panic") {
@@ -155,7 +158,7 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
         }
         _ => return matches!(name.as_str(), "print" | "println" | "debug"),
     };
-    loop {
+    for _ in 0..LONGEST_LOG_CHAIN {
         let is_logger = |name: &Name| {
             let name = name.trim_start_matches('_');
             [
@@ -193,6 +196,7 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
             _ => return false,
         };
     }
+    false
 }
 
 impl Runner<'_> {
