@@ -13,4 +13,5 @@ mod pages;
 mod plans;
 mod project;
 mod report;
+mod robustness;
 mod scope;
