@@ -8,7 +8,7 @@ use crate::group::Units;
 use crate::link::{self, File, Program};
 use crate::load::{Document, Role, SourceFile, Sources};
 use crate::model::{Capability, Gap, Mined};
-use crate::{group, mine};
+use crate::{group, mine, stopwatch};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -46,7 +46,9 @@ impl Analysis {
         let Inputs { mut sources, user_queries, config, max_files } = inputs;
         let queries = Queries::new(&sources, &user_queries)?;
         let files = extract(std::mem::take(&mut sources.files), &queries, aids);
+        stopwatch::lap("extract");
         let program = link::link(files, std::mem::take(&mut sources.documents));
+        stopwatch::lap("link");
         Ok(Analysis {
             program,
             config,
@@ -60,16 +62,18 @@ impl Analysis {
     }
 
     pub fn entries(&self) -> &EntryPoints {
-        self.entries.get_or_init(|| entry::find(&self.program, &self.config))
+        let find = || stopwatch::after("entry", entry::find(&self.program, &self.config));
+        self.entries.get_or_init(find)
     }
 
     pub fn mined(&self) -> &Mined {
         let mine = || mine::mine(&self.program, self.entries(), &self.config, self.max_files);
-        self.mined.get_or_init(mine)
+        self.mined.get_or_init(|| stopwatch::after("mine", mine()))
     }
 
     pub fn units(&self) -> &Units {
-        self.units.get_or_init(|| Units::find(&self.program, self.entries(), &self.config))
+        let find = || Units::find(&self.program, self.entries(), &self.config);
+        self.units.get_or_init(|| stopwatch::after("units", find()))
     }
 
     pub fn capabilities(&self) -> &[Capability] {

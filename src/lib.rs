@@ -10,6 +10,8 @@ mod excerpt;
 mod explain;
 mod extract;
 mod frontmatter;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod fuzz;
 mod grammar;
 mod graph;
 mod group;
@@ -25,6 +27,7 @@ mod routes;
 mod scope;
 mod spec;
 mod states;
+mod stopwatch;
 mod survey;
 mod words;
 

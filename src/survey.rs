@@ -6,6 +6,7 @@ use crate::ir::{DeclKind, Name};
 use crate::link::{DeclRef, File, Program};
 use crate::load::{Document, Role, SourceFile, Sources};
 use crate::model::{Block, Capability, Gap};
+use crate::stopwatch;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +50,7 @@ pub struct Codebase {
 
 impl Survey {
     fn new(analysis: &Analysis) -> Survey {
-        let capabilities = analysis.capabilities().to_vec();
+        let capabilities = stopwatch::after("capabilities", analysis.capabilities()).to_vec();
         let ids = || capabilities.iter().flat_map(|c| &c.blocks).map(|block| block.id.as_str());
         let positions: FxHashMap<&str, usize> = ids().zip(0..).collect();
         let placed =

@@ -5,6 +5,7 @@ use crate::analysis::{Aids, Analysis, Inputs};
 use crate::cache::Cache;
 use crate::config::{self, Config};
 use crate::load::{self, Folder};
+use crate::stopwatch;
 use crate::survey::Codebase;
 use anyhow::{Context as _, bail};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -64,7 +65,7 @@ impl Context {
         let root = self.root(target);
         let folder = Folder::open(&root)?;
         let config = self.config(&root)?;
-        let sources = load::load(&folder, &config)?;
+        let sources = stopwatch::after("load", load::load(&folder, &config)?);
         if !sources.files.is_empty() {
             let user_queries = load::user_queries(&folder, &config)?;
             return Ok(Inputs { sources, user_queries, config, max_files: None });
@@ -87,7 +88,7 @@ impl Context {
 
     /// As `analyse`, for the commands that need no more than a survey.
     pub fn survey(&self, inputs: Inputs) -> anyhow::Result<&'static Codebase> {
-        let codebase = Codebase::new(inputs, &self.aids)?;
+        let codebase = stopwatch::after("survey", Codebase::new(inputs, &self.aids)?);
         self.aids.progress.finish_and_clear();
         Ok(Box::leak(Box::new(codebase)))
     }

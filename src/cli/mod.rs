@@ -21,6 +21,7 @@ mod specs;
 mod states;
 mod writing;
 
+use crate::stopwatch;
 use clap::{ColorChoice, Parser};
 use context::{Context, Target};
 use output::Output;
@@ -111,8 +112,10 @@ struct Global {
 pub fn run() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let context = Context::new(global);
+    stopwatch::lap("start");
     let result = on_pool(&context, || command.run(&context));
     context.aids.progress.finish_and_clear();
+    stopwatch::lap("render");
     result.and_then(|output| output.print(&context)).unwrap_or_else(|error| {
         output::print_error(&error, &context);
         ExitCode::from(CANNOT_DO_THE_JOB)

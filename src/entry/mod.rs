@@ -23,6 +23,8 @@ mod rules;
 mod select;
 mod tree;
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub use path::{Piece, is_under, join as join_paths};
 pub use points::*;
 
 use crate::config::Config;

@@ -1,0 +1,164 @@
+//! `cargo bench -- FOLDER…` times each stage of `mine --all` beside bare parsing, and beside the
+//! indexers that are installed. It works on a copy, and reports the best of a few rounds.
+
+use anyhow::{Context, Result, ensure};
+use cpu_time::ProcessTime;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+use tree_sitter::{Language, Parser};
+
+const ROUNDS: usize = 3;
+const SKIPPED: [&str; 4] = ["node_modules", "vendor", "dist", "target"];
+/// Each builds its index from nothing, in the current folder.
+const PEERS: [&[&str]; 2] =
+    [&["codegraph", "init", "--yes"], &["code-graph-mcp", "incremental-index"]];
+
+/// CPU seconds by stage, in the order in which they ran.
+type Stages = Vec<(String, f64)>;
+
+struct Source {
+    path: PathBuf,
+    language: Language,
+    text: Vec<u8>,
+}
+
+fn main() -> Result<()> {
+    let given = std::env::args().skip(1).filter(|argument| !argument.starts_with("--"));
+    let mut folders: Vec<PathBuf> = given.map(PathBuf::from).collect();
+    if folders.is_empty() {
+        folders.push(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus"));
+    }
+    folders.iter().try_for_each(|folder| measure(folder).context(folder.display().to_string()))
+}
+
+fn measure(folder: &Path) -> Result<()> {
+    let paths = files_in(folder)?;
+    let sources: Vec<Source> = paths.iter().filter_map(|path| source(folder, path)).collect();
+    ensure!(!sources.is_empty(), "no supported source");
+    let lines = sources.iter().flat_map(|source| &source.text).filter(|&&b| b == b'\n').count();
+    let mut floor = f64::MAX;
+    let mut rounds = Vec::new();
+    for _ in 0..ROUNDS {
+        floor = floor.min(parse(&sources)?);
+        rounds.push(cold_warm_and_edited(&copy(folder, &paths)?, &sources)?);
+    }
+    let best = [0, 1, 2].map(|run| {
+        let runs = rounds.iter().map(|round| &round[run]);
+        runs.min_by(|a, b| total(a).total_cmp(&total(b))).expect("there are rounds")
+    });
+
+    println!("\n{}: {} files, {lines} lines; CPU seconds", folder.display(), sources.len());
+    println!("{:16}{:>8}{:>8}{:>8}", "", "cold", "warm", "edit");
+    let row = |name: &str, figure: &dyn Fn(&Stages) -> f64| {
+        println!("{name:16}{}", best.map(|stages| format!("{:8.3}", figure(stages))).concat());
+    };
+    for (name, _) in best[0] {
+        row(name, &|stages| stages.iter().find(|it| it.0 == *name).map_or(0.0, |it| it.1));
+    }
+    row("total", &total);
+    row("× bare parsing", &|stages| total(stages) / floor);
+    println!("{:16}{floor:8.3}", "bare parsing");
+    for command in PEERS {
+        match peer(command, &copy(folder, &paths)?) {
+            Ok(seconds) => println!("{:16}{seconds:8.3}", command[0]),
+            Err(reason) => println!("{:16}{reason}", command[0]),
+        }
+    }
+    Ok(())
+}
+
+fn total(stages: &Stages) -> f64 {
+    stages.iter().map(|(_, seconds)| seconds).sum()
+}
+
+/// Relative paths, without what is hidden, ignored or built.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.require_git(false).filter_entry(|it| !SKIPPED.iter().any(|name| it.file_name() == *name));
+    let mut paths = Vec::new();
+    for entry in walk.sort_by_file_path(Path::cmp).build() {
+        let entry = entry?;
+        if entry.file_type().is_some_and(|kind| kind.is_file()) {
+            paths.push(entry.path().strip_prefix(folder)?.to_owned());
+        }
+    }
+    Ok(paths)
+}
+
+fn source(folder: &Path, path: &Path) -> Option<Source> {
+    let language = match path.extension()?.to_str()? {
+        _ if path.to_string_lossy().contains(".min.") => return None,
+        "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        "tsx" => tree_sitter_typescript::LANGUAGE_TSX,
+        "js" | "jsx" | "mjs" | "cjs" => tree_sitter_javascript::LANGUAGE,
+        "py" => tree_sitter_python::LANGUAGE,
+        "go" => tree_sitter_go::LANGUAGE,
+        "java" => tree_sitter_java::LANGUAGE,
+        "rs" => tree_sitter_rust::LANGUAGE,
+        _ => return None,
+    };
+    let text = fs::read(folder.join(path)).ok()?;
+    Some(Source { path: path.to_owned(), language: language.into(), text })
+}
+
+fn parse(sources: &[Source]) -> Result<f64> {
+    let mut parser = Parser::new();
+    let start = ProcessTime::try_now()?;
+    for source in sources {
+        parser.set_language(&source.language)?;
+        std::hint::black_box(parser.parse(&source.text, None));
+    }
+    Ok(start.try_elapsed()?.as_secs_f64())
+}
+
+/// A scratch folder with the files under `repo`.
+fn copy(folder: &Path, paths: &[PathBuf]) -> Result<TempDir> {
+    let scratch = TempDir::new()?;
+    for path in paths {
+        let target = scratch.path().join("repo").join(path);
+        fs::create_dir_all(target.parent().context("a file has a folder")?)?;
+        fs::write(target, fs::read(folder.join(path))?)?;
+    }
+    Ok(scratch)
+}
+
+fn cold_warm_and_edited(scratch: &TempDir, sources: &[Source]) -> Result<[Stages; 3]> {
+    let (cold, warm) = (mine(scratch)?, mine(scratch)?);
+    let edited = &sources[sources.len() / 2];
+    fs::write(scratch.path().join("repo").join(&edited.path), [b"\n", &edited.text[..]].concat())?;
+    Ok([cold, warm, mine(scratch)?])
+}
+
+fn mine(scratch: &TempDir) -> Result<Stages> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_specmine"));
+    command.args(["mine", "repo", "--all", "--out", "specs"]).current_dir(scratch);
+    let output =
+        command.env("SPECMINE_CACHE_DIR", "cache").env("SPECMINE_TIMINGS", "1").output()?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{stderr}");
+    let stage = |line: &str| {
+        let mut words = line.strip_prefix("timing ")?.split(' ');
+        Some((words.next()?.to_owned(), words.next()?.parse().ok()?))
+    };
+    Ok(stderr.lines().filter_map(stage).collect())
+}
+
+/// The shell's `times` ends with the user and system time of its children, as `0m1.5s 0m0.2s`.
+fn peer(command: &[&str], scratch: &TempDir) -> Result<f64> {
+    const NOT_FOUND: i32 = 127;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "\"$@\" >/dev/null && times", "sh"]).args(command);
+    let output =
+        shell.env("DO_NOT_TRACK", "1").current_dir(scratch.path().join("repo")).output()?;
+    ensure!(output.status.code() != Some(NOT_FOUND), "not installed");
+    ensure!(output.status.success(), "failed with {}", output.status);
+    let seconds = |time: &str| {
+        let (minutes, seconds) = time.strip_suffix('s')?.split_once('m')?;
+        Some(minutes.parse::<f64>().ok()? * 60.0 + seconds.parse::<f64>().ok()?)
+    };
+    let times = String::from_utf8(output.stdout)?;
+    let used: Option<f64> = times.split_whitespace().skip(2).map(seconds).sum();
+    used.context("`times` printed something else")
+}

@@ -1,0 +1,5 @@
+//! Fuzzes spec Markdown.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| specmine::fuzz::spec(bytes));
