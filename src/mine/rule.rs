@@ -1,7 +1,7 @@
 //! A rule is conditions and an outcome. A summary is all the rules of one function, those of the
 //! functions it calls included, in terms of its own parameters.
 
-use super::term::Term;
+use super::term::{Op, Term};
 use crate::ir::Name;
 use crate::link::{DeclRef, FileId};
 use crate::model::EvidenceKind;
@@ -223,8 +223,27 @@ impl Rule {
             .map(|condition| &condition.term)
     }
 
+    /// The condition to state. "Not the first case" gives way to the case that it is, if all the
+    /// others are rejected.
     pub fn when(&self) -> Term {
-        Term::all(self.active().cloned())
+        let mut clauses = Vec::new();
+        for term in self.active() {
+            let is_remainder =
+                term.op == Op::Any || term.membership().is_some_and(|test| !test.holds);
+            let passed = self
+                .conditions
+                .iter()
+                .filter(|condition| is_remainder && condition.passed)
+                .map(|condition| &condition.term);
+            let before = clauses.len();
+            clauses.extend(
+                passed
+                    .filter(|fact| term.given([*fact].into_iter()).as_bool() == Some(true))
+                    .cloned(),
+            );
+            clauses.extend((clauses.len() == before).then(|| term.clone()));
+        }
+        Term::all(clauses)
     }
 
     /// What a rejection proves about a state for the code that gets past it.

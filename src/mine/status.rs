@@ -67,6 +67,27 @@ pub fn of_error(world: &World, entry: Option<&Entry>, error: &Term) -> Option<u1
         }
     }
     own.or_else(|| is_unhandled(world, entry, &error).then_some(500))
+        .filter(|_| !has_shared_advice(world, entry, &error))
+}
+
+/// Whether advice in another module may take the error: Spring finds it by scanning, we cannot.
+fn has_shared_advice(world: &World, entry: &Entry, error: &Term) -> bool {
+    let program = world.program;
+    let app = program.app_of(entry.file);
+    let is_used = |module: &crate::link::App| {
+        module.folder != app.folder
+            && (module.name.contains("common")
+                || app.dependencies.iter().any(|dependency| dependency.ends_with(&module.name)))
+    };
+    let names_it = |annotation: &str| {
+        error.class().is_some_and(|class| {
+            class.lineage.iter().any(|name| annotation.contains(name.as_str()))
+        }) || annotation.contains("(Exception.class")
+            || annotation.contains(" Exception.class")
+    };
+    world.advice.iter().any(|(handler, annotation)| {
+        is_used(program.app_of(handler.file)) && names_it(program.text(*annotation))
+    })
 }
 
 /// The handlers that may get the error, the one registered for its nearest class first.

@@ -27,6 +27,8 @@ pub struct World<'p> {
     /// The functions of Rust's `From` impls.
     pub conversions: Vec<DeclRef>,
     pub dispatch: Dispatch,
+    /// Spring's `@ExceptionHandler` annotations, wherever they are.
+    pub advice: Vec<(DeclRef, NodeRef)>,
 }
 
 #[derive(Default)]
@@ -87,6 +89,11 @@ impl<'p> World<'p> {
             .par_iter()
             .map(|&class| (class, part_of(program, class, stored.contains(&class))))
             .collect();
+        let handles = |decl: DeclRef| {
+            program[decl.file].facts.annotation(&program[decl].annotations, "ExceptionHandler")
+        };
+        let advice =
+            decls().filter_map(|decl| Some((decl, decl.file.node(handles(decl)?)))).collect();
         let conversions = decls().filter(|decl| program[*decl].name == "from").collect();
         let mut world = World {
             program,
@@ -96,6 +103,7 @@ impl<'p> World<'p> {
             stored,
             parts,
             models: FxHashMap::default(),
+            advice,
             conversions,
             dispatch,
         };

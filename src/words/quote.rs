@@ -73,7 +73,11 @@ pub fn code(text: &str) -> String {
     if let Some((cut, _)) = shown.char_indices().nth(LONGEST_QUOTE) {
         shown.replace_range(cut.., "…");
     }
-    if shown.is_empty() { "`\"\"`".to_owned() } else { format!("`{shown}`") }
+    if shown.is_empty() {
+        format!("`\"{}\"`", if text.is_empty() { "" } else { " " })
+    } else {
+        format!("`{shown}`")
+    }
 }
 
 /// A line of source for a terminal, cut if long. Beside the name of a secret, a string of one word

@@ -45,6 +45,7 @@ impl<'a> Lowering<'a, '_> {
                 return self.required(part.first(), part);
             }
             "comparison_operator" => return self.comparison(part),
+            "binary_operator" if part.field_text("operator") == "&" => return self.bit_chain(part),
             "binary_operator" | "boolean_operator" => {
                 let (left, right) = (self.operand(part, "left"), self.operand(part, "right"));
                 match operator(part.field_text("operator")) {
@@ -144,6 +145,33 @@ impl<'a> Lowering<'a, '_> {
             },
             _ => unnamed(self.expression(part)),
         }
+    }
+
+    /// The grammar binds `^` tighter than `&`; Python does the opposite.
+    fn bit_chain(&mut self, whole: Flat<'a>) -> NodeId {
+        let (mut groups, mut pending) = (vec![Vec::new()], vec![Some(whole)]);
+        while let Some(next) = pending.pop() {
+            match next.map(|part| {
+                (part, if part.is("binary_operator") { part.field_text("operator") } else { "" })
+            }) {
+                None => groups.push(Vec::new()),
+                Some((part, sign @ ("&" | "^"))) => {
+                    pending.extend(part.field("right").map(Some));
+                    pending.extend((sign == "^").then_some(None));
+                    pending.extend(part.field("left").map(Some));
+                }
+                Some((part, _)) => {
+                    let operand = self.expression(part);
+                    groups.last_mut().into_iter().for_each(|group| group.push(operand));
+                }
+            }
+        }
+        let terms: Vec<NodeId> = groups
+            .into_iter()
+            .filter_map(|group| self.builder.join(BinaryOp::BitAnd, group, whole))
+            .collect();
+        let joined = self.builder.join(BinaryOp::BitXor, terms, whole);
+        joined.unwrap_or_else(|| self.builder.opaque(Vec::new(), whole))
     }
 
     fn instance_test(&mut self, call: Flat<'a>) -> NodeId {

@@ -22,6 +22,12 @@ fn strings_have_their_values() {
 }
 
 #[test]
+fn and_binds_tighter_than_xor() {
+    body("return a & 1 ^ b", "return (($a BitAnd 1) BitXor b)");
+    body("return a ^ b & (1 ^ c)", "return ($a BitXor (b BitAnd (1 BitXor c)))");
+}
+
+#[test]
 fn comparisons_are_plain_operators() {
     body(
         "return 1 < a <= 3, a not in b, a is not None, isinstance(a, (B, C))",

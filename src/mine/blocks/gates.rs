@@ -1,6 +1,6 @@
 //! The scenario that each gate gives an operation, and whom the gates let in.
 
-use super::inputs::bound_rules;
+use super::inputs::{bound_rules, for_method};
 use super::scenarios::{Scenarios, fingerprint};
 use crate::entry::{Entry, Middleware};
 use crate::link::DeclRef;
@@ -26,7 +26,7 @@ const SIGN_IN_GATES: &[(&str, Option<u16>)] = &[
 /// Adds a scenario for each gate, and gives the gates' functions.
 pub fn scenarios(scenarios: &mut Scenarios, entry: &Entry) -> Vec<DeclRef> {
     let gates = || entry.middleware.iter().filter(|middleware| middleware.is_gate);
-    gates().for_each(|gate| add(scenarios, gate));
+    gates().for_each(|gate| add(scenarios, entry, gate));
     gates().filter_map(|gate| gate.function).collect()
 }
 
@@ -84,7 +84,7 @@ fn roles_in(expression: &str) -> Option<(&'static str, Vec<&str>)> {
     Some((kind, inside.split(',').map(|role| role.trim().trim_matches(['\'', '"'])).collect()))
 }
 
-fn add(scenarios: &mut Scenarios, gate: &Middleware) {
+fn add(scenarios: &mut Scenarios, entry: &Entry, gate: &Middleware) {
     let world = scenarios.world;
     let demands = demands(world, gate);
     let mut rejections = bound_rules(world, gate);
@@ -95,6 +95,11 @@ fn add(scenarios: &mut Scenarios, gate: &Middleware) {
         redirects || rule.outcome.is_rejection() && (rule.is_unconditional() || scenarios.is_printed(rule))
     }
     });
+    let is_followed = !rejections.is_empty();
+    let rejections = for_method(entry, &rejections);
+    if is_followed && rejections.is_empty() {
+        return;
+    }
     let library = gate.external.as_deref().unwrap_or(&gate.name);
     let sign_in =
         SIGN_IN_GATES.iter().find(|(name, _)| gate.function.is_none() && library.contains(name));

@@ -29,7 +29,8 @@ pub fn of_entries<'e>(
     let gates = gates::scenarios(&mut scenarios, entry);
     let mut rules = inputs::rules(world, entry, common);
     rules.extend(summary.rules.iter().cloned());
-    scenarios.add_rules(rules, &summary.exits);
+    scenarios
+        .add_rules(inputs::for_method(entry, &rules), &inputs::for_method(entry, &summary.exits));
 
     let enforced = enforcing(program, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;

@@ -298,6 +298,18 @@ impl<'w> Scenarios<'w> {
                 status: None,
             });
         }
+        let mut previous = String::new();
+        for line in &mut consequences {
+            let Some((each, rest)) =
+                line.text.split_once(", ").filter(|(each, _)| each.starts_with("for each of "))
+            else {
+                continue;
+            };
+            let is_repeated = std::mem::replace(&mut previous, each.to_owned()) == each;
+            if is_repeated {
+                line.text = format!("for each of them, {rest}");
+            }
+        }
         let state = machines::required_state(&self.rules).filter(|_| is_success);
         let subject =
             if self.route().is_some() && self.is_entry { "the request" } else { "the call" };

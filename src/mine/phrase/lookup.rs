@@ -216,7 +216,7 @@ impl Speaker<'_> {
         if self.is_owner(receiver)
             && self
                 .type_noun(receiver)
-                .is_some_and(|class| !class.contains("path") && class != noun)
+                .is_some_and(|class| !class.is_empty() && !class.contains("path") && class != noun)
         {
             subject = format!("{subject} of {}", self.noun(receiver));
         }

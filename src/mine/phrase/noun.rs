@@ -291,6 +291,8 @@ impl Speaker<'_> {
             (REQUEST, "headers" | "method" | "session" | "cookies") => {
                 format!("the request's {word}")
             }
+            ("the vars", _) => format!("the given {word}"),
+            ("the context", _) => format!("the {word}"),
             (REQUEST, _) => format!("the given {word}"),
             _ if owner_noun.matches("'s ").count() >= 2
                 || owner_noun.contains(['`', '('])

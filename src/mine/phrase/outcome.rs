@@ -170,7 +170,11 @@ impl Speaker<'_> {
     }
 
     fn thing(&self, thing: &Term) -> String {
-        match (&thing.op, self.type_noun(thing)) {
+        let is_one = thing.label.sort == Sort::Object;
+        match (
+            &thing.op,
+            self.type_noun(thing).map(|class| if is_one { words::singular(&class) } else { class }),
+        ) {
             (Op::Global(..), Some(class)) => format!("the {class}"),
             (Op::Global(name, _), None) if name.contains(' ') => format!("the {name}"),
             (Op::Global(name, _), None) => {
@@ -183,7 +187,9 @@ impl Speaker<'_> {
             ) if thing.label.sort != Sort::Collection && self.noun(thing) != "the caller" => {
                 format!("the {class}")
             }
-            _ => self.noun(thing),
+            _ => Some(self.noun(thing))
+                .filter(|noun| noun != "the caller")
+                .unwrap_or_else(|| "the signed-in user".to_owned()),
         }
     }
 

@@ -293,7 +293,9 @@ impl Speaker<'_> {
             };
         };
         let input = subject.parts.iter().enumerate().find(|(at, part)| {
-            !(self.world.is_plumbing(part) || *at == 0 && self.world.is_service_value(part))
+            !(matches!(part.op, Op::Global(..))
+                || self.world.is_plumbing(part)
+                || *at == 0 && self.world.is_service_value(part))
         });
         let format = match callee.name.as_str() {
             "Atoi" | "ParseInt" | "ParseUint" | "parseInt" | "parseLong" | "int" => {

@@ -202,6 +202,7 @@ impl Runner<'_> {
                 Term::error(path.rsplit('.').nth(1).unwrap_or(path), call.args)
             }
             Op::Param { .. } => {
+                self.calls.push(call.as_term(None));
                 self.emit(
                     Outcome::Invoke { callee: callee.clone(), args: call.args.clone() },
                     self.site(node),
@@ -389,7 +390,9 @@ fn prepared_response(callee: &Term) -> Option<Term> {
     match (&callee.op, callee.parts.as_slice()) {
         (Op::Closure(_), [response]) => Some(response.clone()),
         (Op::Choice, _) if callee.cases().any(|case| prepared_response(case).is_some()) => {
-            Some(callee.map_cases(|case| prepared_response(case).unwrap_or_else(Term::null)))
+            // Where there is no closure, there is no call either.
+            let last = callee.cases().filter_map(prepared_response).last()?;
+            Some(callee.map_cases(|case| prepared_response(case).unwrap_or_else(|| last.clone())))
         }
         _ => None,
     }

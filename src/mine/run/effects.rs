@@ -206,6 +206,16 @@ impl Runner<'_> {
             found.extend(
                 self.facts.last_name(*object).into_iter().flat_map(|name| words::split(name)),
             );
+            // A client that sits in a constant is known by the constant's name.
+            let mut root = *object;
+            while let crate::ir::NodeKind::Member { object, .. } = self.facts[root].kind {
+                root = object;
+            }
+            if let (crate::ir::NodeKind::Name(name), None) =
+                (&self.facts[root].kind, call.receiver.label.entity)
+            {
+                found.extend(words::split(name));
+            }
         }
         let mut link = &call.receiver;
         for _ in 0..6 {

@@ -190,6 +190,7 @@ impl Runner<'_> {
                 if self.language == Language::Go
                     && second.op == Op::Null
                     && super::errors::is_parser(&callee.name)
+                    && !callee.name.contains("arse")
                     && first.label.entity.is_none() =>
             {
                 first.relabel(|label| label.sort = Sort::Bool).truthy()

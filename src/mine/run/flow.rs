@@ -109,7 +109,24 @@ impl Runner<'_> {
     }
 
     pub(super) fn settled(&self, condition: &Term) -> Term {
-        condition.truthy().given(self.path.iter().map(|known| &known.term))
+        let known = self.path.iter().map(|known| &known.term);
+        let condition = condition.truthy().given(known.clone());
+        // Where one of several things is known to hold, not all of them can fail.
+        let contradicts = |assumed: &Term| {
+            let mut facts: Vec<&Term> = assumed.conjuncts().iter().collect();
+            for fact in &self.path {
+                facts.extend(Some(&fact.term).filter(|fact| fact.op != Op::Any));
+            }
+            known.clone().any(|fact| {
+                fact.op == Op::Any && fact.given(facts.iter().copied()).as_bool() == Some(false)
+            })
+        };
+        match condition.as_bool() {
+            None if known.clone().all(|fact| fact.op != Op::Any) => condition,
+            None if contradicts(&condition) => Term::bool(false),
+            None if contradicts(&condition.not()) => Term::bool(true),
+            _ => condition,
+        }
     }
 
     fn side(&mut self, condition: Term, work: impl FnOnce(&mut Self) -> Term) -> Side {

@@ -96,6 +96,10 @@ pub fn outside_value(path: &Name, label: Label) -> Term {
         ("time", _) if let Some(unit) = unit_in(name) => Term::leaf(Op::Duration(unit)),
         ("BigDecimal" | "BigInteger" | "Decimal", "ZERO") => Term::number(0.0),
         ("BigDecimal" | "BigInteger" | "Decimal", "ONE") => Term::number(1.0),
+        ("http", _) if let Some(method) = name.strip_prefix("Method") => {
+            Term::text(method.to_uppercase())
+        }
+        ("current_user", _) => Term::global("current_user").field(&name.into(), label),
         ("Boolean", "TRUE" | "FALSE") => Term::bool(name == "TRUE"),
         (owner, _)
             if owner.starts_with(char::is_uppercase)
@@ -353,6 +357,14 @@ impl Runner<'_> {
                 if let Some(number) = text.as_text().and_then(|text| text.parse().ok()) =>
             {
                 Term::number(number)
+            }
+            // Each of these gives something else every time.
+            ("next" | "pop" | "shift" | "recv", [])
+                if !is_free
+                    && !matches!(receiver.op, Op::Filtered)
+                    && receiver.label.name.is_some() =>
+            {
+                Term::labelled(Op::Quoted(self.at(call.node)), Vec::new(), call.label.clone())
             }
             ("int" | "float", [value]) if receiver.op == Op::Null => {
                 self.calls.push(call.as_term(None));

@@ -213,7 +213,12 @@ impl Runner<'_> {
             && !value.contains(|part| {
                 matches!(part.op, Op::Param { .. }) && !self.world.is_plumbing(part)
             });
-        is_builder_step
+        let hands_over = matches!(value.op, Op::Call(_))
+            && value.parts.iter().any(|part| matches!(part.op, Op::Closure(_)))
+            && value.parts.len() == 2
+            && !matches!(value.parts[0].op, Op::Global(..) | Op::Null);
+        hands_over
+            || is_builder_step
             || loses_keys
             || normalises
             || (is_in_store
