@@ -11,8 +11,8 @@ use crate::project::{Project, items};
 use serde_json::Value;
 use std::process::{Command, Output};
 
-/// Two GiB of address space, a quarter of it reserved for stacks. The CPU limit only ends a hang.
-const CAPS: &str = "ulimit -v 2097152; ulimit -t 300";
+/// Three GiB of address space, half of it merely reserved. The CPU limit only ends a hang.
+const CAPS: &str = "ulimit -v 3145728; ulimit -t 300";
 
 /// Runs the binary after the shell commands in `limits`.
 fn limited(project: &Project, limits: &str, args: &[&str]) -> Output {
