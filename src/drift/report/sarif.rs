@@ -43,7 +43,7 @@ pub fn sarif(findings: &[Finding], prefix: &str, gaps: &[Gap]) -> serde_json::Re
             "results": Vec::from_iter(findings.iter().map(result)),
         }],
     });
-    Ok(crate::words::json(&log)?)
+    crate::words::json(&log)
 }
 
 /// Even in plain text, `[a](b)` is a link (section 3.11.6) and `{0}` a placeholder (3.11.5).
