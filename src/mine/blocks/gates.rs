@@ -113,6 +113,18 @@ fn add(scenarios: &mut Scenarios, entry: &Entry, gate: &Middleware) {
             .map(|(_, status)| *status)
             .filter(|_| library != "express-jwt" || statuses.is_empty()),
     );
+    let exits = gate
+        .function
+        .and_then(|function| world.summary(function))
+        .map_or(&[][..], |summary| &summary.exits);
+    let answers =
+        exits.iter().map(|exit| exit.outcome.terms()[0]).filter(|value| value.op == Op::Response);
+    statuses.extend(
+        answers
+            .filter_map(|answer| answer.parts[0].as_status())
+            .filter(|status| (300..400).contains(status))
+            .map(Some),
+    );
     statuses.sort_unstable();
     statuses.dedup();
     let statuses: Vec<u16> = statuses.into_iter().collect::<Option<_>>().unwrap_or_default();

@@ -205,8 +205,10 @@ impl<'w> Scenarios<'w> {
             _ => return None,
         };
         let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
-        let each =
-            rule.each.as_ref().filter(|each| !matches!(each.op, Op::Null | Op::List | Op::Tuple));
+        let each = rule.each.as_ref().filter(|each| {
+            !matches!(each.op, Op::Null | Op::List | Op::Tuple)
+                && !matches!(&each.op, Op::Call(callee) if callee.name == "range")
+        });
         let text = each.map_or(text.clone(), |each| {
             format!("for each of {}, {text}", self.speaker.noun(each))
         });

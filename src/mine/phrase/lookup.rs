@@ -177,6 +177,12 @@ impl Speaker<'_> {
     }
 
     fn call_keys(&self, call: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
+        if matches!(&call.op, Op::Call(callee) if matches!(callee.name.as_str(), "exclude" | "Not" | "not_" | "whereNot"))
+        {
+            self.keys(&call.parts[0], keys, filters);
+            filters.push("some values excluded".to_owned());
+            return;
+        }
         if matches!(call.parts[0].op, Op::Call(_) | Op::Equal) && !self.is_owner(&call.parts[0]) {
             self.call_keys(&call.parts[0], keys, filters);
         }

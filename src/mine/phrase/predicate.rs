@@ -53,7 +53,14 @@ const ADJECTIVES: &[&str] = &[
 impl Speaker<'_> {
     pub(super) fn truthy(&self, value: &Term, holds: bool) -> String {
         match (&value.op, value.parts.first()) {
-            (Op::Item(1), Some(lookup)) if self.is_lookup(lookup) => {
+            (Op::Item(1), Some(lookup))
+                if value
+                    .label
+                    .name
+                    .as_deref()
+                    .is_none_or(|name| ["ok", "found", "exists", "present"].contains(&name))
+                    && self.is_lookup(lookup) =>
+            {
                 return self.found(lookup, holds);
             }
             (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
@@ -160,7 +167,7 @@ impl Speaker<'_> {
         });
         let Some(subject) = subject
             .map(|subject| self.noun(subject))
-            .filter(|subject| subject != "the request" || verb == "is")
+            .filter(|subject| subject != "the request" || verb == "is" && is_call)
         else {
             let is_test = is_call
                 && (value.label.sort == Sort::Bool
@@ -310,7 +317,12 @@ impl Speaker<'_> {
             (Some(format), Some((_, input))) => {
                 format!("{} {format}", be(&self.noun(input), !holds))
             }
-            _ if callee.name == "Decode" => {
+            _ if callee.name == "Decode"
+                && subject.contains(|part| {
+                    matches!(part.op, Op::Param { .. })
+                        && matches!(part.label.name.as_deref(), Some("r" | "req" | "request" | "c"))
+                }) =>
+            {
                 format!("the request body is {}", if holds { "malformed" } else { "well-formed" })
             }
             _ if self.is_lookup(subject) => {

@@ -391,8 +391,11 @@ fn prepared_response(callee: &Term) -> Option<Term> {
         (Op::Closure(_), [response]) => Some(response.clone()),
         (Op::Choice, _) if callee.cases().any(|case| prepared_response(case).is_some()) => {
             // Where there is no closure, there is no call either.
-            let last = callee.cases().filter_map(prepared_response).last()?;
-            Some(callee.map_cases(|case| prepared_response(case).unwrap_or_else(|| last.clone())))
+            let prepared = |(when, case): (Term, Term)| Some((when, prepared_response(&case)?));
+            let mut cases: Vec<(Term, Term)> =
+                callee.guarded_cases().into_iter().filter_map(prepared).collect();
+            let (_, last) = cases.pop()?;
+            Some(Term::choice(cases, last))
         }
         _ => None,
     }

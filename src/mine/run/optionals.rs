@@ -167,6 +167,10 @@ impl Runner<'_> {
             ("is_some_and", Some(test)) => {
                 Term::all([receiver.is_set(), self.if_present(test, call)])
             }
+            ("is_ok_and", Some(test)) => {
+                let passes = self.call_value(test, vec![success_value(receiver)], call.node);
+                Term::all([self.has_failed(receiver).not(), passes])
+            }
             ("is_none_or", Some(test)) => {
                 Term::any([receiver.is_set().not(), self.if_present(test, call)])
             }

@@ -98,6 +98,11 @@ impl Runner<'_> {
             return;
         }
         self.set_slot(Slot::Field(target.clone()), value.clone());
+        if matches!(owner.op, Op::Record(_)) {
+            // The state that a constructor gave is not the one that the new entity is stored with.
+            let is_overwritten = |rule: &Rule| matches!(&rule.outcome, Outcome::Set { target: first, role: SetRole::InitialState, .. } if rule.depth > 0 && first.op == target.op && first.parts[0].label.entity == owner.label.entity);
+            self.rules.retain(|rule| !is_overwritten(rule));
+        }
         let is_marked =
             self.world.mark(self.at(node)).is_some_and(|mark| mark.node("transition").is_some());
         let is_constructor = self.program[self.function].kind == DeclKind::Constructor;

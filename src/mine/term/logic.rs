@@ -202,6 +202,7 @@ impl Term {
         };
         matches!(&self.op, Global(path, _) if path.rsplit('.').next().is_some_and(|name| name.starts_with("Err")))
             || is_schema()
+            || matches!(&self.op, Global(name, Some(_)) if name.ends_with("Schema"))
             || matches!(self.op, Call(_)) && self.label.name.as_deref() == Some("schema")
             || self.is_condition()
             || self.is_constant() && self.op != Null

@@ -232,7 +232,7 @@ impl Term {
         cases
     }
 
-    pub fn map_cases(&self, change: impl Fn(&Term) -> Term) -> Term {
+    fn map_cases(&self, change: impl Fn(&Term) -> Term) -> Term {
         let cases = self.parts.chunks_exact(2).map(|case| (case[0].clone(), change(&case[1])));
         Term::choice(cases, change(&self.parts[self.parts.len() - 1]))
     }
