@@ -1,4 +1,9 @@
 //! specmine reads a codebase and says what it does.
+//!
+//! The stages are `load`, `extract`, `link`, `entry`, `mine` and `group`, and each uses only those
+//! before it. `analysis` runs them; the other modules turn their results into one command's output.
+//! The same sources always give the same bytes, and a file that cannot be read costs only itself.
+//! `docs/architecture.md` has the map.
 
 mod analysis;
 mod cache;
