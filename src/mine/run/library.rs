@@ -295,7 +295,7 @@ impl Runner<'_> {
             {
                 now()
             }
-            ("Date" | "time" | "timeNow" | "nowFunc", []) if is_free => now(),
+            ("Date" | "time", []) if is_free => now(),
             ("Since", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, &now(), time),
             ("Until", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, time, &now()),
             ("timedelta", [only]) => match &only.op {

@@ -296,7 +296,9 @@ impl Runner<'_> {
     pub(super) fn store_in_map(&mut self, map: &Term, value: Term, node: NodeId) {
         let is_entity = value.label.entity.is_some_and(|class| self.world.is_entity(class))
             && value.label.sort == Sort::Object;
-        let is_cache = matches!(&map.op, Op::Field(name) | Op::Global(name, _) if name.to_ascii_lowercase().contains("cache"));
+        let says_cache = |name: &str| name.to_ascii_lowercase().contains("cache");
+        let is_cache = says_cache(&self.program[self.function].name)
+            || matches!(&map.op, Op::Field(name) | Op::Global(name, _) if says_cache(name));
         if is_entity && !is_cache && matches!(map.root().op, Op::This | Op::Global(..)) {
             self.emit(
                 Outcome::Effect(Effect {
