@@ -1,4 +1,4 @@
-//! The scenario that each gate gives an operation, and whom the gates let in.
+//! The scenario that each gate gives an operation.
 
 use super::inputs::{bound_rules, for_method};
 use super::scenarios::{Scenarios, fingerprint};
@@ -31,7 +31,7 @@ pub fn scenarios(scenarios: &mut Scenarios, entry: &Entry) -> Vec<DeclRef> {
 }
 
 /// The fixed values that a gate is given: roles, permissions and scopes.
-fn demands(world: &World, gate: &Middleware) -> Vec<Term> {
+pub fn demands(world: &World, gate: &Middleware) -> Vec<Term> {
     let Some((site, call)) =
         gate.site.and_then(|site| Some((site, world.program[site.file].facts.call(site.node)?)))
     else {
@@ -64,7 +64,7 @@ fn demands(world: &World, gate: &Middleware) -> Vec<Term> {
     found
 }
 
-fn demand_name(demand: &Term) -> &str {
+pub fn demand_name(demand: &Term) -> &str {
     match &demand.op {
         Op::Text(name) | Op::Symbol(name, _) | Op::Field(name) => name,
         Op::Global(path, _) => path.rsplit('.').next().unwrap_or(path),
@@ -73,7 +73,7 @@ fn demand_name(demand: &Term) -> &str {
 }
 
 /// The roles of a Spring expression that is a single `hasRole` or one of its kin.
-fn roles_in(expression: &str) -> Option<(&'static str, Vec<&str>)> {
+pub fn roles_in(expression: &str) -> Option<(&'static str, Vec<&str>)> {
     let (function, rest) = expression.trim().split_once('(')?;
     let inside = rest.strip_suffix(')').filter(|inside| !inside.contains('('))?;
     let kind = match function {
@@ -197,39 +197,4 @@ fn add(scenarios: &mut Scenarios, entry: &Entry, gate: &Middleware) {
         evidence: evidence.collect(),
     };
     scenarios.push(scenario, names);
-}
-
-/// Who may use an entry point, as far as its gates say.
-pub fn audience(world: &World, entry: &Entry) -> Option<String> {
-    let mut audience = None;
-    for gate in entry.middleware.iter().filter(|middleware| middleware.is_gate) {
-        let demands = demands(world, gate);
-        let spoken = demands
-            .iter()
-            .map(demand_name)
-            .chain([gate.name.as_str()])
-            .flat_map(words::split)
-            .collect::<Vec<_>>();
-        let is_role_gate = spoken.iter().any(|word| word == "role" || word == "roles");
-        let role = demands
-            .first()
-            .filter(|_| is_role_gate && demands.len() == 1)
-            .map(demand_name)
-            .and_then(|role| match roles_in(role) {
-                Some((_, roles)) => roles.first().filter(|_| roles.len() == 1).copied(),
-                None => Some(role),
-            });
-        let is_for_admins = demands.len() <= 1
-            && spoken.iter().any(|word| matches!(word.as_str(), "admin" | "superuser"))
-            && !spoken.iter().any(|word| word == "or");
-        audience = match role.map(|role| words::humanize(role.trim_start_matches("ROLE_"))) {
-            _ if is_for_admins => Some("admins".to_owned()),
-            Some(role) if !role.is_empty() => Some(format!("users with the {role} role")),
-            _ if !demands.is_empty() && gate.external.is_none() => {
-                Some("permitted users".to_owned())
-            }
-            _ => audience.or_else(|| Some("signed-in users".to_owned())),
-        };
-    }
-    audience
 }

@@ -1,6 +1,7 @@
 //! Turns summaries into Requirements and Invariants: one for each operation, then one for each
 //! function whose rules no operation shows.
 
+mod audience;
 mod entities;
 mod gates;
 mod identity;

@@ -1,5 +1,6 @@
 //! The Requirement of one operation: an entry point's handler, or a function on its own.
 
+use super::audience::audience;
 use super::scenarios::Scenarios;
 use super::{Draft, entities, gates, inputs, machines};
 use crate::entry::{Entry, Trigger};
@@ -55,7 +56,7 @@ pub fn of_entries<'e>(
     draft.block.app = entry.app.clone();
     draft.block.handler_file =
         program[entry.handler.map_or(entry.file, |handler| handler.file)].source.path.clone();
-    draft.block.audience = gates::audience(world, entry);
+    draft.block.audience = audience(world, entry);
     draft.block.entries = labels;
     if enforced.is_none_or(|function| !is_named(&function)) {
         draft.block.source = draft.block.handler_file.clone();
