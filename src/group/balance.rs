@@ -4,8 +4,8 @@
 //! takes a group across one of the limits below.
 
 use super::entries::{Placed, longest_known};
-use super::summary::is_verb;
 use super::topic::{Basis, Topic, is_noise, key_of, subject_words};
+use super::verbs::is_verb;
 use crate::words::is_plural;
 use std::collections::BTreeMap;
 
@@ -28,6 +28,7 @@ pub fn balance(all: &mut [Placed]) {
     }
     absorb_small(all, neighbour);
     absorb_small(all, namesake);
+    pool_strays(all);
     if is_fragmented(all) {
         absorb_small(all, file_mate);
     }
@@ -84,11 +85,40 @@ fn shed_sub_resources(all: &mut [Placed], mut members: Vec<usize>, depth: usize)
             && known.get(&(first.entry.app.as_str(), key)).is_some_and(|it| it.len() >= VIABLE);
         let is_noun = is_plural(&words.join(" "))
             || !is_verb(&words[0]) && !words.iter().all(|word| is_noise(word));
-        if is_noun && (is_known || part.len() >= VIABLE_SUB_RESOURCE) {
+        // `/settings/mail` is a page of its section, where `/projects/{id}/keys` is a thing of its own.
+        let is_page = !is_scoped && part.iter().all(|&at| !all[at].has_parameter_before(depth));
+        let is_viable = match is_page && is_section(first) {
+            true => part.len() > CROWDED,
+            false => is_known || part.len() >= VIABLE_SUB_RESOURCE,
+        };
+        if is_noun && is_viable {
             let words = if is_scoped { [first.topic.words.clone(), words].concat() } else { words };
             assign(all, &part, Topic::new(words, Basis::Path));
             shed_sub_resources(all, part, depth + 1);
         }
+    }
+}
+
+/// Whether the folder of its handler is named after the start of its path.
+fn is_section(placed: &Placed) -> bool {
+    let section = key_of(&placed.resources[0]);
+    placed.surroundings.get(1).is_some_and(|folder| key_of(&subject_words(folder)) == section)
+}
+
+/// Lone entry points that share a file with several others become one group.
+fn pool_strays(all: &mut [Placed]) {
+    let mut by_file: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for ((app, _), members) in groups(all) {
+        if let [only] = members[..]
+            && all[only].topic.basis == Basis::Path
+        {
+            by_file.entry((app, all[only].file)).or_default().push(only);
+        }
+    }
+    for strays in by_file.into_values().filter(|strays| strays.len() > VIABLE) {
+        let by_file = Topic::new(subject_words(all[strays[0]].surroundings[0]), Basis::Leftover);
+        let topic = by_file.unwrap_or_else(|| Topic::fixed("other-endpoints", Basis::Leftover));
+        assign(all, &strays, Some(topic));
     }
 }
 

@@ -1,9 +1,9 @@
 //! Puts each block in the capability of its unit.
 
-use super::entries::longest_known;
+use super::entries::{Address, address_of, longest_known};
 use super::files::Claim;
+use super::purpose;
 use super::split::{self, Part};
-use super::summary;
 use super::topic::words_of;
 use super::units::{UnitId, Units};
 use crate::entry::EntryPoints;
@@ -74,7 +74,7 @@ pub fn is_requirement(block: &Block) -> bool {
 
 struct Homes<'a> {
     units: &'a Units,
-    entries: FxHashMap<(&'a str, String), UnitId>,
+    entries: FxHashMap<Address<'a>, UnitId>,
     files: FxHashMap<&'a str, FileId>,
     features: FxHashMap<(&'a str, String), UnitId>,
 }
@@ -89,9 +89,7 @@ impl<'a> Homes<'a> {
         let features = units.all.iter().enumerate().filter(|(_, unit)| unit.is_feature);
         Homes {
             units,
-            entries: served
-                .map(|(entry, unit)| ((entry.app.as_str(), entry.label()), *unit))
-                .collect(),
+            entries: served.map(|(entry, unit)| (address_of(program, entry), *unit)).collect(),
             files: program
                 .file_ids()
                 .map(|file| (program[file].source.path.as_str(), file))
@@ -105,8 +103,10 @@ impl<'a> Homes<'a> {
     /// The unit of its entry point, else of its file, else of its entity, else of its module.
     fn of(&self, block: &'a Block) -> UnitId {
         let app = block.app.as_str();
-        if let Some(unit) =
-            block.entries.iter().find_map(|label| self.entries.get(&(app, label.clone())))
+        if let Some(unit) = block
+            .entries
+            .iter()
+            .find_map(|label| self.entries.get(&(app, label.clone(), &block.handler_file)))
         {
             return *unit;
         }
@@ -164,7 +164,7 @@ pub fn closeness(path: &str, blocks: &[&Block]) -> usize {
 }
 
 fn finish(part: Part) -> Capability {
-    let (description, purpose) = summary::describe(&part.name, part.subject, &part.blocks);
+    let (description, purpose) = purpose::describe(&part.name, part.subject, &part.blocks);
     let mut blocks: Vec<Block> = part.blocks.into_iter().cloned().collect();
     make_names_unique(&mut blocks);
     let linkable = blocks.iter().filter(|block| is_requirement(block));

@@ -1,6 +1,6 @@
 //! Gives each entry point its topic.
 
-use super::modules::{file_stem, folders_within};
+use super::modules::{Modules, file_stem, folders_within};
 use super::overrides::Overrides;
 use super::tags;
 use super::topic::{self, Basis, Topic, is_noise, key_of, subject_words, words_of};
@@ -27,6 +27,12 @@ impl Placed<'_> {
         matches!(self.entry.trigger, Trigger::Route { .. })
     }
 
+    /// Whether a path parameter stands before the resource at `depth`.
+    pub fn has_parameter_before(&self, depth: usize) -> bool {
+        let Trigger::Route { path, .. } = &self.entry.trigger else { return false };
+        path.split_once('{').is_some_and(|(fixed, _)| topic::resources(fixed).len() <= depth)
+    }
+
     /// Routes, GraphQL fields and RPCs make features; the rest join one where they can.
     pub fn is_api(&self) -> bool {
         self.pool().is_none()
@@ -46,11 +52,21 @@ pub fn is_export(entry: &Entry) -> bool {
     matches!(entry.trigger, Trigger::Other { kind: EntryKind::Export, .. })
 }
 
+/// An entry point's app, label and handler file, as its block has them. The label alone is not
+/// enough: two GraphQL schemas of one app may each have a field of the same name.
+pub type Address<'a> = (&'a str, String, &'a str);
+
+pub fn address_of<'a>(program: &'a Program, entry: &'a Entry) -> Address<'a> {
+    let file = entry.handler.map_or(entry.file, |handler| handler.file);
+    (&entry.app, entry.label(), &program[file].source.path)
+}
+
 /// Exports are left out: they go with their files.
 pub fn place<'a>(
     program: &'a Program,
     entries: &'a [Entry],
     overrides: &Overrides,
+    names: &Modules,
 ) -> Vec<Placed<'a>> {
     let mut modules: BTreeMap<(FileId, Option<DeclRef>, &str), Vec<Placed>> = BTreeMap::new();
     for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| !is_export(entry)) {
@@ -70,6 +86,7 @@ pub fn place<'a>(
     }
     all.sort_by_key(|placed| placed.index);
     join_features(&mut all);
+    super::services::gather(program, names, &mut all);
     for placed in &mut all {
         let by_route = match &placed.entry.trigger {
             Trigger::Route { path, .. } => overrides.of_route(path),
@@ -122,7 +139,7 @@ fn describe<'a>(
 }
 
 fn main_noun(words: &[String]) -> &String {
-    let starts_with_verb = words.len() > 1 && super::summary::is_verb(&words[0]);
+    let starts_with_verb = words.len() > 1 && super::verbs::is_verb(&words[0]);
     &words[usize::from(starts_with_verb)]
 }
 
@@ -133,6 +150,10 @@ fn by_module(module: &mut [Placed]) {
         && module[0].entry.file == module[0].file
         && module.iter().all(|it| it.resources == module[0].resources)
     {
+        return;
+    }
+    // `settings/mail.ts` at `/settings/mail` is a page of the settings.
+    if module.iter().all(is_in_section) {
         return;
     }
     let is_trusted = !module.iter().any(Placed::is_route)
@@ -153,6 +174,18 @@ fn by_module(module: &mut [Placed]) {
             placed.topic = topic.clone();
         }
     }
+}
+
+/// Whether its path starts with the name of its handler's folder, and goes on with that of the file.
+fn is_in_section(placed: &Placed) -> bool {
+    let Trigger::Route { path, .. } = &placed.entry.trigger else { return false };
+    let fixed = topic::resources(path.split('{').next().unwrap_or(path));
+    let ([section, part, ..], [file, folder, ..]) = (&fixed[..], &placed.surroundings[..]) else {
+        return false;
+    };
+    key_of(section) == key_of(&words_of(folder))
+        && key_of(part) == key_of(&subject_words(file))
+        && !topic::is_area(&section[0])
 }
 
 /// `/create` and `/{id}` only make sense under a prefix that we did not see.

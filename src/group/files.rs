@@ -2,7 +2,7 @@
 
 use super::entries::{Placed, longest_known};
 use super::modules::{file_stem, folders_within};
-use super::topic::{is_noise, key_of, subject_words, words_of};
+use super::topic::{Basis, is_noise, key_of, subject_words, words_of};
 use super::units::{Unit, UnitId};
 use crate::link::paths::{file_name, folder_of};
 use crate::link::{DeclRef, FileId, Program};
@@ -16,7 +16,7 @@ pub enum Claim {
     Handlers,
     Folder,
     Name,
-    /// Only this unit's entry points lead to it.
+    /// Only this unit's entry points lead to most of it.
     Calls,
     /// No feature claims it, so it is in the unit of its module.
     Module,
@@ -27,6 +27,8 @@ pub enum Claim {
 pub struct Reach {
     units: [UnitId; Reach::MANY],
     count: usize,
+    /// Of a file: the unit that alone leads to most of the functions that any unit leads to.
+    main: Option<UnitId>,
 }
 
 impl Reach {
@@ -65,6 +67,18 @@ pub fn reach(program: &Program, placed: &[Placed], of_entry: &[UnitId]) -> Vec<R
             }
         }
     }
+    let mut callers: FxHashMap<FileId, Vec<Option<UnitId>>> = FxHashMap::default();
+    for (function, reach) in functions.iter().filter(|(it, _)| !files[it.file.index()].is_wide()) {
+        let only = (reach.count == 1).then_some(reach.units[0]);
+        callers.entry(function.file).or_default().push(only);
+    }
+    for (file, callers) in callers {
+        let is_main = |unit: &&UnitId| {
+            callers.iter().filter(|only| **only == Some(**unit)).count() * 4 >= callers.len() * 3
+        };
+        let reach = &mut files[file.index()];
+        reach.main = reach.units().iter().find(is_main).copied();
+    }
     files
 }
 
@@ -72,6 +86,8 @@ pub struct Claims<'a> {
     program: &'a Program,
     units: &'a [Unit],
     by_key: FxHashMap<&'a str, Vec<UnitId>>,
+    /// By app.
+    services: FxHashMap<&'a str, UnitId>,
     /// How many handlers each unit has in a file.
     handlers: FxHashMap<FileId, BTreeMap<UnitId, usize>>,
     /// The unit of a folder that is named after it or holds its handlers alone.
@@ -89,11 +105,13 @@ impl<'a> Claims<'a> {
             program,
             units,
             by_key: FxHashMap::default(),
+            services: FxHashMap::default(),
             handlers: FxHashMap::default(),
             folders: FxHashMap::default(),
         };
         for (id, unit) in units.iter().enumerate() {
             claims.by_key.entry(&unit.key).or_default().push(id);
+            claims.services.extend((unit.basis == Basis::Service).then_some((&*unit.app, id)));
         }
         for it in placed {
             let unit = of_entry[it.index];
@@ -117,15 +135,12 @@ impl<'a> Claims<'a> {
                 .or(busiest)
                 .map(|unit| (unit, Claim::Handlers));
         }
-        let only_caller = match reach.units() {
-            [only] => Some((*only, Claim::Calls)),
-            _ => None,
-        };
+
         let in_folder = |unit| (unit, Claim::Folder);
-        (self.by_home(file).map(in_folder))
+        (self.by_service(file).or_else(|| self.by_home(file)).map(in_folder))
             .or(by_name.map(|unit| (unit, Claim::Name)))
             .or_else(|| self.by_folder_name(file, reach).map(in_folder))
-            .or(only_caller)
+            .or(reach.main.map(|unit| (unit, Claim::Calls)))
             .or_else(|| self.by_app(file, reach).map(in_folder))
     }
 
@@ -146,6 +161,13 @@ impl<'a> Claims<'a> {
             folder = folder_of(folder);
         }
         None
+    }
+
+    /// The unit that is the file's whole app, or the service whose API or contracts that app holds.
+    fn by_service(&self, file: FileId) -> Option<UnitId> {
+        let app = &self.program.app_of(file).name;
+        let owner = ["-api", "-contracts", "-client"].iter().find_map(|end| app.strip_suffix(end));
+        self.services.get(app.as_str()).or_else(|| self.services.get(owner?)).copied()
     }
 
     /// The rest of a service that is named after one of its units.

@@ -6,6 +6,27 @@ use crate::link::{FileId, Program};
 use crate::load::Role;
 use rustc_hash::FxHashMap;
 
+/// Folders of code that is not the product.
+const ASIDES: &[&str] = &[
+    "bench",
+    "benches",
+    "benchmarks",
+    "demo",
+    "demos",
+    "doc",
+    "docs",
+    "example",
+    "examples",
+    "sandbox",
+    "scripts",
+    "tools",
+    "migrations",
+];
+
+pub fn is_aside(path: &str) -> bool {
+    path.split('/').any(|folder| ASIDES.contains(&folder))
+}
+
 /// `order.service` for `src/order.service.ts`.
 pub fn file_stem(path: &str) -> &str {
     let name = file_name(path);

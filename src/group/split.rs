@@ -2,8 +2,9 @@
 
 use super::capabilities::{closeness, is_requirement};
 use super::modules::file_stem;
-use super::summary::{is_verb, verb_theme};
+use super::naming::prefix_of;
 use super::topic::{self, is_plain_verb, key_of, subject_words, words_of};
+use super::verbs::{is_link_word, is_verb, verb_theme};
 use crate::link::paths::folder_of;
 use crate::model::Block;
 use crate::words::singular;
@@ -43,7 +44,8 @@ pub fn to_fit<'m>(mut whole: Part<'m>, taken: &mut BTreeSet<String>) -> Vec<Part
         return vec![whole];
     }
     let root = whole.part_of.clone().unwrap_or_else(|| whole.name.clone());
-    let said: Vec<String> = whole.name.split('-').map(singular).collect();
+    let mut said: Vec<String> = whole.name.split('-').map(singular).collect();
+    said.extend(whole.blocks.iter().filter_map(|block| Some(singular(&prefix_of(block)?))));
     let mut themed: Vec<Vec<Theme>> =
         whole.blocks.iter().map(|block| themes(block, &said)).collect();
     let mut parts = Vec::new();
@@ -104,9 +106,7 @@ fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
         let nouns = fresh(
             name.iter()
                 .skip(1)
-                .filter(|word| {
-                    word.len() > 3 && !is_verb(word) && !super::summary::is_link_word(word)
-                })
+                .filter(|word| word.len() > 3 && !is_verb(word) && !is_link_word(word))
                 .cloned()
                 .collect(),
         );

@@ -1,7 +1,8 @@
 //! Reduces a tag, a file name or a path to the words that name a feature.
 
-use super::summary::is_verb;
+use super::verbs::is_verb;
 use crate::words::{singular, split};
+use std::collections::BTreeSet;
 
 /// What a piece of code is in its architecture, which says nothing of the feature.
 const ROLES: &[&str] = &[
@@ -142,6 +143,8 @@ pub enum Basis {
     Configured,
     /// An API tag in the source.
     Tag,
+    /// It is in a small service, which is one unit.
+    Service,
     /// A path that means the same everywhere, such as `/health`.
     Convention,
     /// The handler's class, file or folder.
@@ -166,6 +169,15 @@ impl Topic {
             return Some(Topic::fixed("auth", basis));
         }
         (!words.is_empty()).then_some(Topic { key, words, basis })
+    }
+
+    /// Without its first word, if that is one of `prefixes` and not the only one.
+    pub fn without(mut self, prefixes: &BTreeSet<String>) -> Topic {
+        if self.words.len() > 1 && prefixes.contains(&self.words[0]) {
+            self.words.remove(0);
+            self.key = key_of(&self.words);
+        }
+        self
     }
 
     pub fn fixed(name: &str, basis: Basis) -> Topic {
@@ -200,6 +212,11 @@ fn is_version(word: &str) -> bool {
 
 pub fn is_grab_bag(word: &str) -> bool {
     GRAB_BAGS.contains(&singular(word).as_str())
+}
+
+/// A side of the product, which says who a feature is for and not what it is.
+pub fn is_area(word: &str) -> bool {
+    matches!(word, "admin" | "backoffice" | "portal" | "shop" | "storefront")
 }
 
 /// Whether a word is a role, a plain verb or the like.

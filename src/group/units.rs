@@ -3,8 +3,9 @@
 use super::entries::{self, Placed, is_export};
 use super::files::{self, Claim, Claims, Reach};
 use super::modules::Modules;
+use super::naming::code_prefix;
 use super::overrides::Overrides;
-use super::topic::{Basis, Topic, key_of};
+use super::topic::{Basis, Topic, key_of, key_words};
 use crate::config::Config;
 use crate::entry::EntryPoints;
 use crate::link::{FileId, Program};
@@ -91,7 +92,8 @@ impl Registry {
 impl Units {
     pub fn find(program: &Program, entries: &EntryPoints, config: &Config) -> Units {
         let overrides = Overrides::new(config);
-        let mut placed = entries::place(program, &entries.entries, &overrides);
+        let modules = Modules::new(program);
+        let mut placed = entries::place(program, &entries.entries, &overrides, &modules);
         super::balance::balance(&mut placed);
         let mut registry = Registry::default();
         let mut of_entry = vec![0; entries.entries.len()];
@@ -103,7 +105,7 @@ impl Units {
         let claims = Claims::new(program, &registry.units, &placed, &of_entry);
         let claimed: Vec<_> =
             program.file_ids().zip(&reach).map(|(file, reach)| claims.of(file, reach)).collect();
-        let modules = Modules::new(program);
+        let prefixes = code_prefixes(&placed);
         let serving: BTreeSet<&str> =
             placed.iter().map(|it| program.app_of(it.file).name.as_str()).collect();
         let mut of_file = Vec::new();
@@ -116,7 +118,7 @@ impl Units {
                 ),
                 (None, Some(claimed)) => claimed,
                 (None, None) => {
-                    let topic = modules.topic(file, serving.contains(app));
+                    let topic = modules.topic(file, serving.contains(app)).without(&prefixes);
                     (registry.configured_or(config, app, &topic, false), Claim::Module)
                 }
             });
@@ -188,6 +190,11 @@ impl Units {
             }
         }
     }
+}
+
+fn code_prefixes(placed: &[Placed]) -> BTreeSet<String> {
+    let of = |it: &Placed| code_prefix(it.surroundings[0], &key_words(&it.entry.label()));
+    placed.iter().filter(|it| it.is_route()).filter_map(of).collect()
 }
 
 /// `admin-brands`; but the `orders` of the app `order` stay `orders`.

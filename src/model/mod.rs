@@ -63,8 +63,8 @@ pub struct Block {
     pub entries: Vec<String>,
     /// The file of the entry points' handler; `source` where there is none.
     pub handler_file: String,
-    /// Who may use it, if a gate says so: "signed-in users", "admins".
-    pub audience: Option<String>,
+    /// Who may use it, if a gate says so.
+    pub audience: Option<Audience>,
     /// Ids here; grouping turns them into names, and drops those in other capabilities.
     pub depends_on: Vec<String>,
     pub triggers: Vec<String>,
@@ -74,6 +74,29 @@ pub struct Block {
     pub evidence: Vec<Evidence>,
     pub scenarios: Vec<Scenario>,
     pub uncertainties: Vec<String>,
+}
+
+/// Roles and permissions are named in plain words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Audience {
+    SignedIn,
+    Admins,
+    Role(String),
+    Permitted(Vec<String>),
+}
+
+impl Audience {
+    pub fn plural(&self) -> String {
+        match self {
+            Audience::SignedIn => "signed-in users".to_owned(),
+            Audience::Admins => "admins".to_owned(),
+            Audience::Role(role) => format!("users with the {role} role"),
+            Audience::Permitted(names) => match names.as_slice() {
+                [only] => format!("users with the {only} permission"),
+                _ => "users with the right permissions".to_owned(),
+            },
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use super::paths::condense;
 use super::report::{CrossCutting, Relation};
 use super::slices::{Slices, handler_file};
 use super::unit_id;
-use crate::group::is_export;
+use crate::group::{Claim, is_export};
 use crate::link::{DeclRef, FileId};
 use crate::words::{capitalize, join};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -25,7 +25,8 @@ pub struct Relations {
     pub inner_calls: FxHashMap<usize, (FileId, u32)>,
 }
 
-/// Which unit a function works for. In a file with the handlers of several, only those are known.
+/// Which unit a function works for. In a file that serves or declares the entry points of several,
+/// only the handlers are known.
 struct Owners<'s> {
     slices: &'s Slices<'s>,
     handlers: FxHashMap<DeclRef, usize>,
@@ -46,11 +47,15 @@ impl<'s> Owners<'s> {
             for entry in slice.entries.iter().filter(|entry| !is_export(entry)) {
                 owners.handlers.extend(entry.handler.map(|handler| (handler, at)));
                 owners.declared.entry(entry.file).or_default().push(entry.line);
-                if slices.of_file(handler_file(entry)) != Some(at) {
-                    owners.mixed_files.insert(handler_file(entry));
-                }
+                let files = [handler_file(entry), entry.file].into_iter();
+                owners.mixed_files.extend(files.filter(|file| slices.of_file(*file) != Some(at)));
             }
         }
+        let units = slices.subject.units;
+        let is_shared = |file: &FileId| {
+            units.of_file(*file).1 == Claim::Calls && units.reach(*file).units().len() > 1
+        };
+        owners.mixed_files.extend(slices.program.file_ids().filter(is_shared));
         owners
     }
 

@@ -87,6 +87,11 @@ pub struct Unit {
     /// How many entry points it has, routes among them.
     #[serde(skip)]
     pub operations: usize,
+    /// Whether `operations` counts exports, for want of entry points.
+    #[serde(skip)]
+    pub has_only_exports: bool,
+    #[serde(skip)]
+    pub is_example: bool,
     /// The file or folder to open first.
     #[serde(skip)]
     pub home: String,

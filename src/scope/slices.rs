@@ -2,38 +2,29 @@
 
 use super::Subject;
 use super::report::{Located, Project};
+use super::unit::exports;
 use crate::entry::Entry;
 use crate::group::{
-    self, Claim, Unit, UnitId, file_stem, key_of, longest_known, ranked, subject_words,
+    self, Basis, Claim, Unit, UnitId, address_of, file_stem, is_aside, key_of, longest_known,
+    ranked, subject_words,
 };
 use crate::link::{FileId, Program};
 use crate::load::Role;
 use crate::model::Block;
-use crate::words::{capitalize, humanize};
+use crate::words::{capitalize, join, singular, split};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// Folders of code that is not the product.
-const ASIDES: &[&str] = &[
-    "bench",
-    "benches",
-    "benchmarks",
-    "demo",
-    "demos",
-    "doc",
-    "docs",
-    "example",
-    "examples",
-    "sandbox",
-    "scripts",
-    "tools",
-    "migrations",
-];
+const SHORTEST_COMPOUND: usize = 6;
 
 pub struct Slice<'a> {
     pub unit: &'a Unit,
     pub name: String,
+    /// The unit's words as its code spells them: "API keys" for `/apikeys`.
+    pub words: Vec<String>,
     pub entries: Vec<&'a Entry>,
+    /// The Requirement of each entry point.
+    pub served: Vec<Option<&'a Block>>,
     /// Its own source files, and those that hold its handlers.
     pub files: BTreeSet<FileId>,
     pub tests: Vec<FileId>,
@@ -69,9 +60,11 @@ impl<'a> Slices<'a> {
                 unit.entries.iter().map(|at| &entries.entries[*at]).collect();
             Slice {
                 unit,
-                name: capitalize(&humanize(&unit.name)),
+                name: String::new(),
+                words: Vec::new(),
                 files: entries.iter().map(|entry| handler_file(entry)).collect(),
                 entries,
+                served: Vec::new(),
                 tests: Vec::new(),
                 pages: Vec::new(),
                 flags: Vec::new(),
@@ -98,7 +91,7 @@ impl<'a> Slices<'a> {
         slices.gather_files(&project.feature_flags);
         slices.gather_blocks();
         slices.drop_ubiquitous_entities();
-        slices.tell_names_apart();
+        slices.name();
         slices
     }
 
@@ -112,6 +105,11 @@ impl<'a> Slices<'a> {
 
     pub fn is_test(&self, file: FileId) -> bool {
         self.program[file].source.role == Role::Test
+    }
+
+    pub fn is_example(&self, slice: &Slice) -> bool {
+        let app = self.program.apps.iter().find(|app| app.name == slice.unit.app);
+        slice.unit.basis == Basis::Service && app.is_some_and(group::is_example)
     }
 
     /// A test that is named after nothing belongs to the unit that gets most of its calls.
@@ -153,12 +151,11 @@ impl<'a> Slices<'a> {
     }
 
     fn gather_blocks(&mut self) {
-        let mut by_label: FxHashMap<(&str, &str), &Block> = FxHashMap::default();
+        let mut by_address = FxHashMap::default();
         let mut by_file: Vec<Vec<&Block>> = vec![Vec::new(); self.all.len()];
         for block in self.subject.mined.blocks.iter().filter(|block| !block.scenarios.is_empty()) {
-            by_label.extend(
-                block.entries.iter().map(|label| ((block.app.as_str(), label.as_str()), block)),
-            );
+            let address = |label: &String| (&*block.app, label.clone(), &*block.handler_file);
+            by_address.extend(block.entries.iter().map(|label| (address(label), block)));
             if let Some(at) =
                 file_at(self.program, &block.source).and_then(|file| self.of_file(file))
             {
@@ -166,11 +163,15 @@ impl<'a> Slices<'a> {
             }
         }
         for (slice, of_files) in self.all.iter_mut().zip(by_file) {
-            let served = slice.entries.iter().filter_map(|entry| {
-                by_label.get(&(entry.app.as_str(), entry.label().as_str())).copied()
+            let block_of =
+                |entry: &&Entry| by_address.get(&address_of(self.program, entry)).copied();
+            slice.served = slice.entries.iter().map(block_of).collect();
+            // A handler that serves many routes is named after its first, which may be elsewhere.
+            let own = slice.entries.iter().zip(&slice.served).filter_map(|(entry, block)| {
+                block.filter(|block| block.entries[0] == entry.label())
             });
-            slice.blocks = served.collect();
-            if slice.blocks.is_empty() {
+            slice.blocks = own.collect();
+            if slice.served.iter().all(Option::is_none) {
                 slice.blocks = of_files;
             }
             slice.entities = ranked(
@@ -199,15 +200,45 @@ impl<'a> Slices<'a> {
         }
     }
 
-    /// Abbreviations are spelled out in names, so two capabilities can read alike.
-    fn tell_names_apart(&mut self) {
+    fn name(&mut self) {
         let mut seen = BTreeSet::new();
         for slice in &mut self.all {
+            let spell = |words: &[String]| -> Vec<String> {
+                let said = words.iter().filter(|word| *word != "impl" || words.len() == 1);
+                said.flat_map(|word| spelled(self.program, &slice.files, word)).collect()
+            };
+            slice.words = spell(&slice.unit.words);
+            slice.name = capitalize(&join(&spell(&split(&slice.unit.name))));
+            // Abbreviations are spelled out in names, so two capabilities can read alike.
             if !seen.insert(slice.name.clone()) {
                 slice.name = format!("{} ({})", slice.name, slice.unit.name);
             }
         }
     }
+}
+
+/// A run-together word, parted as a name that is declared in `files` parts it.
+fn spelled(program: &Program, files: &BTreeSet<FileId>, word: &str) -> Vec<String> {
+    let stem = singular(word);
+    let decls = files.iter().flat_map(|file| &program[*file].facts.decls);
+    let parted = |name: &str| {
+        let words = split(name);
+        let is_same = |run: &&[String]| {
+            let is_word = run[1].len() > 2 && run[1].contains(['a', 'e', 'i', 'o', 'u']);
+            is_word && run[0].len() > 1 && singular(&run.concat()) == stem
+        };
+        let mut run = words.windows(2).find(is_same)?.to_vec();
+        run[1] = word.get(run[0].len()..)?.to_owned();
+        Some(run)
+    };
+    let is_compound = word.len() >= SHORTEST_COMPOUND && join(&[word]) == word;
+    let mut names = decls.filter(|decl| is_compound && decl.flags.is_symbol).map(|it| &it.name);
+    // One name that keeps it whole shows that it is a word.
+    match names.clone().any(|name| split(name).iter().any(|part| singular(part) == stem)) {
+        true => None,
+        false => names.find_map(|name| parted(name)),
+    }
+    .unwrap_or_else(|| vec![word.to_owned()])
 }
 
 pub fn handler_file(entry: &Entry) -> FileId {
@@ -218,10 +249,6 @@ pub fn file_at(program: &Program, path: &str) -> Option<FileId> {
     let position =
         program.files.binary_search_by(|file| file.source.path.as_str().cmp(path)).ok()?;
     Some(FileId(position as u32))
-}
-
-pub fn is_aside(path: &str) -> bool {
-    path.split('/').any(|folder| ASIDES.contains(&folder))
 }
 
 /// Features; and modules that have pages, or exports in a library.
@@ -237,12 +264,9 @@ fn choose(subject: Subject, page_homes: &[Option<UnitId>]) -> Vec<UnitId> {
     };
     let is_library = !subject.entries.entries.iter().any(serves);
     let has_code = |unit: &Unit, exported: bool| {
-        let offers = |file: &FileId| {
-            program[*file]
-                .facts
-                .decls
-                .iter()
-                .any(|decl| decl.flags.is_symbol && (decl.flags.is_exported || !exported))
+        let offers = |file: &FileId| match exported {
+            true => exports(&program[*file]).next().is_some(),
+            false => program[*file].facts.decls.iter().any(|decl| decl.flags.is_symbol),
         };
         unit.files.iter().any(|file| is_product(*file) && offers(file))
     };

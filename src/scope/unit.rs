@@ -42,6 +42,8 @@ pub fn describe(slices: &Slices, at: usize, relations: &Relations) -> Unit {
             0 => inventory.public_exports.len(),
             count => count,
         },
+        has_only_exports: slice.entries.is_empty() && slice.pages.is_empty(),
+        is_example: slices.is_example(slice),
         unit_inventory: inventory,
         layers: None,
     }

@@ -1,12 +1,12 @@
-//! What a unit is for, and for whom: from its operations, gates and paths.
+//! What a unit is for: from its operations, or a library module's own documentation.
 
 use super::paths::some_of;
 use super::report::{Export, ValueProfile};
-use super::slices::{Slice, Slices, handler_file};
+use super::slices::{Slice, Slices};
+use super::{library, persona};
 use crate::entry::{Entry, EntryKind, Trigger};
-use crate::group::{self, is_export, key_words, ranked, summarise};
-use crate::link::paths::folder_of;
-use crate::words::{capitalize, join, singular};
+use crate::group::{self, Summary, is_export};
+use crate::words::{capitalize, counted, join};
 
 /// Only words that mean the same in every domain.
 const CATEGORIES: [(&str, &str); 13] = [
@@ -30,67 +30,72 @@ const CATEGORIES: [(&str, &str); 13] = [
 
 /// The description and the value profile.
 pub fn describe(slices: &Slices, slice: &Slice, exports: &[Export]) -> (String, ValueProfile) {
-    let names = operation_names(slices, slice);
-    let summary = |most| {
-        summarise(names.iter().map(String::as_str), &slice.unit.words, most)
-            .map(|text| capitalize(&text))
+    let by_operations = || {
+        let summary = Summary::of(&operation_names(slices, slice), &slice.words)?;
+        Some((capitalize(&summary.up_to(3)), capitalize(&summary.goal())))
     };
-    let serves = || format!("Serves {}", some_of(&addresses(slice), 3));
-    let (description, user_goal) = match (summary(3), summary(1)) {
-        _ if slice.unit.key == "service-status" => (
-            format!("Reports on the running service at {}", some_of(&addresses(slice), 4)),
-            "Check that the service is up".to_owned(),
-        ),
-        _ if slice.unit.key == "static-file" => {
-            (serves(), "Load the files that the site's pages need".to_owned())
-        }
-        _ if slice.unit.key == "graphql" && !is_module(slice) => {
-            (serves(), "Send GraphQL requests".to_owned())
-        }
-        _ if is_module(slice) && !exports.is_empty() => {
-            let mut exports: Vec<&Export> = exports.iter().collect();
-            exports.sort_by_key(|it| {
-                (it.kind == "function", !key_words(&it.name).contains(&slice.unit.key))
-            });
-            let offered: Vec<&str> = exports.iter().map(|export| export.name.as_str()).collect();
-            let goal = summary(1)
-                .unwrap_or_else(|| format!("Use {}", some_of(&offered[..offered.len().min(2)], 2)));
-            let lead = summary(2).map_or(String::new(), |what| format!("{what}. "));
-            (format!("{lead}Exports {}", some_of(&offered, 4)), goal)
-        }
-        (Some(description), Some(goal)) => (description, goal),
-        _ => {
-            let verb =
-                if slice.entries.iter().all(|entry| matches!(entry.trigger, Trigger::Route { .. }))
-                {
-                    "Open"
-                } else {
-                    "Run"
-                };
-            let addresses = addresses(slice);
-            match addresses.is_empty() {
-                true => (
-                    format!(
-                        "The code in {}",
-                        slice.files.first().map_or("its files", |file| slices.path(*file))
-                    ),
-                    format!("Use {}", join(&slice.unit.words)),
-                ),
-                false => (serves(), format!("{verb} {}", some_of(&addresses[..1], 1))),
-            }
-        }
+    let (description, user_goal) = match is_module(slice) && !exports.is_empty() {
+        true => library::describe(slices, slice, exports),
+        false => (by_convention(slices, slice).or_else(by_operations))
+            .unwrap_or_else(|| by_addresses(slices, slice)),
     };
-    (
-        description + ".",
-        ValueProfile {
-            target_persona: persona(slices, slice),
-            user_goal,
-            value_category: category(slice),
-        },
-    )
+    let target_persona = persona::of(slices, slice);
+    (description + ".", ValueProfile { target_persona, user_goal, value_category: category(slice) })
 }
 
-fn is_module(slice: &Slice) -> bool {
+/// The description and goal of a unit that is the same in every program.
+fn by_convention(slices: &Slices, slice: &Slice) -> Option<(String, String)> {
+    let some = |most| some_of(&addresses(slice), most);
+    let serves = |goal: &str| Some((format!("Serves {}", some(3)), goal.to_owned()));
+    match slice.unit.key.as_str() {
+        _ if slices.is_example(slice) => {
+            let description = format!("An example app, with {}", some(2));
+            Some((description, "See how the product is used".to_owned()))
+        }
+        "service-status" => {
+            let description = format!("Reports on the running service at {}", some(4));
+            Some((description, "Check that the service is up".to_owned()))
+        }
+        "static-file" => serves("Load the files that the site's pages need"),
+        "graphql" if !is_module(slice) => serves("Send GraphQL requests"),
+        "home" if slice.entries.len() + slice.pages.len() <= 2 => serves("Open the start page"),
+        "command-line" => {
+            let names: Vec<&str> = slice.entries.iter().filter_map(|it| command(it)).collect();
+            let run = |most| format!("Run {} from the command line", some_of(&names, most));
+            Some((run(6), run(3))).filter(|_| !names.is_empty())
+        }
+        _ => None,
+    }
+}
+
+fn command(entry: &Entry) -> Option<&str> {
+    match &entry.trigger {
+        Trigger::Other { kind: EntryKind::Cli, name } => Some(name),
+        _ => None,
+    }
+}
+
+/// Where no operation has a name with a verb.
+fn by_addresses(slices: &Slices, slice: &Slice) -> (String, String) {
+    let addresses = addresses(slice);
+    let Some(first) = addresses.first() else {
+        let place = slice.files.first().map_or("its files", |file| slices.path(*file));
+        return (format!("The code in {place}"), format!("Use {}", join(&slice.words)));
+    };
+    let goal = match first.split(' ').next() {
+        Some("job") => format!("Run {} in the background", counted(slice.entries.len(), "job")),
+        Some("consumer") => format!("React to {}", some_of(&names_in(&addresses), 2)),
+        Some("graphql" | "rpc" | "cli") => format!("Call {}", some_of(&names_in(&addresses), 2)),
+        _ => format!("Open {first}"),
+    };
+    (format!("Serves {}", some_of(&addresses, 3)), goal)
+}
+
+fn names_in(labels: &[String]) -> Vec<&str> {
+    labels.iter().map(|label| label.split_once(' ').map_or(&**label, |(_, name)| name)).collect()
+}
+
+pub fn is_module(slice: &Slice) -> bool {
     slice.pages.is_empty() && slice.entries.iter().all(|entry| is_export(entry))
 }
 
@@ -111,37 +116,23 @@ pub fn addresses(slice: &Slice) -> Vec<String> {
 
 /// The names of its Requirements, else what its handlers, methods and pages suggest.
 pub fn operation_names(slices: &Slices, slice: &Slice) -> Vec<String> {
-    let mut names: Vec<String> =
-        slice.blocks.iter().map(|block| group::operation_name(block)).collect();
-    let says_something = |names: &[String]| {
-        summarise(names.iter().map(String::as_str), &slice.unit.words, 1).is_some()
+    let of_blocks = || slice.blocks.iter().map(|block| group::operation_name(block)).collect();
+    let of_handlers = || {
+        let own = slice.entries.iter().zip(&slice.served).filter(|(_, block)| block.is_none());
+        own.filter_map(|(entry, _)| Some(slices.program[entry.handler?].name.to_string())).collect()
     };
-    if !says_something(&names) {
-        names = slice
-            .entries
-            .iter()
-            .filter_map(|entry| Some(slices.program[entry.handler?].name.to_string()))
-            .collect();
-    }
-    if !says_something(&names) {
-        names = slice.entries.iter().filter_map(|entry| by_method(entry)).collect();
-        names.extend(slice.pages.iter().filter_map(|page| {
-            Some(format!("view {}", group::resources(&page.name).pop()?.join(" ")))
-        }));
-    }
-    names
-}
-
-fn by_method(entry: &Entry) -> Option<String> {
-    let Trigger::Route { method, path, .. } = &entry.trigger else { return None };
-    let verb = match method.as_str() {
-        "GET" => "view",
-        "PUT" | "PATCH" => "update",
-        "DELETE" => "delete",
-        "POST" => "submit",
-        _ => return None,
+    let of_paths = || {
+        let routes = slice.entries.iter().filter_map(|entry| match &entry.trigger {
+            Trigger::Route { method, path, .. } => group::of_route(method, path),
+            Trigger::Other { .. } => None,
+        });
+        routes
+            .chain(slice.pages.iter().filter_map(|page| group::of_route("GET", &page.name)))
+            .collect()
     };
-    Some(format!("{verb} {}", group::resources(path).pop()?.join(" ")))
+    let sources: [&dyn Fn() -> Vec<String>; 3] = [&of_blocks, &of_handlers, &of_paths];
+    let says_something = |names: &Vec<String>| Summary::of(names, &slice.words).is_some();
+    sources.iter().map(|names| names()).find(says_something).unwrap_or_else(of_blocks)
 }
 
 fn category(slice: &Slice) -> String {
@@ -152,80 +143,5 @@ fn category(slice: &Slice) -> String {
         CATEGORIES.iter().find(|(_, words)| words.split(' ').any(|known| known == word))
     };
     let known = slice.unit.key.rsplit('-').find_map(of_word);
-    known.map_or_else(|| capitalize(&join(&slice.unit.words)), |(name, _)| (*name).to_owned())
-}
-
-/// The commonest persona of its entry points, with the next if that has a fair share.
-fn persona(slices: &Slices, slice: &Slice) -> String {
-    if slice.unit.key == "service-status" {
-        return "operator".to_owned();
-    }
-    let is_api = |entry: &&&Entry| {
-        matches!(
-            entry.trigger,
-            Trigger::Route { .. } | Trigger::Other { kind: EntryKind::Graphql, .. }
-        )
-    };
-    let has_api = slice.entries.iter().any(|entry| is_api(&entry));
-    let has_gates = slices
-        .subject
-        .entries
-        .entries
-        .iter()
-        .any(|entry| entry.app == slice.unit.app && entry.gate().is_some());
-    let counted = slice.entries.iter().filter(|entry| !has_api || is_api(entry));
-    let all: Vec<String> =
-        counted.map(|entry| persona_of(slices, slice, entry, has_gates)).collect();
-    let has_share =
-        |persona: &&String| all.iter().filter(|other| other == persona).count() * 4 >= all.len();
-    let order = ranked(all.iter());
-    let mut shown: Vec<&String> = order.iter().copied().filter(has_share).take(2).collect();
-    shown.extend(order.first().filter(|_| shown.is_empty()));
-    match shown.as_slice() {
-        [] if slice.pages.is_empty() => "developer".to_owned(),
-        [] => "user of the web app".to_owned(),
-        some => crate::words::list(some, "or"),
-    }
-}
-
-fn persona_of(slices: &Slices, slice: &Slice, entry: &Entry, app_has_gates: bool) -> String {
-    let place = match &entry.trigger {
-        Trigger::Route { path, .. } => path.as_str(),
-        Trigger::Other { kind: EntryKind::Graphql, .. } => {
-            folder_of(slices.path(handler_file(entry)))
-        }
-        Trigger::Other { kind: EntryKind::Cli | EntryKind::Job, .. } => {
-            return "operator".to_owned();
-        }
-        Trigger::Other { kind: EntryKind::Rpc | EntryKind::Consumer, .. } => {
-            return "another service".to_owned();
-        }
-        Trigger::Other { kind: EntryKind::Export, .. } => return "developer".to_owned(),
-    };
-    let areas = || place.split('/').chain(entry.app.rsplit(['-', '/', '_']).take(1));
-    let is_in = |names: &[&str]| areas().any(|area| names.contains(&area));
-    let gates =
-        || entry.middleware.iter().filter(|it| it.is_gate).flat_map(|gate| key_words(&gate.name));
-    let label = entry.label();
-    let audience = slice
-        .blocks
-        .iter()
-        .find(|block| block.entries.contains(&label))
-        .and_then(|block| block.audience.as_deref());
-    let is_admin = |word: &str| matches!(word, "admin" | "administrator" | "superuser" | "staff");
-    if is_in(&["admin", "backoffice", "administration"])
-        || gates().chain(audience.into_iter().flat_map(key_words)).any(|word| is_admin(&word))
-    {
-        return "administrator".to_owned();
-    }
-    if is_in(&["shop", "storefront", "portal"]) {
-        return "customer".to_owned();
-    }
-    match audience.filter(|audience| audience.split(' ').count() <= 2 && !audience.contains('`')) {
-        Some(audience) => singular(audience),
-        None if entry.gate().is_some() || audience.is_some() => "signed-in user".to_owned(),
-        // Without a gate anywhere, the checks may be out of our sight.
-        None if app_has_gates => "visitor".to_owned(),
-        None => "API client".to_owned(),
-    }
+    known.map_or_else(|| capitalize(&join(&slice.words)), |(name, _)| (*name).to_owned())
 }

@@ -184,3 +184,60 @@ fn namesakes_are_told_apart_by_their_routes() {
     names.sort();
     assert_eq!(names, ["List orders (`GET /v1/orders`)", "List orders (`GET /v2/orders`)"]);
 }
+
+#[test]
+fn each_small_service_of_several_is_one_unit_and_so_is_a_demo() {
+    let project = Project::new(&[]);
+    for (folder, routes) in [
+        ("inn-booking-service", ["GET /guests", "POST /stays"]),
+        ("inn-laundry-service", ["GET /loads", "POST /towels"]),
+        ("inn-porter-service", ["GET /bags", "POST /carts"]),
+        ("inn-demo", ["GET /alphas", "POST /betas"]),
+    ] {
+        project.write(&format!("{folder}/requirements.txt"), "fastapi\n");
+        project.write(&format!("{folder}/main.py"), app(&routes));
+    }
+    let by_method =
+        ["demo", "porter", "booking", "laundry", "demo", "porter", "booking", "laundry"];
+    assert_eq!(capabilities(&project), by_method);
+}
+
+#[test]
+fn the_files_of_a_section_are_its_pages() {
+    let project = Project::new(&[
+        FASTAPI,
+        ("routes/settings/mail.py", &app(&["GET /settings/mail"])),
+        ("routes/settings/theme.py", &app(&["GET /settings/theme"])),
+        ("routes/teams/keys.py", &app(&["GET /teams/{id}/keys"])),
+    ]);
+    assert_eq!(capabilities(&project), ["settings", "settings", "keys"]);
+}
+
+#[test]
+fn lone_routes_of_one_file_in_a_large_api_are_one_unit() {
+    let lone = ["GET /colours", "GET /countries", "GET /fonts", "GET /zones"];
+    let project = Project::new(&[
+        FASTAPI,
+        ("main.py", &app(&crud("", RESOURCES))),
+        ("lookups.py", &app(&lone)),
+    ]);
+    let owners = owners(&project);
+    assert_eq!(lone.map(|route| owners[route].as_str()), ["lookups"; 4]);
+}
+
+#[test]
+fn fields_of_one_name_in_two_schemas_keep_their_own_units() {
+    let resolver = |class: &str| {
+        format!(
+            "import {{ Query, Resolver }} from '@nestjs/graphql';\n\
+             @Resolver()\nexport class {class}Resolver {{\n  @Query()\n  stock() {{ return 1; }}\n}}\n"
+        )
+    };
+    let project = Project::new(&[
+        ("depot.resolver.ts", &resolver("Depot")),
+        ("kiosk.resolver.ts", &resolver("Kiosk")),
+    ]);
+    let model = project.json(&["mine", "--all"]);
+    let names: Vec<_> = items(&model["capabilities"]).iter().map(|it| &it["name"]).collect();
+    assert_eq!(names, ["depot", "kiosk"]);
+}

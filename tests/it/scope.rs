@@ -272,3 +272,78 @@ fn code_that_mounts_a_unit_does_not_depend_on_it() {
     };
     assert_eq!([needs("Service status"), needs("Payouts")], [json!([]), json!(["Budgets"])]);
 }
+
+fn profiles(report: &Value) -> Vec<String> {
+    let line = |unit: &Value| {
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let value = &unit["valueProfile"];
+        [&unit["name"], &value["targetPersona"], &value["userGoal"]].map(text).join(" | ")
+    };
+    items(&report["discoveredUnits"]).iter().map(line).collect()
+}
+
+#[test]
+fn a_router_with_a_probe_in_it_ties_no_unit_to_the_probe() {
+    let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/helpdesk-gin");
+    let report = Project::new(&[]).json(&["scope", corpus]);
+    assert!(!column(&report["relationships"], "type").contains(&"depends_on"));
+    let tickets = &report["discoveredUnits"][2];
+    assert!(items(&tickets["relatedFiles"]).contains(&json!("internal/desk/*")), "{tickets}");
+}
+
+#[test]
+fn personas_name_the_role_or_permission_and_names_part_their_words() {
+    let source = "import express from 'express';\n\
+         const app = express();\n\
+         const refuse = (has) => (req, res, next) => has(req.user) ? next() : res.sendStatus(403);\n\
+         function requireRole(role) { return refuse((user) => user.role === role); }\n\
+         function requirePermission(name) { return refuse((user) => user.can(name)); }\n\
+         function listGiftCards(req, res) { res.json([]); }\n\
+         function deleteGiftCard(req, res) { res.json({}); }\n\
+         function listLedgers(req, res) { res.json([]); }\n\
+         function exportAudits(req, res) { res.json([]); }\n\
+         app.get('/giftcards', requirePermission('cards:read'), listGiftCards);\n\
+         app.delete('/giftcards/:id', requirePermission('cards:delete'), deleteGiftCard);\n\
+         app.get('/ledgers', requireRole('accountant'), listLedgers);\n\
+         app.get('/audits', requirePermission('view_audits'), exportAudits);\n\
+         app.listen(3000);\n";
+    let project = Project::new(&[("package.json", r#"{"name": "a"}"#), ("server.js", source)]);
+    assert_eq!(
+        profiles(&project.json(&["scope"])),
+        [
+            "Audits | user with the view audits permission | Export audits",
+            "Gift cards | user with card permissions | View and delete gift cards",
+            "Ledgers | user with the accountant role | View ledgers",
+        ]
+    );
+}
+
+#[test]
+fn a_prefix_that_only_the_code_uses_is_in_no_name_or_goal() {
+    let controller = "import org.springframework.web.bind.annotation.*;\n\
+         @RestController @RequestMapping(\"/lead\")\n\
+         class CrmLeadController {\n\
+           @PostMapping(\"/create\") Object create() { return null; }\n\
+           @GetMapping(\"/delete/{id}\") Object delete() { return null; }\n\
+           @PostMapping(\"/update/status\") Object updateStatus() { return null; }\n\
+         }\n";
+    let project = Project::new(&[("CrmLeadController.java", controller)]);
+    assert_eq!(
+        profiles(&project.json(&["scope"])),
+        ["Lead | API client | Create and delete leads"]
+    );
+}
+
+#[test]
+fn a_library_says_what_its_documentation_says() {
+    let project = Project::new(&[
+        ("Cargo.toml", "[package]\nname = \"money\"\n"),
+        ("src/lib.rs", "pub mod rates;\npub mod purse;\n"),
+        ("src/rates.rs", "//! Exchange rates by [`Day`]. And more.\npub fn rate() -> u8 { 1 }\n"),
+        ("src/purse.rs", "/// Holds coins.\n#[derive(Debug)]\npub struct Purse;\n"),
+    ]);
+    assert_eq!(
+        profiles(&project.json(&["scope"])),
+        ["Purse | developer | Use Purse: holds coins", "Rates | developer | Exchange rates by Day"]
+    );
+}

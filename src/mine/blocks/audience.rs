@@ -1,41 +1,68 @@
 //! Whom the gates of an entry point let in.
 
 use super::gates::{demand_name, demands, roles_in};
-use crate::entry::Entry;
+use crate::entry::{Entry, Middleware};
 use crate::mine::world::World;
+use crate::model::Audience;
 use crate::words;
 
-/// Who may use an entry point, as far as its gates say.
-pub fn audience(world: &World, entry: &Entry) -> Option<String> {
-    let mut audience = None;
-    for gate in entry.middleware.iter().filter(|middleware| middleware.is_gate) {
-        let demands = demands(world, gate);
-        let spoken = demands
-            .iter()
-            .map(demand_name)
-            .chain([gate.name.as_str()])
-            .flat_map(words::split)
-            .collect::<Vec<_>>();
-        let is_role_gate = spoken.iter().any(|word| word == "role" || word == "roles");
-        let role = demands
-            .first()
-            .filter(|_| is_role_gate && demands.len() == 1)
-            .map(demand_name)
-            .and_then(|role| match roles_in(role) {
-                Some((_, roles)) => roles.first().filter(|_| roles.len() == 1).copied(),
-                None => Some(role),
-            });
-        let is_for_admins = demands.len() <= 1
-            && spoken.iter().any(|word| matches!(word.as_str(), "admin" | "superuser"))
-            && !spoken.iter().any(|word| word == "or");
-        audience = match role.map(|role| words::humanize(role.trim_start_matches("ROLE_"))) {
-            _ if is_for_admins => Some("admins".to_owned()),
-            Some(role) if !role.is_empty() => Some(format!("users with the {role} role")),
-            _ if !demands.is_empty() && gate.external.is_none() => {
-                Some("permitted users".to_owned())
-            }
-            _ => audience.or_else(|| Some("signed-in users".to_owned())),
-        };
+/// Words in a gate's name which say that its arguments are permissions.
+const PERMISSION_WORDS: &[&str] = &[
+    "ability",
+    "acl",
+    "allow",
+    "allowed",
+    "authority",
+    "can",
+    "perm",
+    "permission",
+    "policy",
+    "require",
+    "scope",
+];
+
+/// Who may use an entry point, as far as its gates say. The last that names anyone counts.
+pub fn audience(world: &World, entry: &Entry) -> Option<Audience> {
+    let gates = || entry.middleware.iter().filter(|middleware| middleware.is_gate);
+    let named = gates().rev().find_map(|gate| named_by(world, gate));
+    named.or_else(|| gates().next().map(|_| Audience::SignedIn))
+}
+
+fn named_by(world: &World, gate: &Middleware) -> Option<Audience> {
+    let demands = demands(world, gate);
+    let mut names: Vec<&str> = demands.iter().map(demand_name).collect();
+    let mut said = words::split(&gate.name);
+    if let [expression] = names[..]
+        && let Some((kind, listed)) = roles_in(expression)
+    {
+        said.push(kind.to_owned());
+        names = listed;
     }
-    audience
+    let is_role = |word: &String| word == "role";
+    let are_roles = said.iter().any(|word| words::singular(word) == "role")
+        || names.iter().all(|name| words::split(name).first().is_some_and(is_role));
+    said.extend(names.iter().flat_map(|name| words::split(name)));
+    let says = |any: &[&str]| said.iter().any(|word| any.contains(&words::singular(word).as_str()));
+    if names.len() <= 1 && says(&["admin", "superuser"]) && !says(&["or"]) {
+        return Some(Audience::Admins);
+    }
+    let plain: Vec<String> = names.iter().map(|name| in_words(name)).collect::<Option<_>>()?;
+    match plain.as_slice() {
+        [] if says(&["staff"]) => Some(Audience::Role("staff".to_owned())),
+        [] => None,
+        roles if are_roles => Some(Audience::Role(words::list(roles, "or"))),
+        _ => says(PERMISSION_WORDS).then_some(Audience::Permitted(plain)),
+    }
+}
+
+/// None for what is no mere name, such as an expression or a key.
+fn in_words(name: &str) -> Option<String> {
+    let is_name = name.chars().all(|c| c.is_alphabetic() || " _-:.".contains(c));
+    let mut parts = words::split(name);
+    if parts.first().is_some_and(|kind| matches!(&**kind, "role" | "perm" | "permission" | "scope"))
+    {
+        parts.remove(0);
+    }
+    (is_name && (1..=4).contains(&parts.len()) && words::printable(name) == name)
+        .then(|| words::join(&parts))
 }

@@ -255,8 +255,8 @@ impl Writer<'_> {
             true => self.new_route().map_or("the new operation".to_owned(), |it| code(&it)),
             false => label(operation.entry),
         };
-        let audience = operation.block.and_then(|block| block.audience.as_deref());
-        let callers = study.task.actor().map(crate::words::plural).or(audience.map(str::to_owned));
+        let audience = operation.block.and_then(|block| Some(block.audience.as_ref()?.plural()));
+        let callers = study.task.actor().map(crate::words::plural).or(audience);
         let mut steps =
             vec![format!("{} use {target}.", capitalize(callers.as_deref().unwrap_or("callers")))];
         let gates = self.gates(operation.entry);

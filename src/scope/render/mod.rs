@@ -10,10 +10,10 @@ use super::report::{Report, Unit};
 use crate::words::counted;
 use std::cmp::Reverse;
 
-/// The units with the most entry points first.
+/// The units with the most entry points first, and example apps last.
 fn by_size(report: &Report) -> Vec<&Unit> {
     let mut units: Vec<&Unit> = report.discovered_units.iter().collect();
-    units.sort_by_key(|unit| Reverse(unit.operations));
+    units.sort_by_key(|unit| (unit.is_example, unit.has_only_exports, Reverse(unit.operations)));
     units
 }
 

@@ -75,7 +75,7 @@ fn unit_lines(unit: &Unit, width: usize, in_detail: bool) -> Vec<String> {
     let indent = " ".repeat(width + 2);
     let facts = format!(
         "{} · {} · ",
-        counted(unit.operations, "entry point"),
+        counted(unit.operations, if unit.has_only_exports { "export" } else { "entry point" }),
         unit.value_profile.target_persona
     );
     let home =
