@@ -75,9 +75,10 @@ fn has_shared_advice(world: &World, entry: &Entry, error: &Term) -> bool {
     let program = world.program;
     let app = program.app_of(entry.file);
     let is_used = |module: &crate::link::App| {
+        // It may come in through another module's dependencies.
+        let dependencies = program.apps.iter().flat_map(|app| &app.dependencies);
         module.folder != app.folder
-            && (module.name.contains("common")
-                || app.dependencies.iter().any(|dependency| dependency.ends_with(&module.name)))
+            && dependencies.into_iter().any(|dependency| dependency.ends_with(&module.name))
     };
     let names_it = |annotation: &str| {
         error.class().is_some_and(|class| {

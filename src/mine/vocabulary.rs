@@ -366,3 +366,27 @@ pub fn is_verb(word: &str) -> bool {
     static LISTED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| VERBS.split(' ').collect());
     LISTED.contains(word)
 }
+
+/// Whether a function with this name runs its callback inside a transaction.
+pub fn is_transaction(name: &str) -> bool {
+    let is_marker = |word: &String| {
+        matches!(word.as_str(), "transaction" | "transactional" | "atomic" | "tx" | "txn")
+    };
+    words::split(name).iter().any(is_marker)
+}
+
+/// Whether a value with this name holds the program's settings.
+pub fn is_settings_name(name: &str) -> bool {
+    matches!(
+        words::last_word(name).as_str(),
+        "config"
+            | "configuration"
+            | "conf"
+            | "cfg"
+            | "settings"
+            | "options"
+            | "opts"
+            | "env"
+            | "environ"
+    )
+}

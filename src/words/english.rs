@@ -131,7 +131,10 @@ pub fn singular(phrase: &str) -> String {
 
 /// "an order", "a user", "an API key"; a plural or a mass noun stands bare.
 pub fn indefinite(phrase: &str) -> String {
-    if is_plural(phrase) || UNCOUNTABLE.contains(&head_noun(phrase)) {
+    if phrase.starts_with("another ")
+        || is_plural(phrase)
+        || UNCOUNTABLE.contains(&head_noun(phrase))
+    {
         return phrase.to_owned();
     }
     let first = phrase.split(' ').next().unwrap_or(phrase);
@@ -156,6 +159,17 @@ pub fn participle(verb: &str) -> String {
         format!("{stem}ied")
     } else {
         format!("{}ed", verb.strip_suffix('e').unwrap_or(verb))
+    }
+}
+
+/// "deleting", "getting", "looking".
+pub fn gerund(verb: &str) -> String {
+    if DOUBLING_VERBS.contains(&verb)
+        || ["get", "set", "put", "run", "reset", "begin", "split", "cancel"].contains(&verb)
+    {
+        format!("{verb}{}ing", &verb[verb.len() - 1..])
+    } else {
+        format!("{}ing", verb.strip_suffix('e').filter(|stem| !stem.ends_with('e')).unwrap_or(verb))
     }
 }
 
@@ -190,6 +204,10 @@ mod tests {
         assert_eq!(indefinite("API key"), "an API key");
         assert_eq!(indefinite("user"), "a user");
         assert_eq!(participle("ship"), "shipped");
+        assert_eq!(
+            [gerund("ship"), gerund("save"), gerund("add")],
+            ["shipping", "saving", "adding"]
+        );
         assert_eq!(participle("notify"), "notified");
     }
 }

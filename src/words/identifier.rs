@@ -67,7 +67,7 @@ fn starts_word(chars: &[char], at: usize) -> bool {
 
 /// An identifier as it reads in a sentence: `apiKeyQty` is "API key quantity".
 pub fn humanize(identifier: &str) -> String {
-    join(&split(identifier))
+    join(&split(identifier.trim_start_matches("r#")))
 }
 
 /// Words from `split` as they read in a sentence.
@@ -92,6 +92,21 @@ fn spell(word: &str) -> String {
         "idx" => "index",
         "err" => "error",
         "usr" => "user",
+        "org" => "organization",
+        "tpl" | "tmpl" => "template",
+        "sess" => "session",
+        "resp" => "response",
+        "expr" => "expression",
+        "attr" => "attribute",
+        "perm" => "permission",
+        "secs" => "seconds",
+        "dir" => "directory",
+        "len" => "length",
+        "sig" => "signature",
+        "desc" => "description",
+        "ver" => "version",
+        "tz" => "time zone",
+        "2fa" | "twofa" => "2FA",
         "db" => "database",
         "oauth" => "OAuth",
         "oauth2" => "OAuth2",

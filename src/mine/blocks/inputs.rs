@@ -73,6 +73,7 @@ pub fn for_method(entry: &Entry, rules: &[Rule]) -> Vec<Rule> {
             && owner.label.entity.is_none()
             && matches!(owner.label.name.as_deref(), Some("r" | "req" | "request"))
             || matches!(&owner.op, Op::Field(name) if name == "Request")
+            || matches!(&owner.op, Op::Call(callee) if callee.name == "Request")
     };
     let mut rewriter = Rewriter::of_params(|term| {
         matches!(&term.op, Op::Field(name) if name.eq_ignore_ascii_case("method") && is_request(&term.parts[0])).then(|| method.clone())

@@ -60,6 +60,7 @@ pub fn add<'e>(
         if referred.contains(&function)
             || summary.rules.iter().any(|rule| is_new(&rule))
             || is_new_calculation(world, function, summary, &covered)
+                && summary.exits.iter().all(|exit| is_plain(&judge, exit))
         {
             covered.extend(summary.rules.iter().chain(&summary.exits).map(Rule::site));
             referred.extend(referred_by(&summary.rules));
@@ -88,6 +89,14 @@ pub fn add<'e>(
         );
     }
     drafts.extend(made);
+}
+
+fn is_plain(judge: &Scenarios, exit: &Rule) -> bool {
+    let terms = [exit.when(), exit.outcome.terms()[0].clone()];
+    terms.iter().all(|term| {
+        term.clause_count() <= 6
+            && (!judge.speaker.is_obscure(term) || term.label.formula.is_some())
+    })
 }
 
 pub fn referred_by(rules: &[Rule]) -> impl Iterator<Item = DeclRef> + '_ {

@@ -39,6 +39,9 @@ impl<'w> Scenarios<'w> {
         {
             return false;
         }
+        if self.is_internal(rule, &when) {
+            return false;
+        }
         match &rule.outcome {
             Outcome::Invoke { .. } | Outcome::Return(_) => false,
             Outcome::Set { role: SetRole::Plain, target, .. } => {
@@ -85,6 +88,67 @@ impl<'w> Scenarios<'w> {
                 !is_relayed && self.is_callers_fault(rule)
             }
             _ => true,
+        }
+    }
+
+    /// Whether a rule is about how the code works rather than about what the system does.
+    fn is_internal(&self, rule: &Rule, when: &Term) -> bool {
+        let is_fixed = |part: &Term| {
+            part.is_constant()
+                || part.is_error() && !part.holds_failure()
+                || part.op == Op::List && part.parts.is_empty()
+        };
+        let is_undecided = |clause: &Term| {
+            let test = clause.literal().0;
+            matches!(test.op, Op::Is | Op::Equal)
+                && is_fixed(&test.parts[0])
+                && (test.op == Op::Is || is_fixed(&test.parts[1]))
+        };
+        if when.conjuncts().iter().any(is_undecided) {
+            return true;
+        }
+        let is_obscure = self.speaker.is_obscure(when)
+            || rule.each.as_ref().is_some_and(|each| {
+                self.speaker.is_obscure(each) && when.contains(|part| *part == each.element())
+            });
+        let is_own = self.is_entry && rule.depth == 0;
+        let is_of_domain =
+            || rule.depth <= u8::from(self.is_entry) && self.speaker.is_about_entity(when);
+        match &rule.outcome {
+            Outcome::Raise { channel: Channel::Fatal, .. }
+                if is_obscure || when.literal().0.op == Op::Is =>
+            {
+                true
+            }
+            outcome if outcome.is_rejection() => {
+                let status = self.status_of(rule);
+                let is_refusal = status.is_some_and(|status| status < 500);
+                let is_fault = outcome
+                    .terms()
+                    .iter()
+                    .filter_map(|error| error_name(error))
+                    .any(|name| name.starts_with("Internal"));
+                !is_refusal
+                    && (is_fault && rule.depth > 0 && self.route().is_some()
+                        || is_obscure
+                            && !is_own
+                            && !is_of_domain()
+                            && !(self.is_entry && rule.depth == 1))
+            }
+            Outcome::Set { role: SetRole::State | SetRole::InitialState, .. } => {
+                is_obscure && !is_own && !is_of_domain()
+            }
+            Outcome::Set { target, .. } => {
+                self.speaker.is_obscure(target) || is_obscure && !is_own && !is_of_domain()
+            }
+            Outcome::Effect(_) => {
+                is_obscure
+                    && !rule.follows_failure()
+                    && !is_own
+                    && !is_of_domain()
+                    && !(self.is_entry && rule.depth == 1)
+            }
+            _ => false,
         }
     }
 
@@ -183,7 +247,8 @@ impl<'w> Scenarios<'w> {
         let clause = match rule.each.as_ref().filter(|each| each.op != Op::Null) {
             Some(each) if when.as_bool().is_some() => self.speaker.clause(&each.is_empty().not()),
             Some(each) if when.contains(|part| *part == each.element()) => {
-                format!("for any of {}, {}", self.speaker.noun(each), self.speaker.clause(&when))
+                let inside = when.given([&each.is_empty().not(), &each.is_set()].into_iter());
+                format!("for any of {}, {}", self.speaker.noun(each), self.speaker.clause(&inside))
             }
             _ if when.as_bool().is_some() => "the request is made".to_owned(),
             _ => self.speaker.clause(&when),
@@ -209,10 +274,17 @@ impl<'w> Scenarios<'w> {
         let message = message.filter(|message| !message.contains('/') || message.contains(' '));
         let by_message = message
             .as_deref()
+            .and_then(|message| message.split(". ").next())
             .map(|message| message.trim_end_matches(['.', '!']))
             .filter(|message| {
                 words::is_plain_phrase(message) && run::status_of_reason(message).is_none()
             });
+        // A message that cannot be the title still tells the reader what the rule is for.
+        if let Some(message) =
+            message.as_deref().filter(|message| by_message.is_none() && is_telling(message))
+        {
+            then += &format!(", saying {}", words::code(message));
+        }
         let by_error = name
             .as_deref()
             .map(error_title)
@@ -259,17 +331,20 @@ impl<'w> Scenarios<'w> {
 
 /// Names that say no more than the status does.
 fn is_generic_error(name: &str) -> bool {
-    [
-        "Error",
-        "Exception",
-        "HTTPException",
-        "HttpException",
-        "HttpError",
-        "HTTPError",
-        "ResponseStatusException",
-        "createError",
-    ]
-    .contains(&name)
+    let is_generic = |word: &String| {
+        matches!(
+            word.as_str(),
+            "create" | "err" | "error" | "exception" | "http" | "resp" | "response" | "status"
+        )
+    };
+    words::split(name).iter().all(is_generic)
+}
+
+/// Whether a message says more than the status does.
+fn is_telling(message: &str) -> bool {
+    run::status_of_reason(message).is_none()
+        && (message.trim().contains([' ', '.', '_']) || !message.is_ascii())
+        && message.chars().filter(|c| c.is_alphabetic()).count() > 3
 }
 
 fn is_vague(title: &str) -> bool {

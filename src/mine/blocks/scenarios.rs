@@ -89,7 +89,15 @@ impl<'w> Scenarios<'w> {
     }
 
     pub fn add_rules(&mut self, rules: Vec<Rule>, exits: &[Rule]) {
-        let rules: Vec<Rule> = rules.into_iter().filter(|rule| self.is_printed(rule)).collect();
+        // Where some path ends well, a rejection with no condition has lost it on the way.
+        let is_blanket = |rule: &Rule| {
+            rule.outcome.is_rejection()
+                && rule.is_unconditional()
+                && rule.each.is_none()
+                && !exits.is_empty()
+        };
+        let rules: Vec<Rule> =
+            rules.into_iter().filter(|rule| self.is_printed(rule) && !is_blanket(rule)).collect();
         self.covers.extend(rules.iter().map(Rule::site));
         let mut cases: Vec<(Term, Vec<Consequence>, bool)> =
             vec![(Term::bool(true), Vec::new(), true)];

@@ -1,5 +1,7 @@
 //! Conditions as clauses.
 
+use super::noun::REQUEST;
+use super::simplify::joined;
 use super::{Speaker, be, without_article};
 use crate::mine::term::{Op, Sort, Term};
 use crate::words;
@@ -7,6 +9,7 @@ use crate::words;
 const MOST_LISTED: usize = 8;
 impl Speaker<'_> {
     pub fn clause(&self, condition: &Term) -> String {
+        let condition = &self.with_predicates_chosen(condition);
         match condition.op {
             Op::All if condition.parts.iter().filter(|part| part.is_failure_test()).count() > 1 => {
                 // Tests that narrow one error down end in the one that says it all.
@@ -16,47 +19,16 @@ impl Speaker<'_> {
                     failures.iter().rfind(|part| part.op != Op::Fails).or(failures.last());
                 self.clause(&Term::all(others.into_iter().chain(narrowest.copied()).cloned()))
             }
-            Op::All => {
-                let (choices, plain): (Vec<&Term>, Vec<&Term>) =
-                    condition.parts.iter().partition(|part| part.op == Op::Any);
-                let plain = plain
-                    .iter()
-                    .filter(|part| !is_implied(part, &condition.parts))
-                    .map(|part| self.clause(part));
-                let choices = choices.iter().map(|part| format!("either {}", self.clause(part)));
-                let mut clauses: Vec<String> = plain.chain(choices).collect();
-                clauses.dedup();
-                clauses.join(
-                    if clauses
-                        .iter()
-                        .any(|clause| clause.contains(" or ") || clause.contains(" and "))
-                    {
-                        ", and "
-                    } else {
-                        " and "
-                    },
-                )
-            }
-            Op::Any => {
-                let nested = |part: &Term| {
-                    if part.op == Op::All {
+            Op::All | Op::Any => {
+                let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
+                let said = |part: &&Term| match part.op {
+                    Op::Any if parts.len() > 1 => format!("either {}", self.clause(part)),
+                    Op::All if self.telling_parts(part).len() > 1 => {
                         format!("both {}", self.clause(part))
-                    } else {
-                        self.clause(part)
                     }
+                    _ => self.clause(part),
                 };
-                let mut clauses: Vec<String> = condition.parts.iter().map(nested).collect();
-                clauses.dedup();
-                clauses.join(
-                    if clauses
-                        .iter()
-                        .any(|clause| clause.contains(" or ") || clause.contains(" and "))
-                    {
-                        "; or "
-                    } else {
-                        " or "
-                    },
-                )
+                joined(parts.iter().map(said).collect(), if is_all { "and" } else { "or" })
             }
             _ => {
                 let (test, holds) = condition.literal();
@@ -76,7 +48,8 @@ impl Speaker<'_> {
             Op::Empty if self.is_lookup(&parts[0]) => self.found(&parts[0], !holds),
             Op::Empty => format!("{} empty", be(&self.noun(&parts[0]), holds)),
             Op::Is if test.is_failure_test() => self.fails_with(&parts[0], &parts[1], holds),
-            Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.noun(&parts[1])),
+            Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.kind(&parts[1])),
+            Op::Predicate => self.named_test(&parts[0], holds),
             Op::Exists => {
                 let which = if holds { "some" } else { "none" };
                 format!("for {which} of {}, {}", self.noun(&parts[0]), self.clause(&parts[1]))
@@ -86,6 +59,20 @@ impl Speaker<'_> {
             Op::Stated { words, .. } if holds => words.to_string(),
             Op::Stated { .. } => "the input is valid".to_owned(),
             _ => format!("{} true", be(&self.noun(test), holds)),
+        }
+    }
+
+    /// A class or variant, as what a value is.
+    fn kind(&self, class: &Term) -> String {
+        let Op::Global(path, _) = &class.op else { return self.noun(class) };
+        match path.rsplit('.').next().unwrap_or(path) {
+            "str" | "string" | "String" => "a text".to_owned(),
+            "int" | "int64" => "a whole number".to_owned(),
+            "float" | "float64" | "number" => "a number".to_owned(),
+            "bool" | "boolean" => "a yes-or-no value".to_owned(),
+            "dict" | "object" => "an object".to_owned(),
+            "list" | "Array" => "a list".to_owned(),
+            name => format!("of the type {}", words::code(name)),
         }
     }
 
@@ -182,6 +169,9 @@ impl Speaker<'_> {
             );
         }
         let container = self.noun(collection);
+        if let (REQUEST, Some(key)) = (container.as_str(), value.as_text()) {
+            return format!("{} is {}given", words::code(key), if holds { "" } else { "not " });
+        }
         let verb = match (words::is_plural(&container), holds) {
             (true, true) => "include",
             (true, false) => "do not include",
@@ -192,6 +182,9 @@ impl Speaker<'_> {
     }
 
     pub(super) fn present(&self, value: &Term, holds: bool) -> String {
+        if let Some(said) = self.pattern_test(value, holds) {
+            return said;
+        }
         let noun = self.noun(value);
         match () {
             _ if noun == "the caller" => {
@@ -202,28 +195,13 @@ impl Speaker<'_> {
             _ if noun.starts_with("the given ") => {
                 format!("{} given", be(&noun.replacen("given ", "", 1), holds))
             }
+            _ if noun.starts_with('`') && matches!(value.op, Op::Call(_)) => {
+                format!("{noun} gives {}", if holds { "a result" } else { "nothing" })
+            }
+            _ if noun.ends_with(" header") || noun.ends_with(" cookie") => {
+                format!("{noun} is {}", if holds { "sent" } else { "missing" })
+            }
             _ => format!("{} set", be(&noun, holds)),
         }
     }
-}
-
-/// Whether another clause entails this one: "x is set" beside one that says what x is.
-fn is_implied(clause: &Term, all: &[Term]) -> bool {
-    let (test, holds) = clause.literal();
-    let Some(subject) = test.parts.first() else { return false };
-    let is_inside = |value: &Term| matches!(value.op, Op::Field(_)) && value.parts[0] == *subject;
-    let is_filled = |value: &Term| matches!(value.op, Op::Symbol(..)) || value.as_text().is_some();
-    all.iter().filter(|other| *other != clause).any(|other| match (&test.op, holds, &other.op) {
-        (Op::Is, false, Op::Is) => {
-            other.parts[0] == *subject && matches!(other.parts[1].op, Op::Symbol(..))
-        }
-        (Op::IsSet, true, Op::Truthy) if other.parts[0] == *subject => true,
-        (Op::IsSet | Op::Truthy, true, Op::Equal) if other.parts[0] == *subject => {
-            is_filled(&other.parts[1])
-        }
-        (Op::IsSet | Op::Truthy, true, Op::Equal | Op::Truthy | Op::IsSet) => {
-            is_inside(&other.parts[0]) && !matches!(subject.op, Op::Call(_))
-        }
-        _ => false,
-    })
 }

@@ -17,6 +17,7 @@ impl Speaker<'_> {
                 term.label.sort != Sort::Bool && self.is_lookup(&term.parts[0])
             }
             Op::Call(_) if term.label.sort == Sort::Bool || term.label.sort == Sort::Text => false,
+            Op::Call(callee) if callee.decl.is_none() && is_text_search(&callee.name) => false,
             Op::Call(callee) => {
                 let is_named_so = is_lookup_name(&callee.name)
                     || is_thing && callee.name.to_ascii_lowercase().contains("by");
@@ -34,7 +35,7 @@ impl Speaker<'_> {
         }
     }
 
-    fn reads_store(&self, call: &Term) -> bool {
+    pub(super) fn reads_store(&self, call: &Term) -> bool {
         let is_store = |name: &str| {
             words::split(name)
                 .iter()
@@ -63,6 +64,9 @@ impl Speaker<'_> {
                         &self.program[class].name,
                     )))
                 }
+                Op::Global(ref path, None) => {
+                    path.strip_suffix(".objects")?.rsplit('.').next().map(words::humanize)
+                }
                 _ => None,
             })
         };
@@ -72,7 +76,7 @@ impl Speaker<'_> {
         let by_callee = || {
             if let Op::Call(callee) = &lookup.op {
                 result_name(&callee.name)
-                    .filter(|_| callee.decl.is_some())
+                    .filter(|_| callee.decl.is_some() || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
                     .map(|name| words::humanize(&name))
             } else {
                 None
@@ -95,9 +99,9 @@ impl Speaker<'_> {
         };
         let noun = self
             .type_noun(lookup)
+            .or_else(by_callee)
             .or_else(class)
             .or_else(table)
-            .or_else(by_callee)
             .or_else(by_store)
             .or_else(by_variable);
         words::singular(&noun.unwrap_or_else(|| "record".to_owned()))
@@ -115,7 +119,7 @@ impl Speaker<'_> {
                 } else {
                     "unset".to_owned()
                 };
-                filters.push(format!("{} {wanted}", words::code(name)));
+                filters.push(format!("{} is {wanted}", words::code(name)));
             }
             Op::Text(text)
                 if !text.contains([' ', '?', '='])
@@ -158,7 +162,14 @@ impl Speaker<'_> {
             {
                 part.parts.iter().for_each(|inner| self.keys(inner, keys, filters));
             }
+            Op::Not | Op::Any | Op::Less { .. } | Op::In | Op::IsSet => {
+                filters.push(self.clause(part))
+            }
             _ if self.world.is_plumbing(part) || self.world.is_service_value(part) => {}
+            // How a query is put together is no key of it.
+            _ if self.is_obscure(part) && part.label.name.is_none() => {
+                keys.push("other values".to_owned())
+            }
             _ => keys.push(self.noun(part)),
         }
     }
@@ -180,7 +191,7 @@ impl Speaker<'_> {
         if matches!(&call.op, Op::Call(callee) if matches!(callee.name.as_str(), "exclude" | "Not" | "not_" | "whereNot"))
         {
             self.keys(&call.parts[0], keys, filters);
-            filters.push("some values excluded".to_owned());
+            filters.push("some values are excluded".to_owned());
             return;
         }
         if matches!(call.parts[0].op, Op::Call(_) | Op::Equal) && !self.is_owner(&call.parts[0]) {
@@ -227,7 +238,7 @@ impl Speaker<'_> {
             subject = format!("{subject} of {}", self.noun(receiver));
         }
         if !filters.is_empty() {
-            subject = format!("{subject} with {}", words::list(&filters, "and"));
+            subject = format!("{subject} (where {})", words::list(&filters, "and"));
         }
         (subject, (1..=4).contains(&keys.len()).then(|| words::list(&keys, "and")))
     }
@@ -251,8 +262,14 @@ impl Speaker<'_> {
     }
 }
 
+fn is_text_search(function: &str) -> bool {
+    matches!(function, "find_iter" | "findall" | "finditer" | "findIndex")
+        || function.starts_with("Find")
+            && (function.contains("String") || function.contains("Submatch"))
+}
+
 fn with_article(subject: &str) -> String {
-    let head = [" of ", " with "]
+    let head = [" of ", " (where "]
         .iter()
         .filter_map(|word| subject.find(word))
         .min()

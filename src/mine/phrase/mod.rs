@@ -1,12 +1,17 @@
 //! Says terms in English. Every word comes from the code or from a fixed phrase, and no clause is
 //! dropped: what no phrase fits is quoted.
 
+mod clarity;
 mod clause;
+mod failure;
+mod library;
 mod lookup;
 mod noun;
 mod outcome;
 mod predicate;
+mod request;
 mod result;
+mod simplify;
 mod title;
 
 pub use outcome::{error_name, message_of, value_name};

@@ -23,6 +23,11 @@ const CALLERS: &[&str] = &[
     "logged_in_user",
     "request_user",
 ];
+const WRAPPED_VALUES: &[&str] =
+    &["Bool", "Float64", "Int", "Int32", "Int64", "String", "Time", "V"];
+/// Words of one or two letters that are no abbreviation of a type.
+const SHORT_WORDS: &[&str] =
+    &["as", "at", "by", "id", "in", "ip", "is", "my", "no", "of", "on", "to", "up"];
 pub(super) const REQUEST: &str = "the request";
 pub(super) const CALLER: &str = "the caller";
 
@@ -46,7 +51,9 @@ impl Speaker<'_> {
             Op::Named(_) | Op::Wrapped | Op::Cause | Op::Attempt(_) => self.noun(&term.parts[0]),
             Op::Mapped => self.own_name(term).unwrap_or_else(|| self.noun(&term.parts[1])),
             Op::List | Op::Tuple if term.parts.is_empty() => "empty".to_owned(),
-            Op::List | Op::Tuple if term.parts.len() <= 6 => {
+            Op::List | Op::Tuple
+                if term.parts.len() <= 6 || term.parts.len() <= 12 && term.label.name.is_none() =>
+            {
                 words::list(&self.nouns(&term.parts), "and")
             }
             _ if let Some(name) = self.own_name(term) => name,
@@ -59,12 +66,16 @@ impl Speaker<'_> {
             Op::Index if term.parts[1].as_number() == Some(0.0) => {
                 format!("the first of {}", self.noun(&term.parts[0]))
             }
+            Op::Index if self.noun(&term.parts[0]) == REQUEST => {
+                format!("the given {}", without_article(&self.noun(&term.parts[1])))
+            }
             Op::Index => format!(
                 "the entry for {} in {}",
                 self.noun(&term.parts[1]),
                 self.noun(&term.parts[0])
             ),
             Op::Item(0) if matches!(term.parts[0].op, Op::Call(_)) => self.noun(&term.parts[0]),
+            Op::Item(_) if term.label.name.is_some() => self.variable(term),
             Op::Item(position) => format!("part {} of {}", position + 1, self.noun(&term.parts[0])),
             Op::Filtered => {
                 format!("{} where {}", self.noun(&term.parts[0]), self.clause(&term.parts[1]))
@@ -94,7 +105,7 @@ impl Speaker<'_> {
     /// The name of the variable that holds it, if that says something.
     pub(super) fn own_name(&self, term: &Term) -> Option<String> {
         let name = term.label.name.as_ref()?;
-        let mut words = words::split(name);
+        let mut words = words::split(name.trim_start_matches("r#"));
         if CALLERS.contains(&words.join("_").as_str()) {
             return Some(CALLER.to_owned());
         }
@@ -119,6 +130,17 @@ impl Speaker<'_> {
             }
             _ => false,
         };
+        let shortens = |class: String| {
+            let is_short = |word: &String| word.len() <= 2 && !SHORT_WORDS.contains(&word.as_str());
+            let is_stub = |word: &String| {
+                word.len() <= 4
+                    && class.split(' ').any(|whole| {
+                        whole.len() > word.len() + 2 && whole.starts_with(word.as_str())
+                    })
+            };
+            words.iter().any(is_short) || words.len() == 1 && is_stub(&words[0])
+        };
+        let is_bland = is_bland || self.type_noun(term).is_some_and(shortens);
         if let (Some(class), [quality]) = (self.type_noun(term), words.as_slice())
             && (super::predicate::is_adjective(quality)
                 || matches!(quality.as_str(), "current" | "existing" | "new" | "old" | "other"))
@@ -165,8 +187,12 @@ impl Speaker<'_> {
                 && (self.is_request
                     || is_envelope
                     || name.starts_with("req")
-                    || matches!(name, "cmd" | "command" | "dto" | "input" | "payload")) =>
+                    || matches!(name, "cmd" | "command" | "dto" | "input" | "payload")
+                    || name == "data" && class.is_none()) =>
             {
+                REQUEST.to_owned()
+            }
+            _ if is_given && is_envelope && words::last_word(name) == "request" => {
                 REQUEST.to_owned()
             }
             (Some(own), _) if matches!(term.op, Op::Param { function, .. } if self.factory == Some(function)) => {
@@ -200,6 +226,7 @@ impl Speaker<'_> {
         match name {
             "request" => REQUEST.to_owned(),
             "current_user" => CALLER.to_owned(),
+            "Nil" if path.contains("uuid") => "the empty UUID".to_owned(),
             _ if path.contains("settings.") || path.contains("env.") => {
                 format!("the setting {}", words::code(name))
             }
@@ -236,18 +263,17 @@ impl Speaker<'_> {
         } else {
             word
         };
-        if let Op::Global(path, _) = &owner.op {
-            let holder = path.rsplit('.').next().unwrap_or(path).to_ascii_lowercase();
-            if ["settings", "config", "env", "environ", "opts", "conf"]
-                .iter()
-                .any(|kind| holder.ends_with(kind))
-            {
-                return format!("the setting {}", words::code(name));
-            }
+        if let Some(given) = self.request_field(owner, name) {
+            return given;
         }
-        let is_config = |link: &Term| matches!(&link.op, Op::Field(name) if ["config", "settings", "options", "cfg"].iter().any(|kind| name.to_ascii_lowercase().ends_with(kind)));
-        if is_config(owner) && self.world.is_service_value(owner.root()) {
-            return format!("the setting {}", words::code(name));
+        if self.is_wrapped_value(owner) && WRAPPED_VALUES.contains(&name) {
+            return self.noun(owner);
+        }
+        // A local's name says more than the library call that its value came out of.
+        if let Some(own) =
+            self.own_name(term).filter(|_| self.is_obscure(owner) && owner.label.name.is_none())
+        {
+            return own;
         }
         let is_in_service = owner.label.entity.is_some()
             && self.world.is_service_value(owner)
@@ -264,36 +290,16 @@ impl Speaker<'_> {
             (Op::Global(_, Some(_)), Some(class)) if owner.label.sort == Sort::Unknown => {
                 format!("the {class}")
             }
+            (Op::Global(name, Some(class)), _) if self.world.is_entity(*class) => {
+                format!("the {}", words::singular(&words::humanize(name)))
+            }
             _ => self.noun(owner),
         };
-        let is_command = owner.label.name.as_deref().is_some_and(|name| {
-            matches!(
-                name,
-                "cmd" | "command" | "dto" | "input" | "payload" | "body" | "data" | "args"
-            )
-        });
-        match (owner_noun.as_str(), word.as_str()) {
-            (
-                REQUEST,
-                "body" | "params" | "query" | "data" | "post" | "get" | "form" | "json" | "JSON"
-                | "args" | "input" | "request" | "locals" | "state",
-            ) => REQUEST.to_owned(),
-            (
-                REQUEST | CALLER | "the response" | "the headers" | "the claims",
-                "user" | "auth" | "current user",
-            ) if !is_command
-                && !owner
-                    .contains(|link| matches!(&link.op, Op::Field(part) if part == "body")) =>
-            {
-                CALLER.to_owned()
-            }
-            ("the request's headers", _) => format!("the {} header", words::code(name)),
-            (REQUEST, "headers" | "method" | "session" | "cookies") => {
-                format!("the request's {word}")
-            }
-            ("the vars", _) => format!("the given {word}"),
-            ("the context", _) => format!("the {word}"),
-            (REQUEST, _) => format!("the given {word}"),
+        let is_token = ["claims", "token", "payload"].iter().any(|kind| owner_noun.ends_with(kind));
+        match word.as_str() {
+            "sub" if is_token => "the token's subject".to_owned(),
+            "exp" if is_token => "the token's expiry time".to_owned(),
+            "iss" if is_token => "the token's issuer".to_owned(),
             _ if owner_noun.matches("'s ").count() >= 2
                 || owner_noun.contains(['`', '('])
                 || owner_noun.contains(" of ") =>
@@ -309,6 +315,12 @@ impl Speaker<'_> {
                 format!("{} {short}", words::possessive(&owner_noun))
             }
         }
+    }
+
+    /// Whether it is one of Go's nullable wrappers, with a flag and a value inside.
+    pub(super) fn is_wrapped_value(&self, term: &Term) -> bool {
+        matches!(term.op, Op::Field(_) | Op::Param { .. })
+            && term.label.entity.is_none_or(|class| !self.program[class].generics.is_empty())
     }
 
     pub(super) fn counted(&self, collection: &Term) -> String {

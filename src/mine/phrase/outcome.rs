@@ -110,12 +110,22 @@ impl Speaker<'_> {
                     self.noun(&value.parts[1])
                 )
             }
+            _ if self.says_nothing(target, value) => format!("{} set", be(&field, true)),
             _ => format!(
                 "{field} {} {}",
                 if words::is_plural(&field) { "become" } else { "becomes" },
                 self.formula(value)
             ),
         }
+    }
+
+    /// Whether naming the new value would only repeat the field's name, or show library code.
+    fn says_nothing(&self, target: &Term, value: &Term) -> bool {
+        let had_quoted = self.has_quoted.replace(false);
+        let said = self.formula(value);
+        let quotes = self.has_quoted.replace(had_quoted);
+        let repeats = matches!(&target.op, Op::Field(name) if words::humanize(name).ends_with(said.trim_start_matches("the ")));
+        quotes || repeats || said.contains("the result of") || said.starts_with("a text made of")
     }
 
     /// A value by how it is computed, rather than by the name that it is given.
@@ -131,8 +141,17 @@ impl Speaker<'_> {
     pub fn effect(&self, effect: &Effect) -> String {
         let thing = &effect.thing;
         let done = |subject: &str, verb: &str| match effect.is_attempted {
-            true => format!("an attempt is made to {verb} {subject}"),
-            false => format!("{} {}", be(subject, true), words::participle(verb)),
+            true => format!(
+                "an attempt is made to {} {subject}{}",
+                first_word(verb),
+                &verb[first_word(verb).len()..]
+            ),
+            false => format!(
+                "{} {}{}",
+                be(subject, true),
+                words::participle(first_word(verb)),
+                &verb[first_word(verb).len()..]
+            ),
         };
         let plain = || self.thing(thing);
         match effect.kind {
@@ -143,7 +162,9 @@ impl Speaker<'_> {
             EffectKind::Update | EffectKind::Delete => {
                 done(&plain().replacen("the new ", "the ", 1), &effect.verb)
             }
-            kind if kind.is_write() => done(&plain(), &effect.verb),
+            kind if kind.is_write() => {
+                done(&plain().replacen("the new ", "a new ", 1), &effect.verb)
+            }
             EffectKind::Event => {
                 let verb = if matches!(effect.verb.as_str(), "notify" | "produce" | "register") {
                     "publish"
@@ -261,4 +282,8 @@ impl Speaker<'_> {
             self.clause(filter).replace("the item", &format!("the {noun}"))
         )
     }
+}
+
+fn first_word(verb: &str) -> &str {
+    verb.split(' ').next().unwrap_or(verb)
 }

@@ -1,8 +1,8 @@
-//! Clauses for flags, predicates and failed calls, from how they are named.
+//! Clauses for flags and predicates, from how they are named.
 
 use super::{Speaker, be};
 use crate::mine::term::{Op, Sort, Term};
-use crate::mine::vocabulary::is_verb;
+use crate::mine::vocabulary::{is_lookup_name, is_verb};
 use crate::words;
 
 const ROLES: &[&str] = &[
@@ -18,6 +18,10 @@ const ROLES: &[&str] = &[
     "superuser",
     "super admin",
     "draft",
+];
+const STATIVE_VERBS: &[&str] = &[
+    "accept", "allow", "belong", "contain", "exceed", "include", "need", "overlap", "own",
+    "permit", "require", "support", "use",
 ];
 const ADJECTIVES: &[&str] = &[
     "active",
@@ -66,16 +70,40 @@ impl Speaker<'_> {
             (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
                 return format!("the query reports {} as {holds}", words::code(name));
             }
+            (Op::Field(name), Some(owner)) if name == "Valid" && self.is_wrapped_value(owner) => {
+                return self.present(owner, holds);
+            }
+            (Op::Field(name), Some(checked))
+                if name == "errors"
+                    && let Op::Call(step) = &checked.op
+                    && matches!(step.name.as_str(), "load" | "dump") =>
+            {
+                let what = if step.name == "load" { "the input" } else { "the data to return" };
+                return format!(
+                    "{what} {} its schema",
+                    if holds { "does not fit" } else { "fits" }
+                );
+            }
             _ => {}
         }
-        if let Some(said) = self.predicate(value, holds) {
+        if let Some(said) = self.statement(value, holds) {
             return said;
+        }
+        if matches!(value.op, Op::Call(_))
+            && !self.is_lookup(value)
+            && (value.label.sort == Sort::Bool && !self.noun(value).starts_with("the setting")
+                || is_action(value))
+        {
+            return self.check(value, holds);
         }
         let noun = self.noun(value);
         let subject = noun.replacen("the given ", "the ", 1);
         let is_read = matches!(&value.op, Op::Call(callee) if callee.name == "get");
         match (if is_read { Sort::Unknown } else { value.label.sort }, holds) {
             _ if self.is_lookup(value) || noun == "the caller" => self.present(value, holds),
+            (Sort::Bool | Sort::Unknown, _) if noun.starts_with('`') => {
+                format!("{noun} is {holds}")
+            }
             (Sort::Bool, _) if noun.starts_with("the setting") || noun.ends_with(" setting") => {
                 format!("{noun} is {}", if holds { "on" } else { "off" })
             }
@@ -93,6 +121,25 @@ impl Speaker<'_> {
             (_, false) if noun.starts_with("the setting") => format!("{noun} is off or not set"),
             (_, false) => format!("{} missing or empty", be(&subject, true)),
         }
+    }
+
+    pub(super) fn named_test(&self, call: &Term, holds: bool) -> String {
+        self.statement(call, holds).unwrap_or_else(|| self.check(call, holds))
+    }
+
+    /// Whether a predicate's name reads as a clause.
+    pub(super) fn is_statement(&self, call: &Term) -> bool {
+        let had_quoted = self.has_quoted.get();
+        let is_statement = self.statement(call, true).is_some()
+            || matches!(&call.op, Op::Call(callee) if is_check_verb(&words::first_word(&callee.name)));
+        self.has_quoted.set(had_quoted);
+        is_statement
+    }
+
+    fn statement(&self, value: &Term, holds: bool) -> Option<String> {
+        (self.pattern_test(value, holds))
+            .or_else(|| self.password_test(value, holds))
+            .or_else(|| self.predicate(value, holds))
     }
 
     /// A flag or a call whose name is a statement about its owner.
@@ -143,40 +190,36 @@ impl Speaker<'_> {
                 if holds { words::indefinite(&thing) } else { format!("no {thing}") }
             ));
         }
-        if is_call
-            && owner.is_none()
-            && args.is_empty()
-            && verb == "is"
-            && ["admin", "admin user", "authenticated", "logged in", "staff"]
-                .contains(&rest.as_str())
-        {
-            return Some(format!(
-                "{} {}",
-                be("the caller", holds),
-                as_quality(rest.trim_end_matches(" user"))
-            ));
+        let whole = words::join(&words);
+        if owner.is_none() && args.is_empty() {
+            return unowned(&whole, is_call, holds);
         }
         let subject = owner.or_else(|| {
-            (verb == "can"
-                && args.first().is_some_and(|first| {
-                    self.noun(first) == "the caller" || self.noun(first).ends_with("user")
-                })
-                || args.len() == 1 && verb == "is"
-                || args.len() == 2 && matches!(verb, "has" | "starts" | "ends" | "equal"))
+            let acts = || {
+                args.first()
+                    .map(|first| self.noun(first))
+                    .is_some_and(|first| first == "the caller" || first.ends_with("user"))
+            };
+            (verb == "can" && acts()
+                || verb == "is" && (args.len() == 1 || acts())
+                || verb == "has" && (args.len() == 2 || acts())
+                || args.len() == 2 && matches!(verb, "starts" | "ends" | "equal"))
             .then(|| args.remove(0))
         });
-        let Some(subject) = subject
-            .map(|subject| self.noun(subject))
-            .filter(|subject| subject != "the request" || verb == "is" && is_call)
-        else {
-            let is_test = is_call
-                && (value.label.sort == Sort::Bool
-                    || is_verb(verb) && !crate::mine::vocabulary::is_lookup_name(verb)
-                    || matches!(verb, "is" | "has" | "can" | "should" | "exists" | "matches"));
-            return is_test.then(|| self.check(value, holds)).or_else(|| {
-                matches!(verb, "is" | "has" | "can" | "should")
-                    .then(|| format!("\"{}\" is {holds}", words::join(&words)))
-            });
+        let subject = match subject.map(|subject| self.noun(subject)) {
+            None if verb == "can" => "the caller".to_owned(),
+            Some(subject)
+                if subject != "the request"
+                    || matches!(verb, "is" | "has")
+                        && (is_call || owner.is_some_and(super::request::is_raw_request)) =>
+            {
+                subject
+            }
+            _ => {
+                return (!is_call && matches!(verb, "is" | "has" | "can" | "should")).then(|| {
+                    format!("the given \"{whole}\" flag is {}", if holds { "on" } else { "off" })
+                });
+            }
         };
         let objects =
             words::list(&args.iter().map(|arg| self.noun(arg)).collect::<Vec<_>>(), "and");
@@ -190,8 +233,10 @@ impl Speaker<'_> {
                 format!("{subject} does not {base} {objects}")
             }
         };
-        let whole = words::join(&words);
         Some(match (verb, rest.as_str()) {
+            ("has", "") if subject == "the request" => {
+                format!("{objects} is {}given", if holds { "" } else { "not " })
+            }
             ("starts", "with") | ("startswith", "") | ("has", "prefix") => {
                 does("starts with", "start with")
             }
@@ -209,21 +254,22 @@ impl Speaker<'_> {
             ("is", "authenticated") => format!("{} signed in", be(&subject, holds)),
             ("is", "zero") => format!("{} zero or unset", be(&subject, true))
                 .replace(" zero or unset", if holds { " zero or unset" } else { " set" }),
+            // `is_visible_to_user(id)` is about that user, not about a user "for" the id.
+            ("is", quality)
+                if let Some((start, _)) = quality.rsplit_once(' ').filter(|(start, last)| {
+                    ends_in_preposition(start)
+                        && args.len() == 1
+                        && (objects.contains(last) || *last == "user" && objects.contains("caller"))
+                }) =>
+            {
+                let whom = objects.trim_end_matches("'s id").trim_end_matches("'s UUID");
+                format!("{} {start} {whom}", be(&subject, holds))
+            }
             ("is", quality) if !quality.is_empty() => format!(
                 "{} {}{}",
                 be(&subject, holds),
                 as_quality(quality),
-                with(
-                    if quality.ends_with(" by")
-                        || quality.ends_with(" of")
-                        || quality.ends_with(" to")
-                        || quality.ends_with(" in")
-                    {
-                        " "
-                    } else {
-                        " for "
-                    }
-                )
+                with(if ends_in_preposition(quality) { " " } else { " for " })
             ),
             ("has", thing) if !thing.is_empty() && !objects.is_empty() => format!(
                 "{subject} {} the {thing} {objects}",
@@ -240,10 +286,30 @@ impl Speaker<'_> {
                 }
             ),
             ("can", action) if !action.is_empty() => format!(
-                "{subject} {} {action}{}",
+                "{subject} {} {}",
                 if holds { "can" } else { "cannot" },
+                acting(action, &objects)
+            ),
+            ("should" | "must", action) if !action.is_empty() => format!(
+                "{subject} {verb}{} {action}{}",
+                if holds { "" } else { " not" },
                 with(" for ")
             ),
+            (verb, _)
+                if let Some(base) =
+                    verb.strip_suffix('s').filter(|base| STATIVE_VERBS.contains(base))
+                    && words.len() + args.len() > 1 =>
+            {
+                let (tail, joint) = (
+                    &whole[verb.len()..],
+                    if rest.is_empty() || ends_in_preposition(&rest) { " " } else { " for " },
+                );
+                format!(
+                    "{subject} {}{tail}{}",
+                    if holds { verb.to_owned() } else { format!("does not {base}") },
+                    with(joint)
+                )
+            }
             ("exists", "") if objects.is_empty() => {
                 format!("{subject} {}", if holds { "exists" } else { "does not exist" })
             }
@@ -254,8 +320,19 @@ impl Speaker<'_> {
             {
                 format!("{} {}", be(&subject, holds), as_quality(&whole))
             }
-            _ if is_call && (value.label.sort == Sort::Bool || is_verb(verb) && verb != "get") => {
-                self.check(value, holds)
+            // `email_verified`: the owner's email is verified.
+            _ if let Some((thing, quality)) = whole.rsplit_once(' ')
+                && objects.is_empty()
+                && value.label.sort != Sort::Text
+                && quality.ends_with("ed")
+                && is_adjective(quality)
+                && !is_verb(verb)
+                && value.label.sort == Sort::Bool =>
+            {
+                format!(
+                    "{} {quality}",
+                    be(&format!("{} {thing}", words::possessive(&subject)), holds)
+                )
             }
             _ => return None,
         })
@@ -277,95 +354,116 @@ impl Speaker<'_> {
         } else {
             format!(" for {}", words::list(&inputs, "and"))
         };
-        let words = words::split(&callee.name);
-        match words.first().map(String::as_str) {
-            Some("check" | "verify" | "validate" | "compare" | "require" | "ensure") => {
-                format!(
-                    "the \"{}\" check {}{about}",
-                    words::join(&words),
-                    if passes { "passes" } else { "fails" }
-                )
+        let name = words::split(&callee.name);
+        let outcome = if passes { "passes" } else { "fails" };
+        match name.split_first() {
+            Some((verb, checked)) if is_check_verb(verb) => {
+                let checked: Vec<&String> = checked
+                    .iter()
+                    .filter(|word| !matches!(word.as_str(), "valid" | "is" | "has"))
+                    .collect();
+                match words::join(&checked).as_str() {
+                    "" if verb.starts_with("auth") => format!(
+                        "the {} check {outcome}{about}",
+                        if verb == "authenticate" { "sign-in" } else { "authorization" }
+                    ),
+                    "" => format!("the check {outcome}{about}"),
+                    "auth" => format!("the sign-in check {outcome}{about}"),
+                    checked => format!("the {checked} check {outcome}{about}"),
+                }
             }
-            _ => format!("\"{}\" is {passes}{about}", words::join(&words)),
+            _ if let Some(source) = self.source_of(call) => format!("{source} is {passes}"),
+            _ => format!(
+                "the \"{}\" test is {}{about}",
+                words::join(&name),
+                if passes { "met" } else { "not met" }
+            ),
         }
     }
+}
 
-    pub(super) fn fails(&self, subject: &Term, holds: bool) -> String {
-        let outcome = if holds { "fails" } else { "succeeds" };
-        let Op::Call(callee) = &subject.op else {
-            return match &subject.op {
-                Op::Global(step, None) if step.contains(' ') => format!("{step} {outcome}"),
-                Op::Item(_) => self.fails(&subject.parts[0], holds),
-                _ => format!("a step of the work {outcome}"),
-            };
-        };
-        let input = subject.parts.iter().enumerate().find(|(at, part)| {
-            !(matches!(part.op, Op::Global(..))
-                || self.world.is_plumbing(part)
-                || *at == 0 && self.world.is_service_value(part))
-        });
-        let format = match callee.name.as_str() {
-            "Atoi" | "ParseInt" | "ParseUint" | "parseInt" | "parseLong" | "int" => {
-                Some("a whole number")
-            }
-            "ParseFloat" | "parseDouble" | "float" => Some("a number"),
-            "UUID" | "parse_str" => Some("a UUID"),
-            "Unmarshal" | "loads" => Some("well-formed"),
-            _ => None,
-        };
-        match (format, input) {
-            (Some(format), Some((_, input))) => {
-                format!("{} {format}", be(&self.noun(input), !holds))
-            }
-            _ if callee.name == "Decode"
-                && subject.contains(|part| {
-                    matches!(part.op, Op::Param { .. })
-                        && matches!(part.label.name.as_deref(), Some("r" | "req" | "request" | "c"))
-                }) =>
-            {
-                format!("the request body is {}", if holds { "malformed" } else { "well-formed" })
-            }
-            _ if self.is_lookup(subject) => {
-                format!("looking up the {} {outcome}", self.found_noun(subject))
-            }
-            (_, Some((_, input))) if crate::mine::run::is_parser(&callee.name) => {
-                format!("{} {outcome} for {}", words::code(&callee.name), self.noun(input))
-            }
-            _ => format!("{} {outcome}", words::code(&callee.name)),
-        }
-    }
+fn is_check_verb(verb: &str) -> bool {
+    matches!(
+        verb,
+        "check"
+            | "verify"
+            | "validate"
+            | "compare"
+            | "require"
+            | "ensure"
+            | "authorize"
+            | "authenticate"
+    )
+}
 
-    pub(super) fn fails_with(&self, failure: &Term, errors: &Term, holds: bool) -> String {
-        let subject = failure
-            .find(&mut |part| (part.op == Op::Failure).then(|| part.parts[0].clone()))
-            .unwrap_or_else(Term::null);
-        let names =
-            if errors.op == Op::List { self.nouns(&errors.parts) } else { vec![self.noun(errors)] };
-        let is_absence = |name: &String| {
-            ["NotFound", "NoRows", "DoesNotExist", "NoResult"]
-                .iter()
-                .any(|word| name.contains(word))
-        };
-        if self.is_lookup(&subject) && names.iter().all(is_absence) {
-            return self.found(&subject, !holds);
+/// A call that does something, and whose result tells how that went.
+fn is_action(call: &Term) -> bool {
+    let Op::Call(callee) = &call.op else { return false };
+    let verb = words::first_word(&callee.name);
+    call.label.name.is_none()
+        && (is_verb(&verb) && !is_lookup_name(&verb)
+            || matches!(verb.as_str(), "is" | "has" | "can" | "should" | "exists" | "matches"))
+}
+
+/// A predicate with nothing to ask about speaks of the caller or of the system.
+fn unowned(name: &str, is_call: bool, holds: bool) -> Option<String> {
+    let (is, flag) = (if holds { "is" } else { "is not" }, if holds { "on" } else { "off" });
+    let quality = name.strip_prefix("is ");
+    Some(match (quality.unwrap_or(name), name.rsplit_once(' ')) {
+        ("authenticated" | "authed" | "logged in" | "signed in", _) if is_call => {
+            format!("the caller {is} signed in")
         }
-        let Op::Call(callee) = &subject.op else {
-            return format!(
-                "{} is {}raised",
-                words::list(&names, "or"),
-                if holds { "" } else { "not " }
-            );
-        };
-        if matches!(callee.name.as_str(), "int" | "float") {
-            return self.fails(&subject, holds);
+        (role @ ("admin" | "admin user" | "staff" | "superuser"), _) if is_call => {
+            format!("the caller {is} {}", as_quality(role.trim_end_matches(" user")))
         }
-        let step = words::code(&callee.name);
-        format!(
-            "{step} {} with {}",
-            if holds { "fails" } else { "does not fail" },
-            words::list(&names, "or")
-        )
+        (state, _)
+            if let Some((thing, quality)) = state.rsplit_once(' ')
+                && is_adjective(quality)
+                && is_call
+                && !is_verb(&words::first_word(thing)) =>
+        {
+            format!("{} {quality}", be(&format!("the {thing}"), holds))
+        }
+        (_, Some(_))
+            if !is_call
+                && ["is ", "has ", "can ", "should "].iter().any(|verb| name.starts_with(verb)) =>
+        {
+            format!("the \"{name}\" flag is {flag}")
+        }
+        _ => return None,
+    })
+}
+
+/// "view the given website", from "view website" and "the given website id".
+fn acting(action: &str, objects: &str) -> String {
+    match action.split_once(' ') {
+        Some((verb, thing))
+            if objects.trim_end_matches(" id").ends_with(thing) && !objects.contains(" and ") =>
+        {
+            format!("{verb} {}", objects.trim_end_matches(" id"))
+        }
+        Some((verb, thing))
+            if objects.is_empty()
+                && is_verb(verb)
+                && !thing.contains(' ')
+                && !is_adjective(thing)
+                && !ends_in_preposition(action) =>
+        {
+            format!("{verb} {}", words::indefinite(thing))
+        }
+        _ if objects.is_empty() => action.to_owned(),
+        None => format!("{action} {objects}"),
+        _ => {
+            format!("{action}{}{objects}", if ends_in_preposition(action) { " " } else { " for " })
+        }
     }
+}
+
+fn ends_in_preposition(phrase: &str) -> bool {
+    matches!(
+        phrase.rsplit(' ').next(),
+        Some("by" | "for" | "from" | "in" | "of" | "on" | "than" | "to" | "with")
+    )
 }
 
 pub fn is_adjective(words: &str) -> bool {
@@ -377,5 +475,12 @@ pub fn is_adjective(words: &str) -> bool {
 }
 
 fn as_quality(quality: &str) -> String {
-    if ROLES.contains(&quality) { words::indefinite(quality) } else { quality.to_owned() }
+    if ROLES.contains(&quality)
+        || quality.starts_with("valid ") && !ends_in_preposition(quality)
+        || matches!(quality, "directory" | "file")
+    {
+        words::indefinite(quality)
+    } else {
+        quality.to_owned()
+    }
 }

@@ -1,7 +1,7 @@
 //! The results of calls and of arithmetic as noun phrases.
 
 use super::Speaker;
-use super::noun::{CALLER, REQUEST, spelled_duration};
+use super::noun::spelled_duration;
 use crate::ir::BinaryOp;
 use crate::mine::term::{Callee, Op, Sort, Term, positional};
 use crate::mine::vocabulary::result_name;
@@ -17,51 +17,21 @@ impl Speaker<'_> {
         } else {
             Some(receiver)
         };
-        let key = positional(&term.parts[1..])
-            .filter_map(Term::as_text)
-            .next()
-            .filter(|key| key.len() < 40 && !key.contains(' '));
+        if let Some(given) = self.request_call(term, callee) {
+            return given;
+        }
+        let key = positional(&term.parts[1..]).find_map(Term::as_text);
         let plain = words::split(name).join("_");
         match (plain.as_str(), subject, key) {
-            (
-                "param" | "path_value" | "url_param" | "params" | "query" | "query_param"
-                | "form_value" | "post_form" | "get_parameter" | "default_query",
-                _,
-                Some(key),
-            ) => format!("the given {}", words::humanize(key)),
-            ("header" | "get_header", _, Some(key)) => format!("the {} header", words::code(key)),
-            ("getenv" | "get_property", _, Some(key)) => {
-                format!("the setting {}", words::code(key))
-            }
-            ("get", Some(headers), None)
-                if self.noun(headers).ends_with("headers") && args.len() == 1 =>
-            {
-                format!("the {} header", self.noun(args[0]))
-            }
             ("getattr", _, Some(key)) if term.parts.len() > 2 => {
                 self.noun(&Term::new(Op::Field(key.clone()), vec![term.parts[1].clone()]))
-            }
-            (_, None, None) if matches!(&receiver.op, Op::Global(holder, _) if holder.to_ascii_lowercase().ends_with("config") || holder.ends_with("Opts")) =>
-            {
-                format!("the setting {}", words::code(name))
             }
             (name, Some(text), _) if name.starts_with("normali") || name.starts_with("sanitiz") => {
                 format!("a normalised form of {}", self.noun(args.first().copied().unwrap_or(text)))
             }
             ("slugify", Some(text), _) => format!("a slug of {}", self.noun(text)),
-            ("get_config" | "get_setting" | "get_app_config", _, Some(key)) => {
-                format!("the setting {}", words::code(key))
-            }
-            ("get", Some(_), Some(key)) if callee.decl.is_none() => match self.noun(receiver) {
-                headers if headers.ends_with("header") || headers.ends_with("headers") => {
-                    format!("the {} header", words::code(key))
-                }
-                _ => self.noun(&Term::new(Op::Field(key.clone()), vec![receiver.clone()])),
-            },
             ("trim" | "strip" | "trim_space", Some(text), _) => {
-                format!("{}, trimmed,", self.noun(text))
-                    .trim_end_matches(',')
-                    .replace(", trimmed", " (trimmed)")
+                format!("{} (trimmed)", self.noun(text))
             }
             ("lower" | "to_lower_case" | "to_lower" | "to_lowercase", Some(text), _) => {
                 format!("{} in lower case", self.noun(text))
@@ -102,13 +72,18 @@ impl Speaker<'_> {
             {
                 format!("a hash of {}", self.noun(args.first().copied().unwrap_or(text)))
             }
-            ("json", Some(request), _) if self.noun(request) == REQUEST => REQUEST.to_owned(),
-            ("current_user" | "get_current_user" | "get_principal", _, _) => CALLER.to_owned(),
-            ("get_user_id" | "user_id" | "try_get_user_id" | "current_user_id", None, _)
-                if term.parts.len() > 1 =>
+            ("uuid4" | "new_v4" | "get_uuid" | "random_uuid" | "new_uuid", _, _)
+                if args.is_empty() && self.world.is_service_value(receiver) =>
             {
-                "the caller's id".to_owned()
+                "a new UUID".to_owned()
             }
+            ("num_seconds" | "total_seconds" | "seconds" | "to_seconds", Some(span), _)
+                if args.is_empty() =>
+            {
+                format!("{} (in seconds)", self.noun(span))
+            }
+            ("elapsed", Some(start), _) => format!("the time since {}", self.noun(start)),
+            ("keys" | "key_set", Some(map), _) if args.is_empty() => self.noun(map),
             _ if let Some(own) = self.own_name(term) => own,
             (
                 "strip_prefix" | "removeprefix" | "trim_prefix" | "substring" | "slice"
@@ -121,12 +96,25 @@ impl Speaker<'_> {
                 format!("the {}", self.found_noun(term)).replace("the record", "the query result")
             }
             (
-                "parse_int" | "parse_float" | "atoi" | "parse_uint" | "parse" | "parse_long",
+                "parse_int" | "parse_float" | "atoi" | "parse_uint" | "parse" | "parse_long"
+                | "from_string" | "from_str" | "from_i32" | "parse_from_str",
                 Some(text),
                 _,
             ) => self.noun(text),
+            _ if let Some(source) = self.source_of(term) => source,
             _ => self.result_of(term, callee, &args),
         }
+    }
+
+    /// An outside call as it is written, unless it only reads something of a plain value.
+    pub(super) fn source_of(&self, call: &Term) -> Option<String> {
+        let Op::Call(callee) = &call.op else { return None };
+        let receiver = &call.parts[0];
+        let only_reads = call.parts.len() == 1
+            && !self.world.is_service_value(receiver)
+            && (receiver.label.name.is_some() || !self.is_obscure(receiver));
+        let source = call.label.source.filter(|_| callee.decl.is_none() && !only_reads)?;
+        Some(self.quote(self.program.text(source)))
     }
 
     fn operands(&self, call: &Term) -> Vec<String> {
@@ -160,6 +148,14 @@ impl Speaker<'_> {
 
     pub(super) fn arithmetic(&self, term: &Term, op: BinaryOp) -> String {
         let operand = |part: &Term| match &part.op {
+            // Sums and differences read from left to right.
+            Op::Arithmetic(BinaryOp::Add | BinaryOp::Subtract)
+                if matches!(op, BinaryOp::Add | BinaryOp::Subtract)
+                    && std::ptr::eq(part, &term.parts[0])
+                    && part.label.name.is_none() =>
+            {
+                self.noun(part)
+            }
             Op::Arithmetic(inner)
                 if !(*inner == op && matches!(op, BinaryOp::Add | BinaryOp::Multiply)) =>
             {
@@ -195,7 +191,7 @@ impl Speaker<'_> {
             BinaryOp::Range | BinaryOp::RangeInclusive => {
                 format!("the range from {left} to {right}")
             }
-            _ => format!("{left} {} {right}", self.quote(bit_operator(op))),
+            _ => format!("{left} {} {right}", self.quote(bit_operator(op).unwrap_or("?"))),
         }
     }
 
@@ -236,12 +232,13 @@ fn is_span(term: &Term) -> bool {
     term.contains(|part| matches!(part.op, Op::Duration(_))) || term.as_number().is_some()
 }
 
-fn bit_operator(op: BinaryOp) -> &'static str {
-    match op {
+pub(super) fn bit_operator(op: BinaryOp) -> Option<&'static str> {
+    Some(match op {
         BinaryOp::BitAnd => "&",
         BinaryOp::BitOr => "|",
         BinaryOp::BitXor => "^",
         BinaryOp::ShiftLeft => "<<",
-        _ => ">>",
-    }
+        BinaryOp::ShiftRight => ">>",
+        _ => return None,
+    })
 }

@@ -40,7 +40,8 @@ impl Runner<'_> {
         if self.flow != Flow::Goes {
             return Term::null();
         }
-        let call = Call { node, name, path, receiver, args, label: self.label_of(node) };
+        let label = Label { source: Some(self.at(node)), ..self.label_of(node) };
+        let call = Call { node, name, path, receiver, args, label };
         self.note_filters(&call);
         let value = match (target, held) {
             _ if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
@@ -120,7 +121,7 @@ impl Runner<'_> {
                 || value.is_constant();
             if is_blank && (is_lent || value.op == Op::List) {
                 let filled = match super::queries::fills_from_store(call) {
-                    true => self.labelled_as(local, call.as_term(None)),
+                    true => self.labelled_as(local, super::queries::as_query(call)),
                     false => self.varying(local, Some(call.node), Vec::new()),
                 };
                 self.set_slot(Slot::Local(local), filled);
@@ -323,13 +324,13 @@ impl Runner<'_> {
                 {
                     return value;
                 }
-                ran.raises = self.run_callbacks(call);
+                ran = self.run_callbacks(call, opaque.clone());
             }
         }
         if let Some(effect) = effect {
             self.emit_effect(effect, call, Some((callee, first_rule)));
         }
-        if let Some(error) = summary.and_then(|summary| made_error(summary, &ran)) {
+        if let Some(error) = summary.and_then(|summary| made_error(summary, &ran, call)) {
             return error;
         }
         let is_fallible = self.language == Language::Rust
@@ -364,13 +365,24 @@ impl Runner<'_> {
     }
 
     /// Runs the closures handed to a function whose body is out of sight.
-    pub(super) fn run_callbacks(&mut self, call: &Call) -> Vec<Rule> {
-        let mut raises = Vec::new();
+    pub(super) fn run_callbacks(&mut self, call: &Call, value: Term) -> Ran {
+        let mut ran = Ran { value, raises: Vec::new() };
         for closure in call.args.iter().filter(|arg| matches!(arg.op, Op::Closure(_))) {
             let value = self.call_value(closure, Vec::new(), call.node);
-            raises.extend(self.raises_in(&value));
+            ran.raises.extend(self.raises_in(&value));
+            if let Some(result) = self.result_of_transaction(call, &value) {
+                ran.value = result;
+            }
         }
-        raises
+        ran
+    }
+
+    /// A function that runs a callback in a transaction gives the callback's result.
+    pub(super) fn result_of_transaction(&self, call: &Call, result: &Term) -> Option<Term> {
+        let value = if matches!(result.op, Op::Attempt(_)) { &result.parts[0] } else { result };
+        let gives_it = !matches!(self.language, Language::Go | Language::Rust)
+            && crate::mine::vocabulary::is_transaction(&call.name);
+        (gives_it && value.op != Op::Null).then(|| value.clone())
     }
 
     pub(super) fn raises_in(&self, result: &Term) -> Vec<Rule> {
@@ -401,17 +413,25 @@ fn prepared_response(callee: &Term) -> Option<Term> {
     }
 }
 
-/// The error of a function that does nothing but make one.
-fn made_error(summary: &Summary, ran: &Ran) -> Option<Term> {
-    match ran.raises.as_slice() {
-        [only]
-            if summary.exits.is_empty()
-                && only.is_unconditional()
-                && summary.rules.len() == 1
-                && summary.returns_only_error =>
-        {
-            only.outcome.terms().first().map(|error| (*error).clone())
-        }
-        _ => None,
+/// The error of a function that does nothing but make one, in however many ways it words it.
+fn made_error(summary: &Summary, ran: &Ran, call: &Call) -> Option<Term> {
+    let only_raises =
+        summary.rules.iter().all(|rule| matches!(rule.outcome, Outcome::Raise { .. }));
+    if !(summary.exits.is_empty() && summary.returns_only_error && only_raises) {
+        return None;
     }
+    let errors: Vec<&Term> = ran.raises.iter().map(|raise| raise.outcome.terms()[0]).collect();
+    let first = *errors.first()?;
+    if errors.len() == 1 && ran.raises[0].is_unconditional() {
+        return Some(first.clone());
+    }
+    let status = first
+        .parts
+        .first()
+        .filter(|status| status.as_status().is_some() || status.holds_param())?;
+    let is_alike = |error: &&Term| error.op == first.op && error.parts.first() == Some(status);
+    let details = call.args.iter().filter(|arg| *arg != status);
+    (first.class().is_some() && errors.iter().all(is_alike)).then(|| {
+        Term::new(first.op.clone(), [status].into_iter().chain(details).cloned().collect())
+    })
 }

@@ -105,7 +105,7 @@ impl Spoken<'_> {
         let noun = after_verb.take_while(|word| {
             !matches!(
                 word.as_str(),
-                "by" | "for" | "with" | "from" | "in" | "if" | "and" | "or" | "to"
+                "by" | "for" | "with" | "from" | "in" | "if" | "and" | "or" | "to" | "as"
             )
         });
         let is_filler = |word: &&String| {
@@ -141,6 +141,15 @@ impl Runner<'_> {
             .filter(|_| decl.is_none() || summary.is_none_or(|summary| summary.rules.is_empty()))
         {
             return Some(effect);
+        }
+        if let Some(statement) = super::stores::prepared_statement(call).filter(|_| decl.is_none())
+        {
+            let spoken = Spoken { call, name: words::split(statement), receiver: Vec::new(), decl };
+            let kind = write_kind(spoken.verb())?;
+            return Some(Effect {
+                verb: super::stores::spoken_verb(&spoken).into(),
+                ..spoken.effect(kind, spoken.object()?)
+            });
         }
         let is_configured = self
             .world

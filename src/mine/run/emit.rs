@@ -308,6 +308,11 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     Some(rule)
 }
 
+/// Whether a condition only says what something is not.
+fn is_denial(condition: &Term) -> bool {
+    condition.op == Op::Not || condition.op == Op::Any && condition.parts.iter().all(is_denial)
+}
+
 /// What `handler` does about a failure of `subject` that was not traced.
 fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
     let mut handler = handler.clone();
@@ -315,7 +320,7 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
     // A shared responder lists errors that this call may never give.
     let singles_out = handler
         .active()
-        .any(|term| term.op != Op::Not && term.contains(|part| part.op == Op::Caught(attempt)));
+        .any(|term| !is_denial(term) && term.contains(|part| part.op == Op::Caught(attempt)));
     if singles_out && handler.via.is_some() {
         return None;
     }

@@ -131,7 +131,20 @@ impl Runner<'_> {
                     Term::any([first, second])
                 }
             }
-            _ => self.eval(node).truthy(),
+            _ => match self.eval(node) {
+                // These languages test nothing but booleans.
+                value
+                    if value.label.sort == Sort::Unknown
+                        && !value.is_condition()
+                        && matches!(
+                            self.language,
+                            Language::Go | Language::Java | Language::Rust
+                        ) =>
+                {
+                    value.relabel(|label| label.sort = Sort::Bool).truthy()
+                }
+                value => value.truthy(),
+            },
         }
     }
 
@@ -156,6 +169,9 @@ impl Runner<'_> {
                 Or => first.truthy(),
                 _ => first.is_set(),
             };
+            if self.settled(&keeps_first).as_bool() == Some(true) {
+                return first;
+            }
             let second = self.provided(&keeps_first.not(), right, Self::eval);
             let is_test = |term: &Term| term.is_condition() || term.label.sort == Sort::Bool;
             return match op {

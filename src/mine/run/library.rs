@@ -3,7 +3,7 @@
 use super::{Call, Runner};
 use crate::ir::{self, BinaryOp, CallStyle, FileFacts, Language, Name, NodeKind};
 use crate::mine::term::{Class, Label, Op, Sort, Term};
-use crate::mine::vocabulary::is_upper_case;
+use crate::mine::vocabulary::{is_transaction, is_upper_case};
 use crate::words;
 
 const SECOND: u64 = 1000;
@@ -48,6 +48,10 @@ const SAME_VALUE: &[&str] = &[
     "as_u16",
     "await",
     "Unix",
+    "to_vec",
+    "timestamp",
+    "as_path",
+    "into_owned",
 ];
 
 /// Functions that give their argument back in another type.
@@ -92,7 +96,7 @@ pub fn outside_value(path: &Name, label: Label) -> Term {
     if let Some(status) = super::statuses::status_named(owner, name) {
         return Term::number(f64::from(status));
     }
-    match (owner.rsplit('.').next().unwrap_or(owner), name) {
+    match (owner.rsplit(['.', '/']).next().unwrap_or(owner), name) {
         ("time", _) if let Some(unit) = unit_in(name) => Term::leaf(Op::Duration(unit)),
         ("BigDecimal" | "BigInteger" | "Decimal", "ZERO") => Term::number(0.0),
         ("BigDecimal" | "BigInteger" | "Decimal", "ONE") => Term::number(1.0),
@@ -116,6 +120,15 @@ pub fn outside_value(path: &Name, label: Label) -> Term {
 /// Looks through `a.compareTo(b) < 0` and `xs.indexOf(x) == -1`.
 pub fn compared(left: Term, right: Term, op: BinaryOp) -> (Term, Term) {
     use BinaryOp::*;
+    if let (Op::Call(callee), [_, first, second]) = (&left.op, left.parts.as_slice())
+        && callee.name == "ConstantTimeCompare"
+        && right.as_number().is_some()
+    {
+        return (
+            Term::choice([(first.equals(second), Term::number(1.0))], Term::number(0.0)),
+            right,
+        );
+    }
     let (Op::Call(callee), [receiver, argument]) = (&left.op, left.parts.as_slice()) else {
         return (left, right);
     };
@@ -230,14 +243,14 @@ impl Runner<'_> {
             let class = Class { lineage: vec![call.name.clone()], decl: None, is_error: false };
             return Term::labelled(Op::Record(class.into()), call.args.clone(), call.label.clone());
         }
-        let value = call.as_term(None);
+        let value = super::queries::as_query(call);
         self.calls.push(value.clone());
         if !runs_its_callback_now(&call.name) {
             return value;
         }
-        let raises = self.run_callbacks(call);
-        let go_results = (self.language == Language::Go && !raises.is_empty()).then_some(1);
-        self.result(value.clone(), super::calls::Ran { value, raises }, go_results, true)
+        let ran = self.run_callbacks(call, value.clone());
+        let go_results = (self.language == Language::Go && !ran.raises.is_empty()).then_some(1);
+        self.result(value, ran, go_results, true)
     }
 
     /// `getX()` and `setX(…)` with no body in sight stand for the field.
@@ -305,8 +318,28 @@ impl Runner<'_> {
             (_, [amount]) if matches!(owner, "Duration" | "TimeDelta" | "Period") => {
                 duration(amount, unit_in(name)?)
             }
-            ("equals" | "eq", [first, second]) if is_free => first.equals(second),
-            ("equals" | "Equal" | "isEqual", [other]) => receiver.equals(other),
+            (
+                "equals"
+                | "eq"
+                | "Equal"
+                | "isEqual"
+                | "compare_digest"
+                | "timingSafeEqual"
+                | "constant_time_compare",
+                [first, second],
+            ) if is_free => first.equals(second),
+            ("equals" | "Equal" | "isEqual" | "ct_eq", [other]) => receiver.equals(other),
+            // Query builders have these too, on columns.
+            ("eq" | "ne", [other])
+                if self.language == Language::Rust
+                    && !matches!(receiver.root().op, Op::Global(..)) =>
+            {
+                if name == "eq" {
+                    receiver.equals(other)
+                } else {
+                    receiver.equals(other).not()
+                }
+            }
             ("Sprintf" | "format" | "Sprint", [_, ..]) if is_free => {
                 Term::template(call.args.clone())
             }
@@ -399,6 +432,18 @@ impl Runner<'_> {
                 | "duration_since",
                 [other],
             ) => compute(BinaryOp::Subtract, other),
+            ("add", [other])
+                if self.language == Language::Java
+                    && self.statement != Some(call.node)
+                    && receiver.label.sort != Sort::Collection
+                    && matches!(
+                        receiver.op,
+                        Op::Field(_) | Op::Arithmetic(_) | Op::Varying(_) | Op::Number(_)
+                    )
+                    && call.path.contains("Big") =>
+            {
+                compute(BinaryOp::Add, other)
+            }
             ("multiply" | "Mul" | "times" | "saturating_mul", [other]) => {
                 compute(BinaryOp::Multiply, other)
             }
@@ -429,22 +474,18 @@ fn is_store_call(receiver: &Term) -> bool {
 
 /// Other callbacks may run later or never, so their rules are not the caller's.
 fn runs_its_callback_now(name: &str) -> bool {
-    let words = words::split(name);
-    words.iter().any(|word| {
-        matches!(
-            word.as_str(),
-            "transaction" | "atomic" | "tx" | "txn" | "interact" | "blocking" | "transactional"
+    is_transaction(name)
+        || words::split(name).iter().any(|word| matches!(word.as_str(), "interact" | "blocking"))
+        || matches!(
+            name,
+            "execute"
+                | "run"
+                | "call"
+                | "block"
+                | "Update"
+                | "View"
+                | "Do"
+                | "executeWithoutResult"
+                | "scope_boxed"
         )
-    }) || matches!(
-        name,
-        "execute"
-            | "run"
-            | "call"
-            | "block"
-            | "Update"
-            | "View"
-            | "Do"
-            | "executeWithoutResult"
-            | "scope_boxed"
-    )
 }

@@ -79,6 +79,7 @@ impl Runner<'_> {
         }
         let mut bind = self.binder(call, callee, summary);
         let (site, mut raises, mut proven) = (self.site(call.node), Vec::new(), Vec::new());
+        let mut called_back = None;
         let is_same_class =
             callee.file == self.file && call.name != "save" && call.receiver.op == Op::This;
         let only_checks = summary.rules.iter().all(|rule| !rule.outcome.is_change());
@@ -123,8 +124,18 @@ impl Runner<'_> {
             match rule.outcome.clone() {
                 Outcome::Raise { channel: Channel::Returned, .. } => raises.push(rule),
                 Outcome::Invoke { callee, args } => {
-                    raises.extend(self.invoke(&rule, &callee, args, call))
+                    let result = self.invoke(&rule, &callee, args, call);
+                    raises.extend(self.raises_in(&result));
+                    called_back = self.result_of_transaction(call, &result);
                 }
+                // What a query works out on the rows that it hands back changes nothing.
+                Outcome::Set { target, .. }
+                    if is_lookup_name(&call.name)
+                        && matches!(target.root().op, Op::Varying(_) | Op::Record(_))
+                        && summary
+                            .rules
+                            .iter()
+                            .all(|rule| !matches!(rule.outcome, Outcome::Effect(_))) => {}
                 Outcome::Set { target, value, role } => {
                     self.lift_write(rule, (target, value, role), call, summary)
                 }
@@ -143,8 +154,9 @@ impl Runner<'_> {
             .value
             .as_ref()
             .filter(|value| !self.hides_its_workings(callee, summary, value))
-            .map(|value| self.inlined(bind(value), call, &opaque));
-        Ran { value: value.unwrap_or(opaque), raises }
+            .map(|value| self.inlined(bind(value), call, &opaque))
+            .map(|value| named_condition(value, &opaque, summary));
+        Ran { value: called_back.or(value).unwrap_or(opaque), raises }
     }
 
     /// A helper's check of its argument says nothing where the argument never varies.
@@ -199,7 +211,8 @@ impl Runner<'_> {
         let result = self.world.label(&self.program.type_of_decl(callee));
         let is_search = result.entity.is_some()
             && value.op == Op::Choice
-            && value.contains(|part| part.op == Op::Exists);
+            && (value.contains(|part| part.op == Op::Exists)
+                || value.cases().any(|case| case.op == Op::Index));
         let params = &self.program[callee].params;
         let reads_context = matches!(params.as_slice(), [only] if is_plumbing_name(&self.program[callee.file].facts[only.local].name))
             && self.program[callee].name.to_ascii_lowercase().contains("user");
@@ -230,7 +243,7 @@ impl Runner<'_> {
     }
 
     /// The callee calls something that was handed to it.
-    fn invoke(&mut self, rule: &Rule, callee: &Term, args: Vec<Term>, call: &Call) -> Vec<Rule> {
+    fn invoke(&mut self, rule: &Rule, callee: &Term, args: Vec<Term>, call: &Call) -> Term {
         let start = self.path.len();
         self.path.extend(rule.conditions.iter().cloned());
         let outer = self.each.clone();
@@ -244,7 +257,7 @@ impl Runner<'_> {
         if !rule.is_unconditional() {
             self.flow = Flow::Goes;
         }
-        self.raises_in(&result)
+        result
     }
 
     /// The callee's result in place of the call, where that says more than the call does.
@@ -256,7 +269,9 @@ impl Runner<'_> {
         let is_structure = matches!(
             value.op,
             Op::Record(_) | Op::Response | Op::Tuple | Op::Wrapped | Op::Sentinel(_)
-        );
+        ) || value.op == Op::Choice
+            && value.size < 200
+            && value.cases().all(|case| case.op == Op::Tuple);
         let is_too_deep =
             value.is_condition() && value.clause_count() > 4 || value.size > 90 + opaque.size;
         let is_thing = |case: &&Term| {
@@ -299,6 +314,25 @@ impl Runner<'_> {
             label.sort =
                 if call.label.sort == Sort::Unknown { label.sort } else { call.label.sort };
         })
+    }
+}
+
+/// Keeps a predicate's name beside its body, unless that is a test or two of plain values.
+fn named_condition(value: Term, call: &Term, callee: &Summary) -> Term {
+    let is_own_call = |part: &Term| {
+        matches!(part.op, Op::Call(_) | Op::Index | Op::Predicate)
+            && !call.contains(|given| given == part)
+    };
+    let reports_failure =
+        value.holds_attempt() || value.holds_failure() && !callee.rules.is_empty();
+    if value.is_condition()
+        && !reports_failure
+        && (value.clause_count() > 2 || value.contains(is_own_call))
+    {
+        Term::predicate(&call.relabel(|label| label.sort = Sort::Bool), &value)
+            .inheriting(&value.label)
+    } else {
+        value
     }
 }
 

@@ -134,6 +134,9 @@ impl Runner<'_> {
                 || matches!(self.language, Language::Python | Language::Go));
         let value =
             self.world.summary_below(decl, self.level).filter(|_| is_fixed)?.value.as_ref()?;
+        if value.is_schema() {
+            return Some(value.clone());
+        }
         if value.is_error() || self.language == Language::Go && is_error_name(&found.name) {
             return Some(Term::new(Op::Sentinel(found.name.clone()), vec![value.clone()]));
         }
@@ -214,7 +217,9 @@ impl Runner<'_> {
         if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() {
             return value.relabel(|own| own.name = label.name.clone()).inheriting(&label);
         }
-        if matches!(value.op, Op::Call(_) | Op::Choice | Op::Attempt(_)) && name.len() > 2 {
+        if matches!(value.op, Op::Call(_) | Op::Choice | Op::Attempt(_)) && name.len() > 2
+            || matches!(value.op, Op::Item(_)) && !name.is_empty()
+        {
             return value
                 .relabel(|own| {
                     own.name = label.name.clone();

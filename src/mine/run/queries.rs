@@ -22,6 +22,16 @@ pub fn fills_from_store(call: &Call) -> bool {
     )
 }
 
+/// The call as a term. One that runs a prepared statement goes by that statement's name.
+pub fn as_query(call: &Call) -> Term {
+    let Some(statement) = super::stores::prepared_statement(call) else {
+        return call.as_term(None);
+    };
+    let callee = Callee { name: statement.clone(), decl: None };
+    let parts = [Term::global("database")].into_iter().chain(call.args.iter().cloned());
+    Term::labelled(Op::Call(callee.into()), parts.collect(), call.label.clone())
+}
+
 impl Runner<'_> {
     pub(super) fn query_call(&mut self, call: &Call) -> Option<Term> {
         let error = match call.name.as_str() {

@@ -303,6 +303,11 @@ impl Runner<'_> {
                 self.sent(status_option(&call.args)?.clone(), call.arg(2), false, call)
             }
             ("render", "NoContent") => self.sent(Term::number(204.0), None, false, call),
+            (_, "DefaultHTTPErrorHandler" | "DefaultErrorHandler") => {
+                let error = call.args.iter().find(|arg| !self.world.is_plumbing(arg))?;
+                self.raise(error.clone(), Channel::Thrown, self.site(call.node));
+                Term::null()
+            }
             (_, "AbortWithError" | "AbortWithStatusJSON") => {
                 self.sent(first?.clone(), call.arg(1), true, call)
             }

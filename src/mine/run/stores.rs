@@ -110,18 +110,7 @@ impl Runner<'_> {
             }
             None => is_on_store && !self.only_builds(spoken) || is_on_model || is_active_record,
         };
-        let verb = match (spoken.verb(), kind) {
-            _ if is_either => "store",
-            ("add" | "put" | "merge" | "upsert" | "persist", _)
-                if spoken.name.len() == 1 || spoken.decl.is_none() =>
-            {
-                "save"
-            }
-            ("insert", _) => "create",
-            ("destroy", _) => "delete",
-            ("updates" | "patch" | "mark", _) => "update",
-            (verb, _) => verb,
-        };
+        let verb = if is_either { "store".to_owned() } else { spoken_verb(spoken) };
         is_write.then(|| Effect {
             kind,
             verb: verb.into(),
@@ -158,6 +147,10 @@ impl Runner<'_> {
                 )
             })
             || self.language == Language::Go && spoken.verb() == "add"
+            || spoken.is_on(&["json", "node", "map"])
+            || self.language == Language::Java
+                && spoken.call.name == "put"
+                && spoken.call.arg(0).is_some_and(|key| key.as_text().is_some())
     }
 
     fn written_thing(&self, spoken: &Spoken) -> Term {
@@ -214,7 +207,7 @@ impl Runner<'_> {
                     .filter(|_| link.op != Op::This || std::ptr::eq(link, receiver))
                     .map(|class| self.program[class].name.as_str());
                 own.into_iter().chain(class).map(served_words).find(|words| {
-                    !words.is_empty() && !words.iter().all(|word| is_store_word(word))
+                    words.concat().len() > 2 && !words.iter().all(|word| is_store_word(word))
                 })
             })?;
             Some(Term::global(words::singular(&names.join("_"))))
@@ -224,7 +217,26 @@ impl Runner<'_> {
             && self.language == Language::Python
             && call.name != "save"
             && call.name != "delete";
+        // `order.line_set.filter(…).delete()` deletes lines, not the order.
+        let related_rows = || {
+            let mut link = Some(receiver).filter(|link| {
+                self.language == Language::Python && matches!(link.op, Op::Call(_) | Op::Field(_))
+            })?;
+            while let Op::Call(_) = link.op {
+                link = &link.parts[0];
+            }
+            let Op::Field(name) = &link.op else { return None };
+            let rows = name.strip_suffix("_set").or(Some(name.as_str()).filter(|name| {
+                words::is_plural(name) && !is_store_word(name) && link != receiver
+            }))?;
+            Some(Term::global(if call.name == "create" {
+                words::singular(rows)
+            } else {
+                format!("matching_{}", words::plural(rows))
+            }))
+        };
         (spoken.object().filter(|_| spoken.decl.is_some()))
+            .or_else(related_rows)
             .or_else(|| is_related.then(|| named_in_chain().or_else(served)).flatten())
             .or_else(|| {
                 Some(receiver)
@@ -310,6 +322,45 @@ impl Runner<'_> {
                 self.site(node),
             );
         }
+    }
+}
+
+/// The verb of a write as a sentence has it.
+pub(super) fn spoken_verb(spoken: &Spoken) -> String {
+    let state = spoken
+        .name
+        .iter()
+        .skip_while(|word| *word != "as")
+        .take_while(|word| !matches!(word.as_str(), "by" | "for"));
+    match spoken.verb() {
+        "mark" if state.clone().count() > 1 => {
+            state.fold("mark".to_owned(), |verb, word| verb + " " + word)
+        }
+        "add" | "put" | "merge" | "persist" if spoken.name.len() == 1 || spoken.decl.is_none() => {
+            "save".to_owned()
+        }
+        "upsert" => "save".to_owned(),
+        "insert" => "create".to_owned(),
+        "destroy" => "delete".to_owned(),
+        "updates" | "patch" | "mark" => "update".to_owned(),
+        verb => verb.to_owned(),
+    }
+}
+
+/// The name of the prepared statement that a call runs: `queries.DeleteUser.Exec(id)`.
+pub(super) fn prepared_statement(call: &Call) -> Option<&Name> {
+    let runs = ["Exec", "MustExec", "Get", "Select", "Query"]
+        .iter()
+        .any(|verb| call.name.starts_with(verb));
+    match &call.receiver.op {
+        Op::Field(name)
+            if runs
+                && words::split(name).len() > 1
+                && crate::mine::vocabulary::is_verb(&words::first_word(name)) =>
+        {
+            Some(name)
+        }
+        _ => None,
     }
 }
 

@@ -28,10 +28,11 @@ fn malformed() -> Term {
 
 /// What `safeParse` gives for a schema that was handed in: only that the input may not match it.
 fn unknown_schema_result(call: &Call) -> Term {
-    let mismatch = Term::leaf(Op::Stated {
+    let stated = Op::Stated {
         words: "the input does not match its schema".into(),
         meaning: "schema".into(),
-    });
+    };
+    let mismatch = Term::new(stated, vec![call.receiver.clone()]);
     let data = Term::labelled(Op::Global("request".into(), None), Vec::new(), call.label.clone());
     let class = Class { lineage: Vec::new(), decl: None, is_error: false };
     Term::new(
@@ -133,7 +134,9 @@ impl Runner<'_> {
 
     /// gin checks `binding` tags as it binds, and its `Bind…` answers 400 itself. Echo only binds.
     fn bind_request(&mut self, call: &Call) -> Option<Term> {
-        let is_gin = self.facts.imports.iter().any(|import| import.module.contains("gin-gonic"));
+        let imports =
+            |name: &str| self.facts.imports.iter().any(|import| import.module.contains(name));
+        let is_gin = imports("gin-gonic");
         let target = self.label_of(self.facts.call(call.node)?.positional().next()?).entity;
         let checks = target
             .filter(|_| is_gin)
@@ -146,6 +149,10 @@ impl Runner<'_> {
             true => {
                 Outcome::Respond { status: Term::number(400.0), body: Term::null(), refuses: true }
             }
+            false if imports("labstack/echo") => Outcome::Raise {
+                error: Term::error("HTTPError", vec![Term::number(400.0)]),
+                channel: Channel::Returned,
+            },
             false => Outcome::Raise {
                 error: Term::error("error", Vec::new()),
                 channel: Channel::Returned,

@@ -49,7 +49,14 @@ impl Runner<'_> {
                     );
                 }
                 match key.as_text() {
-                    Some(field) => (owner, field.clone()),
+                    Some(field) if is_state_name(field) || owner.label.entity.is_some() => {
+                        (owner, field.clone())
+                    }
+                    // An entry of a plain map is a local by another name.
+                    Some(field) => {
+                        return self
+                            .set_slot(Slot::Field(owner.field(field, Default::default())), new);
+                    }
                     None => return self.store_in_map(&owner, new, node),
                 }
             }

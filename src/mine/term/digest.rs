@@ -37,6 +37,9 @@ impl Digest<'_> {
     }
 
     pub fn of(&self, term: &Term) -> u64 {
+        if term.holds_predicate() {
+            return self.of(&term.spelled_out(&|_| true));
+        }
         let parts = || term.parts.iter().map(|part| self.of(part));
         let named = |tag: &str, name: &str| {
             Self::in_order(tag, [Self::of_text(name)].into_iter().chain(parts()))
@@ -64,7 +67,7 @@ impl Digest<'_> {
             Op::Field(name) => named("field", name),
             Op::Named(name) => named("named", name),
             Op::Sentinel(name) => Self::in_order("sentinel", [Self::of_text(name)]),
-            Op::Stated { meaning, .. } => named("stated", meaning),
+            Op::Stated { meaning, .. } => Self::in_order("stated", [Self::of_text(meaning)]),
             Op::Global(_, Some(decl)) if !self.world.program[*decl].kind.is_type() => {
                 self.of_type("global", term)
             }

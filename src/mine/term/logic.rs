@@ -97,6 +97,16 @@ impl Term {
         }
     }
 
+    /// The condition `body`, which the project's function in `call` gives a name.
+    pub fn predicate(call: &Term, body: &Term) -> Term {
+        let body = body.truthy();
+        if body.as_bool().is_some() {
+            body
+        } else {
+            Term::new(Op::Predicate, vec![call.clone(), body])
+        }
+    }
+
     /// The parts of a conjunction, or the condition itself.
     pub fn conjuncts(&self) -> &[Term] {
         if self.op == Op::All { &self.parts } else { std::slice::from_ref(self) }
@@ -142,6 +152,12 @@ impl Term {
         match (&test.op, &fact.op) {
             (Op::IsSet, Op::Truthy) if fact_holds => return Some(holds),
             (Op::Truthy, Op::IsSet) if !fact_holds => return Some(!holds),
+            (Op::Is, Op::Is)
+                if fact_holds
+                    && [test, fact].iter().all(|is| matches!(is.parts[1].op, Op::Symbol(..))) =>
+            {
+                return Some(!holds);
+            }
             _ => {}
         }
         let rules_out = |test: Membership| {
@@ -194,16 +210,18 @@ impl Term {
         (result.clause_count() <= MOST_CLAUSES).then(|| result.keeping_formula(self))
     }
 
+    /// Whether a validation library built it.
+    pub fn is_schema(&self) -> bool {
+        let is_library =
+            |path: &str| ["zod", "joi", "yup"].iter().any(|name| path.starts_with(name));
+        matches!(self.op, Op::Call(_))
+            && matches!(&self.root().op, Op::Global(path, None) if is_library(path))
+    }
+
     fn is_certainly_present(&self) -> bool {
         use Op::*;
-        let is_schema = || {
-            matches!(self.op, Call(_))
-                && matches!(&self.root().op, Global(path, None) if ["zod", "joi", "yup"].iter().any(|library| path.starts_with(library)))
-        };
         matches!(&self.op, Global(path, _) if path.rsplit('.').next().is_some_and(|name| name.starts_with("Err")))
-            || is_schema()
-            || matches!(&self.op, Global(name, Some(_)) if name.ends_with("Schema"))
-            || matches!(self.op, Call(_)) && self.label.name.as_deref() == Some("schema")
+            || self.is_schema()
             || self.is_condition()
             || self.is_constant() && self.op != Null
             || matches!(
@@ -294,6 +312,12 @@ impl Term {
                 Term::bool(false)
             }
             Op::Global(..) if matches!(self.op, Op::Sentinel(_)) => Term::bool(false),
+            Op::Global(wanted, _)
+                if let Op::Global(own, _) = &self.op
+                    && self.label.name.as_deref() == Some("__class__") =>
+            {
+                Term::bool(wanted.rsplit('.').next() == Some(own))
+            }
             _ => (other.is_constant() && self.has_a_constant_case())
                 .then(|| self.over_cases(|case| case.equals(other)))
                 .flatten()
@@ -375,6 +399,9 @@ impl Term {
                 Term::bool(name == wanted)
             }
             (Op::Wrapped | Op::Null, _) => Term::bool(false),
+            (Op::Text(_) | Op::Template, _) if matches!(class.op, Op::Global(..)) => {
+                Term::bool(matches!(wanted, "string" | "str" | "String"))
+            }
             _ => self
                 .over_cases(|case| case.is_a(class))
                 .unwrap_or_else(|| Term::new(Op::Is, vec![self.clone(), class.clone()])),

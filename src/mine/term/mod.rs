@@ -42,6 +42,8 @@ pub struct Label {
     pub sort: Sort,
     /// The line of the formula that computed it.
     pub formula: Option<NodeRef>,
+    /// The call of outside code that gave it, for quoting.
+    pub source: Option<NodeRef>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -141,6 +143,9 @@ pub enum Op {
     Is,
     /// A collection, and a condition that holds for some `Element` of it.
     Exists,
+    /// A call of one of the project's predicates, then the condition that it stands for. The first
+    /// is for the wording, the second for the fingerprint.
+    Predicate,
     /// That a check whose body is out of reach turns the request away.
     Refuses,
     /// A declared validation rule, already in words.
@@ -176,6 +181,7 @@ const HOLDS_PARAM: u8 = 1;
 const HOLDS_ATTEMPT: u8 = 2;
 const HOLDS_UNFOLLOWED: u8 = 4;
 const HOLDS_FAILURE: u8 = 8;
+const HOLDS_PREDICATE: u8 = 16;
 
 impl std::ops::Deref for Term {
     type Target = Data;
@@ -360,6 +366,7 @@ impl Term {
                 | Empty
                 | Is
                 | Exists
+                | Predicate
                 | Refuses
                 | Stated { .. }
                 | Failed(_)
@@ -378,7 +385,7 @@ impl Term {
         match self.op {
             Op::Fails => true,
             Op::Any => self.parts.iter().all(Term::is_failure_test),
-            Op::Not | Op::All | Op::Exists => false,
+            Op::Not | Op::All | Op::Exists | Op::Predicate => false,
             _ => self.holds_failure() && self.parts.first().is_some_and(is_the_error),
         }
     }
@@ -397,6 +404,19 @@ impl Term {
 
     pub fn holds_failure(&self) -> bool {
         self.holds & HOLDS_FAILURE != 0
+    }
+
+    pub fn holds_predicate(&self) -> bool {
+        self.holds & HOLDS_PREDICATE != 0
+    }
+
+    /// The term with each predicate for which `spells_out` holds replaced by its body.
+    pub fn spelled_out(&self, spells_out: &dyn Fn(&Term) -> bool) -> Term {
+        let replace = |term: &Term| match term.op {
+            Op::Predicate if spells_out(term) => Some(term.parts[1].spelled_out(spells_out)),
+            _ => None,
+        };
+        Rewriter { replace, wanted: HOLDS_PREDICATE, done: FxHashMap::default() }.rewrite(self)
     }
 
     /// The first answer that `test` gives for this term or one inside it.
@@ -462,6 +482,7 @@ impl Op {
             Op::Attempt(_) | Op::Failed(_) | Op::Caught(_) => HOLDS_ATTEMPT,
             Op::Varying(_) | Op::Quoted(_) => HOLDS_UNFOLLOWED,
             Op::Fails | Op::Failure => HOLDS_FAILURE,
+            Op::Predicate => HOLDS_PREDICATE,
             _ => 0,
         }
     }

@@ -17,7 +17,12 @@ impl Term {
                 match self.part_named(name).filter(is_fixed) {
                     Some(value) => return value.clone(),
                     None if name == "__class__" => {
-                        return Term::leaf(Op::Global(class.name().into(), class.decl));
+                        let label = Label { name: Some(name.clone()), ..Label::default() };
+                        return Term::labelled(
+                            Op::Global(class.name().into(), class.decl),
+                            Vec::new(),
+                            label,
+                        );
                     }
                     None if class.is_error && name == "name" => return Term::text(class.name()),
                     None => {}
@@ -278,6 +283,7 @@ impl Term {
             Op::Empty => parts[0].is_empty(),
             Op::Is => parts[0].is_a(&parts[1]),
             Op::Exists => Term::exists(&parts[0], &parts[1]),
+            Op::Predicate => Term::predicate(&parts[0], &parts[1]),
             Op::Cause => parts[0].cause(),
             Op::Field(name) => parts[0].field(name, label()),
             Op::Index if parts.len() == 3 => parts[0].entry_or(&parts[1], &parts[2]),

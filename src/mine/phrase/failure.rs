@@ -1,0 +1,152 @@
+//! Clauses for calls that fail.
+
+use super::{Speaker, be};
+use crate::mine::term::{Callee, Op, Term};
+use crate::mine::vocabulary::{is_verb, served_words};
+use crate::words;
+
+const QUERIES: &[&str] =
+    &["Exec", "Get", "Query", "QueryRow", "Scan", "Select", "commit", "execute", "flush"];
+
+impl Speaker<'_> {
+    pub(super) fn fails(&self, subject: &Term, holds: bool) -> String {
+        let outcome = if holds { "fails" } else { "succeeds" };
+        match &subject.op {
+            Op::Call(callee) => match self.expected_format(subject, callee) {
+                Some((input, format)) => format!("{} {format}", be(&input, !holds)),
+                None => self
+                    .password_test(subject, !holds)
+                    .unwrap_or_else(|| format!("{} {outcome}", self.doing(subject, callee))),
+            },
+            Op::Global(step, None) if step.contains(' ') => format!("{step} {outcome}"),
+            Op::Item(_) => self.fails(&subject.parts[0], holds),
+            _ if holds => "an error interrupts the work".to_owned(),
+            _ => "no error interrupts the work".to_owned(),
+        }
+    }
+
+    pub(super) fn fails_with(&self, failure: &Term, errors: &Term, holds: bool) -> String {
+        let subject = failure
+            .find(&mut |part| (part.op == Op::Failure).then(|| part.parts[0].clone()))
+            .unwrap_or_else(Term::null);
+        let names =
+            if errors.op == Op::List { self.nouns(&errors.parts) } else { vec![self.noun(errors)] };
+        let is_absence = |name: &String| {
+            ["NotFound", "NoRows", "DoesNotExist", "NoResult"]
+                .iter()
+                .any(|word| name.contains(word))
+        };
+        if self.is_lookup(&subject) && names.iter().all(is_absence) {
+            return self.found(&subject, !holds);
+        }
+        let verb = if holds { "fails" } else { "does not fail" };
+        let step = match &subject.op {
+            Op::Call(callee) if matches!(callee.name.as_str(), "int" | "float") => {
+                return self.fails(&subject, holds);
+            }
+            Op::Call(callee) => self.doing(&subject, callee),
+            _ => "the work".to_owned(),
+        };
+        format!("{step} {verb} with {}", words::list(&names, "or"))
+    }
+
+    /// The first thing that a call works on.
+    fn input_of<'t>(&self, call: &'t Term) -> Option<&'t Term> {
+        let is_input = |(at, part): &(usize, &Term)| {
+            !(matches!(part.op, Op::Global(..) | Op::Null)
+                || part.is_constant()
+                || self.world.is_plumbing(part)
+                || *at == 0 && self.world.is_service_value(part))
+        };
+        call.parts.iter().enumerate().find(is_input).map(|(_, part)| part)
+    }
+
+    /// What a standard parser reads, and what that must be.
+    fn expected_format(&self, call: &Term, callee: &Callee) -> Option<(String, &'static str)> {
+        let owner = match &call.parts[0].op {
+            Op::Global(path, None) => path.to_ascii_lowercase(),
+            _ => String::new(),
+        };
+        let reads_request = || {
+            call.contains(|part| {
+                matches!(part.op, Op::Param { .. })
+                    && matches!(part.label.name.as_deref(), Some("r" | "req" | "request" | "c"))
+            })
+        };
+        let is_parse = words::first_word(&callee.name) == "parse"
+            || matches!(callee.name.as_str(), "FromString" | "fromString" | "from_str");
+        let format = match callee.name.as_str() {
+            _ if callee.decl.is_some() => return None,
+            "Decode" | "json" if reads_request() => {
+                return Some(("the request body".to_owned(), "well-formed"));
+            }
+            "ParseForm" | "ParseMultipartForm" => {
+                return Some(("the submitted form".to_owned(), "well-formed"));
+            }
+            "decode" | "verify" | "ParseWithClaims"
+                if owner.contains("jwt") || owner.contains("jsonwebtoken") =>
+            {
+                return Some(("the token".to_owned(), "valid"));
+            }
+            "Atoi" | "ParseInt" | "ParseUint" | "parseInt" | "parseLong" | "int" => {
+                "a whole number"
+            }
+            "ParseFloat" | "parseDouble" | "float" => "a number",
+            "ParseBool" => "a yes-or-no value",
+            "UUID" | "parse_str" => "a UUID",
+            "ParseAddress" => "an email address",
+            "Unmarshal" | "loads" | "model_validate_json" | "from_slice" => "well-formed",
+            _ if is_parse && owner.contains("uuid") => "a UUID",
+            _ if is_parse && owner.contains("url") => "a URL",
+            _ if is_parse && (owner.contains("time") || owner.contains("date")) => "a valid time",
+            _ if is_parse => "well-formed",
+            _ => return None,
+        };
+        Some((self.noun(self.input_of(call)?), format))
+    }
+
+    /// A call as an activity: "deleting the repository".
+    fn doing(&self, call: &Term, callee: &Callee) -> String {
+        if self.is_lookup(call) {
+            return format!("looking up the {}", self.found_noun(call));
+        }
+        if callee.decl.is_none()
+            && QUERIES.contains(&callee.name.as_str())
+            && self.reads_store(call)
+        {
+            return "the database query".to_owned();
+        }
+        let name = words::split(&callee.name);
+        let Some((verb, rest)) = name.split_first().filter(|(verb, _)| is_verb(verb)) else {
+            return words::code(&callee.name);
+        };
+        let is_tail = |word: &&String| {
+            matches!(
+                word.as_str(),
+                "by" | "for" | "from" | "with" | "and" | "or" | "if" | "to" | "in" | "as"
+            )
+        };
+        let object: Vec<&String> = rest
+            .iter()
+            .take_while(|word| !is_tail(word))
+            .filter(|word| !matches!(word.as_str(), "one" | "all" | "many"))
+            .collect();
+        let served = || {
+            let served = served_words(&self.program[call.parts[0].label.entity?].name);
+            (!served.is_empty()).then(|| format!("the {}", words::join(&served)))
+        };
+        let given = || {
+            self.input_of(call)
+                .filter(|input| !self.is_obscure(input) || input.label.name.is_some())
+                .map(|input| self.noun(input))
+        };
+        let object = (!object.is_empty())
+            .then(|| format!("the {}", words::join(&object)))
+            .or_else(given)
+            .or_else(served);
+        object.map_or_else(
+            || words::code(&callee.name),
+            |object| format!("{} {object}", words::gerund(verb)),
+        )
+    }
+}

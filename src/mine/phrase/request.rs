@@ -1,0 +1,169 @@
+//! What a request and the program's settings give, however a framework spells it.
+
+use super::Speaker;
+use super::noun::{CALLER, REQUEST};
+use crate::mine::term::{Callee, Op, Term, positional};
+use crate::mine::vocabulary::is_settings_name;
+use crate::words;
+
+const HEADERS: &str = "the request's headers";
+/// The parts of a request that only hold what was sent.
+const CONTAINERS: &[&str] = &[
+    "URL",
+    "JSON",
+    "args",
+    "body",
+    "data",
+    "form",
+    "get",
+    "input",
+    "locals",
+    "params",
+    "post",
+    "post form",
+    "query",
+    "query params",
+    "request",
+    "search params",
+    "state",
+    "values",
+];
+
+pub(super) fn setting(name: &str) -> String {
+    format!("the setting {}", words::code(name))
+}
+
+/// Whether a term is the framework's own request object, rather than a body called `request`.
+pub(super) fn is_raw_request(term: &Term) -> bool {
+    let is_named = |names: &[&str]| {
+        term.label.entity.is_none()
+            && term.label.name.as_deref().is_some_and(|name| names.contains(&name))
+    };
+    match &term.op {
+        Op::Param { .. } => is_named(&["r", "req", "request"]),
+        Op::Global(path, _) => path.rsplit('.').next() == Some("request"),
+        Op::Call(callee) => callee.name == "Request" && term.parts.len() == 1,
+        Op::Field(name) => name == "Request",
+        _ => false,
+    }
+}
+
+impl Speaker<'_> {
+    /// A field of the request, of one of its parts, or of the settings.
+    pub(super) fn request_field(&self, owner: &Term, name: &str) -> Option<String> {
+        let is_settings = match &owner.op {
+            Op::Global(path, _) => is_settings_name(path),
+            Op::Field(holder) => {
+                is_settings_name(holder) && self.world.is_service_value(owner.root())
+            }
+            _ => false,
+        };
+        if is_settings {
+            return Some(setting(name));
+        }
+        let word = words::humanize(name);
+        let is_raw = is_raw_request(owner)
+            && (owner.label.name.as_deref() != Some("r")
+                || ["method", "header", "URL", "form", "body"].contains(&word.as_str()));
+        let owner_noun = if is_raw { REQUEST.to_owned() } else { self.noun(owner) };
+        let is_sent = matches!(
+            owner.label.name.as_deref(),
+            Some("cmd" | "command" | "dto" | "input" | "payload" | "body" | "data" | "args")
+        ) || owner
+            .contains(|link| matches!(&link.op, Op::Field(part) if part == "body"));
+        Some(match (owner_noun.as_str(), word.as_str()) {
+            (REQUEST, "body" | "URL" | "data") if !is_raw && owner.label.entity.is_some() => {
+                format!("the given {word}")
+            }
+            (REQUEST, part)
+                if CONTAINERS.contains(&part) && (is_raw || part != "URL" && part != "state") =>
+            {
+                REQUEST.to_owned()
+            }
+            (
+                REQUEST | CALLER | "the response" | "the headers" | "the claims",
+                "user" | "auth" | "current user",
+            ) if !is_sent => CALLER.to_owned(),
+            (HEADERS, _) => format!("the {} header", words::code(name)),
+            (REQUEST, "header" | "headers") => HEADERS.to_owned(),
+            (REQUEST, "session") if is_raw => "the session".to_owned(),
+            (REQUEST, _) if is_raw => format!("the request's {word}"),
+            (REQUEST | "the vars" | "the query" | "the query args", _) => {
+                format!("the given {word}")
+            }
+            ("the context", _) => format!("the {word}"),
+            _ => return None,
+        })
+    }
+
+    /// A call that reads the request or a setting.
+    pub(super) fn request_call(&self, call: &Term, callee: &Callee) -> Option<String> {
+        let receiver = &call.parts[0];
+        let key = positional(&call.parts[1..]).find_map(|arg| match &arg.op {
+            Op::Text(key) | Op::Symbol(key, _) => {
+                Some(key).filter(|key| key.len() < 40 && !key.contains(' '))
+            }
+            _ => None,
+        });
+        let is_on =
+            |noun: &str| is_raw_request(receiver) && noun == REQUEST || self.noun(receiver) == noun;
+        let takes_nothing = call.parts[1..].iter().all(|arg| self.world.is_plumbing(arg));
+        Some(match (words::split(&callee.name).join("_").as_str(), key) {
+            (
+                "param" | "path_value" | "url_param" | "params" | "query" | "query_param"
+                | "form_value" | "post_form" | "post_form_value" | "get_parameter"
+                | "default_query",
+                Some(key),
+            ) => format!("the given {}", words::humanize(key)),
+            ("header" | "get_header", Some(key)) => format!("the {} header", words::code(key)),
+            ("cookie", Some(key)) => format!("the {} cookie", words::code(key)),
+            (
+                "getenv" | "get_property" | "get_config" | "get_setting" | "get_app_config",
+                Some(key),
+            ) => setting(key),
+            ("get" | "get_one" | "pop" | "get_string" | "get_bool" | "get_int", Some(key))
+                if callee.decl.is_none() =>
+            {
+                match self.noun(receiver) {
+                    headers if headers.ends_with("header") || headers.ends_with("headers") => {
+                        format!("the {} header", words::code(key))
+                    }
+                    cookies if cookies.ends_with("cookies") => {
+                        format!("the {} cookie", words::code(key))
+                    }
+                    _ if callee.name.starts_with("Get")
+                        && callee.name.len() > 3
+                        && matches!(receiver.op, Op::Global(..)) =>
+                    {
+                        setting(key)
+                    }
+                    _ => self.noun(&Term::new(Op::Field(key.clone()), vec![receiver.clone()])),
+                }
+            }
+            ("get", None) if call.parts.len() == 2 && self.noun(receiver).ends_with("headers") => {
+                format!("the {} header", super::without_article(&self.noun(&call.parts[1])))
+            }
+            ("vars", None) if takes_nothing => REQUEST.to_owned(),
+            ("request", None) if is_raw_request(call) => REQUEST.to_owned(),
+            ("json" | "get_json" | "query" | "query_params" | "form_params" | "to_dict", None)
+                if takes_nothing && is_on(REQUEST) =>
+            {
+                REQUEST.to_owned()
+            }
+            ("headers", None) if takes_nothing && is_on(REQUEST) => HEADERS.to_owned(),
+            ("current_user" | "get_current_user" | "get_principal", _) => CALLER.to_owned(),
+            ("get_user_id" | "user_id" | "try_get_user_id" | "current_user_id", _)
+                if call.parts.len() > 1 && takes_nothing =>
+            {
+                "the caller's id".to_owned()
+            }
+            (_, None)
+                if takes_nothing
+                    && matches!(&receiver.op, Op::Global(holder, _) if is_settings_name(holder)) =>
+            {
+                setting(&callee.name)
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,151 @@
+//! Shortens a condition before it is said, without changing what it means.
+
+use super::Speaker;
+use crate::mine::term::{Op, Term};
+
+/// A predicate's body is said in place of its name up to this many clauses.
+const MOST_SPELLED: usize = 2;
+/// The same, for a name that makes no statement.
+const MOST_SPELLED_FOR_POOR_NAME: usize = 4;
+
+impl Speaker<'_> {
+    /// Each predicate is said by its body or by its name, whichever reads better.
+    pub(super) fn with_predicates_chosen(&self, condition: &Term) -> Term {
+        condition.spelled_out(&|predicate| {
+            let (call, body) = (&predicate.parts[0], &predicate.parts[1]);
+            let hands_on = body.contains(|part| {
+                matches!(&part.op, Op::Call(callee) if callee.decl.is_some())
+                    && !call.contains(|given| given == part)
+            });
+            let most = match self.is_statement(call) {
+                true if hands_on || body.holds_predicate() => 0,
+                true => MOST_SPELLED,
+                false => MOST_SPELLED_FOR_POOR_NAME,
+            };
+            body.clause_count() <= most && !self.is_obscure(body) && !body.holds_failure()
+        })
+    }
+
+    /// The parts of a junction that its other parts do not already say, lookups first.
+    pub(super) fn telling_parts<'t>(&self, junction: &'t Term) -> Vec<&'t Term> {
+        let parts = &junction.parts;
+        let mut kept: Vec<&Term> = match junction.op {
+            Op::All => parts
+                .iter()
+                .filter(|part| !is_implied(part, parts) && !is_valid_input(part))
+                .collect(),
+            _ => parts.iter().filter(|part| !is_covered(part, parts)).collect(),
+        };
+        if kept.is_empty() {
+            return parts.iter().collect();
+        }
+        kept.sort_by_key(|part| match part.op {
+            Op::IsSet
+                if junction.op == Op::All
+                    && self.is_lookup(&part.parts[0])
+                    && parts.iter().any(|other| {
+                        other != *part && other.contains(|inner| *inner == part.parts[0])
+                    }) =>
+            {
+                0
+            }
+            Op::Any => 2,
+            _ => 1,
+        });
+        kept
+    }
+}
+
+/// That the input passed its declared checks goes without saying.
+fn is_valid_input(clause: &Term) -> bool {
+    match clause.op {
+        Op::Not => matches!(clause.parts[0].op, Op::Stated { .. }),
+        Op::Any => {
+            clause.parts.len() == 2
+                && clause
+                    .parts
+                    .iter()
+                    .any(|part| is_valid_input(part) && !part.parts[0].parts.is_empty())
+        }
+        _ => false,
+    }
+}
+
+/// Whether another clause entails this one: "x is set" beside one that says what x is.
+fn is_implied(clause: &Term, all: &[Term]) -> bool {
+    let (test, holds) = clause.literal();
+    let Some(subject) = test.parts.first() else { return false };
+    let is_inside = |value: &Term| {
+        matches!(value.op, Op::Field(_))
+            && value.parts[0] == *subject
+            && !matches!(subject.op, Op::Call(_))
+    };
+    let is_it = |value: &Term| value == subject || is_inside(value);
+    let is_filled = |value: &Term| matches!(value.op, Op::Symbol(..)) || value.as_text().is_some();
+    let says_present =
+        holds && matches!(test.op, Op::IsSet | Op::Truthy) || !holds && test.op == Op::Empty;
+    all.iter().filter(|other| *other != clause).any(|other| {
+        let (fact, is_so) = other.literal();
+        match (&fact.op, is_so) {
+            (Op::Is | Op::Equal, true) if test.op == Op::Is && !holds => {
+                fact.parts[0] == *subject && matches!(fact.parts[1].op, Op::Symbol(..))
+            }
+            _ if !says_present => false,
+            (Op::Truthy, true) | (Op::Empty, false) if fact.parts[0] == *subject => {
+                test.op == Op::IsSet
+            }
+            (Op::Equal, true) if fact.parts[0] == *subject => is_filled(&fact.parts[1]),
+            (Op::Equal | Op::Truthy | Op::IsSet, true) => is_inside(&fact.parts[0]),
+            (Op::Stated { .. }, true) => fact.parts.contains(subject),
+            (Op::Is, true) => is_it(&fact.parts[0]),
+            (Op::Exists, true) => fact.parts[0] == *subject,
+            (Op::Less { .. }, _) => test.op == Op::IsSet && fact.parts.iter().any(is_it),
+            _ => false,
+        }
+    })
+}
+
+/// Whether another alternative includes this one: "x is missing" beside "x is not `admin`".
+fn is_covered(clause: &Term, any: &[Term]) -> bool {
+    let opposites: Vec<Term> = any.iter().map(Term::not).collect();
+    let opposite = clause.not();
+    // "x is missing or x is small" must keep both halves: it reads as a claim about a present x.
+    let others: Vec<Term> = opposites
+        .into_iter()
+        .filter(|other| {
+            matches!(other.op, Op::Equal | Op::Truthy)
+                && other.parts.first() == opposite.literal().0.parts.first()
+        })
+        .collect();
+    is_implied(&opposite, &others)
+}
+
+/// Joins clauses, and says a subject that several of them in a row share only once.
+pub(super) fn joined(clauses: Vec<String>, conjunction: &str) -> String {
+    let mut subject = String::new();
+    let mut said: Vec<String> = Vec::new();
+    let is_compound = |clause: &String| clause.contains(" or ") || clause.contains(" and ");
+    let is_nested = clauses.iter().any(is_compound);
+    for clause in clauses {
+        let own = subject_of(&clause).unwrap_or_default().to_owned();
+        let is_repeated = !own.is_empty() && own == subject;
+        said.push(if is_repeated { clause[own.len() + 1..].to_owned() } else { clause });
+        subject = own;
+    }
+    said.dedup();
+    match (is_nested, conjunction) {
+        (false, _) if said.len() > 2 => crate::words::list(&said, conjunction),
+        (false, _) => said.join(&format!(" {conjunction} ")),
+        (true, "and") => said.join(", and "),
+        (true, _) => said.join("; or "),
+    }
+}
+
+fn subject_of(clause: &str) -> Option<&str> {
+    let (subject, rest) = clause.split_once(" is ").or_else(|| clause.split_once(" are "))?;
+    let is_simple = subject.starts_with("the ")
+        && subject.matches('`').count().is_multiple_of(2)
+        && !subject.contains(',')
+        && !rest.contains(" is ");
+    is_simple.then_some(subject)
+}
