@@ -34,6 +34,7 @@ mod spec;
 mod states;
 mod stopwatch;
 mod survey;
+mod tally;
 mod words;
 
 pub use cli::run;

@@ -41,7 +41,7 @@ pub fn balance(all: &mut [Placed]) {
 fn groups<'a>(all: &[Placed<'a>]) -> Groups<'a> {
     let mut groups = Groups::new();
     for (at, placed) in all.iter().enumerate().filter(|(_, it)| it.is_api()) {
-        groups.entry((&placed.entry.app, placed.topic.key.clone())).or_default().push(at);
+        groups.entry((placed.app, placed.topic.key.clone())).or_default().push(at);
     }
     groups
 }
@@ -81,8 +81,8 @@ fn shed_sub_resources(all: &mut [Placed], mut members: Vec<usize>, depth: usize)
         let first = &all[part[0]];
         // `/admin/users` is not `/users`: it has another audience.
         let is_scoped = first.topic.words[0] == "admin";
-        let is_known = !is_scoped
-            && known.get(&(first.entry.app.as_str(), key)).is_some_and(|it| it.len() >= VIABLE);
+        let is_known =
+            !is_scoped && known.get(&(first.app, key)).is_some_and(|it| it.len() >= VIABLE);
         let is_noun = is_plural(&words.join(" "))
             || !is_verb(&words[0]) && !words.iter().all(|word| is_noise(word));
         // `/settings/mail` is a page of its section, where `/projects/{id}/keys` is a thing of its own.
@@ -151,9 +151,7 @@ fn absorb_small(all: &mut [Placed], target: impl Fn(&[Placed], &Groups, usize) -
 /// The group that is named by the handler's folder, a segment of its path, or a part of its name.
 fn neighbour(all: &[Placed], known: &Groups, at: usize) -> Option<Topic> {
     let placed = &all[at];
-    let lookup = |key: &str| {
-        Some(all[known.get(&(placed.entry.app.as_str(), key.to_owned()))?[0]].topic.clone())
-    };
+    let lookup = |key: &str| Some(all[known.get(&(placed.app, key.to_owned()))?[0]].topic.clone());
     let by_folder = || {
         placed.surroundings.iter().take(4).find_map(|name| lookup(&key_of(&subject_words(name))))
     };
@@ -166,7 +164,7 @@ fn namesake(all: &[Placed], known: &Groups, at: usize) -> Option<Topic> {
     let placed = &all[at];
     let first = Topic::new(placed.topic.words[..1].to_vec(), Basis::Path)?;
     let is_akin = |((app, key), members): (&(&str, String), &Vec<usize>)| {
-        *app == placed.entry.app
+        *app == placed.app
             && (*key == first.key
                 || members.len() < VIABLE && key.split('-').next() == Some(&first.key))
     };
@@ -177,9 +175,7 @@ fn namesake(all: &[Placed], known: &Groups, at: usize) -> Option<Topic> {
 fn file_mate(all: &[Placed], known: &Groups, at: usize) -> Option<Topic> {
     let placed = &all[at];
     let shares_file = |members: &&Vec<usize>| {
-        members.iter().any(|&other| {
-            all[other].file == placed.file && all[other].entry.app == placed.entry.app
-        })
+        members.iter().any(|&other| all[other].file == placed.file && all[other].app == placed.app)
     };
     let mate = known.values().filter(shares_file).max_by_key(|members| members.len());
     let folder = || {

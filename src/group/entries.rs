@@ -1,6 +1,6 @@
 //! Gives each entry point its topic.
 
-use super::modules::{Modules, file_stem, folders_within};
+use super::modules::{Modules, file_stem};
 use super::overrides::Overrides;
 use super::tags;
 use super::topic::{self, Basis, Topic, is_noise, key_of, subject_words, words_of};
@@ -13,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Placed<'a> {
     pub index: usize,
     pub entry: &'a Entry,
+    /// The app that its unit belongs to: its own, or the server that its package is a part of.
+    pub app: &'a str,
     /// The file of its handler.
     pub file: FileId,
     /// A route's fixed segments; for anything else, what its name is about.
@@ -66,13 +68,13 @@ pub fn place<'a>(
     program: &'a Program,
     entries: &'a [Entry],
     overrides: &Overrides,
-    names: &Modules,
+    names: &Modules<'a>,
 ) -> Vec<Placed<'a>> {
     let mut modules: BTreeMap<(FileId, Option<DeclRef>, &str), Vec<Placed>> = BTreeMap::new();
     for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| !is_export(entry)) {
         let class = entry.controller.or_else(|| program.class_of(entry.handler?));
         let file = entry.controller.or(entry.handler).map_or(entry.file, |handler| handler.file);
-        let placed = describe(program, index, entry, file, class);
+        let placed = describe(program, names, index, entry, file, class);
         // A class for each view, as in Django, is not a module.
         let class = class.filter(|class| is_controller(&program[*class].name));
         modules.entry((file, class, &entry.app)).or_default().push(placed);
@@ -85,6 +87,7 @@ pub fn place<'a>(
         all.append(&mut module);
     }
     all.sort_by_key(|placed| placed.index);
+    super::services::join_packages(program, &mut all);
     join_features(&mut all);
     super::services::gather(program, names, &mut all);
     for placed in &mut all {
@@ -108,6 +111,7 @@ fn is_controller(class: &str) -> bool {
 /// Its topic is, for now, that of its path or name.
 fn describe<'a>(
     program: &'a Program,
+    names: &Modules<'a>,
     index: usize,
     entry: &'a Entry,
     file: FileId,
@@ -116,7 +120,7 @@ fn describe<'a>(
     let class = class.map(|class| program[class].name.as_str()).filter(|name| is_controller(name));
     let mut surroundings: Vec<&str> = class.into_iter().collect();
     surroundings.push(file_stem(&program[file].source.path));
-    surroundings.extend(folders_within(program, file).rev());
+    surroundings.extend(names.folders_below_root(file));
     let (resources, topic) = match &entry.trigger {
         Trigger::Route { path, .. } => {
             let resources = topic::resources(path);
@@ -135,7 +139,7 @@ fn describe<'a>(
             (resources, topic.unwrap_or_else(|| Topic::fixed(kind.name(), Basis::Leftover)))
         }
     };
-    Placed { index, entry, file, resources, surroundings, topic }
+    Placed { index, entry, app: &entry.app, file, resources, surroundings, topic }
 }
 
 fn main_noun(words: &[String]) -> &String {
@@ -263,13 +267,13 @@ fn join_features(all: &mut [Placed]) {
     let mut features: BTreeMap<&str, BTreeMap<String, Topic>> = BTreeMap::new();
     for placed in all.iter().filter(|it| it.is_api()) {
         features
-            .entry(&placed.entry.app)
+            .entry(placed.app)
             .or_default()
             .insert(placed.topic.key.clone(), placed.topic.clone());
     }
     for placed in all {
         let Some(pool) = placed.pool().filter(|_| !features.is_empty()) else { continue };
-        let known = features.get(placed.entry.app.as_str());
+        let known = features.get(placed.app);
         let names = placed.surroundings.iter().take(3).map(|name| subject_words(name));
         let joined = names
             .chain(placed.resources.iter().cloned())

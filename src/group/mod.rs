@@ -3,6 +3,7 @@
 //! An entry point's unit follows from its own tag, handler file and path, so that new code does
 //! not move old. Only in a large API do sizes play a part: see `balance`.
 
+mod address;
 mod balance;
 mod capabilities;
 mod entries;
@@ -19,14 +20,17 @@ mod topic;
 mod units;
 mod verbs;
 
+pub use address::Route;
 pub use capabilities::capabilities;
 pub use entries::{address_of, is_export, longest_known};
 pub use files::Claim;
 pub use modules::{file_stem, folders_within, is_aside};
-pub use naming::{of_route, operation_name};
+pub use naming::operation_names;
 pub use purpose::permissions;
 pub use services::is_example;
-pub use summary::{Summary, ranked};
-pub use topic::{Basis, is_noise, key_of, key_words, path_topic, resources, subject_words};
+pub use summary::Summary;
+pub use topic::{
+    Basis, is_noise, is_probe, key_of, key_words, path_topic, resources, subject_words,
+};
 pub use units::{Unit, UnitId, Units};
 pub use verbs::is_link_word;

@@ -6,6 +6,9 @@ use crate::link::{FileId, Program};
 use crate::load::Role;
 use rustc_hash::FxHashMap;
 
+/// In files. A smaller app may well be one feature, in a folder of that name.
+const LARGE_APP: usize = 30;
+
 /// Folders of code that is not the product.
 const ASIDES: &[&str] = &[
     "bench",
@@ -96,6 +99,19 @@ impl<'p> Modules<'p> {
                 false => self.inner_topic(file).or_else(whole_app),
             };
         topic.unwrap_or_else(|| Topic::fixed("shared", Basis::Leftover))
+    }
+
+    /// The folders around a file, the innermost first, without those that hold nearly the whole of
+    /// a large app: its root package names no feature.
+    pub fn folders_below_root(&self, file: FileId) -> Vec<&'p str> {
+        let (app, path) = (self.program.app_of(file), &self.program[file].source.path);
+        let whole = self.size(&app.name, "");
+        let folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
+        let is_below = |folder: &&str| {
+            let is_root = whole >= LARGE_APP && self.size(&app.name, folder) * 10 > whole * 9;
+            folder.len() > app.folder.len() && !is_root
+        };
+        folders.take_while(is_below).map(file_name).collect()
     }
 
     fn size(&self, app: &str, folder: &str) -> usize {

@@ -1,9 +1,10 @@
 //! What an operation is called in a summary: a verb and its object, from its name or its address.
 
+use super::address::Route;
 use super::modules::file_stem;
 use super::topic::{is_noise, key_words, resources};
 use super::verbs::{is_verb, usual_form};
-use crate::model::Block;
+use crate::model::{Block, EvidenceKind};
 use crate::words::{is_plural, singular, split};
 
 /// The `crm` of `CrmLeadController`: an abbreviation that files the class with its tables, and that
@@ -20,32 +21,54 @@ pub fn prefix_of(block: &Block) -> Option<String> {
     code_prefix(file_stem(&block.handler_file), &key_words(block.entries.first()?))
 }
 
-/// A block's name in lower-case words, unless its address says better what it does.
-pub fn operation_name(block: &Block) -> String {
-    let mut words = split(block.name.split(['`', '(']).next().unwrap_or(""));
+/// What the blocks do, in lower-case words: their names, unless their addresses say it better.
+pub fn operation_names(blocks: &[&Block]) -> Vec<String> {
+    let all: Vec<Route> = blocks.iter().flat_map(|block| routes_of(block)).collect();
+    blocks.iter().flat_map(|block| names_of(block, &all)).collect()
+}
+
+fn routes_of(block: &Block) -> Vec<Route> {
+    let mut evidence = block.scenarios.iter().flat_map(|scenario| &scenario.evidence);
+    let writes =
+        evidence.any(|it| matches!(it.kind, EvidenceKind::Effect | EvidenceKind::Transition));
+    let route = |label: &String| {
+        let (method, path) = label.split_once(' ').filter(|(_, path)| path.starts_with('/'))?;
+        Route::new(method, path, writes)
+    };
+    block.entries.iter().filter_map(route).collect()
+}
+
+fn names_of(block: &Block, all: &[Route]) -> Vec<String> {
+    let name = block.name.split(['`', '(']).next().unwrap_or("");
+    let mut words = split(name.trim_start_matches("Show form to "));
     if let Some(prefix) = prefix_of(block) {
         words.retain(|word| singular(word) != singular(&prefix));
     }
     let address = block.entries.first().and_then(|label| label.split_once(' '));
-    let by_address = match address {
-        Some(("graphql", field)) => Some(of_field(field)),
-        Some((method, path)) if path.starts_with('/') => {
-            let says_little = words.first().is_none_or(|verb| verb == "submit" || !is_verb(verb));
-            let is_read = words.first().is_some_and(|verb| usual_form(verb) == "view");
-            match verb_in_path(path) {
-                Some((verb, name)) if says_little || is_read && usual_form(&verb) == "delete" => {
-                    Some(name)
-                }
-                // "Issue" at `/issue` is a noun.
-                _ if words != ["search"] && resources(path) == [words.clone()] => {
-                    of_route(method, path)
-                }
-                _ => None,
-            }
-        }
-        _ => None,
+    if let Some(("graphql", field)) = address {
+        return vec![of_field(field)];
+    }
+    let routes = routes_of(block);
+    let (Some((_, path)), Some(first)) = (address, routes.first()) else {
+        return vec![words.join(" ")];
     };
-    by_address.unwrap_or_else(|| words.join(" "))
+    let verb = words.first().map_or("", |verb| usual_form(verb));
+    let says_little = matches!(verb, "submit" | "handle") || !is_verb(verb);
+    // "Issue comment" at `/issueComment` is a noun.
+    let is_segment = resources(path).last() == Some(&words);
+    if (says_little || verb == "view" || is_segment) && first.is_echoed_by(&words) {
+        // One handler may serve a whole resource.
+        return routes.iter().map(|route| route.name(all)).collect();
+    }
+    match verb_in_path(path) {
+        Some((said, name)) if says_little || verb == "view" && usual_form(&said) == "delete" => {
+            vec![name]
+        }
+        _ if verb == "handle" && !words[1..].iter().any(|word| is_verb(word)) => {
+            vec![first.name(all)]
+        }
+        _ => vec![words.join(" ")],
+    }
 }
 
 /// A GraphQL field is a command, or else the name of what it gives.
@@ -67,16 +90,4 @@ fn verb_in_path(path: &str) -> Option<(String, String)> {
         words.extend_from_slice(&segments[at - 1]);
     }
     Some((words[0].clone(), words.join(" ")))
-}
-
-/// What the method and path alone say.
-pub fn of_route(method: &str, path: &str) -> Option<String> {
-    let verb = match method {
-        "GET" => "view",
-        "PUT" | "PATCH" => "update",
-        "DELETE" => "delete",
-        "POST" => "submit",
-        _ => return None,
-    };
-    Some(format!("{verb} {}", resources(path).pop()?.join(" ")))
 }

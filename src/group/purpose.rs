@@ -1,11 +1,12 @@
 //! Says what a capability is for, and for whom.
 
 use super::capabilities::is_requirement;
-use super::naming::operation_name;
-use super::summary::{Summary, ranked};
+use super::naming::operation_names;
+use super::summary::Summary;
 use super::topic::key_words;
 use super::verbs::is_verb;
 use crate::model::{Audience, Block};
+use crate::tally::ranked;
 use crate::words::{capitalize, code, join, list, split};
 use std::collections::BTreeSet;
 
@@ -18,8 +19,7 @@ pub fn describe(name: &str, subject: &[String], blocks: &[&Block]) -> (String, S
     let served: Vec<&Block> =
         requirements.iter().copied().filter(|block| !block.entries.is_empty()).collect();
     let operations = if served.is_empty() { &requirements } else { &served };
-    let names: Vec<String> = operations.iter().map(|block| operation_name(block)).collect();
-    let whole = Summary::of(&names, subject);
+    let whole = Summary::of(&operation_names(operations), subject);
     let summary = |most| whole.as_ref().map(|it| it.up_to(most));
     let topic = join(&split(name));
     let gated = audiences(&served);

@@ -1,4 +1,5 @@
-//! Makes one unit of each small service, and of each example app.
+//! Settles units where a repository has several apps: a small service or an example app is one
+//! unit, and the packages of one server share theirs.
 //!
 //! A team that cuts its system into services has already said what the features are.
 
@@ -6,7 +7,7 @@ use super::entries::Placed;
 use super::modules::{Modules, is_aside};
 use super::topic::{Basis, Topic, words_of};
 use crate::link::{App, Program};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// With fewer services than this, "service" is only a word in a name.
 const SEVERAL: usize = 3;
@@ -16,7 +17,7 @@ const SMALL_SERVICE: usize = 20;
 pub fn gather(program: &Program, modules: &Modules, all: &mut [Placed]) {
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     for placed in all.iter() {
-        *sizes.entry(&placed.entry.app).or_default() += usize::from(placed.is_api());
+        *sizes.entry(placed.app).or_default() += usize::from(placed.is_api());
     }
     let serving: Vec<&App> =
         program.apps.iter().filter(|it| sizes.contains_key(&*it.name)).collect();
@@ -30,10 +31,31 @@ pub fn gather(program: &Program, modules: &Modules, all: &mut [Placed]) {
         let Some(topic) = Topic::new(modules.short_app_name(&app.name), Basis::Service) else {
             continue;
         };
-        for placed in all.iter_mut().filter(|it| it.entry.app == app.name) {
+        for placed in all.iter_mut().filter(|it| it.app == app.name) {
             if placed.topic.basis > Basis::Service {
                 placed.topic = topic.clone();
             }
+        }
+    }
+}
+
+/// Routes with one tag are one unit across packages, if one app that serves routes holds them all.
+pub fn join_packages<'a>(program: &'a Program, all: &mut [Placed<'a>]) {
+    let serving: BTreeSet<&str> = all.iter().filter(|it| it.is_route()).map(|it| it.app).collect();
+    let mut tagged: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+    for placed in all.iter().filter(|it| it.topic.basis == Basis::Tag) {
+        tagged.entry(placed.topic.key.clone()).or_default().insert(placed.app);
+    }
+    for (key, packages) in tagged.into_iter().filter(|(_, packages)| packages.len() > 1) {
+        let holds_all = |server: &&App| {
+            let holds = |name: &&str| {
+                server.name == *name || server.dependencies.iter().any(|it| it == name)
+            };
+            serving.contains(&*server.name) && packages.iter().all(holds)
+        };
+        let Some(server) = program.apps.iter().find(holds_all) else { continue };
+        for placed in all.iter_mut().filter(|it| it.topic.key == key && packages.contains(it.app)) {
+            placed.app = &server.name;
         }
     }
 }

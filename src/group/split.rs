@@ -3,7 +3,7 @@
 use super::capabilities::{closeness, is_requirement};
 use super::modules::file_stem;
 use super::naming::prefix_of;
-use super::topic::{self, is_plain_verb, key_of, subject_words, words_of};
+use super::topic::{self, is_plain_verb, key_of, key_words, subject_words, words_of};
 use super::verbs::{is_link_word, is_verb, verb_theme};
 use crate::link::paths::folder_of;
 use crate::model::Block;
@@ -99,7 +99,12 @@ fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
     found.push((fresh(subject_words(file_stem(&block.source))), 8));
     found
         .push((fresh(subject_words(folder_of(&block.source).rsplit('/').next().unwrap_or(""))), 3));
-    found.extend(block.entities.first().map(|entity| (fresh(subject_words(entity)), 8)));
+    // The first entity of an entry point may be no more than its caller.
+    let spoken = key_words(&format!("{} {path}", block.name));
+    let is_spoken = |entity: &&String| {
+        block.entries.is_empty() || key_words(entity).iter().any(|word| spoken.contains(word))
+    };
+    found.extend(block.entities.first().filter(is_spoken).map(|it| (fresh(subject_words(it)), 8)));
     if is_requirement(block) {
         found.extend(block.entries.is_empty().then(|| (fresh(vec!["internals".to_owned()]), 5)));
         let name = words_of(&block.name);

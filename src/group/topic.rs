@@ -96,15 +96,19 @@ const SIGNING_IN: &[&str] = &[
     "auth",
     "authenticate",
     "authentication",
+    "change-password",
     "forgot-password",
     "log-in",
     "log-out",
     "login",
     "logout",
+    "password-change-done",
     "password-recovery",
     "password-reset",
+    "password-reset-done",
     "register",
     "reset-password",
+    "resetpassword",
     "sign-in",
     "sign-out",
     "sign-up",
@@ -134,8 +138,21 @@ const PROBES: &[&str] = &[
     "version",
 ];
 
-const SITE_FILES: &[&str] =
-    &["css", "favicon", "js", "manifest", "robots", "sitemap", "static", "stylesheets"];
+const SITE_FILES: &[&str] = &[
+    "css",
+    "favicon",
+    "js",
+    "manifest",
+    "opensearch",
+    "robots",
+    "sitemap",
+    "static",
+    "stylesheets",
+];
+
+const SITE_FILE_ENDINGS: &[&str] = &["css", "ico", "js", "png", "svg", "txt", "vcf", "wasm"];
+
+const API_DOCS: &[&str] = &["api-docs", "openapi", "redoc", "swagger", "swagger-ui"];
 
 /// Why an entry point is in its unit, the strongest reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -287,11 +304,20 @@ pub fn path_topic(resources: &[Vec<String>]) -> Option<Topic> {
     Topic::new(subject, Basis::Path)
 }
 
+/// Whether a path segment asks after the service itself.
+pub fn is_probe(segment: &[String]) -> bool {
+    PROBES.contains(&segment.join("-").as_str())
+}
+
 /// Probes such as `/health/ready` and `/version`, and the files that every site serves.
 pub fn conventional(path: &str, resources: &[Vec<String>]) -> Option<Topic> {
-    let is_probe = |words: &Vec<String>| PROBES.contains(&words.join("-").as_str());
+    let is_fixed = !path.contains('{');
+    let has_site_ending =
+        path.rsplit_once('.').is_some_and(|(_, it)| SITE_FILE_ENDINGS.contains(&it));
     let name = match resources.first()?.join("-").as_str() {
-        _ if !path.contains('{') && resources.iter().all(is_probe) => "service-status",
+        _ if is_fixed && resources.iter().all(|words| is_probe(words)) => "service-status",
+        first if API_DOCS.contains(&first) => "api-docs",
+        _ if is_fixed && has_site_ending && resources.len() == 1 => "static-files",
         first if SITE_FILES.contains(&first) => "static-files",
         "index" if resources.len() == 1 => "home",
         _ => return None,

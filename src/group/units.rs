@@ -98,7 +98,7 @@ impl Units {
         let mut registry = Registry::default();
         let mut of_entry = vec![0; entries.entries.len()];
         for it in &placed {
-            of_entry[it.index] = registry.configured_or(config, &it.entry.app, &it.topic, true);
+            of_entry[it.index] = registry.configured_or(config, it.app, &it.topic, true);
             prefer_plural(&mut registry.units[of_entry[it.index]], it);
         }
         let reach = files::reach(program, &placed, &of_entry);

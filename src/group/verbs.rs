@@ -24,14 +24,14 @@ const OTHER_VERBS: &str = "accept acknowledge activate adjust allocate analyse a
     archive assign attach authenticate authorize ban block book browse build calculate cancel capture \
     charge check claim clean clear clone close compare complete compute configure confirm connect \
     convert copy count deactivate decline deliver deploy detach disable discover dismiss download \
-    duplicate enable escalate evaluate exchange execute expire export favorite filter finish flush follow \
+    duplicate enable escalate evaluate exchange execute expire explore export favorite filter finish flush follow \
     format generate grant import invite issue join leave link lock make mark match merge migrate move \
     notify open parse pause pay pin ping place preview process publish purge rate rebuild receive \
     recommend record recover redeem refresh refund regenerate register reindex reissue reject release remind \
     rename renew reopen reorder report request rerun reschedule resend reserve reset resolve restart \
     restore resume retry reverse review revise revoke rotate run scan schedule scroll search select \
     send settle share ship sign skip split star start stop store stream submit subscribe suspend sync \
-    terminate test toggle track transfer transition trigger unarchive unassign unblock unfavorite \
+    terminate test toggle track transfer transition translate trigger unarchive unassign unblock unfavorite \
     unfollow unlink unlock unpin unpublish unsubscribe unyank upgrade upload validate verify vote \
     withdraw write yank";
 
@@ -72,7 +72,9 @@ pub fn verb_theme(verb: &str) -> &str {
 /// A verb that is never a noun, as `report` is.
 pub fn is_only_verb(word: &str) -> bool {
     let has_ending =
-        ["cate", "commend", "eive", "ify", "ise", "ize", "ove"].iter().any(|it| word.ends_with(it));
+        ["cate", "commend", "eive", "erate", "ify", "ise", "ize", "lete", "ove", "vate"]
+            .iter()
+            .any(|it| word.ends_with(it));
     is_verb(word)
         && (has_ending || word.strip_prefix("re").is_some_and(is_verb) && word != "review")
 }

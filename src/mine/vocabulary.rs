@@ -249,7 +249,7 @@ pub fn type_words(name: &str) -> Vec<String> {
 
 /// The words of a service's name that say what it serves: `OrderServiceImpl` is "order".
 pub fn served_words(name: &str) -> Vec<String> {
-    let mut words = type_words(name);
+    let mut words = type_words(name.trim_end_matches("ViewSet"));
     words.retain(|word| {
         !is_service_word(word)
             && !matches!(

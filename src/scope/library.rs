@@ -31,7 +31,14 @@ pub fn describe(slices: &Slices, slice: &Slice, exports: &[Export]) -> (String, 
     };
     offered.sort_by_cached_key(|(_, decl)| {
         let is_value = !decl.kind.is_type() && !decl.kind.is_callable();
-        (is_value, !is_namesake(decl), Reverse(served(decl)), Reverse(decl.end_line - decl.line))
+        let is_error = decl.name.ends_with("Error") || decl.name.ends_with("Exception");
+        (
+            is_value,
+            !is_namesake(decl),
+            is_error,
+            Reverse(served(decl)),
+            Reverse(decl.end_line - decl.line),
+        )
     });
     let mut names: Vec<&str> = offered.iter().map(|(_, decl)| decl.name.as_str()).collect();
     names.dedup();
@@ -135,14 +142,22 @@ fn first_sentence<'t>(lines: impl Iterator<Item = &'t str>) -> Option<String> {
         paragraph.iter().copied().take_while(|it| !it.starts_with('@')).collect();
     let text = prose.join(" ");
     let sentence = without_markup(text.split(". ").next()?.trim_end_matches(['.', ':']));
-    let sentence = ["This module contains ", "This module provides ", "This module implements "]
-        .iter()
-        .fold(sentence.as_str(), |rest, lead| rest.strip_prefix(lead).unwrap_or(rest));
+    let sentence = without_lead(&sentence);
     let is_legal =
         ["copyright", "license", "todo"].iter().any(|it| sentence.to_lowercase().contains(it));
     let is_summary =
         sentence.len() <= LONGEST_SENTENCE && sentence.split(' ').count() >= FEWEST_WORDS;
     (is_summary && !is_legal).then(|| printable(sentence))
+}
+
+/// "match globs" for "The glob module provides a way to match globs".
+fn without_lead(sentence: &str) -> &str {
+    static LEAD: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        let lead =
+            "^(This|The [a-z_]+) (module|package) (contains|provides|implements) (a way to )?";
+        regex::Regex::new(lead).expect("the pattern is fixed")
+    });
+    &sentence[LEAD.find(sentence).map_or(0, |lead| lead.end())..]
 }
 
 /// Keeps the text of code spans, links and reStructuredText roles.
@@ -173,6 +188,7 @@ mod tests {
         let titled = "money.rates\n~~~~~\n\nThis module provides rates for\n:class:`Amount`. More.";
         assert_eq!(of(titled).unwrap(), "rates for Amount");
         assert_eq!(of("Parses an [`Amount`](crate::Amount).").unwrap(), "Parses an Amount");
+        assert_eq!(of("The fx module provides a way to convert sums.").unwrap(), "convert sums");
         assert_eq!(of("Copyright 2020 Someone."), None);
     }
 }

@@ -2,44 +2,55 @@
 
 use super::slices::{Slice, Slices, handler_file};
 use crate::entry::{Entry, EntryKind, Trigger};
-use crate::group::{key_words, permissions, ranked};
+use crate::group::{key_words, permissions};
 use crate::link::paths::folder_of;
-use crate::model::Audience;
+use crate::model::{Audience, Block};
+use crate::tally::ranked;
 use crate::words::list;
 
 const SIGNED_IN: &str = "signed-in user";
+const WEB_USER: &str = "user of the web app";
+const ITSELF: &str = "the app itself";
+/// Signs in a file that its consumers listen to events of their own process.
+const IN_PROCESS: &[&str] = &["django.dispatch", "EventListener", "@nestjs/event-emitter"];
 
 /// The commonest persona of its entry points, with the next if that has a fair share.
 pub fn of(slices: &Slices, slice: &Slice) -> String {
     if slices.is_example(slice) {
         return "developer".to_owned();
     }
-    if slice.unit.key == "service-status" {
+    if super::value::is_status(slice) {
         return "operator".to_owned();
     }
-    let audiences: Vec<Option<&Audience>> =
-        slice.served.iter().map(|block| block.and_then(|it| it.audience.as_ref())).collect();
-    let gated: Vec<&Audience> = audiences.iter().flatten().copied().collect();
+    let gated: Vec<&Audience> =
+        slice.served.iter().filter_map(|block| audience_of(*block)).collect();
     let permitted = permissions(&gated).filter(|_| !gated.contains(&&Audience::SignedIn));
-    let all_entries = &slices.subject.entries.entries;
-    let has_gates = all_entries.iter().any(|it| it.app == slice.unit.app && it.gate().is_some());
-    let by_gate = |entry: &Entry, audience: Option<&Audience>| match (audience, &permitted) {
+    let has_gates = has_gates(slices, &slice.unit.app);
+    let has_templates = slices
+        .subject
+        .other_paths
+        .iter()
+        .any(|path| path.contains("templates/") && path.ends_with(".html"));
+    let by_gate = |entry: &Entry, block: Option<&Block>| match (audience_of(block), &permitted) {
         (Some(Audience::Admins), _) => "administrator".to_owned(),
         (Some(Audience::Role(role)), _) => format!("user with the {role} role"),
         (Some(Audience::Permitted(_)), Some(permitted)) => format!("user with {permitted}"),
         _ if entry.gate().is_some() => SIGNED_IN.to_owned(),
-        // Without a gate anywhere, the checks may be out of our sight.
+        _ if slice.unit.key == "auth" || slice.unit.key == "static-file" => "visitor".to_owned(),
+        _ if block.is_some_and(turns_strangers_away) => SIGNED_IN.to_owned(),
         _ if has_gates => "visitor".to_owned(),
+        _ if has_templates && !entry.label().contains("/api/") => WEB_USER.to_owned(),
         _ => "API client".to_owned(),
     };
     // Jobs and commands that joined a feature do not say whom it is for.
-    let has_api = slice.entries.iter().any(|entry| by_kind(entry).is_none());
-    let is_counted = |entry: &Entry| !has_api || by_kind(entry) != Some("operator");
-    let counted = slice.entries.iter().zip(audiences).filter(|(entry, _)| is_counted(entry));
+    let has_api = slice.entries.iter().any(|entry| by_kind(slices, entry).is_none());
+    let is_counted =
+        |entry: &Entry| !has_api || !matches!(by_kind(slices, entry), Some("operator" | ITSELF));
+    let counted = slice.entries.iter().zip(&slice.served).filter(|(entry, _)| is_counted(entry));
     let all: Vec<String> = counted
-        .map(|(entry, audience)| match by_kind(entry).or_else(|| by_area(slices, entry)) {
-            Some(persona) if audience != Some(&Audience::Admins) => persona.to_owned(),
-            _ => by_gate(entry, audience),
+        .map(|(entry, block)| match by_kind(slices, entry).or_else(|| by_area(slices, entry)) {
+            Some(persona) if audience_of(*block) != Some(&Audience::Admins) => persona.to_owned(),
+            _ => by_gate(entry, *block),
         })
         .collect();
     let has_share =
@@ -49,14 +60,37 @@ pub fn of(slices: &Slices, slice: &Slice) -> String {
     shown.extend(order.first().filter(|_| shown.is_empty()));
     match shown.as_slice() {
         [] if slice.pages.is_empty() => "developer".to_owned(),
-        [] => "user of the web app".to_owned(),
+        [] => WEB_USER.to_owned(),
         some => list(some, "or"),
     }
 }
 
+fn audience_of(block: Option<&Block>) -> Option<&Audience> {
+    block?.audience.as_ref()
+}
+
+/// The way in answers 401 too, to a wrong password.
+fn turns_strangers_away(block: &Block) -> bool {
+    !block.name.to_lowercase().contains("login")
+        && block.scenarios.iter().any(|scenario| scenario.status == Some(401))
+}
+
+/// Where hardly a route has a gate, the checks may be out of our sight, and no gate proves nothing.
+fn has_gates(slices: &Slices, app: &str) -> bool {
+    let entries = slices.subject.entries.entries.iter();
+    let routes = entries.filter(|it| it.app == app && by_kind(slices, it).is_none());
+    routes.clone().filter(|it| it.gate().is_some()).count() * 5 > routes.count()
+}
+
 /// None for routes and GraphQL fields, which anyone might call.
-fn by_kind(entry: &Entry) -> Option<&'static str> {
+fn by_kind(slices: &Slices, entry: &Entry) -> Option<&'static str> {
+    let text = &slices.program[entry.file].source.text;
     match entry.trigger {
+        Trigger::Other { kind: EntryKind::Consumer, .. }
+            if IN_PROCESS.iter().any(|sign| text.contains(sign)) =>
+        {
+            Some(ITSELF)
+        }
         Trigger::Route { .. } | Trigger::Other { kind: EntryKind::Graphql, .. } => None,
         Trigger::Other { kind: EntryKind::Cli | EntryKind::Job, .. } => Some("operator"),
         Trigger::Other { kind: EntryKind::Rpc | EntryKind::Consumer, .. } => {

@@ -2,11 +2,12 @@
 
 use super::report::{App, Project};
 use super::{Subject, flags, infrastructure, pages};
-use crate::group::{file_stem, is_export, ranked};
+use crate::group::{file_stem, is_export};
 use crate::ir::{DeclKind, Language};
 use crate::link::paths::folder_of;
 use crate::link::{self, File, FileId};
 use crate::load::{Role, is_manifest};
+use crate::tally::ranked;
 
 /// Frameworks that declare no routes for us to find, by the dependency that brings them.
 const BY_DEPENDENCY: [(&str, &str); 9] = [

@@ -6,11 +6,12 @@ use super::unit::exports;
 use crate::entry::Entry;
 use crate::group::{
     self, Basis, Claim, Unit, UnitId, address_of, file_stem, is_aside, key_of, longest_known,
-    ranked, subject_words,
+    subject_words,
 };
 use crate::link::{FileId, Program};
 use crate::load::Role;
 use crate::model::Block;
+use crate::tally::ranked;
 use crate::words::{capitalize, join, singular, split};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -209,6 +210,9 @@ impl<'a> Slices<'a> {
             };
             slice.words = spell(&slice.unit.words);
             slice.name = capitalize(&join(&spell(&split(&slice.unit.name))));
+            if slice.unit.name == "app" && !slice.unit.is_feature {
+                slice.name = "Top level".to_owned();
+            }
             // Abbreviations are spelled out in names, so two capabilities can read alike.
             if !seen.insert(slice.name.clone()) {
                 slice.name = format!("{} ({})", slice.name, slice.unit.name);

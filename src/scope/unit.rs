@@ -5,9 +5,10 @@ use super::report::{Confidence, Export, Inventory, Route, TestFile, Unit};
 use super::slices::{Slice, Slices, handler_file};
 use super::{evidence, paths, technical, unit_id, value};
 use crate::entry::{Entry, Trigger};
-use crate::group::{Basis, ranked};
+use crate::group::Basis;
 use crate::ir::{Decl, DeclKind};
 use crate::link::File;
+use crate::tally::ranked;
 
 pub fn describe(slices: &Slices, at: usize, relations: &Relations) -> Unit {
     let slice = &slices.all[at];

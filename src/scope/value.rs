@@ -5,7 +5,8 @@ use super::report::{Export, ValueProfile};
 use super::slices::{Slice, Slices};
 use super::{library, persona};
 use crate::entry::{Entry, EntryKind, Trigger};
-use crate::group::{self, Summary, is_export};
+use crate::group::{self, Route, Summary, is_export};
+use crate::link::DeclRef;
 use crate::words::{capitalize, counted, join};
 
 /// Only words that mean the same in every domain.
@@ -52,13 +53,22 @@ fn by_convention(slices: &Slices, slice: &Slice) -> Option<(String, String)> {
             let description = format!("An example app, with {}", some(2));
             Some((description, "See how the product is used".to_owned()))
         }
-        "service-status" => {
+        _ if is_status(slice) => {
             let description = format!("Reports on the running service at {}", some(4));
             Some((description, "Check that the service is up".to_owned()))
         }
         "static-file" => serves("Load the files that the site's pages need"),
         "graphql" if !is_module(slice) => serves("Send GraphQL requests"),
-        "home" if slice.entries.len() + slice.pages.len() <= 2 => serves("Open the start page"),
+        "api-doc" => serves("Read the API's documentation"),
+        "home" if addresses(slice).len() <= 3 => serves("Open the start page"),
+        "background-job" if slice.entries.iter().all(|entry| is_named_by_schedule(entry)) => {
+            let mut work: Vec<String> =
+                slice.entries.iter().filter_map(|it| work_of(slices, it)).collect();
+            work.sort();
+            work.dedup();
+            let run = |most| format!("Run {} on a schedule", some_of(&work, most));
+            Some((run(4), run(2))).filter(|_| !work.is_empty())
+        }
         "command-line" => {
             let names: Vec<&str> = slice.entries.iter().filter_map(|it| command(it)).collect();
             let run = |most| format!("Run {} from the command line", some_of(&names, most));
@@ -66,6 +76,34 @@ fn by_convention(slices: &Slices, slice: &Slice) -> Option<(String, String)> {
         }
         _ => None,
     }
+}
+
+/// Whether it only has probes, such as `/health` and `/system/info`.
+pub fn is_status(slice: &Slice) -> bool {
+    let is_probe = |entry: &&Entry| match &entry.trigger {
+        Trigger::Route { path, .. } => {
+            !path.contains('{')
+                && group::resources(path).last().is_some_and(|it| group::is_probe(it))
+        }
+        Trigger::Other { .. } => false,
+    };
+    let is_named_so = matches!(slice.unit.key.as_str(), "health" | "info" | "system" | "status");
+    slice.unit.key == "service-status"
+        || is_named_so && !slice.entries.is_empty() && slice.entries.iter().all(is_probe)
+}
+
+fn is_named_by_schedule(entry: &Entry) -> bool {
+    let is_schedule = |name: &str| name.contains('*') || name.starts_with('@');
+    matches!(&entry.trigger, Trigger::Other { kind: EntryKind::Job, name } if is_schedule(name))
+}
+
+/// A job's handler, or what that calls if it has no name.
+fn work_of(slices: &Slices, entry: &Entry) -> Option<String> {
+    let (program, handler) = (slices.program, entry.handler?);
+    let is_named = |function: &DeclRef| program[*function].flags.is_symbol;
+    let work = std::iter::once(handler).chain(program.callees(handler)).find(is_named)?;
+    let owner = program.class_of(work).map(|class| format!("{}.", program[class].name));
+    Some(format!("{}{}", owner.unwrap_or_default(), program[work].name))
 }
 
 fn command(entry: &Entry) -> Option<&str> {
@@ -116,19 +154,19 @@ pub fn addresses(slice: &Slice) -> Vec<String> {
 
 /// The names of its Requirements, else what its handlers, methods and pages suggest.
 pub fn operation_names(slices: &Slices, slice: &Slice) -> Vec<String> {
-    let of_blocks = || slice.blocks.iter().map(|block| group::operation_name(block)).collect();
+    let of_blocks = || group::operation_names(&slice.blocks);
     let of_handlers = || {
         let own = slice.entries.iter().zip(&slice.served).filter(|(_, block)| block.is_none());
         own.filter_map(|(entry, _)| Some(slices.program[entry.handler?].name.to_string())).collect()
     };
     let of_paths = || {
         let routes = slice.entries.iter().filter_map(|entry| match &entry.trigger {
-            Trigger::Route { method, path, .. } => group::of_route(method, path),
+            Trigger::Route { method, path, .. } => Route::new(method, path, false),
             Trigger::Other { .. } => None,
         });
-        routes
-            .chain(slice.pages.iter().filter_map(|page| group::of_route("GET", &page.name)))
-            .collect()
+        let pages = slice.pages.iter().filter_map(|page| Route::new("GET", &page.name, false));
+        let routes: Vec<Route> = routes.chain(pages).collect();
+        routes.iter().map(|route| route.name(&routes)).collect()
     };
     let sources: [&dyn Fn() -> Vec<String>; 3] = [&of_blocks, &of_handlers, &of_paths];
     let says_something = |names: &Vec<String>| Summary::of(names, &slice.words).is_some();
@@ -136,7 +174,7 @@ pub fn operation_names(slices: &Slices, slice: &Slice) -> Vec<String> {
 }
 
 fn category(slice: &Slice) -> String {
-    if slice.unit.key == "service-status" {
+    if is_status(slice) {
         return "Operations".to_owned();
     }
     let of_word = |word: &str| {

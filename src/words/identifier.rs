@@ -3,8 +3,8 @@
 const ACRONYMS: &[&str] = &[
     "acl", "api", "bom", "cli", "cors", "cpu", "csrf", "css", "csv", "dns", "gpg", "html", "http",
     "https", "ip", "json", "jwt", "ldap", "mfa", "oidc", "otp", "pdf", "rss", "saml", "sdk", "sku",
-    "sms", "smtp", "sql", "ssh", "ssl", "sso", "tls", "totp", "ttl", "ui", "uri", "url", "uuid",
-    "xml", "yaml",
+    "sms", "smtp", "sql", "ssh", "ssl", "sso", "tls", "totp", "ttl", "tv", "ui", "uri", "url",
+    "uuid", "xml", "yaml",
 ];
 
 /// The lower-case words of `getHTTPStatus`, `MAX_KG` or `order-lines`. Digits stay with their word.
@@ -108,6 +108,10 @@ fn spell(word: &str) -> String {
         "tz" => "time zone",
         "2fa" | "twofa" => "2FA",
         "db" => "database",
+        "github" => "GitHub",
+        "gitlab" => "GitLab",
+        "graphql" => "GraphQL",
+        "webauthn" => "WebAuthn",
         "oauth" => "OAuth",
         "oauth2" => "OAuth2",
         _ if ACRONYMS.contains(&word) => return word.to_uppercase(),

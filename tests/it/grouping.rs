@@ -241,3 +241,28 @@ fn fields_of_one_name_in_two_schemas_keep_their_own_units() {
     let names: Vec<_> = items(&model["capabilities"]).iter().map(|it| &it["name"]).collect();
     assert_eq!(names, ["depot", "kiosk"]);
 }
+
+#[test]
+fn the_root_package_of_a_large_app_names_no_unit() {
+    let routes = ["GET /loans", "GET /fines", "GET /swagger", "GET /logo.svg"];
+    let project = Project::new(&[FASTAPI, ("loans/routes.py", &app(&routes))]);
+    (0..30).for_each(|n| project.write(&format!("loans/part{n}.py"), "x = 1\n"));
+    assert_eq!(capabilities(&project), ["fines", "loans", "static-files", "api-docs"]);
+}
+
+#[test]
+fn one_tag_is_one_unit_across_the_packages_of_a_server() {
+    let tagged = |route| app(&[route]).replace("\")\n", "\", tags=[\"Loans\"])\n");
+    let manifest = |name: &str, needs: &str| {
+        format!("[project]\nname = \"{name}\"\ndependencies = [\"fastapi\", {needs}]\n")
+    };
+    let project = Project::new(&[
+        ("desk/pyproject.toml", &manifest("desk", "")),
+        ("desk/main.py", &tagged("GET /loans")),
+        ("server/pyproject.toml", &manifest("server", "")),
+        ("server/main.py", &tagged("POST /loans")),
+    ]);
+    assert_eq!(capabilities(&project), ["desk-loans", "server-loans"]);
+    project.write("server/pyproject.toml", manifest("server", "\"desk\""));
+    assert_eq!(capabilities(&project), ["loans", "loans"]);
+}

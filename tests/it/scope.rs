@@ -347,3 +347,29 @@ fn a_library_says_what_its_documentation_says() {
         ["Purse | developer | Use Purse: holds coins", "Rates | developer | Exchange rates by Day"]
     );
 }
+
+#[test]
+fn a_persona_rests_on_what_the_code_shows() {
+    let source = "import express from 'express';\n\
+         import cron from 'node-cron';\n\
+         const app = express();\n\
+         function sendReminders() {}\n\
+         cron.schedule('0 3 * * *', () => { sendReminders(); });\n\
+         app.get('/api/books', (req, res) => res.json([]));\n\
+         app.get('/shelves', (req, res) => res.render('shelves'));\n\
+         app.post('/api/loans', (req, res) => {\n\
+           if (!req.session.user) return res.sendStatus(401);\n\
+           res.json({});\n\
+         });\n\
+         app.listen(3000);\n";
+    let project = Project::new(&[("server.js", source), ("templates/shelves.html", "")]);
+    assert_eq!(
+        profiles(&project.json(&["scope"])),
+        [
+            "Background jobs | operator | Run sendReminders on a schedule",
+            "Books | API client | View books",
+            "Loans | signed-in user | Create loans",
+            "Shelves | user of the web app | View shelves",
+        ]
+    );
+}

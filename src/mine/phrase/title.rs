@@ -74,7 +74,7 @@ pub fn operation_title(
             .then(|| "update".to_owned()),
         );
     }
-    if own.len() > 1 && own[0] == "handle" && is_verb(&own[1]) {
+    if own.len() > 1 && matches!(own[0].as_str(), "handle" | "perform") && is_verb(&own[1]) {
         own.remove(0);
     }
     let from_trigger = || trigger.map(title_of_trigger);
@@ -115,9 +115,9 @@ pub fn operation_title(
         }
         [verb, rest @ ..]
             if is_verb(verb)
-                && rest
-                    .iter()
-                    .all(|word| matches!(word.as_str(), "all" | "one" | "by" | "id" | "many")) =>
+                && rest.iter().all(|word| {
+                    matches!(word.as_str(), "all" | "one" | "by" | "id" | "many" | "single")
+                }) =>
         {
             let object = Some(served.clone())
                 .filter(|served| !served.is_empty())
@@ -187,12 +187,15 @@ fn fixed_segments(path: &str) -> Vec<&str> {
 fn resource_of(trigger: &Trigger) -> Option<Vec<String>> {
     let Trigger::Route { path, .. } = trigger else { return None };
     let mut segments = fixed_segments(path).into_iter().rev().map(words::split);
-    segments.find(|words| words.first().is_some_and(|first| !is_verb(first)))
+    segments.find(|words| words.first().is_some_and(|first| !is_verb(first) && first != "new"))
 }
 
 fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
     let (method, path) = match trigger {
         Trigger::Route { method, path, .. } => (method.as_str(), path),
+        Trigger::Other { name, .. } if name.contains(" *") => {
+            return words::split("run scheduled job");
+        }
         Trigger::Other { kind, name } => {
             let own = words::split(name.rsplit(['.', '/']).next().unwrap_or(name));
             let verb = match kind {
@@ -217,7 +220,9 @@ fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
     let first_word = last.split(' ').next().unwrap_or("");
     let is_action = (is_verb(first_word) || COMPLETE.contains(&first_word))
         && !words::is_plural(&last)
-        && (method != "GET" || !ends_in_parameter && before.is_empty());
+        && (method != "GET" || !ends_in_parameter && before.is_empty())
+        // Alone in a path, these are the thing and not the act.
+        && !(before.is_empty() && matches!(&*last, "issue" | "report" | "request" | "review"));
     let owner = parent.filter(|_| {
         path.contains(&format!("}}/{}", segments[segments.len() - 1])) || !words::is_plural(&last)
     });

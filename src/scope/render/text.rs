@@ -1,9 +1,9 @@
 //! The terminal summary, which fits a screen or two.
 
 use super::{by_size, next_command, totals};
-use crate::group::ranked;
 use crate::scope::paths::some_of;
 use crate::scope::report::{Report, Unit};
+use crate::tally::ranked;
 use crate::words::{counted, printable};
 use anstyle::Style;
 
