@@ -7,13 +7,15 @@ import { empty, entryLabel, pageHead, scenarioRow, sectionHead, stop, withSource
 /** @typedef {import("./dom.js").Leaf} Leaf */
 
 const MOST_LISTED = 12;
+const MOST_FILES = 4;
 
 /** Terms and their values; a term with none is left out. @param {[string, Leaf[]][]} rows */
 function facts(rows) {
   const row = (/** @type {[string, Leaf[]]} */ [term, values]) => {
-    const shown = commas(values.slice(0, MOST_LISTED));
-    const more = h("button.inline", ` and ${values.length - MOST_LISTED} more`);
-    const value = h("dd", shown, values.length > MOST_LISTED && more);
+    const most = term === "Files" ? MOST_FILES : MOST_LISTED;
+    const shown = commas(values.slice(0, most));
+    const more = h("button.inline", ` and ${values.length - most} more`);
+    const value = h("dd", shown, values.length > most && more);
     more.addEventListener("click", () => value.replaceWith(h("dd", commas(values))));
     return h("div", h("dt", term), value);
   };

@@ -66,7 +66,7 @@ export function clip(text, longest) {
 
 /** A path or a dotted name, which may wrap before each of its parts. @param {string} text */
 export function wrapping(text) {
-  return text.split(/(?=[/.])/).flatMap((part) => [h("wbr"), part]);
+  return text.split(/(?=[/.])|(?<=_)/).flatMap((part, at) => (at > 0 ? [h("wbr"), part] : [part]));
 }
 
 /** @param {number} count */

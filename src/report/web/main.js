@@ -3,7 +3,16 @@
 import { capabilityPage, unitPage } from "./capability.js";
 import { address, byId, figure, h, link } from "./dom.js";
 import { doubtsPage, driftPage, untestedPage } from "./findings.js";
-import { blocksById, capabilitiesByName, data, titleOf, uncertainties, untested } from "./model.js";
+import {
+  blocksById,
+  capabilitiesByName,
+  data,
+  features,
+  supporting,
+  titleOf,
+  uncertainties,
+  untested,
+} from "./model.js";
 import { overviewPage } from "./overview.js";
 import { routesPage } from "./routes.js";
 import { searchPage } from "./search.js";
@@ -104,6 +113,13 @@ function actionOf({ key, target }) {
 function drawNavigation() {
   const item = (/** @type {string} */ href, /** @type {string} */ name, /** @type {number | undefined} */ count) =>
     link("a", href, h("span", name), count !== undefined && h("span.count", figure(count)));
+  const group = (/** @type {string} */ title, /** @type {Capability[]} */ all) =>
+    all.length > 0 &&
+    h(
+      "div",
+      h("h2", title),
+      all.map((it) => item(address("capability", it.name), titleOf(it), it.blocks.length)),
+    );
   byId("project").append(h("b", data.project), h("span", "specmine report"));
   byId("nav").append(
     item(address(""), "Overview", undefined),
@@ -116,11 +132,7 @@ function drawNavigation() {
     item(address("untested"), "No test", untested.length),
     item(address("uncertainties"), "Uncertainties", uncertainties),
     item(address("drift"), "Drift", data.drift?.findings.length),
-    h("h2", "Capabilities"),
-    h(
-      "div.capabilities",
-      data.capabilities.map((it) => item(address("capability", it.name), titleOf(it), it.blocks.length)),
-    ),
+    h("div.capabilities", group("Capabilities", features), group("Supporting code", supporting)),
   );
 }
 

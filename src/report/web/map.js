@@ -8,6 +8,8 @@ const MOST_BOXES = 9;
 const MOST_ARROWS = 16;
 /** Along the ring, for each unit. */
 const PITCH = 17;
+/** Up to this many places on the ring there is room for level labels, which read best. */
+const MOST_LEVEL = 56;
 const LONGEST_LABEL = 26;
 const HUES = 6;
 
@@ -38,25 +40,34 @@ function boxMap(links) {
   );
 }
 
-/** @param {Unit} unit @param {number} angle @param {number} radius @param {number} hue */
-function ringNode(unit, angle, radius, hue) {
+/** @param {Unit} unit @param {number} angle @param {number} radius @param {number} hue @param {boolean} isLevel */
+function ringNode(unit, angle, radius, hue, isLevel) {
   const isLeft = Math.cos(angle) < 0;
+  const degrees = (angle * 180) / Math.PI;
   const label = {
     x: isLeft ? -14 : 14,
     "text-anchor": isLeft ? "end" : "start",
-    transform: isLeft ? "rotate(180)" : null,
+    transform: isLevel ? `rotate(${-degrees})` : isLeft ? "rotate(180)" : null,
   };
   return svg(
     "a",
-    {
-      class: `spoke hue${hue % HUES}`,
-      href: unitAddress(unit),
-      transform: `rotate(${(angle * 180) / Math.PI}) translate(${radius})`,
-    },
+    { class: `spoke hue${hue % HUES}`, href: unitAddress(unit), transform: `rotate(${degrees}) translate(${radius})` },
     svg("title", {}, `${unit.name}: ${counted(unit.operations, "operation")}. ${unit.description}`),
     svg("circle", { r: Math.min(8, 2.5 + Math.sqrt(unit.operations) * 0.7) }),
     svg("text", label, clip(unit.name, LONGEST_LABEL)),
   );
+}
+
+/**
+ * The angle of a place on the ring, clockwise from the top. For level labels, the places of each half are evenly
+ * spaced in height, so that no two labels share a line.
+ * @param {number} slot @param {number} slots @param {boolean} isLevel
+ */
+function angleOf(slot, slots, isLevel) {
+  if (!isLevel) return ((slot + 0.5) / slots - 0.25) * 2 * Math.PI;
+  const right = Math.ceil(slots / 2);
+  const down = (/** @type {number} */ row, /** @type {number} */ rows) => Math.asin((2 * (row + 0.5)) / rows - 1);
+  return slot < right ? down(slot, right) : Math.PI + down(slot - right, slots - right);
 }
 
 /** A chord that bends towards the centre, the more the further it goes. @param {UnitLink} link @param {number[]} angles @param {number} radius */
@@ -77,8 +88,9 @@ function ringMap(links, apps) {
     ...(apps.length > 1 ? [null] : []),
   ]);
   const radius = Math.max(Math.min(240, 110 + 4 * slots.length), (slots.length * PITCH) / (2 * Math.PI));
-  const angles = data.units.map((unit) => ((slots.indexOf(unit) + 0.5) / slots.length - 0.25) * 2 * Math.PI);
-  const nodes = data.units.map((unit, at) => ringNode(unit, angles[at], radius, apps.indexOf(unit.app)));
+  const isLevel = slots.length <= MOST_LEVEL;
+  const angles = data.units.map((unit) => angleOf(slots.indexOf(unit), slots.length, isLevel));
+  const nodes = data.units.map((unit, at) => ringNode(unit, angles[at], radius, apps.indexOf(unit.app), isLevel));
   const arrows = links.map((link) => chord(link, angles, radius - 10));
   const reach = (/** @type {(angle: number) => number} */ towards) => {
     const ends = data.units.map(
@@ -87,9 +99,9 @@ function ringMap(links, apps) {
     return Math.max(radius, ...ends) + 12;
   };
   const [side, top, bottom] = [
-    reach((angle) => Math.abs(Math.cos(angle))),
-    reach((angle) => -Math.sin(angle)),
-    reach(Math.sin),
+    reach((angle) => (isLevel ? 1 : Math.abs(Math.cos(angle)))),
+    isLevel ? radius + 12 : reach((angle) => -Math.sin(angle)),
+    isLevel ? radius + 12 : reach(Math.sin),
   ];
   const viewBox = `${-side} ${-top} ${2 * side} ${top + bottom}`;
   const picture = svg(

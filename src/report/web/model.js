@@ -15,6 +15,11 @@ export const untested = allScenarios.filter((it) => !it.scenario.test);
 export const ungated = data.routes.filter((route) => route.gates.length === 0);
 export const uncertainties = data.capabilities.reduce((sum, it) => sum + it.uncertainties.length, data.doubts.length);
 
+const inUnits = new Set(data.units.flatMap((unit) => unit.capabilities));
+/** Capabilities of modules that are no feature, which would otherwise crowd out those that are. */
+export const supporting = inUnits.size > 0 ? data.capabilities.filter((it) => !inUnits.has(it.name)) : [];
+export const features = data.capabilities.filter((it) => !supporting.includes(it));
+
 /** @param {Route} route */
 export function mayWrite(route) {
   return !["GET", "HEAD", "OPTIONS"].includes(route.method);

@@ -3,7 +3,17 @@
 import { capabilityTile } from "./capability.js";
 import { address, counted, figure, h, link } from "./dom.js";
 import { unitMap } from "./map.js";
-import { allBlocks, allScenarios, data, mayWrite, uncertainties, ungated, untested } from "./model.js";
+import {
+  allBlocks,
+  allScenarios,
+  data,
+  features,
+  mayWrite,
+  supporting,
+  uncertainties,
+  ungated,
+  untested,
+} from "./model.js";
 import { empty, pageHead, sectionHead, stop } from "./widgets.js";
 
 /** @param {string} href @param {number | null} count @param {string} tone For a count above 0. @param {string} label @param {string} note */
@@ -27,17 +37,23 @@ function attentionTiles() {
         address("routes", "ungated"),
         ungated.length,
         writing > 0 ? "bad" : "warn",
-        "Routes with no gate",
+        `${ungated.length === 1 ? "Route" : "Routes"} with no gate`,
         routes,
       ),
     attention(
       address("untested"),
       untested.length,
       "warn",
-      "Scenarios with no test",
-      `of ${figure(allScenarios.length)}`,
+      `${untested.length === 1 ? "Scenario" : "Scenarios"} with no test`,
+      `of ${figure(allScenarios.length)}; this is not coverage`,
     ),
-    attention(address("uncertainties"), uncertainties, "warn", "Uncertainties", gaps),
+    attention(
+      address("uncertainties"),
+      uncertainties,
+      "warn",
+      uncertainties === 1 ? "Uncertainty" : "Uncertainties",
+      gaps,
+    ),
     attention(address("drift"), data.drift?.findings.length ?? null, "bad", "Drift findings", specs),
   );
 }
@@ -48,11 +64,11 @@ export function overviewPage() {
     counted(allBlocks.length - invariants, "requirement") +
     (invariants > 0 ? ` and ${counted(invariants, "invariant")}` : "");
   const origin = `${data.commit ? `at commit ${data.commit} ` : ""}on ${data.date}`;
-  const tiles = data.capabilities.map(capabilityTile);
+  const tiles = features.map(capabilityTile);
   return [
     pageHead(
       data.project,
-      `${blocks} in ${counted(tiles.length, "capability", "capabilities")}, read from the source ${origin}.`,
+      `${blocks} in ${counted(data.capabilities.length, "capability", "capabilities")}, read from the source ${origin}.`,
     ),
     h(
       "div.chips",
@@ -65,6 +81,8 @@ export function overviewPage() {
       sectionHead("Capabilities", tiles.length),
       tiles.length > 0 ? h("div.tiles", tiles) : empty("No rules were found."),
     ),
+    supporting.length > 0 &&
+      h("section", sectionHead("Supporting code", supporting.length), h("div.tiles", supporting.map(capabilityTile))),
     h("p.colophon", `Made by specmine ${data.version}, which reads code and never runs it.`),
   ];
 }

@@ -11,9 +11,14 @@ export function routeLabel(route) {
   return `${route.method} ${route.prefixUnknown ? "…" : ""}${route.path}`;
 }
 
+/** A Rust path is shown by its last name, with the whole in a tooltip. @param {string} name */
+function gateLabel(name) {
+  return set(h("span.gate", wrapping(name.split("::").at(-1) ?? name)), { title: name });
+}
+
 /** @param {EntryPoint} entry @param {string} label @param {Node | null} noGate */
 function entryRow(entry, label, noGate) {
-  const gate = entry.gates.length > 0 ? [...new Set(entry.gates)].map((name) => h("span.gate", name)) : noGate;
+  const gate = entry.gates.length > 0 ? [...new Set(entry.gates)].map(gateLabel) : noGate;
   const block = entry.block === null ? undefined : blocksById.get(entry.block)?.block;
   const name = block ? stop(link("a", address("block", block.id), entryLabel(label))) : entryLabel(label);
   const handler = h("td.handler", h("span", wrapping(entry.handler)), shortPlace(entry));
