@@ -6,21 +6,13 @@ use crate::entry::{self, EntryPoints};
 use crate::extract::{Extractor, Queries};
 use crate::group::Units;
 use crate::link::{self, File, Program};
-use crate::load::{Document, Role, SourceFile, Sources};
+use crate::load::{Inputs, Role, SourceFile, Sources};
 use crate::model::{Capability, Gap, Mined};
 use crate::{group, mine, stopwatch};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
-
-/// Everything that the result depends on.
-pub struct Inputs {
-    pub sources: Sources,
-    pub user_queries: Vec<Document>,
-    pub config: Config,
-    pub max_files: Option<usize>,
-}
 
 /// What helps a run along and never changes its result.
 pub struct Aids {

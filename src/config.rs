@@ -1,5 +1,6 @@
 //! The settings of `specmine.toml`.
 
+use crate::words::nearest;
 use anyhow::{Context, anyhow, bail};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
@@ -115,12 +116,6 @@ fn with_nearest_name(message: &str) -> String {
         Some(known) => format!("unknown {what} `{unknown}`; did you mean `{known}`?"),
         None => message.to_owned(),
     }
-}
-
-/// The known name that is spelled most like `unknown`.
-pub fn nearest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |name: &&str| strsim::jaro_winkler(unknown, name);
-    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
 /// Globs over root-relative paths. One that matches a folder matches all that is in it, and one

@@ -1,10 +1,10 @@
 //! All that specs and drift need from an analysis, as plain data that can be cached whole.
 
-use crate::analysis::{Aids, Analysis, Inputs};
+use crate::analysis::{Aids, Analysis};
 use crate::cache::survey_key;
 use crate::ir::{DeclKind, Name};
 use crate::link::{DeclRef, File, Program};
-use crate::load::{Document, Role, SourceFile, Sources};
+use crate::load::{Document, Inputs, Role, SourceFile, Sources};
 use crate::model::{Block, Capability, Gap};
 use crate::stopwatch;
 use rustc_hash::FxHashMap;

@@ -1,7 +1,6 @@
 //! What each cached result depends on, as a digest.
 
-use crate::analysis::Inputs;
-use crate::load::SourceFile;
+use crate::load::{Inputs, SourceFile};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fmt;

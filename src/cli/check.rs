@@ -1,27 +1,29 @@
 //! `specmine check`.
 
-use super::output::counted;
+use super::comparison::compare;
 use super::spec_folder::{self, SpecFolder};
 use super::{Context, Output, Target};
-use crate::analysis::Inputs;
-use crate::config::Config;
-use crate::drift::{self, Comparison, Finding, History, Scope, Spec, report};
+use crate::drift::{Comparison, Finding, Spec, report};
 use crate::load::Git;
-use crate::survey::Codebase;
-use crate::words::{list, printable};
+use crate::words::{counted, list, printable};
 use anyhow::bail;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// With more capabilities than this, `--all` is the shorter way to accept a change.
 const MOST_NAMED: usize = 4;
+
+const EXAMPLES: &str = "\
+Examples:
+  specmine check
+  specmine check --strict --format github services/shop";
 
 /// Fail if the code's behaviour has left its specs
 ///
 /// Compares the rules that the specs record with those in the code now. Renaming, moving and
 /// reformatting code is no drift; a changed condition, outcome, gate, effect or route is.
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     target: Target,
@@ -85,44 +87,6 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     Ok(Output { has_findings, ..output })
 }
 
-/// With a warning if git lacks the history that it needs.
-pub fn compare(
-    specs: &[Spec],
-    codebase: &Codebase,
-    config: &Config,
-    target: &Target,
-    context: &Context,
-) -> anyhow::Result<(Comparison, Option<String>)> {
-    let git = &Git::at(&context.root(target));
-    let mut history = GitHistory { git, known: BTreeMap::new(), missing: BTreeSet::new() };
-    let stale = drift::stale(specs, codebase, &mut history);
-    let mut comparison = drift::compare(specs, codebase, config, Scope::Adopted, stale);
-    confirm_under_limits(&mut comparison, specs, target, context)?;
-    Ok((comparison, history.warning()))
-}
-
-fn confirm_under_limits(
-    comparison: &mut Comparison,
-    specs: &[Spec],
-    target: &Target,
-    context: &Context,
-) -> anyhow::Result<()> {
-    let mut by_limit: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-    for spec in specs.iter().filter(|_| !comparison.findings.is_empty()) {
-        if let Some(limit) = spec.document.max_files() {
-            by_limit.entry(limit).or_default().push(&spec.name);
-        }
-    }
-    for (limit, names) in by_limit {
-        let inputs = Inputs { max_files: Some(limit), ..context.inputs(target)? };
-        let config = inputs.config.clone();
-        let codebase = context.survey(inputs)?;
-        comparison
-            .confirm(&names, &drift::compare(specs, codebase, &config, Scope::Adopted, vec![]));
-    }
-    Ok(())
-}
-
 /// The lines below the findings, in inline Markdown.
 fn closing(comparison: &Comparison, specs: usize, mine: &str) -> Vec<String> {
     let findings = &comparison.findings;
@@ -183,32 +147,4 @@ fn stamp(
         }
     }
     Ok(())
-}
-
-struct GitHistory<'a> {
-    git: &'a Git,
-    known: BTreeMap<(String, String), Vec<RangeInclusive<u32>>>,
-    missing: BTreeSet<String>,
-}
-
-impl History for GitHistory<'_> {
-    fn changed_lines(&mut self, commit: &str, file: &str) -> Vec<RangeInclusive<u32>> {
-        if self.missing.contains(commit) {
-            return Vec::new();
-        }
-        let ask = || {
-            self.git.changed_lines(commit, file).unwrap_or_else(|| {
-                self.missing.insert(commit.to_owned());
-                Vec::new()
-            })
-        };
-        self.known.entry((commit.to_owned(), file.to_owned())).or_insert_with(ask).clone()
-    }
-}
-
-impl GitHistory<'_> {
-    fn warning(&self) -> Option<String> {
-        let cause = self.git.resolve(self.missing.first()?).err()?;
-        Some(format!("cannot tell whether hand-written blocks are stale: {cause}"))
-    }
 }

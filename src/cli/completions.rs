@@ -3,9 +3,15 @@
 use super::{Cli, Context, Output};
 use clap::CommandFactory;
 
+const EXAMPLES: &str = "\
+Example:
+  specmine completions bash > ~/.local/share/bash-completion/completions/specmine";
+
 /// Print a shell's completion script
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// The shell to complete for
     shell: clap_complete::Shell,
 }
 

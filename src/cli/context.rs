@@ -1,12 +1,13 @@
 //! What every subcommand starts from: the global flags, the folder, its settings and its analysis.
 
 use super::Global;
-use crate::analysis::{Aids, Analysis, Inputs};
+use crate::analysis::{Aids, Analysis};
 use crate::cache::Cache;
 use crate::config::{self, Config};
-use crate::load::{self, Folder};
+use crate::load::{self, Folder, Inputs};
 use crate::stopwatch;
 use crate::survey::Codebase;
+use crate::words::shell_word;
 use anyhow::{Context as _, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
@@ -102,10 +103,7 @@ impl Context {
             ("--out ", specs),
         ];
         let argument = |(flag, path): (&str, Option<&Path>)| {
-            let path = path?.display().to_string();
-            let is_bare = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-            let quoted = if is_bare { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
-            Some(format!(" {flag}{quoted}"))
+            Some(format!(" {flag}{}", shell_word(&path?.to_string_lossy())))
         };
         format!("specmine mine{}", String::from_iter(paths.into_iter().filter_map(argument)))
     }

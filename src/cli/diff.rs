@@ -1,12 +1,12 @@
 //! `specmine diff`.
 
+use super::format::WithMarkdown as Format;
 use super::spec_folder::{self, SpecFolder};
 use super::writing::{inside, write_inside};
 use super::{Context, Output, Target};
-use crate::analysis::Inputs;
 use crate::config::{Config, Severities, is_kebab_case};
 use crate::drift::{self, Finding, Plan, Request, Scope, Spec, report};
-use crate::load::{self, Folder, Git, Revision, Store};
+use crate::load::{self, Folder, Git, Inputs, Revision, Store};
 use crate::model::Gap;
 use crate::spec::{Layout, Stamp};
 use crate::survey::Codebase;
@@ -14,11 +14,18 @@ use crate::words::code;
 use anyhow::bail;
 use std::path::Path;
 
+const EXAMPLES: &str = "\
+Examples:
+  specmine diff HEAD
+  specmine diff v1.4.0 v1.5.0 --format markdown
+  specmine diff main --change raise-loan-limit";
+
 /// Show how behaviour differs between two revisions
 ///
 /// Mines both straight from git, with no checkout and no specs. For the changes of a branch, give
 /// its merge base: specmine diff $(git merge-base main HEAD)
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The older revision
     base: String,
@@ -30,13 +37,6 @@ pub struct Args {
     /// `markdown` gives a pull-request comment
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Markdown,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
@@ -70,7 +70,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let range = format!("between {} and {to}", short(&args.base));
     let closing = [match findings.is_empty() {
         true => format!("No change in behaviour {range}."),
-        false => format!("{} {range}.", report::tally_by_kind(&findings)),
+        false => format!("Behaviour {range}: {}.", report::tally_by_kind(&findings)),
     }];
     let mut gaps: Vec<Gap> = [&before.survey.gaps[..], &after.survey.gaps].concat();
     gaps.sort();

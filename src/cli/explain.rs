@@ -1,5 +1,6 @@
 //! `specmine explain`.
 
+use super::format::TextOrJson as Format;
 use super::spec_folder::SpecFolder;
 use super::{Context, Output, Target, mine_json};
 use crate::drift::Plan;
@@ -28,12 +29,6 @@ pub struct Args {
     /// How to print it
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {

@@ -4,8 +4,14 @@ use super::{Context, Output, Target};
 use crate::graph::{Graph, Selection, render};
 use std::num::NonZeroUsize;
 
+const EXAMPLES: &str = "\
+Examples:
+  specmine graph --from OrderService.cancel --depth 2
+  specmine graph --to sendMail --format mermaid";
+
 /// Show which functions call which
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("end").args(["from", "to"]).multiple(true))]
 pub struct Args {
     #[command(flatten)]
@@ -19,6 +25,7 @@ pub struct Args {
     /// Follow at most this many calls in a row
     #[arg(long, value_name = "N", requires = "end")]
     depth: Option<NonZeroUsize>,
+    /// `dot` and `mermaid` give a diagram
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }

@@ -1,26 +1,31 @@
 //! `specmine mine`.
 
-use super::output::counted;
+use super::format::TextOrJson as Format;
 use super::spec_folder::{self, RETIRED_FILE, SpecFolder};
 use super::{Context, Output, Target, mine_json};
-use crate::analysis::Inputs;
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::drift::{Plan, Request, Rewrite, Spec};
-use crate::load::Git;
+use crate::load::{Git, Inputs};
 use crate::model::{Block, BlockKind};
 use crate::spec::{Document, Layout};
 use crate::survey::Codebase;
-use crate::words::printable;
+use crate::words::{counted, nearest, printable};
 use anyhow::bail;
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  specmine mine --all
+  specmine mine --capability orders payments services/shop";
 
 /// Write specs of what the code does, or bring them up to date
 ///
 /// Each capability gets openspec/specs/NAME/spec.md. Existing specs are edited in place, and keep
 /// what people wrote in them. With neither --all nor --capability, lists the capabilities.
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     target: Target,
@@ -42,12 +47,6 @@ pub struct Args {
     /// `json` prints the model and writes nothing
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(mut args: Args, context: &Context) -> anyhow::Result<Output> {
@@ -101,7 +100,7 @@ fn named<'a>(names: &[String], plan: &Plan<'a>) -> anyhow::Result<Vec<&'a str>> 
     for name in names {
         let selected = plan.select(name);
         if selected.is_empty() {
-            let nearest = config::nearest(name, plan.capabilities().map(|(name, _)| name));
+            let nearest = nearest(name, plan.capabilities().map(|(name, _)| name));
             let hint = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
             bail!("no capability is called `{name}`{hint}\n`specmine mine` lists them.");
         }

@@ -1,10 +1,12 @@
 //! The command line. A subcommand is one file with an `Args` and a `run`, and a line below.
 
 mod check;
+mod comparison;
 mod completions;
 mod context;
 mod diff;
 mod explain;
+mod format;
 mod graph;
 mod man;
 mod mcp;
@@ -53,15 +55,15 @@ macro_rules! commands {
 
 // In the order of `--help`, which describes each by the doc comment on its `Args`.
 commands! {
+    Scope => scope,
     Mine => mine,
     Check => check,
     Diff => diff,
-    Graph => graph,
-    Routes => routes,
-    Scope => scope,
-    States => states,
     Explain => explain,
     Report => report,
+    Routes => routes,
+    States => states,
+    Graph => graph,
     Plan => plan,
     Specs => specs,
     Skills => skills,
@@ -81,7 +83,7 @@ struct Cli {
 }
 
 const AFTER_HELP: &str = "\
-Start with `specmine mine`, commit the specs, and run `specmine check` in CI.
+Look around with `specmine scope`, write specs with `specmine mine`, and run `specmine check` in CI.
 Exit status: 0 done, 1 findings, 2 could not do the job.";
 
 #[derive(Clone, clap::Args)]

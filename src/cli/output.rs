@@ -2,7 +2,7 @@
 
 use super::{CANNOT_DO_THE_JOB, Context};
 use crate::model::Gap;
-use crate::words::printable;
+use crate::words::{counted, printable};
 use anstream::AutoStream;
 use anstream::stream::RawStream;
 use anstyle::{AnsiColor, Style};
@@ -102,8 +102,6 @@ fn coloured<S: RawStream>(stream: S, context: &Context) -> AutoStream<S> {
         clap::ColorChoice::Never => AutoStream::never(stream),
     }
 }
-
-pub use crate::words::counted;
 
 fn gap_warning(gaps: &[Gap]) -> Option<String> {
     if gaps.is_empty() {

@@ -1,6 +1,6 @@
 //! `specmine report`.
 
-use super::check::compare;
+use super::comparison::compare;
 use super::spec_folder::{self, SpecFolder};
 use super::writing::{shown, write_inside};
 use super::{Context, Output, Target};

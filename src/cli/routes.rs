@@ -3,12 +3,18 @@
 use super::{Context, Output, Target};
 use crate::routes::{self, Listing};
 
+const EXAMPLES: &str = "\
+Examples:
+  specmine routes
+  specmine routes --format openapi > openapi.json";
+
 /// List HTTP routes at their full paths, and other entry points
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// How to print them
+    /// `openapi` gives an OpenAPI document of the paths
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }

@@ -1,5 +1,6 @@
 //! `specmine scope`.
 
+use super::format::WithMarkdown as Format;
 use super::{Context, Output, Target};
 use crate::analysis::Analysis;
 use crate::load;
@@ -8,8 +9,15 @@ use crate::scope::{self, Architecture, Options, Prd, Subject, render};
 use anyhow::Context as _;
 use std::path::{Path, PathBuf};
 
+const EXAMPLES: &str = "\
+Examples:
+  specmine scope
+  specmine scope --focus-area checkout
+  specmine scope --reference-architecture clean --format markdown > scope.md";
+
 /// List the features of a codebase: what they do, for whom, and where they live
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     target: Target,
@@ -25,13 +33,6 @@ pub struct Args {
     /// `markdown` is the whole report, to hand to a team
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Markdown,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {

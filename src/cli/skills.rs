@@ -6,8 +6,13 @@ use crate::load::{Folder, SkillFolder};
 use anyhow::Context as _;
 use std::path::{Component, Path, PathBuf};
 
+const EXAMPLES: &str = "\
+Example:
+  specmine skills --format names";
+
 /// List the agent skills of the project and of its user
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The project's root [default: .]
     #[arg(long, value_name = "DIR")]

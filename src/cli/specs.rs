@@ -5,8 +5,13 @@ use crate::inventory::specs::{self, Record};
 use crate::load::{self, Folder};
 use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Example:
+  specmine specs --resolve billing";
+
 /// List the project specs under .agents, with their names, statuses and approvals
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The repository's root [default: .]
     #[arg(long, value_name = "DIR")]

@@ -20,7 +20,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// `None` for a handler of a status code, which changes the page and not the status.
-    pub fn error_classes(&mut self, it: &Use<'p>) -> Option<Vec<Meaning>> {
+    fn error_classes(&mut self, it: &Use<'p>) -> Option<Vec<Meaning>> {
         let picked = self.pick(it, "classes");
         let leaves: Vec<_> = picked.iter().flat_map(|held| self.leaves(held)).collect();
         let meaning = |held: &Held| {

@@ -172,3 +172,15 @@ impl<'text> Builder<'text> {
         &mut self.facts.decls[self.current.index()]
     }
 }
+
+/// A front end in whose language a block is a scope and no more.
+pub trait BlockScopes<'text>: Sized {
+    fn builder(&mut self) -> &mut Builder<'text>;
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.builder().open_scope();
+        let lowered = lower(self);
+        self.builder().close_scope(scope);
+        lowered
+    }
+}

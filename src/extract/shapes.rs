@@ -105,7 +105,7 @@ impl Builder<'_> {
     }
 
     /// Whether a node is a name or a chain of projections of one, so that reading it twice is safe.
-    pub fn is_chain(&self, node: NodeId) -> bool {
+    fn is_chain(&self, node: NodeId) -> bool {
         match self.facts[node].kind {
             NodeKind::Name(_) | NodeKind::Local(_) | NodeKind::This => true,
             NodeKind::Member { object: inner, .. }

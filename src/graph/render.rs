@@ -1,7 +1,7 @@
 //! The graph as text, Graphviz and Mermaid. A picture has one arrow for each pair of symbols.
 
 use super::{Graph, Resolution, Symbol};
-use crate::words::printable;
+use crate::words::{mermaid_text, printable};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,15 +38,6 @@ pub fn dot(graph: &Graph) -> String {
         format!("  n{from} -> n{to}{};", style.unwrap_or_default())
     }));
     lines.join("\n") + "\n}\n"
-}
-
-/// Text that Mermaid shows as it is, in a label of any kind.
-pub fn mermaid_text(text: &str) -> String {
-    let escaped = |c: char| match c.is_alphanumeric() || "._/-@ ".contains(c) {
-        true => c.to_string(),
-        false => format!("#{};", c as u32),
-    };
-    printable(text).chars().map(escaped).collect()
 }
 
 pub fn mermaid(graph: &Graph) -> String {

@@ -61,16 +61,23 @@ impl Route {
         }
         let is_singleton = self.segments.iter().flatten().any(|it| SINGLETONS.contains(&&**it));
         let verb = match self.method.as_str() {
+            "POST" if has_items && !self.is_item => "create",
+            "POST" if is_collection && self.is_item => "update",
+            "POST" | "ANY" if is_singleton => "update",
+            "POST" if is_collection => "create",
+            _ => self.plain_verb(),
+        };
+        format!("{verb} {}", self.object(last.join(" ")))
+    }
+
+    /// The verb that the method alone gives.
+    pub fn plain_verb(&self) -> &'static str {
+        match self.method.as_str() {
             "GET" => "view",
             "DELETE" => "delete",
             "PUT" | "PATCH" => "update",
-            "POST" if has_items && !self.is_item => "create",
-            "POST" if is_collection && self.is_item => "update",
-            _ if is_singleton => "update",
-            "POST" if is_collection => "create",
             _ => "submit",
-        };
-        format!("{verb} {}", self.object(last.join(" ")))
+        }
     }
 
     fn parent(&self) -> Option<String> {
@@ -89,7 +96,7 @@ impl Route {
 
     fn object(&self, last: String) -> String {
         let Some(parent) = self.parent().filter(|_| !is_plural(&last)) else { return last };
-        let is_participle = last.ends_with("ed") && !last.ends_with("eed");
+        let is_participle = last.ends_with("ed") && !last.ends_with("eed") && !last.contains(' ');
         if is_participle || ADJECTIVES.contains(&last.as_str()) {
             match parent.as_str() {
                 verb if is_verb(verb) => last,

@@ -30,7 +30,8 @@ pub use purpose::permissions;
 pub use services::is_example;
 pub use summary::Summary;
 pub use topic::{
-    Basis, is_noise, is_probe, key_of, key_words, path_topic, resources, subject_words,
+    Basis, conventional_goal, is_noise, is_probe, key_of, key_words, path_topic, resources,
+    subject_words,
 };
 pub use units::{Unit, UnitId, Units};
 pub use verbs::is_link_word;

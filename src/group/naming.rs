@@ -56,7 +56,9 @@ fn names_of(block: &Block, all: &[Route]) -> Vec<String> {
     let says_little = matches!(verb, "submit" | "handle") || !is_verb(verb);
     // "Issue comment" at `/issueComment` is a noun.
     let is_segment = resources(path).last() == Some(&words);
-    if (says_little || verb == "view" || is_segment) && first.is_echoed_by(&words) {
+    let is_from_method =
+        verb == "view" || matches!(verb, "update" | "delete") && verb == first.plain_verb();
+    if (says_little || is_from_method || is_segment) && first.is_echoed_by(&words) {
         // One handler may serve a whole resource.
         return routes.iter().map(|route| route.name(all)).collect();
     }

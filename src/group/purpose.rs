@@ -3,60 +3,82 @@
 use super::capabilities::is_requirement;
 use super::naming::operation_names;
 use super::summary::Summary;
-use super::topic::key_words;
+use super::topic::{conventional_goal, is_noise, key_words};
 use super::verbs::is_verb;
 use crate::model::{Audience, Block};
 use crate::tally::ranked;
-use crate::words::{capitalize, code, join, list, split};
+use crate::words::{capitalize, code, join, list, some_of};
 use std::collections::BTreeSet;
 
+/// OpenSpec rejects a shorter one.
 const SHORTEST_PURPOSE: usize = 50;
+const SHOWN: usize = 3;
+/// With more, a `home` is a feature and not only the start page.
+const FEW_OPERATIONS: usize = 4;
 
 /// A capability's one-line description and its purpose.
 pub fn describe(name: &str, subject: &[String], blocks: &[&Block]) -> (String, String) {
-    let requirements: Vec<&Block> =
-        blocks.iter().copied().filter(|block| is_requirement(block)).collect();
     let served: Vec<&Block> =
-        requirements.iter().copied().filter(|block| !block.entries.is_empty()).collect();
-    let operations = if served.is_empty() { &requirements } else { &served };
-    let whole = Summary::of(&operation_names(operations), subject);
-    let summary = |most| whole.as_ref().map(|it| it.up_to(most));
-    let topic = join(&split(name));
-    let gated = audiences(&served);
-    let is_partly_open = served.iter().any(|block| block.audience.is_none());
-    let who = list(&gated, "and");
-    let what = summary(2).unwrap_or_else(|| format!("the rules of {topic}"));
-    let description = match (gated.is_empty(), is_partly_open) {
-        (true, _) => format!("{}.", capitalize(&what)),
-        (false, false) => format!("{}, for {who}.", capitalize(&what)),
-        (false, true) => format!("{}, partly for {who} only.", capitalize(&what)),
-    };
-    let is_requested = served.iter().any(|block| {
-        !block.entries[0].starts_with("job ") && !block.entries[0].starts_with("consumer ")
+        blocks.iter().copied().filter(|block| !block.entries.is_empty()).collect();
+    let (description, mut purpose) = by_operations(name, subject, &served).unwrap_or_else(|| {
+        let rules = format!("rules of {}", some_of(&owners(blocks), SHOWN));
+        (format!("The {rules}."), format!("Holds the {rules}."))
     });
-    let mut purpose = match summary(4) {
-        Some(what) if !is_requested => {
-            format!("Holds the rules that apply when the system is to {what}.")
-        }
-        Some(what) if gated.is_empty() => format!("Lets callers {what}."),
-        Some(what) if is_partly_open => {
-            format!("Lets callers {what}. Some of this is only for {who}.")
-        }
-        Some(what) => format!("Lets {who} {what}."),
-        None => format!("Holds the rules that the code enforces for {topic}."),
-    };
-    let entities = ranked(blocks.iter().flat_map(|block| block.entities.iter().take(2)));
-    let entities: Vec<String> = entities.into_iter().take(4).map(|entity| code(entity)).collect();
-    if !entities.is_empty() {
+    let entities = spoken_entities(name, blocks);
+    if !entities.is_empty() && !served.is_empty() {
         purpose += &format!(" Works on {}.", list(&entities, "and"));
     }
-    if let Some(block) = operations.first().filter(|_| purpose.len() < SHORTEST_PURPOSE) {
-        purpose += &format!(" The code for it is in {}.", code(&block.source));
-    }
+    let sources = ranked(blocks.iter().map(|block| code(&block.source)));
     if purpose.len() < SHORTEST_PURPOSE {
-        purpose += " Each requirement is one operation of that code.";
+        purpose += &format!(" The code that enforces this is in {}.", some_of(&sources, 2));
     }
     (description, purpose)
+}
+
+/// None if there is no entry point, or their names say nothing.
+fn by_operations(name: &str, subject: &[String], served: &[&Block]) -> Option<(String, String)> {
+    let all_are = |kinds: &[&str]| {
+        served.iter().all(|block| kinds.iter().any(|kind| block.entries[0].starts_with(kind)))
+    };
+    let is_conventional = served.len() <= FEW_OPERATIONS && !all_are(&["export "]);
+    let (brief, what) = match conventional_goal(&key_words(name).join("-")) {
+        Some(goal) if is_conventional => (goal.to_owned(), goal.to_owned()),
+        _ => Summary::of(&operation_names(served), subject).map(|it| (it.up_to(2), it.up_to(4)))?,
+    };
+    let (brief, who) = (capitalize(&brief), list(&audiences(served), "and"));
+    let is_partly_open = served.iter().any(|block| block.audience.is_none());
+    Some(match () {
+        _ if all_are(&["job ", "consumer "]) => (
+            format!("{brief}."),
+            format!("Holds the rules that apply when the system is to {what}."),
+        ),
+        _ if all_are(&["cli "]) => {
+            (format!("{brief}."), format!("Lets operators {what} from the command line."))
+        }
+        _ if who.is_empty() => (format!("{brief}."), format!("Lets callers {what}.")),
+        _ if is_partly_open => (
+            format!("{brief}, partly for {who} only."),
+            format!("Lets callers {what}. Some of this is only for {who}."),
+        ),
+        _ => (format!("{brief}, for {who}."), format!("Lets {who} {what}.")),
+    })
+}
+
+/// The classes and modules that the blocks' ids name, the commonest first.
+fn owners(blocks: &[&Block]) -> Vec<String> {
+    let owner = |block: &&Block| code(block.id.rsplit_once('.').map_or(&*block.id, |(it, _)| it));
+    ranked(blocks.iter().map(owner))
+}
+
+/// The entities that the capability or an operation is named after. The rest are mostly plumbing.
+fn spoken_entities(name: &str, blocks: &[&Block]) -> Vec<String> {
+    let names = blocks.iter().filter(|block| is_requirement(block)).map(|block| &*block.name);
+    let spoken: BTreeSet<String> = names.chain([name]).flat_map(key_words).collect();
+    let is_spoken = |entity: &&String| {
+        key_words(entity).last().is_some_and(|head| spoken.contains(head) && !is_noise(head))
+    };
+    let entities = blocks.iter().flat_map(|block| block.entities.iter().take(2));
+    ranked(entities.filter(is_spoken)).into_iter().take(SHOWN).map(|it| code(it)).collect()
 }
 
 /// The two commonest audiences. Those who need different permissions count as one.

@@ -324,3 +324,14 @@ pub fn conventional(path: &str, resources: &[Vec<String>]) -> Option<Topic> {
     };
     Some(Topic::fixed(name, Basis::Convention))
 }
+
+/// What the units that are the same in every program let people do.
+pub fn conventional_goal(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "api-doc" => "read the API's documentation",
+        "health" | "service-status" => "check that the service is up",
+        "home" => "open the start page",
+        "static-file" => "load the files that the site's pages need",
+        _ => return None,
+    })
+}

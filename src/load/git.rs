@@ -30,6 +30,11 @@ impl Git {
         })?;
         if !output.status.success() {
             let message = String::from_utf8_lossy(&output.stderr);
+            if message.contains("not a git repository") {
+                bail!(
+                    "this is not a git repository, so it has no revisions\nRun it in a clone, or name one with `-C PATH`."
+                );
+            }
             bail!("git: {}", message.trim().trim_start_matches("fatal: "));
         }
         Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())

@@ -1,8 +1,17 @@
 //! The decoded files of a folder or a revision.
 
+use crate::config::Config;
 pub use crate::grammar::Role;
 use crate::ir::Language;
 use crate::model::Gap;
+
+/// Everything that the result depends on.
+pub struct Inputs {
+    pub sources: Sources,
+    pub user_queries: Vec<Document>,
+    pub config: Config,
+    pub max_files: Option<usize>,
+}
 
 /// Each list is sorted by path. Paths are relative to the analysed folder, with `/`.
 #[derive(Clone, Debug, Default)]

@@ -1,12 +1,11 @@
 //! What a library's module is for, in the words of its own documentation where it has any.
 
-use super::paths::some_of;
 use super::report::Export;
 use super::slices::{Slice, Slices, file_at};
 use crate::group::{file_stem, key_words};
 use crate::ir::{Decl, Language};
 use crate::link::File;
-use crate::words::{capitalize, printable, singular};
+use crate::words::{capitalize, printable, singular, some_of};
 use std::cmp::Reverse;
 
 /// A longer first sentence is no summary.

@@ -1,9 +1,9 @@
 //! What could not be discovered, and whether anything unread could change the result.
 
 use super::Subject;
-use super::paths::some_of;
 use crate::entry::Trigger;
 use crate::group::is_export;
+use crate::words::some_of;
 use std::collections::BTreeMap;
 
 const UNREAD_LANGUAGES: [(&str, &str); 18] = [

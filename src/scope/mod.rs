@@ -1,6 +1,7 @@
 //! Discovers the features of a codebase: what they are, for whom, and where each lives.
 
 mod architecture;
+mod choice;
 mod evidence;
 mod flags;
 mod focus;
@@ -17,6 +18,7 @@ pub mod render;
 mod report;
 mod signals;
 mod slices;
+mod spelling;
 mod technical;
 mod unit;
 mod value;

@@ -36,13 +36,3 @@ fn source_under<'p>(program: &'p Program, folder: &'p str) -> impl Iterator<Item
 pub fn line_at(text: &str, offset: usize) -> u32 {
     text.as_bytes()[..offset].iter().filter(|byte| **byte == b'\n').count() as u32 + 1
 }
-
-/// "a, b and 3 more".
-pub fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
-    let mut shown: Vec<String> =
-        items.iter().take(most).map(|item| item.as_ref().to_owned()).collect();
-    if items.len() > most {
-        shown.push(format!("{} more", items.len() - most));
-    }
-    crate::words::list(&shown, "and")
-}

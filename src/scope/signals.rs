@@ -1,13 +1,13 @@
 //! What is uncertain: units that might be split or merged, and code that is in none.
 
-use super::paths::{condense, some_of};
+use super::paths::condense;
 use super::relations::Relations;
 use super::report::{Relation, UncertainArea, Unit};
 use super::slices::{Slice, Slices};
 use super::unit::{exports, lowered};
 use crate::link::FileId;
 use crate::link::paths::file_name;
-use crate::words::list;
+use crate::words::{list, some_of};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// So many operations make a journey of their own.

@@ -1,22 +1,18 @@
-//! Chooses the units that a stakeholder would recognise, and gathers what is known of each.
+//! Gathers what is known of each unit in the report.
 
 use super::Subject;
+use super::choice::{choose, namesake, page_home, units_by_key};
 use super::report::{Located, Project};
-use super::unit::exports;
+use super::spelling::spelled;
 use crate::entry::Entry;
-use crate::group::{
-    self, Basis, Claim, Unit, UnitId, address_of, file_stem, is_aside, key_of, longest_known,
-    subject_words,
-};
+use crate::group::{self, Basis, Unit, UnitId, address_of, key_of, longest_known, subject_words};
 use crate::link::{FileId, Program};
 use crate::load::Role;
 use crate::model::Block;
 use crate::tally::ranked;
-use crate::words::{capitalize, join, singular, split};
+use crate::words::{capitalize, join, split};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
-
-const SHORTEST_COMPOUND: usize = 6;
 
 pub struct Slice<'a> {
     pub unit: &'a Unit,
@@ -221,30 +217,6 @@ impl<'a> Slices<'a> {
     }
 }
 
-/// A run-together word, parted as a name that is declared in `files` parts it.
-fn spelled(program: &Program, files: &BTreeSet<FileId>, word: &str) -> Vec<String> {
-    let stem = singular(word);
-    let decls = files.iter().flat_map(|file| &program[*file].facts.decls);
-    let parted = |name: &str| {
-        let words = split(name);
-        let is_same = |run: &&[String]| {
-            let is_word = run[1].len() > 2 && run[1].contains(['a', 'e', 'i', 'o', 'u']);
-            is_word && run[0].len() > 1 && singular(&run.concat()) == stem
-        };
-        let mut run = words.windows(2).find(is_same)?.to_vec();
-        run[1] = word.get(run[0].len()..)?.to_owned();
-        Some(run)
-    };
-    let is_compound = word.len() >= SHORTEST_COMPOUND && join(&[word]) == word;
-    let mut names = decls.filter(|decl| is_compound && decl.flags.is_symbol).map(|it| &it.name);
-    // One name that keeps it whole shows that it is a word.
-    match names.clone().any(|name| split(name).iter().any(|part| singular(part) == stem)) {
-        true => None,
-        false => names.find_map(|name| parted(name)),
-    }
-    .unwrap_or_else(|| vec![word.to_owned()])
-}
-
 pub fn handler_file(entry: &Entry) -> FileId {
     entry.controller.or(entry.handler).map_or(entry.file, |handler| handler.file)
 }
@@ -253,80 +225,4 @@ pub fn file_at(program: &Program, path: &str) -> Option<FileId> {
     let position =
         program.files.binary_search_by(|file| file.source.path.as_str().cmp(path)).ok()?;
     Some(FileId(position as u32))
-}
-
-/// Features; and modules that have pages, or exports in a library.
-fn choose(subject: Subject, page_homes: &[Option<UnitId>]) -> Vec<UnitId> {
-    let Subject { program, units, .. } = subject;
-    let is_product = |file: FileId| {
-        program[file].source.role == Role::Production && !is_aside(&program[file].source.path)
-    };
-    let serves = |entry: &Entry| {
-        !group::is_export(entry)
-            && !is_aside(&program[entry.file].source.path)
-            && !is_command(entry)
-    };
-    let is_library = !subject.entries.entries.iter().any(serves);
-    let has_code = |unit: &Unit, exported: bool| {
-        let offers = |file: &FileId| match exported {
-            true => exports(&program[*file]).next().is_some(),
-            false => program[*file].facts.decls.iter().any(|decl| decl.flags.is_symbol),
-        };
-        unit.files.iter().any(|file| is_product(*file) && offers(file))
-    };
-    let is_recognised = |id: UnitId| {
-        let unit = &units.all[id];
-        let is_offered = unit.key != "shared" && is_library && has_code(unit, true);
-        unit.is_feature || page_homes.contains(&Some(id)) || is_offered
-    };
-    let mut chosen: Vec<UnitId> = (0..units.all.len()).filter(|id| is_recognised(*id)).collect();
-    if chosen.is_empty() {
-        chosen = (0..units.all.len()).filter(|id| has_code(&units.all[*id], false)).collect();
-    }
-    chosen.sort_by_key(|id| &units.all[*id].name);
-    chosen
-}
-
-fn is_command(entry: &Entry) -> bool {
-    matches!(entry.trigger, crate::entry::Trigger::Other { kind: crate::entry::EntryKind::Cli, .. })
-}
-
-type ByKey<'a> = FxHashMap<&'a str, Vec<UnitId>>;
-
-/// Of the units that share a key, the busiest feature comes first.
-fn units_by_key<'a>(subject: Subject<'a>) -> ByKey<'a> {
-    let all = &subject.units.all;
-    let mut ids: Vec<UnitId> = (0..all.len()).collect();
-    ids.sort_by_key(|id| (!all[*id].is_feature, std::cmp::Reverse(all[*id].entries.len())));
-    let mut by_key = ByKey::default();
-    ids.into_iter().for_each(|id| by_key.entry(&all[id].key).or_default().push(id));
-    by_key
-}
-
-/// The feature in another app that a file is named after: its screens, its client, its tables.
-fn namesake(subject: Subject, by_key: &ByKey, file: FileId) -> Option<UnitId> {
-    let Subject { program, units, .. } = subject;
-    let path = &program[file].source.path;
-    if units.of_file(file).1 != Claim::Module || is_aside(path) || units.reach(file).is_wide() {
-        return None;
-    }
-    let feature =
-        |key: &str| by_key.get(key)?.first().copied().filter(|unit| units.all[*unit].is_feature);
-    let by_folder =
-        || path.rsplit('/').skip(1).find_map(|folder| feature(&key_of(&subject_words(folder))));
-    feature(&key_of(&subject_words(file_stem(path)))).or_else(by_folder)
-}
-
-/// The feature that a page's path names, else the module that it does.
-fn page_home(subject: Subject, by_key: &ByKey, page: &Located) -> Option<UnitId> {
-    let Subject { program, units, .. } = subject;
-    let resources = group::resources(&page.name);
-    let topic = group::path_topic(&resources)?;
-    let find = |is_fit: &dyn Fn(&Unit) -> bool| {
-        let named =
-            |key: &str| by_key.get(key)?.iter().copied().find(|unit| is_fit(&units.all[*unit]));
-        [&topic.words].into_iter().chain(&resources).find_map(|words| longest_known(words, named))
-    };
-    let app = &program.app_of(file_at(program, &page.file)?).name;
-    find(&|unit| unit.is_feature).or_else(|| find(&|unit| unit.app == *app))
 }

@@ -1,13 +1,12 @@
 //! What a unit is for: from its operations, or a library module's own documentation.
 
-use super::paths::some_of;
 use super::report::{Export, ValueProfile};
 use super::slices::{Slice, Slices};
 use super::{library, persona};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::group::{self, Route, Summary, is_export};
 use crate::link::DeclRef;
-use crate::words::{capitalize, counted, join};
+use crate::words::{capitalize, counted, join, some_of};
 
 /// Only words that mean the same in every domain.
 const CATEGORIES: [(&str, &str); 13] = [
@@ -47,7 +46,7 @@ pub fn describe(slices: &Slices, slice: &Slice, exports: &[Export]) -> (String, 
 /// The description and goal of a unit that is the same in every program.
 fn by_convention(slices: &Slices, slice: &Slice) -> Option<(String, String)> {
     let some = |most| some_of(&addresses(slice), most);
-    let serves = |goal: &str| Some((format!("Serves {}", some(3)), goal.to_owned()));
+    let serves = |goal: &str| Some((format!("Serves {}", some(3)), capitalize(goal)));
     match slice.unit.key.as_str() {
         _ if slices.is_example(slice) => {
             let description = format!("An example app, with {}", some(2));
@@ -55,12 +54,12 @@ fn by_convention(slices: &Slices, slice: &Slice) -> Option<(String, String)> {
         }
         _ if is_status(slice) => {
             let description = format!("Reports on the running service at {}", some(4));
-            Some((description, "Check that the service is up".to_owned()))
+            Some((description, capitalize(group::conventional_goal("service-status")?)))
         }
-        "static-file" => serves("Load the files that the site's pages need"),
+
         "graphql" if !is_module(slice) => serves("Send GraphQL requests"),
-        "api-doc" => serves("Read the API's documentation"),
-        "home" if addresses(slice).len() <= 3 => serves("Open the start page"),
+        key @ ("api-doc" | "static-file") => serves(group::conventional_goal(key)?),
+        "home" if addresses(slice).len() <= 3 => serves(group::conventional_goal("home")?),
         "background-job" if slice.entries.iter().all(|entry| is_named_by_schedule(entry)) => {
             let mut work: Vec<String> =
                 slice.entries.iter().filter_map(|it| work_of(slices, it)).collect();
@@ -133,7 +132,7 @@ fn names_in(labels: &[String]) -> Vec<&str> {
     labels.iter().map(|label| label.split_once(' ').map_or(&**label, |(_, name)| name)).collect()
 }
 
-pub fn is_module(slice: &Slice) -> bool {
+fn is_module(slice: &Slice) -> bool {
     slice.pages.is_empty() && slice.entries.iter().all(|entry| is_export(entry))
 }
 

@@ -2,9 +2,8 @@
 
 pub mod render;
 
-use crate::config::nearest;
 use crate::model;
-use crate::words::{printable, split};
+use crate::words::{nearest, printable, split};
 use serde::Serialize;
 
 #[derive(Serialize)]

@@ -1,8 +1,7 @@
 //! State machines as a table for a terminal, and as a Mermaid diagram.
 
 use super::{Machine, States, Transition};
-use crate::graph::render::mermaid_text;
-use crate::words::{list, printable};
+use crate::words::{list, mermaid_text, printable};
 use anstyle::Style;
 use std::collections::BTreeMap;
 

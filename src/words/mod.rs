@@ -1,9 +1,11 @@
 //! Identifiers as English, and repository text made safe to print.
 
+mod among;
 mod english;
 mod identifier;
 mod quote;
 
+pub use among::*;
 pub use english::*;
 pub use identifier::*;
 pub use quote::*;

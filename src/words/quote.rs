@@ -80,6 +80,22 @@ pub fn code(text: &str) -> String {
     }
 }
 
+/// Text that Mermaid shows as it is, in a label of any kind.
+pub fn mermaid_text(text: &str) -> String {
+    let escaped = |c: char| match c.is_alphanumeric() || "._/-@ ".contains(c) {
+        true => c.to_string(),
+        false => format!("#{};", c as u32),
+    };
+    printable(text).chars().map(escaped).collect()
+}
+
+/// One word of a shell command that we suggest.
+pub fn shell_word(text: &str) -> String {
+    let text = text.replace(char::is_control, "?");
+    let is_bare = text.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c));
+    if is_bare { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
 /// A line of source for a terminal, cut if long. Beside the name of a secret, a string of one word
 /// is hidden.
 pub fn source_line(line: &str) -> String {

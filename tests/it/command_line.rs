@@ -47,3 +47,16 @@ fn the_manual_page_has_every_command_and_its_flags() {
         assert!(page.contains(part), "{part} is not in:\n{page}");
     }
 }
+
+#[test]
+fn the_help_of_every_command_has_an_example() {
+    let project = Project::new(&[]);
+    let help = project.succeed(&["--help"]);
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<&str> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"mine"), "{help}");
+    for command in commands.into_iter().filter(|command| *command != "help") {
+        let help = project.succeed(&[command, "--help"]);
+        assert!(help.contains(&format!("\n  specmine {command}")), "{help}");
+    }
+}

@@ -266,3 +266,14 @@ fn one_tag_is_one_unit_across_the_packages_of_a_server() {
     project.write("server/pyproject.toml", manifest("server", "\"desk\""));
     assert_eq!(capabilities(&project), ["loans", "loans"]);
 }
+
+#[test]
+fn a_purpose_says_what_is_served_or_whose_rules_these_are() {
+    let rules = "class Tariff:\n    def rate(self, kg):\n        if kg > 30:\n            raise ValueError('Too heavy')\n";
+    let project =
+        Project::new(&[FASTAPI, ("main.py", &app(&["GET /health"])), ("pricing/tariff.py", rules)]);
+    project.succeed(&["mine", "--all"]);
+    let spec = |name: &str| project.read(&format!("openspec/specs/{name}/spec.md"));
+    assert!(spec("service-status").contains("\nLets callers check that the service is up. "));
+    assert!(spec("pricing").contains("\nHolds the rules of `Tariff`. "), "{}", spec("pricing"));
+}

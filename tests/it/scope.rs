@@ -373,3 +373,18 @@ fn a_persona_rests_on_what_the_code_shows() {
         ]
     );
 }
+
+#[test]
+fn a_folder_of_apps_gives_nothing_to_a_unit_of_its_name() {
+    let routes = "import express from 'express';\nconst app = express();\n\
+        app.get('/packages', (req, res) => res.json([]));\n\
+        app.get('/users', (req, res) => res.json([]));\n";
+    let project = Project::new(&[
+        ("packages/site/package.json", r#"{"name": "site"}"#),
+        ("packages/site/server.js", routes),
+        ("packages/clock/package.json", r#"{"name": "clock"}"#),
+        ("packages/clock/tick.js", "function tick() {}\n"),
+    ]);
+    let files = &project.json(&["scope"])["discoveredUnits"][0]["relatedFiles"];
+    assert_eq!(*files, json!(["packages/site/server.js"]));
+}

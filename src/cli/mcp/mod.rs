@@ -22,11 +22,16 @@ const INSTRUCTIONS: &str = "specmine says what the code in one folder does, from
 /// The tools change only with the binary.
 const TOOLS_FRESH_MS: u64 = 3_600_000;
 
+const EXAMPLES: &str = "\
+Example:
+  specmine mcp /path/to/the/repository";
+
 /// Serve the read-only commands to an agent, as MCP tools on stdin and stdout
 ///
 /// Each answer is made from the files as they are at that moment. No tool writes to the folder or
 /// reads outside it.
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     target: Target,

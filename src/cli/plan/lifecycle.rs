@@ -4,10 +4,9 @@
 use super::Session;
 use super::agent::Agent;
 use super::store::{Plan, Store};
-use crate::cli::output::counted;
 use crate::cli::writing::shown;
 use crate::plan::{self, Depth, Input, Manifest, Violation};
-use crate::words::printable;
+use crate::words::{counted, printable};
 use anyhow::{Context, bail, ensure};
 use std::path::Path;
 

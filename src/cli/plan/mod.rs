@@ -5,6 +5,7 @@ mod lifecycle;
 mod stages;
 mod store;
 
+use super::format::TextOrJson as Format;
 use super::{Context, Output, Target};
 use crate::model::Gap;
 use crate::plan::{Depth, Manifest, Violation};
@@ -12,8 +13,15 @@ use agent::Agent;
 use serde::Serialize;
 use store::Store;
 
+const EXAMPLES: &str = "\
+Examples:
+  specmine plan new \"Let employees withdraw a report\"
+  specmine plan revise ID \"Do not change ReportService.ts\"
+  specmine plan approve ID";
+
 /// Turn a task into a cited plan, for a person to approve before any source changes
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     step: Step,
@@ -71,12 +79,6 @@ enum Step {
         #[arg(value_name = "ID|FILE")]
         plan: String,
     },
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 /// One command's run, and what it has to tell so far.

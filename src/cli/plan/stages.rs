@@ -5,9 +5,9 @@ use super::agent::{self, Agent};
 use super::store::{Plan, Store};
 use crate::analysis::Analysis;
 use crate::cli::Target;
-use crate::cli::output::counted;
 use crate::frontmatter;
 use crate::plan::{self, Body, Halt, Input, Manifest, Study};
+use crate::words::counted;
 
 impl Session<'_> {
     pub fn analyse(&mut self) -> anyhow::Result<&'static Analysis> {

@@ -8,7 +8,7 @@ mod switches;
 mod tests;
 mod types;
 
-use super::builder::{Builder, Syntax};
+use super::builder::{BlockScopes, Builder, Syntax};
 use super::flat::Flat;
 use super::shapes::{faulty_lines, word_starts};
 use std::ops::Range;
@@ -32,12 +32,11 @@ impl<'text> Java<'_, 'text> {
     fn name_in(&self, node: Flat<'_>) -> &'text str {
         node.field("name").map(|name| self.text(name)).filter(|name| *name != "_").unwrap_or("")
     }
+}
 
-    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.b.open_scope();
-        let lowered = lower(self);
-        self.b.close_scope(scope);
-        lowered
+impl<'text> BlockScopes<'text> for Java<'_, 'text> {
+    fn builder(&mut self) -> &mut Builder<'text> {
+        self.b
     }
 }
 

@@ -1,6 +1,7 @@
 //! Java statements.
 
 use super::Java;
+use crate::extract::builder::BlockScopes;
 use crate::extract::flat::{Flat, children_of};
 use crate::extract::shapes::unnamed;
 use crate::ir::*;

@@ -1,6 +1,7 @@
 //! Java's `switch` and `instanceof`, with their patterns.
 
 use super::Java;
+use crate::extract::builder::BlockScopes;
 use crate::extract::flat::{Flat, children_of};
 use crate::extract::shapes::Case;
 use crate::ir::*;

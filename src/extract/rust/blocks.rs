@@ -2,6 +2,7 @@
 
 use super::Rust;
 use super::declarations::attributed;
+use crate::extract::builder::BlockScopes;
 use crate::extract::flat::{Flat, children_of};
 use crate::ir::*;
 

@@ -2,6 +2,7 @@
 
 use super::Rust;
 use super::types::segments;
+use crate::extract::builder::BlockScopes;
 use crate::extract::builder::Place;
 use crate::extract::flat::{Flat, children_of};
 use crate::extract::shapes::{compound_operator, decimal, operator, unescape, unnamed};

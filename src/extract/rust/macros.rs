@@ -2,6 +2,7 @@
 
 use super::Rust;
 use super::tokens::{inner_tokens, split_at_commas};
+use crate::extract::builder::BlockScopes;
 use crate::extract::builder::Place;
 use crate::extract::flat::Flat;
 use crate::extract::shapes::unnamed;

@@ -11,7 +11,7 @@ mod tests;
 mod tokens;
 mod types;
 
-use super::builder::{Builder, Syntax};
+use super::builder::{BlockScopes, Builder, Syntax};
 use super::flat::Flat;
 use super::shapes::{faulty_lines, word_starts};
 use std::ops::Range;
@@ -32,12 +32,11 @@ impl<'text> Rust<'_, 'text> {
     fn text(&self, node: Flat<'_>) -> &'text str {
         self.b.text_of(node)
     }
+}
 
-    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.b.open_scope();
-        let lowered = lower(self);
-        self.b.close_scope(scope);
-        lowered
+impl<'text> BlockScopes<'text> for Rust<'_, 'text> {
+    fn builder(&mut self) -> &mut Builder<'text> {
+        self.b
     }
 }
 

@@ -4,6 +4,7 @@
 //! tokens. The rest are parsed again; where that fails too, every chain in them is kept.
 
 use super::Rust;
+use crate::extract::builder::BlockScopes;
 use crate::extract::faults;
 use crate::extract::flat::{Flat, FlatTree};
 use crate::grammar::Grammar;

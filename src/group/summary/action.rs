@@ -7,7 +7,7 @@ use crate::words::{is_plural, join, plural, singular};
 
 const LONGEST_OBJECT: usize = 4;
 
-const FILLERS: &str = "a all an batch bulk handle id many me my one single the";
+const FILLERS: &str = "a all an batch bulk handle id many me my one only single the";
 
 /// Words before a verb that name a step of it: "confirm create ticket".
 const PHASES: &str = "begin cancel complete confirm do finish generate handle perform request undo";

@@ -48,9 +48,13 @@ impl Summary {
         let is_any_telling = signing.contains(&true)
             || ranked.iter().any(|(object, it)| it.is_telling(object, &subject));
         ranked.retain(|(object, it)| !is_any_telling || it.is_telling(object, &subject));
+        // With "mail settings" and the like, one stray verb on "settings" is not the main thing.
+        let has_kinds =
+            ranked.iter().any(|(it, _)| *it != subject.key && it.ends_with(&subject.key));
         ranked.sort_by_key(|(object, it)| {
             let is_related = object.iter().any(|word| subject.key.contains(word));
-            let is_main = subject.is_named_by(object, &it.verbs);
+            let is_stray = has_kinds && it.count == 1 && !is_plain(&it.verbs[0]);
+            let is_main = subject.is_named_by(object, &it.verbs) && !is_stray;
             (!is_main, Reverse(it.verbs.len()), !is_related, Reverse(it.count), object.len())
         });
         let mut clauses: Vec<Clause> =

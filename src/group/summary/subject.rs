@@ -54,7 +54,7 @@ impl Subject {
             || key.concat() == object.concat()
             || key.ends_with(&object)
             || has_same_ends && object.len() < key.len()
-            || (key.len() > 1 || *key == ["setting"]) && object.ends_with(key)
+            || key.len() > 1 && object.ends_with(key)
     }
 
     pub fn is_named_by(&self, object: &[String], verbs: &[String]) -> bool {

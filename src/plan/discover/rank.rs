@@ -204,7 +204,7 @@ impl Ranking {
         self.share(found.exact) + 0.4 * self.share(found.loose & !found.exact)
     }
 
-    pub fn name_fit(&self, place: &Place) -> f64 {
+    fn name_fit(&self, place: &Place) -> f64 {
         self.closeness(place.name) * (0.5 + 0.5 * place.name_share)
     }
 

@@ -1,7 +1,7 @@
 //! The files that change, the endpoint, and the conventions that decide how it is built.
 
 use super::spec::is_about_input;
-use super::{Writer, distinct, label, some_of};
+use super::{Writer, distinct, label};
 use crate::entry::Entry;
 use crate::ir::DeclKind;
 use crate::link::DeclRef;
@@ -9,7 +9,7 @@ use crate::load::Role;
 use crate::model::{Scenario, ScenarioKind};
 use crate::plan::discover::changes::{Change, Why};
 use crate::plan::discover::operations::{Operation, is_parameter};
-use crate::words::{code, list};
+use crate::words::{code, list, some_of};
 
 impl Writer<'_> {
     pub(super) fn changes(&self) -> Vec<String> {

@@ -12,7 +12,7 @@ use super::study::Study;
 use crate::entry::Entry;
 use crate::link::{DeclRef, FileId};
 use crate::model::{Block, Scenario};
-use crate::words::{self, code};
+use crate::words::{self, code, some_of};
 use std::cell::RefCell;
 
 /// The bullets of each section, as inline Markdown.
@@ -64,13 +64,6 @@ fn shown(path: &str) -> String {
     let is_plain =
         !path.contains(['<', '>', '*', '&', '\\']) && !path.contains("](") && !path.contains("__");
     if is_plain { path.to_owned() } else { format!("`{path}`") }
-}
-
-/// "a, b, c and 4 more".
-fn some_of(items: &[String], most: usize) -> String {
-    let mut shown: Vec<String> = items.iter().take(most).cloned().collect();
-    shown.extend((items.len() > most).then(|| format!("{} more", items.len() - most)));
-    words::list(&shown, "and")
 }
 
 /// The first of each.

@@ -1,9 +1,9 @@
 //! The codebase analysis: conventions that were seen, and why each file was read.
 
-use super::{Writer, distinct, shown, some_of};
+use super::{Writer, distinct, shown};
 use crate::link::{DeclRef, FileId};
 use crate::plan::manifest::ReadFile;
-use crate::words::{code, list};
+use crate::words::{code, list, some_of};
 
 impl Writer<'_> {
     pub(super) fn observations(&self) -> Vec<String> {

@@ -1,9 +1,9 @@
 //! What the task leaves open and the code cannot settle.
 
-use super::{Writer, distinct, label, some_of};
+use super::{Writer, distinct, label};
 use crate::plan::discover::changes::Why;
 use crate::plan::discover::terms::Terms;
-use crate::words::{code, list};
+use crate::words::{code, list, some_of};
 
 /// An operation that scores this near to the best could just as well be meant.
 const RIVALLING: f64 = 0.85;

@@ -1,9 +1,10 @@
 //! What else the change touches: other callers, ways round a new check, and mined rules.
 
-use super::{Writer, distinct, label, some_of, title};
+use super::{Writer, distinct, label, title};
 use crate::entry::Entry;
 use crate::link::DeclRef;
 use crate::model::{Block, Scenario};
+use crate::words::some_of;
 
 impl Writer<'_> {
     pub(super) fn risks(&self) -> Vec<String> {

@@ -1,8 +1,8 @@
 //! Acceptance, cuts, edge cases and the journey: the task's statements, and the rules around them.
 
-use super::{Writer, distinct, label, some_of, title};
+use super::{Writer, distinct, label, title};
 use crate::model::{Block, BlockKind, Scenario, ScenarioKind};
-use crate::words::{capitalize, code, printable};
+use crate::words::{capitalize, code, printable, some_of};
 
 const MOST_OWN_CASES: usize = 5;
 const MOST_RELATED_CASES: usize = 4;

@@ -1,11 +1,11 @@
 //! The test plan: the tests that already reach this code, and the cases that have none.
 
-use super::{Writer, distinct, label, some_of};
+use super::{Writer, distinct, label};
 use crate::link::{DeclRef, FileId};
 use crate::load::Role;
 use crate::model::ScenarioKind;
 use crate::plan::discover::terms::Terms;
-use crate::words::code;
+use crate::words::{code, some_of};
 
 impl Writer<'_> {
     pub(super) fn tests(&self) -> Vec<String> {

@@ -1,9 +1,8 @@
 //! The discovery report in Markdown, with a Mermaid map of the units.
 
 use super::{by_size, next_command, totals};
-use crate::scope::paths::some_of;
 use crate::scope::report::{Architecture, Project, Relation, Report, Unit};
-use crate::words::{code, printable};
+use crate::words::{code, mermaid_text, printable, some_of};
 use std::cmp::Reverse;
 
 const LISTED: usize = 8;
@@ -172,8 +171,7 @@ fn map(report: &Report) -> String {
     let node = |id: &str| id.replace('-', "");
     let mut lines = vec!["```mermaid".to_owned(), "flowchart LR".to_owned()];
     for unit in &units {
-        let label: String =
-            unit.name.chars().filter(|c| c.is_alphanumeric() || " -(),.".contains(*c)).collect();
+        let label = mermaid_text(&unit.name);
         lines.push(format!("  {}[\"{label}\"]", node(&unit.id)));
     }
     for edge in &edges {

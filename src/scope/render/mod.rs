@@ -7,7 +7,7 @@ pub use markdown::markdown;
 pub use text::text;
 
 use super::report::{Report, Unit};
-use crate::words::counted;
+use crate::words::{counted, shell_word};
 use std::cmp::Reverse;
 
 /// The units with the most entry points first, and example apps last.
@@ -51,12 +51,9 @@ fn totals(report: &Report) -> String {
 
 /// The command that writes the spec of the largest unit.
 fn next_command(report: &Report) -> String {
-    let path = report.target_path.replace(char::is_control, "?");
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c));
-    let target = match path.as_str() {
+    let target = match report.target_path.as_str() {
         "." => String::new(),
-        _ if is_plain => format!(" {path}"),
-        _ => format!(" '{}'", path.replace('\'', r"'\''")),
+        path => format!(" {}", shell_word(path)),
     };
     let selector = by_size(report)
         .first()

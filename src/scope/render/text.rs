@@ -1,10 +1,9 @@
 //! The terminal summary, which fits a screen or two.
 
 use super::{by_size, next_command, totals};
-use crate::scope::paths::some_of;
 use crate::scope::report::{Report, Unit};
 use crate::tally::ranked;
-use crate::words::{counted, printable};
+use crate::words::{counted, printable, some_of};
 use anstyle::Style;
 
 const BOLD: Style = Style::new().bold();
