@@ -168,6 +168,9 @@ impl Signs {
             {
                 self.gather(program, *callee, depth - 1, nesting);
             }
+            if let Some(rule) = program.macro_rule(site) {
+                self.gather(program, rule, 0, nesting);
+            }
             let deeper = |body: NodeId| (nesting < MAX_NESTING).then_some((body, nesting + 1));
             match &facts[node].kind {
                 // To compare a status is not to answer with it.

@@ -7,6 +7,7 @@ mod generics;
 mod graph;
 mod infer;
 mod library;
+mod macros;
 mod meaning;
 mod members;
 mod models;
@@ -43,6 +44,7 @@ pub fn link(files: Vec<File>, documents: Vec<Document>) -> Program {
         modules,
         extensions: Default::default(),
         models: Default::default(),
+        macros: Default::default(),
         tables: Vec::new(),
         calls: Default::default(),
     };

@@ -65,6 +65,7 @@ pub struct Program {
     /// By name, the Rust methods that belong to no project type, each with its `impl`.
     pub(super) extensions: FxHashMap<Name, Vec<(DeclRef, DeclRef)>>,
     pub(super) models: super::models::Models,
+    pub(super) macros: std::sync::OnceLock<super::macros::Macros>,
     pub(super) tables: Vec<super::infer::Table>,
     pub(super) calls: super::graph::CallGraph,
 }

@@ -1,26 +1,16 @@
 //! Which body a call of an interface's method runs, where that can be known.
 
-use crate::ir::{CallStyle, DeclKind, Name};
+use crate::ir::{DeclKind, Name};
 use crate::link::{DeclRef, NodeRef, Program, Type};
 use rustc_hash::FxHashMap;
 
 pub struct Dispatch {
     /// Methods by their name and the project type of their last parameter.
     by_argument: FxHashMap<(Name, DeclRef), Vec<DeclRef>>,
-    /// The rules of each of the project's Rust macros.
-    macros: FxHashMap<Name, Vec<DeclRef>>,
 }
 
 impl Dispatch {
     pub fn new(program: &Program, decls: &[DeclRef]) -> Self {
-        let mut macros: FxHashMap<Name, Vec<DeclRef>> = FxHashMap::default();
-        for (name, rule) in decls
-            .iter()
-            .copied()
-            .filter_map(|decl| Some((program[decl].name.strip_suffix('!')?, decl)))
-        {
-            macros.entry(name.into()).or_default().push(rule);
-        }
         let mut by_argument: FxHashMap<_, Vec<DeclRef>> = FxHashMap::default();
         for method in decls
             .iter()
@@ -35,21 +25,7 @@ impl Dispatch {
                 by_argument.entry((program[method].name.clone(), *class)).or_default().push(method);
             }
         }
-        Dispatch { by_argument, macros }
-    }
-
-    /// The rule of a project's macro that a use of it takes: the last with that many arguments.
-    pub fn macro_rule(&self, program: &Program, call: NodeRef) -> Option<DeclRef> {
-        let facts = &program[call.file].facts;
-        let syntax = facts.call(call.node).filter(|syntax| syntax.style == CallStyle::Macro)?;
-        let all = self.macros.get(facts.last_name(syntax.callee)?.trim_end_matches('!'))?;
-        let home = all.iter().find(|rule| rule.file == call.file).or(all.first())?.file;
-        let mut rules = all.iter().filter(|rule| rule.file == home);
-        rules
-            .clone()
-            .rfind(|rule| program[**rule].params.len() == syntax.args.len())
-            .or(rules.next_back())
-            .copied()
+        Dispatch { by_argument }
     }
 
     /// The callee's own body, that of its only implementation, or for a generic handler the only

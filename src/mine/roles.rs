@@ -9,6 +9,8 @@ use super::world::World;
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
 use crate::words;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// Endings of types that data only travels in.
 const CARRIERS: &[&str] = &[
@@ -91,7 +93,25 @@ pub fn part_of(program: &Program, class: DeclRef, is_stored: bool) -> Part {
     }
 }
 
+pub fn code_prefixes(models: &FxHashMap<String, String>) -> Vec<String> {
+    const FEWEST_SHARING: usize = 3;
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for (prefix, _) in models.keys().filter_map(|noun| noun.split_once(' ')) {
+        *counts.entry(prefix).or_default() +=
+            usize::from(prefix.len() <= 3 && !models.contains_key(prefix));
+    }
+    counts.retain(|_, count| *count >= FEWEST_SHARING);
+    let is_convention = counts.values().sum::<usize>() * 2 > models.len();
+    counts.into_keys().filter(|_| is_convention).map(str::to_owned).collect()
+}
+
 impl World<'_> {
+    pub fn without_code_prefix<'n>(&self, name: &'n [String]) -> &'n [String] {
+        match name {
+            [prefix, rest @ ..] if !rest.is_empty() && self.code_prefixes.contains(prefix) => rest,
+            _ => name,
+        }
+    }
     pub fn is_entity(&self, class: DeclRef) -> bool {
         self.parts.get(&class) == Some(&Part::Entity)
     }

@@ -272,6 +272,10 @@ pub fn served_words(name: &str) -> Vec<String> {
                     | "diesel"
                     | "self"
                     | "this"
+                    | "transactional"
+                    | "generic"
+                    | "crud"
+                    | "management"
             )
     });
     words
@@ -292,6 +296,11 @@ pub fn is_error_name(name: &str) -> bool {
             .strip_prefix("Err")
             .or_else(|| name.strip_prefix("err"))
             .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+}
+
+/// Whether an error with this name says that a lookup found nothing.
+pub fn is_absence_name(name: &str) -> bool {
+    ["NotFound", "NoRows", "DoesNotExist", "NoResult"].iter().any(|word| name.contains(word))
 }
 
 pub fn is_upper_case(name: &str) -> bool {

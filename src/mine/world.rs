@@ -1,7 +1,7 @@
 //! The program with a summary of each function, built bottom-up and in parallel.
 
 use super::dispatch::Dispatch;
-use super::roles::{Part, part_of};
+use super::roles::{Part, code_prefixes, part_of};
 use super::rule::Summary;
 use super::run::Runner;
 use super::term::{Digest, Label, Sort, Term};
@@ -24,6 +24,8 @@ pub struct World<'p> {
     pub parts: FxHashMap<DeclRef, Part>,
     /// The names of the entities, by the words for one of them.
     pub models: FxHashMap<String, String>,
+    /// Abbreviations of modules or tables that most entities' names start with: `Oms` in `OmsOrder`.
+    pub code_prefixes: Vec<String>,
     /// The functions of Rust's `From` impls.
     pub conversions: Vec<DeclRef>,
     pub dispatch: Dispatch,
@@ -103,6 +105,7 @@ impl<'p> World<'p> {
             stored,
             parts,
             models: FxHashMap::default(),
+            code_prefixes: Vec::new(),
             advice,
             conversions,
             dispatch,
@@ -112,6 +115,7 @@ impl<'p> World<'p> {
                 && world.is_entity(*decl)
         });
         world.models = models(program, classes.map(|class| program[class].name.as_str()));
+        world.code_prefixes = code_prefixes(&world.models);
         for (level, layer) in (1..).zip(&layers) {
             layer.par_iter().with_min_len(16).for_each(|&decl| {
                 let slot = &world.files[decl.file.0 as usize].summaries[decl.decl.index()];
@@ -259,9 +263,7 @@ fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
                 file.node(id),
                 *used,
             )),
-            (NodeKind::Call(_), _)
-                if let Some(rule) = dispatch.macro_rule(program, file.node(id)) =>
-            {
+            (NodeKind::Call(_), _) if let Some(rule) = program.macro_rule(file.node(id)) => {
                 uses.needs[owner().decl.index()].push(rule)
             }
             (NodeKind::Super, _) => {

@@ -85,7 +85,11 @@ fn before_consonant_y(word: &str) -> Option<&str> {
 pub fn is_plural(phrase: &str) -> bool {
     let word = head_noun(phrase);
     let looks_singular =
-        ["ss", "us", "is", "alias", "canvas", "has", "was"].iter().any(|end| word.ends_with(end));
+        ["ss", "us", "is", "alias", "canvas", "has", "was"].iter().any(|end| word.ends_with(end))
+            || matches!(
+                word,
+                "sms" | "aws" | "dns" | "tls" | "https" | "cors" | "ses" | "cms" | "gps" | "ios"
+            );
     matches!(word, "children" | "people" | "menus" | "skus")
         || word.len() > 2 && word.ends_with('s') && !looks_singular && !UNCOUNTABLE.contains(&word)
 }

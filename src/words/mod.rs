@@ -2,10 +2,12 @@
 
 mod among;
 mod english;
+mod format;
 mod identifier;
 mod quote;
 
 pub use among::*;
 pub use english::*;
+pub use format::*;
 pub use identifier::*;
 pub use quote::*;

@@ -4,7 +4,7 @@
 use super::scenarios::Scenarios;
 use super::{Draft, operation, results};
 use crate::entry::{Entry, EntryPoints};
-use crate::ir::DeclKind;
+use crate::ir::{DeclKind, Language};
 use crate::link::DeclRef;
 use crate::mine::reach::Reach;
 use crate::mine::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
@@ -55,6 +55,7 @@ pub fn add<'e>(
         let is_new = |rule: &&Rule| {
             (is_gate || rule.depth == 0 && !covered.contains(&rule.site()))
                 && is_notable(world, function, rule)
+                && (is_gate || speaks_of_domain(&judge, function, rule))
                 && judge.is_printed(rule)
         };
         if referred.contains(&function)
@@ -172,6 +173,41 @@ fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
     }
 }
 
+/// Whether a rule that no operation shows is about the domain, rather than the machinery under it.
+/// Python seldom says what its values are, so there the question cannot be asked.
+fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
+    let (world, when) = (judge.world, rule.when());
+    let verb = words::first_word(&world.program[function].name);
+    if matches!(rule.outcome, Outcome::Set { .. })
+        && matches!(verb.as_str(), "to" | "from" | "into" | "convert" | "map")
+    {
+        return false;
+    }
+    let is_machinery = |part: &Term| match &part.op {
+        Op::Is | Op::Fails | Op::Failure | Op::Item(_) | Op::Index => true,
+        Op::Call(callee) => callee.decl.is_none() && judge.speaker.is_obscure(part),
+        Op::This => true,
+        _ => false,
+    };
+    let is_domain = |term: &Term| judge.speaker.is_about_entity(term);
+    let is_named_thing = |term: &Term| {
+        matches!(term.op, Op::Global(..) | Op::Text(_) | Op::Symbol(..) | Op::Record(_))
+    };
+    match &rule.outcome {
+        _ if world.program[function.file].source.language == Language::Python => true,
+        outcome if outcome.is_rejection() => {
+            is_domain(&when) && !when.holds_failure()
+                || judge.status_of(rule).is_some()
+                || !when.contains(is_machinery)
+        }
+        Outcome::Effect(effect) => {
+            (is_domain(&effect.thing) || is_named_thing(&effect.thing) || !effect.kind.is_write())
+                && (is_domain(&when) || !when.contains(is_machinery))
+        }
+        _ => true,
+    }
+}
+
 fn is_new_calculation(
     world: &World,
     function: DeclRef,
@@ -201,6 +237,7 @@ fn is_new_calculation(
     let is_protocol = [
         "equals",
         "hashcode",
+        "compare",
         "compareto",
         "cmp",
         "partial_cmp",

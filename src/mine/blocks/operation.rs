@@ -7,7 +7,7 @@ use crate::entry::{Entry, Trigger};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
 use crate::mine::phrase::{operation_title, summary_sentence};
-use crate::mine::rule::{Outcome, Rule, Site, Summary};
+use crate::mine::rule::{EffectKind, Outcome, Rule, Site, Summary};
 use crate::mine::world::{World, named_owner};
 use crate::model::{Block, BlockKind, EvidenceKind};
 use crate::words;
@@ -31,7 +31,7 @@ pub fn of_entries<'e>(
     let mut rules = inputs::rules(world, entry, common);
     rules.extend(summary.rules.iter().cloned());
     scenarios
-        .add_rules(inputs::for_method(entry, &rules), &inputs::for_method(entry, &summary.exits));
+        .add_rules(&inputs::for_method(entry, &rules), &inputs::for_method(entry, &summary.exits));
 
     let enforced = enforcing(program, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
@@ -51,6 +51,7 @@ pub fn of_entries<'e>(
         class,
         Some(&entry.trigger),
     );
+    let name = by_its_change(name, &scenarios);
     let labels: Vec<String> = entries.iter().map(|entry| entry.label()).collect();
     let mut draft = draft(world, scenarios, name, enforced, &labels);
     draft.block.app = entry.app.clone();
@@ -83,7 +84,7 @@ pub fn of_function<'e>(
     );
     scenarios.is_entry = false;
     scenarios.speaker.factory = Some(named).filter(|named| *named != function);
-    scenarios.add_rules(summary.rules.clone(), &summary.exits);
+    scenarios.add_rules(&summary.rules, &summary.exits);
     let mut draft = draft(
         world,
         scenarios,
@@ -103,6 +104,7 @@ fn draft<'e>(
     labels: &[String],
 ) -> Draft<'e> {
     let program = world.program;
+    let name = without_code_prefixes(world, &name);
     let source = program[enforced.map_or(scenarios.declared_at.file, |function| function.file)]
         .source
         .path
@@ -142,6 +144,34 @@ fn draft<'e>(
         gates: Vec::new(),
         is_twin: false,
     }
+}
+
+/// "Update link" for "Submit link", where that is what the route does to it.
+fn by_its_change(name: String, scenarios: &Scenarios) -> String {
+    let Some(object) = name.strip_prefix("Submit ") else { return name };
+    let head = object.rsplit(' ').next().unwrap_or(object);
+    let mut verbs = scenarios.rules.iter().filter_map(|rule| match &rule.outcome {
+        Outcome::Effect(effect)
+            if scenarios.speaker.effect(effect).contains(&format!("{head} is ")) =>
+        {
+            Some(effect.kind)
+        }
+        _ => None,
+    });
+    let first = verbs.next().filter(|first| verbs.all(|other| other == *first));
+    scenarios.speaker.take_phrased();
+    match first {
+        Some(EffectKind::Update) => format!("Update {object}"),
+        Some(EffectKind::Create) => format!("Create {object}"),
+        Some(EffectKind::Save) => format!("Save {object}"),
+        _ => name,
+    }
+}
+
+fn without_code_prefixes(world: &World, name: &str) -> String {
+    let is_prefix = |word: &&str| world.code_prefixes.contains(&word.to_lowercase());
+    let kept: Vec<&str> = name.split(' ').filter(|word| !is_prefix(word)).collect();
+    if kept.is_empty() { name.to_owned() } else { words::capitalize(&kept.join(" ")) }
 }
 
 fn description(scenarios: &Scenarios, name: &str, labels: &[String]) -> String {

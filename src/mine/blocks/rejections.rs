@@ -50,7 +50,11 @@ impl<'w> Scenarios<'w> {
                         || self.world.is_entity(class)
                             && program[class.file].source.path.contains("domain")
                 });
-                is_in_entity && !self.speaker.noun(target).contains("updated")
+                let is_lazy = |clause: &Term| *clause == target.is_set().not();
+                is_in_entity
+                    && !(when.conjuncts().iter().any(is_lazy)
+                        && !matches!(rule.outcome, Outcome::Set { ref value, .. } if value.is_constant() || value.op == Op::Now))
+                    && !self.speaker.noun(target).contains("updated")
             }
             Outcome::Raise { error, channel } => {
                 let is_wiring = |clause: &Term| {
@@ -248,7 +252,7 @@ impl<'w> Scenarios<'w> {
             Some(each) if when.as_bool().is_some() => self.speaker.clause(&each.is_empty().not()),
             Some(each) if when.contains(|part| *part == each.element()) => {
                 let inside = when.given([&each.is_empty().not(), &each.is_set()].into_iter());
-                format!("for any of {}, {}", self.speaker.noun(each), self.speaker.clause(&inside))
+                self.speaker.for_some(each, &inside, true)
             }
             _ if when.as_bool().is_some() => "the request is made".to_owned(),
             _ => self.speaker.clause(&when),
@@ -266,6 +270,7 @@ impl<'w> Scenarios<'w> {
             None => format!("the {} is rejected", if is_request { "request" } else { "call" }),
         };
         match (&name, status) {
+            (Some(name), Some(_)) if is_carrier(name) => {}
             (Some(name), Some(_)) => then += &format!(" ({})", words::code(name)),
             (Some(name), None) => then += &format!(" with {}", words::code(name)),
             (None, _) => {}
@@ -280,9 +285,11 @@ impl<'w> Scenarios<'w> {
                 words::is_plain_phrase(message) && run::status_of_reason(message).is_none()
             });
         // A message that cannot be the title still tells the reader what the rule is for.
-        if let Some(message) =
-            message.as_deref().filter(|message| by_message.is_none() && is_telling(message))
-        {
+        if let Some(message) = message.as_deref().filter(|message| {
+            by_message.is_none()
+                && is_telling(message)
+                && name.as_deref().is_none_or(|name| words::split(name) != words::split(message))
+        }) {
             then += &format!(", saying {}", words::code(message));
         }
         let by_error = name
@@ -338,6 +345,13 @@ fn is_generic_error(name: &str) -> bool {
         )
     };
     words::split(name).iter().all(is_generic)
+}
+
+/// Names of errors that only carry a status.
+fn is_carrier(name: &str) -> bool {
+    words::split(name)
+        .iter()
+        .all(|word| matches!(word.as_str(), "api" | "app" | "custom") || is_generic_error(word))
 }
 
 /// Whether a message says more than the status does.

@@ -88,7 +88,7 @@ impl<'w> Scenarios<'w> {
         }
     }
 
-    pub fn add_rules(&mut self, rules: Vec<Rule>, exits: &[Rule]) {
+    pub fn add_rules(&mut self, rules: &[Rule], exits: &[Rule]) {
         // Where some path ends well, a rejection with no condition has lost it on the way.
         let is_blanket = |rule: &Rule| {
             rule.outcome.is_rejection()
@@ -96,8 +96,13 @@ impl<'w> Scenarios<'w> {
                 && rule.each.is_none()
                 && !exits.is_empty()
         };
-        let rules: Vec<Rule> =
-            rules.into_iter().filter(|rule| self.is_printed(rule) && !is_blanket(rule)).collect();
+        let rules: Vec<Rule> = rules
+            .iter()
+            .filter(|rule| {
+                self.is_printed(rule) && !is_blanket(rule) && !is_of_passing_object(rule, rules)
+            })
+            .cloned()
+            .collect();
         self.covers.extend(rules.iter().map(Rule::site));
         let mut cases: Vec<(Term, Vec<Consequence>, bool)> =
             vec![(Term::bool(true), Vec::new(), true)];
@@ -108,7 +113,8 @@ impl<'w> Scenarios<'w> {
                 cases.push((when, Vec::new(), true));
             }
             cases[at].2 &= is_phrased;
-            match cases[at].1.iter_mut().find(|known| known.text == consequence.text) {
+            let gist_of = gist(&consequence.text);
+            match cases[at].1.iter_mut().find(|known| gist(&known.text) == gist_of) {
                 Some(known) => known.evidence.extend(consequence.evidence),
                 None => cases[at].1.push(consequence),
             }
@@ -329,7 +335,15 @@ impl<'w> Scenarios<'w> {
             }
             (None, true, true) => format!("no check rejects {subject}"),
             (None, true, false) => format!("{subject} is made"),
-            (None, false, _) => self.speaker.clause(when),
+            (None, false, _)
+                if consequences.iter().any(|line| line.text.starts_with("for each")) =>
+            {
+                self.speaker.clause(when)
+            }
+            (None, false, _) => match looped_over(when) {
+                Some(collection) => self.speaker.for_some(collection, when, true),
+                None => self.speaker.clause(when),
+            },
         };
         let is_undo = consequences
             .iter()
@@ -416,6 +430,41 @@ impl<'w> Scenarios<'w> {
         }
         (scenarios, self.rules, self.covers)
     }
+}
+
+/// The first state of an object that is made deep down, as a copy or a view, and never stored.
+fn is_of_passing_object(rule: &Rule, all: &[Rule]) -> bool {
+    let Outcome::Set { role: SetRole::InitialState, target, .. } = &rule.outcome else {
+        return false;
+    };
+    let stores_it = |other: &Rule| {
+        matches!(&other.outcome, Outcome::Effect(effect)
+        if matches!(effect.kind, EffectKind::Create | EffectKind::Save)
+            && effect.thing.label.entity.is_none_or(|class| Some(class) == target.parts[0].label.entity))
+    };
+    rule.depth >= 2 && !all.iter().any(stores_it)
+}
+
+/// The collection of an element that a condition speaks of without saying which.
+fn looped_over(condition: &Term) -> Option<&Term> {
+    match condition.op {
+        Op::Element => condition.parts.first(),
+        Op::Exists
+        | Op::Filtered
+        | Op::Found
+        | Op::Projected
+        | Op::Varying(_)
+        | Op::Record(_)
+        | Op::Predicate
+        | Op::Call(_) => None,
+        _ => condition.parts.iter().find_map(looped_over),
+    }
+}
+
+/// What is left of a THEN when two ways of saying one change are made alike.
+fn gist(text: &str) -> String {
+    let text = text.strip_prefix("a new ").or(text.strip_prefix("the ")).unwrap_or(text);
+    text.replace("` is raised", "` is published")
 }
 
 /// The start of a clause, cut between words and outside code spans.

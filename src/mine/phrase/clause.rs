@@ -1,7 +1,7 @@
 //! Conditions as clauses.
 
 use super::noun::REQUEST;
-use super::simplify::joined;
+use super::simplify::{either, joined};
 use super::{Speaker, be, without_article};
 use crate::mine::term::{Op, Sort, Term};
 use crate::words;
@@ -22,7 +22,7 @@ impl Speaker<'_> {
             Op::All | Op::Any => {
                 let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
                 let said = |part: &&Term| match part.op {
-                    Op::Any if parts.len() > 1 => format!("either {}", self.clause(part)),
+                    Op::Any if parts.len() > 1 => either(&self.clause(part)),
                     Op::All if self.telling_parts(part).len() > 1 => {
                         format!("both {}", self.clause(part))
                     }
@@ -41,6 +41,12 @@ impl Speaker<'_> {
         let parts = &test.parts;
         match &test.op {
             Op::Equal => self.equal(&parts[0], &parts[1], holds),
+            Op::Less { .. }
+                if parts[0].as_number() == Some(0.0)
+                    && let Some(said) = self.changes_nothing(&parts[1], !holds) =>
+            {
+                said
+            }
             Op::Less { flipped } => self.less(&parts[0], &parts[1], *flipped, holds),
             Op::In => self.member(&parts[0], &parts[1], holds),
             Op::IsSet => self.present(&parts[0], holds),
@@ -50,15 +56,35 @@ impl Speaker<'_> {
             Op::Is if test.is_failure_test() => self.fails_with(&parts[0], &parts[1], holds),
             Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.kind(&parts[1])),
             Op::Predicate => self.named_test(&parts[0], holds),
-            Op::Exists => {
-                let which = if holds { "some" } else { "none" };
-                format!("for {which} of {}, {}", self.noun(&parts[0]), self.clause(&parts[1]))
-            }
+            Op::Exists => self.for_some(&parts[0], &parts[1], holds),
             Op::Fails => self.fails(&parts[0], holds),
             Op::Refuses => self.check(&parts[0], !holds),
             Op::Stated { words, .. } if holds => words.to_string(),
             Op::Stated { .. } => "the input is valid".to_owned(),
             _ => format!("{} true", be(&self.noun(test), holds)),
+        }
+    }
+
+    /// That some element passes a test, or that none does.
+    pub fn for_some(&self, collection: &Term, test: &Term, holds: bool) -> String {
+        let (among, said) = (self.noun(collection), self.clause(test));
+        let element = test.find(&mut |part| {
+            (part.op == Op::Element && part.parts[0] == *collection).then(|| self.noun(part))
+        });
+        let element = element
+            .filter(|noun| noun.starts_with("the ") && said.matches(noun.as_str()).count() == 1);
+        let relative = element.as_ref().filter(|_| test.clause_count() == 1).and_then(|element| {
+            let owned = said.strip_prefix(&format!("{} ", words::possessive(element)));
+            let quality = said.strip_prefix(element.as_str()).filter(|rest| {
+                [" is ", " has ", " does "].iter().any(|verb| rest.starts_with(verb))
+            });
+            owned.map(|rest| format!("whose {rest}")).or(quality.map(|rest| format!("that{rest}")))
+        });
+        let which = if holds { "one" } else { "none" };
+        match relative {
+            Some(relative) => format!("there is {which} among {among} {relative}"),
+            None if test.clause_count() == 1 => format!("for {which} of {among}, {said}"),
+            None => format!("for {which} of {among} ({said})"),
         }
     }
 
@@ -89,13 +115,11 @@ impl Speaker<'_> {
                 if holds { "violated" } else { "not violated" }
             );
         }
-        let is_secret = |term: &Term| {
-            term.contains(|part| {
-                let field =
-                    if let Op::Field(name) | Op::Text(name) = &part.op { Some(name) } else { None };
-                field.or(part.label.name.as_ref()).is_some_and(|name| words::names_a_secret(name))
-            })
-        };
+        if right.as_number() == Some(0.0)
+            && let Some(said) = self.changes_nothing(left, holds)
+        {
+            return said;
+        }
         let (subject, value) = match right.op {
             Op::Text(_) if is_secret(left) => (self.noun(left), "a fixed secret".to_owned()),
             _ => (self.noun(left), self.noun(right)),
@@ -104,6 +128,30 @@ impl Speaker<'_> {
             return format!("{} {}", be(&self.told_apart(left), holds), self.told_apart(right));
         }
         format!("{} {value}", be(&subject, holds))
+    }
+
+    /// For the count of rows that a write gives back.
+    fn changes_nothing(&self, count: &Term, holds: bool) -> Option<String> {
+        let counts_rows = |name: &str| {
+            let name = name.to_ascii_lowercase();
+            name.contains("affected") || name == "rowcount"
+        };
+        let call = if matches!(count.op, Op::Item(0)) { &count.parts[0] } else { count };
+        let is_count = match &call.op {
+            Op::Field(name) => counts_rows(name),
+            Op::Call(callee) if counts_rows(&callee.name) => true,
+            Op::Call(callee) => {
+                matches!(
+                    words::first_word(&callee.name).as_str(),
+                    "update" | "delete" | "insert" | "execute" | "release" | "reduce" | "lock"
+                ) && (self.reads_store(call)
+                    || call.root().label.entity.is_some_and(|class| self.world.is_store(class))
+                    || callee.name == "execute")
+            }
+            _ => false,
+        };
+        is_count
+            .then(|| format!("the write changes {} stored record", if holds { "no" } else { "a" }))
     }
 
     /// For two values that would read the same.
@@ -192,6 +240,12 @@ impl Speaker<'_> {
             }
             _ if self.is_lookup(value) => self.found(value, holds),
             _ if value.op == Op::Index => self.member(&value.parts[1], &value.parts[0], holds),
+            _ if self.is_request
+                && matches!(value.op, Op::Param { .. })
+                && !noun.starts_with("the given ") =>
+            {
+                format!("{} given", be(&noun, holds))
+            }
             _ if noun.starts_with("the given ") => {
                 format!("{} given", be(&noun.replacen("given ", "", 1), holds))
             }
@@ -204,4 +258,16 @@ impl Speaker<'_> {
             _ => format!("{} set", be(&noun, holds)),
         }
     }
+}
+
+/// Whether a value is named as a secret. A plain field of one, such as a token's type, is none.
+fn is_secret(term: &Term) -> bool {
+    let own = if let Op::Field(name) | Op::Text(name) | Op::Global(name, _) = &term.op {
+        Some(name)
+    } else {
+        None
+    };
+    own.into_iter().chain(&term.label.name).any(|name| words::names_a_secret(name))
+        || !matches!(&term.op, Op::Field(name) if matches!(words::last_word(name).as_str(), "type" | "kind" | "role" | "status" | "state" | "scope"))
+            && term.parts.iter().any(is_secret)
 }

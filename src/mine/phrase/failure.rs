@@ -2,7 +2,7 @@
 
 use super::{Speaker, be};
 use crate::mine::term::{Callee, Op, Term};
-use crate::mine::vocabulary::{is_verb, served_words};
+use crate::mine::vocabulary::{is_absence_name, is_verb, served_words};
 use crate::words;
 
 const QUERIES: &[&str] =
@@ -29,14 +29,29 @@ impl Speaker<'_> {
         let subject = failure
             .find(&mut |part| (part.op == Op::Failure).then(|| part.parts[0].clone()))
             .unwrap_or_else(Term::null);
-        let names =
-            if errors.op == Op::List { self.nouns(&errors.parts) } else { vec![self.noun(errors)] };
-        let is_absence = |name: &String| {
-            ["NotFound", "NoRows", "DoesNotExist", "NoResult"]
-                .iter()
-                .any(|word| name.contains(word))
+        let name_of = |error: &Term| match &error.op {
+            Op::Field(name) => words::code(name),
+            _ => self.noun(error),
         };
-        if self.is_lookup(&subject) && names.iter().all(is_absence) {
+        let listed =
+            if errors.op == Op::List { &errors.parts[..] } else { std::slice::from_ref(errors) };
+        let names: Vec<String> = listed.iter().map(name_of).collect();
+        let names_it = |thing: &str| {
+            words::split(thing)
+                .into_iter()
+                .take_while(|word| !matches!(word.as_str(), "not" | "does" | "no"))
+                .filter(|word| word != "err")
+                .collect::<Vec<_>>()
+        };
+        if !self.is_lookup(&subject)
+            && holds
+            && let [only] = names.as_slice()
+            && is_absence_name(only)
+            && !names_it(only).is_empty()
+        {
+            return format!("the {} is not found", words::join(&names_it(only)));
+        }
+        if self.is_lookup(&subject) && names.iter().all(|name| is_absence_name(name)) {
             return self.found(&subject, !holds);
         }
         let verb = if holds { "fails" } else { "does not fail" };
@@ -45,7 +60,8 @@ impl Speaker<'_> {
                 return self.fails(&subject, holds);
             }
             Op::Call(callee) => self.doing(&subject, callee),
-            _ => "the work".to_owned(),
+            _ if names.iter().all(|name| name.contains("Validation")) => "validation".to_owned(),
+            _ => "a step".to_owned(),
         };
         format!("{step} {verb} with {}", words::list(&names, "or"))
     }
@@ -56,6 +72,7 @@ impl Speaker<'_> {
             !(matches!(part.op, Op::Global(..) | Op::Null)
                 || part.is_constant()
                 || self.world.is_plumbing(part)
+                || matches!(&part.op, Op::Call(callee) if words::last_word(&callee.name) == "context")
                 || *at == 0 && self.world.is_service_value(part))
         };
         call.parts.iter().enumerate().find(is_input).map(|(_, part)| part)
@@ -116,7 +133,12 @@ impl Speaker<'_> {
         {
             return "the database query".to_owned();
         }
-        let name = words::split(&callee.name);
+        let mut name = words::split(&callee.name);
+        if name.first().is_some_and(|verb| verb == "unmarshal") {
+            name[0] = "parse".to_owned();
+        }
+        // What follows the verb in `decodeString` is no object.
+        name.retain(|word| !matches!(word.as_str(), "string" | "str" | "bytes" | "context"));
         let Some((verb, rest)) = name.split_first().filter(|(verb, _)| is_verb(verb)) else {
             return words::code(&callee.name);
         };

@@ -21,6 +21,7 @@ impl Speaker<'_> {
         );
         let is_pattern = |term: &Term| match &term.op {
             Op::Text(_) | Op::Quoted(_) | Op::Global(_, Some(_)) => true,
+            Op::Global(name, None) => crate::mine::vocabulary::is_upper_case(name),
             Op::Call(made) => {
                 matches!(made.name.as_str(), "compile" | "MustCompile" | "RegExp" | "new")
             }

@@ -16,6 +16,7 @@ impl Speaker<'_> {
             Op::Item(0) | Op::Attempt(_) => {
                 term.label.sort != Sort::Bool && self.is_lookup(&term.parts[0])
             }
+            Op::Call(_) if takes_first(term) && self.is_lookup(&term.parts[0]) => true,
             Op::Call(_) if term.label.sort == Sort::Bool || term.label.sort == Sort::Text => false,
             Op::Call(callee) if callee.decl.is_none() && is_text_search(&callee.name) => false,
             Op::Call(callee) => {
@@ -45,6 +46,7 @@ impl Speaker<'_> {
             Op::Field(name) | Op::Global(name, _) => is_store(name),
             Op::Call(callee) => {
                 callee.name.starts_with("find")
+                    || callee.name == "createQueryBuilder"
                     || callee.name.starts_with("fetch_")
                     || callee.name.contains("By")
                     || callee.name.contains("_by")
@@ -55,14 +57,15 @@ impl Speaker<'_> {
 
     /// What a lookup finds, without an article.
     pub(super) fn found_noun(&self, lookup: &Term) -> String {
+        if takes_first(lookup) && lookup.label.entity.is_none() && lookup.label.name.is_none() {
+            return self.found_noun(&lookup.parts[0]);
+        }
         let class = || {
             lookup.find(&mut |part| match part.op {
                 Op::Global(_, Some(class))
                     if self.program[class].kind.is_type() && !self.world.is_service(class) =>
                 {
-                    Some(words::join(&crate::mine::vocabulary::type_words(
-                        &self.program[class].name,
-                    )))
+                    Some(self.class_noun(class))
                 }
                 Op::Global(ref path, None) => {
                     path.strip_suffix(".objects")?.rsplit('.').next().map(words::humanize)
@@ -76,7 +79,7 @@ impl Speaker<'_> {
         let by_callee = || {
             if let Op::Call(callee) = &lookup.op {
                 result_name(&callee.name)
-                    .filter(|_| callee.decl.is_some() || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
+                    .filter(|_| callee.decl.is_some() || callee.name.starts_with("fetch_get") || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
                     .map(|name| words::humanize(&name))
             } else {
                 None
@@ -206,9 +209,11 @@ impl Speaker<'_> {
     /// Whether a receiver is a thing of the domain that the search is confined to.
     fn is_owner(&self, receiver: &Term) -> bool {
         receiver.label.sort == Sort::Object
+            && receiver.label.entity.is_some_and(|class| self.world.is_entity(class))
             && receiver.label.name.is_some()
             && !self.world.is_service_value(receiver)
-            || receiver.op == Op::This && !self.world.is_service_value(receiver)
+            || receiver.op == Op::This
+                && receiver.label.entity.is_some_and(|class| self.world.is_entity(class))
     }
 
     /// The noun with its filters and owner, and the keys as a list.
@@ -218,7 +223,12 @@ impl Speaker<'_> {
         }
         let (mut keys, mut filters) = (Vec::new(), Vec::new());
         self.call_keys(lookup, &mut keys, &mut filters);
-        let mut seen = vec!["the value".to_owned(), "the given values".to_owned()];
+        let mut seen = vec![
+            "the value".to_owned(),
+            "the given values".to_owned(),
+            "the out".to_owned(),
+            "the dest".to_owned(),
+        ];
         keys.retain(|key| {
             !seen.contains(key) && {
                 seen.push(key.clone());
@@ -260,6 +270,12 @@ impl Speaker<'_> {
             (subject, None) => subject,
         }
     }
+}
+
+/// Whether a call only takes the first row of its receiver.
+fn takes_first(call: &Term) -> bool {
+    call.parts.len() == 1
+        && matches!(&call.op, Op::Call(callee) if matches!(callee.name.as_str(), "next" | "pop" | "findFirst" | "findAny"))
 }
 
 fn is_text_search(function: &str) -> bool {

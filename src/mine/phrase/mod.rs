@@ -56,7 +56,18 @@ impl<'p> Speaker<'p> {
 
     /// What the term's type is called in a sentence, without an article.
     fn type_noun(&self, term: &Term) -> Option<String> {
-        Some(words::join(&super::vocabulary::type_words(&self.program[term.label.entity?].name)))
+        Some(self.class_noun(term.label.entity?))
+    }
+
+    fn class_noun(&self, class: DeclRef) -> String {
+        let own = super::vocabulary::type_words(&self.program[class].name);
+        let noun = words::join(self.world.without_code_prefix(&own));
+        // A model is often named after its table.
+        if self.world.stored.contains(&class) && !noun.ends_with("settings") {
+            words::singular(&noun)
+        } else {
+            noun
+        }
     }
 }
 

@@ -29,6 +29,7 @@ const WRAPPED_VALUES: &[&str] =
 const SHORT_WORDS: &[&str] =
     &["as", "at", "by", "id", "in", "ip", "is", "my", "no", "of", "on", "to", "up"];
 pub(super) const REQUEST: &str = "the request";
+const NOW: &str = "the current time";
 pub(super) const CALLER: &str = "the caller";
 
 impl Speaker<'_> {
@@ -38,7 +39,7 @@ impl Speaker<'_> {
             Op::Bool(value) => value.to_string(),
             Op::Number(_) | Op::Duration(_) | Op::Text(_) => constant(term),
             Op::Symbol(name, _) | Op::Sentinel(name) => words::code(name),
-            Op::Now => "the current time".to_owned(),
+            Op::Now => NOW.to_owned(),
             Op::Global(path, _) => self.global(term, path),
             Op::Param { .. } | Op::This | Op::Varying(_) | Op::Appended => self.variable(term),
             Op::Field(name) => self.field(term, name),
@@ -109,6 +110,9 @@ impl Speaker<'_> {
         if CALLERS.contains(&words.join("_").as_str()) {
             return Some(CALLER.to_owned());
         }
+        if name == "now" {
+            return Some(NOW.to_owned());
+        }
         if is_upper_case(name) && term.op != Op::Element {
             return Some(words::code(name));
         }
@@ -119,6 +123,16 @@ impl Speaker<'_> {
                 "db" | "str" | "ptr" | "opt" | "optional" | "maybe" | "obj" | "dto"
             )
         });
+        if words.len() > 1 && matches!(words[0].as_str(), "all" | "the" | "by") {
+            words.remove(0);
+        }
+        if let [.., noun, last] = words.as_mut_slice()
+            && matches!(last.as_str(), "list" | "array")
+            && term.label.sort == Sort::Collection
+        {
+            *noun = words::plural(noun);
+            words.pop();
+        }
         if words.len() > 1 && words.last().is_some_and(|last| last == "in") {
             words.pop();
             return Some(format!("the given {}", words::join(&words)));
@@ -231,6 +245,9 @@ impl Speaker<'_> {
                 format!("the setting {}", words::code(name))
             }
             "user" if path.contains("request.") || path.contains("g.") => CALLER.to_owned(),
+            "form" | "args" | "json" | "values" | "files" if path.contains("request.") => {
+                REQUEST.to_owned()
+            }
             _ if path.contains("request.") => format!("the request's {}", words::humanize(name)),
             _ if term.holds_unfollowed() => self.variable(term),
             _ if name.starts_with(char::is_uppercase) => words::code(name),
@@ -277,7 +294,7 @@ impl Speaker<'_> {
         }
         let is_in_service = owner.label.entity.is_some()
             && self.world.is_service_value(owner)
-            && !matches!(owner.op, Op::Global(..));
+            && !matches!(owner.op, Op::Global(..) | Op::Element);
         if is_in_service {
             return match (name, term.label.sort) {
                 ("request", _) => REQUEST.to_owned(),
@@ -297,6 +314,7 @@ impl Speaker<'_> {
         };
         let is_token = ["claims", "token", "payload"].iter().any(|kind| owner_noun.ends_with(kind));
         match word.as_str() {
+            "result" if owner_noun.starts_with("the result of") => owner_noun,
             "sub" if is_token => "the token's subject".to_owned(),
             "exp" if is_token => "the token's expiry time".to_owned(),
             "iss" if is_token => "the token's issuer".to_owned(),

@@ -30,6 +30,14 @@ pub fn error_name(error: &Term) -> Option<Name> {
 
 /// The literal message of an error or a response body, with `…` for its holes.
 pub fn message_of(term: &Term) -> Option<String> {
+    let mut message = words::between_placeholders(&written_message(term)?).join("…");
+    while message.contains("……") {
+        message = message.replace("……", "…");
+    }
+    Some(message)
+}
+
+fn written_message(term: &Term) -> Option<String> {
     let is_message = |name: &str| {
         ["message", "detail", "msg", "error", "errors", "reason", "description", "err"]
             .iter()
@@ -40,8 +48,14 @@ pub fn message_of(term: &Term) -> Option<String> {
             Some(text.to_string()).filter(|text| text.chars().any(char::is_alphabetic))
         }
         Op::Template => {
-            let text: String =
-                term.parts.iter().map(|part| part.as_text().map_or("…", |text| text)).collect();
+            let is_unfilled = |format: &&Name| words::between_placeholders(format).len() > 1;
+            let text: String = match term.parts.first().and_then(Term::as_text).filter(is_unfilled)
+            {
+                Some(format) => format.to_string(),
+                None => {
+                    term.parts.iter().map(|part| part.as_text().map_or("…", |text| text)).collect()
+                }
+            };
             Some(text).filter(|text| text.contains(char::is_alphabetic))
         }
         Op::Record(_) => {
@@ -59,7 +73,14 @@ pub fn message_of(term: &Term) -> Option<String> {
                     _ => None,
                 })
             };
-            named.or_else(|| positional(&term.parts).find_map(message_of)).or_else(of_field)
+            let key = || {
+                let is_key = |part: &&Term| matches!(&part.op, Op::Named(name) if words::last_word(name) == "key");
+                message_of(&term.parts.iter().find(is_key).filter(|_| term.is_error())?.parts[0])
+            };
+            named
+                .or_else(|| positional(&term.parts).find_map(message_of))
+                .or_else(of_field)
+                .or_else(key)
         }
         Op::Sentinel(_) | Op::Wrapped | Op::Tuple | Op::List | Op::Response => {
             term.parts.iter().find_map(message_of)
@@ -125,7 +146,11 @@ impl Speaker<'_> {
         let said = self.formula(value);
         let quotes = self.has_quoted.replace(had_quoted);
         let repeats = matches!(&target.op, Op::Field(name) if words::humanize(name).ends_with(said.trim_start_matches("the ")));
-        quotes || repeats || said.contains("the result of") || said.starts_with("a text made of")
+        quotes
+            || repeats
+            || said == "the value"
+            || said.contains("the result of")
+            || said.starts_with("a text made of")
     }
 
     /// A value by how it is computed, rather than by the name that it is given.
@@ -155,6 +180,7 @@ impl Speaker<'_> {
         };
         let plain = || self.thing(thing);
         match effect.kind {
+            EffectKind::Create if plain().contains('\'') => done(&plain(), &effect.verb),
             EffectKind::Create if effect.verb != "save" => done(
                 &words::indefinite(without_article(&plain()).trim_start_matches("new ")),
                 &effect.verb,
@@ -199,7 +225,8 @@ impl Speaker<'_> {
             (Op::Global(..), Some(class)) => format!("the {class}"),
             (Op::Global(name, _), None) if name.contains(' ') => format!("the {name}"),
             (Op::Global(name, _), None) => {
-                format!("the {}", words::humanize(name.rsplit('.').next().unwrap_or(name)))
+                let own = words::split(name.rsplit('.').next().unwrap_or(name));
+                format!("the {}", words::join(self.world.without_code_prefix(&own)))
             }
             (Op::Record(_), Some(class)) => format!("the new {class}"),
             (
@@ -233,7 +260,7 @@ impl Speaker<'_> {
                 .filter(|class| class.to_ascii_lowercase().contains(kind) || kind != "event"),
         };
         let is_variety = |part: &&Term| {
-            part.as_text().is_some_and(|text| text.len() < 24 && !text.contains(' '))
+            part.as_text().is_some_and(|text| text.len() < 40 && !text.contains(' '))
         };
         let variety = thing
             .parts
@@ -243,12 +270,17 @@ impl Speaker<'_> {
                 part.parts.first().filter(|_| matches!(part.op, Op::Named(_))).unwrap_or(part)
             })
             .find(is_variety);
-        match (name.filter(|name| !name.eq_ignore_ascii_case("events")), variety) {
+        let is_envelope = |name: &str| {
+            ["event", "events", "message", "job", "task"]
+                .contains(&name.to_ascii_lowercase().as_str())
+        };
+        match (name.filter(|name| !is_envelope(name) || thing.is_constant()), variety) {
+            (None, Some(variety)) => format!("the {kind} {}", self.noun(variety)),
             (Some(name), Some(variety)) => {
                 format!("the {kind} {} ({})", words::code(name), self.noun(variety))
             }
             (Some(name), None) => format!("the {kind} {}", words::code(name)),
-            (None, _) if self.noun(thing).contains(kind) => self.noun(thing),
+            (None, _) if name.is_none() && self.noun(thing).contains(kind) => self.noun(thing),
             (None, _) => words::indefinite(kind),
         }
     }

@@ -50,6 +50,8 @@ const ADJECTIVES: &[&str] = &[
     "ready",
     "sent",
     "staff",
+    "successful",
+    "terminal",
     "valid",
     "visible",
 ];
@@ -108,6 +110,13 @@ impl Speaker<'_> {
                 format!("{noun} is {}", if holds { "on" } else { "off" })
             }
             (Sort::Bool, _)
+                if noun.starts_with("the request's ")
+                    && noun.matches("'s ").count() == 1
+                    && is_adjective(&words::first_word(&noun["the request's ".len()..])) =>
+            {
+                format!("{} {}", be("the request", holds), &noun["the request's ".len()..])
+            }
+            (Sort::Bool, _)
                 if matches!(value.op, Op::Field(_) | Op::Param { .. })
                     && !noun.contains(" of ") =>
             {
@@ -117,6 +126,7 @@ impl Speaker<'_> {
             (Sort::Collection, _) => format!("{} empty", be(&subject, !holds)),
             (Sort::Number, true) => format!("{} zero", be(&subject, false)),
             (Sort::Number, false) => format!("{} missing or zero", be(&subject, true)),
+            (_, _) if noun.starts_with("the session's ") => self.present(value, holds),
             (_, true) => self.present(value, true),
             (_, false) if noun.starts_with("the setting") => format!("{noun} is off or not set"),
             (_, false) => format!("{} missing or empty", be(&subject, true)),
@@ -202,7 +212,7 @@ impl Speaker<'_> {
             };
             (verb == "can" && acts()
                 || verb == "is" && (args.len() == 1 || acts())
-                || verb == "has" && (args.len() == 2 || acts())
+                || verb == "has" && (args.len() == 2 || acts() || rest == "text")
                 || args.len() == 2 && matches!(verb, "starts" | "ends" | "equal"))
             .then(|| args.remove(0))
         });
@@ -237,13 +247,13 @@ impl Speaker<'_> {
             ("has", "") if subject == "the request" => {
                 format!("{objects} is {}given", if holds { "" } else { "not " })
             }
-            ("starts", "with") | ("startswith", "") | ("has", "prefix") => {
+            ("starts", "with" | "with ignore case") | ("startswith", "") | ("has", "prefix") => {
                 does("starts with", "start with")
             }
-            ("ends", "with") | ("endswith", "") | ("has", "suffix") => {
+            ("ends", "with" | "with ignore case") | ("endswith", "") | ("has", "suffix") => {
                 does("ends with", "end with")
             }
-            ("equals", "ignore case") | ("equal", "fold") => {
+            ("equals", "ignore case") | ("equal", "fold") | ("eq", "ignore ascii case") => {
                 format!("{} {objects}, ignoring case", be(&subject, holds))
             }
             ("matches", "") | ("match", "" | "string") | ("test", "") | ("is", "match")
@@ -265,12 +275,30 @@ impl Speaker<'_> {
                 let whom = objects.trim_end_matches("'s id").trim_end_matches("'s UUID");
                 format!("{} {start} {whom}", be(&subject, holds))
             }
+            ("is", quality)
+                if let Some(opposite) =
+                    quality.strip_prefix("not ").filter(|_| objects.is_empty()) =>
+            {
+                format!("{} {opposite}", be(&subject, !holds))
+            }
             ("is", quality) if !quality.is_empty() => format!(
                 "{} {}{}",
                 be(&subject, holds),
                 as_quality(quality),
                 with(if ends_in_preposition(quality) { " " } else { " for " })
             ),
+            ("has", "access" | "access to") if !objects.is_empty() => {
+                format!("{subject} has {}access to {objects}", if holds { "" } else { "no " })
+            }
+            ("has", thing)
+                if !thing.is_empty() && !objects.is_empty() && !objects.starts_with('`') =>
+            {
+                format!(
+                    "{subject} {} {thing}{}",
+                    if holds { "has" } else { "does not have" },
+                    with(if ends_in_preposition(thing) { " " } else { " for " })
+                )
+            }
             ("has", thing) if !thing.is_empty() && !objects.is_empty() => format!(
                 "{subject} {} the {thing} {objects}",
                 if holds { "has" } else { "does not have" }
@@ -422,7 +450,7 @@ fn unowned(name: &str, is_call: bool, holds: bool) -> Option<String> {
                 && is_call
                 && !is_verb(&words::first_word(thing)) =>
         {
-            format!("{} {quality}", be(&format!("the {thing}"), holds))
+            format!("{} {quality}", be(thing, holds))
         }
         (_, Some(_))
             if !is_call

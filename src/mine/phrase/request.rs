@@ -62,10 +62,26 @@ impl Speaker<'_> {
             return Some(setting(name));
         }
         let word = words::humanize(name);
-        let is_raw = is_raw_request(owner)
-            && (owner.label.name.as_deref() != Some("r")
-                || ["method", "header", "URL", "form", "body"].contains(&word.as_str()));
+        let is_own_request_type = owner.label.entity.is_some_and(|class| {
+            let names = [&self.program[class].name]
+                .into_iter()
+                .chain(self.program[class].bases.iter().filter_map(|base| base.last_name()));
+            names.into_iter().any(|name| {
+                name.ends_with("HttpRequest") || name == "RequestContext" || name == "Request"
+            })
+        });
+        let is_raw = is_own_request_type
+            || is_raw_request(owner)
+                && (owner.label.name.as_deref() != Some("r")
+                    || ["method", "header", "URL", "form", "body"].contains(&word.as_str()));
         let owner_noun = if is_raw { REQUEST.to_owned() } else { self.noun(owner) };
+        if let Some(path) = owner_noun
+            .strip_prefix("the setting `")
+            .and_then(|rest| rest.strip_suffix('`'))
+            .filter(|path| !path.contains(['`', '\\']))
+        {
+            return Some(setting(&format!("{path}.{name}")));
+        }
         let is_sent = matches!(
             owner.label.name.as_deref(),
             Some("cmd" | "command" | "dto" | "input" | "payload" | "body" | "data" | "args")
@@ -88,7 +104,18 @@ impl Speaker<'_> {
             (REQUEST, "header" | "headers") => HEADERS.to_owned(),
             (REQUEST, "session") if is_raw => "the session".to_owned(),
             (REQUEST, _) if is_raw => format!("the request's {word}"),
-            (REQUEST | "the vars" | "the query" | "the query args", _) => {
+            ("the headers", _) if owner.label.entity.is_some() => format!("the caller's {word}"),
+            ("the path", _) if !matches!(owner.root().op, Op::Param { .. }) || !self.is_request => {
+                return None;
+            }
+            (form, "cleaned data" | "validated data") if form.starts_with("the ") => {
+                REQUEST.to_owned()
+            }
+            (
+                REQUEST | "the vars" | "the query" | "the query args" | "the given values"
+                | "the kwargs" | "the path",
+                _,
+            ) => {
                 format!("the given {word}")
             }
             ("the context", _) => format!("the {word}"),
@@ -131,6 +158,9 @@ impl Speaker<'_> {
                     cookies if cookies.ends_with("cookies") => {
                         format!("the {} cookie", words::code(key))
                     }
+                    _ if matches!(&receiver.op, Op::Global(path, _) if path.ends_with("session")) => {
+                        format!("the session's {}", words::humanize(key))
+                    }
                     _ if callee.name.starts_with("Get")
                         && callee.name.len() > 3
                         && matches!(receiver.op, Op::Global(..)) =>
@@ -151,6 +181,13 @@ impl Speaker<'_> {
                 REQUEST.to_owned()
             }
             ("headers", None) if takes_nothing && is_on(REQUEST) => HEADERS.to_owned(),
+            ("method" | "uri" | "path", None) if call.parts.len() == 1 && is_on(REQUEST) => {
+                format!("the request's {}", words::humanize(&callee.name))
+            }
+            ("match_info", None) if is_on(REQUEST) => REQUEST.to_owned(),
+            ("get_all", Some(key)) if self.noun(receiver).ends_with("headers") => {
+                format!("the {} headers", words::code(key))
+            }
             ("current_user" | "get_current_user" | "get_principal", _) => CALLER.to_owned(),
             ("get_user_id" | "user_id" | "try_get_user_id" | "current_user_id", _)
                 if call.parts.len() > 1 && takes_nothing =>

@@ -2,6 +2,7 @@
 
 use super::Speaker;
 use crate::mine::term::{Op, Term};
+use crate::mine::vocabulary::is_upper_case;
 
 /// A predicate's body is said in place of its name up to this many clauses.
 const MOST_SPELLED: usize = 2;
@@ -87,10 +88,17 @@ fn is_implied(clause: &Term, all: &[Term]) -> bool {
     all.iter().filter(|other| *other != clause).any(|other| {
         let (fact, is_so) = other.literal();
         match (&fact.op, is_so) {
+            (Op::Any, _) if test.op == Op::Is && !holds => fact.parts.iter().all(|case| is_implied(clause, std::slice::from_ref(case))),
             (Op::Is | Op::Equal, true) if test.op == Op::Is && !holds => {
                 fact.parts[0] == *subject && matches!(fact.parts[1].op, Op::Symbol(..))
             }
+            // Two names for values are taken to be two values.
+            (Op::Equal, true) if test.op == Op::Equal && !holds => {
+                let is_name = |value: &Term| matches!(&value.op, Op::Global(name, _) | Op::Field(name) if name.rsplit('.').next().is_some_and(is_upper_case));
+                fact.parts[0] == *subject && is_name(&fact.parts[1]) && is_name(&test.parts[1])
+            }
             _ if !says_present => false,
+            (Op::Any, _) => fact.parts.iter().all(|case| is_implied(clause, std::slice::from_ref(case))),
             (Op::Truthy, true) | (Op::Empty, false) if fact.parts[0] == *subject => {
                 test.op == Op::IsSet
             }
@@ -121,24 +129,46 @@ fn is_covered(clause: &Term, any: &[Term]) -> bool {
 }
 
 /// Joins clauses, and says a subject that several of them in a row share only once.
-pub(super) fn joined(clauses: Vec<String>, conjunction: &str) -> String {
-    let mut subject = String::new();
-    let mut said: Vec<String> = Vec::new();
+pub(super) fn joined(mut clauses: Vec<String>, conjunction: &str) -> String {
+    clauses.dedup();
     let is_compound = |clause: &String| clause.contains(" or ") || clause.contains(" and ");
-    let is_nested = clauses.iter().any(is_compound);
-    for clause in clauses {
-        let own = subject_of(&clause).unwrap_or_default().to_owned();
-        let is_repeated = !own.is_empty() && own == subject;
-        said.push(if is_repeated { clause[own.len() + 1..].to_owned() } else { clause });
-        subject = own;
-    }
-    said.dedup();
-    match (is_nested, conjunction) {
-        (false, _) if said.len() > 2 => crate::words::list(&said, conjunction),
-        (false, _) => said.join(&format!(" {conjunction} ")),
+    let shares_subject = |first: &String, second: &String| {
+        subject_of(first).is_some() && subject_of(first) == subject_of(second)
+    };
+    let of_one_subject = |run: &[String]| {
+        let start = subject_of(&run[0]).map_or(0, |subject| subject.len() + 1);
+        let mut said: Vec<&str> = run.iter().map(|clause| &clause[start..]).collect();
+        // "is `A` or is `B`" is "is `A` or `B`".
+        let is_name = |rest: &&str| {
+            rest.starts_with("is `") && rest.matches('`').count() == 2 && rest.ends_with('`')
+        };
+        if conjunction == "or" && said.iter().all(is_name) {
+            said.iter_mut().skip(1).for_each(|rest| *rest = &rest["is ".len()..]);
+        }
+        let list = if run.iter().any(is_compound) {
+            said.join(&format!(", {conjunction} "))
+        } else {
+            crate::words::list(&said, conjunction)
+        };
+        format!("{}{list}", &run[0][..start])
+    };
+    let said: Vec<String> = clauses.chunk_by(shares_subject).map(of_one_subject).collect();
+    match (said.iter().any(|clause| is_compound(clause) || clause.contains(", ")), conjunction) {
+        (false, _) => crate::words::list(&said, conjunction),
         (true, "and") => said.join(", and "),
         (true, _) => said.join("; or "),
     }
+}
+
+/// Marks where alternatives start, unless they are all about one subject.
+pub(super) fn either(alternatives: &str) -> String {
+    let shares_subject =
+        [" or is ", " or are ", " or `"].iter().any(|joint| alternatives.contains(joint))
+            && !alternatives.contains(" or the ")
+            && !alternatives.contains(" or no ")
+            && !alternatives.contains("; or ")
+            && alternatives.starts_with("the ");
+    if shares_subject { alternatives.to_owned() } else { format!("either {alternatives}") }
 }
 
 fn subject_of(clause: &str) -> Option<&str> {
@@ -146,6 +176,8 @@ fn subject_of(clause: &str) -> Option<&str> {
     let is_simple = subject.starts_with("the ")
         && subject.matches('`').count().is_multiple_of(2)
         && !subject.contains(',')
-        && !rest.contains(" is ");
+        && !rest.contains(" is ")
+        && !rest.contains(" are ")
+        && !subject.contains(" whose ");
     is_simple.then_some(subject)
 }

@@ -49,6 +49,11 @@ pub fn operation_title(
     } else if trigger.is_none() && own.first().is_some_and(|first| first == "new") {
         own[0] = "create".to_owned();
     }
+    if trigger.is_none()
+        && let Some(title) = title_of_method(program, function, class, &own)
+    {
+        return words::capitalize(&words::join(&title));
+    }
     let is_hook = matches!(
         own.join("_").as_str(),
         "from_request_parts"
@@ -74,7 +79,34 @@ pub fn operation_title(
             .then(|| "update".to_owned()),
         );
     }
-    if own.len() > 1 && matches!(own[0].as_str(), "handle" | "perform") && is_verb(&own[1]) {
+    if let Some(Trigger::Route { method, path, .. }) = trigger {
+        // `delete_folder_post` only tells a second route for one operation apart.
+        let is_tag =
+            |word: &String| word.eq_ignore_ascii_case(method) && !path.contains(word.as_str());
+        let first = own.first().cloned();
+        own = first
+            .into_iter()
+            .chain(own.iter().skip(1).filter(|word| !is_tag(word)).cloned())
+            .collect();
+        if own.len() > 2 && own[1] == "one" {
+            own.remove(1);
+        }
+        if own.len() == 2 && own[0] == "get" && own[1] == "list" {
+            own = vec!["list".to_owned()];
+        }
+        if let (true, [object @ .., kind]) =
+            (own.iter().all(|word| HOLLOW_VERBS.contains(&word.as_str())), served.as_slice())
+            && !object.is_empty()
+            && matches!(kind.as_str(), "list" | "create" | "update" | "delete" | "detail")
+        {
+            let (verb, object) = (kind.replace("detail", "show"), words::join(object));
+            return words::capitalize(&format!(
+                "{verb} {}",
+                if kind == "list" { words::plural(&object) } else { object }
+            ));
+        }
+    }
+    if own.len() > 1 && own[0] == "handle" && is_verb(&own[1]) {
         own.remove(0);
     }
     let from_trigger = || trigger.map(title_of_trigger);
@@ -116,14 +148,16 @@ pub fn operation_title(
         [verb, rest @ ..]
             if is_verb(verb)
                 && rest.iter().all(|word| {
-                    matches!(word.as_str(), "all" | "one" | "by" | "id" | "many" | "single")
+                    matches!(word.as_str(), "all" | "one" | "by" | "id" | "many")
+                        || word == "item" && !served.is_empty() && !mentions_items(trigger)
                 }) =>
         {
             let object = Some(served.clone())
                 .filter(|served| !served.is_empty())
                 .or_else(|| trigger.and_then(resource_of))
                 .unwrap_or_default();
-            let object: Vec<String> = object.into_iter().filter(|word| word != verb).collect();
+            let object: Vec<String> =
+                object.into_iter().filter(|word| word != verb && word != "read").collect();
             let is_many = matches!(verb.as_str(), "list" | "search")
                 || rest.iter().any(|word| word == "all" || word == "many");
             let object = if is_many {
@@ -170,6 +204,59 @@ pub fn operation_title(
     words::capitalize(if title.is_empty() { "unnamed operation" } else { &title })
 }
 
+/// For a method whose name is a convention, and says nothing without its class.
+fn title_of_method(
+    program: &Program,
+    function: Option<DeclRef>,
+    class: Option<DeclRef>,
+    own: &[String],
+) -> Option<Vec<String>> {
+    let file = program[function?.file].source.path.rsplit('/').next()?.split('.').next()?;
+    let owner = class.map_or(file, |class| &program[class].name);
+    let thing = Some(served_words(owner))
+        .filter(|words| !words.is_empty())
+        .unwrap_or_else(|| type_words(owner));
+    let (verb, after) = match own.join("_").as_str() {
+        "from" | "try_from" | "from_str" => ("create", None),
+        "form_valid" => ("submit", Some("form")),
+        "form_invalid" => ("refuse", Some("form")),
+        only if HOLLOW_VERBS.contains(&only) && thing.first().is_some_and(|verb| is_verb(verb)) => {
+            return None;
+        }
+        "execute" | "run" | "call" | "invoke" | "perform" | "do" => ("run", None),
+        only if own.len() == 1
+            && is_verb(only)
+            && !COMPLETE.contains(&only)
+            && !thing.contains(&own[0]) =>
+        {
+            (own[0].as_str(), None)
+        }
+        _ if own.len() == 2 && own[0] == "from" && class.is_some() => {
+            return Some(
+                ["create".to_owned()].into_iter().chain(thing).chain(own.to_vec()).collect(),
+            );
+        }
+        _ => return None,
+    };
+    let thing = thing
+        .into_iter()
+        .filter(|word| !matches!(word.as_str(), "mod" | "index" | "lib" | "main" | "mixin"));
+    let thing = words::singular(&thing.collect::<Vec<_>>().join(" "));
+    let object = if verb == "list" { words::plural(&thing) } else { thing };
+    Some(
+        [verb]
+            .into_iter()
+            .chain(object.split_whitespace())
+            .chain(after)
+            .map(str::to_owned)
+            .collect(),
+    )
+}
+
+fn mentions_items(trigger: Option<&Trigger>) -> bool {
+    !matches!(trigger, Some(Trigger::Route { path, .. }) if !path.to_lowercase().contains("item"))
+}
+
 fn fixed_segments(path: &str) -> Vec<&str> {
     let is_version = |segment: &str| {
         segment.strip_prefix('v').is_some_and(|digits| digits.chars().all(|c| c.is_ascii_digit()))
@@ -178,7 +265,7 @@ fn fixed_segments(path: &str) -> Vec<&str> {
         .filter(|segment| {
             segment.contains(char::is_alphabetic)
                 && !segment.contains('{')
-                && *segment != "api"
+                && !matches!(*segment, "api" | "id")
                 && !is_version(segment)
         })
         .collect()
@@ -224,7 +311,12 @@ fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
         // Alone in a path, these are the thing and not the act.
         && !(before.is_empty() && matches!(&*last, "issue" | "report" | "request" | "review"));
     let owner = parent.filter(|_| {
-        path.contains(&format!("}}/{}", segments[segments.len() - 1])) || !words::is_plural(&last)
+        path.contains(&format!("}}/{}", segments[segments.len() - 1]))
+            || !words::is_plural(&last)
+            || matches!(
+                last.as_str(),
+                "properties" | "stats" | "types" | "values" | "fields" | "items" | "statistics"
+            )
     });
     let phrase = match (method, owner) {
         ("GET", Some(owner))

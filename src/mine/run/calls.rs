@@ -67,7 +67,7 @@ impl Runner<'_> {
 
     /// A macro of the project's that returns an error from the function that uses it.
     fn returning_macro(&self, node: NodeId) -> Option<DeclRef> {
-        let rule = self.world.dispatch.macro_rule(self.program, self.at(node))?;
+        let rule = self.program.macro_rule(self.at(node))?;
         self.world
             .summary_below(rule, self.level)?
             .rules
@@ -164,7 +164,15 @@ impl Runner<'_> {
                     && self.frames.len() < 8 =>
             {
                 let ran = self.run_closure(*closure, &call.args);
-                self.result(call.as_term(None), ran, self.go_results(*closure), true)
+                let is_certain = |raise: &Rule| {
+                    raise.conditions.len() <= self.path.len() && raise.each == self.each
+                };
+                let always_fails = ran.raises.iter().any(is_certain);
+                let result = self.result(call.as_term(None), ran, self.go_results(*closure), true);
+                if let Op::Attempt(attempt) = result.op {
+                    self.attempts[attempt as usize].always_fails = always_fails;
+                }
+                result
             }
             Op::Global(name, Some(decl)) if self.program[*decl].kind.is_callable() => {
                 (call.name, call.receiver) =
@@ -291,7 +299,9 @@ impl Runner<'_> {
             label: self.label_of(node),
         };
         let value = self.call_function(&call, getter);
-        if matches!(value.op, Op::Call(_)) {
+        if matches!(value.op, Op::Call(_))
+            || self.world.is_service_value(&value) && value.class().is_some()
+        {
             call.receiver.field(&call.name, call.label)
         } else {
             value
@@ -315,18 +325,17 @@ impl Runner<'_> {
         self.calls.push(opaque.clone());
         let effect = self.effect_of(call, Some(declared), summary);
         let first_rule = self.rules.len();
-        let mut ran = Ran { value: opaque.clone(), raises: Vec::new() };
-        match summary {
-            Some(summary) => ran = self.lift(call, callee, summary),
+        let ran = match summary {
+            Some(summary) => self.lift(call, callee, summary),
             None => {
                 if let Some(value) =
                     self.accessor(call).filter(|_| self.program[declared].body.is_none())
                 {
                     return value;
                 }
-                ran = self.run_callbacks(call, opaque.clone());
+                self.run_callbacks(call, opaque.clone())
             }
-        }
+        };
         if let Some(effect) = effect {
             self.emit_effect(effect, call, Some((callee, first_rule)));
         }
@@ -417,7 +426,10 @@ fn prepared_response(callee: &Term) -> Option<Term> {
 fn made_error(summary: &Summary, ran: &Ran, call: &Call) -> Option<Term> {
     let only_raises =
         summary.rules.iter().all(|rule| matches!(rule.outcome, Outcome::Raise { .. }));
-    if !(summary.exits.is_empty() && summary.returns_only_error && only_raises) {
+    // One that calls itself seems to have a way out.
+    let never_succeeds =
+        summary.exits.is_empty() || crate::mine::vocabulary::is_error_name(&call.name);
+    if !(never_succeeds && summary.returns_only_error && only_raises) {
         return None;
     }
     let errors: Vec<&Term> = ran.raises.iter().map(|raise| raise.outcome.terms()[0]).collect();

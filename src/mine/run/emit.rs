@@ -4,7 +4,8 @@
 use super::flow::is_success;
 use super::{Attempt, Flow, Runner};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
-use crate::mine::term::{Op, Rewriter, Term};
+use crate::mine::term::{Op, Rewriter, Sort, Term};
+use crate::mine::vocabulary::{is_absence_name, is_lookup_name};
 use crate::model::EvidenceKind;
 
 const MOST_RULES: usize = 300;
@@ -321,7 +322,26 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
     let singles_out = handler
         .active()
         .any(|term| !is_denial(term) && term.contains(|part| part.op == Op::Caught(attempt)));
-    if singles_out && handler.via.is_some() {
+    let says_absent = |term: &Term| {
+        term.op == Op::Equal
+            && crate::mine::phrase::error_name(&term.parts[1])
+                .is_some_and(|name| is_absence_name(&name))
+    };
+    let (finds_one, parses) = match &subject.op {
+        Op::Call(callee) => (
+            is_lookup_name(&callee.name) && subject.label.sort == Sort::Object,
+            super::is_parser(&callee.name),
+        ),
+        _ => (false, false),
+    };
+    let sorts_errors =
+        handler.active().any(|term| term.contains(|part| part.op == Op::Caught(attempt)));
+    let is_its_own = if singles_out {
+        finds_one && handler.active().any(says_absent)
+    } else {
+        parses || !sorts_errors
+    };
+    if handler.via.is_some() && !is_its_own {
         return None;
     }
     if !singles_out {

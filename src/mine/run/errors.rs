@@ -181,8 +181,8 @@ impl Runner<'_> {
                     Term::choice([(cause.is_set(), wrapped)], Term::null())
                 }
             }
-            ("New" | "Errorf", Some(_)) if matches!(owner, "errors" | "fmt" | "xerrors") => {
-                Term::error("error", vec![Term::template(call.args.clone())])
+            ("New" | "Errorf", Some(format)) if matches!(owner, "errors" | "fmt" | "xerrors") => {
+                Term::error("error", vec![Term::formatted(format, &call.args[1..])])
             }
             ("anyhow" | "eyre" | "format_err", Some(message)) => {
                 if message.is_error() {

@@ -61,7 +61,6 @@ const CONVERSIONS: &[&str] = &[
     "BigInt",
     "Decimal",
     "BigDecimal",
-    "bool",
     "byte",
     "float",
     "float32",
@@ -74,7 +73,6 @@ const CONVERSIONS: &[&str] = &[
     "uint",
     "uint32",
     "uint64",
-    "Boolean",
     "Date",
     "cast",
 ];
@@ -255,8 +253,16 @@ impl Runner<'_> {
 
     /// `getX()` and `setX(…)` with no body in sight stand for the field.
     pub(super) fn accessor(&mut self, call: &Call) -> Option<Term> {
+        let is_declared_field = matches!(self.program.meaning(self.at(call.node)), crate::link::Meaning::Decl(decl) if self.program[*decl].kind == ir::DeclKind::Field);
+        let runs_query = matches!(call.receiver.op, Op::Call(_))
+            && ["getOne", "getMany", "getCount", "getRaw", "getResult", "getSingle"]
+                .iter()
+                .any(|start| call.name.starts_with(start));
         if matches!(call.receiver.op, Op::Null | Op::Global(..))
-            || self.world.is_service_value(&call.receiver) && call.receiver.op != Op::This
+            || runs_query
+            || self.world.is_service_value(&call.receiver)
+                && call.receiver.op != Op::This
+                && !is_declared_field
         {
             return None;
         }
@@ -267,7 +273,6 @@ impl Runner<'_> {
                 .filter(|rest| rest.starts_with(char::is_uppercase))?;
             Some(Name::from(rest[..1].to_lowercase() + rest.get(1..)?))
         };
-        let is_declared_field = matches!(self.program.meaning(self.at(call.node)), crate::link::Meaning::Decl(decl) if self.program[*decl].kind == ir::DeclKind::Field);
         match call.args.as_slice() {
             [] => {
                 let name = field("get")
@@ -341,12 +346,11 @@ impl Runner<'_> {
                 }
             }
             ("Sprintf" | "format" | "Sprint", [_, ..]) if is_free => {
-                Term::template(call.args.clone())
+                Term::formatted(&call.args[0], &call.args[1..])
             }
-            ("format" | "formatted", _) if receiver.as_text().is_some() => Term::new(
-                Op::Template,
-                [receiver.clone()].into_iter().chain(call.args.clone()).collect(),
-            ),
+            ("format" | "formatted", _) if receiver.as_text().is_some() => {
+                Term::formatted(receiver, &call.args)
+            }
             ("_" | "gettext" | "gettext_lazy" | "_l" | "lazy_gettext", [text, ..]) => text.clone(),
             ("asList" | "of" | "singletonList" | "singleton", items) if is_free => Term::labelled(
                 Op::List,
@@ -399,6 +403,7 @@ impl Runner<'_> {
             {
                 Term::labelled(Op::Quoted(self.at(call.node)), Vec::new(), call.label.clone())
             }
+            ("bool" | "Boolean", [value]) if receiver.op == Op::Null => value.truthy(),
             ("int" | "float", [value]) if receiver.op == Op::Null => {
                 self.calls.push(call.as_term(None));
                 value.clone()
@@ -440,7 +445,7 @@ impl Runner<'_> {
                         receiver.op,
                         Op::Field(_) | Op::Arithmetic(_) | Op::Varying(_) | Op::Number(_)
                     )
-                    && call.path.contains("Big") =>
+                    && !call.path.starts_with("java.util") =>
             {
                 compute(BinaryOp::Add, other)
             }

@@ -154,8 +154,9 @@ impl Runner<'_> {
             .value
             .as_ref()
             .filter(|value| !self.hides_its_workings(callee, summary, value))
-            .map(|value| self.inlined(bind(value), call, &opaque))
-            .map(|value| named_condition(value, &opaque, summary));
+            .map(|value| {
+                named_condition(self.inlined(bind(value), call, &opaque), &opaque, summary)
+            });
         Ran { value: called_back.or(value).unwrap_or(opaque), raises }
     }
 
@@ -207,6 +208,9 @@ impl Runner<'_> {
             self.program.class_of(callee).is_some_and(|class| self.world.is_store(class));
         let uses_callback =
             summary.rules.iter().any(|rule| matches!(rule.outcome, Outcome::Invoke { .. }));
+        if value.is_schema() {
+            return false;
+        }
         let only_reads = summary.rules.iter().all(|rule| !rule.outcome.is_rejection());
         let result = self.world.label(&self.program.type_of_decl(callee));
         let is_search = result.entity.is_some()
@@ -269,9 +273,10 @@ impl Runner<'_> {
         let is_structure = matches!(
             value.op,
             Op::Record(_) | Op::Response | Op::Tuple | Op::Wrapped | Op::Sentinel(_)
-        ) || value.op == Op::Choice
-            && value.size < 200
-            && value.cases().all(|case| case.op == Op::Tuple);
+        ) || value.is_schema()
+            || value.op == Op::Choice
+                && value.size < 200
+                && value.cases().all(|case| case.op == Op::Tuple);
         let is_too_deep =
             value.is_condition() && value.clause_count() > 4 || value.size > 90 + opaque.size;
         let is_thing = |case: &&Term| {
@@ -322,6 +327,13 @@ fn named_condition(value: Term, call: &Term, callee: &Summary) -> Term {
     let is_own_call = |part: &Term| {
         matches!(part.op, Op::Call(_) | Op::Index | Op::Predicate)
             && !call.contains(|given| given == part)
+    };
+    // A Python predicate may fall off its end, or give a value that is only tested for truth.
+    let is_named_so = matches!(&call.op, Op::Call(called) if matches!(crate::words::first_word(&called.name).as_str(), "is" | "has" | "can"));
+    let value = if is_named_so && value.op == Op::Choice && value.cases().any(Term::is_condition) {
+        value.truthy()
+    } else {
+        value
     };
     let reports_failure =
         value.holds_attempt() || value.holds_failure() && !callee.rules.is_empty();

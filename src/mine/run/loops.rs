@@ -139,6 +139,7 @@ impl Runner<'_> {
     ) {
         let mut tests = Vec::new();
         let fork = self.new_fork();
+        let mut is_untold = false;
         for at in first_exit..self.exits.len() {
             let is_inner =
                 |condition: &Condition| condition.fork.is_some_and(|fork| fork >= first_fork);
@@ -151,11 +152,17 @@ impl Runner<'_> {
                     .map(|condition| condition.term),
             );
             let test = over.map_or_else(|| test.clone(), |over| Term::exists(over, &test));
+            is_untold |= test.contains(|part| part.op == Op::Fails)
+                || test.as_bool().is_some() && over.is_none();
             outer.push(Condition { fork: Some(fork), ..Condition::new(test.clone()) });
             self.exits[at].conditions = outer;
             tests.extend(Some(test).filter(|test| {
                 !test.contains(|part| part.op == Op::Fails) && test.as_bool().is_none()
             }));
+        }
+        if is_untold && over.is_none() {
+            // What follows a loop of retries happens only if every one of them came to nothing.
+            tests.push(Term::new(Op::Fails, vec![Term::global("every attempt")]).not());
         }
         if !tests.is_empty() {
             let after = self.new_fork();

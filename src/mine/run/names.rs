@@ -2,9 +2,9 @@
 
 use super::{Runner, Slot};
 use crate::ir::{DeclKind, Language, LocalId, Name, NodeId, Origin, TypeRef};
-use crate::link::{DeclRef, Meaning};
+use crate::link::{DeclRef, Meaning, Type};
 use crate::mine::term::{Label, Op, Sort, Term};
-use crate::mine::vocabulary::{is_error_name, is_upper_case};
+use crate::mine::vocabulary::{is_error_name, is_plumbing_name, is_upper_case};
 use crate::mine::world::is_go_error;
 
 impl Runner<'_> {
@@ -213,7 +213,7 @@ impl Runner<'_> {
     pub(super) fn labelled_as(&self, local: LocalId, value: Term) -> Term {
         let mut label = self.world.label(self.program.type_of_local(self.file, local));
         let name = &self.facts[local].name;
-        label.name = (!name.is_empty()).then(|| name.clone());
+        label.name = (!name.is_empty()).then(|| self.telling_name(local));
         if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() {
             return value.relabel(|own| own.name = label.name.clone()).inheriting(&label);
         }
@@ -228,6 +228,18 @@ impl Runner<'_> {
                 .inheriting(&label);
         }
         value.inheriting(&label)
+    }
+
+    /// A local's name, or for `cm: CommandMessage` the last word of its outside type.
+    fn telling_name(&self, local: LocalId) -> Name {
+        let name = &self.facts[local].name;
+        let is_initials = name.len() == 2
+            && !is_plumbing_name(name)
+            && !matches!(name.as_str(), "id" | "ip" | "ok" | "ex");
+        match self.program.type_of_local(self.file, local) {
+            Type::External(path, _) if is_initials => crate::words::last_word(path).into(),
+            _ => name.clone(),
+        }
     }
 
     pub(super) fn varying(

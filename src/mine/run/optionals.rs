@@ -91,6 +91,11 @@ impl Runner<'_> {
             ("Err", Some(error)) if is_free => {
                 self.fails_when(Term::bool(true), error.clone(), Term::null(), call)
             }
+            // How a Rocket request guard answers.
+            ("Success", Some(value)) if call.owner_name() == "Outcome" => value.clone(),
+            ("Error" | "Failure", Some(error)) if call.owner_name() == "Outcome" => {
+                self.fails_when(Term::bool(true), error.clone(), Term::null(), call)
+            }
             ("of" | "ofNullable" | "resolve" | "just" | "completedFuture", Some(value))
                 if is_free =>
             {

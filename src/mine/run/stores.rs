@@ -210,7 +210,10 @@ impl Runner<'_> {
                     words.concat().len() > 2 && !words.iter().all(|word| is_store_word(word))
                 })
             })?;
-            Some(Term::global(words::singular(&names.join("_"))))
+            let holds_entries = matches!(names.last()?.as_str(), "queue" | "cache" | "index");
+            Some(Term::global(
+                words::singular(&names.join("_")) + if holds_entries { "_entry" } else { "" },
+            ))
         };
         let named_in_chain = || receiver.find(&mut |link| class_named(link));
         let is_related = matches!(receiver.op, Op::Field(_))

@@ -93,6 +93,7 @@ impl Runner<'_> {
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
         has(&["hash", "hashpw", "encrypt", "normalize", "normalise", "slugify"])
             && !has(&["compare", "verify", "check", "map", "set", "code"])
+            && self.facts.call(call).is_some_and(|syntax| !syntax.args.is_empty() || !has(&["get"]))
             || has(&["password"])
                 && has(&["create", "encode", "make", "generate"])
                 && !has(&["token", "email", "reset"])

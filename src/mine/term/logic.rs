@@ -214,7 +214,7 @@ impl Term {
     pub fn is_schema(&self) -> bool {
         let is_library =
             |path: &str| ["zod", "joi", "yup"].iter().any(|name| path.starts_with(name));
-        matches!(self.op, Op::Call(_))
+        (matches!(self.op, Op::Call(_)) || self.holds_unfollowed())
             && matches!(&self.root().op, Op::Global(path, None) if is_library(path))
     }
 

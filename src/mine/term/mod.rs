@@ -240,7 +240,8 @@ impl Term {
         if let Op::Named(name) = &self.op {
             return Term::named(name.clone(), self.parts[0].hollow());
         }
-        let op = Op::Global(self.label.name.clone().unwrap_or_else(|| "value".into()), None);
+        let name = if self.is_schema() { Some("zod".into()) } else { self.label.name.clone() };
+        let op = Op::Global(name.unwrap_or_else(|| "value".into()), None);
         let (label, identity) = (self.label.clone(), self.identity);
         Term(Arc::new(Data {
             op,

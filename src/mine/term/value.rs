@@ -119,10 +119,12 @@ impl Term {
     pub fn arithmetic(op: BinaryOp, left: &Term, right: &Term) -> Term {
         use BinaryOp::*;
         match (op, &left.op, &right.op) {
-            (Add, Op::Text(_) | Op::Template, _)
-            | (Add, _, Op::Text(_) | Op::Template)
-            | (Remainder, Op::Text(_), _) => {
+            (Add, Op::Text(_) | Op::Template, _) | (Add, _, Op::Text(_) | Op::Template) => {
                 return Term::template(vec![left.clone(), right.clone()]);
+            }
+            (Remainder, Op::Text(_), Op::Tuple) => return Term::formatted(left, &right.parts),
+            (Remainder, Op::Text(_), _) => {
+                return Term::formatted(left, std::slice::from_ref(right));
             }
             (Multiply, Op::Duration(millis), Op::Number(times))
             | (Multiply, Op::Number(times), Op::Duration(millis)) => {
@@ -149,6 +151,20 @@ impl Term {
         folded.map_or_else(
             || Term::new(Op::Arithmetic(op), vec![left.clone(), right.clone()]),
             Term::number,
+        )
+    }
+
+    /// A format string with its placeholders filled in order.
+    pub fn formatted(format: &Term, values: &[Term]) -> Term {
+        let pieces = format.as_text().map(|text| crate::words::between_placeholders(text));
+        let Some(pieces) = pieces.filter(|pieces| pieces.len() == values.len() + 1) else {
+            return Term::new(Op::Template, [format].into_iter().chain(values).cloned().collect());
+        };
+        let filled =
+            pieces.iter().zip(values).flat_map(|(text, value)| [Term::text(*text), value.clone()]);
+        let filled = filled.chain([Term::text(pieces[values.len()])]);
+        Term::template(
+            filled.filter(|part| part.as_text().is_none_or(|text| !text.is_empty())).collect(),
         )
     }
 
