@@ -71,16 +71,14 @@ pub fn part_of(program: &Program, class: DeclRef, is_stored: bool) -> Part {
         )
     });
     // Alone, `Application`, `Client` or `Store` is as often a thing of the domain.
-    let is_named_as_service =
-        (is_service_word(last) || last.ends_with("api")) && !(words.len() == 1 && has_id);
+    let is_named_as_service = (is_service_word(last)
+        || last.ends_with("api")
+        || words.len() > 1 && words[0] == "repository" && !has_id && !is_in_models(program, class))
+        && !(words.len() == 1 && has_id);
     let is_enum = program[class].bases.iter().any(|base| {
         base.last_name().is_some_and(|name| name.ends_with("Enum") || name.ends_with("Choices"))
     });
-    let is_in_domain = program[class.file]
-        .source
-        .path
-        .split(['/', '.'])
-        .any(|part| matches!(part, "domain" | "entities" | "entity" | "models" | "model"));
+    let is_in_domain = is_in_models(program, class);
     match () {
         _ if is_stored => Part::Entity,
         _ if is_named_as_service && words.iter().any(|word| is_store_word(word)) => Part::Store,
@@ -91,6 +89,11 @@ pub fn part_of(program: &Program, class: DeclRef, is_stored: bool) -> Part {
         }
         _ => Part::Other,
     }
+}
+
+fn is_in_models(program: &Program, class: DeclRef) -> bool {
+    let mut parts = program[class.file].source.path.split(['/', '.']);
+    parts.any(|part| matches!(part, "domain" | "entities" | "entity" | "models" | "model"))
 }
 
 pub fn code_prefixes(models: &FxHashMap<String, String>) -> Vec<String> {

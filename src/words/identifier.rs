@@ -79,6 +79,9 @@ pub fn join(words: &[impl AsRef<str>]) -> String {
 fn spell(word: &str) -> String {
     let expanded = match word {
         "pk" => "id",
+        "krate" => "crate",
+        "klass" | "clazz" => "class",
+        "typ" => "type",
         "qty" => "quantity",
         "cnt" => "count",
         "msg" => "message",

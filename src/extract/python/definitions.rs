@@ -57,8 +57,12 @@ impl<'a> Lowering<'a, '_> {
         flags.is_static = is_marked(decorators, &["staticmethod", "classmethod"]);
         flags.is_property = is_marked(decorators, &PROPERTIES);
         let mut parameters = part.children_of("parameters").peekable();
+        // Pydantic hands a validator its class only if it asks for it.
+        let takes_only_values = is_marked(decorators, &["field_validator", "validator"])
+            && parameters.peek().is_some_and(|first| !matches!(first.text(), "cls" | "self"));
         let has_receiver = matches!(kind, DeclKind::Method | DeclKind::Constructor)
-            && !is_marked(decorators, &["staticmethod"]);
+            && !is_marked(decorators, &["staticmethod"])
+            && !takes_only_values;
         let receiver = parameters.next_if(|first| has_receiver && !first.text().starts_with('*'));
         let receiver =
             receiver.map_or(self.frame.receiver, |part| part.first().unwrap_or(part).text());

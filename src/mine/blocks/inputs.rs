@@ -1,6 +1,7 @@
 //! Rules that apply before a handler runs: declared validation, and middleware that is no gate.
 
 use crate::entry::{Entry, EntryPoints, Middleware, Trigger};
+use crate::ir::{NodeId, NodeKind};
 use crate::link::DeclRef;
 use crate::mine::declared::{self, Check};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
@@ -216,11 +217,7 @@ fn of_parameters(world: &World, entry: &Entry, handler: DeclRef) -> Vec<Rule> {
         false => Outcome::Raise { error: framework_error(class, status), channel: Channel::Thrown },
     };
     let site = Site { file: handler.file, line: line.unwrap_or(program[handler].line) };
-    let by_hooks = hooks
-        .into_iter()
-        .filter_map(|hook| world.summary(hook))
-        .flat_map(|summary| &summary.rules)
-        .filter(|rule| rule.outcome.is_rejection());
+    let by_hooks = hooks.into_iter().flat_map(|hook| rejections_by_validator(world, hook));
     let by_hooks = by_hooks.map(|rule| {
         let message = rule
             .outcome
@@ -238,9 +235,28 @@ fn of_parameters(world: &World, entry: &Entry, handler: DeclRef) -> Vec<Rule> {
                 error.clone()
             }
         });
-        Rule { outcome, ..rule.clone() }
+        Rule { outcome, ..rule }
     });
     invalid(&checks, outcome.clone(), site, handler).into_iter().chain(by_hooks).collect()
+}
+
+/// A validator's rejections, with its value called by the field that it is for.
+fn rejections_by_validator(world: &World, hook: DeclRef) -> Vec<Rule> {
+    let facts = &world.program[hook.file].facts;
+    let text_of = |node: NodeId| {
+        if let NodeKind::Text(text) = &facts[node].kind { Some(text.as_str()) } else { None }
+    };
+    let marks = world.program[hook].annotations.iter().filter_map(|mark| facts.call(*mark));
+    let fields: Vec<&str> = marks.flat_map(|mark| mark.positional()).filter_map(text_of).collect();
+    let mut rewriter = Rewriter::of_params(|term| {
+        let is_value = term.op == Op::Param { function: hook, index: 0 } && !fields.is_empty();
+        is_value.then(|| term.relabel(|label| label.name = Some(fields.join("_or_").into())))
+    });
+    let rules = world.summary(hook).into_iter().flat_map(|summary| &summary.rules);
+    rules
+        .filter(|rule| rule.outcome.is_rejection())
+        .filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term)))
+        .collect()
 }
 
 /// An error that the framework raises and, unless a handler takes it, answers with `status`.

@@ -14,6 +14,9 @@ use crate::words;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// A rule of no operation with more clauses than this is an algorithm's step.
+const MOST_CLAUSES: usize = 5;
+
 pub fn add<'e>(
     world: &World,
     entries: &'e EntryPoints,
@@ -70,7 +73,13 @@ pub fn add<'e>(
     }
     chosen.sort_by_key(|(function, _)| *function);
     let made = chosen.par_iter().map(|(function, summary)| {
-        operation::of_function(world, *function, summary, contexts.get(function).copied())
+        let is_whole = gates.contains(function) || referred.contains(function);
+        let is_told = |judge: &Scenarios, rule: &Rule| {
+            is_whole
+                || speaks_of_domain(judge, *function, rule)
+                || rule.depth == 0 && rule.outcome.is_rejection()
+        };
+        operation::of_function(world, *function, summary, contexts.get(function).copied(), is_told)
     });
     let mut made: Vec<Draft> = made.filter(|draft| !draft.block.scenarios.is_empty()).collect();
     for draft in made
@@ -183,6 +192,16 @@ fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
     {
         return false;
     }
+    let is_stored =
+        |part: &Term| part.label.entity.is_some_and(|class| world.stored.contains(&class));
+    let is_tangled = when.clause_count() > MOST_CLAUSES || judge.speaker.is_obscure(&when);
+    if is_tangled
+        && !when.contains(is_stored)
+        && (!rule.outcome.is_rejection() || judge.status_of(rule).is_none())
+        && world.program[function.file].source.language != Language::Python
+    {
+        return false;
+    }
     let is_machinery = |part: &Term| match &part.op {
         Op::Is | Op::Fails | Op::Failure | Op::Item(_) | Op::Index => true,
         Op::Call(callee) => callee.decl.is_none() && judge.speaker.is_obscure(part),
@@ -204,6 +223,7 @@ fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
             (is_domain(&effect.thing) || is_named_thing(&effect.thing) || !effect.kind.is_write())
                 && (is_domain(&when) || !when.contains(is_machinery))
         }
+        Outcome::Set { value, .. } => !matches!(value.op, Op::Record(_)),
         _ => true,
     }
 }
@@ -249,7 +269,14 @@ fn is_new_calculation(
         "fmt",
     ]
     .contains(&name.as_str());
+    let only_translates = matches!(
+        words::first_word(&world.program[function].name).as_str(),
+        "map" | "convert" | "to" | "from" | "into"
+    ) && !terms
+        .iter()
+        .any(|term| term.contains(|part| matches!(part.op, Op::Arithmetic(_) | Op::Less { .. })));
     !is_protocol
+        && !only_translates
         && terms.iter().any(|term| term.contains(is_domain))
         && terms.iter().all(|term| {
             term.size <= 60

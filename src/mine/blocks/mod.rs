@@ -11,6 +11,7 @@ mod leftovers;
 mod machines;
 mod operation;
 mod rejections;
+mod relevance;
 mod results;
 mod scenarios;
 mod uncertainties;

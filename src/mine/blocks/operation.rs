@@ -74,6 +74,7 @@ pub fn of_function<'e>(
     function: DeclRef,
     summary: &Summary,
     context: Option<&'e Entry>,
+    is_told: impl Fn(&Scenarios, &Rule) -> bool,
 ) -> Draft<'e> {
     let (program, named) = (world.program, named_owner(world.program, function));
     let mut scenarios = Scenarios::new(
@@ -84,7 +85,9 @@ pub fn of_function<'e>(
     );
     scenarios.is_entry = false;
     scenarios.speaker.factory = Some(named).filter(|named| *named != function);
-    scenarios.add_rules(&summary.rules, &summary.exits);
+    let rules: Vec<Rule> =
+        summary.rules.iter().filter(|rule| is_told(&scenarios, rule)).cloned().collect();
+    scenarios.add_rules(&rules, &summary.exits);
     let mut draft = draft(
         world,
         scenarios,

@@ -106,12 +106,33 @@ fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<S
         !scenarios.world.is_service(*class)
             && program[*class].kind.is_type()
             && program[*class].generics.is_empty()
+            && !is_envelope(&program[*class].name)
     })?;
     Some(format!(
         "{} {}",
         if label.sort == Sort::Collection { "a list of" } else { "the" },
         words::code(&program[class].name)
     ))
+}
+
+/// A type that any answer is wrapped in.
+fn is_envelope(name: &str) -> bool {
+    words::split(name).iter().all(|word| {
+        matches!(
+            word.as_str(),
+            "api"
+                | "base"
+                | "common"
+                | "data"
+                | "generic"
+                | "ok"
+                | "resp"
+                | "response"
+                | "result"
+                | "wrap"
+                | "wrapper"
+        )
+    })
 }
 
 struct Response<'r> {

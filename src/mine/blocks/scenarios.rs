@@ -99,7 +99,7 @@ impl<'w> Scenarios<'w> {
         let rules: Vec<Rule> = rules
             .iter()
             .filter(|rule| {
-                self.is_printed(rule) && !is_blanket(rule) && !is_of_passing_object(rule, rules)
+                self.is_printed(rule) && !is_blanket(rule) && !self.is_never_stored(rule, rules)
             })
             .cloned()
             .collect();
@@ -430,19 +430,6 @@ impl<'w> Scenarios<'w> {
         }
         (scenarios, self.rules, self.covers)
     }
-}
-
-/// The first state of an object that is made deep down, as a copy or a view, and never stored.
-fn is_of_passing_object(rule: &Rule, all: &[Rule]) -> bool {
-    let Outcome::Set { role: SetRole::InitialState, target, .. } = &rule.outcome else {
-        return false;
-    };
-    let stores_it = |other: &Rule| {
-        matches!(&other.outcome, Outcome::Effect(effect)
-        if matches!(effect.kind, EffectKind::Create | EffectKind::Save)
-            && effect.thing.label.entity.is_none_or(|class| Some(class) == target.parts[0].label.entity))
-    };
-    rule.depth >= 2 && !all.iter().any(stores_it)
 }
 
 /// The collection of an element that a condition speaks of without saying which.

@@ -36,6 +36,11 @@ impl Speaker<'_> {
             }
             Op::Item(position) => *position > 0 && !self.is_lookup(&term.parts[0]) || in_parts(),
             Op::Call(callee) if callee.decl.is_some() || self.is_lookup(term) => false,
+            Op::Call(_)
+                if term.parts.len() == 1 && !self.world.is_service_value(&term.parts[0]) =>
+            {
+                in_parts()
+            }
             Op::Call(callee) => !has_phrase(callee) || in_parts(),
             Op::Arithmetic(op) if super::result::bit_operator(*op).is_some() => true,
             _ => in_parts(),

@@ -1,7 +1,8 @@
 //! Conditions as clauses.
 
+use super::join::{either, joined};
 use super::noun::REQUEST;
-use super::simplify::{either, joined};
+
 use super::{Speaker, be, without_article};
 use crate::mine::term::{Op, Sort, Term};
 use crate::words;
@@ -19,22 +20,30 @@ impl Speaker<'_> {
                     failures.iter().rfind(|part| part.op != Op::Fails).or(failures.last());
                 self.clause(&Term::all(others.into_iter().chain(narrowest.copied()).cloned()))
             }
-            Op::All | Op::Any => {
-                let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
-                let said = |part: &&Term| match part.op {
-                    Op::Any if parts.len() > 1 => either(&self.clause(part)),
-                    Op::All if self.telling_parts(part).len() > 1 => {
-                        format!("both {}", self.clause(part))
-                    }
-                    _ => self.clause(part),
-                };
-                joined(parts.iter().map(said).collect(), if is_all { "and" } else { "or" })
-            }
+            Op::All => joined(self.said_parts(condition), "and"),
+            Op::Any => joined(self.said_parts(condition), "or"),
             _ => {
                 let (test, holds) = condition.literal();
                 self.test(test, holds)
             }
         }
+    }
+
+    fn said_parts(&self, condition: &Term) -> Vec<String> {
+        let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
+        let said = |part: &&Term| match part.op {
+            Op::Any if parts.len() > 1 => either(self.said_parts(part)),
+            Op::Stated { ref words, .. }
+                if parts.len() > 1 && is_all && words.contains("; or ") =>
+            {
+                format!("either {words}")
+            }
+            Op::All if self.telling_parts(part).len() > 1 => {
+                format!("both {}", self.clause(part))
+            }
+            _ => self.clause(part),
+        };
+        parts.iter().map(said).collect()
     }
 
     fn test(&self, test: &Term, holds: bool) -> String {
@@ -68,6 +77,7 @@ impl Speaker<'_> {
     /// That some element passes a test, or that none does.
     pub fn for_some(&self, collection: &Term, test: &Term, holds: bool) -> String {
         let (among, said) = (self.noun(collection), self.clause(test));
+        let among = if among == REQUEST { "the given items".to_owned() } else { among };
         let element = test.find(&mut |part| {
             (part.op == Op::Element && part.parts[0] == *collection).then(|| self.noun(part))
         });
@@ -233,7 +243,25 @@ impl Speaker<'_> {
         if let Some(said) = self.pattern_test(value, holds) {
             return said;
         }
-        let noun = self.noun(value);
+        if let (Op::Call(callee), [text, part]) = (&value.op, value.parts.as_slice())
+            && let Some((does, does_not)) = match callee.name.as_str() {
+                "strip_prefix" => Some(("starts with", "does not start with")),
+                "strip_suffix" => Some(("ends with", "does not end with")),
+                "split_once" | "rsplit_once" => Some(("contains", "does not contain")),
+                _ => None,
+            }
+        {
+            return format!(
+                "{} {} {}",
+                self.noun(text),
+                if holds { does } else { does_not },
+                self.noun(part)
+            );
+        }
+        let noun = match (self.noun(value), &value.label.name) {
+            (noun, Some(name)) if noun == REQUEST => format!("the given {}", words::humanize(name)),
+            (noun, _) => noun,
+        };
         match () {
             _ if noun == "the caller" => {
                 format!("the caller is {}", if holds { "signed in" } else { "not signed in" })

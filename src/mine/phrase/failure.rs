@@ -56,7 +56,14 @@ impl Speaker<'_> {
         }
         let verb = if holds { "fails" } else { "does not fail" };
         let step = match &subject.op {
-            Op::Call(callee) if matches!(callee.name.as_str(), "int" | "float") => {
+            Op::Call(callee)
+                if self.expected_format(&subject, callee).is_some()
+                    && names.iter().all(|name| {
+                        ["Value", "Validation", "Format", "Parse", "Decode", "Type"]
+                            .iter()
+                            .any(|word| name.contains(word))
+                    }) =>
+            {
                 return self.fails(&subject, holds);
             }
             Op::Call(callee) => self.doing(&subject, callee),
@@ -94,7 +101,13 @@ impl Speaker<'_> {
             || matches!(callee.name.as_str(), "FromString" | "fromString" | "from_str");
         let format = match callee.name.as_str() {
             _ if callee.decl.is_some() => return None,
-            "Decode" | "json" if reads_request() => {
+            "Decode" | "json"
+                if reads_request()
+                    && (callee.name == "json"
+                        || call.contains(
+                            |part| matches!(&part.op, Op::Field(name) if name == "Body"),
+                        )) =>
+            {
                 return Some(("the request body".to_owned(), "well-formed"));
             }
             "ParseForm" | "ParseMultipartForm" => {
@@ -124,7 +137,7 @@ impl Speaker<'_> {
 
     /// A call as an activity: "deleting the repository".
     fn doing(&self, call: &Term, callee: &Callee) -> String {
-        if self.is_lookup(call) {
+        if self.is_lookup(call) && !callee.name.starts_with("execute_") {
             return format!("looking up the {}", self.found_noun(call));
         }
         if callee.decl.is_none()
@@ -134,13 +147,24 @@ impl Speaker<'_> {
             return "the database query".to_owned();
         }
         let mut name = words::split(&callee.name);
-        if name.first().is_some_and(|verb| verb == "unmarshal") {
-            name[0] = "parse".to_owned();
+        if name.len() > 1 && matches!(name[0].as_str(), "execute" | "try" | "must") {
+            name.remove(0);
+        }
+        if let Some(first) = name.first_mut() {
+            match first.as_str() {
+                "unmarshal" | "deserialize" => *first = "parse".to_owned(),
+                "new" => *first = "create".to_owned(),
+                "from" | "into" => name = vec!["convert".to_owned()],
+                _ => {}
+            }
         }
         // What follows the verb in `decodeString` is no object.
         name.retain(|word| !matches!(word.as_str(), "string" | "str" | "bytes" | "context"));
         let Some((verb, rest)) = name.split_first().filter(|(verb, _)| is_verb(verb)) else {
-            return words::code(&callee.name);
+            return match callee.decl {
+                Some(_) => format!("the \"{}\" step", words::humanize(&callee.name)),
+                None => words::code(&callee.name),
+            };
         };
         let is_tail = |word: &&String| {
             matches!(
@@ -163,7 +187,16 @@ impl Speaker<'_> {
                 .map(|input| self.noun(input))
         };
         let object = (!object.is_empty())
-            .then(|| format!("the {}", words::join(&object)))
+            .then(|| {
+                let key = call.parts[1..].iter().find_map(Term::as_text).filter(|key| {
+                    !key.contains(' ') && matches!(verb.as_str(), "get" | "read" | "parse")
+                });
+                format!(
+                    "the {}{}",
+                    words::join(&object),
+                    key.map_or_else(String::new, |key| format!(" {}", words::code(key)))
+                )
+            })
             .or_else(given)
             .or_else(served);
         object.map_or_else(

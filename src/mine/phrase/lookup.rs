@@ -28,7 +28,8 @@ impl Speaker<'_> {
                     .is_some_and(|class| self.world.is_store(class));
                 let is_named_so = is_named_so || is_in_store && is_thing;
                 let has_keys = term.parts.len() > 1 || matches!(term.parts[0].op, Op::Call(_));
-                let is_by_label = term.parts[1..].iter().all(|key| key.as_text().is_some())
+                let is_by_label = term.parts.get(1).is_none_or(|key| key.as_text().is_some())
+                    && term.parts[1..].iter().all(Term::is_constant)
                     && !matches!(term.parts[0].op, Op::Call(_));
                 is_named_so && has_keys && (is_thing || !is_by_label && self.reads_store(term))
             }
@@ -164,6 +165,10 @@ impl Speaker<'_> {
                 if part.op != Op::Template || part.label.name.is_none() =>
             {
                 part.parts.iter().for_each(|inner| self.keys(inner, keys, filters));
+            }
+            // An object that is spread into another.
+            Op::Element if part.label.name.is_none() && part.parts[0].class().is_some() => {
+                self.keys(&part.parts[0], keys, filters)
             }
             Op::Not | Op::Any | Op::Less { .. } | Op::In | Op::IsSet => {
                 filters.push(self.clause(part))

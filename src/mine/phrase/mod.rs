@@ -4,6 +4,7 @@
 mod clarity;
 mod clause;
 mod failure;
+mod join;
 mod library;
 mod lookup;
 mod noun;
@@ -60,14 +61,22 @@ impl<'p> Speaker<'p> {
     }
 
     fn class_noun(&self, class: DeclRef) -> String {
-        let own = super::vocabulary::type_words(&self.program[class].name);
+        let mut own = super::vocabulary::type_words(&self.program[class].name);
+        // A stored `LeaveRequest` is a thing itself, not the input that makes a leave.
+        let last = words::last_word(&self.program[class].name);
+        let is_stored = self.world.stored.contains(&class);
+        if is_stored
+            && matches!(
+                last.as_str(),
+                "request" | "response" | "form" | "document" | "view" | "update"
+            )
+            && own.last() != Some(&last)
+        {
+            own.push(last);
+        }
         let noun = words::join(self.world.without_code_prefix(&own));
         // A model is often named after its table.
-        if self.world.stored.contains(&class) && !noun.ends_with("settings") {
-            words::singular(&noun)
-        } else {
-            noun
-        }
+        if is_stored && !noun.ends_with("settings") { words::singular(&noun) } else { noun }
     }
 }
 

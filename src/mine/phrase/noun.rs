@@ -90,6 +90,13 @@ impl Speaker<'_> {
                 format!("{} for each of {}", self.noun(&term.parts[1]), self.noun(&term.parts[0]))
             }
             Op::Template => self.template(term),
+            // A value that is either there or blank goes by the name of what may be there.
+            Op::Choice
+                if let Some(only) = only_unfixed_case(term)
+                    .filter(|_| term.label.name.is_some() && term.label.entity.is_none()) =>
+            {
+                self.noun(only)
+            }
             Op::Choice if term.label.name.is_some() || term.size > 24 => self.variable(term),
             Op::Choice => self.choice(term),
             Op::Failure => "the error".to_owned(),
@@ -123,7 +130,10 @@ impl Speaker<'_> {
                 "db" | "str" | "ptr" | "opt" | "optional" | "maybe" | "obj" | "dto"
             )
         });
-        if words.len() > 1 && matches!(words[0].as_str(), "all" | "the" | "by") {
+        if words.len() > 1
+            && (matches!(words[0].as_str(), "all" | "the" | "by")
+                || self.world.code_prefixes.contains(&words[0]))
+        {
             words.remove(0);
         }
         if let [.., noun, last] = words.as_mut_slice()
@@ -245,9 +255,6 @@ impl Speaker<'_> {
                 format!("the setting {}", words::code(name))
             }
             "user" if path.contains("request.") || path.contains("g.") => CALLER.to_owned(),
-            "form" | "args" | "json" | "values" | "files" if path.contains("request.") => {
-                REQUEST.to_owned()
-            }
             _ if path.contains("request.") => format!("the request's {}", words::humanize(name)),
             _ if term.holds_unfollowed() => self.variable(term),
             _ if name.starts_with(char::is_uppercase) => words::code(name),
@@ -353,6 +360,15 @@ impl Speaker<'_> {
             _ => format!("items in {noun}"),
         }
     }
+}
+
+fn only_unfixed_case(choice: &Term) -> Option<&Term> {
+    let mut cases = choice.cases().filter(|case| {
+        !(case.op == Op::Null
+            || case.as_text().is_some_and(|text| text.is_empty())
+            || matches!(case.op, Op::Varying(_)) && case.parts.is_empty())
+    });
+    cases.next().filter(|_| cases.next().is_none())
 }
 
 fn constant(term: &Term) -> String {

@@ -69,6 +69,11 @@ impl Speaker<'_> {
             {
                 return self.found(lookup, holds);
             }
+            (Op::Item(1), Some(read))
+                if matches!(value.label.name.as_deref(), Some("found" | "exists" | "present")) =>
+            {
+                return self.present(read, holds);
+            }
             (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
                 return format!("the query reports {} as {holds}", words::code(name));
             }
@@ -78,11 +83,10 @@ impl Speaker<'_> {
             (Op::Field(name), Some(checked))
                 if name == "errors"
                     && let Op::Call(step) = &checked.op
-                    && matches!(step.name.as_str(), "load" | "dump") =>
+                    && step.name == "load" =>
             {
-                let what = if step.name == "load" { "the input" } else { "the data to return" };
                 return format!(
-                    "{what} {} its schema",
+                    "the input {} its schema",
                     if holds { "does not fit" } else { "fits" }
                 );
             }
@@ -254,7 +258,7 @@ impl Speaker<'_> {
                 does("ends with", "end with")
             }
             ("equals", "ignore case") | ("equal", "fold") | ("eq", "ignore ascii case") => {
-                format!("{} {objects}, ignoring case", be(&subject, holds))
+                format!("{} {objects} (ignoring case)", be(&subject, holds))
             }
             ("matches", "") | ("match", "" | "string") | ("test", "") | ("is", "match")
                 if !objects.is_empty() =>
@@ -280,6 +284,20 @@ impl Speaker<'_> {
                     quality.strip_prefix("not ").filter(|_| objects.is_empty()) =>
             {
                 format!("{} {opposite}", be(&subject, !holds))
+            }
+            // `is_signup_allowed(email)` is about the signup, not about the email.
+            ("is", quality)
+                if let Some((thing, last)) = quality.rsplit_once(' ')
+                    && is_call
+                    && (is_adjective(last) || last == "present")
+                    && !is_adjective(&words::first_word(thing))
+                    && !words::first_word(thing).ends_with("ly")
+                    && !matches!(
+                        thing,
+                        "well" | "read" | "write" | "already" | "self" | "non" | "un" | "being"
+                    ) =>
+            {
+                format!("{} {last} for {subject}{}", be(thing, holds), with(" and "))
             }
             ("is", quality) if !quality.is_empty() => format!(
                 "{} {}{}",

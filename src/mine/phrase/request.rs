@@ -92,7 +92,11 @@ impl Speaker<'_> {
                 format!("the given {word}")
             }
             (REQUEST, part)
-                if CONTAINERS.contains(&part) && (is_raw || part != "URL" && part != "state") =>
+                if CONTAINERS.contains(&part)
+                    && (is_raw
+                        || part != "URL"
+                            && part != "state"
+                            && (owner.label.entity.is_none() || part != "query")) =>
             {
                 REQUEST.to_owned()
             }
@@ -105,7 +109,7 @@ impl Speaker<'_> {
             (REQUEST, "session") if is_raw => "the session".to_owned(),
             (REQUEST, _) if is_raw => format!("the request's {word}"),
             ("the headers", _) if owner.label.entity.is_some() => format!("the caller's {word}"),
-            ("the path", _) if !matches!(owner.root().op, Op::Param { .. }) || !self.is_request => {
+            ("the path", _) if owner.label.entity.is_none() || !self.is_request => {
                 return None;
             }
             (form, "cleaned data" | "validated data") if form.starts_with("the ") => {
@@ -119,6 +123,15 @@ impl Speaker<'_> {
                 format!("the given {word}")
             }
             ("the context", _) => format!("the {word}"),
+            // The way down to a field of the input matters less than the field.
+            (given, _)
+                if let Some((_, inner)) = given
+                    .strip_prefix("the given ")
+                    .and_then(|path| path.split_once("'s "))
+                    .filter(|_| !given.contains(['`', '('])) =>
+            {
+                format!("the given {} {word}", words::possessive(inner))
+            }
             _ => return None,
         })
     }
@@ -142,7 +155,18 @@ impl Speaker<'_> {
                 | "default_query",
                 Some(key),
             ) => format!("the given {}", words::humanize(key)),
-            ("header" | "get_header", Some(key)) => format!("the {} header", words::code(key)),
+            ("get_property" | "get_attribute", Some(key))
+                if !matches!(receiver.op, Op::Global(..))
+                    && !self.noun(receiver).contains("env") =>
+            {
+                match words::humanize(key).as_str() {
+                    "principal" | "user" => CALLER.to_owned(),
+                    word => format!("the {word}"),
+                }
+            }
+            ("header" | "get_header" | "get_header_string", Some(key)) => {
+                format!("the {} header", words::code(key))
+            }
             ("cookie", Some(key)) => format!("the {} cookie", words::code(key)),
             (
                 "getenv" | "get_property" | "get_config" | "get_setting" | "get_app_config",
@@ -158,7 +182,8 @@ impl Speaker<'_> {
                     cookies if cookies.ends_with("cookies") => {
                         format!("the {} cookie", words::code(key))
                     }
-                    _ if matches!(&receiver.op, Op::Global(path, _) if path.ends_with("session")) => {
+                    _ if matches!(&receiver.op, Op::Global(path, _) if path.ends_with("session")) =>
+                    {
                         format!("the session's {}", words::humanize(key))
                     }
                     _ if callee.name.starts_with("Get")
@@ -170,8 +195,14 @@ impl Speaker<'_> {
                     _ => self.noun(&Term::new(Op::Field(key.clone()), vec![receiver.clone()])),
                 }
             }
-            ("get", None) if call.parts.len() == 2 && self.noun(receiver).ends_with("headers") => {
-                format!("the {} header", super::without_article(&self.noun(&call.parts[1])))
+            ("get", None)
+                if call.parts.len() == 2
+                    && self.noun(receiver).trim_end_matches('s').ends_with("header") =>
+            {
+                format!(
+                    "the {} header",
+                    super::without_article(&self.noun(&call.parts[1])).replace("`Header", "`")
+                )
             }
             ("vars", None) if takes_nothing => REQUEST.to_owned(),
             ("request", None) if is_raw_request(call) => REQUEST.to_owned(),
@@ -181,8 +212,8 @@ impl Speaker<'_> {
                 REQUEST.to_owned()
             }
             ("headers", None) if takes_nothing && is_on(REQUEST) => HEADERS.to_owned(),
-            ("method" | "uri" | "path", None) if call.parts.len() == 1 && is_on(REQUEST) => {
-                format!("the request's {}", words::humanize(&callee.name))
+            ("method" | "uri" | "path" | "get_method", None) if call.parts.len() == 1 && is_on(REQUEST) => {
+                format!("the request's {}", words::humanize(&words::last_word(&callee.name)))
             }
             ("match_info", None) if is_on(REQUEST) => REQUEST.to_owned(),
             ("get_all", Some(key)) if self.noun(receiver).ends_with("headers") => {

@@ -19,7 +19,12 @@ impl Speaker<'_> {
                     && !call.contains(|given| given == part)
             });
             let most = match self.is_statement(call) {
-                true if hands_on || body.holds_predicate() => 0,
+                true if hands_on
+                    || body.holds_predicate()
+                    || call.parts.len() == 1 && call.parts[0].op == Op::Null =>
+                {
+                    0
+                }
                 true => MOST_SPELLED,
                 false => MOST_SPELLED_FOR_POOR_NAME,
             };
@@ -97,6 +102,11 @@ fn is_implied(clause: &Term, all: &[Term]) -> bool {
                 let is_name = |value: &Term| matches!(&value.op, Op::Global(name, _) | Op::Field(name) if name.rsplit('.').next().is_some_and(is_upper_case));
                 fact.parts[0] == *subject && is_name(&fact.parts[1]) && is_name(&test.parts[1])
             }
+            (Op::Less { .. }, _) if matches!(test.op, Op::Less { .. }) => {
+                bound(clause).zip(bound(other)).is_some_and(|(own, theirs)| {
+                    own.subject == theirs.subject && own.is_upper == theirs.is_upper && (if own.is_upper { theirs.limit < own.limit } else { theirs.limit > own.limit })
+                })
+            }
             _ if !says_present => false,
             (Op::Any, _) => fact.parts.iter().all(|case| is_implied(clause, std::slice::from_ref(case))),
             (Op::Truthy, true) | (Op::Empty, false) if fact.parts[0] == *subject => {
@@ -113,6 +123,19 @@ fn is_implied(clause: &Term, all: &[Term]) -> bool {
     })
 }
 
+struct Bound<'t> {
+    subject: &'t Term,
+    limit: f64,
+    is_upper: bool,
+}
+
+fn bound(comparison: &Term) -> Option<Bound<'_>> {
+    let (test, holds) = comparison.literal();
+    let (smaller, larger) = (&test.parts[0], &test.parts[1]);
+    let upper = larger.as_number().map(|limit| Bound { subject: smaller, limit, is_upper: holds });
+    upper.or_else(|| Some(Bound { subject: larger, limit: smaller.as_number()?, is_upper: !holds }))
+}
+
 /// Whether another alternative includes this one: "x is missing" beside "x is not `admin`".
 fn is_covered(clause: &Term, any: &[Term]) -> bool {
     let opposites: Vec<Term> = any.iter().map(Term::not).collect();
@@ -126,58 +149,4 @@ fn is_covered(clause: &Term, any: &[Term]) -> bool {
         })
         .collect();
     is_implied(&opposite, &others)
-}
-
-/// Joins clauses, and says a subject that several of them in a row share only once.
-pub(super) fn joined(mut clauses: Vec<String>, conjunction: &str) -> String {
-    clauses.dedup();
-    let is_compound = |clause: &String| clause.contains(" or ") || clause.contains(" and ");
-    let shares_subject = |first: &String, second: &String| {
-        subject_of(first).is_some() && subject_of(first) == subject_of(second)
-    };
-    let of_one_subject = |run: &[String]| {
-        let start = subject_of(&run[0]).map_or(0, |subject| subject.len() + 1);
-        let mut said: Vec<&str> = run.iter().map(|clause| &clause[start..]).collect();
-        // "is `A` or is `B`" is "is `A` or `B`".
-        let is_name = |rest: &&str| {
-            rest.starts_with("is `") && rest.matches('`').count() == 2 && rest.ends_with('`')
-        };
-        if conjunction == "or" && said.iter().all(is_name) {
-            said.iter_mut().skip(1).for_each(|rest| *rest = &rest["is ".len()..]);
-        }
-        let list = if run.iter().any(is_compound) {
-            said.join(&format!(", {conjunction} "))
-        } else {
-            crate::words::list(&said, conjunction)
-        };
-        format!("{}{list}", &run[0][..start])
-    };
-    let said: Vec<String> = clauses.chunk_by(shares_subject).map(of_one_subject).collect();
-    match (said.iter().any(|clause| is_compound(clause) || clause.contains(", ")), conjunction) {
-        (false, _) => crate::words::list(&said, conjunction),
-        (true, "and") => said.join(", and "),
-        (true, _) => said.join("; or "),
-    }
-}
-
-/// Marks where alternatives start, unless they are all about one subject.
-pub(super) fn either(alternatives: &str) -> String {
-    let shares_subject =
-        [" or is ", " or are ", " or `"].iter().any(|joint| alternatives.contains(joint))
-            && !alternatives.contains(" or the ")
-            && !alternatives.contains(" or no ")
-            && !alternatives.contains("; or ")
-            && alternatives.starts_with("the ");
-    if shares_subject { alternatives.to_owned() } else { format!("either {alternatives}") }
-}
-
-fn subject_of(clause: &str) -> Option<&str> {
-    let (subject, rest) = clause.split_once(" is ").or_else(|| clause.split_once(" are "))?;
-    let is_simple = subject.starts_with("the ")
-        && subject.matches('`').count().is_multiple_of(2)
-        && !subject.contains(',')
-        && !rest.contains(" is ")
-        && !rest.contains(" are ")
-        && !subject.contains(" whose ");
-    is_simple.then_some(subject)
 }

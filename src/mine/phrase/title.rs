@@ -25,6 +25,15 @@ const HOLLOW_VERBS: &[&str] = &[
     "on", "perform",
 ];
 const HTTP_VERBS: &[&str] = &["get", "post", "put", "patch", "delete"];
+/// Verbs that, at the start of a plural, are more often nouns: `report-templates`.
+const NOUNS_TOO: &[&str] = &[
+    "book", "build", "call", "change", "charge", "check", "claim", "download", "export", "filter",
+    "import", "index", "invite", "issue", "link", "list", "log", "login", "merge", "pay", "post",
+    "push", "query", "queue", "rate", "record", "refresh", "release", "report", "request",
+    "review", "scan", "schedule", "search", "share", "store", "sync", "tag", "test", "track",
+    "transfer", "upload", "view", "vote", "watch",
+];
+
 /// Verbs that need no object.
 const COMPLETE: &[&str] =
     &["login", "logout", "register", "signup", "signin", "signout", "authenticate", "search"];
@@ -49,11 +58,6 @@ pub fn operation_title(
     } else if trigger.is_none() && own.first().is_some_and(|first| first == "new") {
         own[0] = "create".to_owned();
     }
-    if trigger.is_none()
-        && let Some(title) = title_of_method(program, function, class, &own)
-    {
-        return words::capitalize(&words::join(&title));
-    }
     let is_hook = matches!(
         own.join("_").as_str(),
         "from_request_parts"
@@ -68,10 +72,19 @@ pub fn operation_title(
     if let Some(class) = class.filter(|_| is_hook) {
         return format!("Check {}", words::humanize(&program[class].name));
     }
+    if trigger.is_none()
+        && let Some(title) = title_of_method(program, function, class, &own)
+    {
+        return words::capitalize(&words::join(&title));
+    }
     let is_route = matches!(trigger, Some(Trigger::Route { .. }));
     if is_route && own.len() > 1 && matches!(own[0].as_str(), "put" | "patch" | "post") {
         own.remove(0);
-        let is_action = is_verb(&own[0]);
+        let names_resource = matches!(trigger, Some(Trigger::Route { path, .. }) if own.len() == 1 && path.contains(&words::plural(&own[0])));
+        if names_resource {
+            own.clear();
+        }
+        let is_action = own.first().is_none_or(|verb| is_verb(verb));
         own.splice(
             0..0,
             (!is_action
@@ -306,10 +319,9 @@ fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
     let ends_in_parameter = path.trim_end_matches('/').ends_with('}');
     let first_word = last.split(' ').next().unwrap_or("");
     let is_action = (is_verb(first_word) || COMPLETE.contains(&first_word))
-        && !words::is_plural(&last)
-        && (method != "GET" || !ends_in_parameter && before.is_empty())
-        // Alone in a path, these are the thing and not the act.
-        && !(before.is_empty() && matches!(&*last, "issue" | "report" | "request" | "review"));
+        && (!words::is_plural(&last)
+            || method != "GET" && last.contains(' ') && !NOUNS_TOO.contains(&first_word))
+        && (method != "GET" || !ends_in_parameter && before.is_empty());
     let owner = parent.filter(|_| {
         path.contains(&format!("}}/{}", segments[segments.len() - 1]))
             || !words::is_plural(&last)

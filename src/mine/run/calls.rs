@@ -36,7 +36,7 @@ impl Runner<'_> {
         let name = self.facts.last_name(syntax.callee).cloned().unwrap_or_default();
         let path =
             if let Meaning::External(path) = meaning { path.clone() } else { Name::default() };
-        let args = self.arguments(syntax);
+        let args = self.arguments(syntax, syntax.style == CallStyle::Literal || !path.is_empty());
         if self.flow != Flow::Goes {
             return Term::null();
         }
@@ -83,10 +83,13 @@ impl Runner<'_> {
         if is_own_method { self.this() } else { Term::null() }
     }
 
-    fn arguments(&mut self, syntax: &ir::Call) -> Vec<Term> {
+    fn arguments(&mut self, syntax: &ir::Call, builds_schema: bool) -> Vec<Term> {
         let mut args = Vec::with_capacity(syntax.args.len());
         for arg in &syntax.args {
             let mut value = self.eval(arg.value);
+            if value.is_schema() && !builds_schema {
+                value = self.schema_at(arg.value, value);
+            }
             if syntax.style == CallStyle::Literal || arg.name.is_some() {
                 value = self.as_formula(value, arg.value);
             }
@@ -299,9 +302,7 @@ impl Runner<'_> {
             label: self.label_of(node),
         };
         let value = self.call_function(&call, getter);
-        if matches!(value.op, Op::Call(_))
-            || self.world.is_service_value(&value) && value.class().is_some()
-        {
+        if matches!(value.op, Op::Call(_)) {
             call.receiver.field(&call.name, call.label)
         } else {
             value

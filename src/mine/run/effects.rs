@@ -279,7 +279,8 @@ impl Runner<'_> {
         let (kind, thing) = match spoken.verb() {
             "enqueue" | "delay" | "apply" | "defer"
                 if call.receiver.op != Op::Null
-                    && (spoken.verb() != "apply" || call.name == "apply_async") =>
+                    && (spoken.verb() != "apply" || call.name == "apply_async")
+                    && (spoken.verb() == "enqueue" || self.language == Language::Python) =>
             {
                 let is_queue = spoken.is_on(&["queue", "jobs", "client", "scheduler"])
                     && call.receiver.class().is_none();
@@ -388,8 +389,9 @@ impl Runner<'_> {
         }
         // Only an interface of the project's own proves that the receiver is another system.
         let class = self.program.class_of(spoken.decl?)?;
-        let is_http_client = self.program[class].name == "Client";
-        let is_remote = !is_http_client
+        let is_transport =
+            self.program[class].name == "Client" || spoken.is_on(&["redis", "cache"]);
+        let is_remote = !is_transport
             && words::split(&self.program[class].name)
                 .last()
                 .is_some_and(|last| REMOTE_SUFFIXES.contains(&last.as_str()));

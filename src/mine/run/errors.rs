@@ -149,7 +149,7 @@ impl Runner<'_> {
                     && arg.label.name.as_deref() == Some("err")
         });
         Some(match (name, call.arg(0)) {
-            _ if !is_free => return None,
+            _ if !is_free || owner == "Outcome" => return None,
             ("panic" | "unreachable", _) if owner.is_empty() => {
                 self.stop(call, Some(Term::error("panic", call.args.clone())))
             }

@@ -101,6 +101,9 @@ pub fn outside_value(path: &Name, label: Label) -> Term {
         ("http", _) if let Some(method) = name.strip_prefix("Method") => {
             Term::text(method.to_uppercase())
         }
+        ("request", _) if owner.starts_with("flask") => {
+            Term::global(owner).field(&name.into(), label)
+        }
         ("current_user", _) => Term::global("current_user").field(&name.into(), label),
         ("Boolean", "TRUE" | "FALSE") => Term::bool(name == "TRUE"),
         (owner, _)

@@ -147,6 +147,11 @@ impl Runner<'_> {
                 )
             })
             || self.language == Language::Go && spoken.verb() == "add"
+            || self.language == Language::Rust
+                && !self.takes_connection(spoken.call)
+                && (spoken.call.receiver.label.sort == Sort::Collection
+                    || spoken.call.name == "insert" && spoken.call.args.len() == 2)
+            || spoken.is_on(&["cache"])
             || spoken.is_on(&["json", "node", "map"])
             || self.language == Language::Java
                 && spoken.call.name == "put"

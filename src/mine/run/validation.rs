@@ -1,7 +1,7 @@
 //! Calls that check a value against its declared rules.
 
 use super::{Attempt, Call, Runner};
-use crate::ir::{Language, NodeKind};
+use crate::ir::{Language, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning};
 use crate::mine::declared::{self, Check};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
@@ -96,6 +96,22 @@ impl Runner<'_> {
             }
             _ => None,
         }
+    }
+
+    /// A schema that is handed on stands for its checks, however large it is.
+    pub(super) fn schema_at(&self, node: NodeId, schema: Term) -> Term {
+        let checks = declared::checks_of_schema(self.program, self.at(node));
+        if checks.is_empty() {
+            return if schema.op == Op::Schema { schema } else { Term::leaf(Op::Schema) };
+        }
+        let all = |part: fn(&Check) -> &str| checks.iter().map(part).collect::<Vec<_>>();
+        let mut meanings = all(|check| &check.meaning);
+        meanings.sort_unstable();
+        let words = all(|check| &check.violation).join("; or ").into();
+        Term::new(
+            Op::Schema,
+            vec![Term::leaf(Op::Stated { words, meaning: meanings.join("\n").into() })],
+        )
     }
 
     fn checks_of(&self, value: &Term) -> Vec<Check> {

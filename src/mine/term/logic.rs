@@ -214,8 +214,11 @@ impl Term {
     pub fn is_schema(&self) -> bool {
         let is_library =
             |path: &str| ["zod", "joi", "yup"].iter().any(|name| path.starts_with(name));
-        (matches!(self.op, Op::Call(_)) || self.holds_unfollowed())
-            && matches!(&self.root().op, Op::Global(path, None) if is_library(path))
+        match &self.root().op {
+            Op::Schema => matches!(self.op, Op::Schema | Op::Call(_)),
+            Op::Global(path, None) => matches!(self.op, Op::Call(_)) && is_library(path),
+            _ => false,
+        }
     }
 
     fn is_certainly_present(&self) -> bool {

@@ -83,6 +83,8 @@ pub enum Op {
     /// An error with context added; `Cause` takes that off again.
     Wrapped,
     Cause,
+    /// A validation library's schema, with the condition for breaking it if that is known.
+    Schema,
     /// An HTTP response: status and body.
     Response,
     Closure(DeclRef),
@@ -240,8 +242,7 @@ impl Term {
         if let Op::Named(name) = &self.op {
             return Term::named(name.clone(), self.parts[0].hollow());
         }
-        let name = if self.is_schema() { Some("zod".into()) } else { self.label.name.clone() };
-        let op = Op::Global(name.unwrap_or_else(|| "value".into()), None);
+        let op = Op::Global(self.label.name.clone().unwrap_or_else(|| "value".into()), None);
         let (label, identity) = (self.label.clone(), self.identity);
         Term(Arc::new(Data {
             op,

@@ -122,6 +122,14 @@ impl Term {
             (Add, Op::Text(_) | Op::Template, _) | (Add, _, Op::Text(_) | Op::Template) => {
                 return Term::template(vec![left.clone(), right.clone()]);
             }
+            // Python joins paths with `/`.
+            (Divide, _, _)
+                if left.op == Op::Template
+                    || right.as_text().is_some()
+                    || right.label.sort == Sort::Text =>
+            {
+                return Term::template(vec![left.clone(), Term::text("/"), right.clone()]);
+            }
             (Remainder, Op::Text(_), Op::Tuple) => return Term::formatted(left, &right.parts),
             (Remainder, Op::Text(_), _) => {
                 return Term::formatted(left, std::slice::from_ref(right));
@@ -300,6 +308,12 @@ impl Term {
             Op::Is => parts[0].is_a(&parts[1]),
             Op::Exists => Term::exists(&parts[0], &parts[1]),
             Op::Predicate => Term::predicate(&parts[0], &parts[1]),
+            Op::Stated { .. }
+                if let [schema] = parts.as_slice()
+                    && let (Op::Schema, [broken]) = (&schema.op, schema.parts.as_slice()) =>
+            {
+                broken.clone()
+            }
             Op::Cause => parts[0].cause(),
             Op::Field(name) => parts[0].field(name, label()),
             Op::Index if parts.len() == 3 => parts[0].entry_or(&parts[1], &parts[2]),

@@ -1,0 +1,260 @@
+//! Which rules are behaviour, rather than plumbing or detail.
+
+use super::scenarios::Scenarios;
+use crate::ir::Language;
+use crate::load::Role;
+use crate::mine::phrase::error_name;
+use crate::mine::rule::{Channel, EffectKind, Outcome, Rule, SetRole};
+use crate::mine::run;
+use crate::mine::term::{Op, Term};
+
+/// A lifted condition larger than this reads better beside its own function.
+const LARGEST_LIFTED: u32 = 150;
+
+impl Scenarios<'_> {
+    /// Whether a rule is behaviour, rather than plumbing or detail.
+    pub fn is_printed(&self, rule: &Rule) -> bool {
+        let program = self.world.program;
+        let when = rule.when();
+        let is_nameless = || {
+            rule.outcome.terms().iter().all(|error| error_name(error).is_none())
+                && !when.contains(|part| {
+                    part.label.entity.is_some()
+                        && part.op != Op::This
+                        && !self.world.is_service_value(part)
+                        && rule.depth <= 2
+                })
+        };
+        if rule.depth >= 2
+            && rule.outcome.is_rejection()
+            && is_nameless()
+            && self.status_of(rule) == Some(500)
+        {
+            return false;
+        }
+        if program[rule.site().file].source.role != Role::Production
+            || when.as_bool() == Some(false)
+            || rule.depth > 0 && when.size > LARGEST_LIFTED
+        {
+            return false;
+        }
+        if self.is_internal(rule, &when) {
+            return false;
+        }
+        match &rule.outcome {
+            Outcome::Invoke { .. } | Outcome::Return(_) => false,
+            Outcome::Set { role: SetRole::Plain, target, .. } => {
+                let is_in_entity = program.class_of(rule.owner).is_some_and(|class| {
+                    self.world.stored.contains(&class)
+                        || self.world.is_entity(class)
+                            && program[class.file].source.path.contains("domain")
+                });
+                let is_lazy = |clause: &Term| *clause == target.is_set().not();
+                is_in_entity
+                    && !(when.conjuncts().iter().any(is_lazy)
+                        && !matches!(rule.outcome, Outcome::Set { ref value, .. } if value.is_constant() || value.op == Op::Now))
+                    && !self.speaker.noun(target).contains("updated")
+            }
+            Outcome::Raise { error, channel } => {
+                let is_wiring = |clause: &Term| {
+                    let (test, holds) = clause.literal();
+                    !holds
+                        && test.op == Op::IsSet
+                        && (test.parts[0]
+                            .label
+                            .entity
+                            .is_some_and(|class| self.world.is_service(class))
+                            || *channel == Channel::Fatal)
+                };
+                let is_passed_on = matches!(
+                    error.cause().op,
+                    Op::Param { .. }
+                        | Op::Cause
+                        | Op::Varying(_)
+                        | Op::Quoted(_)
+                        | Op::Field(_)
+                        | Op::Item(_)
+                        | Op::Element
+                );
+                let is_relayed =
+                    error.op == Op::Response && !self.is_entry && error.parts[0].holds_param();
+                let is_stub =
+                    is_relayed || rule.is_unconditional() && (rule.depth > 0 || !self.is_entry);
+                !is_passed_on
+                    && !is_stub
+                    && !when.conjuncts().iter().any(is_wiring)
+                    && self.is_callers_fault(rule)
+            }
+            Outcome::Respond { status, .. } if rule.outcome.is_rejection() => {
+                let is_relayed =
+                    !self.is_entry && (rule.is_unconditional() || status.holds_param());
+                !is_relayed && self.is_callers_fault(rule)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether a rule is about how the code works rather than about what the system does.
+    fn is_internal(&self, rule: &Rule, when: &Term) -> bool {
+        let is_fixed = |part: &Term| {
+            part.is_constant()
+                || part.is_error() && !part.holds_failure()
+                || part.op == Op::List && part.parts.is_empty()
+        };
+        let is_undecided = |clause: &Term| {
+            let test = clause.literal().0;
+            matches!(test.op, Op::Is | Op::Equal)
+                && is_fixed(&test.parts[0])
+                && (test.op == Op::Is || is_fixed(&test.parts[1]))
+        };
+        if when.conjuncts().iter().any(is_undecided) {
+            return true;
+        }
+        let is_obscure = self.speaker.is_obscure(when)
+            || rule.each.as_ref().is_some_and(|each| {
+                self.speaker.is_obscure(each) && when.contains(|part| *part == each.element())
+            });
+        let is_own = self.is_entry && rule.depth == 0;
+        let is_of_domain =
+            || rule.depth <= u8::from(self.is_entry) && self.speaker.is_about_entity(when);
+        match &rule.outcome {
+            Outcome::Raise { channel: Channel::Fatal, .. }
+                if is_obscure || when.literal().0.op == Op::Is =>
+            {
+                true
+            }
+            outcome if outcome.is_rejection() => {
+                let status = self.status_of(rule);
+                let is_refusal = status.is_some_and(|status| status < 500);
+                let is_fault = outcome
+                    .terms()
+                    .iter()
+                    .filter_map(|error| error_name(error))
+                    .any(|name| name.starts_with("Internal"));
+                // Such a rule is told once, with its own function, and not on every route above it.
+                is_obscure
+                    && rule.depth >= 2
+                    && self.is_entry
+                    && !self.speaker.is_about_entity(when)
+                    || status >= Some(500) && rule.depth >= 3
+                    || checks_own_output(when)
+                    || !is_refusal
+                        && (is_fault && rule.depth > 0 && self.route().is_some()
+                            || is_obscure
+                                && !is_own
+                                && !is_of_domain()
+                                && !(self.is_entry && rule.depth == 1))
+            }
+            Outcome::Set { role: SetRole::State | SetRole::InitialState, .. } => {
+                is_obscure && !is_own && !is_of_domain()
+            }
+            Outcome::Set { target, .. } => {
+                self.speaker.is_obscure(target) || is_obscure && !is_own && !is_of_domain()
+            }
+            Outcome::Effect(_) => {
+                is_obscure
+                    && !rule.follows_failure()
+                    && !is_own
+                    && !is_of_domain()
+                    && !(self.is_entry && rule.depth == 1)
+            }
+            _ => false,
+        }
+    }
+
+    /// After an untraced failure, only a client error or a failed parse is a rule.
+    fn is_callers_fault(&self, rule: &Rule) -> bool {
+        let is_about_error = |term: &Term| {
+            term.literal().0.parts.first().is_some_and(|subject| {
+                subject
+                    .label
+                    .name
+                    .as_deref()
+                    .is_some_and(|name| matches!(name, "err" | "error" | "e" | "exc"))
+                    && matches!(subject.op, Op::Param { .. } | Op::Varying(_) | Op::Cause)
+            })
+        };
+        if rule
+            .active()
+            .any(|term| is_about_error(term) || term.contains(|part| part.op == Op::Cause))
+        {
+            return false;
+        }
+        if !rule.follows_failure() {
+            return true;
+        }
+        let when = rule.when();
+        let is_parsing = when.contains(|part| {
+            matches!(part.op, Op::Fails)
+                && matches!(&part.parts[0].op, Op::Call(callee) if run::is_parser(&callee.name))
+        });
+        let is_singled_out = when.contains(|part| part.op != Op::Fails && part.is_failure_test());
+        let is_named = rule
+            .outcome
+            .terms()
+            .iter()
+            .any(|error| error.class().is_some_and(|class| class.decl.is_some()));
+        match self.status_of(rule) {
+            Some(status) => status < 500,
+            None => {
+                is_singled_out
+                    || is_parsing && rule.depth <= 1
+                    || is_named
+                        && rule.depth <= 1
+                        && matches!(rule.outcome, Outcome::Raise { channel: Channel::Returned, .. })
+                        && self.world.program[rule.owner.file].source.language
+                            == Language::TypeScript
+            }
+        }
+    }
+
+    /// A write to an object that only passes through: a copy, a view, or a row on its way out.
+    pub(super) fn is_never_stored(&self, rule: &Rule, all: &[Rule]) -> bool {
+        let Outcome::Set { role, target, .. } = &rule.outcome else { return false };
+        let stores_it = |other: &Rule, is_new: bool| match &other.outcome {
+            Outcome::Effect(effect) => {
+                effect.kind.is_write()
+                    && effect.kind != EffectKind::Delete
+                    && !(is_new && effect.kind == EffectKind::Update)
+                    && effect
+                        .thing
+                        .label
+                        .entity
+                        .is_none_or(|class| Some(class) == target.parts[0].label.entity)
+            }
+            other => matches!(other, Outcome::Refer(_)) && !is_new,
+        };
+        let is_served = self.is_entry && self.route().is_some();
+        // These languages have no ORM that stores a changed object by itself.
+        let stores_by_hand = matches!(
+            self.world.program[rule.owner.file].source.language,
+            Language::Go | Language::Rust
+        );
+        let mut later = all.iter().skip_while(|other| !std::ptr::eq(*other, rule));
+        match target.root().op {
+            _ if *role == SetRole::InitialState && rule.depth >= 2 => {
+                !all.iter().any(|other| stores_it(other, true))
+            }
+            Op::Record(_) if is_served && target.parts[0].label.entity.is_some() => {
+                !all.iter().any(|other| stores_it(other, false)) && rule.depth == 0
+            }
+            Op::This | Op::Global(..) => false,
+            _ => {
+                is_served
+                    && stores_by_hand
+                    && rule.depth >= 2
+                    && !later.any(|other| {
+                        matches!(&other.outcome, Outcome::Effect(_) | Outcome::Refer(_))
+                    })
+            }
+        }
+    }
+}
+
+/// Marshmallow reports errors when it writes data, too.
+fn checks_own_output(when: &Term) -> bool {
+    when.contains(|part| {
+        matches!(&part.op, Op::Field(name) if name == "errors")
+            && matches!(&part.parts[0].op, Op::Call(step) if step.name == "dump")
+    })
+}
