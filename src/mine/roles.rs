@@ -70,10 +70,13 @@ pub fn part_of(program: &Program, class: DeclRef, is_stored: bool) -> Part {
             "db" | "repo" | "repository" | "dao" | "service"
         )
     });
+    let is_repository = words.iter().any(|word| word == "repository")
+        && !has_id
+        && !CARRIERS.contains(&last)
+        && !program[class].bases.is_empty()
+        && !is_in_models(program, class);
     // Alone, `Application`, `Client` or `Store` is as often a thing of the domain.
-    let is_named_as_service = (is_service_word(last)
-        || last.ends_with("api")
-        || words.len() > 1 && words[0] == "repository" && !has_id && !is_in_models(program, class))
+    let is_named_as_service = (is_service_word(last) || last.ends_with("api") || is_repository)
         && !(words.len() == 1 && has_id);
     let is_enum = program[class].bases.iter().any(|base| {
         base.last_name().is_some_and(|name| name.ends_with("Enum") || name.ends_with("Choices"))

@@ -58,7 +58,10 @@ impl<'a> Lowering<'a, '_> {
         flags.is_property = is_marked(decorators, &PROPERTIES);
         let mut parameters = part.children_of("parameters").peekable();
         // Pydantic hands a validator its class only if it asks for it.
-        let takes_only_values = is_marked(decorators, &["field_validator", "validator"])
+        let is_validator = |mark: &Flat<'_>| {
+            ["@field_validator(", "@validator("].iter().any(|it| mark.text().starts_with(it))
+        };
+        let takes_only_values = decorators.iter().any(is_validator)
             && parameters.peek().is_some_and(|first| !matches!(first.text(), "cls" | "self"));
         let has_receiver = matches!(kind, DeclKind::Method | DeclKind::Constructor)
             && !is_marked(decorators, &["staticmethod"])

@@ -16,8 +16,13 @@ const MOST_REPEATS: usize = 12;
 
 pub fn common_middleware(entries: &EntryPoints) -> FxHashSet<DeclRef> {
     let mut uses: FxHashMap<_, usize> = FxHashMap::default();
-    for middleware in entries.entries.iter().flat_map(|entry| &entry.middleware) {
-        *uses.entry((middleware.function, middleware.file, middleware.line)).or_default() += 1;
+    let used =
+        entries.entries.iter().flat_map(|entry| entry.middleware.iter().map(move |it| (entry, it)));
+    for (entry, middleware) in used {
+        // An extractor is named anew by each handler that takes it.
+        let is_extractor = entry.framework == "rocket" || entry.framework == "axum";
+        let place = (!is_extractor).then_some((middleware.file, middleware.line));
+        *uses.entry((middleware.function, place)).or_default() += 1;
     }
     uses.into_iter()
         .filter(|(_, count)| *count > MOST_REPEATS)
@@ -49,11 +54,15 @@ pub fn bound_rules(world: &World, middleware: &Middleware) -> Vec<Rule> {
             .positional()
             .skip(*index as usize)
             .map(|arg| Runner::evaluate(world, file.node(arg)));
-        if world.program[*factory].params.get(*index as usize)?.is_rest {
-            Some(Term::new(Op::List, given.collect()))
-        } else {
-            given.next()
+        let param = world.program[*factory].params.get(*index as usize)?;
+        if param.is_rest {
+            return Some(Term::new(Op::List, given.collect()));
         }
+        let by_name = call
+            .named(&world.program[factory.file].facts[param.local].name)
+            .map(|arg| file.node(arg));
+        let unplaced = by_name.or(param.default.map(|default| factory.file.node(default)));
+        given.next().or_else(|| unplaced.map(|value| Runner::evaluate(world, value)))
     });
     summary.rules.iter().filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term))).collect()
 }

@@ -188,7 +188,7 @@ fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
     let (world, when) = (judge.world, rule.when());
     let verb = words::first_word(&world.program[function].name);
     if matches!(rule.outcome, Outcome::Set { .. })
-        && matches!(verb.as_str(), "to" | "from" | "into" | "convert" | "map")
+        && matches!(verb.as_str(), "to" | "from" | "into" | "try" | "convert" | "map")
     {
         return false;
     }

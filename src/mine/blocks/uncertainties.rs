@@ -34,6 +34,7 @@ pub fn add(world: &World, drafts: &mut [Draft], machines: &[Machine]) {
             continue;
         };
         let Some(summary) = world.summary(function) else { continue };
+        draft.block.uncertainties.extend(super::comments::at_odds(world, function));
         let name = words::code(&draft.block.enforced);
         if summary.is_cut {
             draft

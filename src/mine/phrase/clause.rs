@@ -67,6 +67,9 @@ impl Speaker<'_> {
             Op::Predicate => self.named_test(&parts[0], holds),
             Op::Exists => self.for_some(&parts[0], &parts[1], holds),
             Op::Fails => self.fails(&parts[0], holds),
+            Op::Exhausted => {
+                if holds { "every attempt fails" } else { "an attempt succeeds" }.to_owned()
+            }
             Op::Refuses => self.check(&parts[0], !holds),
             Op::Stated { words, .. } if holds => words.to_string(),
             Op::Stated { .. } => "the input is valid".to_owned(),
@@ -76,6 +79,19 @@ impl Speaker<'_> {
 
     /// That some element passes a test, or that none does.
     pub fn for_some(&self, collection: &Term, test: &Term, holds: bool) -> String {
+        let is_its_own = |part: &Term| {
+            part.op == Op::Element && part.parts[0] == *collection
+                || matches!(part.op, Op::Varying(_))
+        };
+        let (inside, outside): (Vec<Term>, Vec<Term>) =
+            test.conjuncts().iter().cloned().partition(|clause| clause.contains(is_its_own));
+        if holds && !inside.is_empty() && !outside.is_empty() {
+            return format!(
+                "{}, and {}",
+                self.clause(&Term::all(outside)),
+                self.for_some(collection, &Term::all(inside), true)
+            );
+        }
         let (among, said) = (self.noun(collection), self.clause(test));
         let among = if among == REQUEST { "the given items".to_owned() } else { among };
         let element = test.find(&mut |part| {
@@ -135,7 +151,9 @@ impl Speaker<'_> {
             _ => (self.noun(left), self.noun(right)),
         };
         if subject == value {
-            return format!("{} {}", be(&self.told_apart(left), holds), self.told_apart(right));
+            let (one, other) = (self.told_apart(left), self.told_apart(right));
+            let other = if one == other { "that of the other one".to_owned() } else { other };
+            return format!("{} {other}", be(&one, holds));
         }
         format!("{} {value}", be(&subject, holds))
     }

@@ -68,7 +68,10 @@ impl Speaker<'_> {
             }
             Op::Call(callee) => self.doing(&subject, callee),
             _ if names.iter().all(|name| name.contains("Validation")) => "validation".to_owned(),
-            _ => "a step".to_owned(),
+            _ if holds && !names.iter().any(|name| name.contains(' ')) => {
+                return format!("the error {} arises", words::list(&names, "or"));
+            }
+            _ => "the work".to_owned(),
         };
         format!("{step} {verb} with {}", words::list(&names, "or"))
     }
@@ -80,6 +83,7 @@ impl Speaker<'_> {
                 || part.is_constant()
                 || self.world.is_plumbing(part)
                 || matches!(&part.op, Op::Call(callee) if words::last_word(&callee.name) == "context")
+                || part.label.name.as_ref().is_some_and(|name| words::last_word(name) == "context")
                 || *at == 0 && self.world.is_service_value(part))
         };
         call.parts.iter().enumerate().find(is_input).map(|(_, part)| part)
@@ -200,7 +204,7 @@ impl Speaker<'_> {
             .or_else(given)
             .or_else(served);
         object.map_or_else(
-            || words::code(&callee.name),
+            || if verb == "validate" { "validation".to_owned() } else { words::code(&callee.name) },
             |object| format!("{} {object}", words::gerund(verb)),
         )
     }

@@ -79,7 +79,7 @@ impl Speaker<'_> {
         };
         let by_callee = || {
             if let Op::Call(callee) = &lookup.op {
-                result_name(&callee.name)
+                result_name(callee.name.trim_start_matches("count"))
                     .filter(|_| callee.decl.is_some() || callee.name.starts_with("fetch_get") || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
                     .map(|name| words::humanize(&name))
             } else {
@@ -138,8 +138,12 @@ impl Speaker<'_> {
             | Op::Bool(_)
             | Op::Number(_)
             | Op::Quoted(_) => {}
-            Op::Field(_) if matches!(part.root().op, Op::Global(_, Some(class)) if self.program[class].kind.is_type()) =>
-                {}
+            // A column, as opposed to a field of what another query found.
+            Op::Field(_)
+                if matches!(part.root().op, Op::Global(_, Some(class)) if self.program[class].kind.is_type())
+                    && !part.contains(|link| matches!(link.op, Op::Call(_))) => {}
+            Op::Varying(_) if part.parts.is_empty() && self.own_name(part).is_none() => {}
+            _ if part.label.entity.is_none() && part.label.name.as_deref() == Some("client") => {}
             Op::Field(_)
                 if matches!(part.root().op, Op::Global(..))
                     && part.size <= 2

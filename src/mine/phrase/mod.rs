@@ -57,7 +57,7 @@ impl<'p> Speaker<'p> {
 
     /// What the term's type is called in a sentence, without an article.
     fn type_noun(&self, term: &Term) -> Option<String> {
-        Some(self.class_noun(term.label.entity?))
+        Some(self.class_noun(term.label.entity?)).filter(|noun| !noun.is_empty())
     }
 
     fn class_noun(&self, class: DeclRef) -> String {

@@ -290,6 +290,9 @@ impl Speaker<'_> {
         if let Some(given) = self.request_field(owner, name) {
             return given;
         }
+        if is_claims(term) {
+            return "the token".to_owned();
+        }
         if self.is_wrapped_value(owner) && WRAPPED_VALUES.contains(&name) {
             return self.noun(owner);
         }
@@ -360,6 +363,12 @@ impl Speaker<'_> {
             _ => format!("items in {noun}"),
         }
     }
+}
+
+/// What a library read out of a signed token.
+pub(super) fn is_claims(term: &Term) -> bool {
+    matches!(&term.op, Op::Field(name) if name.eq_ignore_ascii_case("claims"))
+        && matches!(&term.parts[0].op, Op::Call(callee) if callee.decl.is_none())
 }
 
 fn only_unfixed_case(choice: &Term) -> Option<&Term> {

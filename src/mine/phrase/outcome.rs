@@ -229,6 +229,11 @@ impl Speaker<'_> {
                 format!("the {}", words::join(self.world.without_code_prefix(&own)))
             }
             (Op::Record(_), Some(class)) => format!("the new {class}"),
+            (_, Some(class))
+                if thing.label.sort == Sort::Collection && !matches!(thing.op, Op::Element) =>
+            {
+                format!("the {}", words::plural(&class))
+            }
             (
                 Op::Call(_) | Op::Choice | Op::Varying(_) | Op::Param { .. } | Op::Mapped,
                 Some(class),

@@ -126,6 +126,13 @@ impl Speaker<'_> {
             {
                 format!("{noun} flag is {}", if holds { "on" } else { "off" })
             }
+            (Sort::Bool, _)
+                if let Some((thing, quality)) = noun
+                    .rsplit_once(' ')
+                    .filter(|(thing, quality)| thing.contains(' ') && is_adjective(quality)) =>
+            {
+                format!("{} {quality}", be(thing, holds))
+            }
             (Sort::Bool, _) => format!("{} {holds}", be(&noun, true)),
             (Sort::Collection, _) => format!("{} empty", be(&subject, !holds)),
             (Sort::Number, true) => format!("{} zero", be(&subject, false)),
@@ -185,7 +192,9 @@ impl Speaker<'_> {
         };
         let mut args: Vec<&Term> = args.iter().filter(|arg| !self.world.is_plumbing(arg)).collect();
         let owner = owner.filter(|owner| {
-            !self.world.is_service_value(owner) || self.noun(owner) == "the caller"
+            !self.world.is_service_value(owner)
+                || self.noun(owner) == "the caller"
+                || matches!(owner.op, Op::Global(..)) && super::request::is_raw_request(owner)
         });
         let is_call = matches!(value.op, Op::Call(_));
         let words = words::split(name);

@@ -80,7 +80,10 @@ impl Speaker<'_> {
             .and_then(|rest| rest.strip_suffix('`'))
             .filter(|path| !path.contains(['`', '\\']))
         {
-            return Some(setting(&format!("{path}.{name}")));
+            // What is inside `MAX_SIZE` is only how its value is kept.
+            let is_leaf =
+                crate::mine::vocabulary::is_upper_case(path) && name.contains(char::is_lowercase);
+            return Some(if is_leaf { owner_noun } else { setting(&format!("{path}.{name}")) });
         }
         let is_sent = matches!(
             owner.label.name.as_deref(),
@@ -109,15 +112,17 @@ impl Speaker<'_> {
             (REQUEST, "session") if is_raw => "the session".to_owned(),
             (REQUEST, _) if is_raw => format!("the request's {word}"),
             ("the headers", _) if owner.label.entity.is_some() => format!("the caller's {word}"),
-            ("the path", _) if owner.label.entity.is_none() || !self.is_request => {
-                return None;
+            (path, _)
+                if path.ends_with(" path") && owner.label.entity.is_some() && self.is_request =>
+            {
+                format!("the given {word}")
             }
             (form, "cleaned data" | "validated data") if form.starts_with("the ") => {
                 REQUEST.to_owned()
             }
             (
-                REQUEST | "the vars" | "the query" | "the query args" | "the given values"
-                | "the kwargs" | "the path",
+                REQUEST | "the request data" | "the vars" | "the query" | "the query args"
+                | "the given values" | "the kwargs",
                 _,
             ) => {
                 format!("the given {word}")
@@ -212,7 +217,9 @@ impl Speaker<'_> {
                 REQUEST.to_owned()
             }
             ("headers", None) if takes_nothing && is_on(REQUEST) => HEADERS.to_owned(),
-            ("method" | "uri" | "path" | "get_method", None) if call.parts.len() == 1 && is_on(REQUEST) => {
+            ("method" | "uri" | "path" | "get_method", None)
+                if call.parts.len() == 1 && is_on(REQUEST) =>
+            {
                 format!("the request's {}", words::humanize(&words::last_word(&callee.name)))
             }
             ("match_info", None) if is_on(REQUEST) => REQUEST.to_owned(),

@@ -84,6 +84,20 @@ impl Speaker<'_> {
             }
             ("elapsed", Some(start), _) => format!("the time since {}", self.noun(start)),
             ("keys" | "key_set", Some(map), _) if args.is_empty() => self.noun(map),
+            (name, ..)
+                if name.starts_with("count")
+                    && term
+                        .label
+                        .name
+                        .as_deref()
+                        .is_none_or(|name| name == "count" || name.len() <= 3)
+                    && self.reads_store(term) =>
+            {
+                format!(
+                    "the number of matching {}",
+                    words::plural(&self.found_noun(&term.relabel(|label| label.name = None)))
+                )
+            }
             _ if let Some(own) = self.own_name(term) => own,
             (
                 "strip_prefix" | "removeprefix" | "trim_prefix" | "substring" | "slice"

@@ -97,6 +97,9 @@ fn is_implied(clause: &Term, all: &[Term]) -> bool {
             (Op::Is | Op::Equal, true) if test.op == Op::Is && !holds => {
                 fact.parts[0] == *subject && matches!(fact.parts[1].op, Op::Symbol(..))
             }
+            (Op::Is, true) if test.op == Op::Equal && !holds => {
+                fact.parts[0] == *subject && [&fact.parts[1], &test.parts[1]].iter().all(|case| matches!(case.op, Op::Symbol(..)))
+            }
             // Two names for values are taken to be two values.
             (Op::Equal, true) if test.op == Op::Equal && !holds => {
                 let is_name = |value: &Term| matches!(&value.op, Op::Global(name, _) | Op::Field(name) if name.rsplit('.').next().is_some_and(is_upper_case));

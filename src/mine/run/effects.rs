@@ -99,6 +99,20 @@ impl Spoken<'_> {
         Effect { kind, verb: self.verb().into(), thing, is_attempted: false }
     }
 
+    /// "welcome_email", for `mailer.sendWelcome()`.
+    fn message_noun(&self) -> String {
+        let medium = if self.is_on(&["sms"]) { "SMS" } else { "email" };
+        match self.object().as_ref().map(|object| &object.op) {
+            Some(Op::Global(name, _))
+                if self.is_on(&["message", "msg"]) || name.contains("message") =>
+            {
+                name.to_string()
+            }
+            Some(Op::Global(name, _)) => format!("{name}_{medium}"),
+            _ => medium.to_owned(),
+        }
+    }
+
     /// What the words after the verb name: `DeleteUserByID` gives the user.
     pub(super) fn object(&self) -> Option<Term> {
         let after_verb = self.name.iter().skip_while(|word| *word != self.verb()).skip(1);
@@ -323,12 +337,9 @@ impl Runner<'_> {
             {
                 (EffectKind::Message, spoken.object()?)
             }
-            "send" if spoken.is_on(MAILERS) && !spoken.is_on(EVENT_SOURCES) => (
-                EffectKind::Message,
-                spoken.object().unwrap_or_else(|| {
-                    Term::global(if spoken.is_on(&["sms"]) { "SMS" } else { "email" })
-                }),
-            ),
+            "send" if spoken.is_on(MAILERS) && !spoken.is_on(EVENT_SOURCES) => {
+                (EffectKind::Message, Term::global(spoken.message_noun()))
+            }
             "send"
                 if spoken.is_on(&["signal", "signals"]) && spoken.decl.is_none()
                     || call.named("sender").is_some() =>
@@ -391,7 +402,13 @@ impl Runner<'_> {
         let class = self.program.class_of(spoken.decl?)?;
         let is_transport =
             self.program[class].name == "Client" || spoken.is_on(&["redis", "cache"]);
+        let is_own_impl = |method: &DeclRef| {
+            self.program
+                .class_of(*method)
+                .is_some_and(|own| self.program[own].name.ends_with("Impl"))
+        };
         let is_remote = !is_transport
+            && !self.program.implementations(spoken.decl?).iter().any(is_own_impl)
             && words::split(&self.program[class].name)
                 .last()
                 .is_some_and(|last| REMOTE_SUFFIXES.contains(&last.as_str()));

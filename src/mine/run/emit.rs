@@ -264,6 +264,10 @@ fn outcome_of(attempt: u32, error: Option<Term>) -> impl FnMut(&Term) -> Term {
 /// What `handler` makes of one traced `raise`, if it applies to it.
 fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     let Outcome::Raise { error, .. } = &raise.outcome else { return None };
+    // A handler that breaks down itself tells nothing about the error that it was given.
+    if handler.via.is_some() && handler.active().any(|term| term.op == Op::Fails) {
+        return None;
+    }
     let mut rule = handler.map(&mut outcome_of(attempt, Some(error.clone())))?;
     // A test that cannot be decided for a known error is a broken trail, not a condition.
     let is_undecided = |term: &Term| {

@@ -131,7 +131,10 @@ impl Runner<'_> {
                 // What a query works out on the rows that it hands back changes nothing.
                 Outcome::Set { target, .. }
                     if is_lookup_name(&call.name)
-                        && matches!(target.root().op, Op::Varying(_) | Op::Record(_))
+                        && (matches!(
+                            target.root().op,
+                            Op::Varying(_) | Op::Record(_) | Op::List
+                        ) || rule.depth > 1 && rule.each.is_some())
                         && summary
                             .rules
                             .iter()

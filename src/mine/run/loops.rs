@@ -162,7 +162,8 @@ impl Runner<'_> {
         }
         if is_untold && over.is_none() {
             // What follows a loop of retries happens only if every one of them came to nothing.
-            tests.push(Term::new(Op::Fails, vec![Term::global("every attempt")]).not());
+
+            tests.push(Term::leaf(Op::Exhausted).not());
         }
         if !tests.is_empty() {
             let after = self.new_fork();

@@ -37,6 +37,12 @@ impl Runner<'_> {
                 return super::library::outside_value(path, self.label_of(node));
             }
             Meaning::Module(_) => return Term::global(name.clone()),
+            // A field that was seen to hold a closure may hold nothing, or another.
+            Meaning::Decl(decl)
+                if self.program[*decl].kind == DeclKind::Closure && object.is_some() =>
+            {
+                None
+            }
             Meaning::Decl(decl) => Some(*decl),
             Meaning::Unknown => None,
         };
@@ -81,7 +87,14 @@ impl Runner<'_> {
         let found = &self.program[decl];
         let global = || {
             Term::labelled(
-                Op::Global(found.name.clone(), Some(decl)),
+                Op::Global(
+                    self.facts
+                        .last_name(node)
+                        .filter(|_| found.name == "default")
+                        .unwrap_or(&found.name)
+                        .clone(),
+                    Some(decl),
+                ),
                 Vec::new(),
                 self.label_of(node),
             )

@@ -153,6 +153,10 @@ impl Runner<'_> {
         let imports =
             |name: &str| self.facts.imports.iter().any(|import| import.module.contains(name));
         let is_gin = imports("gin-gonic");
+        // An LDAP connection has a `Bind` too.
+        if call.args.len() > 1 && !call.name.ends_with("With") && call.owner_name() != "render" {
+            return None;
+        }
         let target = self.label_of(self.facts.call(call.node)?.positional().next()?).entity;
         let checks = target
             .filter(|_| is_gin)

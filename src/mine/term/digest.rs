@@ -204,6 +204,7 @@ fn tag(op: &Op) -> &'static str {
         Op::Empty => "empty",
         Op::Is => "is",
         Op::Refuses => "refuses",
+        Op::Exhausted => "exhausted",
         Op::Exists => "exists",
         _ => "other",
     }

@@ -148,6 +148,8 @@ pub enum Op {
     /// A call of one of the project's predicates, then the condition that it stands for. The first
     /// is for the wording, the second for the fingerprint.
     Predicate,
+    /// That a loop of attempts ran to its end.
+    Exhausted,
     /// That a check whose body is out of reach turns the request away.
     Refuses,
     /// A declared validation rule, already in words.
@@ -370,6 +372,7 @@ impl Term {
                 | Exists
                 | Predicate
                 | Refuses
+                | Exhausted
                 | Stated { .. }
                 | Failed(_)
                 | Fails
