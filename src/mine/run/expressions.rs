@@ -104,13 +104,19 @@ impl Runner<'_> {
             _ => decl.body?,
         };
         let NodeKind::Return(Some(call)) = self.facts[only].kind else { return None };
-        let Meaning::Decl(builder) = self.program.meaning(self.at(call)) else { return None };
-        let summary = self
-            .world
-            .summary_below(*builder, self.level)
-            .filter(|summary| summary.rules.is_empty())?;
-        let status =
-            summary.value.as_ref().filter(|value| value.op == Op::Response)?.parts[0].clone();
+        let built = match self.program.meaning(self.at(call)) {
+            Meaning::Decl(builder) => self
+                .world
+                .summary_below(*builder, self.level)
+                .filter(|summary| summary.rules.is_empty())?
+                .value
+                .clone()?,
+            _ if self.program.text(self.at(call)).split('(').next()?.contains("Response") => {
+                Runner::new(self.world, self.file.decl(closure), self.level).eval(call)
+            }
+            _ => return None,
+        };
+        let status = built.parts.first().filter(|_| built.op == Op::Response)?.clone();
         Some(Term::new(Op::Response, vec![status, Term::null()]))
     }
 
