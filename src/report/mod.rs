@@ -54,8 +54,22 @@ fn make_printable(value: &mut Value) {
     }
 }
 
-/// The modules become one, so their top-level names must differ, and an import takes one line.
+/// The modules become one, so their top-level names must differ.
 fn without_imports(module: &str) -> String {
-    let kept = module.lines().filter(|line| !line.starts_with("import "));
+    let mut is_in_import = false;
+    let kept = module.lines().filter(|line| {
+        let is_import = is_in_import || line.starts_with("import ");
+        is_in_import = is_import && !line.ends_with(';');
+        !is_import
+    });
     kept.flat_map(|line| [line, "\n"]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_import_goes_however_many_lines_it_takes() {
+        let module = "import { a } from \"./a.js\";\nimport {\n  b,\n} from \"./b.js\";\nrun();\n";
+        assert_eq!(super::without_imports(module), "run();\n");
+    }
 }
