@@ -27,7 +27,11 @@ function attention(href, count, tone, label, note) {
 
 function attentionTiles() {
   const writing = ungated.filter(mayWrite).length;
-  const routes = `of ${figure(data.routes.length)}${writing > 0 ? `, including ${counted(writing, "write")}` : ""}`;
+  // Where no route has a gate, it is likelier that the gates were missed than that there are none.
+  const hasGates = ungated.length < data.routes.length;
+  const routes = hasGates
+    ? `of ${figure(data.routes.length)}${writing > 0 ? `, including ${counted(writing, "write")}` : ""}`
+    : "all of them, so look for a filter or proxy";
   const gaps = data.gaps.length > 0 ? `and ${counted(data.gaps.length, "gap")}` : "and no gaps";
   const specs = data.drift ? `against ${counted(data.drift.specs, "spec")}` : "no specs yet";
   return h(
@@ -36,7 +40,7 @@ function attentionTiles() {
       attention(
         address("routes", "ungated"),
         ungated.length,
-        writing > 0 ? "bad" : "warn",
+        !hasGates ? "neutral" : writing > 0 ? "bad" : "warn",
         `${ungated.length === 1 ? "Route" : "Routes"} with no gate`,
         routes,
       ),
