@@ -30,11 +30,11 @@ pub fn describe(slices: &Slices, slice: &Slice, exports: &[Export]) -> (String, 
     };
     offered.sort_by_cached_key(|(_, decl)| {
         let is_value = !decl.kind.is_type() && !decl.kind.is_callable();
-        let is_error = decl.name.ends_with("Error") || decl.name.ends_with("Exception");
+
         (
             is_value,
             !is_namesake(decl),
-            is_error,
+            is_error(&decl.name),
             Reverse(served(decl)),
             Reverse(decl.end_line - decl.line),
         )
@@ -56,8 +56,21 @@ pub fn describe(slices: &Slices, slice: &Slice, exports: &[Export]) -> (String, 
             let goal = format!("Use {}: {}", names[0], lowered(&summary));
             (format!("{}. {listing}", capitalize(&summary)), goal)
         }
-        None => (listing, format!("Use {}", some_of(&names[..names.len().min(2)], 2))),
+        None => {
+            let second = names.get(1).filter(|name| !is_error(name));
+            (
+                listing,
+                format!(
+                    "Use {}",
+                    some_of(&Vec::from_iter(names.first().into_iter().chain(second)), 2)
+                ),
+            )
+        }
     }
+}
+
+fn is_error(name: &str) -> bool {
+    name.ends_with("Error") || name.ends_with("Exception")
 }
 
 /// Rust's `pub(crate)` and the like.

@@ -3,11 +3,11 @@
 use super::subject::{Kind, Subject, singulars};
 use crate::group::topic::{is_area, is_noise};
 use crate::group::verbs::{everyday, is_link_word, is_only_verb, is_verb, usual_form};
-use crate::words::{is_plural, join, plural, singular};
+use crate::words::{is_plural, join, plural, singular, split};
 
 const LONGEST_OBJECT: usize = 4;
 
-const FILLERS: &str = "a all an batch bulk handle id many me my one only single the";
+const FILLERS: &str = "a all an batch bulk handle id management many me my one only single the";
 
 /// Words before a verb that name a step of it: "confirm create ticket".
 const PHASES: &str = "begin cancel complete confirm do finish generate handle perform request undo";
@@ -27,6 +27,13 @@ pub enum Action {
     On { verb: String, object: Vec<String> },
 }
 
+/// A brand stays one word, though its capitals would part it.
+pub fn words_in(name: &str) -> Vec<String> {
+    let brands = ["git hub", "git lab", "graph ql", "web authn"];
+    let rejoin = |text: String, brand: &str| text.replace(brand, &brand.replace(' ', ""));
+    split(&brands.into_iter().fold(split(name).join(" "), rejoin))
+}
+
 /// None if the name has no verb, or says nothing with it.
 pub fn read(words: &[String], subject: &Subject) -> Option<Action> {
     let words = without_phases(words);
@@ -42,7 +49,7 @@ fn is_among(list: &str, word: &str) -> bool {
 
 fn signing(words: &[String]) -> Option<usize> {
     let phrase = format!(" {} ", words.join(" "));
-    let is_step = |word: &&String| is_among("account auth finish start submit view", word);
+    let is_step = |word: &&String| is_among("account auth finish sso start submit view", word);
     let is_bare = words.iter().filter(|word| !is_step(word)).count() == 1;
     let is_said = |form: &&str| {
         let takes_objects = matches!(*form, "register" | "authenticate");
@@ -97,12 +104,14 @@ fn verb_and_object(words: &[String], subject: &Subject) -> Option<(String, Vec<S
         return (object.len() <= LONGEST_OBJECT && object != [verb.as_str()])
             .then(|| (verb, counted(object)));
     }
+    // An area is only a thing where a name says so: "delete admin", but not "migrate".
+    let is_area_alone = is_area(&subject.key.join(" ")) && object.is_empty();
     let stands_alone = match subject.kind {
-        Kind::Thing => {
+        Kind::Thing if !is_area_alone => {
             return (!subject.key.contains(&verb)).then(|| (verb, counted(subject.words.clone())));
         }
         Kind::Means => !is_among("view submit", &verb),
-        Kind::Other => everyday(&verb).is_none() && !is_among("submit run", &verb),
+        Kind::Thing | Kind::Other => everyday(&verb).is_none() && !is_among("submit run", &verb),
     };
     stands_alone.then_some((verb, Vec::new()))
 }
@@ -138,6 +147,6 @@ fn object_in(rest: &[String], verb: &str, subject: &Subject) -> Vec<String> {
 /// Also a word too short to be more than an abbreviation.
 pub fn is_mass_noun(phrase: &str) -> bool {
     let head = phrase.rsplit(' ').next().unwrap_or(phrase);
-    let ends = ["able", "content", "history", "ing", "leave", "maintenance", "success"];
+    let ends = ["able", "ared", "content", "history", "ing", "leave", "maintenance", "success"];
     head.len() <= 2 || ends.iter().any(|end| head.ends_with(end))
 }

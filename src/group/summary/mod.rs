@@ -32,7 +32,7 @@ struct Clause {
 impl Summary {
     /// `subject` stands in where a name has no object. None if no name starts with a verb.
     pub fn of(names: &[String], subject: &[String]) -> Option<Summary> {
-        let names: Vec<Vec<String>> = names.iter().map(|name| split(name)).collect();
+        let names: Vec<Vec<String>> = names.iter().map(|name| action::words_in(name)).collect();
         let subject = Subject::new(subject, &names);
         let mut by_object: BTreeMap<Vec<String>, Actions> = BTreeMap::new();
         let mut signing = [false; SIGNING.len()];
@@ -65,8 +65,8 @@ impl Summary {
             let is_main = clauses.is_empty()
                 || subject.kind != Kind::Thing
                 || subject.key.iter().any(|word| word == "session");
-            let is_through = subject.kind == Kind::Means && subject.key != ["sso"];
-            let object = if is_through { through(&subject) } else { String::new() };
+            let object =
+                if subject.kind == Kind::Means { through(&subject) } else { String::new() };
             let clause = Clause { verbs: phrases, object };
             clauses.insert(usize::from(!is_main), clause);
         }
@@ -186,9 +186,8 @@ impl Actions {
         verbs.sort_by_key(|verb| (place(verb), verb.clone()));
         verbs.truncate(VERBS_SHOWN);
         let is_countable = has(&verbs, &["create", "delete", "remove"])
-            || verbs.len() > 1
-                && !verbs.iter().all(|verb| is_plain(verb))
-                && (has(&verbs, &["add"]) || split(&object) != subject.words);
+            || verbs == ["add"] && split(&object) != subject.words
+            || verbs.len() > 1 && !verbs.iter().all(|verb| is_plain(verb));
         let object = match object.as_str() {
             "" if subject.kind == Kind::Means => through(subject),
             _ if is_countable && !is_mass_noun(&object) => plural(&object),
@@ -212,7 +211,7 @@ mod tests {
         let names = "Cancel order; Get order by id; List; Add order line; order_create; Log in";
         assert_eq!(
             summary("orders", names).unwrap(),
-            "create, view and cancel orders; log in; add order line"
+            "create, view and cancel orders; log in; add order lines"
         );
     }
 
@@ -279,5 +278,12 @@ mod tests {
     fn a_shared_noun_is_said_once() {
         let names = "View fine reports; View loan reports";
         assert_eq!(summary("reports", names).unwrap(), "view fine and loan reports");
+    }
+
+    #[test]
+    fn a_name_is_made_fit_to_be_an_object() {
+        assert_eq!(summary("loans fines", "Delete").unwrap(), "delete loan fines");
+        assert_eq!(summary("admin", "Migrate; Delete admin").unwrap(), "delete admins and migrate");
+        assert_eq!(summary("hooks", "Verify GitHub keys").unwrap(), "verify GitHub keys");
     }
 }

@@ -1,16 +1,16 @@
 //! What a unit's name stands for: a thing that is worked on, a means of working, or neither.
 
 use crate::group::topic::is_area;
-use crate::group::verbs::is_verb;
+use crate::group::verbs::{is_link_word, is_verb};
 use crate::words::{is_plural, singular};
 
 /// Protocols and providers: work is done through them, never to them.
 const MEANS: &str = "alipay discord github gitlab google graphql ldap minio oauth oauth2 oidc oss \
-    paypal s3 saml slack smtp sso stripe telegram webauthn webrtc websocket wechat ws";
+    paypal s3 saml slack smtp stripe telegram webauthn webrtc websocket wechat ws";
 
 /// Names of units that are not the name of a thing.
 const PLACES: &str = "api, auth, authentication, background job, command line, event handling, home, \
-    identity, me, misc, other endpoint, private, public, ui, util, well known";
+    identity, me, misc, other endpoint, private, public, sso, ui, util, well known";
 
 #[derive(PartialEq)]
 pub enum Kind {
@@ -33,6 +33,14 @@ impl Subject {
         let mut words: Vec<String> = name.iter().filter(|word| !is_area(word)).cloned().collect();
         if words.is_empty() {
             words = name.to_vec();
+        }
+        // "Users images" are user images.
+        let last = words.len().saturating_sub(1);
+        if !words.iter().any(|word| is_link_word(word)) {
+            words[..last]
+                .iter_mut()
+                .filter(|word| *word != "settings")
+                .for_each(|word| *word = singular(word));
         }
         let key = singulars(&words);
         let kind = match words.last().map_or("", String::as_str) {
