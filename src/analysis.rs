@@ -8,7 +8,7 @@ use crate::group::Units;
 use crate::link::{self, File, Program};
 use crate::load::{Inputs, Role, SourceFile, Sources};
 use crate::model::{Capability, Gap, Mined};
-use crate::{group, mine, stopwatch};
+use crate::{group, mine, spec, stopwatch};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -69,15 +69,14 @@ impl Analysis {
     }
 
     pub fn capabilities(&self) -> &[Capability] {
-        self.capabilities.get_or_init(|| {
-            group::capabilities(
-                &self.program,
-                self.entries(),
-                self.units(),
-                self.mined(),
-                crate::spec::line_count,
-            )
-        })
+        self.capabilities.get_or_init(|| self.group())
+    }
+
+    /// The capabilities, made afresh for a caller that wants to own them.
+    pub fn group(&self) -> Vec<Capability> {
+        let (entries, units, mined) = (self.entries(), self.units(), self.mined());
+        let grouped = group::capabilities(&self.program, entries, units, mined, spec::line_count);
+        stopwatch::after("capabilities", grouped)
     }
 
     /// The gaps of the stages that have run, sorted.

@@ -1,10 +1,13 @@
-//! The `specmine` binary. It chooses tree-sitter's allocator, which a library must not.
+//! The `specmine` binary. It chooses the allocator, which a library must not.
 
-use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+use mimalloc::MiMalloc;
+use mimalloc::sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+
+// Syntax nodes, facts and terms are millions of small allocations.
+#[global_allocator]
+static ALLOCATOR: MiMalloc = MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    // Syntax trees get a heap of their own. Among the facts that outlive them, their nodes would
-    // be scattered over small holes, which slows parsing more and more as a large run goes on.
     let allocator = tree_sitter::Allocator {
         malloc: mi_malloc,
         calloc: mi_calloc,

@@ -6,7 +6,6 @@ use crate::ir::{DeclKind, Name};
 use crate::link::{DeclRef, File, Program};
 use crate::load::{Document, Inputs, Role, SourceFile, Sources};
 use crate::model::{Block, Capability, Gap};
-use crate::stopwatch;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -49,8 +48,7 @@ pub struct Codebase {
 }
 
 impl Survey {
-    fn new(analysis: &Analysis) -> Survey {
-        let capabilities = stopwatch::after("capabilities", analysis.capabilities()).to_vec();
+    fn new(analysis: &Analysis, capabilities: Vec<Capability>) -> Survey {
         let ids = || capabilities.iter().flat_map(|c| &c.blocks).map(|block| block.id.as_str());
         let positions: FxHashMap<&str, usize> = ids().zip(0..).collect();
         let placed =
@@ -93,8 +91,7 @@ fn symbols(program: &Program) -> Vec<Symbol> {
             name: program[at].name.clone(),
             line: program[at].line,
             end_line: program[at].end_line,
-            is_called: program[at].kind.is_callable()
-                && program.callers(at).any(|by| !program.is_test(by)),
+            is_called: program[at].kind.is_callable() && program.is_called_outside_tests(at),
         })
         .collect()
 }
@@ -109,7 +106,7 @@ impl Codebase {
         }
         // Never freed: the process is about to end, and that would only take time.
         let analysis = Box::leak(Box::new(Analysis::new(inputs, aids)?));
-        let survey = Survey::new(analysis);
+        let survey = Survey::new(analysis, analysis.group());
         if let Some((cache, key)) = cache {
             cache.put(key, &survey);
         }
@@ -126,7 +123,8 @@ impl Codebase {
     pub fn of(analysis: &Analysis) -> Codebase {
         let program = &analysis.program;
         let files = program.files.iter().map(|file| file.source.clone()).collect();
-        Codebase { survey: Survey::new(analysis), files, documents: program.documents.clone() }
+        let survey = Survey::new(analysis, analysis.capabilities().to_vec());
+        Codebase { survey, files, documents: program.documents.clone() }
     }
 
     /// The text of a source file or a document.

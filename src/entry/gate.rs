@@ -59,7 +59,8 @@ pub enum Sound {
 /// What a name alone suggests.
 pub fn sound(name: &str) -> Sound {
     let words = words::split(name);
-    let has = |list: &str| list.split(' ').any(|listed| words.iter().any(|word| word == listed));
+    let has =
+        |list: &str| list.split_ascii_whitespace().any(|it| words.iter().any(|word| word == it));
     let is_about_user = (has("current") && has("user")) || (has("api") && has("key"));
     match (has(ABOUT_ACCESS) || is_about_user, has(DEMANDS)) {
         _ if has(NOT_A_GATE) || (has("allow") && has("any")) => Sound::Open,

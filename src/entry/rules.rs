@@ -43,7 +43,7 @@ impl<'p> Settings<'p> {
     }
 
     pub fn words(self, key: &str) -> impl Iterator<Item = &'p str> + use<'p> {
-        self.get(key).unwrap_or("").split_whitespace()
+        self.get(key).unwrap_or("").split_ascii_whitespace()
     }
 
     /// The name of the query file.

@@ -92,6 +92,7 @@ impl Extractor {
         facts.nodes.shrink_to_fit();
         facts.decls.shrink_to_fit();
         facts.locals.shrink_to_fit();
+        facts.imports.shrink_to_fit();
         facts.marks.shrink_to_fit();
         Ok(facts)
     }

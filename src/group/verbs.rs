@@ -1,5 +1,8 @@
 //! The verbs that operations are named with.
 
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
+
 /// Each everyday verb, with the words that mean the same.
 const SYNONYMS: [(&str, &[&str]); 4] = [
     ("create", &["create", "add", "insert", "new", "post"]),
@@ -52,7 +55,8 @@ pub fn usual_form(verb: &str) -> &str {
 }
 
 pub fn is_verb(word: &str) -> bool {
-    everyday(word).is_some() || OTHER_VERBS.split(' ').any(|verb| verb == word)
+    static OTHERS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| OTHER_VERBS.split(' ').collect());
+    OTHERS.contains(word) || everyday(word).is_some()
 }
 
 pub fn is_link_word(word: &str) -> bool {

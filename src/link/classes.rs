@@ -4,7 +4,8 @@ use super::names::{Search, Want, is_for_other_platform};
 use super::{DeclRef, FileId, Meaning, NodeRef, Parameter, Program, Type};
 use crate::ir::*;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 /// What is known of one declaration.
@@ -24,6 +25,8 @@ pub struct Shape {
     pub members: Vec<DeclRef>,
     /// `members`, in `name_order`.
     by_name: Vec<DeclRef>,
+    /// The hash of each one's name, so that a search seldom has to visit a declaration.
+    hashes: Vec<u32>,
     /// What its methods assign to `self.name`.
     pub attributes: FxHashMap<Name, Attribute>,
     pub parameters: Vec<Parameter>,
@@ -40,9 +43,8 @@ pub struct Attribute {
 
 const MAX_ANCESTORS: usize = 64;
 
-/// Length first, so that a search seldom has to compare text.
-fn name_order(name: &str) -> (usize, &str) {
-    (name.len(), name)
+fn name_order(name: &str) -> (u32, &str) {
+    (FxBuildHasher.hash_one(name) as u32, name)
 }
 
 pub fn own_links(file: FileId, facts: &FileFacts, is_script: bool) -> Vec<DeclLinks> {
@@ -82,8 +84,10 @@ pub fn own_links(file: FileId, facts: &FileFacts, is_script: bool) -> Vec<DeclLi
         }
     }
     for shape in links.iter_mut().filter_map(|it| it.shape.as_mut()) {
-        shape.by_name = shape.members.clone();
-        shape.by_name.sort_by_key(|member| name_order(&facts[member.decl].name));
+        let keyed = shape.members.iter().map(|it| (name_order(&facts[it.decl].name), *it));
+        let mut keyed: Vec<_> = keyed.collect();
+        keyed.sort_by_key(|(order, _)| *order);
+        (shape.hashes, shape.by_name) = keyed.into_iter().map(|((hash, _), it)| (hash, it)).unzip();
     }
     links
 }
@@ -124,9 +128,13 @@ impl Program {
     }
 
     pub(super) fn members_named(&self, class: DeclRef, name: &str) -> &[DeclRef] {
-        let all = self.shape(class).map_or(&[][..], |shape| &shape.by_name);
-        let rest = &all[all.partition_point(|it| name_order(&self[*it].name) < name_order(name))..];
-        &rest[..rest.iter().take_while(|it| self[**it].name == name).count()]
+        let Some(Shape { by_name, hashes, .. }) = self.shape(class) else { return &[] };
+        let (hash, _) = name_order(name);
+        let start = hashes.partition_point(|it| *it < hash);
+        let count = hashes[start..].iter().take_while(|it| **it == hash).count();
+        let mut namesakes =
+            by_name[start..start + count].chunk_by(|a, b| self[*a].name == self[*b].name);
+        namesakes.find(|members| self[members[0]].name == name).unwrap_or_default()
     }
 
     /// Whether a member can be what is wanted. Java and Rust keep fields and methods apart.
@@ -201,14 +209,14 @@ impl Program {
         grown.dedup();
         for class in grown {
             let mut by_name = self.members(class).to_vec();
-            by_name.sort_by_key(|it| {
-                (
-                    name_order(&self[*it].name),
-                    self.is_test(*it),
-                    is_for_other_platform(&self[it.file].source.path),
-                )
+            by_name.sort_by_cached_key(|it| {
+                let is_elsewhere = is_for_other_platform(&self[it.file].source.path);
+                (name_order(&self[*it].name), self.is_test(*it), is_elsewhere)
             });
-            self.shape_mut(class).into_iter().for_each(|shape| shape.by_name.clone_from(&by_name));
+            let hashes = by_name.iter().map(|it| name_order(&self[*it].name).0).collect();
+            if let Some(shape) = self.shape_mut(class) {
+                (shape.by_name, shape.hashes) = (by_name, hashes);
+            }
         }
     }
 

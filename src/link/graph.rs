@@ -162,18 +162,20 @@ impl Program {
 
     /// The named functions that call `function`; a closure that no function holds stands for itself.
     pub fn callers(&self, function: DeclRef) -> impl Iterator<Item = DeclRef> + '_ {
-        let named = |from: DeclRef| {
-            let functions = self.outwards(from).filter(|it| self[*it].kind.is_callable());
+        in_order(self.caller_at_each_site(function).collect())
+    }
+
+    pub fn is_called_outside_tests(&self, function: DeclRef) -> bool {
+        self.caller_at_each_site(function).any(|caller| !self.is_test(caller))
+    }
+
+    fn caller_at_each_site(&self, function: DeclRef) -> impl Iterator<Item = DeclRef> + '_ {
+        self.calls.edges(function, Direction::Incoming).filter_map(|site| {
+            let functions = self.outwards(site.from).filter(|it| self[*it].kind.is_callable());
             functions.reduce(
                 |inner, outer| if self[inner].kind == DeclKind::Closure { outer } else { inner },
             )
-        };
-        in_order(
-            self.calls
-                .edges(function, Direction::Incoming)
-                .filter_map(|site| named(site.from))
-                .collect(),
-        )
+        })
     }
 }
 

@@ -118,6 +118,8 @@ impl<'p> Search<'p> {
                 self.bound(at, name, want, true)
                     .or_else(|| self.in_package(package, name, want))
                     .or_else(|| self.through_globs(at, name, want))
+            } else if !program.scopes[file.index()].is_binding[at.decl.index()] {
+                None
             } else {
                 self.bound(at, name, want, true).or_else(|| {
                     let has_globs = language != Language::TypeScript;

@@ -18,6 +18,8 @@ pub enum Binding {
 pub struct Scopes {
     /// Each name with the scopes that bind it. Members of types are not here.
     pub names: FxHashMap<Name, Vec<(DeclId, Binding)>>,
+    /// For each declaration, whether it binds a name or has a `*` import. Few functions do.
+    pub is_binding: Vec<bool>,
     /// What a JavaScript file offers: a top-level name, or an import that it passes on.
     pub exports: FxHashMap<Name, Result<Name, ImportId>>,
     /// Whether the default export is the module's whole value, as in `module.exports = x`.
@@ -36,7 +38,7 @@ impl Scopes {
     pub fn new(file: &File, modules: &Modules, files: &[File]) -> Self {
         let (facts, language) = (&file.facts, file.source.language);
         let is_script = language == Language::TypeScript;
-        let mut scopes = Scopes::default();
+        let mut scopes = Scopes { is_binding: vec![false; facts.decls.len()], ..Scopes::default() };
         for id in facts.decl_ids() {
             let decl = &facts[id];
             let Some(parent) = decl.parent else { continue };
@@ -49,6 +51,7 @@ impl Scopes {
         for (id, import) in (0..).map(ImportId).zip(&facts.imports) {
             if import.item == Imported::All {
                 scopes.globs.push(id);
+                scopes.is_binding[import.scope.index()] = true;
             } else if is_script && import.is_reexport {
                 scopes.exports.insert(import.local.clone(), Err(id));
             } else if !import.local.is_empty() {
@@ -69,6 +72,7 @@ impl Scopes {
 
     fn bind(&mut self, name: Name, scope: DeclId, binding: Binding) {
         self.names.entry(name).or_default().push((scope, binding));
+        self.is_binding[scope.index()] = true;
     }
 }
 
@@ -122,7 +126,7 @@ impl Program {
                 .descend(Meaning::Module(modules.java_root), written.split('.'), Want::Type)
                 .unwrap_or_else(|| Meaning::External(written.into())),
             Language::Rust => {
-                let names = written.split("::").filter(|name| !name.is_empty());
+                let names = written.split(':').filter(|name| !name.is_empty());
                 search.path(scope, names, Want::Type).unwrap_or(Meaning::Unknown)
             }
         }

@@ -211,6 +211,10 @@ impl Resolver<'_> {
         };
         let decl = &self.program[at];
         match (decl.kind, &decl.ty, decl.body) {
+            // As below, without resolving every member first.
+            (DeclKind::Alias, Some(TypeRef::Object(_)), _) if language == Language::TypeScript => {
+                Type::Project(at, args.into())
+            }
             (DeclKind::Alias, Some(ty), _) => {
                 let mut bindings = Bindings::default();
                 bindings.bind_in_order(at, &args);

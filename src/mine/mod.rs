@@ -32,6 +32,8 @@ pub fn mine(
     let reach = reach::Reach::new(program, entries, max_files);
     let world = world::World::new(program, config, &|file| reach.is_read(file));
     let (mut blocks, machines) = blocks::build(&world, entries, &reach);
+    // Millions of small terms: freeing them would only delay the end of the process.
+    std::mem::forget(world);
     anchors::attach(program, entries, &mut blocks);
     Mined { blocks, machines, deferred: reach.deferred(program) }
 }

@@ -378,10 +378,7 @@ pub fn is_verb(word: &str) -> bool {
 
 /// Whether a function with this name runs its callback inside a transaction.
 pub fn is_transaction(name: &str) -> bool {
-    let is_marker = |word: &String| {
-        matches!(word.as_str(), "transaction" | "transactional" | "atomic" | "tx" | "txn")
-    };
-    words::split(name).iter().any(is_marker)
+    words::has_word(name, &["transaction", "transactional", "atomic", "tx", "txn"])
 }
 
 /// Whether a value with this name holds the program's settings.

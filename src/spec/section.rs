@@ -67,7 +67,8 @@ impl Item {
     pub fn pair(&self) -> Option<(&str, &str)> {
         let Item::Comment(text) = self else { return None };
         let inside = text.trim().strip_prefix("<!--")?.strip_suffix("-->")?;
-        let (key, value) = inside.split_once(':').unwrap_or((inside, ""));
+        let colon = inside.bytes().position(|byte| byte == b':');
+        let (key, value) = colon.map_or((inside, ""), |at| (&inside[..at], &inside[at + 1..]));
         Some((key.trim(), value.trim()))
     }
 

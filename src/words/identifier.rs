@@ -1,5 +1,7 @@
 //! Splits identifiers into the words that their authors meant.
 
+use std::borrow::Cow;
+
 const ACRONYMS: &[&str] = &[
     "acl", "api", "bom", "cli", "cors", "cpu", "csrf", "css", "csv", "dns", "gpg", "html", "http",
     "https", "ip", "json", "jwt", "ldap", "mfa", "oidc", "otp", "pdf", "rss", "saml", "sdk", "sku",
@@ -9,23 +11,46 @@ const ACRONYMS: &[&str] = &[
 
 /// The lower-case words of `getHTTPStatus`, `MAX_KG` or `order-lines`. Digits stay with their word.
 pub fn split(identifier: &str) -> Vec<String> {
-    let chars: Vec<char> = identifier.chars().collect();
-    let mut words = Vec::new();
-    let mut word = String::new();
-    for (at, &c) in chars.iter().enumerate() {
-        if c.is_ascii_lowercase() {
-            word.push(c);
-            continue;
+    pieces(identifier).map(lower).collect()
+}
+
+/// Whether `split` would give one of these words, without the cost of making them.
+pub fn has_word(identifier: &str, wanted: &[&str]) -> bool {
+    pieces(identifier).any(|piece| wanted.iter().any(|word| piece.eq_ignore_ascii_case(word)))
+}
+
+/// The words of an identifier, in the case in which they are written.
+fn pieces(identifier: &str) -> impl Iterator<Item = &str> {
+    let (mut start, mut at) = (0, 0);
+    std::iter::from_fn(move || {
+        loop {
+            at += identifier.as_bytes()[at..].iter().take_while(|b| b.is_ascii_lowercase()).count();
+            let (word, (before, rest)) = (&identifier[start..at], identifier.split_at(at));
+            let Some(c) = rest.chars().next() else {
+                start = at;
+                return Some(word).filter(|word| !word.is_empty());
+            };
+            at += c.len_utf8();
+            if !c.is_alphanumeric() {
+                start = at;
+            } else if c.is_uppercase() && starts_word(before, rest) {
+                start = before.len();
+            } else {
+                continue;
+            }
+            if !word.is_empty() {
+                return Some(word);
+            }
         }
-        if (!c.is_alphanumeric() || starts_word(&chars, at)) && !word.is_empty() {
-            words.push(std::mem::take(&mut word));
-        }
-        if c.is_alphanumeric() {
-            word.extend(c.to_lowercase());
-        }
+    })
+}
+
+fn lower(word: &str) -> String {
+    if word.is_ascii() {
+        word.to_ascii_lowercase()
+    } else {
+        word.chars().flat_map(char::to_lowercase).collect()
     }
-    words.extend((!word.is_empty()).then_some(word));
-    words
 }
 
 /// The first word of `split`, without the cost of the others.
@@ -52,17 +77,16 @@ pub fn last_word(identifier: &str) -> String {
     tail[start..].to_lowercase()
 }
 
-fn starts_word(chars: &[char], at: usize) -> bool {
-    if at == 0 || !chars[at].is_uppercase() {
-        return false;
-    }
-    if !chars[at - 1].is_uppercase() {
+/// Whether the capital that `rest` starts with begins a word.
+fn starts_word(before: &str, rest: &str) -> bool {
+    if !before.ends_with(char::is_uppercase) {
         return true;
     }
-    let is_lower = |at: usize| chars.get(at).is_some_and(|c| c.is_lowercase());
-    let is_plural_acronym = chars.get(at + 1) == Some(&'s') && !is_lower(at + 2);
-    let is_oauth = chars[at - 1..].starts_with(&['O', 'A', 'u']);
-    is_lower(at + 1) && !is_plural_acronym && !is_oauth
+    let mut after = rest.chars().skip(1);
+    let (next, second) = (after.next(), after.next());
+    let is_plural_acronym = next == Some('s') && !second.is_some_and(char::is_lowercase);
+    let is_oauth = before.ends_with('O') && rest.starts_with("Au");
+    next.is_some_and(char::is_lowercase) && !is_plural_acronym && !is_oauth
 }
 
 /// An identifier as it reads in a sentence: `apiKeyQty` is "API key quantity".
@@ -72,11 +96,16 @@ pub fn humanize(identifier: &str) -> String {
 
 /// Words from `split` as they read in a sentence.
 pub fn join(words: &[impl AsRef<str>]) -> String {
-    let spelled: Vec<String> = words.iter().map(|word| spell(word.as_ref())).collect();
-    spelled.join(" ")
+    let mut text = String::with_capacity(words.iter().map(|word| word.as_ref().len() + 1).sum());
+    for word in words {
+        text.push_str(&spell(word.as_ref()));
+        text.push(' ');
+    }
+    text.pop();
+    text
 }
 
-fn spell(word: &str) -> String {
+fn spell(word: &str) -> Cow<'_, str> {
     let expanded = match word {
         "pk" => "id",
         "krate" => "crate",
@@ -117,13 +146,13 @@ fn spell(word: &str) -> String {
         "webauthn" => "WebAuthn",
         "oauth" => "OAuth",
         "oauth2" => "OAuth2",
-        _ if ACRONYMS.contains(&word) => return word.to_uppercase(),
+        _ if ACRONYMS.contains(&word) => return word.to_uppercase().into(),
         _ => match word.strip_suffix('s').filter(|stem| ACRONYMS.contains(stem)) {
-            Some(stem) => return stem.to_uppercase() + "s",
+            Some(stem) => return (stem.to_uppercase() + "s").into(),
             None => word,
         },
     };
-    expanded.to_owned()
+    expanded.into()
 }
 
 pub fn kebab(identifier: &str) -> String {
@@ -139,6 +168,8 @@ mod tests {
         assert_eq!(split("getHTTPStatus"), ["get", "http", "status"]);
         assert_eq!(split("MAX_KG"), ["max", "kg"]);
         assert_eq!(split("userIDsByOAuth2Token"), ["user", "ids", "by", "oauth2", "token"]);
+        assert_eq!(split("__größeÄndern—ÉTÉ"), ["größe", "ändern", "été"]);
         assert_eq!(humanize("apiKeyQty"), "API key quantity");
+        assert!(has_word("runInTx", &["tx"]) && !has_word("ctx", &["tx"]));
     }
 }

@@ -2,6 +2,8 @@
 
 const LONGEST_QUOTE: usize = 120;
 const HIDDEN: &str = "[hidden]";
+/// Nothing shorter is taken for a key or a token.
+const SHORTEST_TOKEN: usize = 16;
 
 const SECRET_PREFIXES: &[&str] = &[
     "AKIA",
@@ -29,8 +31,12 @@ const SECRET_PREFIXES: &[&str] = &[
 /// One line with secrets hidden, and control, invisible and direction-changing characters
 /// written as escapes. Safe for a terminal, and inside a code span.
 pub fn printable(text: &str) -> String {
+    let text = without_secrets(text);
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text;
+    }
     let mut out = String::with_capacity(text.len());
-    for c in without_secrets(text).chars() {
+    for c in text.chars() {
         match c {
             '\n' | '\t' | '\r' => out.push(' '),
             _ if is_invisible(c) => out.extend(c.escape_unicode()),
@@ -68,8 +74,10 @@ fn is_invisible(c: char) -> bool {
 /// A Markdown code span, cut if long. Comment marks are broken up even here, because OpenSpec
 /// and other line-based readers do not know about code spans.
 pub fn code(text: &str) -> String {
-    let shown = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut shown = shown.replace('`', "'").replace("<!--", "<! --").replace("-->", "-- >");
+    let mut shown = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    if shown.contains(['`', '-']) {
+        shown = shown.replace('`', "'").replace("<!--", "<! --").replace("-->", "-- >");
+    }
     if let Some((cut, _)) = shown.char_indices().nth(LONGEST_QUOTE) {
         shown.replace_range(cut.., "…");
     }
@@ -157,10 +165,14 @@ pub fn names_a_secret(identifier: &str) -> bool {
 }
 
 fn without_secrets(text: &str) -> String {
+    if text.len() < SHORTEST_TOKEN && !text.contains('@') {
+        return text.to_owned();
+    }
     if text.contains("PRIVATE KEY-----") {
         return HIDDEN.to_owned();
     }
-    let is_token_char = |c: char| c.is_ascii_alphanumeric() || "_-+=.".contains(c);
+    let is_token_char =
+        |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '+' | '=' | '.');
     let mut out = String::with_capacity(text.len());
     for piece in text.split_inclusive(|c| !is_token_char(c)) {
         let token = piece.trim_end_matches(|c| !is_token_char(c));
@@ -176,7 +188,7 @@ fn looks_secret(token: &str) -> bool {
     let token = token
         .split_once('=')
         .map_or(token, |(key, value)| if value.len() > key.len() { value } else { key });
-    if token.len() < 16 {
+    if token.len() < SHORTEST_TOKEN {
         return false;
     }
     // Words keep their letters together; random text keeps changing between letters and digits.

@@ -13,7 +13,7 @@ use super::flat::Flat;
 use crate::grammar::{self, Descriptor, Grammar};
 use crate::ir::{FileFacts, Language};
 use crate::load::{Document, Role, SourceFile, Sources};
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Input, MatchKind};
 use file::QueryError;
 use file::QueryFile;
 use matcher::Combined;
@@ -96,11 +96,20 @@ fn mentioned_modules(
         let name = document.path.rsplit('/').next();
         descriptor.manifests.iter().any(|manifest| Some(manifest.as_str()) == name)
     });
-    let searcher = AhoCorasick::new(&modules).expect("a few short names fit");
+    // Far faster than a search for overlapping matches. It finds each place where any name starts.
+    let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&modules);
+    let searcher = searcher.expect("a few short names fit");
     let mut is_found = vec![false; modules.len()];
     for text in code.map(|file| &file.text).chain(manifests.map(|manifest| &manifest.text)) {
-        for found in searcher.find_overlapping_iter(text) {
-            is_found[found.pattern()] |= is_whole_name(descriptor, text, found.range());
+        let mut from = 0;
+        while let Some(found) = searcher.find(Input::new(text).range(from..)) {
+            let (start, longest) = (found.start(), &text[found.range()]);
+            for (module, is_found) in modules.iter().zip(&mut is_found) {
+                *is_found = *is_found
+                    || longest.starts_with(module)
+                        && is_whole_name(descriptor, text, start..start + module.len());
+            }
+            from = start + 1;
         }
     }
     let found = modules.iter().zip(is_found).filter(|(_, is_found)| *is_found);

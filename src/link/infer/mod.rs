@@ -17,7 +17,8 @@ use super::{DeclRef, FileId, Meaning, Program, Type};
 use crate::ir::*;
 use outline::{Outline, Role};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
 
 type Answer = (Meaning, Type);
 
@@ -36,6 +37,8 @@ pub struct Table {
     /// For each node, its place in `answers`.
     slots: Vec<u32>,
     answers: Vec<Answer>,
+    /// By `rough_hash`, the places of recent answers: a file gives the same few again and again.
+    recent: Vec<u32>,
     locals: Vec<Option<Type>>,
     /// The results of closures that are arguments: these depend on the call around them.
     pub callback_results: FxHashMap<DeclId, Type>,
@@ -47,6 +50,7 @@ impl Table {
         Table {
             slots: vec![UNVISITED; facts.nodes.len()],
             answers: COMMON.map(|ty| (Meaning::Unknown, ty)).into(),
+            recent: vec![UNVISITED; (facts.nodes.len() / 2).next_power_of_two()],
             locals: vec![None; facts.locals.len()],
             callback_results: FxHashMap::default(),
             outline: Outline::new(facts, is_script),
@@ -68,11 +72,21 @@ impl Table {
             (Meaning::Unknown, Type::Number) => 3,
             (Meaning::Unknown, Type::Bool) => 4,
             _ => {
-                self.answers.push(answer);
-                self.answers.len() as u32 - 1
+                let at = rough_hash(&answer) & (self.recent.len() - 1);
+                if self.answers[self.recent[at] as usize] != answer {
+                    self.recent[at] = self.answers.len() as u32;
+                    self.answers.push(answer);
+                }
+                self.recent[at]
             }
         };
     }
+}
+
+/// Leaves out the parts of a type, which may be many.
+fn rough_hash((meaning, ty): &Answer) -> usize {
+    let outside = if let Type::External(name, _) = ty { name.len() } else { 0 };
+    FxBuildHasher.hash_one((meaning, std::mem::discriminant(ty), ty.class(), outside)) as usize
 }
 
 pub fn infer(program: &Program) -> Vec<Table> {
@@ -83,7 +97,7 @@ pub fn infer(program: &Program) -> Vec<Table> {
     program.file_ids().for_each(|file| shared.infer_declarations(file));
     tables.par_iter_mut().zip(files()).for_each(|(table, file)| {
         Inference::new(program, std::slice::from_mut(table), file).infer_nodes();
-        table.outline = Outline::default();
+        (table.outline, table.recent) = Default::default();
         table.answers.shrink_to_fit();
     });
     tables

@@ -1,12 +1,10 @@
 //! What the common assertion libraries claim, by the words in their names.
 
-use super::value::{Claim, Subject, Value};
+use super::value::{Claim, Claims, Subject, Value};
 use super::walk::Walk;
 use crate::ir::*;
 use crate::mine::run::status_of_reason;
 use crate::words::split;
-
-type Claims = Vec<(Option<usize>, Claim)>;
 
 impl Walk<'_> {
     pub fn is_http(&self, action: usize) -> bool {
@@ -46,11 +44,11 @@ impl Walk<'_> {
                 left.text.map(|text| (action, Claim::Says(text))).into_iter().collect(),
                 Claims::new(),
             ],
-            BinaryOp::And => [[&left.implies[0][..], &right.implies[0]].concat(), Claims::new()],
-            BinaryOp::Or => [Claims::new(), [&left.implies[1][..], &right.implies[1]].concat()],
+            BinaryOp::And => [[left.implied(true), right.implied(true)].concat(), Claims::new()],
+            BinaryOp::Or => [Claims::new(), [left.implied(false), right.implied(false)].concat()],
             _ => Default::default(),
         };
-        Value { action, implies, ..Value::default() }
+        Value::implying(action, implies)
     }
 
     /// `isinstance(e, X)`, and the parts of `matches!(result, Err(E::X))`.
@@ -61,11 +59,7 @@ impl Walk<'_> {
             Some("Err") => Some(Claim::Fails),
             _ => self.value(class).error.map(Claim::Error),
         };
-        Value {
-            action,
-            implies: [claim.map(|it| (action, it)).into_iter().collect(), Claims::new()],
-            ..Value::default()
-        }
+        Value::implying(action, [claim.map(|it| (action, it)).into_iter().collect(), Claims::new()])
     }
 
     /// Notes what a call asserts, if it is an assertion or a test of a result.
@@ -76,18 +70,16 @@ impl Walk<'_> {
         receiver: &Value,
         args: &[Value],
     ) -> Option<Value> {
-        let operands: Vec<&Value> = std::iter::once(receiver).chain(args).collect();
-        let action = operands.iter().find_map(|it| it.action);
-        let implying = |claims: Claims| {
-            Some(Value { action, implies: [claims, Claims::new()], ..Value::default() })
-        };
+        let action = receiver.action.or_else(|| args.iter().find_map(|it| it.action));
+        let operands = || std::iter::once(receiver).chain(args).collect::<Vec<_>>();
+        let implying = |claims: Claims| Some(Value::implying(action, [claims, Claims::new()]));
         match name {
             "is_ok" => return implying(vec![(action, Claim::Succeeds)]),
             "is_err" => return implying(vec![(action, Claim::Fails)]),
             "Is" | "As" | "contains" | "Contains" | "includes"
                 if !receiver.is_expected && !self.is_assertion(name, call) =>
             {
-                return implying(agreement(&operands));
+                return implying(agreement(&operands()));
             }
             "unwrap" | "expect" | "unwrap_err" | "expect_err"
                 if self.language() == Language::Rust =>
@@ -110,7 +102,7 @@ impl Walk<'_> {
         {
             return Some(Value { is_expected: true, ..subject.clone() });
         }
-        let claims = self.claims(name, call, &operands);
+        let claims = self.claims(name, call, &operands());
         if action.is_none()
             && self.language() == Language::Python
             && name.to_lowercase().contains("raises")
@@ -188,7 +180,7 @@ impl Walk<'_> {
         if has(&["greater", "less", "above", "below"]) {
             return Claims::new();
         }
-        let mut claims: Claims = operands.iter().flat_map(|it| it.implies[0].clone()).collect();
+        let mut claims: Claims = operands.iter().flat_map(|it| it.implied(true)).cloned().collect();
         claims.extend(agreement(operands));
         // Where failure is an exception, a test that goes on to look at the result saw none.
         let throws = !matches!(self.language(), Language::Go | Language::Rust);

@@ -37,10 +37,12 @@ impl<'a> Walk<'a> {
     pub fn well_known(&self, meaning: &Meaning, name: &Name, object: &Value) -> Option<Value> {
         let is_error = match meaning {
             _ if name == "class" => return Some(object.clone()),
+            Meaning::Decl(_) if !name.starts_with(char::is_uppercase) => false,
             Meaning::External(path) => {
                 let owner = path.rsplit_once('.').map_or("", |(owner, _)| owner);
                 let is_method = |_: &&str| path.contains("Method");
-                let method = method_named(name.trim_start_matches("Method")).filter(is_method);
+                let method =
+                    method_named(name.strip_prefix("Method").unwrap_or(name)).filter(is_method);
                 let code = status_named(owner, name);
                 if code.is_some() || method.is_some() {
                     return Some(Value { code, method, ..Value::default() });
@@ -125,7 +127,7 @@ impl<'a> Walk<'a> {
                 value
             }
             Meaning::Decl(_)
-                if self.known.is_error(name) && name.starts_with(char::is_uppercase) =>
+                if name.starts_with(char::is_uppercase) && self.known.is_error(name) =>
             {
                 let texts = args.into_iter().filter_map(|arg| arg.text).collect();
                 Value { error: Some(name.into()), texts, ..Value::default() }
@@ -214,7 +216,8 @@ impl<'a> Walk<'a> {
         if receiver.action.is_some_and(|action| self.is_http(action)) {
             return None;
         }
-        let verb = method_named(name.trim_end_matches("ForEntity").trim_end_matches("ForObject"));
+        let shorter = name.strip_suffix("ForEntity").or_else(|| name.strip_suffix("ForObject"));
+        let verb = method_named(shorter.unwrap_or(name));
         let takes_url = matches!(
             name,
             "uri" | "url" | "target" | "path" | "fetch" | "request" | "inject" | "Request" | "open"
@@ -226,10 +229,7 @@ impl<'a> Walk<'a> {
         let given_method = args
             .iter()
             .find_map(|arg| method_in(arg).or_else(|| method_in(&in_options(arg, "method")?)));
-        let given_url = args
-            .iter()
-            .take(3)
-            .find_map(|arg| url_in(arg).or_else(|| url_in(&in_options(arg, "url")?)));
+
         if verb.is_none()
             && given_method.is_none()
             && !takes_url
@@ -237,6 +237,10 @@ impl<'a> Walk<'a> {
         {
             return None;
         }
+        let given_url = args
+            .iter()
+            .take(3)
+            .find_map(|arg| url_in(arg).or_else(|| url_in(&in_options(arg, "url")?)));
         let url = match (&receiver.url, given_url) {
             (Some(start), _) if name == "path" => {
                 Some(format!("{start}/{}", args.first()?.shown()).into())

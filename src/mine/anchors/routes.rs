@@ -21,7 +21,13 @@ struct Route<'a> {
     language: Language,
     method: &'a str,
     path: &'a str,
-    segments: Vec<&'a str>,
+    segments: Vec<Segment<'a>>,
+}
+
+enum Segment<'a> {
+    Word(&'a str),
+    /// What stands before and after its parameters.
+    Around(&'a str, &'a str),
 }
 
 impl<'a> Routes<'a> {
@@ -37,7 +43,7 @@ impl<'a> Routes<'a> {
                 language,
                 method,
                 path,
-                segments: segments(path),
+                segments: segments(path).map(Segment::new).collect(),
             };
             routes.by_length.entry(route.segments.len()).or_default().push(route);
             if language == Language::Python {
@@ -65,15 +71,16 @@ impl<'a> Routes<'a> {
     /// in another language is a client's, and what answers it is most likely a mock.
     pub fn serving(&self, method: &str, url: &str, app: &str, language: Language) -> Option<usize> {
         let path = path_of(url)?;
-        let asked = segments(path);
+        let asked: Vec<&str> = segments(path).collect();
         let serves = |route: &&Route<'_>| {
             (route.method == method
                 || route.method == "ANY" && !matches!(method, "OPTIONS" | "HEAD"))
                 && route.language == language
-                && route.segments.iter().zip(&asked).all(|(own, asked)| fits(own, asked))
+                && route.segments.iter().zip(&asked).all(|(own, asked)| own.fits(asked))
         };
         let rank = |route: &Route<'_>| {
-            let literals = route.segments.iter().filter(|it| !it.contains('{')).count();
+            let literals =
+                route.segments.iter().filter(|it| matches!(it, Segment::Word(_))).count();
             (
                 route.app == app,
                 literals,
@@ -116,16 +123,23 @@ pub fn path_of(url: &str) -> Option<&str> {
     path.starts_with('/').then_some(path)
 }
 
-fn segments(path: &str) -> Vec<&str> {
-    path.split('/').filter(|segment| !segment.is_empty()).collect()
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|segment| !segment.is_empty())
 }
 
-/// A hole is taken for the value of a parameter, never for a word of the path.
-fn fits(own: &str, asked: &str) -> bool {
-    match (own.find('{'), own.rfind('}')) {
-        (Some(start), Some(end)) => {
-            asked.starts_with(&own[..start]) && asked.ends_with(&own[end + 1..])
+impl<'a> Segment<'a> {
+    fn new(written: &'a str) -> Self {
+        match (written.find('{'), written.rfind('}')) {
+            (Some(start), Some(end)) => Segment::Around(&written[..start], &written[end + 1..]),
+            _ => Segment::Word(written),
         }
-        _ => own == asked,
+    }
+
+    /// A hole is taken for the value of a parameter, never for a word of the path.
+    fn fits(&self, asked: &str) -> bool {
+        match *self {
+            Segment::Word(word) => word == asked,
+            Segment::Around(start, end) => asked.starts_with(start) && asked.ends_with(end),
+        }
     }
 }

@@ -5,6 +5,9 @@ use crate::ir::Name;
 use crate::link::DeclRef;
 use std::rc::Rc;
 
+/// Longer texts are bodies and fixtures, not paths or messages.
+const LONGEST_TEXT: usize = 400;
+
 /// One thing that a test makes the program do, with what it then asserts about it.
 pub struct Action {
     pub subject: Subject,
@@ -31,6 +34,9 @@ pub enum Claim {
     Succeeds,
 }
 
+/// Each with the action that it is about.
+pub type Claims = Vec<(Option<usize>, Claim)>;
+
 #[derive(Clone, Default)]
 pub struct Value {
     /// The action that it came out of.
@@ -50,18 +56,29 @@ pub struct Value {
     /// It is inside `expect(…)` or `assertThat(…)`, so its methods assert.
     pub is_expected: bool,
     /// For a condition, what follows if it is true and if it is false.
-    pub implies: [Vec<(Option<usize>, Claim)>; 2],
+    pub implies: Option<Box<[Claims; 2]>>,
     /// The texts inside a list or an object.
     pub texts: Vec<Rc<str>>,
 }
 
 impl Value {
-    pub fn text(text: impl Into<Rc<str>>) -> Value {
-        Value { text: Some(text.into()), ..Value::default() }
+    pub fn text(text: impl AsRef<str> + Into<Rc<str>>) -> Value {
+        let is_short = text.as_ref().len() <= LONGEST_TEXT;
+        Value { text: is_short.then(|| text.into()), ..Value::default() }
     }
 
     pub fn of(action: Option<usize>) -> Value {
         Value { action, ..Value::default() }
+    }
+
+    pub fn implying(action: Option<usize>, implies: [Claims; 2]) -> Value {
+        let says_something = implies.iter().any(|claims| !claims.is_empty());
+        Value { implies: says_something.then(|| Box::new(implies)), ..Value::of(action) }
+    }
+
+    /// What follows if this condition comes out as `outcome`.
+    pub fn implied(&self, outcome: bool) -> &[(Option<usize>, Claim)] {
+        self.implies.as_ref().map_or(&[], |both| &both[usize::from(!outcome)])
     }
 
     /// As it reads inside a text.

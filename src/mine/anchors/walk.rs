@@ -9,8 +9,6 @@ use rustc_hash::FxHashMap;
 /// Bounds on one test: the nodes read, and the helpers and constants open at once.
 const MAX_STEPS: u32 = 6000;
 const MAX_DEPTH: u32 = 5;
-/// Longer texts are bodies and fixtures, not paths or messages.
-const LONGEST_TEXT: usize = 400;
 
 pub struct Walk<'a> {
     pub known: &'a Known<'a>,
@@ -125,9 +123,7 @@ impl<'a> Walk<'a> {
         if self.steps > MAX_STEPS {
             return Value::default();
         }
-        let mut value = self.evaluate(node);
-        value.text.take_if(|text| text.len() > LONGEST_TEXT);
-        value
+        self.evaluate(node)
     }
 
     fn evaluate(&mut self, node: NodeId) -> Value {
@@ -160,8 +156,9 @@ impl<'a> Walk<'a> {
                 }
             }
             NodeKind::Not(inner) => {
-                let Value { action, implies: [holds, fails], .. } = self.value(*inner);
-                Value { action, implies: [fails, holds], ..Value::default() }
+                let Value { action, mut implies, .. } = self.value(*inner);
+                implies.iter_mut().for_each(|both| both.reverse());
+                Value { implies, ..Value::of(action) }
             }
             NodeKind::Binary { op, left, right } => {
                 let (left, right) = (self.value(*left), self.value(*right));
@@ -219,8 +216,9 @@ impl<'a> Walk<'a> {
             NodeKind::If { arms, otherwise: None }
                 if arms.len() == 1 && self.fails_the_test(arms[0].body) =>
             {
-                let Value { implies: [_, claims], .. } = self.value(arms[0].condition);
-                claims.into_iter().for_each(|(action, claim)| self.claim(action, claim));
+                for (action, claim) in self.value(arms[0].condition).implied(false) {
+                    self.claim(*action, claim.clone());
+                }
             }
             NodeKind::Try { body, catches, .. } if !catches.is_empty() => {
                 // Whatever is caught here, the calls were not shown to succeed.
@@ -241,8 +239,10 @@ impl<'a> Walk<'a> {
             let part = self.value(child);
             whole.action = whole.action.or(part.action);
             whole.error = whole.error.take().or(part.error);
-            whole.texts.extend(part.text.into_iter().chain(part.texts));
-            whole.texts.truncate(32);
+            if part.text.is_some() || !part.texts.is_empty() {
+                whole.texts.extend(part.text.into_iter().chain(part.texts));
+                whole.texts.truncate(32);
+            }
         });
         whole
     }

@@ -5,6 +5,8 @@ use super::Speaker;
 use crate::mine::run::is_parser;
 use crate::mine::term::{Callee, Op, Term};
 use crate::words;
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
 
 /// The first words of the outside functions that have a phrase.
 const PHRASED: &str = "abs atoi basic can ceil check compare ends endswith equal equals exists floor form \
@@ -54,6 +56,6 @@ impl Speaker<'_> {
 }
 
 pub(super) fn has_phrase(callee: &Callee) -> bool {
-    let verb = words::first_word(&callee.name);
-    PHRASED.split(' ').any(|listed| listed == verb)
+    static LISTED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| PHRASED.split(' ').collect());
+    LISTED.contains(words::first_word(&callee.name).as_str())
 }

@@ -483,7 +483,7 @@ fn is_store_call(receiver: &Term) -> bool {
 /// Other callbacks may run later or never, so their rules are not the caller's.
 fn runs_its_callback_now(name: &str) -> bool {
     is_transaction(name)
-        || words::split(name).iter().any(|word| matches!(word.as_str(), "interact" | "blocking"))
+        || words::has_word(name, &["interact", "blocking"])
         || matches!(
             name,
             "execute"

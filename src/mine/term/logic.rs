@@ -128,12 +128,17 @@ impl Term {
 
     pub fn membership(&self) -> Option<Membership> {
         let (test, holds) = self.literal();
-        let values = match (&test.op, test.parts.get(1)) {
-            (Op::Equal, Some(value)) if value.is_constant() => vec![value.clone()],
-            (Op::In, Some(list)) if list.is_list_of_constants() => list.parts.clone(),
-            _ => return None,
-        };
+        let values = test.tested_constants()?.to_vec();
         Some(Membership { subject: test.parts[0].clone(), values, holds })
+    }
+
+    /// The constants that this test compares its subject with.
+    fn tested_constants(&self) -> Option<&[Term]> {
+        match (&self.op, self.parts.get(1)?) {
+            (Op::Equal, value) if value.is_constant() => Some(std::slice::from_ref(value)),
+            (Op::In, list) if list.is_list_of_constants() => Some(&list.parts),
+            _ => None,
+        }
     }
 
     fn is_list_of_constants(&self) -> bool {
@@ -160,13 +165,13 @@ impl Term {
             }
             _ => {}
         }
-        let rules_out = |test: Membership| {
-            let both = known.membership()?.and(test);
-            (both.holds && both.values.is_empty()).then_some(())
+        let (tested, stated) = (test.tested_constants()?, fact.tested_constants()?);
+        let rules_out = |is_among: bool| match (fact_holds, is_among) {
+            (true, _) => stated.iter().all(|value| tested.contains(value) != is_among),
+            (false, true) => tested.iter().all(|value| stated.contains(value)),
+            (false, false) => false,
         };
-        rules_out(self.membership()?)
-            .map(|()| false)
-            .or_else(|| rules_out(self.membership()?.negated()).map(|()| true))
+        if rules_out(holds) { Some(false) } else { rules_out(!holds).then_some(true) }
     }
 
     /// This condition, simplified where the `known` ones settle it.

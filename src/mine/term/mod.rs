@@ -152,10 +152,10 @@ pub enum Op {
     Exhausted,
     /// That a check whose body is out of reach turns the request away.
     Refuses,
-    /// A declared validation rule, already in words.
+    /// A declared validation rule, already in words. Two `Name`s would make every term larger.
     Stated {
-        words: Name,
-        meaning: Name,
+        words: Arc<str>,
+        meaning: Arc<str>,
     },
 }
 
@@ -186,6 +186,12 @@ const HOLDS_ATTEMPT: u8 = 2;
 const HOLDS_UNFOLLOWED: u8 = 4;
 const HOLDS_FAILURE: u8 = 8;
 const HOLDS_PREDICATE: u8 = 16;
+
+// The commonest terms are shared, though not between threads, which would fight over their counts.
+thread_local! {
+    static NULL: Term = Term::leaf(Op::Null);
+    static BOOLS: [Term; 2] = [false, true].map(|value| Term::leaf(Op::Bool(value)));
+}
 
 impl std::ops::Deref for Term {
     type Target = Data;
@@ -271,11 +277,11 @@ impl Term {
     }
 
     pub fn null() -> Term {
-        Term::leaf(Op::Null)
+        NULL.with(Term::clone)
     }
 
     pub fn bool(value: bool) -> Term {
-        Term::leaf(Op::Bool(value))
+        BOOLS.with(|both| both[usize::from(value)].clone())
     }
 
     pub fn number(value: f64) -> Term {
@@ -518,17 +524,33 @@ impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
         if term.holds & self.wanted == 0 {
             return term.clone();
         }
-        if let Some((_, result)) = self.done.get(&Arc::as_ptr(&term.0)) {
+        // A term with one holder is met once, so there is no use in remembering it.
+        let is_shared = Arc::strong_count(&term.0) > 1;
+        if is_shared && let Some((_, result)) = self.done.get(&Arc::as_ptr(&term.0)) {
             return result.clone();
         }
-        let result = (self.replace)(term).unwrap_or_else(|| {
-            let parts: Vec<Term> = term.parts.iter().map(|part| self.rewrite(part)).collect();
-            let is_same =
-                parts.iter().zip(&term.parts).all(|(new, old)| Arc::ptr_eq(&new.0, &old.0));
-            if is_same { term.clone() } else { term.rebuild(parts) }
-        });
-        // The key stays alive beside its answer, so that its address is not used again.
-        self.done.insert(Arc::as_ptr(&term.0), (term.clone(), result.clone()));
+        let result = (self.replace)(term).unwrap_or_else(|| self.rewrite_parts(term));
+        if is_shared {
+            // The key stays alive beside its answer, so that its address is not used again.
+            self.done.insert(Arc::as_ptr(&term.0), (term.clone(), result.clone()));
+        }
         result
+    }
+
+    fn rewrite_parts(&mut self, term: &Term) -> Term {
+        for (at, old) in term.parts.iter().enumerate() {
+            if old.holds & self.wanted == 0 {
+                continue;
+            }
+            let new = self.rewrite(old);
+            if !Arc::ptr_eq(&new.0, &old.0) {
+                let mut parts = Vec::with_capacity(term.parts.len());
+                parts.extend_from_slice(&term.parts[..at]);
+                parts.push(new);
+                parts.extend(term.parts[at + 1..].iter().map(|part| self.rewrite(part)));
+                return term.rebuild(parts);
+            }
+        }
+        term.clone()
     }
 }
