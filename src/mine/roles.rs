@@ -76,7 +76,11 @@ pub fn part_of(program: &Program, class: DeclRef, is_stored: bool) -> Part {
         && !program[class].bases.is_empty()
         && !is_in_models(program, class);
     // Alone, `Application`, `Client` or `Store` is as often a thing of the domain.
-    let is_named_as_service = (is_service_word(last) || last.ends_with("api") || is_repository)
+    let is_named_as_service = (is_service_word(last)
+        || last.ends_with("api")
+        || last == "dependencies"
+        || last.starts_with("domain") && fields().next().is_none()
+        || is_repository)
         && !(words.len() == 1 && has_id);
     let is_enum = program[class].bases.iter().any(|base| {
         base.last_name().is_some_and(|name| name.ends_with("Enum") || name.ends_with("Choices"))
@@ -156,7 +160,12 @@ impl World<'_> {
         match &term.op {
             Op::Named(name) => is_plumbing_name(name) || self.is_plumbing(&term.parts[0]),
             Op::Closure(_) => true,
-            Op::Field(name) if is_plumbing_name(name) => true,
+            Op::Field(name)
+                if is_plumbing_name(name)
+                    || ["_con", "_conn", "_pool"].iter().any(|end| name.ends_with(end)) =>
+            {
+                true
+            }
             Op::Call(callee)
                 if matches!(callee.name.as_str(), "Context" | "Background" | "TODO") =>
             {

@@ -79,6 +79,8 @@ pub enum Channel {
     Thrown,
     /// The caller gets the error as a value and must pass it on.
     Returned,
+    /// Handed to the framework, as by `next(error)`: no `catch` around it sees it.
+    Forwarded,
     /// An assertion or a panic: nothing catches it.
     Fatal,
 }
@@ -246,12 +248,17 @@ impl Rule {
         Term::all(clauses)
     }
 
-    /// What a rejection proves about a state for the code that gets past it.
+    /// What a rejection proves about a state or a lookup for the code that gets past it.
     pub fn proves(&self) -> Option<Term> {
+        let is_absence = |term: &Term| {
+            term.op == Op::Not && term.parts[0].op == Op::IsSet && self.each.is_none()
+        };
         let mut active = self.active();
         active
             .next()
-            .filter(|only| only.membership().is_some() && active.next().is_none())
+            .filter(|only| {
+                (only.membership().is_some() || is_absence(only)) && active.next().is_none()
+            })
             .map(Term::not)
     }
 

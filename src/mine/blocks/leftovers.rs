@@ -203,7 +203,8 @@ fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
         return false;
     }
     let is_machinery = |part: &Term| match &part.op {
-        Op::Is | Op::Fails | Op::Failure | Op::Item(_) | Op::Index => true,
+        Op::Fails => !matches!(part.parts[0].op, Op::Global(..)),
+        Op::Is | Op::Failure | Op::Item(_) | Op::Index => true,
         Op::Call(callee) => callee.decl.is_none() && judge.speaker.is_obscure(part),
         Op::This => true,
         _ => false,

@@ -4,6 +4,7 @@
 use super::Speaker;
 use crate::mine::run::is_parser;
 use crate::mine::term::{Callee, Op, Term};
+use crate::mine::vocabulary::is_verb;
 use crate::words;
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
@@ -36,10 +37,14 @@ impl Speaker<'_> {
                 term.label.entity.is_none()
                     && !term.parts.first().is_some_and(|was| matches!(was.op, Op::Field(_)))
             }
-            Op::Item(position) => *position > 0 && !self.is_lookup(&term.parts[0]) || in_parts(),
+            Op::Item(position) => {
+                *position > 0 && term.parts[0].op != Op::Element && !self.is_lookup(&term.parts[0])
+                    || in_parts()
+            }
             Op::Call(callee) if callee.decl.is_some() || self.is_lookup(term) => false,
             Op::Call(_)
-                if term.parts.len() == 1 && !self.world.is_service_value(&term.parts[0]) =>
+                if (term.parts.len() == 1 || is_untyped_getter(term))
+                    && !self.world.is_service_value(&term.parts[0]) =>
             {
                 in_parts()
             }
@@ -58,4 +63,13 @@ impl Speaker<'_> {
 pub(super) fn has_phrase(callee: &Callee) -> bool {
     static LISTED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| PHRASED.split(' ').collect());
     LISTED.contains(words::first_word(&callee.name).as_str())
+}
+
+/// A method of a value whose class is not known, named as no library would: `line.refund_quantity(…)`.
+pub(super) fn is_untyped_getter(call: &Term) -> bool {
+    let Op::Call(callee) = &call.op else { return false };
+    let name = words::split(&callee.name);
+    name.len() > 2
+        && !is_verb(&name[0])
+        && matches!(call.parts[0].op, Op::Param { .. } | Op::Element | Op::Item(_))
 }

@@ -61,6 +61,20 @@ impl Speaker<'_> {
             Op::IsSet => self.present(&parts[0], holds),
             Op::Truthy => self.truthy(&parts[0], holds),
             Op::Empty if self.is_lookup(&parts[0]) => self.found(&parts[0], !holds),
+            Op::Empty
+                if let Op::Call(callee) = &parts[0].op
+                    && callee.name == "validate"
+                    && let Some(checked) = parts[0].parts.get(1) =>
+            {
+                format!(
+                    "{} {} validation",
+                    self.noun(checked),
+                    if holds { "passes" } else { "does not pass" }
+                )
+            }
+            Op::Empty if let Some(kind) = self.noun(&parts[0]).strip_suffix(" repository") => {
+                format!("{} {} is stored", if holds { "no" } else { "some" }, without_article(kind))
+            }
             Op::Empty => format!("{} empty", be(&self.noun(&parts[0]), holds)),
             Op::Is if test.is_failure_test() => self.fails_with(&parts[0], &parts[1], holds),
             Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.kind(&parts[1])),
@@ -178,8 +192,7 @@ impl Speaker<'_> {
             }
             _ => false,
         };
-        is_count
-            .then(|| format!("the write changes {} stored record", if holds { "no" } else { "a" }))
+        is_count.then(|| rows_changed(!holds))
     }
 
     /// For two values that would read the same.
@@ -316,4 +329,8 @@ fn is_secret(term: &Term) -> bool {
     own.into_iter().chain(&term.label.name).any(|name| words::names_a_secret(name))
         || !matches!(&term.op, Op::Field(name) if matches!(words::last_word(name).as_str(), "type" | "kind" | "role" | "status" | "state" | "scope"))
             && term.parts.iter().any(is_secret)
+}
+
+pub(super) fn rows_changed(any: bool) -> String {
+    format!("the write changes {} stored record", if any { "a" } else { "no" })
 }

@@ -49,8 +49,7 @@ impl Speaker<'_> {
                 callee.name.starts_with("find")
                     || callee.name == "createQueryBuilder"
                     || callee.name.starts_with("fetch_")
-                    || callee.name.contains("By")
-                    || callee.name.contains("_by")
+                    || words::split(&callee.name).iter().any(|word| word == "by")
             }
             _ => part.label.name.as_deref().is_some_and(is_store),
         })
@@ -114,6 +113,16 @@ impl Speaker<'_> {
     fn keys(&self, part: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
         match &part.op {
             Op::Named(name) if is_query_option(name) => {}
+            _ if is_page_size(part) => {}
+            // The constants in a project's own condition objects are columns and operators.
+            Op::Record(class) if class.decl.is_some_and(|class| !self.world.is_entity(class)) => {
+                let values = part
+                    .parts
+                    .iter()
+                    .filter(|inner| !inner.parts.first().is_some_and(Term::is_constant));
+                values.for_each(|inner| self.keys(inner, keys, filters));
+            }
+            Op::Field(name) if name == "class" => {}
             Op::Named(name)
                 if part.parts[0].is_constant()
                     || matches!(&part.parts[0].op, Op::Call(callee) if callee.name == "IsNull") =>
@@ -264,6 +273,15 @@ impl Speaker<'_> {
 
     /// "no order matches the given id", or its opposite.
     pub(super) fn found(&self, lookup: &Term, holds: bool) -> String {
+        let writes = |sql: &str| {
+            ["insert ", "update ", "delete "]
+                .iter()
+                .any(|verb| sql.to_ascii_lowercase().contains(verb))
+                && sql.to_ascii_lowercase().contains("returning")
+        };
+        if lookup.contains(|part| part.as_text().is_some_and(|sql| writes(sql))) {
+            return super::clause::rows_changed(holds);
+        }
         match (self.search(lookup, &self.found_noun(lookup)), holds) {
             ((subject, Some(keys)), false) => format!("no {subject} matches {keys}"),
             ((subject, Some(keys)), true) => format!("{} matches {keys}", with_article(&subject)),
@@ -279,6 +297,17 @@ impl Speaker<'_> {
             (subject, None) => subject,
         }
     }
+}
+
+fn is_page_size(argument: &Term) -> bool {
+    let name =
+        if let Op::Field(name) = &argument.op { Some(name) } else { argument.label.name.as_ref() };
+    name.is_some_and(|name| {
+        matches!(
+            words::split(name).join("_").as_str(),
+            "limit" | "offset" | "batch_size" | "page_size" | "per_page"
+        )
+    })
 }
 
 /// Whether a call only takes the first row of its receiver.

@@ -67,6 +67,13 @@ impl Speaker<'_> {
             Op::Index if term.parts[1].as_number() == Some(0.0) => {
                 format!("the first of {}", self.noun(&term.parts[0]))
             }
+            Op::Index
+                if let Some(own) = term.parts[1].as_number().and_then(|at| {
+                    ["second", "third", "fourth"].get((at as usize).wrapping_sub(1))
+                }) =>
+            {
+                format!("the {own} of {}", self.noun(&term.parts[0]))
+            }
             Op::Index if self.noun(&term.parts[0]) == REQUEST => {
                 format!("the given {}", without_article(&self.noun(&term.parts[1])))
             }
@@ -114,7 +121,9 @@ impl Speaker<'_> {
     pub(super) fn own_name(&self, term: &Term) -> Option<String> {
         let name = term.label.name.as_ref()?;
         let mut words = words::split(name.trim_start_matches("r#"));
-        if CALLERS.contains(&words.join("_").as_str()) {
+        let is_text = matches!(term.label.sort, Sort::Text | Sort::Collection)
+            || matches!(&term.op, Op::Call(callee) if callee.name == "split");
+        if CALLERS.contains(&words.join("_").as_str()) && !is_text {
             return Some(CALLER.to_owned());
         }
         if name == "now" {

@@ -12,7 +12,9 @@ pub fn error_name(error: &Term) -> Option<Name> {
         Op::Sentinel(name) | Op::Symbol(name, _) => Some(name.clone()),
         Op::Global(path, _) if !error.holds_unfollowed() => path.rsplit('.').next().map(Name::from),
         Op::Wrapped => error_name(&error.parts[0]),
-        Op::Response => error_name(&error.parts[1]).filter(|_| error.parts[1].op == Op::Tuple),
+        // An answer in words of its own need not show the error that led to it.
+        Op::Response => error_name(&error.parts[1])
+            .filter(|_| error.parts[1].op == Op::Tuple && !has_own_words(&error.parts[1])),
         Op::Record(class) => class
             .lineage
             .first()
@@ -26,6 +28,10 @@ pub fn error_name(error: &Term) -> Option<Name> {
             .find_map(error_name),
         _ => None,
     }
+}
+
+fn has_own_words(body: &Term) -> bool {
+    body.parts.first().is_some_and(|own| own.as_text().is_some())
 }
 
 /// The literal message of an error or a response body, with `…` for its holes.
@@ -202,6 +208,12 @@ impl Speaker<'_> {
             EffectKind::Job if matches!(effect.verb.as_str(), "create" | "start") => {
                 done(&self.named_thing("saga", thing), "start")
             }
+            EffectKind::Job
+                if thing.label.entity.is_some_and(|class| self.world.is_entity(class))
+                    && thing.class().is_none() =>
+            {
+                done(&plain(), "queue")
+            }
             EffectKind::Job => done(&self.named_thing("job", thing), "queue"),
             EffectKind::Outgoing if effect.verb == "call" => {
                 self.remote_call(thing, effect.is_attempted)
@@ -217,6 +229,15 @@ impl Speaker<'_> {
     }
 
     fn thing(&self, thing: &Term) -> String {
+        if thing.is_selection() {
+            let kind = self.type_noun(thing).unwrap_or_else(|| match self.thing(&thing.parts[0]) {
+                noun if matches!(thing.parts[0].op, Op::Call(_)) && noun.contains(['`', '(']) => {
+                    "record".to_owned()
+                }
+                noun => without_article(noun.rsplit("'s ").next().unwrap_or(&noun)).to_owned(),
+            });
+            return format!("the matching {}", words::plural(kind.trim_start_matches("matching ")));
+        }
         let is_one = thing.label.sort == Sort::Object;
         match (
             &thing.op,

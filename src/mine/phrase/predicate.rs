@@ -158,6 +158,19 @@ impl Speaker<'_> {
     }
 
     fn statement(&self, value: &Term, holds: bool) -> Option<String> {
+        if matches!(&value.op, Op::Call(callee) if callee.name == "validate_on_submit") {
+            return Some(format!("{} valid form is submitted", if holds { "a" } else { "no" }));
+        }
+        if let (Op::Call(callee), [_, path]) = (&value.op, value.parts.as_slice())
+            && matches!(callee.name.as_str(), "exists" | "existsSync")
+            && callee.decl.is_none()
+        {
+            return Some(format!(
+                "{} {}",
+                self.noun(path),
+                if holds { "exists" } else { "does not exist" }
+            ));
+        }
         (self.pattern_test(value, holds))
             .or_else(|| self.password_test(value, holds))
             .or_else(|| self.predicate(value, holds))
@@ -214,6 +227,24 @@ impl Speaker<'_> {
             ));
         }
         let whole = words::join(&words);
+        if let Some((thing, quality)) =
+            whole.split_once(" is ").filter(|_| args.is_empty() && is_call)
+        {
+            return Some(match quality {
+                "logged" | "logged in" | "authenticated" if thing == "user" => {
+                    format!("{} signed in", be("the caller", holds))
+                }
+                _ => format!("{} {}", be(&format!("the {thing}"), holds), as_quality(quality)),
+            });
+        }
+        // `has_blocked_ip(ip)`.
+        if let ([_, quality, kind], [only], None) = (words.as_slice(), args.as_slice(), owner)
+            && verb == "has"
+            && is_adjective(quality)
+            && self.noun(only).to_lowercase().ends_with(kind.as_str())
+        {
+            return Some(format!("{} {quality}", be(&self.noun(only), holds)));
+        }
         if owner.is_none() && args.is_empty() {
             return unowned(&whole, is_call, holds);
         }

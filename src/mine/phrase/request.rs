@@ -117,6 +117,10 @@ impl Speaker<'_> {
             {
                 format!("the given {word}")
             }
+            // A field of a WTForms form.
+            (field, "data") if let Some(name) = field.strip_prefix("the form's ") => {
+                format!("the given {name}")
+            }
             (form, "cleaned data" | "validated data") if form.starts_with("the ") => {
                 REQUEST.to_owned()
             }
@@ -146,7 +150,7 @@ impl Speaker<'_> {
         let receiver = &call.parts[0];
         let key = positional(&call.parts[1..]).find_map(|arg| match &arg.op {
             Op::Text(key) | Op::Symbol(key, _) => {
-                Some(key).filter(|key| key.len() < 40 && !key.contains(' '))
+                Some(key).filter(|key| key.len() < 40 && !key.contains([' ', '/']))
             }
             _ => None,
         });
@@ -184,6 +188,9 @@ impl Speaker<'_> {
                     headers if headers.ends_with("header") || headers.ends_with("headers") => {
                         format!("the {} header", words::code(key))
                     }
+                    options if options == "the options" && callee.name.starts_with("Get") => {
+                        format!("the option {}", words::code(&format!("--{key}")))
+                    }
                     cookies if cookies.ends_with("cookies") => {
                         format!("the {} cookie", words::code(key))
                     }
@@ -210,6 +217,10 @@ impl Speaker<'_> {
                 )
             }
             ("vars", None) if takes_nothing => REQUEST.to_owned(),
+            ("flags", None) if takes_nothing => "the options".to_owned(),
+            ("query", None) if takes_nothing && self.noun(receiver).ends_with("URL") => {
+                REQUEST.to_owned()
+            }
             ("request", None) if is_raw_request(call) => REQUEST.to_owned(),
             ("json" | "get_json" | "query" | "query_params" | "form_params" | "to_dict", None)
                 if takes_nothing && is_on(REQUEST) =>
@@ -217,6 +228,9 @@ impl Speaker<'_> {
                 REQUEST.to_owned()
             }
             ("headers", None) if takes_nothing && is_on(REQUEST) => HEADERS.to_owned(),
+            ("content_type" | "content_length", None) if is_on(REQUEST) => {
+                format!("the request's {}", words::humanize(&callee.name))
+            }
             ("method" | "uri" | "path" | "get_method", None)
                 if call.parts.len() == 1 && is_on(REQUEST) =>
             {

@@ -99,12 +99,12 @@ impl Speaker<'_> {
                 )
             }
             _ if let Some(own) = self.own_name(term) => own,
-            (
-                "strip_prefix" | "removeprefix" | "trim_prefix" | "substring" | "slice"
-                | "replace_first",
-                Some(text),
-                _,
-            ) => format!("a part of {}", self.noun(text)),
+            ("strip_prefix" | "removeprefix" | "trim_prefix", Some(text), Some(prefix)) => {
+                format!("{} (without the prefix {})", self.noun(text), words::code(prefix))
+            }
+            ("substring" | "slice" | "replace_first", Some(text), _) => {
+                format!("a part of {}", self.noun(text))
+            }
             _ if term.label.entity.is_some() => self.variable(term),
             _ if self.is_lookup(term) => {
                 format!("the {}", self.found_noun(term)).replace("the record", "the query result")
@@ -124,7 +124,7 @@ impl Speaker<'_> {
     pub(super) fn source_of(&self, call: &Term) -> Option<String> {
         let Op::Call(callee) = &call.op else { return None };
         let receiver = &call.parts[0];
-        let only_reads = call.parts.len() == 1
+        let only_reads = (call.parts.len() == 1 || super::clarity::is_untyped_getter(call))
             && !self.world.is_service_value(receiver)
             && (receiver.label.name.is_some() || !self.is_obscure(receiver));
         let source = call.label.source.filter(|_| callee.decl.is_none() && !only_reads)?;

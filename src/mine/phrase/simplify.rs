@@ -55,6 +55,14 @@ impl Speaker<'_> {
             {
                 0
             }
+            Op::IsSet | Op::Truthy
+                if junction.op == Op::All
+                    && parts.iter().any(|other| {
+                        other != *part && other.contains(|inner| *inner == part.parts[0])
+                    }) =>
+            {
+                -1
+            }
             Op::Any => 2,
             _ => 1,
         });

@@ -141,7 +141,7 @@ impl Runner<'_> {
             {
                 let (error, site) = (self.as_error(error), self.site(call.node));
                 self.when(&error.is_set(), site, |run| {
-                    run.raise(error.clone(), Channel::Thrown, site)
+                    run.raise(error.clone(), Channel::Forwarded, site)
                 });
                 Term::null()
             }

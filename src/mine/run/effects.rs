@@ -136,6 +136,9 @@ impl Spoken<'_> {
                     | "columns"
                     | "column"
                     | "persistent"
+                    | "object"
+                    | "objects"
+                    | "raw"
             )
         };
         let noun: Vec<&str> = noun.filter(|word| !is_filler(word)).map(String::as_str).collect();
@@ -296,7 +299,9 @@ impl Runner<'_> {
                     && (spoken.verb() != "apply" || call.name == "apply_async")
                     && (spoken.verb() == "enqueue" || self.language == Language::Python) =>
             {
-                let is_queue = spoken.is_on(&["queue", "jobs", "client", "scheduler"])
+                let is_queue = (spoken.is_on(&["queue", "jobs", "client", "scheduler"])
+                    || call.receiver.op == Op::This
+                        && !call.args.iter().all(|arg| self.world.is_plumbing(arg)))
                     && call.receiver.class().is_none();
                 (
                     EffectKind::Job,
@@ -440,7 +445,10 @@ impl Runner<'_> {
             .rules
             .extract_if(first_rule.., |rule| rule.via == callee && is_detail(&rule.outcome))
             .collect();
-        let mut rule = self.rule(Outcome::Effect(effect.clone()), self.site(call.node));
+        let is_bulk = self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == 1 && details.len() == 1));
+        let thing = if is_bulk { effect.thing.selection() } else { effect.thing.clone() };
+        let mut rule =
+            self.rule(Outcome::Effect(Effect { thing, ..effect.clone() }), self.site(call.node));
         for detail in &details {
             self.carried_out.push(detail.site());
             if matches!(detail.outcome, Outcome::Effect(_)) && detail.depth == 1 {

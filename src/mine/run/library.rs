@@ -195,6 +195,8 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
             ]
             .iter()
             .any(|logger| name.eq_ignore_ascii_case(logger))
+                || name.ends_with("Logger")
+                || name.ends_with("_logger")
         };
         let is_printer = |owner: &Name| {
             owner == "System" && name.starts_with("print")

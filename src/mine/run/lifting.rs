@@ -380,7 +380,10 @@ fn is_lifted(world: &World, rule: &Rule, summary: &Summary) -> bool {
             })
     };
     if rule.depth >= 1
-        && matches!(rule.outcome, Outcome::Raise { channel: Channel::Thrown, .. })
+        && matches!(
+            rule.outcome,
+            Outcome::Raise { channel: Channel::Thrown | Channel::Forwarded, .. }
+        )
         && !rule.is_unconditional()
         && is_remote_fault()
     {

@@ -207,6 +207,12 @@ impl<'w> Runner<'w> {
         Site { file: self.file, line: self.facts[node].line }
     }
 
+    /// The source that follows a call, for seeing what is chained to it.
+    fn text_after(&self, call: &Call) -> &str {
+        let end = self.facts[call.node].span.end as usize;
+        self.program[self.file].source.text.get(end..).unwrap_or("").trim_start()
+    }
+
     fn label_of(&self, node: NodeId) -> Label {
         self.world.label(self.program.type_of(self.at(node)))
     }

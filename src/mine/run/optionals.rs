@@ -2,7 +2,7 @@
 
 use super::calls::Ran;
 use super::{Attempt, Call, Flow, Runner};
-use crate::ir::Language;
+use crate::ir::{Language, NodeKind};
 use crate::link::Type;
 use crate::mine::rule::{Channel, Condition, Outcome};
 use crate::mine::term::{Op, Term};
@@ -52,8 +52,21 @@ impl Runner<'_> {
 
     fn receiver_type(&self, call: &Call) -> &Type {
         match self.facts.call(call.node).map(|syntax| &self.facts[syntax.callee].kind) {
-            Some(crate::ir::NodeKind::Member { object, .. }) => {
-                self.program.type_of(self.at(*object))
+            Some(NodeKind::Member { object, .. }) => {
+                let borrowed = self.facts.call(*object).and_then(|inner| {
+                    match &self.facts[inner.callee].kind {
+                        NodeKind::Member { object, name }
+                            if matches!(
+                                name.as_str(),
+                                "as_ref" | "as_deref" | "as_mut" | "take"
+                            ) && inner.args.is_empty() =>
+                        {
+                            Some(*object)
+                        }
+                        _ => None,
+                    }
+                });
+                self.program.type_of(self.at(borrowed.unwrap_or(*object)))
             }
             _ => &Type::Unknown,
         }
@@ -63,6 +76,7 @@ impl Runner<'_> {
     fn is_optional(&self, call: &Call) -> bool {
         match (self.receiver_type(call), &call.receiver.op) {
             (Type::Optional(_), _) | (_, Op::Mapped | Op::Found) => true,
+            (Type::Unknown, _) if self.text_after(call).starts_with(".transpose()") => true,
             (Type::Unknown, Op::Call(callee)) => {
                 matches!(self.language, Language::Java | Language::Rust)
                     && (callee.name.starts_with("findBy")
@@ -206,12 +220,7 @@ impl Runner<'_> {
 
     /// Whether a promise chain goes on to a handler that this run does not follow.
     fn is_caught_later(&self, call: &Call) -> bool {
-        let after = self.program[self.file]
-            .source
-            .text
-            .get(self.facts[call.node].span.end as usize..)
-            .unwrap_or("")
-            .trim_start();
+        let after = self.text_after(call);
         after.starts_with(".catch(") && !after.starts_with(".catch(next)")
     }
 

@@ -314,7 +314,7 @@ impl Runner<'_> {
             (_, "AbortWithStatus" | "WriteHeader" | "SendStatus") => {
                 self.sent(first?.clone(), None, false, call)
             }
-            (_, "Status") if status.is_some() && self.is_chained(call) => {
+            (_, "Status") if status.is_some() && self.text_after(call).starts_with('.') => {
                 response_with(status?.clone(), None)
             }
             (_, "JSON" | "SendString" | "Send") if call.receiver.op == Op::Response => {
@@ -342,14 +342,6 @@ impl Runner<'_> {
             }
             _ => return None,
         })
-    }
-
-    fn is_chained(&self, call: &Call) -> bool {
-        self.program[self.file]
-            .source
-            .text
-            .get(self.facts[call.node].span.end as usize..)
-            .is_some_and(|after| after.starts_with('.'))
     }
 
     fn java_response(&mut self, call: &Call) -> Option<Term> {

@@ -61,6 +61,9 @@ impl Runner<'_> {
 
     pub(super) fn store_write(&self, spoken: &Spoken, shows_effects: bool) -> Option<Effect> {
         let call = spoken.call;
+        if call.named("commit").is_some_and(|commit| commit.as_bool() == Some(false)) {
+            return None;
+        }
         let is_either = spoken.name.windows(2).any(|pair| pair[0] == "or" && pair[1] == "create")
             || spoken.name.windows(2).any(|pair| pair[0] == "and" && pair[1] == "update");
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
@@ -81,7 +84,12 @@ impl Runner<'_> {
             && model.is_some_and(|class| self.world.stored.contains(&class));
         let has_only_keywords = positional(&call.args).all(|arg| arg.op == Op::Element);
         let is_active_record = match (self.language, call.name.as_str()) {
-            (_, _) if call.receiver.op == Op::Null || !call.path.is_empty() => false,
+            (_, _)
+                if call.receiver.op == Op::Null
+                    || !call.path.is_empty() && !call.path.starts_with("django.db") =>
+            {
+                false
+            }
             (
                 Language::Python,
                 "save" | "delete" | "asave" | "adelete" | "create" | "get_or_create"
@@ -117,6 +125,29 @@ impl Runner<'_> {
             thing: self.written_thing(spoken),
             is_attempted: false,
         })
+    }
+
+    /// Whether a delete or an update is of all rows that pass a filter, rather than of one by its key.
+    pub(super) fn is_bulk(&self, effect: &Effect, call: &Call) -> bool {
+        if !matches!(effect.kind, EffectKind::Delete | EffectKind::Update) {
+            return false;
+        }
+        let is_key = |part: &Term| matches!(&part.op, Op::Named(name) if matches!(name.as_str(), "id" | "pk" | "uuid"));
+        let is_filter = |part: &Term| matches!(&part.op, Op::Call(callee) if matches!(callee.name.as_str(), "filter" | "filter_by" | "exclude"));
+
+        let sql = positional(&call.args)
+            .take(3)
+            .find_map(Term::as_text)
+            .map(|sql| sql.to_ascii_lowercase());
+        let filter =
+            sql.as_deref().and_then(|sql| sql.split_once("where")).map(|(_, filter)| filter);
+        call.name.to_ascii_lowercase().ends_with("many")
+            || filter.is_some_and(|filter| {
+                filter.contains(['<', '>']) || filter.contains(" in ") || filter.contains("any(")
+            })
+            || self.language == Language::Python
+                && (is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
+                    || call.args.is_empty() && self.text_after(call).starts_with(".where("))
     }
 
     fn takes_connection(&self, call: &Call) -> bool {
@@ -164,6 +195,11 @@ impl Runner<'_> {
             term.label.entity.is_some_and(|class| {
                 !self.world.is_service(class)
                     && self.program[class].kind != crate::ir::DeclKind::Enum
+                    && (self.world.is_entity(class)
+                        || !matches!(
+                            words::last_word(&self.program[class].name).as_str(),
+                            "id" | "name" | "path" | "uuid"
+                        ))
             })
         };
         let values = || {
@@ -220,7 +256,11 @@ impl Runner<'_> {
                 words::singular(&names.join("_")) + if holds_entries { "_entry" } else { "" },
             ))
         };
-        let named_in_chain = || receiver.find(&mut |link| class_named(link));
+        let is_model = |class: &Term| {
+            self.language != Language::Python
+                || class.label.entity.is_some_and(|class| self.world.is_entity(class))
+        };
+        let named_in_chain = || receiver.find(&mut |link| class_named(link).filter(is_model));
         let is_related = matches!(receiver.op, Op::Field(_))
             && self.language == Language::Python
             && call.name != "save"
@@ -347,7 +387,7 @@ pub(super) fn spoken_verb(spoken: &Spoken) -> String {
         "add" | "put" | "merge" | "persist" if spoken.name.len() == 1 || spoken.decl.is_none() => {
             "save".to_owned()
         }
-        "upsert" => "save".to_owned(),
+        "upsert" | "put" => "save".to_owned(),
         "insert" => "create".to_owned(),
         "destroy" => "delete".to_owned(),
         "updates" | "patch" | "mark" => "update".to_owned(),

@@ -289,6 +289,11 @@ impl Term {
                 Term::bool(self.parts.is_empty())
             }
             Op::Appended => Term::bool(false),
+            Op::Arithmetic(_)
+                if let [Some(from), Some(to)] = [0, 1].map(|at| self.parts[at].as_number()) =>
+            {
+                Term::bool(from > to)
+            }
             Op::Filtered => Term::exists(&self.parts[0], &self.parts[1]).not(),
             Op::Projected => self.parts[0].is_empty(),
             _ => self

@@ -99,6 +99,15 @@ impl Term {
         Term::labelled(Op::Element, vec![self.clone()], label)
     }
 
+    /// Those of its kind that some unstated filter selects.
+    pub fn selection(&self) -> Term {
+        Term::labelled(Op::Filtered, vec![self.clone(), Term::bool(true)], self.label.clone())
+    }
+
+    pub fn is_selection(&self) -> bool {
+        self.op == Op::Filtered && self.parts[1].as_bool() == Some(true)
+    }
+
     pub fn count(&self) -> Term {
         Term::labelled(
             Op::Count,
@@ -121,6 +130,12 @@ impl Term {
         match (op, &left.op, &right.op) {
             (Add, Op::Text(_) | Op::Template, _) | (Add, _, Op::Text(_) | Op::Template) => {
                 return Term::template(vec![left.clone(), right.clone()]);
+            }
+            (BitAnd, ..) if left.is_condition() && right.is_condition() => {
+                return Term::all([left.clone(), right.clone()]);
+            }
+            (BitOr, ..) if left.is_condition() && right.is_condition() => {
+                return Term::any([left.clone(), right.clone()]);
             }
             // Python joins paths with `/`.
             (Divide, _, _)

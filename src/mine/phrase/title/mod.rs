@@ -52,6 +52,12 @@ pub fn operation_title(
     if let Some(class) = class.filter(|_| conventions::is_hook(&own)) {
         return format!("Check {}", words::humanize(&program[class].name));
     }
+    if own.len() > 1
+        && matches!(own[0].as_str(), "handle" | "perform")
+        && (is_verb(&own[1]) || own[1] == "bulk")
+    {
+        own.remove(0);
+    }
     let by_convention = match trigger {
         None => conventions::title_of_method(program, function, class, &own),
         Some(Trigger::Route { method, path, .. }) => {
@@ -60,9 +66,6 @@ pub fn operation_title(
         }
         Some(Trigger::Other { .. }) => None,
     };
-    if own.len() > 1 && matches!(own[0].as_str(), "handle" | "perform") && is_verb(&own[1]) {
-        own.remove(0);
-    }
     let fallback = || {
         let mut title = if own.len() <= 1 || matches!(own[0].as_str(), "is" | "has" | "can") {
             class.map(|class| type_words(&program[class].name)).unwrap_or_default()
@@ -177,7 +180,7 @@ fn as_action(own: &[String], served: &[String], trigger: Option<&Trigger>) -> Op
             )
         }
         [verb, ..]
-            if is_verb(verb)
+            if (is_verb(verb) || verb == "bulk")
                 && !(is_route && verb == "post")
                 && !(own.len() == 2 && own[1] == "list") =>
         {
