@@ -96,7 +96,10 @@ pub fn humanize(identifier: &str) -> String {
 
 /// Words from `split` as they read in a sentence.
 pub fn join(words: &[impl AsRef<str>]) -> String {
-    if let [first, counted] = words && first.as_ref() == "num" && super::is_plural(counted.as_ref()) {
+    if let [first, counted] = words
+        && first.as_ref() == "num"
+        && super::is_plural(counted.as_ref())
+    {
         return format!("number of {}", spell(counted.as_ref()));
     }
     let mut text = String::with_capacity(words.iter().map(|word| word.as_ref().len() + 1).sum());

@@ -4,6 +4,7 @@ use crate::entry::{Entry, EntryPoints, Middleware, Trigger};
 use crate::ir::{NodeId, NodeKind};
 use crate::link::DeclRef;
 use crate::mine::declared::{self, Check};
+use crate::mine::phrase::{Speaker, message_of};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::mine::run::{Runner, violation};
 use crate::mine::term::{Op, Rewriter, Term};
@@ -13,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Middleware on more routes than this is mined once, on its own.
 const MOST_REPEATS: usize = 12;
+const MOST_CLAUSES: usize = 3;
 
 pub fn common_middleware(entries: &EntryPoints) -> FxHashSet<DeclRef> {
     let mut uses: FxHashMap<_, usize> = FxHashMap::default();
@@ -97,17 +99,22 @@ pub fn rules(world: &World, entry: &Entry, common: &FxHashSet<DeclRef>) -> Vec<R
         match validation_by(world, middleware) {
             Some(rule) => rules.push(rule),
             None if middleware.function.is_some_and(|function| common.contains(&function)) => {}
-            None => rules.extend(
-                bound_rules(world, middleware)
-                    .into_iter()
-                    .filter(|rule| rule.outcome.is_rejection() && !rule.is_unconditional()),
-            ),
+            None => rules.extend(bound_rules(world, middleware).into_iter().filter(|rule| {
+                rule.outcome.is_rejection() && !rule.is_unconditional() && is_plain(world, rule)
+            })),
         }
     }
     rules.extend(
         entry.handler.map(|handler| of_parameters(world, entry, handler)).unwrap_or_default(),
     );
     rules
+}
+
+/// A tangled rule of a middleware is told once, with the middleware.
+fn is_plain(world: &World, rule: &Rule) -> bool {
+    let when = rule.when();
+    when.clause_count() <= MOST_CLAUSES
+        && !(rule.depth > 0 && Speaker::new(world, true).is_obscure(&when))
 }
 
 fn invalid(checks: &[Check], outcome: Outcome, site: Site, owner: DeclRef) -> Option<Rule> {
@@ -228,12 +235,8 @@ fn of_parameters(world: &World, entry: &Entry, handler: DeclRef) -> Vec<Rule> {
     let site = Site { file: handler.file, line: line.unwrap_or(program[handler].line) };
     let by_hooks = hooks.into_iter().flat_map(|hook| rejections_by_validator(world, hook));
     let by_hooks = by_hooks.map(|rule| {
-        let message = rule
-            .outcome
-            .terms()
-            .first()
-            .and_then(|error| crate::mine::phrase::message_of(error))
-            .map(Term::text);
+        let message =
+            rule.outcome.terms().first().and_then(|error| message_of(error)).map(Term::text);
         let outcome = outcome.map(&mut |error| {
             if error.is_error() {
                 Term::new(

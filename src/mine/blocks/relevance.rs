@@ -145,8 +145,11 @@ impl Scenarios<'_> {
                                 && !is_of_domain()
                                 && !(self.is_entry && rule.depth == 1))
             }
-            Outcome::Set { role: SetRole::State | SetRole::InitialState, .. } => {
-                is_obscure && !is_own && !is_of_domain()
+            Outcome::Set { role: SetRole::State | SetRole::InitialState, target, .. } => {
+                let is_being_built = target.parts[0].contains(
+                    |part| matches!(&part.op, Op::Call(callee) if callee.name == "newBuilder"),
+                );
+                is_being_built || is_obscure && !is_own && !is_of_domain()
             }
             Outcome::Set { target, .. } => {
                 self.speaker.is_obscure(target) || is_obscure && !is_own && !is_of_domain()

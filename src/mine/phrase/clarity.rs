@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 /// The first words of the outside functions that have a phrase.
 const PHRASED: &str = "abs atoi basic can ceil check compare ends endswith equal equals exists floor form \
     fullmatch get getattr getenv has hash header is json lower match matcher matches max min normalize param params \
-    parse path query quantize request round slugify starts startswith strip sum test to trim upper url validate \
+    parse path query quantize request round slugify split starts startswith strip sum test to trim upper url validate \
     vars verify";
 
 impl Speaker<'_> {

@@ -3,6 +3,7 @@
 use super::join::{either, joined};
 use super::noun::REQUEST;
 
+use super::simplify::as_two_cases;
 use super::{Speaker, be, without_article};
 use crate::mine::term::{Op, Sort, Term};
 use crate::words;
@@ -20,6 +21,7 @@ impl Speaker<'_> {
                     failures.iter().rfind(|part| part.op != Op::Fails).or(failures.last());
                 self.clause(&Term::all(others.into_iter().chain(narrowest.copied()).cloned()))
             }
+            Op::All if let Some(cases) = as_two_cases(condition) => self.clause(&cases),
             Op::All => joined(self.said_parts(condition), "and"),
             Op::Any => joined(self.said_parts(condition), "or"),
             _ => {

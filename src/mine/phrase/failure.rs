@@ -141,6 +141,9 @@ impl Speaker<'_> {
 
     /// A call as an activity: "deleting the repository".
     fn doing(&self, call: &Term, callee: &Callee) -> String {
+        if let Some(given) = self.request_call(call, callee) {
+            return format!("reading {given}");
+        }
         if self.is_lookup(call) && !callee.name.starts_with("execute_") {
             return format!("looking up the {}", self.found_noun(call));
         }

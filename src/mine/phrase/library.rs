@@ -61,7 +61,7 @@ impl Speaker<'_> {
         let name = words::split(&callee.name);
         let says = |wanted: &[&str]| name.iter().any(|word| wanted.contains(&word.as_str()));
         let is_hasher = match &call.parts[0].op {
-            Op::Global(owner, _) | Op::Field(owner) => ["crypt", "argon", "passwordencoder"]
+            Op::Global(owner, _) | Op::Field(owner) => ["crypt", "argon", "password", "pwd"]
                 .iter()
                 .any(|hasher| owner.to_ascii_lowercase().contains(hasher)),
             _ => false,
@@ -69,7 +69,16 @@ impl Speaker<'_> {
         let is_plain = name.iter().all(|word| {
             matches!(
                 word.as_str(),
-                "check" | "verify" | "compare" | "matches" | "password" | "hash" | "and" | "sync"
+                "check"
+                    | "verify"
+                    | "compare"
+                    | "matches"
+                    | "password"
+                    | "hash"
+                    | "and"
+                    | "sync"
+                    | "update"
+                    | "valid"
             )
         });
         let is_test = says(&["checkpw"])

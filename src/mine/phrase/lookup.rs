@@ -91,7 +91,12 @@ impl Speaker<'_> {
                 link = receiver;
             }
             let (Op::Field(name) | Op::Global(name, _)) = &link.op else { return None };
-            let served = served_words(name.rsplit('.').next()?);
+            // SeaORM's `user::Entity`.
+            let module = match (&link.op, link.parts.first().map(|owner| &owner.op)) {
+                (Op::Field(_), Some(Op::Global(module, _))) if name == "Entity" => module,
+                _ => name,
+            };
+            let served = served_words(module.rsplit('.').find(|part| *part != "Entity")?);
             (!served.is_empty()
                 && !served.iter().all(|word| is_store_word(word) || word == "query"))
             .then(|| words::join(&served))
@@ -123,6 +128,7 @@ impl Speaker<'_> {
                 values.for_each(|inner| self.keys(inner, keys, filters));
             }
             Op::Field(name) if name == "class" => {}
+            Op::Call(callee) if callee.name == "def" => {}
             Op::Named(name)
                 if part.parts[0].is_constant()
                     || matches!(&part.parts[0].op, Op::Call(callee) if callee.name == "IsNull") =>
@@ -268,7 +274,12 @@ impl Speaker<'_> {
         if !filters.is_empty() {
             subject = format!("{subject} (where {})", words::list(&filters, "and"));
         }
-        (subject, (1..=4).contains(&keys.len()).then(|| words::list(&keys, "and")))
+        (
+            subject,
+            (1..=4)
+                .contains(&keys.len())
+                .then(|| words::list(&keys, if is_by_any_key(lookup) { "or" } else { "and" })),
+        )
     }
 
     /// "no order matches the given id", or its opposite.
@@ -297,6 +308,25 @@ impl Speaker<'_> {
             (subject, None) => subject,
         }
     }
+}
+
+/// Whether a query joins its conditions with OR.
+fn is_by_any_key(lookup: &Term) -> bool {
+    let is_or = |name: &str| {
+        matches!(name, "orWhere" | "or_" | "Or" | "OR" | "$or" | "or_filter" | "or_where")
+    };
+    let (mut has_or, mut has_and) = (false, false);
+    lookup.visit(&mut |part| match &part.op {
+        Op::Call(callee) => has_or |= is_or(&callee.name),
+        Op::Named(name) => has_or |= is_or(name),
+        Op::Text(sql) if sql.contains('=') => {
+            let sql = sql.to_ascii_lowercase();
+            has_or |= sql.split_whitespace().any(|word| word == "or");
+            has_and |= sql.split_whitespace().any(|word| word == "and");
+        }
+        _ => {}
+    });
+    has_or && !has_and
 }
 
 fn is_page_size(argument: &Term) -> bool {

@@ -1,6 +1,7 @@
 //! Variables, fields and constants as noun phrases.
 
 use super::{Speaker, without_article};
+use crate::ir::BinaryOp;
 use crate::mine::term::{Op, Sort, Term};
 use crate::mine::vocabulary::is_upper_case;
 use crate::words;
@@ -62,6 +63,13 @@ impl Speaker<'_> {
                 "the new {}",
                 self.type_noun(term).unwrap_or_else(|| words::humanize(class.name()))
             ),
+            Op::Record(_)
+                if let [option] = term.parts.as_slice()
+                    && let Op::Named(name) = &option.op
+                    && option.parts[0].is_constant() =>
+            {
+                format!("{} set to {}", words::code(name), self.noun(&option.parts[0]))
+            }
             Op::Record(_) => "the given values".to_owned(),
             Op::Index if self.type_noun(term).is_some() => self.variable(term),
             Op::Index if term.parts[1].as_number() == Some(0.0) => {
@@ -74,6 +82,14 @@ impl Speaker<'_> {
             {
                 format!("the {own} of {}", self.noun(&term.parts[0]))
             }
+            Op::Index
+                if matches!(
+                    term.parts[1].op,
+                    Op::Arithmetic(BinaryOp::Range | BinaryOp::RangeInclusive)
+                ) =>
+            {
+                format!("a part of {}", self.noun(&term.parts[0]))
+            }
             Op::Index if self.noun(&term.parts[0]) == REQUEST => {
                 format!("the given {}", without_article(&self.noun(&term.parts[1])))
             }
@@ -82,7 +98,12 @@ impl Speaker<'_> {
                 self.noun(&term.parts[1]),
                 self.noun(&term.parts[0])
             ),
-            Op::Item(0) if matches!(term.parts[0].op, Op::Call(_)) => self.noun(&term.parts[0]),
+            Op::Item(0)
+                if matches!(term.parts[0].op, Op::Call(_))
+                    || term.parts[0].label.entity.is_some() && term.label.name.is_none() =>
+            {
+                self.noun(&term.parts[0])
+            }
             Op::Item(_) if term.label.name.is_some() => self.variable(term),
             Op::Item(position) => format!("part {} of {}", position + 1, self.noun(&term.parts[0])),
             Op::Filtered => {
@@ -188,6 +209,9 @@ impl Speaker<'_> {
 
     pub(super) fn variable(&self, term: &Term) -> String {
         let name = term.label.name.as_deref().unwrap_or("");
+        if name == "args" && term.label.sort == Sort::Collection {
+            return "the arguments".to_owned();
+        }
         let is_input = matches!(
             name,
             "req"
@@ -291,6 +315,9 @@ impl Speaker<'_> {
     fn field(&self, term: &Term, name: &str) -> String {
         let owner = &term.parts[0];
         let word = words::humanize(name);
+        if word.is_empty() {
+            return self.noun(owner);
+        }
         let word = if word.ends_with(" at") || word.ends_with(" until") {
             format!("\"{word}\" time")
         } else {

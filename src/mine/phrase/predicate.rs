@@ -92,6 +92,11 @@ impl Speaker<'_> {
             }
             _ => {}
         }
+        if let option = self.noun(value)
+            && option.starts_with("the option `")
+        {
+            return format!("{} given", be(&option, holds));
+        }
         if let Some(said) = self.statement(value, holds) {
             return said;
         }
@@ -256,7 +261,11 @@ impl Speaker<'_> {
             };
             (verb == "can" && acts()
                 || verb == "is" && (args.len() == 1 || acts())
-                || verb == "has" && (args.len() == 2 || acts() || rest == "text")
+                || verb == "has"
+                    && (args.len() == 2
+                        || acts()
+                        || rest == "text"
+                        || args.len() == 1 && args[0].label.sort == Sort::Object)
                 || args.len() == 2 && matches!(verb, "starts" | "ends" | "equal"))
             .then(|| args.remove(0))
         });
@@ -453,6 +462,9 @@ impl Speaker<'_> {
                         "the {} check {outcome}{about}",
                         if verb == "authenticate" { "sign-in" } else { "authorization" }
                     ),
+                    "" if verb == "validate" && call.parts.len() == 1 => {
+                        format!("{} valid", be(&self.noun(&call.parts[0]), passes))
+                    }
                     "" => format!("the check {outcome}{about}"),
                     "auth" => format!("the sign-in check {outcome}{about}"),
                     checked => format!("the {checked} check {outcome}{about}"),

@@ -106,7 +106,9 @@ impl Speaker<'_> {
             (
                 REQUEST | CALLER | "the response" | "the headers" | "the claims",
                 "user" | "auth" | "current user",
-            ) if !is_sent => CALLER.to_owned(),
+            ) if !is_sent && (is_raw || owner_noun != REQUEST || !self.is_typed_input(owner)) => {
+                CALLER.to_owned()
+            }
             (HEADERS, _) => format!("the {} header", words::code(name)),
             (REQUEST, "header" | "headers") => HEADERS.to_owned(),
             (REQUEST, "session") if is_raw => "the session".to_owned(),
@@ -142,6 +144,17 @@ impl Speaker<'_> {
                 format!("the given {} {word}", words::possessive(inner))
             }
             _ => return None,
+        })
+    }
+
+    /// Whether a value is a body of one of the project's own types.
+    fn is_typed_input(&self, value: &Term) -> bool {
+        let is_body = |name: &str| {
+            ["Body", "Payload", "Input", "Dto", "DTO"].iter().any(|end| name.ends_with(end))
+        };
+        value.label.entity.is_some_and(|class| {
+            is_body(&self.program[class].name)
+                || !self.program[class.file].source.path.ends_with(".ts")
         })
     }
 

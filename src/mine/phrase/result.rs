@@ -82,6 +82,20 @@ impl Speaker<'_> {
             {
                 format!("{} (in seconds)", self.noun(span))
             }
+            ("split", Some(text), Some(gap))
+                if term
+                    .label
+                    .name
+                    .as_deref()
+                    .is_none_or(|name| matches!(name, "parts" | "split" | "tokens")) =>
+            {
+                match gap.as_str() {
+                    " " => format!("the words of {}", self.noun(text)),
+                    _ => {
+                        format!("the parts of {} (split at {})", self.noun(text), words::code(gap))
+                    }
+                }
+            }
             ("elapsed", Some(start), _) => format!("the time since {}", self.noun(start)),
             ("keys" | "key_set", Some(map), _) if args.is_empty() => self.noun(map),
             (name, ..)

@@ -70,6 +70,15 @@ impl Speaker<'_> {
     }
 }
 
+/// "Not a or b, and a or not b" as the two cases that it leaves: both, or neither.
+pub(super) fn as_two_cases(all: &Term) -> Option<Term> {
+    let [first, second] = all.parts.as_slice() else { return None };
+    let ([a, b], [c, d]) = (first.parts.as_slice(), second.parts.as_slice()) else { return None };
+    let is_mirror = first.op == Op::Any && second.op == Op::Any && a.not() == *c && b.not() == *d;
+    is_mirror
+        .then(|| Term::any([Term::all([a.clone(), d.clone()]), Term::all([c.clone(), b.clone()])]))
+}
+
 /// That the input passed its declared checks goes without saying.
 fn is_valid_input(clause: &Term) -> bool {
     match clause.op {

@@ -288,6 +288,11 @@ impl Runner<'_> {
             "filter" | "Filter" => {
                 collection_of(Op::Filtered, source, each().truthy(), &call.label)
             }
+            // Only whether there is one matters, which is all that a comparison of it tells.
+            "findIndex" => Term::choice(
+                [(Term::exists(source, &each().truthy()), Term::number(0.0))],
+                Term::number(-1.0),
+            ),
             "find" | "findLast" | "position" => {
                 collection_of(Op::Found, source, each().truthy(), &call.label)
             }

@@ -66,6 +66,14 @@ impl Runner<'_> {
         }
         let is_either = spoken.name.windows(2).any(|pair| pair[0] == "or" && pair[1] == "create")
             || spoken.name.windows(2).any(|pair| pair[0] == "and" && pair[1] == "update");
+        if spoken.name.last().is_some_and(|made| {
+            matches!(made.as_str(), "manager" | "factory" | "transaction" | "statement")
+        }) && spoken.verb() == "create"
+            && self.language == Language::Java
+            && call.args.is_empty()
+        {
+            return None;
+        }
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
         let class = spoken.decl.and_then(|decl| self.program.class_of(decl));
         let is_store_class = class.is_some_and(|class| self.world.is_store(class));

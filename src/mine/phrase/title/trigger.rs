@@ -66,6 +66,7 @@ pub fn title_of_trigger(trigger: &Trigger) -> Vec<String> {
         && (!words::is_plural(&last)
             || method != "GET" && last.contains(' ') && !NOUNS_TOO.contains(&first_word))
         && (method != "GET" || !ends_in_parameter && before.is_empty())
+        && !(ends_in_parameter && method != "POST" && NOUNS_TOO.contains(&first_word))
         // Alone in a path, these are the thing and not the act.
         && !(before.is_empty() && matches!(&*last, "issue" | "report" | "request" | "review"));
     let owner = parent.filter(|_| {
