@@ -232,7 +232,11 @@ pub fn type_words(name: &str) -> Vec<String> {
             .position(|word| matches!(word.as_str(), "from" | "with"))
             .map_or(words.len(), |at| at + 1),
     );
+    // `UpdateType` is no type that is being updated.
+    let is_kind =
+        words.len() == 2 && matches!(words[1].as_str(), "type" | "kind" | "mode" | "status");
     while words.len() > 1
+        && !is_kind
         && matches!(
             words[0].as_str(),
             "abstract" | "i" | "base" | "new" | "create" | "update" | "db"

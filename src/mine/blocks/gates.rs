@@ -1,6 +1,7 @@
 //! The scenario that each gate gives an operation.
 
-use super::inputs::{bound_rules, for_method};
+use super::binding::for_entry;
+use super::inputs::bound_rules;
 use super::scenarios::{Scenarios, fingerprint};
 use crate::entry::{Entry, Middleware};
 use crate::link::DeclRef;
@@ -96,7 +97,7 @@ fn add(scenarios: &mut Scenarios, entry: &Entry, gate: &Middleware) {
     }
     });
     let is_followed = !rejections.is_empty();
-    let rejections = for_method(entry, &rejections);
+    let rejections = for_entry(world.program, entry, &rejections);
     if is_followed && rejections.is_empty() {
         return;
     }

@@ -69,35 +69,13 @@ pub fn bound_rules(world: &World, middleware: &Middleware) -> Vec<Rule> {
     summary.rules.iter().filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term))).collect()
 }
 
-/// The rules that can apply to a request with this route's method.
-pub fn for_method(entry: &Entry, rules: &[Rule]) -> Vec<Rule> {
-    let method = match &entry.trigger {
-        // One Flask or Django function is the operation of all its methods.
-        Trigger::Route { method, .. }
-            if method != "ANY" && !matches!(entry.framework.as_str(), "flask" | "django") =>
-        {
-            Term::text(method)
-        }
-        _ => return rules.to_vec(),
-    };
-    let is_request = |owner: &Term| {
-        matches!(owner.op, Op::Param { .. })
-            && owner.label.entity.is_none()
-            && matches!(owner.label.name.as_deref(), Some("r" | "req" | "request"))
-            || matches!(&owner.op, Op::Field(name) if name == "Request")
-            || matches!(&owner.op, Op::Call(callee) if callee.name == "Request")
-    };
-    let mut rewriter = Rewriter::of_params(|term| {
-        matches!(&term.op, Op::Field(name) if name.eq_ignore_ascii_case("method") && is_request(&term.parts[0])).then(|| method.clone())
-    });
-    rules.iter().filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term))).collect()
-}
-
 pub fn rules(world: &World, entry: &Entry, common: &FxHashSet<DeclRef>) -> Vec<Rule> {
     let mut rules = Vec::new();
     for middleware in entry.middleware.iter().filter(|middleware| !middleware.is_gate) {
         match validation_by(world, middleware) {
             Some(rule) => rules.push(rule),
+            // The checks that a pipe applies are those of the handler's parameters.
+            None if middleware.name.contains("ValidationPipe") => {}
             None if middleware.function.is_some_and(|function| common.contains(&function)) => {}
             None => rules.extend(bound_rules(world, middleware).into_iter().filter(|rule| {
                 rule.outcome.is_rejection() && !rule.is_unconditional() && is_plain(world, rule)

@@ -2,6 +2,7 @@
 //! function whose rules no operation shows.
 
 mod audience;
+mod binding;
 mod comments;
 mod entities;
 mod gates;

@@ -1,6 +1,7 @@
 //! The Requirement of one operation: an entry point's handler, or a function on its own.
 
 use super::audience::audience;
+use super::binding::for_entry;
 use super::scenarios::Scenarios;
 use super::{Draft, entities, gates, inputs, machines};
 use crate::entry::{Entry, Trigger};
@@ -31,7 +32,7 @@ pub fn of_entries<'e>(
     let mut rules = inputs::rules(world, entry, common);
     rules.extend(summary.rules.iter().cloned());
     scenarios
-        .add_rules(&inputs::for_method(entry, &rules), &inputs::for_method(entry, &summary.exits));
+        .add_rules(&for_entry(program, entry, &rules), &for_entry(program, entry, &summary.exits));
 
     let enforced = enforcing(program, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
@@ -151,7 +152,12 @@ fn draft<'e>(
 
 /// "Update link" for "Submit link", where that is what the route does to it.
 fn by_its_change(name: String, scenarios: &Scenarios) -> String {
-    let Some(object) = name.strip_prefix("Submit ") else { return name };
+    let is_its_word =
+        scenarios.entry.is_some_and(|entry| entry.label().to_lowercase().contains("submit"))
+            || scenarios.function.is_some_and(|function| {
+                scenarios.world.program[function].name.to_lowercase().contains("submit")
+            });
+    let Some(object) = name.strip_prefix("Submit ").filter(|_| !is_its_word) else { return name };
     let head = object.rsplit(' ').next().unwrap_or(object);
     let mut verbs = scenarios.rules.iter().filter_map(|rule| match &rule.outcome {
         Outcome::Effect(effect)

@@ -172,6 +172,9 @@ fn is_vague(title: &str) -> bool {
     let vague = [
         "api",
         "app",
+        "application",
+        "web",
+        "runtime",
         "argument",
         "business",
         "custom",

@@ -110,6 +110,9 @@ impl Scenarios<'_> {
         if when.conjuncts().iter().any(is_undecided) {
             return true;
         }
+        if rule.follows_failure() && rule.outcome.is_change() && rule.depth <= 2 && self.is_entry {
+            return false;
+        }
         let is_obscure = self.speaker.is_obscure(when)
             || rule.each.as_ref().is_some_and(|each| {
                 self.speaker.is_obscure(each) && when.contains(|part| *part == each.element())

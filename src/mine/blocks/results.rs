@@ -175,7 +175,7 @@ fn responses(
             (Some(status @ 300..400), _) => {
                 format!("the response is a {status} redirect").replace("a 304 redirect", "304")
             }
-            (Some(status), Some(body)) if status != 204 => {
+            (Some(status), Some(body)) if status != 204 && status != 404 => {
                 format!("the response is {status} with {body}")
             }
             (Some(status), _) => format!("the response is {status}"),
@@ -266,6 +266,9 @@ fn returned<'r>(
     let is_post = matches!(&route.trigger, Trigger::Route { method, .. } if method == "POST");
     let status = match (route.framework.as_str(), world.program[handler.file].source.language) {
         _ if takes_response && route.framework != "fastapi" && route.framework != "fastify" => None,
+        ("rocket" | "actix", _) if value.op == Op::Null && matches!(result, Type::Optional(_)) => {
+            Some(404)
+        }
         (_, Language::Rust)
             if value.as_status().is_some() && mentions(decl.ty.as_ref(), "Status") =>
         {

@@ -294,6 +294,11 @@ impl<'w> Scenarios<'w> {
         let is_success = when.as_bool() == Some(true);
         let rejects =
             self.rules.iter().any(|rule| rule.outcome.is_rejection()) || !self.made.is_empty();
+        let own = self.function.and_then(|function| self.world.summary(function));
+        let may_reject = rejects
+            || own.is_some_and(|own| {
+                own.may_fail || own.rules.iter().any(|rule| rule.outcome.is_rejection())
+            });
         if consequences.is_empty() {
             let always_rejects = self.rules.iter().any(|rule| {
                 rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none()
@@ -329,7 +334,7 @@ impl<'w> Scenarios<'w> {
         let state = machines::required_state(&self.rules).filter(|_| is_success);
         let subject =
             if self.route().is_some() && self.is_entry { "the request" } else { "the call" };
-        let clause = match (&state, is_success, rejects) {
+        let clause = match (&state, is_success, may_reject) {
             (Some(state), ..) => {
                 format!("{} and no other check rejects {subject}", self.speaker.clause(state))
             }

@@ -62,7 +62,13 @@ impl Speaker<'_> {
 
 pub(super) fn has_phrase(callee: &Callee) -> bool {
     static LISTED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| PHRASED.split(' ').collect());
-    LISTED.contains(words::first_word(&callee.name).as_str())
+    match words::first_word(&callee.name).as_str() {
+        "get" if callee.name.len() > "get".len() => matches!(
+            words::last_word(&callee.name).as_str(),
+            "bool" | "header" | "int" | "json" | "parameter" | "property" | "string"
+        ),
+        verb => LISTED.contains(verb),
+    }
 }
 
 /// A method of a value whose class is not known, named as no library would: `line.refund_quantity(…)`.

@@ -3,7 +3,7 @@
 use super::join::{either, joined};
 use super::noun::REQUEST;
 
-use super::simplify::as_two_cases;
+use super::simplify::{as_two_cases, with_texts_known};
 use super::{Speaker, be, without_article};
 use crate::mine::term::{Op, Sort, Term};
 use crate::words;
@@ -32,6 +32,7 @@ impl Speaker<'_> {
     }
 
     fn said_parts(&self, condition: &Term) -> Vec<String> {
+        let condition = &with_texts_known(condition);
         let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
         let said = |part: &&Term| match part.op {
             Op::Any if parts.len() > 1 => either(self.said_parts(part)),
@@ -109,6 +110,16 @@ impl Speaker<'_> {
             );
         }
         let (among, said) = (self.noun(collection), self.clause(test));
+        let id_owner = |side: &Term| {
+            matches!(&side.op, Op::Field(name) if name.eq_ignore_ascii_case("id") || name == "uuid")
+                .then(|| side.parts[0].clone())
+        };
+        if test.op == Op::Equal
+            && let Some((one, other)) = id_owner(&test.parts[0]).zip(id_owner(&test.parts[1]))
+            && is_its_own(&one) != is_its_own(&other)
+        {
+            return self.member(if is_its_own(&one) { &other } else { &one }, collection, holds);
+        }
         let among = if among == REQUEST { "the given items".to_owned() } else { among };
         let element = test.find(&mut |part| {
             (part.op == Op::Element && part.parts[0] == *collection).then(|| self.noun(part))

@@ -192,6 +192,13 @@ impl Speaker<'_> {
             self.input_of(call)
                 .filter(|input| !self.is_obscure(input) || input.label.name.is_some())
                 .map(|input| self.noun(input))
+                .map(|noun| {
+                    noun.strip_suffix("'s id")
+                        .or(noun
+                            .strip_suffix(" id")
+                            .filter(|thing| !matches!(*thing, "the" | "the given")))
+                        .map_or(noun.clone(), str::to_owned)
+                })
         };
         let object = (!object.is_empty())
             .then(|| {

@@ -18,6 +18,7 @@ impl Speaker<'_> {
                 | "is_match"
                 | "test"
                 | "captures"
+                | "search"
         );
         let is_pattern = |term: &Term| match &term.op {
             Op::Text(_) | Op::Quoted(_) | Op::Global(_, Some(_)) => true,

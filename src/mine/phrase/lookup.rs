@@ -19,6 +19,11 @@ impl Speaker<'_> {
             Op::Call(_) if takes_first(term) && self.is_lookup(&term.parts[0]) => true,
             Op::Call(_) if term.label.sort == Sort::Bool || term.label.sort == Sort::Text => false,
             Op::Call(callee) if callee.decl.is_none() && is_text_search(&callee.name) => false,
+            Op::Call(_)
+                if term.parts[0].label.name.as_ref().is_some_and(|name| name.ends_with("jar")) =>
+            {
+                false
+            }
             Op::Call(callee) => {
                 let is_named_so = is_lookup_name(&callee.name)
                     || is_thing && callee.name.to_ascii_lowercase().contains("by");
@@ -211,6 +216,7 @@ impl Speaker<'_> {
         is_unnamed
             && is_rooted_in_code
             && (callee.decl.is_none() || call.label.entity.is_none())
+            && self.request_call(call, callee).is_none()
             && !self.noun(call).starts_with("the given")
     }
 

@@ -9,8 +9,8 @@ use crate::words;
 /// Names that say nothing about what they hold.
 const BLAND: &[&str] = &[
     "args", "body", "cmd", "command", "current", "data", "dto", "entity", "existing", "found",
-    "input", "instance", "it", "obj", "object", "opts", "params", "payload", "record", "req",
-    "request", "res", "result", "ret", "row", "val", "value",
+    "input", "instance", "it", "obj", "object", "opts", "param", "params", "payload", "record",
+    "req", "request", "res", "result", "ret", "row", "val", "value",
 ];
 const CALLERS: &[&str] = &[
     "actor",
@@ -43,6 +43,7 @@ impl Speaker<'_> {
             Op::Now => NOW.to_owned(),
             Op::Global(path, _) => self.global(term, path),
             Op::Param { .. } | Op::This | Op::Varying(_) | Op::Appended => self.variable(term),
+            Op::Field(_) if let Some(class) = term.class_literal() => words::code(class),
             Op::Field(name) => self.field(term, name),
             Op::Element => self.element(term),
             Op::Count => format!("the number of {}", self.counted(&term.parts[0])),
@@ -192,9 +193,25 @@ impl Speaker<'_> {
                         whole.len() > word.len() + 2 && whole.starts_with(word.as_str())
                     })
             };
-            words.iter().any(is_short) || words.len() == 1 && is_stub(&words[0])
+            let initials = |whole: &str| {
+                words::split(whole)
+                    .iter()
+                    .filter_map(|word| word.chars().next())
+                    .collect::<String>()
+            };
+            let is_initials = term
+                .label
+                .entity
+                .is_some_and(|class| initials(&self.program[class].name) == name.as_str());
+            is_initials || words.iter().any(is_short) || words.len() == 1 && is_stub(&words[0])
         };
         let is_bland = is_bland || self.type_noun(term).is_some_and(shortens);
+        if let [moment] = words.as_mut_slice()
+            && term.label.entity.is_some()
+            && matches!(moment.as_str(), "before" | "after")
+        {
+            *moment = if moment == "before" { "old" } else { "new" }.to_owned();
+        }
         if let (Some(class), [quality]) = (self.type_noun(term), words.as_slice())
             && (super::predicate::is_adjective(quality)
                 || matches!(quality.as_str(), "current" | "existing" | "new" | "old" | "other"))
@@ -222,6 +239,7 @@ impl Speaker<'_> {
                 | "input"
                 | "cmd"
                 | "command"
+                | "param"
                 | "params"
                 | "args"
                 | "r"
@@ -234,9 +252,12 @@ impl Speaker<'_> {
             || term.holds_unfollowed();
         let class = term.label.entity.map(|class| self.program[class].name.as_str());
         let is_envelope = class.is_some_and(|class| {
-            ["Request", "Input", "Dto", "DTO", "Body", "Payload", "Params", "Args", "Command"]
-                .iter()
-                .any(|suffix| class.ends_with(suffix))
+            [
+                "Request", "Input", "Dto", "DTO", "Body", "Payload", "Param", "Params", "Args",
+                "Command",
+            ]
+            .iter()
+            .any(|suffix| class.ends_with(suffix))
         });
         match (self.own_name(term), self.type_noun(term)) {
             _ if is_given

@@ -143,6 +143,11 @@ impl Speaker<'_> {
             (Sort::Number, true) => format!("{} zero", be(&subject, false)),
             (Sort::Number, false) => format!("{} missing or zero", be(&subject, true)),
             (_, _) if noun.starts_with("the session's ") => self.present(value, holds),
+            (Sort::Unknown, true)
+                if words::is_plural(&noun) && !noun.contains("given") && !noun.contains('\'') =>
+            {
+                format!("{} empty", be(&noun, false))
+            }
             (_, true) => self.present(value, true),
             (_, false) if noun.starts_with("the setting") => format!("{noun} is off or not set"),
             (_, false) => format!("{} missing or empty", be(&subject, true)),
@@ -165,6 +170,16 @@ impl Speaker<'_> {
     fn statement(&self, value: &Term, holds: bool) -> Option<String> {
         if matches!(&value.op, Op::Call(callee) if callee.name == "validate_on_submit") {
             return Some(format!("{} valid form is submitted", if holds { "a" } else { "no" }));
+        }
+        if let (Op::Call(callee), [rows]) = (&value.op, value.parts.as_slice())
+            && callee.name == "exists"
+            && matches!(&rows.op, Op::Field(name) | Op::Global(name, _) if name.ends_with("objects"))
+        {
+            return Some(format!(
+                "{} {} is stored",
+                if holds { "some" } else { "no" },
+                self.found_noun(value)
+            ));
         }
         if let (Op::Call(callee), [_, path]) = (&value.op, value.parts.as_slice())
             && matches!(callee.name.as_str(), "exists" | "existsSync")
@@ -333,6 +348,16 @@ impl Speaker<'_> {
                     quality.strip_prefix("not ").filter(|_| objects.is_empty()) =>
             {
                 format!("{} {opposite}", be(&subject, !holds))
+            }
+            // `is_private_channel(channel_id)`.
+            ("is", quality)
+                if let Some(thing) =
+                    subject.strip_suffix("'s id").or(subject.strip_suffix(" id"))
+                    && objects.is_empty()
+                    && quality.contains(' ')
+                    && thing.ends_with(&words::last_word(quality)) =>
+            {
+                format!("{} {}", be(thing, holds), words::indefinite(quality))
             }
             // `is_signup_allowed(email)` is about the signup, not about the email.
             ("is", quality)

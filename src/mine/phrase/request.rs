@@ -204,7 +204,7 @@ impl Speaker<'_> {
                     options if options == "the options" && callee.name.starts_with("Get") => {
                         format!("the option {}", words::code(&format!("--{key}")))
                     }
-                    cookies if cookies.ends_with("cookies") => {
+                    cookies if cookies.ends_with("cookies") || cookies.ends_with("jar") => {
                         format!("the {} cookie", words::code(key))
                     }
                     _ if matches!(&receiver.op, Op::Global(path, _) if path.ends_with("session")) =>

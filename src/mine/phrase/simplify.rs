@@ -1,7 +1,7 @@
 //! Shortens a condition before it is said, without changing what it means.
 
 use super::Speaker;
-use crate::mine::term::{Op, Term};
+use crate::mine::term::{Op, Rewriter, Sort, Term};
 use crate::mine::vocabulary::is_upper_case;
 
 /// A predicate's body is said in place of its name up to this many clauses.
@@ -77,6 +77,28 @@ pub(super) fn as_two_cases(all: &Term) -> Option<Term> {
     let is_mirror = first.op == Op::Any && second.op == Op::Any && a.not() == *c && b.not() == *d;
     is_mirror
         .then(|| Term::any([Term::all([a.clone(), d.clone()]), Term::all([c.clone(), b.clone()])]))
+}
+
+/// Beside "x is a text", the length of x is in characters.
+pub(super) fn with_texts_known(junction: &Term) -> Term {
+    let says_text = |test: &&Term| {
+        test.op == Op::Is
+            && matches!(&test.parts[1].op, Op::Global(class, _) if matches!(class.rsplit('.').next(), Some("str" | "string" | "String")))
+    };
+    let Some(text) = junction
+        .parts
+        .iter()
+        .find(says_text)
+        .filter(|_| junction.op == Op::All)
+        .map(|test| &test.parts[0])
+    else {
+        return junction.clone();
+    };
+    let length = text.count();
+    Rewriter::of_params(|part| {
+        (*part == length).then(|| text.relabel(|label| label.sort = Sort::Text).count())
+    })
+    .rewrite(junction)
 }
 
 /// That the input passed its declared checks goes without saying.

@@ -345,7 +345,14 @@ impl Runner<'_> {
         }
         let is_fallible = self.language == Language::Rust
             && matches!(self.program.type_of(self.at(call.node)), Type::Fallible(_));
-        let may_fail = summary.is_none_or(|summary| summary.may_fail);
+        // Once a helper has answered the request, what the caller does about its error comes too late.
+        let answers = |rule: &Rule| {
+            matches!(rule.outcome, Outcome::Respond { .. })
+                && rule.outcome.is_rejection()
+                && rule.follows_failure()
+        };
+        let may_fail =
+            summary.is_none_or(|summary| summary.may_fail && !summary.rules.iter().any(answers));
         if is_fallible && ran.raises.is_empty() {
             let attempt = self.attempt_of(&opaque);
             self.attempts[attempt as usize].may_fail = may_fail;

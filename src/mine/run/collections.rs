@@ -288,9 +288,8 @@ impl Runner<'_> {
             "filter" | "Filter" => {
                 collection_of(Op::Filtered, source, each().truthy(), &call.label)
             }
-            // Only whether there is one matters, which is all that a comparison of it tells.
             "findIndex" => Term::choice(
-                [(Term::exists(source, &each().truthy()), Term::number(0.0))],
+                [(Term::exists(source, &each().truthy()), call.as_term(None))],
                 Term::number(-1.0),
             ),
             "find" | "findLast" | "position" => {

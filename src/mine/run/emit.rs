@@ -3,7 +3,7 @@
 
 use super::flow::is_success;
 use super::{Attempt, Flow, Runner};
-use crate::ir::Language;
+
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::mine::term::{Op, Rewriter, Sort, Term};
 use crate::mine::vocabulary::{is_absence_name, is_lookup_name};
@@ -81,18 +81,7 @@ impl Runner<'_> {
             || matches!(rule.outcome, Outcome::Respond { .. }) && if_fine.is_none();
         let mut is_explained = if_fine.is_some() && !matches!(rule.outcome, Outcome::Return(_));
         if answers {
-            for mut raise in self.attempts[attempt as usize].raises.clone() {
-                let Attempt { always_fails, subject, .. } = &self.attempts[attempt as usize];
-                // Its own condition was too technical to keep, but the call does not always fail.
-                if raise.depth > 0
-                    && raise.is_unconditional()
-                    && !always_fails
-                    && self.language == Language::Rust
-                {
-                    raise
-                        .conditions
-                        .push(Condition::new(Term::new(Op::Fails, vec![subject.clone()])));
-                }
+            for raise in self.attempts[attempt as usize].raises.clone() {
                 if let Some(handled) = handled(&rule, attempt, &raise) {
                     is_explained = true;
                     self.resolve(handled, nesting + 1);

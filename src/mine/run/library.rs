@@ -130,6 +130,15 @@ pub fn compared(left: Term, right: Term, op: BinaryOp) -> (Term, Term) {
             right,
         );
     }
+    if let (Op::Choice, [found, position, _]) = (&left.op, left.parts.as_slice())
+        && matches!(&position.op, Op::Call(callee) if callee.name == "findIndex")
+        && matches!(
+            (right.as_number(), op),
+            (Some(-1.0), Equal | NotEqual | Greater) | (Some(0.0), Less | GreaterOrEqual)
+        )
+    {
+        return (Term::choice([(found.clone(), Term::number(0.0))], Term::number(-1.0)), right);
+    }
     let (Op::Call(callee), [receiver, argument]) = (&left.op, left.parts.as_slice()) else {
         return (left, right);
     };

@@ -6,7 +6,9 @@ use crate::ir::{DeclKind, Language, NodeKind};
 use crate::link::DeclRef;
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
 use crate::mine::term::{Label, Op, Rewriter, Sort, Term, named_among, positional};
-use crate::mine::vocabulary::{is_lookup_name, is_plumbing_name, result_name};
+use crate::mine::vocabulary::{
+    is_error_name, is_lookup_name, is_plumbing_name, is_verb, result_name,
+};
 use crate::mine::world::World;
 use crate::model::EvidenceKind;
 
@@ -98,6 +100,21 @@ impl Runner<'_> {
             if rule.outcome.is_rejection() && self.is_about_fixed_values(original, &rule) {
                 continue;
             }
+
+            let fails = || Term::new(Op::Fails, vec![opaque.clone()]);
+            if has_lost_condition(original, summary) && !is_error_name(&call.name) {
+                rule.conditions.push(Condition::new(fails()));
+            }
+            // A failure somewhere in the callee is, to the caller, a failure of that call.
+            for condition in rule.conditions.iter_mut().filter(|it| {
+                it.term.op == Op::Fails && matches!(it.term.parts[0].op, Op::Quoted(_))
+            }) {
+                condition.term = if is_verb(&crate::words::first_word(&call.name)) {
+                    fails()
+                } else {
+                    condition.term.clone()
+                };
+            }
             let always_rejects =
                 rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none();
             if rule.outcome.is_rejection() {
@@ -186,6 +203,12 @@ impl Runner<'_> {
                 matches!(part.op, Op::Param { .. }) && part.label.sort == Sort::Text
             })
         });
+        // What reflection finds on a class literal was settled when the code was written.
+        let reflects =
+            |part: &Term| matches!(part.op, Op::Call(_)) && part.parts[0].class_literal().is_some();
+        if lifted.active().any(|term| term.contains(reflects)) {
+            return true;
+        }
         tests_argument
             && !lifted.is_unconditional()
             && !lifted.active().any(|term| term.contains(varies))
@@ -349,6 +372,14 @@ fn named_condition(value: Term, call: &Term, callee: &Summary) -> Term {
     } else {
         value
     }
+}
+
+/// Whether a rejection's condition was too technical to keep, though its function has a way out.
+fn has_lost_condition(rule: &Rule, summary: &Summary) -> bool {
+    matches!(rule.outcome, Outcome::Raise { .. })
+        && rule.is_unconditional()
+        && rule.each.is_none()
+        && !summary.exits.is_empty()
 }
 
 fn is_named_like_a_check(name: &str) -> bool {

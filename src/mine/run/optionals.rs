@@ -160,12 +160,14 @@ impl Runner<'_> {
                 self.or_fallback(receiver, |_| fallback.clone(), self.is_result(call), call)
             }
             ("unwrap_or_default", None) => success_value(receiver),
-            ("orElseGet" | "unwrap_or_else" | "or_else", Some(supplier)) => self.or_fallback(
-                receiver,
-                |run| run.call_value(supplier, Vec::new(), call.node),
-                self.is_result(call),
-                call,
-            ),
+            ("orElseGet" | "unwrap_or_else" | "or_else", Some(supplier)) => {
+                let is_result = self.is_result(call);
+                let error = is_result.then(|| Term::leaf(Op::Caught(self.attempt_for(receiver))));
+                let fallback = |run: &mut Self| {
+                    run.call_value(supplier, error.into_iter().collect(), call.node)
+                };
+                self.or_fallback(receiver, fallback, is_result, call)
+            }
             ("map" | "and_then", Some(function)) if self.is_result(call) => {
                 self.map_result(function, call)
             }

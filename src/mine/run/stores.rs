@@ -151,7 +151,11 @@ impl Runner<'_> {
             sql.as_deref().and_then(|sql| sql.split_once("where")).map(|(_, filter)| filter);
         call.name.to_ascii_lowercase().ends_with("many")
             || filter.is_some_and(|filter| {
-                filter.contains(['<', '>']) || filter.contains(" in ") || filter.contains("any(")
+                let mut columns = filter.split(|c: char| !c.is_alphanumeric() && c != '_');
+                filter.contains(['<', '>'])
+                    || filter.contains(" in ")
+                    || filter.contains("any(")
+                    || !columns.any(|column| matches!(column, "id" | "uuid"))
             })
             || self.language == Language::Python
                 && (is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
@@ -188,6 +192,12 @@ impl Runner<'_> {
             || self.language == Language::Go && spoken.verb() == "add"
             || self.language == Language::Rust
                 && !self.takes_connection(spoken.call)
+                && !spoken
+                    .call
+                    .args
+                    .last()
+                    .and_then(|value| value.label.entity)
+                    .is_some_and(|class| self.world.is_entity(class))
                 && (spoken.call.receiver.label.sort == Sort::Collection
                     || spoken.call.name == "insert" && spoken.call.args.len() == 2)
             || spoken.is_on(&["cache"])

@@ -308,6 +308,9 @@ impl Term {
         }
         match &other.op {
             Op::Null => self.is_set().not(),
+            _ if let Some((own, other)) = self.class_literal().zip(other.class_literal()) => {
+                Term::bool(own == other)
+            }
             _ if self.is_constant() => Term::bool(self == other),
             Op::Bool(wanted) if self.is_condition() || self.label.sort == Sort::Bool => {
                 if *wanted {

@@ -108,6 +108,14 @@ impl Term {
         self.op == Op::Filtered && self.parts[1].as_bool() == Some(true)
     }
 
+    /// The name in Java's `Order.class`.
+    pub fn class_literal(&self) -> Option<&Name> {
+        match (&self.op, self.parts.first().map(|owner| &owner.op)) {
+            (Op::Field(field), Some(Op::Global(class, _))) if field == "class" => Some(class),
+            _ => None,
+        }
+    }
+
     pub fn count(&self) -> Term {
         Term::labelled(
             Op::Count,

@@ -1,0 +1,76 @@
+//! What a route settles for code that it shares with other routes: the request's method, which
+//! path variables there are, and what a generic controller works on.
+
+use crate::entry::{Entry, Trigger};
+use crate::link::{DeclRef, Program, Type};
+use crate::mine::rule::Rule;
+use crate::mine::term::{Op, Rewriter, Sort, Term};
+
+/// The rules that can apply to a request for this entry point.
+pub fn for_entry(program: &Program, entry: &Entry, rules: &[Rule]) -> Vec<Rule> {
+    let Trigger::Route { method, path, .. } = &entry.trigger else { return rules.to_vec() };
+    // One Flask or Django function is the operation of all its methods.
+    let has_one_method = method != "ANY" && !matches!(entry.framework.as_str(), "flask" | "django");
+    let mut rewriter = Rewriter::of_params(|term| match &term.op {
+        Op::Field(name)
+            if has_one_method
+                && name.eq_ignore_ascii_case("method")
+                && is_request(&term.parts[0]) =>
+        {
+            Some(Term::text(method))
+        }
+        Op::Param { .. } if is_absent_from(path, program, term) => Some(Term::null()),
+        Op::Param { .. } => {
+            let class = served_class(program, entry, term)?;
+            Some(term.relabel(|label| (label.entity, label.sort) = (Some(class), Sort::Object)))
+        }
+        Op::Is => {
+            let Op::Global(_, Some(tested)) = term.parts[1].op else { return None };
+            let class = served_class(program, entry, &term.parts[0])?;
+            let is_one = class == tested || program.is_subtype(class, tested);
+            (is_one || !program.is_subtype(tested, class)).then(|| Term::bool(is_one))
+        }
+        _ => None,
+    });
+    rules.iter().filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term))).collect()
+}
+
+fn is_request(owner: &Term) -> bool {
+    match &owner.op {
+        Op::Param { .. } => {
+            owner.label.entity.is_none()
+                && matches!(owner.label.name.as_deref(), Some("r" | "req" | "request"))
+        }
+        Op::Field(name) => name == "Request",
+        Op::Call(callee) => callee.name == "Request",
+        _ => false,
+    }
+}
+
+/// An optional `@PathVariable` that this path does not have.
+fn is_absent_from(path: &str, program: &Program, param: &Term) -> bool {
+    let Op::Param { function, index } = param.op else { return false };
+    let (facts, param) = (&program[function.file].facts, &program[function].params[index as usize]);
+    facts.annotation(&param.annotations, "PathVariable").is_some_and(|mark| {
+        let mark = program.text(function.file.node(mark));
+        let name = mark.split('"').nth(1).unwrap_or(&facts[param.local].name);
+        mark.contains("false") && !path.contains(&format!("{{{name}}}"))
+    })
+}
+
+/// What `T` is, for a parameter of that type in the controller's generic parent.
+fn served_class(program: &Program, entry: &Entry, param: &Term) -> Option<DeclRef> {
+    let Op::Param { function, index } = param.op else { return None };
+    let parent =
+        program.class_of(function).filter(|parent| !program[*parent].generics.is_empty())?;
+    let local = program[function].params.get(index as usize)?.local;
+    let written = program[function.file].facts[local].ty.as_ref()?.last_name()?;
+    let position = program[parent].generics.iter().position(|generic| generic.name == *written)?;
+    program.ancestors(entry.controller?).iter().find_map(|ancestor| match ancestor {
+        Type::Project(class, args) if *class == parent => match args.get(position)? {
+            Type::Project(served, _) => Some(*served),
+            _ => None,
+        },
+        _ => None,
+    })
+}
