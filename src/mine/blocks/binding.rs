@@ -12,12 +12,9 @@ pub fn for_entry(program: &Program, entry: &Entry, rules: &[Rule]) -> Vec<Rule> 
     // One Flask or Django function is the operation of all its methods.
     let has_one_method = method != "ANY" && !matches!(entry.framework.as_str(), "flask" | "django");
     let mut rewriter = Rewriter::of_params(|term| match &term.op {
-        Op::Field(name)
-            if has_one_method
-                && name.eq_ignore_ascii_case("method")
-                && is_request(&term.parts[0]) =>
-        {
-            Some(Term::text(method))
+        Op::Equal | Op::In if has_one_method && is_method(&term.parts[0]) => {
+            let is_it = |value: &Term| matches!(&value.op, Op::Text(name) | Op::Symbol(name, _) if name.eq_ignore_ascii_case(method));
+            Some(Term::bool(term.membership()?.values.iter().any(is_it)))
         }
         Op::Param { .. } if is_absent_from(path, program, term) => Some(Term::null()),
         Op::Param { .. } => {
@@ -33,6 +30,15 @@ pub fn for_entry(program: &Program, entry: &Entry, rules: &[Rule]) -> Vec<Rule> 
         _ => None,
     });
     rules.iter().filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term))).collect()
+}
+
+fn is_method(term: &Term) -> bool {
+    let name = match &term.op {
+        Op::Field(name) => name,
+        Op::Call(callee) => &callee.name,
+        _ => return false,
+    };
+    (name.eq_ignore_ascii_case("method") || name == "getMethod") && is_request(&term.parts[0])
 }
 
 fn is_request(owner: &Term) -> bool {

@@ -66,6 +66,14 @@ impl Scenarios<'_> {
                             .is_some_and(|class| self.world.is_service(class))
                             || *channel == Channel::Fatal)
                 };
+                let lacks_connection = |clause: &Term| {
+                    let (test, holds) = clause.literal();
+                    !holds
+                        && matches!(test.op, Op::IsSet | Op::Truthy)
+                        && rule.depth >= 2
+                        && self.world.is_plumbing(&test.parts[0])
+                        && self.status_of(rule).is_none()
+                };
                 let is_passed_on = matches!(
                     error.cause().op,
                     Op::Param { .. }
@@ -82,7 +90,10 @@ impl Scenarios<'_> {
                     is_relayed || rule.is_unconditional() && (rule.depth > 0 || !self.is_entry);
                 !is_passed_on
                     && !is_stub
-                    && !when.conjuncts().iter().any(is_wiring)
+                    && !when
+                        .conjuncts()
+                        .iter()
+                        .any(|clause| is_wiring(clause) || lacks_connection(clause))
                     && self.is_callers_fault(rule)
             }
             Outcome::Respond { status, .. } if rule.outcome.is_rejection() => {
@@ -241,7 +252,11 @@ impl Scenarios<'_> {
             _ if *role == SetRole::InitialState && rule.depth >= 2 => {
                 !all.iter().any(|other| stores_it(other, true))
             }
-            Op::Record(_) if is_served && target.parts[0].label.entity.is_some() => {
+            Op::Record(_)
+                if is_served
+                    && *role != SetRole::InitialState
+                    && target.parts[0].label.entity.is_some() =>
+            {
                 !all.iter().any(|other| stores_it(other, false)) && rule.depth == 0
             }
             Op::This | Op::Global(..) => false,

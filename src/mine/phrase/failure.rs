@@ -154,7 +154,7 @@ impl Speaker<'_> {
             return "the database query".to_owned();
         }
         let mut name = words::split(&callee.name);
-        if name.len() > 1 && matches!(name[0].as_str(), "execute" | "try" | "must") {
+        if name.len() > 1 && matches!(name[0].as_str(), "execute" | "model" | "must" | "try") {
             name.remove(0);
         }
         if let Some(first) = name.first_mut() {

@@ -288,6 +288,7 @@ impl Speaker<'_> {
             {
                 self.noun(&term.parts[0])
             }
+            (None, None) if matches!(name, "e" | "ex" | "exc") => "the error".to_owned(),
             (None, None) if name.len() > 2 => format!("the {}", words::humanize(name)),
             (None, None)
                 if name.is_empty() && self.is_request && matches!(term.op, Op::Param { .. }) =>
@@ -304,6 +305,9 @@ impl Speaker<'_> {
         match name {
             "request" => REQUEST.to_owned(),
             "current_user" => CALLER.to_owned(),
+            "MAX" | "MAX_VALUE" | "MAX_SAFE_INTEGER" if name != path => {
+                "the largest possible number".to_owned()
+            }
             "Nil" if path.contains("uuid") => "the empty UUID".to_owned(),
             _ if path.contains("settings.") || path.contains("env.") => {
                 format!("the setting {}", words::code(name))
@@ -424,8 +428,16 @@ impl Speaker<'_> {
 
 /// What a library read out of a signed token.
 pub(super) fn is_claims(term: &Term) -> bool {
-    matches!(&term.op, Op::Field(name) if name.eq_ignore_ascii_case("claims"))
-        && matches!(&term.parts[0].op, Op::Call(callee) if callee.decl.is_none())
+    match (&term.op, term.parts.first().map(|owner| &owner.op)) {
+        (Op::Field(name), Some(Op::Call(callee))) => {
+            name.eq_ignore_ascii_case("claims") && callee.decl.is_none()
+        }
+        (Op::Call(callee), Some(Op::Global(library, None))) => {
+            matches!(callee.name.as_str(), "decode" | "verify")
+                && (library.contains("jwt") || library.contains("jsonwebtoken"))
+        }
+        _ => false,
+    }
 }
 
 fn only_unfixed_case(choice: &Term) -> Option<&Term> {

@@ -96,6 +96,7 @@ impl Speaker<'_> {
                     }
                 }
             }
+            _ if super::noun::is_claims(term) => "the token".to_owned(),
             ("elapsed", Some(start), _) => format!("the time since {}", self.noun(start)),
             ("keys" | "key_set", Some(map), _) if args.is_empty() => self.noun(map),
             (name, ..)

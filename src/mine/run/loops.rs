@@ -151,14 +151,13 @@ impl Runner<'_> {
                     .filter(|condition| !self.is_passed(condition))
                     .map(|condition| condition.term),
             );
+            let gives_up = test.conjuncts().iter().any(Term::is_failure_test)
+                || over.is_none() && test.contains(|part| part.op == Op::Fails);
             let test = over.map_or_else(|| test.clone(), |over| Term::exists(over, &test));
-            is_untold |= test.contains(|part| part.op == Op::Fails)
-                || test.as_bool().is_some() && over.is_none();
+            is_untold |= gives_up || test.as_bool().is_some();
             outer.push(Condition { fork: Some(fork), ..Condition::new(test.clone()) });
             self.exits[at].conditions = outer;
-            tests.extend(Some(test).filter(|test| {
-                !test.contains(|part| part.op == Op::Fails) && test.as_bool().is_none()
-            }));
+            tests.extend(Some(test).filter(|test| !gives_up && test.as_bool().is_none()));
         }
         if is_untold && over.is_none() {
             // What follows a loop of retries happens only if every one of them came to nothing.

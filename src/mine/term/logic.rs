@@ -352,6 +352,9 @@ impl Term {
     /// `smaller < larger`. `flipped` records that the source has them the other way round.
     pub fn less(smaller: &Term, larger: &Term, flipped: bool) -> Term {
         let as_written = || Term::new(Op::Less { flipped }, vec![smaller.clone(), larger.clone()]);
+        if let (Op::Duration(smaller), Op::Duration(larger)) = (&smaller.op, &larger.op) {
+            return Term::bool(smaller < larger);
+        }
         match (smaller.as_number(), larger.as_number()) {
             (Some(smaller), Some(larger)) => Term::bool(smaller < larger),
             (Some(0.0), _) if larger.op == Op::Count => larger.parts[0].is_empty().not(),

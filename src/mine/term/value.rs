@@ -338,6 +338,13 @@ impl Term {
                 broken.clone()
             }
             Op::Cause => parts[0].cause(),
+            // A Java callback that turns out to be `User::getLimit` only reads that field.
+            Op::Call(_)
+                if let [callback, owner] = parts.as_slice()
+                    && let Some(field) = getter_field(callback) =>
+            {
+                owner.field(&field, label())
+            }
             Op::Field(name) => parts[0].field(name, label()),
             Op::Index if parts.len() == 3 => parts[0].entry_or(&parts[1], &parts[2]),
             Op::Index => parts[0].index(&parts[1], label()),
@@ -352,4 +359,14 @@ impl Term {
         };
         rebuilt.inheriting(&self.label)
     }
+}
+
+fn getter_field(method: &Term) -> Option<Name> {
+    let (Op::Global(name, Some(_)), [_]) = (&method.op, method.parts.as_slice()) else {
+        return None;
+    };
+    let field = name
+        .strip_prefix("get")
+        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))?;
+    Some((field[..1].to_lowercase() + &field[1..]).into())
 }
