@@ -153,7 +153,7 @@ fn run(world: &World, function: DeclRef, error: &Term, own: Option<u16>) -> Hand
         _ if is_error(term) => Some(error.clone()),
         Op::Field(name)
             if is_error(&term.parts[0])
-                && name != "__class__"
+                && !matches!(name.as_str(), "__class__" | "constructor")
                 && error.part_named(name).is_none() =>
         {
             let is_status = name.to_ascii_lowercase().contains("status");

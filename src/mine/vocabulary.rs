@@ -336,6 +336,7 @@ pub fn result_name(function: &str) -> Option<crate::ir::Name> {
                     | "extract"
                     | "all"
                     | "unique"
+                    | "optional"
                     | "many"
                     | "or"
                     | "into"

@@ -142,6 +142,10 @@ fn add(scenarios: &mut Scenarios, entry: &Entry, gate: &Middleware) {
         None if names.is_empty() || sign_in.is_some() => {
             format!("the request does not pass {}", words::code(&gate.name))
         }
+        // Whether it takes one of them or all is the gate's own business.
+        None if names.len() > 1 => {
+            format!("the request does not pass {} ({})", words::code(&gate.name), names.join(", "))
+        }
         None => format!(
             "the request does not pass {} for {}",
             words::code(&gate.name),

@@ -5,7 +5,7 @@ use super::scenarios::Scenarios;
 use super::{Draft, operation, results};
 use crate::entry::{Entry, EntryPoints};
 use crate::ir::{DeclKind, Language};
-use crate::link::DeclRef;
+use crate::link::{DeclRef, Program};
 use crate::mine::reach::Reach;
 use crate::mine::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
 use crate::mine::term::{Op, Term};
@@ -124,7 +124,10 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
         let stands_alone = |decl: &DeclRef| match program[*decl].kind {
             DeclKind::Closure => is_returned(world, *decl),
             kind => {
-                kind.is_callable() && !program.is_test(*decl) && !is_set_up(&program[*decl].name)
+                kind.is_callable()
+                    && !program.is_test(*decl)
+                    && !is_set_up(&program[*decl].name)
+                    && !is_framework_glue(program, *decl)
             }
         };
         decls
@@ -145,6 +148,22 @@ fn is_set_up(function: &str) -> bool {
         || words::split(function).iter().any(|word| {
             matches!(word.as_str(), "seed" | "seeded" | "fixture" | "fixtures" | "populate")
         })
+}
+
+/// Error handlers and validation pipes: statuses and declared checks already tell what they do.
+fn is_framework_glue(program: &Program, function: DeclRef) -> bool {
+    let facts = &program[function.file].facts;
+    let handles_errors = |name: &str| {
+        name.ends_with("errorhandler") || matches!(name, "exception_handler" | "ExceptionHandler")
+    };
+    program[function]
+        .annotations
+        .iter()
+        .filter_map(|mark| facts.last_name(*mark))
+        .any(|name| handles_errors(name))
+        || program
+            .class_of(function)
+            .is_some_and(|class| program[class].name.ends_with("ValidationPipe"))
 }
 
 /// Whether a closure is what its function returns, as middleware factories do.

@@ -163,7 +163,11 @@ fn by_its_change(name: String, scenarios: &Scenarios) -> String {
         Outcome::Effect(effect)
             if scenarios.speaker.effect(effect).contains(&format!("{head} is ")) =>
         {
-            Some(effect.kind)
+            Some(if effect.kind == EffectKind::Save && effect.thing.class().is_some() {
+                EffectKind::Create
+            } else {
+                effect.kind
+            })
         }
         _ => None,
     });

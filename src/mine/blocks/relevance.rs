@@ -43,6 +43,11 @@ impl Scenarios<'_> {
         }
         match &rule.outcome {
             Outcome::Invoke { .. } | Outcome::Return(_) => false,
+            Outcome::Set { role: SetRole::Plain, value, .. }
+                if rule.depth > 0 && self.speaker.is_obscure(value) =>
+            {
+                false
+            }
             Outcome::Set { role: SetRole::Plain, target, .. } => {
                 let is_in_entity = program.class_of(rule.owner).is_some_and(|class| {
                     self.world.stored.contains(&class)

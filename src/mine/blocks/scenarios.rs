@@ -226,6 +226,8 @@ impl<'w> Scenarios<'w> {
         let text = each.map_or(text.clone(), |each| {
             format!("for each of {}, {text}", self.speaker.noun(each))
         });
+        let is_in_open_loop = rule.each.as_ref().is_some_and(|each| each.op == Op::Null);
+        let text = if is_in_open_loop { format!("as often as needed, {text}") } else { text };
         Some(Consequence { text, digest, evidence: self.evidence_of(rule, kind), status: None })
     }
 
@@ -298,7 +300,11 @@ impl<'w> Scenarios<'w> {
         let may_reject = rejects
             || own.is_some_and(|own| {
                 own.may_fail || own.rules.iter().any(|rule| rule.outcome.is_rejection())
-            });
+            })
+            || self.is_entry
+                && self
+                    .function
+                    .is_some_and(|handler| self.world.program.callees(handler).next().is_some());
         if consequences.is_empty() {
             let always_rejects = self.rules.iter().any(|rule| {
                 rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none()

@@ -135,6 +135,9 @@ impl Speaker<'_> {
         });
         let which = if holds { "one" } else { "none" };
         match relative {
+            Some(relative) if !words::is_plural(&among) => {
+                format!("there is {} entry in {among} {relative}", if holds { "an" } else { "no" })
+            }
             Some(relative) => format!("there is {which} among {among} {relative}"),
             None if test.clause_count() == 1 => format!("for {which} of {among}, {said}"),
             None => format!("for {which} of {among} ({said})"),
@@ -168,6 +171,14 @@ impl Speaker<'_> {
                 if holds { "violated" } else { "not violated" }
             );
         }
+        let is_password = |term: &Term| matches!(&term.op, Op::Field(name) if words::humanize(name).contains("password"));
+        let is_hash = |term: &Term| {
+            matches!(&term.op, Op::Call(callee) if callee.name.to_ascii_lowercase().contains("hash"))
+                || term.label.name.as_ref().is_some_and(|name| name.starts_with("hash_"))
+        };
+        if is_hash(left) && is_password(right) || is_hash(right) && is_password(left) {
+            return format!("the password is {}", if holds { "correct" } else { "wrong" });
+        }
         if right.as_number() == Some(0.0)
             && let Some(said) = self.changes_nothing(left, holds)
         {
@@ -182,17 +193,26 @@ impl Speaker<'_> {
             let other = if one == other { "that of the other one".to_owned() } else { other };
             return format!("{} {other}", be(&one, holds));
         }
+        // "The task's name is the name" would read as a truism.
+        let repeats = matches!(right.op, Op::Param { .. })
+            && !value.starts_with("the given ")
+            && subject.ends_with(&format!(" {}", without_article(&value)));
+        let value = if repeats { self.told_apart(right) } else { value };
         format!("{} {value}", be(&subject, holds))
     }
 
-    /// For the count of rows that a write gives back.
     fn changes_nothing(&self, count: &Term, holds: bool) -> Option<String> {
+        self.is_row_count(count).then(|| rows_changed(!holds))
+    }
+
+    /// Whether a value is the count of rows that a write gives back.
+    pub(super) fn is_row_count(&self, count: &Term) -> bool {
         let counts_rows = |name: &str| {
             let name = name.to_ascii_lowercase();
             name.contains("affected") || name == "rowcount"
         };
         let call = if matches!(count.op, Op::Item(0)) { &count.parts[0] } else { count };
-        let is_count = match &call.op {
+        match &call.op {
             Op::Field(name) => counts_rows(name),
             Op::Call(callee) if counts_rows(&callee.name) => true,
             Op::Call(callee) => {
@@ -204,8 +224,7 @@ impl Speaker<'_> {
                     || callee.name == "execute")
             }
             _ => false,
-        };
-        is_count.then(|| rows_changed(!holds))
+        }
     }
 
     /// For two values that would read the same.
@@ -213,8 +232,7 @@ impl Speaker<'_> {
         let noun = self.noun(term);
         match term.root().op {
             Op::Param { .. } | Op::Varying(_) => format!("the given {}", without_article(&noun)),
-            Op::Call(_) | Op::This => format!("the stored {}", without_article(&noun)),
-            _ => noun,
+            _ => format!("the stored {}", without_article(&noun)),
         }
     }
 
@@ -307,6 +325,10 @@ impl Speaker<'_> {
             (noun, _) => noun,
         };
         match () {
+            // What an authenticator gives may be a token's rights, with nobody signed in.
+            _ if noun == "the caller" && value.label.name.as_deref() == Some("auth") => {
+                format!("{} authenticated", be(REQUEST, holds))
+            }
             _ if noun == "the caller" => {
                 format!("the caller is {}", if holds { "signed in" } else { "not signed in" })
             }

@@ -110,8 +110,10 @@ impl Speaker<'_> {
             self.own_name(lookup)
                 .map(|own| without_article(&own).trim_start_matches("existing ").to_owned())
         };
-        let noun = self
-            .type_noun(lookup)
+        let asked_for =
+            lookup.parts.iter().find_map(Term::class_literal).map(|class| words::humanize(class));
+        let noun = asked_for
+            .or_else(|| self.type_noun(lookup))
             .or_else(by_callee)
             .or_else(class)
             .or_else(table)
@@ -132,7 +134,7 @@ impl Speaker<'_> {
                     .filter(|inner| !inner.parts.first().is_some_and(Term::is_constant));
                 values.for_each(|inner| self.keys(inner, keys, filters));
             }
-            Op::Field(name) if name == "class" => {}
+            Op::Field(name) if words::last_word(name) == "class" => {}
             Op::Call(callee) if callee.name == "def" => {}
             Op::Named(name)
                 if part.parts[0].is_constant()
@@ -370,8 +372,10 @@ fn with_article(subject: &str) -> String {
 fn table_in(sql: &str) -> Option<String> {
     let lower = sql.trim_start().to_ascii_lowercase();
     let mut words = lower.split_whitespace().skip_while(|word| *word != "from").skip(1);
-    let table = words
-        .next()
-        .filter(|_| lower.starts_with("select") && lower.matches("select").count() == 1)?;
+    let table = words.next().filter(|_| {
+        lower.starts_with("select")
+            && lower.matches("select").count()
+                == 1 + usize::from(lower.starts_with("select exists"))
+    })?;
     Some(table.trim_matches(|c: char| !c.is_alphanumeric()).to_owned())
 }

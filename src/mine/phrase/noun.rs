@@ -91,6 +91,15 @@ impl Speaker<'_> {
             {
                 format!("a part of {}", self.noun(&term.parts[0]))
             }
+            Op::Index
+                if let Some(key) = term.parts[1]
+                    .label
+                    .name
+                    .as_ref()
+                    .filter(|_| term.parts[1].as_text().is_some()) =>
+            {
+                format!("the given {}", words::humanize(key).trim_start_matches("param "))
+            }
             Op::Index if self.noun(&term.parts[0]) == REQUEST => {
                 format!("the given {}", without_article(&self.noun(&term.parts[1])))
             }
@@ -382,6 +391,20 @@ impl Speaker<'_> {
                 format!("the {}", words::singular(&words::humanize(name)))
             }
             _ => self.noun(owner),
+        };
+        // The way down through machinery or an input's wrappers tells the reader nothing.
+        let is_of_domain = owner
+            .contains(|link| link.label.entity.is_some_and(|class| self.world.is_entity(class)));
+        let owner_noun = match &owner.op {
+            Op::Field(inner)
+                if !is_of_domain
+                    && owner.root().label.entity.is_some()
+                    && (owner_noun.contains("'s ") || owner_noun.contains("s' "))
+                    && !owner_noun.starts_with(CALLER) =>
+            {
+                format!("the {}", words::humanize(inner))
+            }
+            _ => owner_noun,
         };
         let is_token = ["claims", "token", "payload"].iter().any(|kind| owner_noun.ends_with(kind));
         match word.as_str() {

@@ -97,6 +97,15 @@ impl Speaker<'_> {
         {
             return format!("{} given", be(&option, holds));
         }
+        if matches!(value.op, Op::Call(_))
+            && value.contains(|part| {
+                part.as_text().is_some_and(|sql| {
+                    sql.trim_start().to_ascii_lowercase().starts_with("select exists")
+                })
+            })
+        {
+            return self.found(value, holds);
+        }
         if let Some(said) = self.statement(value, holds) {
             return said;
         }
@@ -299,8 +308,7 @@ impl Speaker<'_> {
                 });
             }
         };
-        let objects =
-            words::list(&args.iter().map(|arg| self.noun(arg)).collect::<Vec<_>>(), "and");
+        let objects = self.objects(&args);
         let with = |joint: &str| {
             if objects.is_empty() { String::new() } else { format!("{joint}{objects}") }
         };
@@ -458,6 +466,24 @@ impl Speaker<'_> {
         })
     }
 
+    /// A predicate's arguments. An option such as `{ type: "or" }` says how the others are joined.
+    fn objects(&self, args: &[&Term]) -> String {
+        let says_any = |option: &Term| {
+            matches!(option.op, Op::Record(_))
+                && option.size == 3
+                && option.contains(|part| {
+                    part.as_text().is_some_and(|mode| mode == "or" || mode == "any")
+                })
+        };
+        match args {
+            [values, option] if says_any(option) && values.op == Op::List => {
+                words::list(&self.nouns(&values.parts), "or")
+            }
+            [value, option] if says_any(option) => self.noun(value),
+            _ => words::list(&args.iter().map(|arg| self.noun(arg)).collect::<Vec<_>>(), "and"),
+        }
+    }
+
     /// The last resort for a predicate: name it, with what it is asked about.
     pub(super) fn check(&self, call: &Term, passes: bool) -> String {
         let Op::Call(callee) = &call.op else {
@@ -489,6 +515,9 @@ impl Speaker<'_> {
                     ),
                     "" if verb == "validate" && call.parts.len() == 1 => {
                         format!("{} valid", be(&self.noun(&call.parts[0]), passes))
+                    }
+                    "" if verb == "verify" && receiver.is_some() => {
+                        format!("the {} check {outcome}", super::without_article(&inputs[0]))
                     }
                     "" => format!("the check {outcome}{about}"),
                     "auth" => format!("the sign-in check {outcome}{about}"),

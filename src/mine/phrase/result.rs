@@ -97,6 +97,12 @@ impl Speaker<'_> {
                 }
             }
             _ if super::noun::is_claims(term) => "the token".to_owned(),
+            _ if term.label.entity.is_none()
+                && term.label.name.as_deref() == Some("count")
+                && self.is_row_count(term) =>
+            {
+                "the number of records changed".to_owned()
+            }
             ("elapsed", Some(start), _) => format!("the time since {}", self.noun(start)),
             ("keys" | "key_set", Some(map), _) if args.is_empty() => self.noun(map),
             (name, ..)

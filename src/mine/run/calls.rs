@@ -327,6 +327,10 @@ impl Runner<'_> {
         let effect = self.effect_of(call, Some(declared), summary);
         let first_rule = self.rules.len();
         let ran = match summary {
+            // How a transaction is run matters less than what runs in it.
+            Some(summary) if hides_its_callback(call, summary) => {
+                self.run_callbacks(call, opaque.clone())
+            }
             Some(summary) => self.lift(call, callee, summary),
             None => {
                 if let Some(value) =
@@ -412,6 +416,12 @@ impl Runner<'_> {
             _ => Vec::new(),
         }
     }
+}
+
+fn hides_its_callback(call: &Call, callee: &Summary) -> bool {
+    crate::mine::vocabulary::is_transaction(&call.name)
+        && call.args.iter().any(|arg| matches!(arg.op, Op::Closure(_)))
+        && !callee.rules.iter().any(|rule| matches!(rule.outcome, Outcome::Invoke { .. }))
 }
 
 /// What calling a closure gives, if all that it does is build a response.

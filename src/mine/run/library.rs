@@ -213,7 +213,8 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
         };
         if facts.last_name(receiver).is_some_and(|owner| {
             is_logger(owner)
-                && !matches!(name.as_str(), "save" | "create" | "delete" | "update")
+                && (owner.ends_with("ogger")
+                    || !matches!(name.as_str(), "save" | "create" | "delete" | "update"))
                 && !name.starts_with("get")
                 || is_printer(owner)
         }) {

@@ -174,11 +174,12 @@ impl Runner<'_> {
             ("map" | "flatMap" | "and_then" | "ifPresent", Some(function))
                 if self.is_optional(call) || call.name == "ifPresent" =>
             {
-                Term::labelled(
-                    Op::Mapped,
-                    vec![receiver.clone(), self.if_present(function, call)],
-                    call.label.clone(),
-                )
+                let value = self.if_present(function, call);
+                // What is mapped to may itself be absent.
+                let may_be_absent = matches!(value.op, Op::Field(_))
+                    && (call.name != "map" || self.language == Language::Java);
+                let presence = if may_be_absent { value.clone() } else { receiver.clone() };
+                Term::labelled(Op::Mapped, vec![presence, value], call.label.clone())
             }
             ("filter", Some(test)) if self.is_optional(call) => {
                 let passes = Term::all([receiver.is_set(), self.if_present(test, call)]);

@@ -434,7 +434,8 @@ pub(super) fn write_kind(verb: &str) -> Option<EffectKind> {
     Some(match verb {
         "create" | "insert" | "add" | "persist" => EffectKind::Create,
         "save" | "store" | "put" | "upsert" | "merge" => EffectKind::Save,
-        "update" | "updates" | "patch" | "increment" | "decrement" | "mark" => EffectKind::Update,
+        "update" | "updates" | "patch" | "increment" | "decrement" | "mark" | "rename"
+        | "archive" | "revoke" => EffectKind::Update,
         "delete" | "remove" | "destroy" | "purge" | "truncate" => EffectKind::Delete,
         _ => return None,
     })

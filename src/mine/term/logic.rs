@@ -321,6 +321,13 @@ impl Term {
             }
             Op::Text(text) if text.is_empty() => self.is_empty(),
             Op::Record(_) if other.parts.is_empty() && !other.is_error() => self.is_empty(),
+            Op::Call(made)
+                if made.name == "default"
+                    && other.parts.len() == 1
+                    && other.label.sort == Sort::Object =>
+            {
+                self.is_empty()
+            }
             Op::Number(0) if self.op == Op::Count => self.parts[0].is_empty(),
             Op::Symbol(..) | Op::Sentinel(_) | Op::Global(..)
                 if matches!(self.op, Op::Record(_) | Op::Wrapped) =>

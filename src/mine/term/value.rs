@@ -16,8 +16,8 @@ impl Term {
                 };
                 match self.part_named(name).filter(is_fixed) {
                     Some(value) => return value.clone(),
-                    None if name == "__class__" => {
-                        let label = Label { name: Some(name.clone()), ..Label::default() };
+                    None if name == "__class__" || name == "constructor" => {
+                        let label = Label { name: Some("__class__".into()), ..Label::default() };
                         return Term::labelled(
                             Op::Global(class.name().into(), class.decl),
                             Vec::new(),
@@ -58,6 +58,10 @@ impl Term {
             }
             (Op::Record(_), Op::Global(name, Some(_))) if self.part_named(name).is_some() => {
                 self.field(name, label)
+            }
+            // A key of one letter says less than the constant that holds it.
+            (_, Op::Text(name)) if name.len() == 1 && key.label.name.is_some() => {
+                Term::labelled(Op::Index, vec![self.clone(), key.clone()], label)
             }
             (_, Op::Text(name)) => {
                 Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)

@@ -59,6 +59,14 @@ pub fn title_of_method(
         {
             (own[0].as_str(), None)
         }
+        _ if own.len() == 2 && class.is_some() && matches!(own[0].as_str(), "before" | "after") => {
+            let thing = thing
+                .into_iter()
+                .filter(|word| !matches!(word.as_str(), "subscriber" | "listener"));
+            return Some(
+                ["handle".to_owned()].into_iter().chain(thing).chain(own.to_vec()).collect(),
+            );
+        }
         _ if own.len() == 2 && own[0] == "from" && class.is_some() => {
             return Some(
                 ["create".to_owned()].into_iter().chain(thing).chain(own.to_vec()).collect(),
