@@ -15,6 +15,10 @@ const SKIPPED: [&str; 4] = ["node_modules", "vendor", "dist", "target"];
 const PEERS: [&[&str]; 2] =
     [&["codegraph", "init", "--yes"], &["code-graph-mcp", "incremental-index"]];
 
+/// What stops the peers from reporting, updating themselves and downloading a model.
+const OFFLINE: [&str; 3] =
+    ["DO_NOT_TRACK", "CODE_GRAPH_NO_AUTO_UPDATE", "CODE_GRAPH_DISABLE_MODEL_DOWNLOAD"];
+
 /// CPU seconds by stage, in the order in which they ran.
 type Stages = Vec<(String, f64)>;
 
@@ -149,8 +153,8 @@ fn peer(command: &[&str], scratch: &TempDir) -> Result<f64> {
     const NOT_FOUND: i32 = 127;
     let mut shell = Command::new("sh");
     shell.args(["-c", "\"$@\" >/dev/null && times", "sh"]).args(command);
-    let output =
-        shell.env("DO_NOT_TRACK", "1").current_dir(scratch.path().join("repo")).output()?;
+    shell.envs(OFFLINE.map(|name| (name, "1")));
+    let output = shell.current_dir(scratch.path().join("repo")).output()?;
     ensure!(output.status.code() != Some(NOT_FOUND), "not installed");
     ensure!(output.status.success(), "failed with {}", output.status);
     let seconds = |time: &str| {
