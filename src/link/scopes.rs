@@ -91,10 +91,7 @@ impl Program {
         for round in 0..RUST_ROUNDS {
             let is_due = |file: &FileId| round == 0 || self.language(*file) == Language::Rust;
             let files: Vec<FileId> = self.file_ids().filter(is_due).collect();
-            let resolve = |file: &FileId| -> Vec<Meaning> {
-                self[*file].facts.imports.iter().map(|it| self.target_of(*file, it)).collect()
-            };
-            let targets: Vec<_> = files.par_iter().map(resolve).collect();
+            let targets: Vec<_> = files.par_iter().map(|file| self.targets_in(*file)).collect();
             for (file, targets) in files.into_iter().zip(targets) {
                 self.scopes[file.index()].targets = targets;
             }
@@ -104,13 +101,25 @@ impl Program {
         }
     }
 
-    fn target_of(&self, file: FileId, import: &Import) -> Meaning {
-        // Python's `import a.b` binds `a`.
+    fn targets_in(&self, file: FileId) -> Vec<Meaning> {
+        let imports = &self[file].facts.imports;
+        let is_same = |a: &Import, b: &Import| {
+            a.scope == b.scope && self.module_of(file, a) == self.module_of(file, b)
+        };
+        // One statement often imports many names.
+        let targets = imports.chunk_by(is_same).flat_map(|run| {
+            let target = self.module_named(file.decl(run[0].scope), self.module_of(file, &run[0]));
+            std::iter::repeat_n(target, run.len())
+        });
+        targets.collect()
+    }
+
+    /// Python's `import a.b` binds `a`.
+    fn module_of<'i>(&self, file: FileId, import: &'i Import) -> &'i str {
         let binds_first = self.language(file) == Language::Python
             && import.item == Imported::Module
             && import.module.split('.').next() == Some(&import.local);
-        let written = if binds_first { &import.local } else { &import.module };
-        self.module_named(file.decl(import.scope), written)
+        if binds_first { &import.local } else { &import.module }
     }
 
     /// The module that an import of `written` would name in `scope`: `./orders`, `shop.urls`,
