@@ -151,7 +151,8 @@ impl Speaker<'_> {
         let had_quoted = self.has_quoted.replace(false);
         let said = self.formula(value);
         let quotes = self.has_quoted.replace(had_quoted);
-        let repeats = matches!(&target.op, Op::Field(name) if words::humanize(name).ends_with(said.trim_start_matches("the ")));
+        let repeats = said == self.noun(target)
+            || matches!(&target.op, Op::Field(name) if words::humanize(name).ends_with(said.trim_start_matches("the ")));
         quotes
             || repeats
             || said == "the value"

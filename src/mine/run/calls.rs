@@ -50,6 +50,13 @@ impl Runner<'_> {
                 self.call_parameter(&callee, &call)
             }
             _ if call.receiver.op == Op::Response => self.call_outside(&call, syntax),
+            // Finishing a response does not change which status was chosen.
+            _ if is_choice_of_responses(&call.receiver)
+                && call.name != "status"
+                && self.language != Language::TypeScript =>
+            {
+                call.receiver.clone()
+            }
             (Some(decl), _) if self.program[decl].kind.is_callable() => {
                 self.call_function(&call, decl)
             }
@@ -416,6 +423,11 @@ impl Runner<'_> {
             _ => Vec::new(),
         }
     }
+}
+
+pub(super) fn is_choice_of_responses(value: &Term) -> bool {
+    value.op == Op::Choice
+        && value.cases().all(|case| case.op == Op::Response || is_choice_of_responses(case))
 }
 
 fn hides_its_callback(call: &Call, callee: &Summary) -> bool {

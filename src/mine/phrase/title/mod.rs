@@ -11,7 +11,7 @@ use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
 use crate::mine::vocabulary::{is_verb, served_words, type_words};
 use crate::words;
-use trigger::{resource_of, title_of_trigger};
+use trigger::{NOUNS_TOO, resource_of, title_of_trigger};
 
 const LONGEST_TITLE: usize = 72;
 /// Words in a function's name that tell how it is wired, not what it does.
@@ -33,6 +33,8 @@ const HOLLOW_VERBS: &[&str] = &[
     "on", "perform",
 ];
 const HTTP_VERBS: &[&str] = &["get", "post", "put", "patch", "delete"];
+/// Verbs that handlers are often named to end in: `order_edit`.
+const LAST_VERBS: &[&str] = &["add", "create", "edit", "merge", "remove", "update"];
 /// Verbs that need no object.
 const COMPLETE: &[&str] =
     &["login", "logout", "register", "signup", "signin", "signout", "authenticate", "search"];
@@ -179,6 +181,14 @@ fn as_action(own: &[String], served: &[String], trigger: Option<&Trigger>) -> Op
                     .collect(),
             )
         }
+        // `tag_merge` merges tags.
+        [noun, verb]
+            if is_route
+                && NOUNS_TOO.contains(&noun.as_str())
+                && LAST_VERBS.contains(&verb.as_str()) =>
+        {
+            Some(vec![verb.clone(), noun.clone()])
+        }
         [verb, ..]
             if (is_verb(verb) || verb == "bulk")
                 && !(is_route && verb == "post")
@@ -188,11 +198,8 @@ fn as_action(own: &[String], served: &[String], trigger: Option<&Trigger>) -> Op
         }
         [noun @ .., verb]
             if is_route
-                && is_verb(verb)
                 && !noun.is_empty()
-                && !HTTP_VERBS.contains(&verb.as_str())
-                && ["list", "create", "update", "edit", "add", "remove"]
-                    .contains(&verb.as_str()) =>
+                && (verb == "list" || LAST_VERBS.contains(&verb.as_str())) =>
         {
             Some([verb.clone()].into_iter().chain(noun.iter().cloned()).collect())
         }

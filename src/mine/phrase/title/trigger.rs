@@ -6,7 +6,7 @@ use crate::mine::vocabulary::is_verb;
 use crate::words;
 
 /// Verbs that, at the start of a plural, are more often nouns: `report-templates`.
-const NOUNS_TOO: &[&str] = &[
+pub const NOUNS_TOO: &[&str] = &[
     "book", "build", "call", "change", "charge", "check", "claim", "download", "export", "filter",
     "import", "index", "invite", "issue", "link", "list", "log", "login", "merge", "pay", "post",
     "push", "query", "queue", "rate", "record", "refresh", "release", "report", "request",
