@@ -122,6 +122,14 @@ impl World<'_> {
             _ => name,
         }
     }
+    /// SeaORM calls every entity `Model`, and its file says which.
+    pub fn module_of_model(&self, class: DeclRef) -> Option<&str> {
+        let file = crate::link::paths::file_name(&self.program[class.file].source.path);
+        let is_nameless =
+            matches!(self.program[class].name.as_str(), "Model" | "ActiveModel" | "Entity");
+        file.strip_suffix(".rs").filter(|module| is_nameless && *module != "mod")
+    }
+
     pub fn is_entity(&self, class: DeclRef) -> bool {
         self.parts.get(&class) == Some(&Part::Entity)
     }

@@ -214,6 +214,19 @@ impl Condition {
 }
 
 impl Rule {
+    /// A rule that `owner` itself states, as yet with no condition.
+    pub fn new(outcome: Outcome, site: Site, owner: DeclRef) -> Rule {
+        Rule {
+            conditions: Vec::new(),
+            outcome,
+            sites: vec![(site, None)],
+            owner,
+            via: None,
+            depth: 0,
+            each: None,
+        }
+    }
+
     pub fn site(&self) -> Site {
         self.sites[0].0
     }

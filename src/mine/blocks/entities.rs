@@ -83,7 +83,9 @@ impl Found<'_> {
             && !self.world.is_service(class)
             && !matches!(name.as_str(), "AppState" | "State")
         {
-            self.add(name, self.world.is_entity(class));
+            let in_module =
+                self.world.module_of_model(class).map(|module| format!("{module}::{name}"));
+            self.add(in_module.as_deref().unwrap_or(name), self.world.is_entity(class));
         }
     }
 

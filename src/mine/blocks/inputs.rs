@@ -98,15 +98,7 @@ fn is_plain(world: &World, rule: &Rule) -> bool {
 fn invalid(checks: &[Check], outcome: Outcome, site: Site, owner: DeclRef) -> Option<Rule> {
     let (condition, sites) = violation(checks);
     let conditions = vec![Condition::new(condition)];
-    let mut rule = Rule {
-        conditions,
-        outcome,
-        sites: vec![(site, None)],
-        owner,
-        via: None,
-        depth: 0,
-        each: None,
-    };
+    let mut rule = Rule { conditions, ..Rule::new(outcome, site, owner) };
     sites.into_iter().for_each(|site| rule.cite(site, Some(EvidenceKind::Guard)));
     (!checks.is_empty()).then_some(rule)
 }

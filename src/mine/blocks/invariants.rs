@@ -147,24 +147,10 @@ fn invariant<'e>(
         enforced: operation::anchor(program, constructor),
         handler_file: source.clone(),
         source,
-        entries: Vec::new(),
-        audience: None,
-        depends_on: Vec::new(),
-        triggers: Vec::new(),
-        verified_by: None,
         rule: Some(fingerprint(world.digest(&holds, TOP_LEVEL), 0)),
         evidence: checks.iter().map(cited).collect(),
-        scenarios: Vec::new(),
-        uncertainties: Vec::new(),
+        ..Block::default()
     };
     let covers = checks.iter().map(|(_, rule)| rule.site()).collect();
-    Draft {
-        block,
-        function: None,
-        entry: None,
-        rules: Vec::new(),
-        covers,
-        gates: Vec::new(),
-        is_twin: false,
-    }
+    Draft { block, covers, ..Draft::default() }
 }

@@ -28,6 +28,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// A block with what later passes need to know about its making.
+#[derive(Default)]
 pub struct Draft<'e> {
     pub block: Block,
     pub function: Option<DeclRef>,

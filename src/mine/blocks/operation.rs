@@ -114,8 +114,6 @@ fn draft<'e>(
         .path
         .clone();
     let block = Block {
-        kind: BlockKind::Requirement,
-        id: String::new(),
         description: description(&scenarios, &name, labels),
         name,
         app: program.app_of(scenarios.declared_at.file).name.clone(),
@@ -128,26 +126,11 @@ fn draft<'e>(
         enforced: enforced.map(|function| anchor(program, function)).unwrap_or_default(),
         handler_file: source.clone(),
         source,
-        entries: Vec::new(),
-        audience: None,
-        depends_on: Vec::new(),
-        triggers: Vec::new(),
-        verified_by: None,
-        rule: None,
         evidence: vec![scenarios.evidence(scenarios.declared_at, EvidenceKind::Entry)],
-        scenarios: Vec::new(),
-        uncertainties: Vec::new(),
+        ..Block::default()
     };
     let (scenarios, rules, covers) = scenarios.finish();
-    Draft {
-        block: Block { scenarios, ..block },
-        function: None,
-        entry: None,
-        rules,
-        covers,
-        gates: Vec::new(),
-        is_twin: false,
-    }
+    Draft { block: Block { scenarios, ..block }, rules, covers, ..Draft::default() }
 }
 
 /// "Update link" for "Submit link", where that is what the route does to it.

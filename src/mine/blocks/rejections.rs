@@ -69,6 +69,7 @@ impl Scenarios<'_> {
             Some(status) if status < 300 => {
                 format!("the request is turned down in a {status} response")
             }
+            Some(304) => "the response is 304".to_owned(),
             Some(status) if status < 400 => {
                 format!("the request is turned down with a {status} redirect")
             }

@@ -12,6 +12,8 @@ use crate::model::{Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
 use crate::words;
 
 const LONGEST_NAME: usize = 90;
+/// For what a loop does that goes through no collection, and may not run at all.
+const REPEATED: &str = "as often as needed";
 
 pub struct Scenarios<'w> {
     pub world: &'w World<'w>,
@@ -224,10 +226,10 @@ impl<'w> Scenarios<'w> {
                 && !matches!(&each.op, Op::Call(callee) if callee.name == "range")
         });
         let text = each.map_or(text.clone(), |each| {
-            format!("for each of {}, {text}", self.speaker.noun(each))
+            format!("for each of {}, {text}", self.speaker.items(each))
         });
         let is_in_open_loop = rule.each.as_ref().is_some_and(|each| each.op == Op::Null);
-        let text = if is_in_open_loop { format!("as often as needed, {text}") } else { text };
+        let text = if is_in_open_loop { format!("{REPEATED}, {text}") } else { text };
         Some(Consequence { text, digest, evidence: self.evidence_of(rule, kind), status: None })
     }
 
@@ -327,14 +329,19 @@ impl<'w> Scenarios<'w> {
         }
         let mut previous = String::new();
         for line in &mut consequences {
-            let Some((each, rest)) =
-                line.text.split_once(", ").filter(|(each, _)| each.starts_with("for each of "))
+            let Some((each, rest)) = line
+                .text
+                .split_once(", ")
+                .filter(|(each, _)| each.starts_with("for each of ") || *each == REPEATED)
             else {
                 continue;
             };
             let is_repeated = std::mem::replace(&mut previous, each.to_owned()) == each;
             if is_repeated {
-                line.text = format!("for each of them, {rest}");
+                line.text = format!(
+                    "{}, {rest}",
+                    if each == REPEATED { "each time" } else { "for each of them" }
+                );
             }
         }
         let state = machines::required_state(&self.rules).filter(|_| is_success);
@@ -446,7 +453,7 @@ impl<'w> Scenarios<'w> {
 /// The collection of an element that a condition speaks of without saying which.
 fn looped_over(condition: &Term) -> Option<&Term> {
     match condition.op {
-        Op::Element => condition.parts.first(),
+        Op::Element => condition.parts.first().filter(|collection| collection.op != Op::Null),
         Op::Exists
         | Op::Filtered
         | Op::Found

@@ -22,6 +22,7 @@ impl Speaker<'_> {
         match &term.op {
             Op::Predicate | Op::Stated { .. } | Op::Record(_) | Op::Closure(_) => false,
             Op::Global(..) => term.holds_unfollowed(),
+            Op::Element if term.parts[0].op == Op::Null => !is_thing(),
             Op::Quoted(_) => term.parts.first().is_none_or(|pattern| pattern.as_text().is_none()),
             Op::Fails | Op::Failure => match &term.parts[0].op {
                 Op::Call(callee) => {

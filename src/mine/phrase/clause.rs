@@ -109,7 +109,7 @@ impl Speaker<'_> {
                 self.for_some(collection, &Term::all(inside), true)
             );
         }
-        let (among, said) = (self.noun(collection), self.clause(test));
+        let (among, said) = (self.items(collection), self.clause(test));
         let id_owner = |side: &Term| {
             matches!(&side.op, Op::Field(name) if name.eq_ignore_ascii_case("id") || name == "uuid")
                 .then(|| side.parts[0].clone())
@@ -117,10 +117,12 @@ impl Speaker<'_> {
         if test.op == Op::Equal
             && let Some((one, other)) = id_owner(&test.parts[0]).zip(id_owner(&test.parts[1]))
             && is_its_own(&one) != is_its_own(&other)
+            && one.label.entity == other.label.entity
+            && one.label.entity.is_some()
         {
             return self.member(if is_its_own(&one) { &other } else { &one }, collection, holds);
         }
-        let among = if among == REQUEST { "the given items".to_owned() } else { among };
+
         let element = test.find(&mut |part| {
             (part.op == Op::Element && part.parts[0] == *collection).then(|| self.noun(part))
         });

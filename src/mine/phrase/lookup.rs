@@ -262,7 +262,7 @@ impl Speaker<'_> {
             "the dest".to_owned(),
         ];
         keys.retain(|key| {
-            !seen.contains(key) && {
+            !seen.contains(key) && !key.ends_with(" class") && {
                 seen.push(key.clone());
                 true
             }

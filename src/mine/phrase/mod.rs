@@ -61,18 +61,11 @@ impl<'p> Speaker<'p> {
     }
 
     fn class_noun(&self, class: DeclRef) -> String {
-        // SeaORM calls every entity `Model`, and its file says which.
-        let is_nameless =
-            matches!(self.program[class].name.as_str(), "Model" | "ActiveModel" | "Entity")
-                && self.program[class.file].source.path.ends_with(".rs");
-        let file = crate::link::paths::file_name(&self.program[class.file].source.path)
-            .trim_end_matches(".rs");
-        let name = if is_nameless && file != "mod" {
-            &words::singular(file)
-        } else {
-            self.program[class].name.as_str()
-        };
-        let mut own = super::vocabulary::type_words(name);
+        let name = self
+            .world
+            .module_of_model(class)
+            .map_or_else(|| self.program[class].name.to_string(), words::singular);
+        let mut own = super::vocabulary::type_words(&name);
         // A stored `LeaveRequest` is a thing itself, not the input that makes a leave.
         let last = words::last_word(&self.program[class].name);
         let is_stored = self.world.stored.contains(&class);

@@ -144,6 +144,13 @@ impl Speaker<'_> {
         }
     }
 
+    /// A collection that is gone through.
+    pub fn items(&self, collection: &Term) -> String {
+        Some(self.noun(collection))
+            .filter(|noun| noun != REQUEST)
+            .unwrap_or_else(|| "the given items".to_owned())
+    }
+
     pub(super) fn nouns(&self, terms: &[Term]) -> Vec<String> {
         terms.iter().map(|term| self.noun(term)).collect()
     }

@@ -208,6 +208,14 @@ impl Speaker<'_> {
     /// A flag or a call whose name is a statement about its owner.
     fn predicate(&self, value: &Term, holds: bool) -> Option<String> {
         let (name, owner, args) = match &value.op {
+            // Java's `isReady.test(task)`.
+            Op::Call(callee)
+                if callee.name == "test"
+                    && let Op::Field(held) = &value.parts[0].op
+                    && held.starts_with("is") =>
+            {
+                (held, None, &value.parts[1..])
+            }
             Op::Field(name) => (name, value.parts.first(), &value.parts[..0]),
             Op::Call(callee) if !self.is_lookup(value) && callee.name != "get" => {
                 (&callee.name, value.parts.first(), &value.parts[1..])
@@ -328,6 +336,9 @@ impl Speaker<'_> {
             }
             ("ends", "with" | "with ignore case") | ("endswith", "") | ("has", "suffix") => {
                 does("ends with", "end with")
+            }
+            ("equals", "ignore case") if subject.starts_with('`') => {
+                format!("{} {subject} (ignoring case)", be(&objects, holds))
             }
             ("equals", "ignore case") | ("equal", "fold") | ("eq", "ignore ascii case") => {
                 format!("{} {objects} (ignoring case)", be(&subject, holds))

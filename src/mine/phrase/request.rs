@@ -229,6 +229,9 @@ impl Speaker<'_> {
                     super::without_article(&self.noun(&call.parts[1])).replace("`Header", "`")
                 )
             }
+            ("get", None) if callee.decl.is_none() && is_on("the cache") => {
+                "the cached value".to_owned()
+            }
             ("vars", None) if takes_nothing => REQUEST.to_owned(),
             ("flags", None) if takes_nothing => "the options".to_owned(),
             ("query", None) if takes_nothing && self.noun(receiver).ends_with("URL") => {

@@ -1,5 +1,6 @@
 //! Calls: finds what is called, and runs closures in place.
 
+use super::responses::chosen_response;
 use super::{Attempt, Call, Flow, Runner, Slot};
 use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning, Type};
@@ -51,11 +52,10 @@ impl Runner<'_> {
             }
             _ if call.receiver.op == Op::Response => self.call_outside(&call, syntax),
             // Finishing a response does not change which status was chosen.
-            _ if is_choice_of_responses(&call.receiver)
-                && call.name != "status"
-                && self.language != Language::TypeScript =>
+            _ if let Some(chosen) =
+                chosen_response(&call.receiver).filter(|_| call.name != "status") =>
             {
-                call.receiver.clone()
+                chosen
             }
             (Some(decl), _) if self.program[decl].kind.is_callable() => {
                 self.call_function(&call, decl)
@@ -423,11 +423,6 @@ impl Runner<'_> {
             _ => Vec::new(),
         }
     }
-}
-
-pub(super) fn is_choice_of_responses(value: &Term) -> bool {
-    value.op == Op::Choice
-        && value.cases().all(|case| case.op == Op::Response || is_choice_of_responses(case))
 }
 
 fn hides_its_callback(call: &Call, callee: &Summary) -> bool {

@@ -22,16 +22,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn rule(&self, outcome: Outcome, site: Site) -> Rule {
-        let owner = self.function;
-        Rule {
-            conditions: Vec::new(),
-            outcome,
-            sites: vec![(site, None)],
-            owner,
-            via: None,
-            depth: 0,
-            each: None,
-        }
+        Rule::new(outcome, site, self.function)
     }
 
     pub(super) fn emit(&mut self, outcome: Outcome, site: Site) {
@@ -354,16 +345,24 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
             .conditions
             .retain(|condition| !condition.term.contains(|part| part.op == Op::Caught(attempt)));
     }
+    // Which error it is goes without saying only if the failure itself does.
+    let of_failure =
+        handler.conditions.iter().find(|it| it.term.op == Op::Failed(attempt)).map(|it| it.fork);
+    for test in
+        handler.conditions.iter_mut().filter(|it| it.term.op == Op::Is || it.term.op == Op::Any)
+    {
+        if let Some(fork) =
+            of_failure.filter(|_| test.term.contains(|part| part.op == Op::Caught(attempt)))
+        {
+            test.fork = fork;
+        }
+    }
     let mut rule = handler.map(&mut outcome_of(attempt, Some(failure)))?;
     rule.conditions.retain(|condition| {
         !matches!(condition.term.literal(), (test, false) if test.op != Op::Fails && test.is_failure_test())
     });
     if !singles_out && !rule.active().any(|term| term.is_failure_test()) {
-        let fork = handler
-            .conditions
-            .iter()
-            .find(|condition| condition.term.op == Op::Failed(attempt))
-            .and_then(|condition| condition.fork);
+        let fork = of_failure.flatten();
         rule.conditions.push(Condition {
             fork,
             ..Condition::new(Term::new(Op::Fails, vec![subject.clone()]))

@@ -53,11 +53,8 @@ impl Runner<'_> {
             Some(count) => self.pass_on_go_error(&value, count, site),
             None => value,
         };
-        let is_telling = |case: &Term| {
-            matches!(case.op, Op::Attempt(_) | Op::Response)
-                || case.is_error()
-                || super::calls::is_choice_of_responses(case)
-        };
+        let is_telling =
+            |case: &Term| matches!(case.op, Op::Attempt(_) | Op::Response) || case.is_error();
         match value.op {
             Op::Choice if value.cases().any(is_telling) => {
                 self.for_cases(&value, site, &mut |run, case| run.exit(case, site))

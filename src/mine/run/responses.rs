@@ -14,6 +14,29 @@ fn response_with(status: Term, body: Option<&Term>) -> Term {
     Term::new(Op::Response, vec![status, body.cloned().unwrap_or_else(Term::null)])
 }
 
+/// A choice between responses alone, made flat. The end of a `match` that leaves no case out is dropped.
+pub(super) fn chosen_response(value: &Term) -> Option<Term> {
+    fn cases_of(value: &Term) -> Option<Vec<(Term, Term)>> {
+        let mut cases = Vec::new();
+        for (when, case) in value.guarded_cases() {
+            match case.op {
+                Op::Response => cases.push((when, case)),
+                Op::Choice => cases.extend(
+                    cases_of(&case)?
+                        .into_iter()
+                        .map(|(inner, case)| (Term::all([when.clone(), inner]), case)),
+                ),
+                Op::Null => {}
+                _ => return None,
+            }
+        }
+        Some(cases)
+    }
+    let mut cases = cases_of(Some(value).filter(|value| value.op == Op::Choice)?)?;
+    let (_, last) = cases.pop()?;
+    Some(Term::choice(cases, last))
+}
+
 pub(super) fn is_named(term: &Term, names: &[&str]) -> bool {
     let name = if let Op::Field(field) = &term.op { Some(field) } else { term.label.name.as_ref() };
     matches!(term.op, Op::Param { .. } | Op::Field(_) | Op::Varying(_) | Op::Call(_))

@@ -74,12 +74,7 @@ fn block(program: &Program, entity: &Entity, group: &[&Constraint]) -> Option<Bl
         enforced: id.clone(),
         id,
         source: first.path.clone(),
-        entries: Vec::new(),
         handler_file: home.clone(),
-        audience: None,
-        depends_on: Vec::new(),
-        triggers: Vec::new(),
-        verified_by: None,
         rule: Some(Fingerprint {
             condition: digest(&format!(
                 "{} {}",
@@ -89,8 +84,7 @@ fn block(program: &Program, entity: &Entity, group: &[&Constraint]) -> Option<Bl
             outcome: digest(&format!("{} / {}", meaning(&stored), meaning(&validated))),
         }),
         evidence,
-        scenarios: Vec::new(),
-        uncertainties: Vec::new(),
+        ..Block::default()
     })
 }
 
