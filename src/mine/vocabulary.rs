@@ -368,7 +368,7 @@ const VERBS: &str = "accept acknowledge activate add adjust allocate analyze app
     increment index initialize insert install invalidate invite issue join launch leave like link list load lock log \
     login logout make mark merge migrate modify move mute note notify open parse patch pause pay perform pin place \
     post prepare preview process promote propose publish purge push put query queue rate read reactivate rebuild \
-    receive record recover redeem redirect refresh refund register reject release reload remove rename render renew \
+    receive record recover redeem redirect reduce refresh refund register reject release reload remove rename render renew \
     reopen reorder replace reply report request require rerun reschedule resend reserve reset resolve restart restore \
     resume retrieve retry return revert review revise revoke rotate run save scan schedule search select send serve \
     set settle share ship show sign skip sort split star start stop store submit subscribe suspend switch sync tag \

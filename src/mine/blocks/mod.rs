@@ -4,6 +4,7 @@
 mod audience;
 mod binding;
 mod comments;
+mod consequences;
 mod entities;
 mod gates;
 mod identity;

@@ -4,13 +4,13 @@ use super::audience::audience;
 use super::binding::for_entry;
 use super::scenarios::Scenarios;
 use super::{Draft, entities, gates, inputs, machines};
-use crate::entry::{Entry, Trigger};
+use crate::entry::{Entry, EntryKind, Trigger};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
 use crate::mine::phrase::{operation_title, summary_sentence};
 use crate::mine::rule::{EffectKind, Outcome, Rule, Site, Summary};
 use crate::mine::world::{World, named_owner};
-use crate::model::{Block, BlockKind, EvidenceKind};
+use crate::model::{Block, EvidenceKind};
 use crate::words;
 use rustc_hash::FxHashSet;
 
@@ -37,7 +37,10 @@ pub fn of_entries<'e>(
     let enforced = enforcing(program, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
     let delegate = handler
-        .filter(|handler| !is_named(handler))
+        .filter(|handler| {
+            !is_named(handler)
+                && !matches!(entry.trigger, Trigger::Other { kind: EntryKind::Cli, .. })
+        })
         .and(only_callee(&scenarios.rules))
         .filter(|function| {
             is_named(function)

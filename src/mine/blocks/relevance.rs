@@ -48,17 +48,15 @@ impl Scenarios<'_> {
             {
                 false
             }
-            Outcome::Set { role: SetRole::Plain, target, .. } => {
+            Outcome::Set { role: SetRole::Plain, target, value } => {
                 let is_in_entity = program.class_of(rule.owner).is_some_and(|class| {
                     self.world.stored.contains(&class)
                         || self.world.is_entity(class)
                             && program[class.file].source.path.contains("domain")
                 });
-                let is_lazy = |clause: &Term| *clause == target.is_set().not();
-                is_in_entity
-                    && !(when.conjuncts().iter().any(is_lazy)
-                        && !matches!(rule.outcome, Outcome::Set { ref value, .. } if value.is_constant() || value.op == Op::Now))
-                    && !self.speaker.noun(target).contains("updated")
+                let is_fixed = value.is_constant() || value.op == Op::Now;
+                let is_lazy = !is_fixed && when.conjuncts().contains(&target.is_set().not());
+                is_in_entity && !is_lazy && !self.speaker.noun(target).contains("updated")
             }
             Outcome::Raise { error, channel } => {
                 let is_wiring = |clause: &Term| {
@@ -112,30 +110,24 @@ impl Scenarios<'_> {
 
     /// Whether a rule is about how the code works rather than about what the system does.
     fn is_internal(&self, rule: &Rule, when: &Term) -> bool {
-        let is_fixed = |part: &Term| {
-            part.is_constant()
-                || part.is_error() && !part.holds_failure()
-                || part.op == Op::List && part.parts.is_empty()
-        };
-        let is_undecided = |clause: &Term| {
-            let test = clause.literal().0;
-            matches!(test.op, Op::Is | Op::Equal)
-                && is_fixed(&test.parts[0])
-                && (test.op == Op::Is || is_fixed(&test.parts[1]))
-        };
-        if when.conjuncts().iter().any(is_undecided) {
+        if when.conjuncts().iter().any(is_undecided) || self.is_garbled(when) {
             return true;
         }
-        if rule.follows_failure() && rule.outcome.is_change() && rule.depth <= 2 && self.is_entry {
+        let is_undo = rule.follows_failure() && rule.outcome.is_change();
+        if is_undo && rule.depth <= 2 && self.is_entry {
             return false;
         }
         let is_obscure = self.speaker.is_obscure(when)
             || rule.each.as_ref().is_some_and(|each| {
                 self.speaker.is_obscure(each) && when.contains(|part| *part == each.element())
             });
-        let is_own = self.is_entry && rule.depth == 0;
-        let is_of_domain =
-            || rule.depth <= u8::from(self.is_entry) && self.speaker.is_about_entity(when);
+        // The nearer a rule is to the operation, the more technical it may be.
+        let is_detail = |nearest: u8| {
+            let is_near = self.is_entry && rule.depth <= nearest;
+            let is_of_domain =
+                || rule.depth <= u8::from(self.is_entry) && self.speaker.is_about_entity(when);
+            is_obscure && !is_near && !is_of_domain()
+        };
         match &rule.outcome {
             Outcome::Raise { channel: Channel::Fatal, .. }
                 if is_obscure || when.literal().0.op == Op::Is =>
@@ -145,43 +137,36 @@ impl Scenarios<'_> {
             outcome if outcome.is_rejection() => {
                 let status = self.status_of(rule);
                 let is_refusal = status.is_some_and(|status| status < 500);
-                let is_fault = outcome
-                    .terms()
-                    .iter()
-                    .filter_map(|error| error_name(error))
-                    .any(|name| name.starts_with("Internal"));
+                let mut names = outcome.terms().into_iter().filter_map(error_name);
+                let is_fault = rule.depth > 0
+                    && self.route().is_some()
+                    && names.any(|name| name.starts_with("Internal"));
                 // Such a rule is told once, with its own function, and not on every route above it.
-                is_obscure
+                let is_far = is_obscure
                     && rule.depth >= 2
                     && self.is_entry
-                    && !self.speaker.is_about_entity(when)
+                    && !self.speaker.is_about_entity(when);
+                is_far
                     || status >= Some(500) && rule.depth >= 3
                     || checks_own_output(when)
-                    || !is_refusal
-                        && (is_fault && rule.depth > 0 && self.route().is_some()
-                            || is_obscure
-                                && !is_own
-                                && !is_of_domain()
-                                && !(self.is_entry && rule.depth == 1))
+                    || !is_refusal && (is_fault || is_detail(1))
             }
             Outcome::Set { role: SetRole::State | SetRole::InitialState, target, .. } => {
-                let is_being_built = target.parts[0].contains(
-                    |part| matches!(&part.op, Op::Call(callee) if callee.name == "newBuilder"),
-                );
-                is_being_built || is_obscure && !is_own && !is_of_domain()
+                let is_builder = |part: &Term| matches!(&part.op, Op::Call(callee) if callee.name == "newBuilder");
+                target.parts[0].contains(is_builder) || is_detail(0)
             }
-            Outcome::Set { target, .. } => {
-                self.speaker.is_obscure(target) || is_obscure && !is_own && !is_of_domain()
-            }
-            Outcome::Effect(_) => {
-                is_obscure
-                    && !rule.follows_failure()
-                    && !is_own
-                    && !is_of_domain()
-                    && !(self.is_entry && rule.depth == 1)
-            }
+            Outcome::Set { target, .. } => self.speaker.is_obscure(target) || is_detail(0),
+            Outcome::Effect(_) => !is_undo && is_detail(1),
             _ => false,
         }
+    }
+
+    /// The tokens of a macro with a syntax of its own, such as `select!`, are no expression.
+    fn is_garbled(&self, when: &Term) -> bool {
+        when.holds_unfollowed()
+            && when.contains(
+                |part| matches!(part.op, Op::Quoted(node) if self.world.program.text(node) == "=>"),
+            )
     }
 
     /// After an untraced failure, only a client error or a failed parse is a rule.
@@ -283,4 +268,17 @@ fn checks_own_output(when: &Term) -> bool {
         matches!(&part.op, Op::Field(name) if name == "errors")
             && matches!(&part.parts[0].op, Op::Call(step) if step.name == "dump")
     })
+}
+
+/// A test between fixed values that could not be settled says nothing about a request.
+fn is_undecided(clause: &Term) -> bool {
+    let is_fixed = |part: &Term| {
+        part.is_constant()
+            || part.is_error() && !part.holds_failure()
+            || part.op == Op::List && part.parts.is_empty()
+    };
+    let test = clause.literal().0;
+    matches!(test.op, Op::Is | Op::Equal)
+        && is_fixed(&test.parts[0])
+        && (test.op == Op::Is || is_fixed(&test.parts[1]))
 }

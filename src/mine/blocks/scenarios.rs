@@ -2,10 +2,9 @@
 
 use super::{machines, results};
 use crate::entry::{Entry, Trigger};
-use crate::ir::NodeKind;
 use crate::link::DeclRef;
-use crate::mine::phrase::{Speaker, operation_title, scenario_title};
-use crate::mine::rule::{EffectKind, Outcome, Rule, SetRole, Site};
+use crate::mine::phrase::{Speaker, scenario_title};
+use crate::mine::rule::{Rule, Site};
 use crate::mine::term::{Digest, Op, Term};
 use crate::mine::world::{TOP_LEVEL, World};
 use crate::model::{Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
@@ -13,7 +12,7 @@ use crate::words;
 
 const LONGEST_NAME: usize = 90;
 /// For what a loop does that goes through no collection, and may not run at all.
-const REPEATED: &str = "as often as needed";
+pub(super) const REPEATED: &str = "as often as needed";
 
 pub struct Scenarios<'w> {
     pub world: &'w World<'w>,
@@ -144,150 +143,6 @@ impl<'w> Scenarios<'w> {
         self.cover_formulas(exits);
     }
 
-    fn consequence(&self, rule: &Rule) -> Option<Consequence> {
-        let of = |tag: &str| {
-            Digest::in_order(tag, rule.outcome.terms().into_iter().map(|term| self.digest(term)))
-        };
-        let (text, kind, digest) = match &rule.outcome {
-            Outcome::Set { target, value, role } => {
-                let kind = if *role == SetRole::Formula {
-                    EvidenceKind::Calculation
-                } else if *role == SetRole::Plain {
-                    EvidenceKind::Effect
-                } else {
-                    EvidenceKind::Transition
-                };
-                let field = if let Op::Field(name) = &target.op { name.as_str() } else { "" };
-                (
-                    self.speaker.write(target, value, *role),
-                    kind,
-                    Digest::in_order(
-                        field,
-                        (*role != SetRole::Plain || value.is_constant())
-                            .then(|| self.digest(value)),
-                    ),
-                )
-            }
-            Outcome::Effect(effect) => {
-                let class =
-                    effect.thing.label.entity.map(|class| self.world.program[class].name.as_str());
-                let thing = match (&effect.thing.op, class) {
-                    (Op::Record(class), _) if effect.kind == EffectKind::Event => {
-                        let varieties = effect.thing.parts.iter().filter_map(|part| {
-                            part.find(&mut |inner| inner.as_text().filter(|_| part.size <= 2))
-                        });
-                        Digest::in_any_order(
-                            class.name(),
-                            varieties.map(|text| Digest::of_text(text)),
-                        )
-                    }
-                    (Op::Symbol(..), _) | (_, None) => self.digest(&effect.thing),
-                    (_, Some(class)) => Digest::of_text(class),
-                };
-                let kind = if matches!(
-                    effect.kind,
-                    EffectKind::Create | EffectKind::Save | EffectKind::Update
-                ) {
-                    "write".to_owned()
-                } else {
-                    format!("{:?}", effect.kind)
-                };
-                (
-                    self.speaker.effect(effect),
-                    EvidenceKind::Effect,
-                    Digest::in_order(&kind, [thing]),
-                )
-            }
-            Outcome::Filter { subject, filter } => {
-                let fields = filter
-                    .find(&mut |part| {
-                        if let Op::Field(name) = &part.op { Some(name.clone()) } else { None }
-                    })
-                    .unwrap_or_default();
-                let wanted = filter.literal().0.parts.get(1).map(|value| self.digest(value));
-                (
-                    self.speaker.filter(subject, filter),
-                    EvidenceKind::Guard,
-                    Digest::in_order(
-                        &fields,
-                        wanted.into_iter().chain([u64::from(filter.literal().1)]),
-                    ),
-                )
-            }
-            Outcome::Refer(callee) => {
-                let title = operation_title(self.world.program, Some(*callee), None, None);
-                (format!("the rules of \"{title}\" apply"), EvidenceKind::Result, of("refer"))
-            }
-            _ => return None,
-        };
-        let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
-        let each = rule.each.as_ref().filter(|each| {
-            !matches!(each.op, Op::Null | Op::List | Op::Tuple)
-                && !matches!(&each.op, Op::Call(callee) if callee.name == "range")
-        });
-        let text = each.map_or(text.clone(), |each| {
-            format!("for each of {}, {text}", self.speaker.items(each))
-        });
-        let is_in_open_loop = rule.each.as_ref().is_some_and(|each| each.op == Op::Null);
-        let text = if is_in_open_loop { format!("{REPEATED}, {text}") } else { text };
-        Some(Consequence { text, digest, evidence: self.evidence_of(rule, kind), status: None })
-    }
-
-    /// The lines that a rule cites, and those of the formulas and early returns in it.
-    pub fn evidence_of(&self, rule: &Rule, kind: EvidenceKind) -> Vec<Evidence> {
-        let cited = rule.sites.iter().map(|&(site, own)| {
-            (
-                site,
-                own.filter(|own| {
-                    *own != EvidenceKind::Guard || kind != EvidenceKind::Authorization
-                })
-                .unwrap_or(kind),
-            )
-        });
-        let is_change = rule.outcome.is_change();
-        let skips = rule
-            .conditions
-            .iter()
-            .filter(|condition| !condition.passed && is_change)
-            .filter_map(|condition| Some((condition.skip?, EvidenceKind::Guard)));
-        let formulas =
-            self.formulas(rule).into_iter().map(|site| (site, EvidenceKind::Calculation));
-        cited.chain(skips).chain(formulas).map(|(site, kind)| self.evidence(site, kind)).collect()
-    }
-
-    fn formulas(&self, rule: &Rule) -> Vec<Site> {
-        let computed = match &rule.outcome {
-            Outcome::Set { value, .. } | Outcome::Return(value) => Some(value),
-            _ => None,
-        };
-        let mut sites = Vec::new();
-        for term in rule.active().chain(computed) {
-            term.visit(&mut |part| {
-                let Some(formula) = part.label.formula else { return };
-                let (node, owner) = (
-                    &self.world.program[formula],
-                    formula.file.decl(self.world.program[formula].owner),
-                );
-                match (&node.kind, self.world.summary_below(owner, TOP_LEVEL)) {
-                    (NodeKind::Block { .. }, Some(table)) => {
-                        sites.extend(table.exits.iter().map(Rule::site))
-                    }
-                    // A sum that is only given a name on the way to a test is part of that test.
-                    _ if owner == rule.owner && computed.is_none() => {}
-                    _ => sites.push(Site { file: formula.file, line: node.line }),
-                }
-            });
-        }
-        sites
-    }
-
-    fn cover_formulas(&mut self, exits: &[Rule]) {
-        let results = exits.iter().filter(|_| !self.is_entry);
-        let sites: Vec<Site> =
-            self.rules.iter().chain(results).flat_map(|rule| self.formulas(rule)).collect();
-        self.covers.extend(sites);
-    }
-
     fn add_case(
         &mut self,
         when: &Term,
@@ -315,10 +170,12 @@ impl<'w> Scenarios<'w> {
                 return;
             }
             let evidence = vec![self.evidence(self.declared_at, EvidenceKind::Result)];
-            let text = if self.route().is_some() && self.is_entry {
-                "the request is handled"
-            } else {
-                "the operation completes"
+            let text = match self.route().filter(|_| self.is_entry) {
+                Some(route) if route.handler.is_none() => {
+                    "it goes to a handler that could not be followed"
+                }
+                Some(_) => "the request is handled",
+                None => "the operation completes",
             };
             consequences.push(Consequence {
                 text: text.to_owned(),

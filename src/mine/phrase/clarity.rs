@@ -33,7 +33,7 @@ impl Speaker<'_> {
                 Op::Global(..) => false,
                 _ => true,
             },
-            _ if is_thing() || super::noun::is_claims(term) => false,
+            _ if is_thing() || super::field::is_claims(term) => false,
             Op::Varying(_) | Op::Appended => {
                 term.label.entity.is_none()
                     && !term.parts.first().is_some_and(|was| matches!(was.op, Op::Field(_)))

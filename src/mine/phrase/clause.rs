@@ -204,7 +204,12 @@ impl Speaker<'_> {
     }
 
     fn changes_nothing(&self, count: &Term, holds: bool) -> Option<String> {
-        self.is_row_count(count).then(|| rows_changed(!holds))
+        self.is_row_count(count).then(|| match &count.op {
+            Op::Call(callee) if callee.decl.is_some() => {
+                rows_changed(!holds).replacen("the write", &self.doing(count, callee), 1)
+            }
+            _ => rows_changed(!holds),
+        })
     }
 
     /// Whether a value is the count of rows that a write gives back.

@@ -140,7 +140,7 @@ impl Speaker<'_> {
     }
 
     /// A call as an activity: "deleting the repository".
-    fn doing(&self, call: &Term, callee: &Callee) -> String {
+    pub(super) fn doing(&self, call: &Term, callee: &Callee) -> String {
         if let Some(given) = self.request_call(call, callee) {
             return format!("reading {given}");
         }

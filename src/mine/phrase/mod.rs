@@ -1,19 +1,25 @@
 //! Says terms in English. Every word comes from the code or from a fixed phrase, and no clause is
 //! dropped: what no phrase fits is quoted.
 
+mod checks;
 mod clarity;
 mod clause;
 mod failure;
+mod field;
+mod flags;
 mod join;
 mod library;
 mod lookup;
 mod noun;
 mod outcome;
 mod predicate;
+mod quality;
 mod request;
 mod result;
 mod simplify;
+mod statement;
 mod title;
+mod variable;
 
 pub use outcome::{error_name, message_of, value_name};
 pub use title::{operation_title, scenario_title, summary_sentence};

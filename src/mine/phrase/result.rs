@@ -96,7 +96,7 @@ impl Speaker<'_> {
                     }
                 }
             }
-            _ if super::noun::is_claims(term) => "the token".to_owned(),
+            _ if super::field::is_claims(term) => "the token".to_owned(),
             _ if term.label.entity.is_none()
                 && term.label.name.as_deref() == Some("count")
                 && self.is_row_count(term) =>

@@ -15,7 +15,7 @@ impl Speaker<'_> {
         condition.spelled_out(&|predicate| {
             let (call, body) = (&predicate.parts[0], &predicate.parts[1]);
             let hands_on = body.contains(|part| {
-                matches!(&part.op, Op::Call(callee) if callee.decl.is_some())
+                matches!(&part.op, Op::Call(callee) if callee.decl.is_some() || callee.name == "get")
                     && !call.contains(|given| given == part)
             });
             let most = match self.is_statement(call) {

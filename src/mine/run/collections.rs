@@ -236,7 +236,7 @@ impl Runner<'_> {
             }
             (
                 "stream" | "iter" | "into_iter" | "iter_mut" | "toList" | "to_vec" | "collect"
-                | "cloned" | "copied" | "chars" | "values",
+                | "cloned" | "copied" | "rev" | "chars" | "values",
                 _,
                 None,
             ) if !is_free

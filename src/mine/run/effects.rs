@@ -1,32 +1,15 @@
-//! Recognises side effects by how a call is named: events, jobs, messages and calls to other systems.
+//! Decides whether a call has a side effect, and records it.
 
+use super::spoken::Spoken;
 use super::stores::write_kind;
 use super::{Call, Runner};
 use crate::ir::Language;
-use crate::link::{DeclRef, Type};
+use crate::link::DeclRef;
 use crate::mine::rule::{Condition, Effect, EffectKind, Outcome, SetRole, Summary};
-use crate::mine::term::{Op, Sort, Term, positional};
+use crate::mine::term::{Op, Sort, Term};
 use crate::model::EvidenceKind;
 use crate::words;
 
-const EVENT_SOURCES: &[&str] = &[
-    "broker",
-    "bus",
-    "channel",
-    "dispatcher",
-    "emitter",
-    "event",
-    "events",
-    "hub",
-    "kafka",
-    "notifier",
-    "producer",
-    "publisher",
-    "rabbit",
-    "outbox",
-];
-const MAILERS: &[&str] =
-    &["email", "emails", "mail", "mailer", "sms", "smtp", "transporter", "message", "msg"];
 const HTTP_CLIENTS: &[&str] = &["axios", "httpx", "requests", "superagent", "got", "ky"];
 const REMOTE_SUFFIXES: &[&str] = &["client", "gateway", "service", "proxy"];
 const CHANGING_VERBS: &[&str] = &[
@@ -74,78 +57,6 @@ const READ_VERBS: &[&str] = &[
     "connect",
 ];
 
-/// A call with its name and its receiver split into words.
-pub(super) struct Spoken<'c> {
-    pub call: &'c Call,
-    pub name: Vec<String>,
-    /// From the nearest link of the receiver's chain to its start.
-    pub receiver: Vec<String>,
-    pub decl: Option<DeclRef>,
-}
-
-impl Spoken<'_> {
-    pub(super) fn verb(&self) -> &str {
-        let mut verbs = self.name.iter().skip_while(|word| {
-            matches!(word.as_str(), "bulk" | "batch" | "soft" | "hard" | "try" | "async" | "a")
-        });
-        verbs.next().map_or("", String::as_str)
-    }
-
-    pub(super) fn is_on(&self, names: &[&str]) -> bool {
-        self.receiver.iter().any(|word| names.contains(&word.as_str()))
-    }
-
-    pub(super) fn effect(&self, kind: EffectKind, thing: Term) -> Effect {
-        Effect { kind, verb: self.verb().into(), thing, is_attempted: false }
-    }
-
-    /// "welcome_email", for `mailer.sendWelcome()`.
-    fn message_noun(&self) -> String {
-        let medium = if self.is_on(&["sms"]) { "SMS" } else { "email" };
-        match self.object().as_ref().map(|object| &object.op) {
-            Some(Op::Global(name, _))
-                if self.is_on(&["message", "msg"]) || name.contains("message") =>
-            {
-                name.to_string()
-            }
-            Some(Op::Global(name, _)) => format!("{name}_{medium}"),
-            _ => medium.to_owned(),
-        }
-    }
-
-    /// What the words after the verb name: `DeleteUserByID` gives the user.
-    pub(super) fn object(&self) -> Option<Term> {
-        let after_verb = self.name.iter().skip_while(|word| *word != self.verb()).skip(1);
-        let noun = after_verb.take_while(|word| {
-            !matches!(
-                word.as_str(),
-                "by" | "for" | "with" | "from" | "in" | "if" | "and" | "or" | "to" | "as"
-            )
-        });
-        let is_filler = |word: &&String| {
-            matches!(
-                word.as_str(),
-                "one"
-                    | "many"
-                    | "all"
-                    | "selective"
-                    | "async"
-                    | "context"
-                    | "list"
-                    | "batch"
-                    | "columns"
-                    | "column"
-                    | "persistent"
-                    | "object"
-                    | "objects"
-                    | "raw"
-            )
-        };
-        let noun: Vec<&str> = noun.filter(|word| !is_filler(word)).map(String::as_str).collect();
-        (!noun.is_empty()).then(|| Term::leaf(Op::Global(noun.join("_").into(), self.decl)))
-    }
-}
-
 impl Runner<'_> {
     pub(super) fn effect_of(
         &self,
@@ -159,7 +70,8 @@ impl Runner<'_> {
         {
             return Some(effect);
         }
-        if let Some(statement) = super::stores::prepared_statement(call).filter(|_| decl.is_none())
+        if let Some(statement) =
+            super::statements::prepared_statement(call).filter(|_| decl.is_none())
         {
             let spoken = Spoken { call, name: words::split(statement), receiver: Vec::new(), decl };
             let kind = write_kind(spoken.verb())?;
@@ -219,153 +131,6 @@ impl Runner<'_> {
                 is_configured
                     .then(|| spoken.effect(EffectKind::Outgoing, Term::global(call.name.clone())))
             })
-    }
-
-    fn receiver_words(&self, call: &Call) -> Vec<String> {
-        let mut found = Vec::new();
-        if let Some(crate::ir::NodeKind::Member { object, .. }) =
-            self.facts.call(call.node).map(|syntax| &self.facts[syntax.callee].kind)
-        {
-            if let Type::External(path, _) = self.program.type_of(self.at(*object)) {
-                found.extend(words::split(path.rsplit(['.', '/']).next().unwrap_or(path)));
-            }
-            found.extend(
-                self.facts.last_name(*object).into_iter().flat_map(|name| words::split(name)),
-            );
-            // A client that sits in a constant is known by the constant's name.
-            let mut root = *object;
-            while let crate::ir::NodeKind::Member { object, .. } = self.facts[root].kind {
-                root = object;
-            }
-            if let (crate::ir::NodeKind::Name(name), None) =
-                (&self.facts[root].kind, call.receiver.label.entity)
-            {
-                found.extend(words::split(name));
-            }
-        }
-        let mut link = &call.receiver;
-        for _ in 0..6 {
-            let own = match &link.op {
-                Op::Field(name) => Some(name.as_str()),
-                Op::Global(path, _) => path.rsplit(['.', '/']).next(),
-                Op::Call(callee) => Some(callee.name.as_str()),
-                _ => None,
-            };
-            let is_root = link.op == Op::This && !std::ptr::eq(link, &call.receiver);
-            let class = link
-                .label
-                .entity
-                .filter(|_| link.label.sort != Sort::Collection && !is_root)
-                .map(|class| self.program[class].name.as_str());
-            found.extend(
-                own.into_iter()
-                    .chain(link.label.name.as_deref())
-                    .chain(class)
-                    .flat_map(words::split),
-            );
-            // What a store hands out is no longer the store.
-            let is_thing = link.label.entity.is_some_and(|class| !self.world.is_service(class))
-                && link.label.sort == Sort::Object;
-            match (&link.op, link.parts.first()) {
-                (Op::Field(_) | Op::Call(_), Some(next)) if !is_thing => link = next,
-                _ => break,
-            }
-        }
-        found
-    }
-
-    /// Events, jobs and messages.
-    fn announcement(&self, spoken: &Spoken) -> Option<Effect> {
-        let call = spoken.call;
-        let is_on_entity =
-            call.receiver.label.entity.is_some_and(|class| self.world.is_entity(class));
-        if is_on_entity && spoken.decl.is_some() && spoken.verb() != "enqueue" {
-            return None;
-        }
-        let mut values = positional(&call.args).filter(|arg| !self.world.is_plumbing(arg));
-        let says =
-            |names: &[&str]| spoken.name.iter().skip(1).any(|word| names.contains(&word.as_str()));
-        let named_or_first = |values: &mut dyn Iterator<Item = &Term>| {
-            let values: Vec<&Term> = values.collect();
-            let telling = values.iter().find(|value| {
-                value.class().is_some_and(|class| !class.lineage.is_empty())
-                    || matches!(value.op, Op::Text(_) | Op::Symbol(..))
-            });
-            telling.or(values.last()).map(|value| (*value).clone())
-        };
-        let (kind, thing) = match spoken.verb() {
-            "enqueue" | "delay" | "apply" | "defer"
-                if call.receiver.op != Op::Null
-                    && (spoken.verb() != "apply" || call.name == "apply_async")
-                    && (spoken.verb() == "enqueue" || self.language == Language::Python) =>
-            {
-                let is_queue = (spoken.is_on(&["queue", "jobs", "client", "scheduler"])
-                    || call.receiver.op == Op::This
-                        && !call.args.iter().all(|arg| self.world.is_plumbing(arg)))
-                    && call.receiver.class().is_none();
-                (
-                    EffectKind::Job,
-                    if is_queue { named_or_first(&mut values)? } else { call.receiver.clone() },
-                )
-            }
-            "create" | "start" if spoken.is_on(&["saga"]) => {
-                (EffectKind::Job, values.next()?.clone())
-            }
-            "set" if call.name.to_ascii_lowercase().replace('_', "") == "setcookie" => {
-                (EffectKind::Save, Term::global("cookie"))
-            }
-            "add"
-                if call.name == "add_task"
-                    || spoken.is_on(&["queue"])
-                        && call.receiver.label.sort != Sort::Collection
-                        && self.language == Language::TypeScript =>
-            {
-                (
-                    EffectKind::Job,
-                    values
-                        .next()
-                        .filter(|job| matches!(job.op, Op::Text(_) | Op::Global(..)))
-                        .unwrap_or(&call.receiver)
-                        .clone(),
-                )
-            }
-            "send"
-                if says(&[
-                    "mail",
-                    "email",
-                    "emails",
-                    "sms",
-                    "notification",
-                    "invite",
-                    "invitation",
-                ]) =>
-            {
-                (EffectKind::Message, spoken.object()?)
-            }
-            "send" if spoken.is_on(MAILERS) && !spoken.is_on(EVENT_SOURCES) => {
-                (EffectKind::Message, Term::global(spoken.message_noun()))
-            }
-            "send"
-                if spoken.is_on(&["signal", "signals"]) && spoken.decl.is_none()
-                    || call.named("sender").is_some() =>
-            {
-                (EffectKind::Event, call.receiver.clone())
-            }
-            "emit" | "publish" | "broadcast" | "fire" | "dispatch" | "trigger" | "notify"
-            | "send" | "produce" | "raise" | "register" => {
-                let is_plain =
-                    matches!(call.name.as_str(), "emit" | "publishEvent" | "registerEvent")
-                        && call.receiver.op != Op::Null;
-                if !(is_plain || spoken.is_on(EVENT_SOURCES) && spoken.verb() != "register") {
-                    return None;
-                }
-                let own_name =
-                    spoken.object().filter(|_| !says(&["event", "events", "async", "message"]));
-                (EffectKind::Event, own_name.or_else(|| named_or_first(&mut values))?)
-            }
-            _ => return None,
-        };
-        Some(spoken.effect(kind, thing))
     }
 
     /// A statement such as `product.update_rating()`, on an object whose class is not known.

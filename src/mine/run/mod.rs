@@ -1,7 +1,9 @@
 //! Runs one function over terms instead of values, down every branch, and records what it
 //! rejects and changes, and under which conditions.
 
+mod announcements;
 mod calls;
+mod closures;
 mod collections;
 mod effects;
 mod emit;
@@ -10,18 +12,24 @@ mod exits;
 mod expressions;
 mod finish;
 mod flow;
+mod inlining;
 mod library;
 mod lifting;
+mod logging;
 mod loops;
 mod names;
 mod objects;
 mod optionals;
+mod outside;
 mod queries;
 mod responses;
+mod spoken;
+mod statements;
 mod statuses;
 mod stores;
 mod validation;
 mod writes;
+mod written;
 
 pub use errors::is_parser;
 pub use objects::{class_of, parent_constructors, preset_fields};

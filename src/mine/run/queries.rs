@@ -24,7 +24,7 @@ pub fn fills_from_store(call: &Call) -> bool {
 
 /// The call as a term. One that runs a prepared statement goes by that statement's name.
 pub fn as_query(call: &Call) -> Term {
-    let Some(statement) = super::stores::prepared_statement(call) else {
+    let Some(statement) = super::statements::prepared_statement(call) else {
         return call.as_term(None);
     };
     let callee = Callee { name: statement.clone(), decl: None };

@@ -1,64 +1,13 @@
-//! Recognises writes to a store, and what they write.
+//! Recognises writes to a store.
 
-use super::effects::Spoken;
+use super::spoken::Spoken;
 use super::{Call, Runner};
-use crate::ir::{Language, Name, NodeId};
-use crate::link::Type;
-use crate::mine::rule::{Effect, EffectKind, Outcome, SetRole};
-use crate::mine::term::{Label, Op, Sort, Term, positional};
-use crate::mine::vocabulary::{is_state_name, is_store_word, served_words};
-use crate::words;
+use crate::ir::{Language, NodeId};
+use crate::mine::rule::{Effect, EffectKind, Outcome};
+use crate::mine::term::{Op, Sort, Term, positional};
+use crate::mine::vocabulary::is_store_word;
 
 impl Runner<'_> {
-    pub(super) fn written_by_statement(&self, call: &Call) -> Option<Effect> {
-        let effect = |kind: EffectKind, table: &str| {
-            let verb = match kind {
-                EffectKind::Create => "create",
-                EffectKind::Delete => "delete",
-                _ => "update",
-            };
-            Effect {
-                kind,
-                verb: verb.into(),
-                thing: Term::global(words::singular(table)),
-                is_attempted: false,
-            }
-        };
-        if call.path.starts_with("diesel")
-            || call.path.starts_with("sqlalchemy")
-            || call.path.starts_with("sqlmodel")
-        {
-            let kind = write_kind(call.name.split('_').next()?).filter(|_| {
-                matches!(call.name.as_str(), "insert_into" | "insert" | "update" | "delete")
-            })?;
-            let subject = call.arg(0)?;
-            let table = subject.find(&mut |part| match &part.op {
-                Op::Global(path, _) => {
-                    path.rsplit('.').find(|name| !matches!(*name, "table" | "dsl")).map(Name::from)
-                }
-                Op::Field(name) if name == "table" => {
-                    if let Op::Global(table, _) = &part.parts[0].op {
-                        Some(table.clone())
-                    } else {
-                        None
-                    }
-                }
-                _ => None,
-            });
-            return Some(match (subject.label.entity, table) {
-                (None, Some(table)) => effect(kind, &table),
-                _ => Effect { thing: subject.clone(), ..effect(kind, "") },
-            });
-        }
-        let text = positional(&call.args).take(3).find_map(|arg| {
-            if arg.op == Op::Template { arg.parts[0].as_text() } else { arg.as_text() }
-                .filter(|text| text.len() > 16)
-        })?;
-        let is_formatting =
-            matches!(call.name.as_str(), "Sprintf" | "format" | "Errorf" | "New" | "text");
-        sql_write(text).filter(|_| !is_formatting).map(|(kind, table)| effect(kind, &table))
-    }
-
     pub(super) fn store_write(&self, spoken: &Spoken, shows_effects: bool) -> Option<Effect> {
         let call = spoken.call;
         if call.named("commit").is_some_and(|commit| commit.as_bool() == Some(false)) {
@@ -77,11 +26,14 @@ impl Runner<'_> {
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
         let class = spoken.decl.and_then(|decl| self.program.class_of(decl));
         let is_store_class = class.is_some_and(|class| self.world.is_store(class));
-        let is_on_store = spoken.receiver.iter().any(|word| is_store_word(word) && word != "pool")
-            || spoken
-                .receiver
-                .windows(2)
-                .any(|pair| matches!(pair[0].as_str(), "entity" | "query") && pair[1] == "manager");
+        let is_on_store = spoken.receiver.iter().any(|word| {
+            is_store_word(word)
+                && word != "pool"
+                && (word != "objects" || self.language == Language::Python)
+        }) || spoken
+            .receiver
+            .windows(2)
+            .any(|pair| matches!(pair[0].as_str(), "entity" | "query") && pair[1] == "manager");
         let model = match call.receiver.op {
             Op::Global(_, Some(class)) => Some(class),
             _ => call.receiver.label.entity,
@@ -201,173 +153,11 @@ impl Runner<'_> {
                 && (spoken.call.receiver.label.sort == Sort::Collection
                     || spoken.call.name == "insert" && spoken.call.args.len() == 2)
             || spoken.is_on(&["cache"])
+            || matches!(spoken.call.owner_name(), "Table" | "Index" | "ForeignKey")
             || spoken.is_on(&["json", "node", "map"])
             || self.language == Language::Java
                 && spoken.call.name == "put"
                 && spoken.call.arg(0).is_some_and(|key| key.as_text().is_some())
-    }
-
-    fn written_thing(&self, spoken: &Spoken) -> Term {
-        let call = spoken.call;
-        let is_thing = |term: &&Term| {
-            term.label.entity.is_some_and(|class| {
-                !self.world.is_service(class)
-                    && self.program[class].kind != crate::ir::DeclKind::Enum
-                    && (self.world.is_entity(class)
-                        || !matches!(
-                            words::last_word(&self.program[class].name).as_str(),
-                            "id" | "name" | "path" | "uuid"
-                        ))
-            })
-        };
-        let values = || {
-            call.args
-                .iter()
-                .map(|arg| if matches!(arg.op, Op::Named(_)) { &arg.parts[0] } else { arg })
-                .filter(|arg| !self.world.is_plumbing(arg))
-        };
-        let class_named = |term: &Term| match term.op {
-            Op::Global(_, Some(class))
-                if self.program[class].kind.is_type() && !self.world.is_service(class) =>
-            {
-                Some(term.relabel(|label| label.entity = Some(class)))
-            }
-            _ => None,
-        };
-        let receiver = &call.receiver;
-        let held_by = || {
-            let stored = receiver
-                .label
-                .entity
-                .into_iter()
-                .flat_map(|class| self.program.bases(class))
-                .find_map(|base| match base {
-                    Type::Project(_, args) | Type::External(_, args) => {
-                        args.first().and_then(|arg| self.world.label(arg).entity)
-                    }
-                    _ => None,
-                })?;
-            Some(Term::labelled(
-                Op::Global(self.program[stored].name.clone(), Some(stored)),
-                Vec::new(),
-                Label { entity: Some(stored), ..Label::default() },
-            ))
-        };
-        let served = || {
-            let names = receiver.find(&mut |link| {
-                let own = if let Op::Field(name) | Op::Global(name, _) = &link.op {
-                    name.rsplit('.').next()
-                } else {
-                    None
-                };
-                let class = link
-                    .label
-                    .entity
-                    .filter(|_| link.op != Op::This || std::ptr::eq(link, receiver))
-                    .map(|class| self.program[class].name.as_str());
-                own.into_iter().chain(class).map(served_words).find(|words| {
-                    words.concat().len() > 2 && !words.iter().all(|word| is_store_word(word))
-                })
-            })?;
-            let holds_entries = matches!(names.last()?.as_str(), "queue" | "cache" | "index");
-            Some(Term::global(
-                words::singular(&names.join("_")) + if holds_entries { "_entry" } else { "" },
-            ))
-        };
-        let is_model = |class: &Term| {
-            self.language != Language::Python
-                || class.label.entity.is_some_and(|class| self.world.is_entity(class))
-        };
-        let named_in_chain = || receiver.find(&mut |link| class_named(link).filter(is_model));
-        let is_related = matches!(receiver.op, Op::Field(_))
-            && self.language == Language::Python
-            && call.name != "save"
-            && call.name != "delete";
-        // `order.line_set.filter(…).delete()` deletes lines, not the order.
-        let related_rows = || {
-            let mut link = Some(receiver).filter(|link| {
-                self.language == Language::Python && matches!(link.op, Op::Call(_) | Op::Field(_))
-            })?;
-            while let Op::Call(_) = link.op {
-                link = &link.parts[0];
-            }
-            let Op::Field(name) = &link.op else { return None };
-            let rows = name.strip_suffix("_set").or(Some(name.as_str()).filter(|name| {
-                words::is_plural(name) && !is_store_word(name) && link != receiver
-            }))?;
-            Some(Term::global(if call.name == "create" {
-                words::singular(rows)
-            } else {
-                format!("matching_{}", words::plural(rows))
-            }))
-        };
-        (spoken.object().filter(|_| spoken.decl.is_some()))
-            .or_else(related_rows)
-            .or_else(|| is_related.then(|| named_in_chain().or_else(served)).flatten())
-            .or_else(|| {
-                Some(receiver)
-                    .filter(is_thing)
-                    .filter(|receiver| {
-                        (!matches!(receiver.op, Op::Call(_))
-                            && receiver.label.sort != Sort::Collection)
-                            || values().next().is_none()
-                    })
-                    .cloned()
-            })
-            .or_else(|| {
-                values()
-                    .next()
-                    .filter(is_thing)
-                    .filter(|first| first.label.sort != Sort::Unknown)
-                    .cloned()
-                    .filter(|_| named_in_chain().is_none())
-            })
-            .or_else(named_in_chain)
-            .or_else(|| values().find_map(class_named))
-            .or_else(|| {
-                values().find(is_thing).filter(|_| receiver.label.sort == Sort::Collection).cloned()
-            })
-            .or_else(held_by)
-            .or_else(|| {
-                Some(receiver)
-                    .filter(|receiver| {
-                        values().next().is_none()
-                            && receiver.op != Op::Null
-                            && !matches!(receiver.op, Op::Global(..))
-                    })
-                    .cloned()
-            })
-            .or_else(served)
-            .or_else(|| values().next().filter(|first| first.label.name.is_some()).cloned())
-            .unwrap_or_else(|| Term::global("record"))
-    }
-
-    /// `update(id, { status: Paid })` is a transition as much as an assignment is.
-    pub(super) fn note_written_fields(&mut self, effect: &Effect, call: &Call) {
-        let in_objects = call
-            .args
-            .iter()
-            .filter(|arg| arg.class().is_some_and(|class| class.lineage.is_empty()))
-            .flat_map(|object| &object.part_named("data").unwrap_or(object).parts);
-        for part in call.args.iter().chain(in_objects) {
-            let Op::Named(field) = &part.op else { continue };
-            let value = &part.parts[0];
-            let role = match value.op {
-                Op::Symbol(..) | Op::Text(_) if is_state_name(field) => {
-                    if effect.kind == EffectKind::Create {
-                        SetRole::InitialState
-                    } else {
-                        SetRole::State
-                    }
-                }
-                Op::Now if field.to_ascii_lowercase().starts_with("deleted") => SetRole::State,
-                _ if value.label.formula.is_some() => SetRole::Formula,
-                _ => continue,
-            };
-            let target = Term::new(Op::Field(field.clone()), vec![effect.thing.clone()]);
-            let site = self.line_of_key(call, field).unwrap_or_else(|| self.site(call.node));
-            self.emit(Outcome::Set { target, value: value.clone(), role }, site);
-        }
     }
 
     /// `byId[key] = entity`, where the map outlives the call.
@@ -413,23 +203,6 @@ pub(super) fn spoken_verb(spoken: &Spoken) -> String {
     }
 }
 
-/// The name of the prepared statement that a call runs: `queries.DeleteUser.Exec(id)`.
-pub(super) fn prepared_statement(call: &Call) -> Option<&Name> {
-    let runs = ["Exec", "MustExec", "Get", "Select", "Query"]
-        .iter()
-        .any(|verb| call.name.starts_with(verb));
-    match &call.receiver.op {
-        Op::Field(name)
-            if runs
-                && words::split(name).len() > 1
-                && crate::mine::vocabulary::is_verb(&words::first_word(name)) =>
-        {
-            Some(name)
-        }
-        _ => None,
-    }
-}
-
 pub(super) fn write_kind(verb: &str) -> Option<EffectKind> {
     Some(match verb {
         "create" | "insert" | "add" | "persist" => EffectKind::Create,
@@ -438,35 +211,5 @@ pub(super) fn write_kind(verb: &str) -> Option<EffectKind> {
         | "archive" | "revoke" => EffectKind::Update,
         "delete" | "remove" | "destroy" | "purge" | "truncate" => EffectKind::Delete,
         _ => return None,
-    })
-}
-
-/// The write that an SQL statement makes, and its table.
-fn sql_write(text: &str) -> Option<(EffectKind, String)> {
-    let code = text.lines().map(|line| line.split("--").next().unwrap_or(line));
-    let words: Vec<String> = code
-        .flat_map(|line| line.split([' ', '\t', '(', ')', ';']))
-        .filter(|word| !word.is_empty())
-        .take(400)
-        .map(str::to_ascii_lowercase)
-        .collect();
-    if !matches!(words.first()?.as_str(), "insert" | "update" | "delete" | "with" | "replace") {
-        return None;
-    }
-    let table = |name: &str| {
-        name.rsplit('.').next().unwrap_or(name).trim_matches(['"', '`', '[', ']']).to_owned()
-    };
-    (0..words.len()).find_map(|at| {
-        let rest: Vec<&str> = words[at..].iter().take(5).map(String::as_str).collect();
-        match rest.as_slice() {
-            ["insert" | "replace", "into", name, ..]
-            | ["insert", "or", _, "into", name]
-            | ["insert", "ignore", "into", name, ..] => Some((EffectKind::Create, table(name))),
-            ["delete", "from", name, ..] => Some((EffectKind::Delete, table(name))),
-            ["update", name, "set", ..] | ["update", name, _, "set", ..] => {
-                Some((EffectKind::Update, table(name)))
-            }
-            _ => None,
-        }
     })
 }

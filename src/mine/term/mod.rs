@@ -4,15 +4,18 @@
 //! what they hold. Its constructors normalise, so equal meanings written in different ways end up
 //! alike. Names ride along as labels for the wording and take no part in any comparison.
 
+mod comparisons;
 mod digest;
 mod logic;
+mod rewrite;
 mod value;
 
 pub use digest::Digest;
+pub use rewrite::Rewriter;
 
 use crate::ir::{BinaryOp, Name};
 use crate::link::{DeclRef, NodeRef};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -421,15 +424,6 @@ impl Term {
         self.holds & HOLDS_PREDICATE != 0
     }
 
-    /// The term with each predicate for which `spells_out` holds replaced by its body.
-    pub fn spelled_out(&self, spells_out: &dyn Fn(&Term) -> bool) -> Term {
-        let replace = |term: &Term| match term.op {
-            Op::Predicate if spells_out(term) => Some(term.parts[1].spelled_out(spells_out)),
-            _ => None,
-        };
-        Rewriter { replace, wanted: HOLDS_PREDICATE, done: FxHashMap::default() }.rewrite(self)
-    }
-
     /// The first answer that `test` gives for this term or one inside it.
     pub fn find<'t, T>(&'t self, test: &mut impl FnMut(&'t Term) -> Option<T>) -> Option<T> {
         test(self).or_else(|| self.parts.iter().find_map(|part| part.find(test)))
@@ -496,61 +490,5 @@ impl Op {
             Op::Predicate => HOLDS_PREDICATE,
             _ => 0,
         }
-    }
-}
-
-/// Replaces parts of terms and normalises what is left. It remembers its answers, because the
-/// rules of one function share most of their terms.
-pub struct Rewriter<F> {
-    replace: F,
-    wanted: u8,
-    done: FxHashMap<*const Data, (Term, Term)>,
-}
-
-impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
-    pub fn of_params(replace: F) -> Self {
-        Rewriter { replace, wanted: HOLDS_PARAM, done: FxHashMap::default() }
-    }
-
-    pub fn of_attempts(replace: F) -> Self {
-        Rewriter { replace, wanted: HOLDS_ATTEMPT, done: FxHashMap::default() }
-    }
-
-    pub fn of_unfollowed(replace: F) -> Self {
-        Rewriter { replace, wanted: HOLDS_UNFOLLOWED, done: FxHashMap::default() }
-    }
-
-    pub fn rewrite(&mut self, term: &Term) -> Term {
-        if term.holds & self.wanted == 0 {
-            return term.clone();
-        }
-        // A term with one holder is met once, so there is no use in remembering it.
-        let is_shared = Arc::strong_count(&term.0) > 1;
-        if is_shared && let Some((_, result)) = self.done.get(&Arc::as_ptr(&term.0)) {
-            return result.clone();
-        }
-        let result = (self.replace)(term).unwrap_or_else(|| self.rewrite_parts(term));
-        if is_shared {
-            // The key stays alive beside its answer, so that its address is not used again.
-            self.done.insert(Arc::as_ptr(&term.0), (term.clone(), result.clone()));
-        }
-        result
-    }
-
-    fn rewrite_parts(&mut self, term: &Term) -> Term {
-        for (at, old) in term.parts.iter().enumerate() {
-            if old.holds & self.wanted == 0 {
-                continue;
-            }
-            let new = self.rewrite(old);
-            if !Arc::ptr_eq(&new.0, &old.0) {
-                let mut parts = Vec::with_capacity(term.parts.len());
-                parts.extend_from_slice(&term.parts[..at]);
-                parts.push(new);
-                parts.extend(term.parts[at + 1..].iter().map(|part| self.rewrite(part)));
-                return term.rebuild(parts);
-            }
-        }
-        term.clone()
     }
 }
