@@ -64,7 +64,7 @@ pub fn add<'e>(
         if referred.contains(&function)
             || summary.rules.iter().any(|rule| is_new(&rule))
             || is_new_calculation(world, function, summary, &covered)
-                && summary.exits.iter().all(|exit| is_plain(&judge, exit))
+                && is_plain(&judge, &summary.exits)
         {
             covered.extend(summary.rules.iter().chain(&summary.exits).map(Rule::site));
             referred.extend(referred_by(&summary.rules));
@@ -101,12 +101,12 @@ pub fn add<'e>(
     drafts.extend(made);
 }
 
-fn is_plain(judge: &Scenarios, exit: &Rule) -> bool {
-    let terms = [exit.when(), exit.outcome.terms()[0].clone()];
-    terms.iter().all(|term| {
-        term.clause_count() <= 6
-            && (!judge.speaker.is_obscure(term) || term.label.formula.is_some())
-    })
+/// A calculation may be technical only if it is about a thing of the domain.
+fn is_plain(judge: &Scenarios, exits: &[Rule]) -> bool {
+    let terms = || exits.iter().flat_map(|exit| [exit.when(), exit.outcome.terms()[0].clone()]);
+    let is_technical = |term: Term| judge.speaker.is_obscure(&term) && term.label.formula.is_none();
+    terms().all(|term| term.clause_count() <= MOST_CLAUSES + 1)
+        && (terms().any(|term| judge.speaker.is_about_entity(&term)) || !terms().any(is_technical))
 }
 
 pub fn referred_by(rules: &[Rule]) -> impl Iterator<Item = DeclRef> + '_ {
@@ -295,9 +295,14 @@ fn is_new_calculation(
     ) && !terms
         .iter()
         .any(|term| term.contains(|part| matches!(part.op, Op::Arithmetic(_) | Op::Less { .. })));
+    // With no types to go by, a public method that decides about each of its arguments is taken to be a rule.
+    let is_untyped_decision = world.program[function.file].source.language == Language::Python
+        && world.program.class_of(function).is_some()
+        && !name.starts_with('_')
+        && terms.iter().any(|term| term.op == Op::Exists && term.holds_param());
     !is_protocol
         && !only_translates
-        && terms.iter().any(|term| term.contains(is_domain))
+        && (is_untyped_decision || terms.iter().any(|term| term.contains(is_domain)))
         && terms.iter().all(|term| {
             term.size <= 60
                 && is_own_formula(term)

@@ -173,6 +173,7 @@ impl Runner<'_> {
                 now()
             }
             ("Date" | "time", []) if is_free => now(),
+            (_, []) if is_free && words::last_word(name) == "now" => now(),
             ("Since", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, &now(), time),
             ("Until", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, time, &now()),
             ("timedelta", [only]) => match &only.op {
