@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 const NOT_A_GATE: &str = "optional maybe try soft lax anonymous guest public exempt skip cors csrf \
     xsrf origin limit limiter ratelimit throttle throttler log logger logging recover recovery \
     error errors exception metrics trace tracing router routes initialize helmet captcha host \
-    maintenance agent if set populate attach append inject";
+    maintenance agent if set populate attach append inject no not without ignore disable disabled";
 const ABOUT_ACCESS: &str = "auth authn authz authenticate authenticated authentication \
     authenticator authorize authorized authorization authorizer authorise authed jwt expressjwt \
     bearer oauth oauth2 oidc permission permissions permit role roles admin admins superuser staff \

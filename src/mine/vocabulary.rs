@@ -277,6 +277,7 @@ pub fn served_words(name: &str) -> Vec<String> {
                     | "self"
                     | "this"
                     | "transactional"
+                    | "for"
                     | "generic"
                     | "crud"
                     | "management"

@@ -6,9 +6,17 @@ use crate::link::{DeclRef, Program, Type};
 use crate::mine::rule::Rule;
 use crate::mine::term::{Op, Rewriter, Sort, Term};
 
-/// The rules that can apply to a request for this entry point.
-pub fn for_entry(program: &Program, entry: &Entry, rules: &[Rule]) -> Vec<Rule> {
-    let Trigger::Route { method, path, .. } = &entry.trigger else { return rules.to_vec() };
+/// The rules that can apply to an operation with these entry points, which differ only in their paths.
+pub fn for_entries(program: &Program, entries: &[&Entry], rules: &[Rule]) -> Vec<Rule> {
+    let entry = entries[0];
+    let is_absent = |variable: &str| {
+        entries.iter().all(|entry| {
+        matches!(&entry.trigger, Trigger::Route { path, prefix_unknown: false, .. } if !path.contains(&format!("{{{variable}}}")))
+    })
+    };
+    let Trigger::Route { method, .. } = &entry.trigger else {
+        return rules.to_vec();
+    };
     // One Flask or Django function is the operation of all its methods.
     let has_one_method = method != "ANY" && !matches!(entry.framework.as_str(), "flask" | "django");
     let mut rewriter = Rewriter::of_params(|term| match &term.op {
@@ -16,7 +24,17 @@ pub fn for_entry(program: &Program, entry: &Entry, rules: &[Rule]) -> Vec<Rule> 
             let is_it = |value: &Term| matches!(&value.op, Op::Text(name) | Op::Symbol(name, _) if name.eq_ignore_ascii_case(method));
             Some(Term::bool(term.membership()?.values.iter().any(is_it)))
         }
-        Op::Param { .. } if is_absent_from(path, program, term) => Some(Term::null()),
+        Op::Call(callee) if callee.name == "Param" && callee.decl.is_none() => {
+            let name = term
+                .parts
+                .get(1)?
+                .as_text()
+                .filter(|name| name.starts_with(char::is_alphabetic))?;
+            is_absent(name).then(|| Term::text(""))
+        }
+        Op::Param { .. } if optional_variable(program, term).is_some_and(is_absent) => {
+            Some(Term::null())
+        }
         Op::Param { .. } => {
             let class = served_class(program, entry, term)?;
             Some(term.relabel(|label| (label.entity, label.sort) = (Some(class), Sort::Object)))
@@ -53,15 +71,14 @@ fn is_request(owner: &Term) -> bool {
     }
 }
 
-/// An optional `@PathVariable` that this path does not have.
-fn is_absent_from(path: &str, program: &Program, param: &Term) -> bool {
-    let Op::Param { function, index } = param.op else { return false };
-    let (facts, param) = (&program[function.file].facts, &program[function].params[index as usize]);
-    facts.annotation(&param.annotations, "PathVariable").is_some_and(|mark| {
-        let mark = program.text(function.file.node(mark));
-        let name = mark.split('"').nth(1).unwrap_or(&facts[param.local].name);
-        mark.contains("false") && !path.contains(&format!("{{{name}}}"))
-    })
+/// The name of an optional `@PathVariable`.
+fn optional_variable<'p>(program: &'p Program, param: &Term) -> Option<&'p str> {
+    let Op::Param { function, index } = param.op else { return None };
+    let (facts, param) =
+        (&program[function.file].facts, program[function].params.get(index as usize)?);
+    let mark =
+        program.text(function.file.node(facts.annotation(&param.annotations, "PathVariable")?));
+    mark.contains("false").then(|| mark.split('"').nth(1).unwrap_or(&facts[param.local].name))
 }
 
 /// What `T` is, for a parameter of that type in the controller's generic parent.

@@ -1,6 +1,6 @@
 //! The scenario that each gate gives an operation.
 
-use super::binding::for_entry;
+use super::binding::for_entries;
 use super::inputs::bound_rules;
 use super::scenarios::{Scenarios, fingerprint};
 use crate::entry::{Entry, Middleware};
@@ -25,9 +25,9 @@ const SIGN_IN_GATES: &[(&str, Option<u16>)] = &[
 ];
 
 /// Adds a scenario for each gate, and gives the gates' functions.
-pub fn scenarios(scenarios: &mut Scenarios, entry: &Entry) -> Vec<DeclRef> {
-    let gates = || entry.middleware.iter().filter(|middleware| middleware.is_gate);
-    gates().for_each(|gate| add(scenarios, entry, gate));
+pub fn scenarios(scenarios: &mut Scenarios, entries: &[&Entry]) -> Vec<DeclRef> {
+    let gates = || entries[0].middleware.iter().filter(|middleware| middleware.is_gate);
+    gates().for_each(|gate| add(scenarios, entries, gate));
     gates().filter_map(|gate| gate.function).collect()
 }
 
@@ -85,7 +85,7 @@ pub fn roles_in(expression: &str) -> Option<(&'static str, Vec<&str>)> {
     Some((kind, inside.split(',').map(|role| role.trim().trim_matches(['\'', '"'])).collect()))
 }
 
-fn add(scenarios: &mut Scenarios, entry: &Entry, gate: &Middleware) {
+fn add(scenarios: &mut Scenarios, entries: &[&Entry], gate: &Middleware) {
     let world = scenarios.world;
     let demands = demands(world, gate);
     let mut rejections = bound_rules(world, gate);
@@ -97,7 +97,7 @@ fn add(scenarios: &mut Scenarios, entry: &Entry, gate: &Middleware) {
     }
     });
     let is_followed = !rejections.is_empty();
-    let rejections = for_entry(world.program, entry, &rejections);
+    let rejections = for_entries(world.program, entries, &rejections);
     if is_followed && rejections.is_empty() {
         return;
     }

@@ -1,7 +1,7 @@
 //! The Requirement of one operation: an entry point's handler, or a function on its own.
 
 use super::audience::audience;
-use super::binding::for_entry;
+use super::binding::for_entries;
 use super::scenarios::Scenarios;
 use super::{Draft, entities, gates, inputs, machines};
 use crate::entry::{Entry, EntryKind, Trigger};
@@ -28,11 +28,13 @@ pub fn of_entries<'e>(
     let summary = handler.and_then(|handler| world.summary(handler)).unwrap_or(&empty);
     let declared_at = Site { file: entry.file, line: entry.line };
     let mut scenarios = Scenarios::new(world, Some(entry), handler, declared_at);
-    let gates = gates::scenarios(&mut scenarios, entry);
+    let gates = gates::scenarios(&mut scenarios, entries);
     let mut rules = inputs::rules(world, entry, common);
     rules.extend(summary.rules.iter().cloned());
-    scenarios
-        .add_rules(&for_entry(program, entry, &rules), &for_entry(program, entry, &summary.exits));
+    scenarios.add_rules(
+        &for_entries(program, entries, &rules),
+        &for_entries(program, entries, &summary.exits),
+    );
 
     let enforced = enforcing(program, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;

@@ -5,6 +5,7 @@ use super::noun::REQUEST;
 
 use super::simplify::{as_two_cases, with_texts_known};
 use super::{Speaker, be, without_article};
+use crate::ir::BinaryOp;
 use crate::mine::term::{Op, Sort, Term};
 use crate::words;
 
@@ -142,7 +143,7 @@ impl Speaker<'_> {
             }
             Some(relative) => format!("there is {which} among {among} {relative}"),
             None if test.clause_count() == 1 => format!("for {which} of {among}, {said}"),
-            None => format!("for {which} of {among} ({said})"),
+            None => format!("there is {which} among {among} for which ({said})"),
         }
     }
 
@@ -180,6 +181,11 @@ impl Speaker<'_> {
         };
         if is_hash(left) && is_password(right) || is_hash(right) && is_password(left) {
             return format!("the password is {}", if holds { "correct" } else { "wrong" });
+        }
+        if let Some((whole, factor)) =
+            divisibility(left, right).or_else(|| divisibility(right, left))
+        {
+            return format!("{} a multiple of {}", be(&self.noun(whole), holds), self.noun(factor));
         }
         if right.as_number() == Some(0.0)
             && let Some(said) = self.changes_nothing(left, holds)
@@ -237,6 +243,12 @@ impl Speaker<'_> {
     /// For two values that would read the same.
     fn told_apart(&self, term: &Term) -> String {
         let noun = self.noun(term);
+        if let Op::Field(field) = &term.op
+            && let Some(owner) =
+                self.own_name(&term.parts[0]).filter(|owner| !noun.starts_with(owner.as_str()))
+        {
+            return format!("{} {}", words::possessive(&owner), words::humanize(field));
+        }
         match term.root().op {
             Op::Param { .. } | Op::Varying(_) => format!("the given {}", without_article(&noun)),
             _ => format!("the stored {}", without_article(&noun)),
@@ -340,7 +352,9 @@ impl Speaker<'_> {
                 format!("the caller is {}", if holds { "signed in" } else { "not signed in" })
             }
             _ if self.is_lookup(value) => self.found(value, holds),
-            _ if value.op == Op::Index => self.member(&value.parts[1], &value.parts[0], holds),
+            _ if value.op == Op::Index && value.parts[1].as_number().is_none() => {
+                self.member(&value.parts[1], &value.parts[0], holds)
+            }
             _ if self.is_request
                 && matches!(value.op, Op::Param { .. })
                 && !noun.starts_with("the given ") =>
@@ -375,4 +389,21 @@ fn is_secret(term: &Term) -> bool {
 
 pub(super) fn rows_changed(any: bool) -> String {
     format!("the write changes {} stored record", if any { "a" } else { "no" })
+}
+
+/// The two sides of `a % b == 0`, or of `a / b * b == a`.
+fn divisibility<'t>(computed: &'t Term, other: &'t Term) -> Option<(&'t Term, &'t Term)> {
+    let (Op::Arithmetic(op), [first, factor]) = (&computed.op, computed.parts.as_slice()) else {
+        return None;
+    };
+    match op {
+        BinaryOp::Remainder => (other.as_number() == Some(0.0)).then_some((first, factor)),
+        BinaryOp::Multiply => {
+            let divides =
+                matches!(first.op, Op::Arithmetic(BinaryOp::Divide | BinaryOp::FloorDivide));
+            (divides && first.parts[0] == *other && first.parts[1] == *factor)
+                .then_some((other, factor))
+        }
+        _ => None,
+    }
 }

@@ -188,6 +188,13 @@ impl Speaker<'_> {
             let served = served_words(&self.program[call.parts[0].label.entity?].name);
             (!served.is_empty()).then(|| format!("the {}", words::join(&served)))
         };
+        if verb == "validate"
+            && object.is_empty()
+            && self.is_request
+            && self.input_of(call).is_some_and(|input| matches!(input.root().op, Op::Param { .. }))
+        {
+            return "validating the request".to_owned();
+        }
         let given = || {
             self.input_of(call)
                 .filter(|input| !self.is_obscure(input) || input.label.name.is_some())

@@ -88,7 +88,11 @@ impl Speaker<'_> {
                 if matches!(value.op, Op::Field(_) | Op::Param { .. })
                     && !noun.contains(" of ") =>
             {
-                format!("{noun} flag is {}", if holds { "on" } else { "off" })
+                format!(
+                    "{} flag is {}",
+                    noun.trim_end_matches(" flag"),
+                    if holds { "on" } else { "off" }
+                )
             }
             (Sort::Bool, _)
                 if let Some((thing, quality)) = noun

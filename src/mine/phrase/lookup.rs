@@ -31,7 +31,11 @@ impl Speaker<'_> {
                     .decl
                     .and_then(|decl| self.program.class_of(decl))
                     .is_some_and(|class| self.world.is_store(class));
-                let is_named_so = is_named_so || is_in_store && is_thing;
+                let writes = matches!(
+                    words::first_word(&callee.name).as_str(),
+                    "add" | "create" | "insert" | "save"
+                );
+                let is_named_so = is_named_so || is_in_store && is_thing && !writes;
                 let has_keys = term.parts.len() > 1 || matches!(term.parts[0].op, Op::Call(_));
                 let is_by_label = term.parts.get(1).is_none_or(|key| key.as_text().is_some())
                     && term.parts[1..].iter().all(Term::is_constant)
@@ -164,7 +168,10 @@ impl Speaker<'_> {
             Op::Field(_)
                 if matches!(part.root().op, Op::Global(_, Some(class)) if self.program[class].kind.is_type())
                     && !part.contains(|link| matches!(link.op, Op::Call(_))) => {}
-            Op::Varying(_) if part.parts.is_empty() && self.own_name(part).is_none() => {}
+            // A variable that the query is to fill.
+            Op::Varying(_)
+                if part.parts.is_empty()
+                    && (self.own_name(part).is_none() || part.label.sort == Sort::Bool) => {}
             _ if part.label.entity.is_none() && part.label.name.as_deref() == Some("client") => {}
             Op::Field(_)
                 if matches!(part.root().op, Op::Global(..))
@@ -267,6 +274,12 @@ impl Speaker<'_> {
                 true
             }
         });
+        let excludes_one = |sql: &str| sql.contains("id != ") || sql.contains("id <> ");
+        if lookup.contains(|part| part.as_text().is_some_and(|sql| excludes_one(sql))) {
+            keys.retain(|key| !key.ends_with(" id"));
+            filters.push("some ids are excluded".to_owned());
+        }
+        filters.dedup();
         let mut receiver = &lookup.parts[0];
         while matches!(receiver.op, Op::Field(_) | Op::Call(_)) && !self.is_owner(receiver) {
             receiver = &receiver.parts[0];

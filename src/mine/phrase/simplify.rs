@@ -32,13 +32,22 @@ impl Speaker<'_> {
         })
     }
 
+    /// That a service is there goes without saying.
+    fn is_wired(&self, clause: &Term) -> bool {
+        clause.op == Op::IsSet
+            && matches!(clause.parts[0].op, Op::Field(_))
+            && clause.parts[0].label.entity.is_some_and(|class| self.world.is_store(class))
+    }
+
     /// The parts of a junction that its other parts do not already say, lookups first.
     pub(super) fn telling_parts<'t>(&self, junction: &'t Term) -> Vec<&'t Term> {
         let parts = &junction.parts;
         let mut kept: Vec<&Term> = match junction.op {
             Op::All => parts
                 .iter()
-                .filter(|part| !is_implied(part, parts) && !is_valid_input(part))
+                .filter(|part| {
+                    !is_implied(part, parts) && !is_valid_input(part) && !self.is_wired(part)
+                })
                 .collect(),
             _ => parts.iter().filter(|part| !is_covered(part, parts)).collect(),
         };

@@ -158,7 +158,9 @@ impl Speaker<'_> {
                     || is_envelope
                     || name.starts_with("req")
                     || matches!(name, "cmd" | "command" | "dto" | "input" | "payload")
-                    || name == "data" && class.is_none()) =>
+                    || name == "data"
+                        && class.is_none()
+                        && term.label.sort != Sort::Collection) =>
             {
                 REQUEST.to_owned()
             }

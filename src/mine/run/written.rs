@@ -6,7 +6,7 @@ use crate::ir::Language;
 use crate::link::Type;
 use crate::mine::rule::{Effect, EffectKind, Outcome, SetRole};
 use crate::mine::term::{Label, Op, Sort, Term};
-use crate::mine::vocabulary::{is_state_name, is_store_word, served_words};
+use crate::mine::vocabulary::{is_service_name, is_state_name, is_store_word, served_words};
 use crate::words;
 
 impl Runner<'_> {
@@ -86,6 +86,19 @@ impl Runner<'_> {
             && self.language == Language::Python
             && call.name != "save"
             && call.name != "delete";
+        let prisma_model = || match &receiver.op {
+            Op::Field(name)
+                if self.language == Language::TypeScript
+                    && call.args.iter().any(|arg| {
+                        arg.part_named("where").or(arg.part_named("data")).is_some()
+                    })
+                    && spoken.decl.is_none()
+                    && !is_service_name(name) =>
+            {
+                Some(Term::global(name.clone()))
+            }
+            _ => None,
+        };
         // `order.line_set.filter(…).delete()` deletes lines, not the order.
         let related_rows = || {
             let mut link = Some(receiver).filter(|link| {
@@ -106,6 +119,7 @@ impl Runner<'_> {
         };
         (spoken.object().filter(|_| spoken.decl.is_some()))
             .or_else(related_rows)
+            .or_else(prisma_model)
             .or_else(|| is_related.then(|| named_in_chain().or_else(served)).flatten())
             .or_else(|| {
                 Some(receiver)
