@@ -6,7 +6,7 @@ use super::{Attempt, Flow, Runner};
 
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::mine::term::{Op, Rewriter, Sort, Term};
-use crate::mine::vocabulary::{is_absence_name, is_lookup_name};
+use crate::mine::vocabulary::{is_absence_name, is_lookup_name, result_name};
 use crate::model::EvidenceKind;
 
 const MOST_RULES: usize = 300;
@@ -325,7 +325,9 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
     };
     let (finds_one, parses) = match &subject.op {
         Op::Call(callee) => (
-            is_lookup_name(&callee.name) && subject.label.sort == Sort::Object,
+            is_lookup_name(&callee.name)
+                && subject.label.sort == Sort::Object
+                && result_name(&callee.name).is_none_or(|found| !crate::words::is_plural(&found)),
             super::is_parser(&callee.name),
         ),
         _ => (false, false),
