@@ -90,6 +90,7 @@ pub fn part_of(program: &Program, class: DeclRef, is_stored: bool) -> Part {
         _ if is_stored => Part::Entity,
         _ if is_named_as_service && words.iter().any(|word| is_store_word(word)) => Part::Store,
         _ if is_named_as_service || holds_a_store && !has_id => Part::Service,
+        _ if !has_id && matches!(last, "buffer" | "cache" | "iterator" | "map") => Part::Other,
         _ if is_enum || words.len() > 1 && CARRIERS.contains(&last) => Part::Other,
         _ if has_id || is_in_domain || fields().any(|field| is_state_name(&field.name)) => {
             Part::Entity

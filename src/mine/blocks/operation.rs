@@ -43,7 +43,9 @@ pub fn of_entries<'e>(
             !is_named(handler)
                 && !matches!(entry.trigger, Trigger::Other { kind: EntryKind::Cli, .. })
         })
-        .and(only_callee(&scenarios.rules))
+        .and_then(|handler| {
+            only_callee(&scenarios.rules).or_else(|| work_of_job(program, entry, handler))
+        })
         .filter(|function| {
             is_named(function)
                 && words::split(&program[*function].name).len() > 1
@@ -241,6 +243,14 @@ fn only_callee(rules: &[Rule]) -> Option<DeclRef> {
         .filter_map(|rule| rule.via);
     let first = callees.next()?;
     callees.all(|callee| callee == first).then_some(first)
+}
+
+/// The one function that a scheduled closure calls, which names it better than its schedule does.
+fn work_of_job(program: &Program, entry: &Entry, handler: DeclRef) -> Option<DeclRef> {
+    let mut callees = program
+        .callees(handler)
+        .filter(|_| matches!(entry.trigger, Trigger::Other { kind: EntryKind::Job, .. }));
+    callees.next().filter(|_| callees.next().is_none())
 }
 
 /// The name that stands for a file: its stem, or its folder's where the stem says nothing.

@@ -146,7 +146,13 @@ impl Scenarios<'_> {
                     && rule.depth >= 2
                     && self.is_entry
                     && !self.speaker.is_about_entity(when);
+                let is_behind_gate =
+                    self.is_entry && self.entry.is_some_and(|entry| entry.gate().is_some());
+                let is_defensive = is_behind_gate
+                    && status >= Some(500)
+                    && self.speaker.says_nobody_is_signed_in(when);
                 is_far
+                    || is_defensive
                     || status >= Some(500) && rule.depth >= 3
                     || checks_own_output(when)
                     || !is_refusal && (is_fault || is_detail(1))

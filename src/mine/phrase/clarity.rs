@@ -55,6 +55,14 @@ impl Speaker<'_> {
         }
     }
 
+    pub fn says_nobody_is_signed_in(&self, condition: &Term) -> bool {
+        let (test, holds) = condition.literal();
+        !holds
+            && matches!(test.op, Op::IsSet | Op::Truthy)
+            && matches!(&test.parts[0].op, Op::Field(name) if name == "user")
+            && super::request::is_raw_request(&test.parts[0].parts[0])
+    }
+
     /// Whether a term speaks of a thing of the domain.
     pub fn is_about_entity(&self, term: &Term) -> bool {
         term.contains(|part| part.label.entity.is_some_and(|class| self.world.is_entity(class)))

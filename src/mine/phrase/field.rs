@@ -74,7 +74,9 @@ impl Speaker<'_> {
             }
             _ => owner_noun,
         };
-        let is_token = ["claims", "token", "payload"].iter().any(|kind| owner_noun.ends_with(kind));
+        let is_token = ["claims", "token", "token data", "payload"]
+            .iter()
+            .any(|kind| owner_noun.ends_with(kind));
         match word.as_str() {
             "result" if owner_noun.starts_with("the result of") => owner_noun,
             "sub" if is_token => "the token's subject".to_owned(),

@@ -10,17 +10,17 @@ impl Speaker<'_> {
     pub(super) fn truthy(&self, value: &Term, holds: bool) -> String {
         match (&value.op, value.parts.first()) {
             (Op::Item(1), Some(lookup))
-                if value
-                    .label
-                    .name
-                    .as_deref()
-                    .is_none_or(|name| ["ok", "found", "exists", "present"].contains(&name))
-                    && self.is_lookup(lookup) =>
+                if value.label.name.as_deref().is_none_or(|name| {
+                    ["ok", "found", "exist", "exists", "present"].contains(&name)
+                }) && self.is_lookup(lookup) =>
             {
                 return self.found(lookup, holds);
             }
             (Op::Item(1), Some(read))
-                if matches!(value.label.name.as_deref(), Some("found" | "exists" | "present")) =>
+                if matches!(
+                    value.label.name.as_deref(),
+                    Some("found" | "exist" | "exists" | "present")
+                ) =>
             {
                 return self.present(read, holds);
             }

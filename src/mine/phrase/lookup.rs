@@ -241,7 +241,7 @@ impl Speaker<'_> {
         }
         if !matches!(&call.op, Op::Call(callee) if is_query_option(&callee.name) && callee.name != "select")
         {
-            call.parts[1..].iter().for_each(|arg| self.keys(arg, keys, filters));
+            selecting_arguments(call).for_each(|arg| self.keys(arg, keys, filters));
         }
     }
 
@@ -329,6 +329,22 @@ impl Speaker<'_> {
             (subject, None) => subject,
         }
     }
+}
+
+/// A query's arguments, less those that its SQL numbers only outside its last WHERE.
+fn selecting_arguments(call: &Term) -> impl Iterator<Item = &Term> {
+    let args = &call.parts[1..];
+    let sql = args.iter().enumerate().find_map(|(at, arg)| {
+        let sql = arg.as_text().filter(|sql| sql.contains("$1"))?.to_ascii_lowercase();
+        let (before, filter) = sql.rsplit_once("where")?;
+        let is_outermost = before.matches('(').count() == before.matches(')').count();
+        is_outermost.then(|| (at, filter.to_owned()))
+    });
+    let selects = move |at: usize| match &sql {
+        Some((start, filter)) if at > *start => filter.contains(&format!("${}", at - start)),
+        _ => true,
+    };
+    args.iter().enumerate().filter(move |(at, _)| selects(*at)).map(|(_, arg)| arg)
 }
 
 /// Whether a query joins its conditions with OR.

@@ -57,7 +57,11 @@ impl Speaker<'_> {
                     ["second", "third", "fourth"].get((at as usize).wrapping_sub(1))
                 }) =>
             {
-                format!("the {own} of {}", self.noun(&term.parts[0]))
+                format!("the {own} of {}", self.noun(&term.parts[0])).replacen(
+                    " of the words of ",
+                    " word of ",
+                    1,
+                )
             }
             Op::Index
                 if matches!(

@@ -94,7 +94,15 @@ impl Speaker<'_> {
                     && !words::first_word(thing).ends_with("ly")
                     && !matches!(
                         thing,
-                        "well" | "read" | "write" | "already" | "self" | "non" | "un" | "being"
+                        "async"
+                            | "well"
+                            | "read"
+                            | "write"
+                            | "already"
+                            | "self"
+                            | "non"
+                            | "un"
+                            | "being"
                     ) =>
             {
                 format!("{} {last} for {subject}{}", be(thing, holds), with(" and "))

@@ -106,7 +106,18 @@ impl Speaker<'_> {
         }
         if let (Some(class), [quality]) = (self.type_noun(term), words.as_slice())
             && (super::quality::is_adjective(quality)
-                || matches!(quality.as_str(), "current" | "existing" | "new" | "old" | "other"))
+                || matches!(
+                    quality.as_str(),
+                    "current"
+                        | "existing"
+                        | "first"
+                        | "last"
+                        | "new"
+                        | "next"
+                        | "old"
+                        | "other"
+                        | "previous"
+                ))
         {
             return Some(format!(
                 "the {quality} {}",
@@ -150,6 +161,7 @@ impl Speaker<'_> {
             ]
             .iter()
             .any(|suffix| class.ends_with(suffix))
+                || name == "data" && class.ends_with("Data")
         });
         match (self.own_name(term), self.type_noun(term)) {
             _ if is_given

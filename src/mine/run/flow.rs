@@ -272,6 +272,7 @@ impl Runner<'_> {
         self.fork(&Term::leaf(Op::Failed(attempt)), self.site(node), failed, succeeded);
         self.exits.extend(body_exits);
         if is_swallowed {
+            self.unless_overwritten(first_rule..last_rule, attempt);
             self.weaken(first_rule..last_rule, first_fork);
         }
     }
@@ -296,6 +297,23 @@ impl Runner<'_> {
             Term::null()
         };
         self.fork(&matches, Site { file: self.file, line: catch.line }, handle, pass_on);
+    }
+
+    /// What a `try` writes holds only if nothing fails, where its handler writes the same field.
+    fn unless_overwritten(&mut self, rules: std::ops::Range<usize>, attempt: u32) {
+        let fails = self.without_attempts()(&Term::leaf(Op::Failed(attempt)));
+        let (tried, handled) = self.rules.split_at_mut(rules.end);
+        let target = |rule: &Rule| match &rule.outcome {
+            Outcome::Set { target, .. } => Some(target.clone()),
+            _ => None,
+        };
+        let overwritten: Vec<Term> = handled.iter().filter_map(target).collect();
+        for rule in tried[rules.start..]
+            .iter_mut()
+            .filter(|rule| target(rule).is_some_and(|it| overwritten.contains(&it)))
+        {
+            rule.conditions.push(Condition::new(fails.not()));
+        }
     }
 
     /// Where an error is swallowed, the checks before an effect decide whether it happens, and the

@@ -40,9 +40,10 @@ impl Term {
             }
             _ => {}
         }
-        if matches!(name.as_str(), "length" | "size")
-            && self.label.sort != Sort::Object
-            && (name == "length" || self.label.sort == Sort::Collection)
+        if name == "totalElements"
+            || matches!(name.as_str(), "length" | "size")
+                && self.label.sort != Sort::Object
+                && (name == "length" || self.label.sort == Sort::Collection)
         {
             return self.count();
         }
