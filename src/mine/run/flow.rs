@@ -15,6 +15,8 @@ struct Side {
     value: Term,
     flow: Flow,
     succeeds: bool,
+    /// Whether some path through it left without rejecting.
+    has_way_out: bool,
     slots: Vec<(Slot, Term)>,
     /// What early exits inside it added to the path.
     learned: Vec<Condition>,
@@ -139,8 +141,9 @@ impl Runner<'_> {
         self.path.truncate(start);
         let flow = std::mem::replace(&mut self.flow, Flow::Goes);
         let slots = std::mem::replace(&mut self.slots, before);
-        let succeeds = flow != Flow::Rejected || self.leaves > leaves;
-        Side { fork, condition, value, flow, succeeds, slots, learned }
+        let has_way_out = self.leaves > leaves;
+        let succeeds = flow != Flow::Rejected || has_way_out;
+        Side { fork, condition, value, flow, succeeds, has_way_out, slots, learned }
     }
 
     pub(super) fn new_fork(&mut self) -> u32 {
@@ -168,7 +171,7 @@ impl Runner<'_> {
         self.assume(&going.condition, going.fork, ended.succeeds.then_some(site));
         self.path.extend(going.learned);
         self.slots = going.slots;
-        if ended.succeeds {
+        if ended.succeeds && !going.has_way_out {
             self.early_forks.push((ended.fork, self.leaves));
         }
         going.value
