@@ -254,8 +254,10 @@ pub fn type_words(name: &str) -> Vec<String> {
 /// The words of a service's name that say what it serves: `OrderServiceImpl` is "order".
 pub fn served_words(name: &str) -> Vec<String> {
     let mut words = type_words(name.trim_end_matches("ViewSet"));
+    // A `ResourceController` serves resources; an `OrderResource` serves orders.
+    let serves_resources = words.last().is_some_and(|last| last == "controller");
     words.retain(|word| {
-        !is_service_word(word)
+        (!is_service_word(word) || serves_resources && word == "resource")
             && !matches!(
                 word.as_str(),
                 "i" | "abstract"

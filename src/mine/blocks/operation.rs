@@ -99,7 +99,7 @@ pub fn of_function<'e>(
     let mut draft = draft(
         world,
         scenarios,
-        operation_title(program, Some(named), None, None),
+        operation_title(program, outermost(program, named), None, None),
         Some(named),
         &[],
     );
@@ -251,6 +251,13 @@ fn work_of_job(program: &Program, entry: &Entry, handler: DeclRef) -> Option<Dec
         .callees(handler)
         .filter(|_| matches!(entry.trigger, Trigger::Other { kind: EntryKind::Job, .. }));
     callees.next().filter(|_| callees.next().is_none())
+}
+
+/// A decorator's `wrapper` goes by the decorator's name.
+fn outermost(program: &Program, function: DeclRef) -> Option<DeclRef> {
+    let is_inner = |name: &str| ["wrap", "inner", "decorat"].iter().any(|word| name.contains(word));
+    let mut functions = program.outwards(function).filter(|decl| program[*decl].kind.is_callable());
+    functions.find(|decl| !is_inner(&program[*decl].name)).or(Some(function))
 }
 
 /// The name that stands for a file: its stem, or its folder's where the stem says nothing.

@@ -352,6 +352,9 @@ impl Speaker<'_> {
                 format!("the caller is {}", if holds { "signed in" } else { "not signed in" })
             }
             _ if self.is_lookup(value) => self.found(value, holds),
+            _ if value.op == Op::Choice && value.cases().all(|case| self.is_lookup(case)) => {
+                format!("{} found", be(&noun, holds))
+            }
             _ if value.op == Op::Index && value.parts[1].as_number().is_none() => {
                 self.member(&value.parts[1], &value.parts[0], holds)
             }

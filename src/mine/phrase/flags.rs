@@ -59,6 +59,15 @@ impl Speaker<'_> {
         if let Some(said) = self.statement(value, holds) {
             return said;
         }
+        if let Some(name) = value
+            .label
+            .name
+            .as_deref()
+            .map(words::humanize)
+            .filter(|name| name.starts_with("is ") && self.is_obscure(value))
+        {
+            return format!("the \"{name}\" flag is {}", if holds { "on" } else { "off" });
+        }
         if matches!(value.op, Op::Call(_))
             && !self.is_lookup(value)
             && (value.label.sort == Sort::Bool && !self.noun(value).starts_with("the setting")

@@ -76,6 +76,12 @@ impl Speaker<'_> {
                 {
                     Some(self.class_noun(class))
                 }
+                Op::Field(ref manager)
+                    if manager == "objects"
+                        && let Op::Global(model, _) = &part.parts[0].op =>
+                {
+                    Some(words::humanize(model))
+                }
                 Op::Global(ref path, None) => {
                     path.strip_suffix(".objects")?.rsplit('.').next().map(words::humanize)
                 }

@@ -187,6 +187,9 @@ impl Speaker<'_> {
         };
         let plain = || self.thing(thing);
         match effect.kind {
+            EffectKind::Create if thing.is_selection() => {
+                done(plain().trim_start_matches("the matching "), &effect.verb)
+            }
             EffectKind::Create if plain().contains('\'') => done(&plain(), &effect.verb),
             EffectKind::Create if effect.verb != "save" => done(
                 &words::indefinite(without_article(&plain()).trim_start_matches("new ")),

@@ -89,7 +89,7 @@ impl Speaker<'_> {
         let owner = owner.filter(|owner| {
             !self.world.is_service_value(owner)
                 || self.noun(owner) == "the caller"
-                || matches!(owner.op, Op::Global(..)) && super::request::is_raw_request(owner)
+                || matches!(&owner.op, Op::Global(path, _) if path == "flask.request")
         });
         let is_call = matches!(value.op, Op::Call(_));
         let words = words::split(name);

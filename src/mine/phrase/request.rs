@@ -232,6 +232,17 @@ impl Speaker<'_> {
             ("get", None) if callee.decl.is_none() && is_on("the cache") => {
                 "the cached value".to_owned()
             }
+            ("get_boolean" | "get_string" | "get_integer" | "get_long", _)
+                if callee.decl.is_some()
+                    && receiver
+                        .label
+                        .entity
+                        .is_some_and(|class| is_settings_name(&self.program[class].name))
+                    && let Some(Op::Global(key, _) | Op::Text(key) | Op::Symbol(key, _)) =
+                        call.parts.get(1).map(|key| &key.op) =>
+            {
+                setting(key)
+            }
             ("vars", None) if takes_nothing => REQUEST.to_owned(),
             ("flags", None) if takes_nothing => "the options".to_owned(),
             ("query", None) if takes_nothing && self.noun(receiver).ends_with("URL") => {

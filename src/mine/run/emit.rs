@@ -328,7 +328,7 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
             is_lookup_name(&callee.name)
                 && subject.label.sort == Sort::Object
                 && result_name(&callee.name).is_none_or(|found| !crate::words::is_plural(&found)),
-            super::is_parser(&callee.name),
+            super::is_parser(&callee.name) && callee.decl.is_none(),
         ),
         _ => (false, false),
     };

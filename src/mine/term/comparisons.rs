@@ -70,6 +70,13 @@ impl Term {
             Op::Null => Term::bool(false),
             Op::Caught(attempt) => Term::leaf(Op::Failed(attempt)),
             Op::Mapped => self.parts[0].is_set(),
+            // Only `checked_sub` gives a difference that may be absent.
+            Op::Arithmetic(crate::ir::BinaryOp::Subtract)
+                if self.parts[1].as_number().is_some()
+                    && self.label.sort == Sort::OptionalScalar =>
+            {
+                Term::less(&self.parts[0], &self.parts[1], false).not()
+            }
             Op::Found => Term::exists(&self.parts[0], &self.parts[1]),
             Op::Attempt(attempt) if self.parts[0].op == Op::Null => Term::leaf(Op::Failed(attempt)),
             Op::Attempt(_) => self.parts[0].is_set(),
