@@ -28,7 +28,7 @@ fn placeholder_length(text: &str) -> Option<usize> {
             let named = text.strip_prefix("%(").map(|rest| rest.trim_start_matches(is_inner));
             let rest = named.map_or(Some(&text[1..]), |rest| rest.strip_prefix(')'))?;
             let verb = rest.trim_start_matches(|c: char| c.is_ascii_digit() || "+-#.".contains(c));
-            verb.strip_prefix(['s', 'd', 'v', 'w', 'q', 'f', 'r', 'i', 't', 'T', 'x', 'g'])?
+            verb.strip_prefix(['s', 'd', 'v', 'w', 'q', 'f', 'r', 'i', 't', 'T', 'x', 'X', 'g'])?
         }
     };
     Some(text.len() - rest.len())

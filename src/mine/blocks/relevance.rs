@@ -77,6 +77,14 @@ impl Scenarios<'_> {
                         && self.world.is_plumbing(&test.parts[0])
                         && self.status_of(rule).is_none()
                 };
+                // The framework always hands a handler its objects.
+                let asserts_object = rule.depth > 0
+                    && self.is_entry
+                    && self.route().is_some()
+                    && error_name(error).is_some_and(|name| name == "IllegalArgumentException")
+                    && when.op == Op::Not
+                    && when.parts[0].op == Op::IsSet
+                    && matches!(&when.parts[0].parts[0], object if matches!(object.op, Op::Param { .. }) && object.label.entity.is_some());
                 let is_passed_on = matches!(
                     error.cause().op,
                     Op::Param { .. }
@@ -92,6 +100,7 @@ impl Scenarios<'_> {
                 let is_stub =
                     is_relayed || rule.is_unconditional() && (rule.depth > 0 || !self.is_entry);
                 !is_passed_on
+                    && !asserts_object
                     && !is_stub
                     && !when
                         .conjuncts()

@@ -111,6 +111,9 @@ impl Speaker<'_> {
                 (Op::Field(_), Some(Op::Global(module, _))) if name == "Entity" => module,
                 _ => name,
             };
+            if module != name {
+                return Some(words::humanize(module));
+            }
             let served = served_words(module.rsplit('.').find(|part| *part != "Entity")?);
             (!served.is_empty()
                 && !served.iter().all(|word| is_store_word(word) || word == "query"))

@@ -23,8 +23,7 @@ const EVENT_SOURCES: &[&str] = &[
     "outbox",
 ];
 
-const MAILERS: &[&str] =
-    &["email", "emails", "mail", "mailer", "sms", "smtp", "transporter", "message", "msg"];
+const MAILERS: &[&str] = &["email", "emails", "mail", "mailer", "sms", "smtp", "transporter"];
 
 impl Runner<'_> {
     /// Events, jobs and messages.
@@ -46,6 +45,10 @@ impl Runner<'_> {
             });
             telling.or(values.last()).map(|value| (*value).clone())
         };
+        // Django's `message.send()`.
+        let sends_itself = self.language == Language::Python
+            && spoken.is_on(&["message", "msg"])
+            && call.arg(0).is_none();
         let (kind, thing) = match spoken.verb() {
             "enqueue" | "delay" | "apply" | "defer"
                 if call.receiver.op != Op::Null
@@ -95,7 +98,7 @@ impl Runner<'_> {
             {
                 (EffectKind::Message, spoken.object()?)
             }
-            "send" if spoken.is_on(MAILERS) && !spoken.is_on(EVENT_SOURCES) => {
+            "send" if (spoken.is_on(MAILERS) || sends_itself) && !spoken.is_on(EVENT_SOURCES) => {
                 (EffectKind::Message, Term::global(spoken.message_noun()))
             }
             "send"

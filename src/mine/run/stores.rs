@@ -91,7 +91,7 @@ impl Runner<'_> {
     pub(super) fn is_bulk(&self, effect: &Effect, call: &Call) -> bool {
         if !matches!(effect.kind, EffectKind::Delete | EffectKind::Update) {
             return effect.kind == EffectKind::Create
-                && (words::last_word(&call.name) == "many" || call.name == "bulk_create");
+                && (crate::words::last_word(&call.name) == "many" || call.name == "bulk_create");
         }
         let is_key = |part: &Term| matches!(&part.op, Op::Named(name) if matches!(name.as_str(), "id" | "pk" | "uuid"));
         let is_filter = |part: &Term| matches!(&part.op, Op::Call(callee) if matches!(callee.name.as_str(), "filter" | "filter_by" | "exclude"));
