@@ -195,7 +195,9 @@ fn looks_secret(token: &str) -> bool {
     let switches = token
         .as_bytes()
         .windows(2)
-        .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit())
+        .filter(|pair| {
+            pair[0].is_ascii_digit() != pair[1].is_ascii_digit() && !pair.contains(&b'.')
+        })
         .count();
     let has_capital_or_digit = token.bytes().any(|b| b.is_ascii_digit() || b.is_ascii_uppercase());
     SECRET_PREFIXES.iter().any(|prefix| token.starts_with(prefix)) && has_capital_or_digit
@@ -217,5 +219,6 @@ mod tests {
         assert_eq!(printable("postgres://app:hunter2@db/x"), "postgres://app:[hidden]@db/x");
         assert_eq!(printable("key 9f8a7b6c5d4e3f2a1b0c9d8e"), "key [hidden]");
         assert_eq!(printable("OAuth2AuthorizationCodeV2"), "OAuth2AuthorizationCodeV2");
+        assert_eq!(printable("charts-4.10.2.slim.js"), "charts-4.10.2.slim.js");
     }
 }

@@ -20,7 +20,11 @@ impl Speaker<'_> {
         if word.is_empty() {
             return self.noun(owner);
         }
-        let word = if word.ends_with(" at") || word.ends_with(" until") {
+        let word = if word.ends_with("ed by") {
+            format!("\"{word}\" user")
+        } else if matches!(word.as_str(), "from" | "to") {
+            format!("\"{word}\" value")
+        } else if word.ends_with(" at") || word.ends_with(" until") {
             format!("\"{word}\" time")
         } else {
             word

@@ -143,6 +143,14 @@ impl Speaker<'_> {
         let noun = self.noun(collection);
         match collection.label.sort {
             Sort::Text => format!("characters in {noun}"),
+            Sort::Unknown
+                if matches!(
+                    words::last_word(&noun).as_str(),
+                    "email" | "name" | "password" | "title" | "username"
+                ) =>
+            {
+                format!("characters in {noun}")
+            }
             _ if self.is_lookup(collection) => self.matching(collection),
             _ if words::is_plural(&noun) && !noun.contains('\'') => {
                 without_article(&noun).to_owned()

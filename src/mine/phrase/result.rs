@@ -219,6 +219,12 @@ impl Speaker<'_> {
             BinaryOp::Add => format!("{left} plus {right}"),
             BinaryOp::Subtract => format!("{left} minus {right}"),
             BinaryOp::Multiply => format!("{left} times {right}"),
+            // Python joins paths with `/`.
+            BinaryOp::Divide
+                if matches!(words::last_word(&left).as_str(), "directory" | "folder" | "path") =>
+            {
+                format!("{right} in {left}")
+            }
             BinaryOp::Divide => format!("{left} divided by {right}"),
             BinaryOp::FloorDivide => format!("{left} divided by {right}, rounded down"),
             BinaryOp::Remainder => format!("the remainder of {left} divided by {right}"),
