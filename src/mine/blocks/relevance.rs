@@ -196,10 +196,11 @@ impl Scenarios<'_> {
                     && matches!(subject.op, Op::Param { .. } | Op::Varying(_) | Op::Cause)
             })
         };
-        if rule
-            .active()
-            .any(|term| is_about_error(term) || term.contains(|part| part.op == Op::Cause))
-        {
+        if rule.active().any(|term| {
+            term.contains(|part| {
+                part.op == Op::Cause || part.is_condition() && is_about_error(part)
+            })
+        }) {
             return false;
         }
         if !rule.follows_failure() {

@@ -136,7 +136,11 @@ impl Speaker<'_> {
             _ if is_parse => "well-formed",
             _ => return None,
         };
-        Some((self.noun(self.input_of(call)?), format))
+        // `parser.Parse(text)` reads its argument; `text.parse()` its receiver.
+        let argument = call.parts.get(1).filter(|text| {
+            is_parse && matches!(call.parts[0].op, Op::Call(_)) && !text.is_constant()
+        });
+        Some((self.noun(argument.or_else(|| self.input_of(call))?), format))
     }
 
     /// A call as an activity: "deleting the repository".

@@ -53,7 +53,9 @@ impl Runner<'_> {
             "enqueue" | "delay" | "apply" | "defer"
                 if call.receiver.op != Op::Null
                     && (spoken.verb() != "apply" || call.name == "apply_async")
-                    && (spoken.verb() == "enqueue" || self.language == Language::Python) =>
+                    && (spoken.verb() == "enqueue" || self.language == Language::Python)
+// A query set's `defer("column")` only loads it later.
+&& (spoken.verb() != "defer" || call.arg(0).is_none()) =>
             {
                 let is_queue = (spoken.is_on(&["queue", "jobs", "client", "scheduler"])
                     || call.receiver.op == Op::This

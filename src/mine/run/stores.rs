@@ -112,7 +112,7 @@ impl Runner<'_> {
             })
             || self.language == Language::Python
                 && (is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
-                    || call.args.is_empty() && self.text_after(call).starts_with(".where("))
+                    || self.text_after(call).starts_with(".where("))
     }
 
     fn takes_connection(&self, call: &Call) -> bool {
