@@ -3,17 +3,14 @@
 
 use crate::entry::{Entry, Trigger};
 use crate::link::{DeclRef, Program, Type};
+use crate::mine::phrase::is_raw_request;
 use crate::mine::rule::Rule;
 use crate::mine::term::{Op, Rewriter, Sort, Term};
 
 /// The rules that can apply to an operation with these entry points, which differ only in their paths.
 pub fn for_entries(program: &Program, entries: &[&Entry], rules: &[Rule]) -> Vec<Rule> {
     let entry = entries[0];
-    let is_absent = |variable: &str| {
-        entries.iter().all(|entry| {
-        matches!(&entry.trigger, Trigger::Route { path, prefix_unknown: false, .. } if !path.contains(&format!("{{{variable}}}")))
-    })
-    };
+    let is_absent = |variable: &str| entries.iter().all(|entry| lacks_variable(entry, variable));
     let Trigger::Route { method, .. } = &entry.trigger else {
         return rules.to_vec();
     };
@@ -50,25 +47,18 @@ pub fn for_entries(program: &Program, entries: &[&Entry], rules: &[Rule]) -> Vec
     rules.iter().filter_map(|rule| rule.map(&mut |term| rewriter.rewrite(term))).collect()
 }
 
+fn lacks_variable(entry: &Entry, variable: &str) -> bool {
+    let Trigger::Route { path, prefix_unknown: false, .. } = &entry.trigger else { return false };
+    !path.contains(&format!("{{{variable}}}"))
+}
+
 fn is_method(term: &Term) -> bool {
     let name = match &term.op {
         Op::Field(name) => name,
         Op::Call(callee) => &callee.name,
         _ => return false,
     };
-    (name.eq_ignore_ascii_case("method") || name == "getMethod") && is_request(&term.parts[0])
-}
-
-fn is_request(owner: &Term) -> bool {
-    match &owner.op {
-        Op::Param { .. } => {
-            owner.label.entity.is_none()
-                && matches!(owner.label.name.as_deref(), Some("r" | "req" | "request"))
-        }
-        Op::Field(name) => name == "Request",
-        Op::Call(callee) => callee.name == "Request",
-        _ => false,
-    }
+    (name.eq_ignore_ascii_case("method") || name == "getMethod") && is_raw_request(&term.parts[0])
 }
 
 /// The name of an optional `@PathVariable`.

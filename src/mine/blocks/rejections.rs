@@ -64,7 +64,7 @@ impl Scenarios<'_> {
             _ if when.as_bool().is_some() => "the request is made".to_owned(),
             _ => self.speaker.clause(&when),
         };
-        let is_request = self.route().is_some() && self.is_entry || status.is_some();
+        let is_request = self.own_route().is_some() || status.is_some();
         let mut then = match status {
             Some(status) if status < 300 => {
                 format!("the request is turned down in a {status} response")

@@ -79,12 +79,9 @@ impl Scenarios<'_> {
                 };
                 // The framework always hands a handler its objects.
                 let asserts_object = rule.depth > 0
-                    && self.is_entry
-                    && self.route().is_some()
+                    && self.own_route().is_some()
                     && error_name(error).is_some_and(|name| name == "IllegalArgumentException")
-                    && when.op == Op::Not
-                    && when.parts[0].op == Op::IsSet
-                    && matches!(&when.parts[0].parts[0], object if matches!(object.op, Op::Param { .. }) && object.label.entity.is_some());
+                    && says_object_is_missing(&when);
                 let is_passed_on = matches!(
                     error.cause().op,
                     Op::Param { .. }
@@ -247,7 +244,7 @@ impl Scenarios<'_> {
             }
             other => matches!(other, Outcome::Refer(_)) && !is_new,
         };
-        let is_served = self.is_entry && self.route().is_some();
+        let is_served = self.own_route().is_some();
         // These languages have no ORM that stores a changed object by itself.
         let stores_by_hand = matches!(
             self.world.program[rule.owner.file].source.language,
@@ -276,6 +273,13 @@ impl Scenarios<'_> {
             }
         }
     }
+}
+
+fn says_object_is_missing(when: &Term) -> bool {
+    let (test, holds) = when.literal();
+    let is_object =
+        |value: &Term| matches!(value.op, Op::Param { .. }) && value.label.entity.is_some();
+    !holds && test.op == Op::IsSet && is_object(&test.parts[0])
 }
 
 /// Marshmallow reports errors when it writes data, too.

@@ -15,7 +15,7 @@ const MOST_RESULTS: usize = 8;
 
 /// Each result with the condition under which it is given.
 pub fn of(scenarios: &Scenarios, rules: &[Rule], exits: &[Rule]) -> Vec<(Term, Consequence)> {
-    match scenarios.route().filter(|_| scenarios.is_entry) {
+    match scenarios.own_route() {
         Some(route) => responses(scenarios, route, rules, exits),
         None if is_computation(exits) => exits
             .iter()

@@ -66,6 +66,11 @@ impl<'w> Scenarios<'w> {
         self.entry.filter(|entry| matches!(entry.trigger, Trigger::Route { .. }))
     }
 
+    /// The route whose own Requirement this is, rather than one that only reaches the function.
+    pub fn own_route(&self) -> Option<&'w Entry> {
+        self.route().filter(|_| self.is_entry)
+    }
+
     pub fn evidence(&self, site: Site, kind: EvidenceKind) -> Evidence {
         Evidence { kind, file: self.world.program[site.file].source.path.clone(), line: site.line }
     }
@@ -170,7 +175,7 @@ impl<'w> Scenarios<'w> {
                 return;
             }
             let evidence = vec![self.evidence(self.declared_at, EvidenceKind::Result)];
-            let text = match self.route().filter(|_| self.is_entry) {
+            let text = match self.own_route() {
                 Some(route) if route.handler.is_none() => {
                     "it goes to a handler that could not be followed"
                 }
@@ -202,8 +207,7 @@ impl<'w> Scenarios<'w> {
             }
         }
         let state = machines::required_state(&self.rules).filter(|_| is_success);
-        let subject =
-            if self.route().is_some() && self.is_entry { "the request" } else { "the call" };
+        let subject = if self.own_route().is_some() { "the request" } else { "the call" };
         let clause = match (&state, is_success, may_reject) {
             (Some(state), ..) => {
                 format!("{} and no other check rejects {subject}", self.speaker.clause(state))

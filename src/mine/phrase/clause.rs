@@ -1,8 +1,7 @@
 //! Conditions as clauses.
 
 use super::join::{either, joined};
-use super::noun::REQUEST;
-
+use super::noun::{CALLER, REQUEST};
 use super::simplify::{as_two_cases, with_texts_known};
 use super::{Speaker, be, without_article};
 use crate::ir::BinaryOp;
@@ -345,10 +344,10 @@ impl Speaker<'_> {
         };
         match () {
             // What an authenticator gives may be a token's rights, with nobody signed in.
-            _ if noun == "the caller" && value.label.name.as_deref() == Some("auth") => {
+            _ if noun == CALLER && value.label.name.as_deref() == Some("auth") => {
                 format!("{} authenticated", be(REQUEST, holds))
             }
-            _ if noun == "the caller" => {
+            _ if noun == CALLER => {
                 format!("the caller is {}", if holds { "signed in" } else { "not signed in" })
             }
             _ if self.is_lookup(value) => self.found(value, holds),

@@ -65,11 +65,9 @@ impl Speaker<'_> {
             _ => self.noun(owner),
         };
         // The way down through machinery or an input's wrappers tells the reader nothing.
-        let is_of_domain = owner
-            .contains(|link| link.label.entity.is_some_and(|class| self.world.is_entity(class)));
         let owner_noun = match &owner.op {
             Op::Field(inner)
-                if !is_of_domain
+                if !self.is_about_entity(owner)
                     && owner.root().label.entity.is_some()
                     && (owner_noun.contains("'s ") || owner_noun.contains("s' "))
                     && !owner_noun.starts_with(CALLER) =>

@@ -1,5 +1,6 @@
 //! Clauses for a value that is tested for truth.
 
+use super::noun::{CALLER, REQUEST};
 use super::quality::is_adjective;
 use super::{Speaker, be};
 use crate::mine::term::{Op, Sort, Term};
@@ -42,10 +43,9 @@ impl Speaker<'_> {
             }
             _ => {}
         }
-        if let option = self.noun(value)
-            && option.starts_with("the option `")
-        {
-            return format!("{} given", be(&option, holds));
+        let noun = self.noun(value);
+        if noun.starts_with("the option `") {
+            return format!("{} given", be(&noun, holds));
         }
         if matches!(value.op, Op::Call(_))
             && value.contains(|part| {
@@ -70,16 +70,15 @@ impl Speaker<'_> {
         }
         if matches!(value.op, Op::Call(_))
             && !self.is_lookup(value)
-            && (value.label.sort == Sort::Bool && !self.noun(value).starts_with("the setting")
+            && (value.label.sort == Sort::Bool && !noun.starts_with("the setting")
                 || is_action(value))
         {
             return self.check(value, holds);
         }
-        let noun = self.noun(value);
         let subject = noun.replacen("the given ", "the ", 1);
         let is_read = matches!(&value.op, Op::Call(callee) if callee.name == "get");
         match (if is_read { Sort::Unknown } else { value.label.sort }, holds) {
-            _ if self.is_lookup(value) || noun == "the caller" => self.present(value, holds),
+            _ if self.is_lookup(value) || noun == CALLER => self.present(value, holds),
             (Sort::Bool | Sort::Unknown, _) if noun.starts_with('`') => {
                 format!("{noun} is {holds}")
             }
@@ -91,7 +90,7 @@ impl Speaker<'_> {
                     && noun.matches("'s ").count() == 1
                     && is_adjective(&words::first_word(&noun["the request's ".len()..])) =>
             {
-                format!("{} {}", be("the request", holds), &noun["the request's ".len()..])
+                format!("{} {}", be(REQUEST, holds), &noun["the request's ".len()..])
             }
             (Sort::Bool, _)
                 if matches!(value.op, Op::Field(_) | Op::Param { .. })

@@ -22,6 +22,7 @@ mod title;
 mod variable;
 
 pub use outcome::{error_name, message_of, value_name};
+pub use request::is_raw_request;
 pub use title::{operation_title, scenario_title, summary_sentence};
 
 use super::term::Term;

@@ -1,5 +1,6 @@
 //! Outcomes as the clauses after THEN.
 
+use super::noun::CALLER;
 use super::{Speaker, be, without_article};
 use crate::ir::Name;
 use crate::mine::rule::{Effect, EffectKind, SetRole};
@@ -262,11 +263,11 @@ impl Speaker<'_> {
             (
                 Op::Call(_) | Op::Choice | Op::Varying(_) | Op::Param { .. } | Op::Mapped,
                 Some(class),
-            ) if thing.label.sort != Sort::Collection && self.noun(thing) != "the caller" => {
+            ) if thing.label.sort != Sort::Collection && self.noun(thing) != CALLER => {
                 format!("the {class}")
             }
             _ => Some(self.noun(thing))
-                .filter(|noun| noun != "the caller")
+                .filter(|noun| noun != CALLER)
                 .unwrap_or_else(|| "the signed-in user".to_owned()),
         }
     }

@@ -1,6 +1,7 @@
 //! Finds what a flag or a predicate is about.
 
 use super::checks::is_check_verb;
+use super::noun::{CALLER, REQUEST};
 use super::quality::{as_quality, is_adjective};
 use super::{Speaker, be};
 use crate::mine::term::{Op, Sort, Term};
@@ -88,7 +89,7 @@ impl Speaker<'_> {
         let mut args: Vec<&Term> = args.iter().filter(|arg| !self.world.is_plumbing(arg)).collect();
         let owner = owner.filter(|owner| {
             !self.world.is_service_value(owner)
-                || self.noun(owner) == "the caller"
+                || self.noun(owner) == CALLER
                 || matches!(&owner.op, Op::Global(path, _) if path == "flask.request")
         });
         let is_call = matches!(value.op, Op::Call(_));
@@ -114,7 +115,7 @@ impl Speaker<'_> {
         {
             return Some(match quality {
                 "logged" | "logged in" | "authenticated" if thing == "user" => {
-                    format!("{} signed in", be("the caller", holds))
+                    format!("{} signed in", be(CALLER, holds))
                 }
                 _ => format!("{} {}", be(&format!("the {thing}"), holds), as_quality(quality)),
             });
@@ -134,7 +135,7 @@ impl Speaker<'_> {
             let acts = || {
                 args.first()
                     .map(|first| self.noun(first))
-                    .is_some_and(|first| first == "the caller" || first.ends_with("user"))
+                    .is_some_and(|first| first == CALLER || first.ends_with("user"))
             };
             (verb == "can" && acts()
                 || verb == "is" && (args.len() == 1 || acts())
@@ -147,9 +148,9 @@ impl Speaker<'_> {
             .then(|| args.remove(0))
         });
         let subject = match subject.map(|subject| self.noun(subject)) {
-            None if verb == "can" => "the caller".to_owned(),
+            None if verb == "can" => CALLER.to_owned(),
             Some(subject)
-                if subject != "the request"
+                if subject != REQUEST
                     || matches!(verb, "is" | "has")
                         && (is_call || owner.is_some_and(super::request::is_raw_request)) =>
             {

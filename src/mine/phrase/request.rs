@@ -34,7 +34,7 @@ pub(super) fn setting(name: &str) -> String {
 }
 
 /// Whether a term is the framework's own request object, rather than a body called `request`.
-pub(super) fn is_raw_request(term: &Term) -> bool {
+pub fn is_raw_request(term: &Term) -> bool {
     let is_named = |names: &[&str]| {
         term.label.entity.is_none()
             && term.label.name.as_deref().is_some_and(|name| names.contains(&name))

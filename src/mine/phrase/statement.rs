@@ -1,5 +1,6 @@
 //! A predicate's name as what is said of its subject.
 
+use super::noun::REQUEST;
 use super::quality::{ROLES, as_quality, ends_in_preposition, is_adjective};
 use super::{Speaker, be};
 use crate::mine::term::{Op, Sort, Term};
@@ -35,7 +36,7 @@ impl Speaker<'_> {
             }
         };
         Some(match (verb, rest.as_str()) {
-            ("has", "") if subject == "the request" => {
+            ("has", "") if subject == REQUEST => {
                 format!("{objects} is {}given", if holds { "" } else { "not " })
             }
             ("starts", "with" | "with ignore case") | ("startswith", "") | ("has", "prefix") => {

@@ -105,14 +105,14 @@ impl Runner<'_> {
                 rule.conditions.push(Condition::new(fails()));
             }
             // A failure somewhere in the callee is, to the caller, a failure of that call.
-            for condition in rule.conditions.iter_mut().filter(|it| {
-                it.term.op == Op::Fails && matches!(it.term.parts[0].op, Op::Quoted(_))
-            }) {
-                condition.term = if is_verb(&crate::words::first_word(&call.name)) {
-                    fails()
-                } else {
-                    condition.term.clone()
-                };
+            let is_vague =
+                |term: &Term| term.op == Op::Fails && matches!(term.parts[0].op, Op::Quoted(_));
+            for condition in rule
+                .conditions
+                .iter_mut()
+                .filter(|it| is_vague(&it.term) && is_verb(&crate::words::first_word(&call.name)))
+            {
+                condition.term = fails();
             }
             let always_rejects =
                 rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none();

@@ -1,6 +1,7 @@
 //! Titles for functions that a framework or a language names, and that say nothing without their class.
 
 use super::{COMPLETE, HOLLOW_VERBS};
+use crate::link::paths::file_name;
 use crate::link::{DeclRef, Program};
 use crate::mine::vocabulary::{is_verb, served_words, type_words};
 use crate::words;
@@ -39,7 +40,7 @@ pub fn title_of_method(
     class: Option<DeclRef>,
     own: &[String],
 ) -> Option<Vec<String>> {
-    let file = program[function?.file].source.path.rsplit('/').next()?.split('.').next()?;
+    let file = file_name(&program[function?.file].source.path).split('.').next()?;
     let owner = class.map_or(file, |class| &program[class].name);
     let thing = Some(served_words(owner))
         .filter(|words| !words.is_empty())
