@@ -1,7 +1,7 @@
 //! Branches and `try`: which conditions hold where.
 
 use super::{Attempt, Flow, Runner, Slot};
-use crate::ir::{Arm, Catch, NodeId, Otherwise};
+use crate::ir::{Arm, Catch, NodeId, Origin, Otherwise};
 use crate::mine::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::mine::term::{Op, Term};
 
@@ -198,13 +198,9 @@ impl Runner<'_> {
             let value_in = |side: &Side| {
                 side.slots.iter().find(|(other, _)| other == slot).map(|(_, value)| value.clone())
             };
-            let untouched = || match slot {
-                Slot::Local(local) => self.fixed.get(local).cloned(),
-                Slot::Field(field) => Some(field.clone()),
-                Slot::Status | Slot::Complaint => Some(Term::null()),
-            };
-            let value = match (value_in(&yes).or_else(untouched), value_in(&no).or_else(untouched))
-            {
+            let first = value_in(&yes).or_else(|| self.untouched(slot));
+            let second = value_in(&no).or_else(|| self.untouched(slot));
+            let value = match (first, second) {
                 (Some(first), Some(second)) => self.either(slot, &yes.condition, first, second),
                 (first, second) => first.or(second).unwrap_or_else(Term::null),
             };
@@ -212,6 +208,19 @@ impl Runner<'_> {
         }
         self.slots = merged;
         Term::choice([(yes.condition, yes.value)], no.value)
+    }
+
+    /// What a slot holds on the side of a fork that does not write it.
+    fn untouched(&mut self, slot: &Slot) -> Option<Term> {
+        match slot {
+            Slot::Local(local) => match self.facts[*local].origin {
+                // These have a value without a statement that binds it.
+                Origin::Alias(_) | Origin::Param(_) => Some(self.local(*local)),
+                _ => self.fixed.get(local).cloned(),
+            },
+            Slot::Field(field) => Some(field.clone()),
+            Slot::Status | Slot::Complaint => Some(Term::null()),
+        }
     }
 
     fn either(&self, slot: &Slot, condition: &Term, first: Term, second: Term) -> Term {
