@@ -116,7 +116,7 @@ fn spell(word: &str) -> Cow<'_, str> {
         "pk" => "id",
         "krate" => "crate",
         "klass" | "clazz" => "class",
-        "typ" | "atype" => "type",
+        "typ" => "type",
         "qty" => "quantity",
         "cnt" => "count",
         "msg" => "message",

@@ -230,7 +230,7 @@ impl Speaker<'_> {
             Op::Call(callee) => {
                 matches!(
                     words::first_word(&callee.name).as_str(),
-                    "update" | "delete" | "insert" | "execute" | "release" | "reduce" | "lock"
+                    "update" | "delete" | "insert" | "execute"
                 ) && (self.reads_store(call)
                     || call.root().label.entity.is_some_and(|class| self.world.is_store(class))
                     || callee.name == "execute")

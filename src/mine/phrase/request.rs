@@ -113,7 +113,6 @@ impl Speaker<'_> {
             (REQUEST, "header" | "headers") => HEADERS.to_owned(),
             (REQUEST, "session") if is_raw => "the session".to_owned(),
             (REQUEST, _) if is_raw => format!("the request's {word}"),
-            ("the headers", _) if owner.label.entity.is_some() => format!("the caller's {word}"),
             (path, _)
                 if path.ends_with(" path") && owner.label.entity.is_some() && self.is_request =>
             {
