@@ -226,7 +226,8 @@ impl Runner<'_> {
     pub(super) fn labelled_as(&self, local: LocalId, value: Term) -> Term {
         let mut label = self.world.label(self.program.type_of_local(self.file, local));
         let name = &self.facts[local].name;
-        label.name = (!name.is_empty()).then(|| self.telling_name(local));
+        // Python may bind `self` anew, and the type says more than that name.
+        label.name = (!name.is_empty() && name != "self").then(|| self.telling_name(local));
         if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() {
             return value.relabel(|own| own.name = label.name.clone()).inheriting(&label);
         }
