@@ -6,9 +6,11 @@
 //! `docs/architecture.md` has the map.
 
 mod analysis;
+mod anchors;
 mod cache;
 mod cli;
 mod config;
+mod declared;
 mod drift;
 mod entry;
 mod excerpt;
@@ -26,6 +28,8 @@ mod link;
 mod load;
 mod mine;
 mod model;
+mod operation;
+mod phrase;
 mod plan;
 mod report;
 mod routes;
@@ -33,8 +37,10 @@ mod scope;
 mod spec;
 mod states;
 mod stopwatch;
+mod summary;
 mod survey;
 mod tally;
+mod term;
 mod words;
 
 pub use cli::run;

@@ -1,0 +1,13 @@
+//! Rules that a library enforces because the code declares them: on stored entities and on input.
+
+mod expr;
+mod fields;
+mod input;
+mod keywords;
+pub mod rule;
+mod stored;
+#[cfg(test)]
+mod tests;
+
+pub use input::{Check, checks_of_param, checks_of_schema, checks_of_type, validators_of_type};
+pub use stored::{invariants, stored_entities};

@@ -1,0 +1,24 @@
+//! Runs the stages that find the program's rules and say them in words.
+
+use crate::config::Config;
+use crate::entry::EntryPoints;
+use crate::link::Program;
+use crate::model::Mined;
+use crate::summary::reach::Reach;
+use crate::summary::world::World;
+use crate::{anchors, phrase};
+
+pub fn mine(
+    program: &Program,
+    entries: &EntryPoints,
+    config: &Config,
+    max_files: Option<usize>,
+) -> Mined {
+    let reach = Reach::new(program, entries, max_files);
+    let world = World::new(program, config, &|file| reach.is_read(file));
+    let (mut blocks, machines) = phrase::blocks::build(&world, entries, &reach);
+    // Millions of small terms: freeing them would only delay the end of the process.
+    std::mem::forget(world);
+    anchors::attach(program, entries, &mut blocks);
+    Mined { blocks, machines, deferred: reach.deferred(program) }
+}

@@ -1,0 +1,3 @@
+//! The whole path of one request.
+
+pub mod status;

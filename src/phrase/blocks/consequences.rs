@@ -1,0 +1,156 @@
+//! A change as a line after THEN, with the source lines behind it.
+
+use super::scenarios::{Consequence, REPEATED, Scenarios};
+use crate::ir::NodeKind;
+use crate::model::{Evidence, EvidenceKind};
+use crate::phrase::operation_title;
+use crate::summary::digest::Digest;
+use crate::summary::rule::{EffectKind, Outcome, Rule, SetRole, Site};
+use crate::summary::world::TOP_LEVEL;
+use crate::term::Op;
+
+impl Scenarios<'_> {
+    pub(super) fn consequence(&self, rule: &Rule) -> Option<Consequence> {
+        let of = |tag: &str| {
+            Digest::in_order(tag, rule.outcome.terms().into_iter().map(|term| self.digest(term)))
+        };
+        let (text, kind, digest) = match &rule.outcome {
+            Outcome::Set { target, value, role } => {
+                let kind = if *role == SetRole::Formula {
+                    EvidenceKind::Calculation
+                } else if *role == SetRole::Plain {
+                    EvidenceKind::Effect
+                } else {
+                    EvidenceKind::Transition
+                };
+                let field = if let Op::Field(name) = &target.op { name.as_str() } else { "" };
+                (
+                    self.speaker.write(target, value, *role),
+                    kind,
+                    Digest::in_order(
+                        field,
+                        (*role != SetRole::Plain || value.is_constant())
+                            .then(|| self.digest(value)),
+                    ),
+                )
+            }
+            Outcome::Effect(effect) => {
+                let class =
+                    effect.thing.label.entity.map(|class| self.world.program[class].name.as_str());
+                let thing = match (&effect.thing.op, class) {
+                    (Op::Record(class), _) if effect.kind == EffectKind::Event => {
+                        let varieties = effect.thing.parts.iter().filter_map(|part| {
+                            part.find(&mut |inner| inner.as_text().filter(|_| part.size <= 2))
+                        });
+                        Digest::in_any_order(
+                            class.name(),
+                            varieties.map(|text| Digest::of_text(text)),
+                        )
+                    }
+                    (Op::Symbol(..), _) | (_, None) => self.digest(&effect.thing),
+                    (_, Some(class)) => Digest::of_text(class),
+                };
+                let kind = if matches!(
+                    effect.kind,
+                    EffectKind::Create | EffectKind::Save | EffectKind::Update
+                ) {
+                    "write".to_owned()
+                } else {
+                    format!("{:?}", effect.kind)
+                };
+                (
+                    self.speaker.effect(effect),
+                    EvidenceKind::Effect,
+                    Digest::in_order(&kind, [thing]),
+                )
+            }
+            Outcome::Filter { subject, filter } => {
+                let fields = filter
+                    .find(&mut |part| {
+                        if let Op::Field(name) = &part.op { Some(name.clone()) } else { None }
+                    })
+                    .unwrap_or_default();
+                let wanted = filter.literal().0.parts.get(1).map(|value| self.digest(value));
+                (
+                    self.speaker.filter(subject, filter),
+                    EvidenceKind::Guard,
+                    Digest::in_order(
+                        &fields,
+                        wanted.into_iter().chain([u64::from(filter.literal().1)]),
+                    ),
+                )
+            }
+            Outcome::Refer(callee) => {
+                let title = operation_title(self.world.program, Some(*callee), None, None);
+                (format!("the rules of \"{title}\" apply"), EvidenceKind::Result, of("refer"))
+            }
+            _ => return None,
+        };
+        let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
+        let each = rule.each.as_ref().filter(|each| {
+            !matches!(each.op, Op::Null | Op::List | Op::Tuple)
+                && !matches!(&each.op, Op::Call(callee) if callee.name == "range")
+        });
+        let text = each.map_or(text.clone(), |each| {
+            format!("for each of {}, {text}", self.speaker.items(each))
+        });
+        let is_in_open_loop = rule.each.as_ref().is_some_and(|each| each.op == Op::Null);
+        let text = if is_in_open_loop { format!("{REPEATED}, {text}") } else { text };
+        Some(Consequence { text, digest, evidence: self.evidence_of(rule, kind), status: None })
+    }
+
+    /// The lines that a rule cites, and those of the formulas and early returns in it.
+    pub fn evidence_of(&self, rule: &Rule, kind: EvidenceKind) -> Vec<Evidence> {
+        let cited = rule.sites.iter().map(|&(site, own)| {
+            (
+                site,
+                own.filter(|own| {
+                    *own != EvidenceKind::Guard || kind != EvidenceKind::Authorization
+                })
+                .unwrap_or(kind),
+            )
+        });
+        let is_change = rule.outcome.is_change();
+        let skips = rule
+            .conditions
+            .iter()
+            .filter(|condition| !condition.passed && is_change)
+            .filter_map(|condition| Some((condition.skip?, EvidenceKind::Guard)));
+        let formulas =
+            self.formulas(rule).into_iter().map(|site| (site, EvidenceKind::Calculation));
+        cited.chain(skips).chain(formulas).map(|(site, kind)| self.evidence(site, kind)).collect()
+    }
+
+    fn formulas(&self, rule: &Rule) -> Vec<Site> {
+        let computed = match &rule.outcome {
+            Outcome::Set { value, .. } | Outcome::Return(value) => Some(value),
+            _ => None,
+        };
+        let mut sites = Vec::new();
+        for term in rule.active().chain(computed) {
+            term.visit(&mut |part| {
+                let Some(formula) = part.label.formula else { return };
+                let (node, owner) = (
+                    &self.world.program[formula],
+                    formula.file.decl(self.world.program[formula].owner),
+                );
+                match (&node.kind, self.world.summary_below(owner, TOP_LEVEL)) {
+                    (NodeKind::Block { .. }, Some(table)) => {
+                        sites.extend(table.exits.iter().map(Rule::site))
+                    }
+                    // A sum that is only given a name on the way to a test is part of that test.
+                    _ if owner == rule.owner && computed.is_none() => {}
+                    _ => sites.push(Site { file: formula.file, line: node.line }),
+                }
+            });
+        }
+        sites
+    }
+
+    pub(super) fn cover_formulas(&mut self, exits: &[Rule]) {
+        let results = exits.iter().filter(|_| !self.is_entry);
+        let sites: Vec<Site> =
+            self.rules.iter().chain(results).flat_map(|rule| self.formulas(rule)).collect();
+        self.covers.extend(sites);
+    }
+}

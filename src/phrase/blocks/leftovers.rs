@@ -1,0 +1,311 @@
+//! Requirements for the rules that no operation shows: those of gates, of functions that are only
+//! referred to or never reached, and of calculations.
+
+use super::scenarios::Scenarios;
+use super::{Draft, operation, results};
+use crate::entry::{Entry, EntryPoints};
+use crate::ir::{DeclKind, Language};
+use crate::link::{DeclRef, Program};
+use crate::summary::reach::Reach;
+use crate::summary::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
+use crate::summary::world::{World, named_owner};
+use crate::term::{Op, Term};
+use crate::words;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A rule of no operation with more clauses than this is an algorithm's step.
+const MOST_CLAUSES: usize = 5;
+
+pub fn add<'e>(
+    world: &World,
+    entries: &'e EntryPoints,
+    reach: &Reach,
+    drafts: &mut Vec<Draft<'e>>,
+    invariants: &[Draft],
+) {
+    let program = world.program;
+    let functions = functions(world, reach);
+    let mut covered: FxHashSet<Site> =
+        drafts.iter().chain(invariants).flat_map(|draft| draft.covers.iter().copied()).collect();
+    covered.extend(functions.iter().flat_map(|(_, summary)| summary.carried_out.iter().copied()));
+    let mut done: FxHashSet<DeclRef> = drafts.iter().filter_map(|draft| draft.function).collect();
+    done.extend(
+        entries
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.error_handlers)
+            .map(|handler| handler.function),
+    );
+    let mut referred: FxHashSet<DeclRef> =
+        drafts.iter().flat_map(|draft| referred_by(&draft.rules)).collect();
+    let mut contexts: FxHashMap<DeclRef, &Entry> = FxHashMap::default();
+    for entry in entries.entries.iter().rev() {
+        contexts.extend(
+            entry.middleware.iter().filter_map(|middleware| Some((middleware.function?, entry))),
+        );
+    }
+    let gates: FxHashSet<DeclRef> =
+        drafts.iter().flat_map(|draft| draft.gates.iter().copied()).collect();
+
+    let mut chosen = Vec::new();
+    for &(function, summary) in functions.iter().filter(|(function, _)| !done.contains(function)) {
+        let site = Site { file: function.file, line: program[function].line };
+        let mut judge =
+            Scenarios::new(world, contexts.get(&function).copied(), Some(function), site);
+        judge.is_entry = false;
+        let is_gate = gates.contains(&function);
+        let is_new = |rule: &&Rule| {
+            (is_gate || rule.depth == 0 && !covered.contains(&rule.site()))
+                && is_notable(world, function, rule)
+                && (is_gate || speaks_of_domain(&judge, function, rule))
+                && judge.is_printed(rule)
+        };
+        if referred.contains(&function)
+            || summary.rules.iter().any(|rule| is_new(&rule))
+            || is_new_calculation(world, function, summary, &covered)
+                && is_plain(&judge, &summary.exits)
+        {
+            covered.extend(summary.rules.iter().chain(&summary.exits).map(Rule::site));
+            referred.extend(referred_by(&summary.rules));
+            chosen.push((function, summary));
+        }
+    }
+    chosen.sort_by_key(|(function, _)| *function);
+    let made = chosen.par_iter().map(|(function, summary)| {
+        let is_whole = gates.contains(function) || referred.contains(function);
+        let is_told = |judge: &Scenarios, rule: &Rule| {
+            is_whole
+                || speaks_of_domain(judge, *function, rule)
+                || rule.depth == 0 && rule.outcome.is_rejection()
+        };
+        operation::of_function(world, *function, summary, contexts.get(function).copied(), is_told)
+    });
+    let mut made: Vec<Draft> = made.filter(|draft| !draft.block.scenarios.is_empty()).collect();
+    for draft in made
+        .iter_mut()
+        .filter(|draft| draft.function.is_some_and(|function| gates.contains(&function)))
+    {
+        let middleware = draft
+            .function
+            .and_then(|function| contexts.get(&function))
+            .map_or(&[][..], |entry| &entry.middleware);
+        let Some(gate) = middleware.iter().find(|gate| gate.function == draft.function) else {
+            continue;
+        };
+        draft.block.description = format!(
+            "The system SHALL turn away a request that does not pass {}.",
+            words::code(&gate.name)
+        );
+    }
+    drafts.extend(made);
+}
+
+/// A calculation may be technical only if it is about a thing of the domain.
+fn is_plain(judge: &Scenarios, exits: &[Rule]) -> bool {
+    let terms = || exits.iter().flat_map(|exit| [exit.when(), exit.outcome.terms()[0].clone()]);
+    let is_technical = |term: Term| judge.speaker.is_obscure(&term) && term.label.formula.is_none();
+    terms().all(|term| term.clause_count() <= MOST_CLAUSES + 1)
+        && (terms().any(|term| judge.speaker.is_about_entity(&term)) || !terms().any(is_technical))
+}
+
+pub fn referred_by(rules: &[Rule]) -> impl Iterator<Item = DeclRef> + '_ {
+    rules.iter().filter_map(|rule| {
+        if let Outcome::Refer(callee) = rule.outcome { Some(callee) } else { None }
+    })
+}
+
+/// Every mined function, callers before their callees, and the closures that none of them runs.
+fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)> {
+    let program = world.program;
+    let files: Vec<_> = program.file_ids().filter(|&file| reach.is_mined(file)).collect();
+    let of_file = |&file: &crate::link::FileId| {
+        let decls = program[file].facts.decl_ids().map(|decl| file.decl(decl));
+        let stands_alone = |decl: &DeclRef| match program[*decl].kind {
+            DeclKind::Closure => is_returned(world, *decl),
+            kind => {
+                kind.is_callable()
+                    && !program.is_test(*decl)
+                    && !is_set_up(&program[*decl].name)
+                    && !is_framework_glue(program, *decl)
+            }
+        };
+        decls
+            .filter(stands_alone)
+            .filter_map(|decl| Some((decl, world.summary(decl)?)))
+            .collect::<Vec<_>>()
+    };
+    let mut functions: Vec<_> = files.par_iter().flat_map_iter(of_file).collect();
+    functions.sort_by_key(|(function, _)| std::cmp::Reverse(world.level(*function)));
+    functions
+}
+
+/// Sample data, and the mapping of errors to responses that statuses already tell.
+fn is_set_up(function: &str) -> bool {
+    function == "main"
+        || function.ends_with('!')
+        || crate::operation::status::RESPONDERS.contains(&function)
+        || words::split(function).iter().any(|word| {
+            matches!(word.as_str(), "seed" | "seeded" | "fixture" | "fixtures" | "populate")
+        })
+}
+
+/// Error handlers and validation pipes: statuses and declared checks already tell what they do.
+fn is_framework_glue(program: &Program, function: DeclRef) -> bool {
+    let facts = &program[function.file].facts;
+    let handles_errors = |name: &str| {
+        name.ends_with("errorhandler") || matches!(name, "exception_handler" | "ExceptionHandler")
+    };
+    program[function]
+        .annotations
+        .iter()
+        .filter_map(|mark| facts.last_name(*mark))
+        .any(|name| handles_errors(name))
+        || program
+            .class_of(function)
+            .is_some_and(|class| program[class].name.ends_with("ValidationPipe"))
+}
+
+/// Whether a closure is what its function returns, as middleware factories do.
+fn is_returned(world: &World, closure: DeclRef) -> bool {
+    let owner = named_owner(world.program, closure);
+    let summary = Some(owner)
+        .filter(|owner| *owner != closure && !world.program.is_test(*owner))
+        .and_then(|owner| world.summary(owner));
+    summary.and_then(|summary| summary.value.as_ref()).is_some_and(|value| {
+        value.op == Op::Closure(closure)
+            || value.parts.len() == 2
+                && value.parts[1].op == Op::Closure(closure)
+                && matches!(value.parts[0].op, Op::Global(..) | Op::Null)
+    })
+}
+
+/// Whether a rule deserves a Requirement when nothing else would show it.
+fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
+    let class = world.program.class_of(function);
+    let is_store = class.is_some_and(|class| world.is_store(class));
+    match &rule.outcome {
+        Outcome::Raise { channel: Channel::Fatal, .. } => rule
+            .when()
+            .contains(|part| part.label.entity.is_some_and(|class| world.is_entity(class))),
+        Outcome::Raise { .. } if is_store => rule.when().contains(|part| {
+            matches!(part.op, Op::Field(_))
+                && part.parts[0].label.entity.is_some_and(|class| world.is_entity(class))
+        }),
+        Outcome::Raise { .. } | Outcome::Respond { .. } => rule.outcome.is_rejection(),
+        Outcome::Set { .. } if is_store => false,
+        Outcome::Set { role: SetRole::State, value, .. } => !matches!(value.op, Op::Param { .. }),
+        Outcome::Set { role, .. } => *role != SetRole::Plain,
+        Outcome::Effect(_) | Outcome::Filter { .. } => !is_store,
+        _ => false,
+    }
+}
+
+/// Whether a rule that no operation shows is about the domain, rather than the machinery under it.
+/// Python seldom says what its values are, so there the question cannot be asked.
+fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
+    let (world, when) = (judge.world, rule.when());
+    let verb = words::first_word(&world.program[function].name);
+    if matches!(rule.outcome, Outcome::Set { .. })
+        && matches!(verb.as_str(), "to" | "from" | "into" | "try" | "convert" | "map")
+    {
+        return false;
+    }
+    let is_stored =
+        |part: &Term| part.label.entity.is_some_and(|class| world.stored.contains(&class));
+    let is_tangled = when.clause_count() > MOST_CLAUSES || judge.speaker.is_obscure(&when);
+    if is_tangled
+        && !when.contains(is_stored)
+        && (!rule.outcome.is_rejection() || judge.status_of(rule).is_none())
+        && world.program[function.file].source.language != Language::Python
+    {
+        return false;
+    }
+    let is_machinery = |part: &Term| match &part.op {
+        Op::Fails => !matches!(part.parts[0].op, Op::Global(..)),
+        Op::Is | Op::Failure | Op::Item(_) | Op::Index => true,
+        Op::Call(callee) => callee.decl.is_none() && judge.speaker.is_obscure(part),
+        Op::This => true,
+        _ => false,
+    };
+    let is_domain = |term: &Term| judge.speaker.is_about_entity(term);
+    let is_named_thing = |term: &Term| {
+        matches!(term.op, Op::Global(..) | Op::Text(_) | Op::Symbol(..) | Op::Record(_))
+    };
+    match &rule.outcome {
+        _ if world.program[function.file].source.language == Language::Python => true,
+        outcome if outcome.is_rejection() => {
+            is_domain(&when) && !when.holds_failure()
+                || judge.status_of(rule).is_some()
+                || !when.contains(is_machinery)
+        }
+        Outcome::Effect(effect) => {
+            (is_domain(&effect.thing) || is_named_thing(&effect.thing) || !effect.kind.is_write())
+                && (is_domain(&when) || !when.contains(is_machinery))
+        }
+        Outcome::Set { value, .. } => !matches!(value.op, Op::Record(_)),
+        _ => true,
+    }
+}
+
+fn is_new_calculation(
+    world: &World,
+    function: DeclRef,
+    summary: &Summary,
+    covered: &FxHashSet<Site>,
+) -> bool {
+    if !results::is_computation(&summary.exits)
+        || summary.exits.iter().any(|exit| covered.contains(&exit.site()))
+    {
+        return false;
+    }
+    let terms: Vec<Term> = summary
+        .exits
+        .iter()
+        .flat_map(|exit| [exit.when(), exit.outcome.terms()[0].clone()])
+        .collect();
+    let is_domain = |part: &Term| {
+        part.label.entity.is_some_and(|class| world.is_entity(class))
+            || part.as_number().is_some() && part.label.name.is_some()
+    };
+    let is_own_formula = |part: &Term| {
+        part.label.formula.is_none_or(|formula| {
+            formula.file == function.file && world.program[formula].owner == function.decl
+        })
+    };
+    let name = world.program[function].name.to_ascii_lowercase();
+    let is_protocol = [
+        "equals",
+        "hashcode",
+        "compare",
+        "compareto",
+        "cmp",
+        "partial_cmp",
+        "eq",
+        "less",
+        "__eq__",
+        "__hash__",
+        "__lt__",
+        "fmt",
+    ]
+    .contains(&name.as_str());
+    let only_translates = matches!(
+        words::first_word(&world.program[function].name).as_str(),
+        "map" | "convert" | "to" | "from" | "into"
+    ) && !terms
+        .iter()
+        .any(|term| term.contains(|part| matches!(part.op, Op::Arithmetic(_) | Op::Less { .. })));
+    // With no types to go by, a public method that decides about each of its arguments is taken to be a rule.
+    let is_untyped_decision = world.program[function.file].source.language == Language::Python
+        && world.program.class_of(function).is_some()
+        && !name.starts_with('_')
+        && terms.iter().any(|term| term.op == Op::Exists && term.holds_param());
+    !is_protocol
+        && !only_translates
+        && (is_untyped_decision || terms.iter().any(|term| term.contains(is_domain)))
+        && terms.iter().all(|term| {
+            term.size <= 60
+                && is_own_formula(term)
+                && !term.contains(|part| matches!(part.op, Op::Quoted(_)))
+        })
+}

@@ -1,0 +1,203 @@
+//! The scenario of each rejection.
+
+use super::scenarios::{Scenarios, fingerprint};
+use crate::model::{EvidenceKind, Scenario, ScenarioKind};
+use crate::operation::status;
+use crate::phrase::{error_name, message_of, operation_title, scenario_title};
+use crate::summary::digest::Digest;
+use crate::summary::rule::{Channel, Outcome, Rule};
+use crate::summary::run;
+use crate::term::Op;
+use crate::words;
+
+impl Scenarios<'_> {
+    pub fn status_of(&self, rule: &Rule) -> Option<u16> {
+        match &rule.outcome {
+            Outcome::Respond { status, .. } => status.as_status(),
+            Outcome::Raise { channel: Channel::Fatal, .. } => None,
+            Outcome::Raise { error, .. } => status::of_error(self.world, self.route(), error),
+            _ => None,
+        }
+    }
+
+    /// A check that is too long to repeat is one rejection here. False for any other rule.
+    pub(super) fn add_referred_check(&mut self, rule: &Rule) -> bool {
+        let Outcome::Refer(check) = rule.outcome else { return false };
+        let title = operation_title(self.world.program, Some(check), None, None);
+        if !["Check", "Auth", "Validate", "Verify", "Ensure", "Assert"]
+            .iter()
+            .any(|verb| title.starts_with(verb))
+        {
+            return false;
+        }
+        let (when, fails) = (rule.when(), format!("a check of \"{title}\" fails"));
+        let scenario = Scenario {
+            kind: ScenarioKind::Rejection,
+            name: String::new(),
+            when: if rule.is_unconditional() {
+                fails.clone()
+            } else {
+                format!("{}, and {fails}", self.speaker.clause(&when))
+            },
+            then: vec!["it is rejected as that Requirement says".to_owned()],
+            status: None,
+            error: None,
+            message: None,
+            test: None,
+            phrased: self.speaker.take_phrased(),
+            rule: fingerprint(self.digest(&when), Digest::of_text("referred check")),
+            evidence: self.evidence_of(rule, EvidenceKind::Guard),
+        };
+        self.push(scenario, vec![words::capitalize(&fails)]);
+        true
+    }
+
+    pub(super) fn add_rejection(&mut self, rule: &Rule) {
+        let Some(&error) = rule.outcome.terms().last() else { return };
+        let (when, status) = (rule.when(), self.status_of(rule));
+        let (name, message) =
+            (error_name(error).filter(|name| !is_generic_error(name)), message_of(error));
+        let clause = match rule.each.as_ref().filter(|each| each.op != Op::Null) {
+            Some(each) if when.as_bool().is_some() => self.speaker.clause(&each.is_empty().not()),
+            Some(each) if when.contains(|part| *part == each.element()) => {
+                let inside = when.given([&each.is_empty().not(), &each.is_set()].into_iter());
+                self.speaker.for_some(each, &inside, true)
+            }
+            _ if when.as_bool().is_some() => "the request is made".to_owned(),
+            _ => self.speaker.clause(&when),
+        };
+        let is_request = self.own_route().is_some() || status.is_some();
+        let mut then = match status {
+            Some(status) if status < 300 => {
+                format!("the request is turned down in a {status} response")
+            }
+            Some(304) => "the response is 304".to_owned(),
+            Some(status) if status < 400 => {
+                format!("the request is turned down with a {status} redirect")
+            }
+            Some(status) if status >= 500 => format!("the request fails with {status}"),
+            Some(status) => format!("the request is rejected with {status}"),
+            None => format!("the {} is rejected", if is_request { "request" } else { "call" }),
+        };
+        match (&name, status) {
+            (Some(name), Some(_)) if is_carrier(name) => {}
+            (Some(name), Some(_)) => then += &format!(" ({})", words::code(name)),
+            (Some(name), None) => then += &format!(" with {}", words::code(name)),
+            (None, _) => {}
+        }
+        let is_invalid = when.contains(|part| matches!(part.op, Op::Stated { .. }));
+        let message = message.filter(|message| !message.contains('/') || message.contains(' '));
+        let by_message = message
+            .as_deref()
+            .and_then(|message| message.split(". ").next())
+            .map(|message| message.trim_end_matches(['.', '!']))
+            .filter(|message| {
+                words::is_plain_phrase(message) && run::status_of_reason(message).is_none()
+            });
+        // A message that cannot be the title still tells the reader what the rule is for.
+        if let Some(message) = message.as_deref().filter(|message| {
+            by_message.is_none()
+                && is_telling(message)
+                && name.as_deref().is_none_or(|name| words::split(name) != words::split(message))
+        }) {
+            then += &format!(", saying {}", words::code(message));
+        }
+        let by_error = name
+            .as_deref()
+            .map(error_title)
+            .filter(|title| title.contains(' ') && !is_vague(title));
+        let names = (is_invalid.then(|| "Input is invalid".to_owned()).into_iter())
+            .chain(by_message.map(words::capitalize))
+            .chain(scenario_title(&clause).filter(|title| title.len() <= 56))
+            .chain(by_error)
+            .chain(scenario_title(&clause))
+            .chain(
+                when.conjuncts()
+                    .iter()
+                    .rev()
+                    .filter_map(|part| scenario_title(&self.speaker.clause(part))),
+            )
+            .chain(scenario_title(&then));
+        let is_refusal_of_caller = matches!(status, Some(401 | 403))
+            || name.as_deref().is_some_and(|name| {
+                ["Forbidden", "Unauthori", "Permission", "Denied"]
+                    .iter()
+                    .any(|word| name.contains(word))
+            });
+        let kind =
+            if is_refusal_of_caller { EvidenceKind::Authorization } else { EvidenceKind::Guard };
+        let outcome =
+            Digest::in_order(error_name(error).as_deref().unwrap_or(""), status.map(u64::from));
+        let names = names.collect();
+        let scenario = Scenario {
+            kind: ScenarioKind::Rejection,
+            name: String::new(),
+            when: clause,
+            then: vec![then],
+            status,
+            error: error_name(error).map(String::from),
+            message,
+            test: None,
+            phrased: self.speaker.take_phrased(),
+            rule: fingerprint(self.digest(&when), outcome),
+            evidence: self.evidence_of(rule, kind),
+        };
+        self.push(scenario, names);
+    }
+}
+
+/// Names that say no more than the status does.
+fn is_generic_error(name: &str) -> bool {
+    let is_generic = |word: &String| {
+        matches!(
+            word.as_str(),
+            "create" | "err" | "error" | "exception" | "http" | "resp" | "response" | "status"
+        )
+    };
+    words::split(name).iter().all(is_generic)
+}
+
+/// Names of errors that only carry a status.
+fn is_carrier(name: &str) -> bool {
+    words::split(name)
+        .iter()
+        .all(|word| matches!(word.as_str(), "api" | "app" | "custom") || is_generic_error(word))
+}
+
+/// Whether a message says more than the status does.
+fn is_telling(message: &str) -> bool {
+    run::status_of_reason(message).is_none()
+        && (message.trim().contains([' ', '.', '_']) || !message.is_ascii())
+        && message.chars().filter(|c| c.is_alphabetic()).count() > 3
+}
+
+fn is_vague(title: &str) -> bool {
+    let vague = [
+        "api",
+        "app",
+        "application",
+        "web",
+        "runtime",
+        "argument",
+        "business",
+        "custom",
+        "domain",
+        "http",
+        "illegal",
+        "input",
+        "internal",
+        "operation",
+        "server",
+        "service",
+        "state",
+        "user",
+    ];
+    run::status_of_reason(title).is_some()
+        || words::split(title).iter().all(|word| vague.contains(&word.as_str()))
+}
+
+fn error_title(name: &str) -> String {
+    let mut words = words::split(name);
+    words.retain(|word| !matches!(word.as_str(), "error" | "err" | "exception"));
+    words::capitalize(&words::join(&words))
+}

@@ -1,0 +1,350 @@
+//! Rules as scenarios: one for success, and one for each condition under which more happens.
+
+use super::{machines, results};
+use crate::entry::{Entry, Trigger};
+use crate::link::DeclRef;
+use crate::model::{Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
+use crate::phrase::{Speaker, scenario_title};
+use crate::summary::digest::Digest;
+use crate::summary::rule::{Rule, Site};
+use crate::summary::world::{TOP_LEVEL, World};
+use crate::term::{Op, Term};
+use crate::words;
+
+const LONGEST_NAME: usize = 90;
+/// For what a loop does that goes through no collection, and may not run at all.
+pub(super) const REPEATED: &str = "as often as needed";
+
+pub struct Scenarios<'w> {
+    pub world: &'w World<'w>,
+    pub speaker: Speaker<'w>,
+    pub entry: Option<&'w Entry>,
+    /// False if `entry` is only one that reaches the function.
+    pub is_entry: bool,
+    pub function: Option<DeclRef>,
+    pub declared_at: Site,
+    /// The rules that are printed.
+    pub rules: Vec<Rule>,
+    pub covers: Vec<Site>,
+    /// Each with other names for it, in case its own is taken.
+    made: Vec<(Scenario, Vec<String>)>,
+}
+
+/// One line after THEN.
+pub struct Consequence {
+    pub text: String,
+    pub digest: u64,
+    pub evidence: Vec<Evidence>,
+    pub status: Option<u16>,
+}
+
+pub fn fingerprint(condition: u64, outcome: u64) -> Fingerprint {
+    Fingerprint { condition: condition as u32, outcome: outcome as u32 }
+}
+
+impl<'w> Scenarios<'w> {
+    pub fn new(
+        world: &'w World<'w>,
+        entry: Option<&'w Entry>,
+        function: Option<DeclRef>,
+        declared_at: Site,
+    ) -> Self {
+        let speaker = Speaker::new(world, entry.is_some());
+        Scenarios {
+            world,
+            speaker,
+            entry,
+            is_entry: true,
+            function,
+            declared_at,
+            rules: Vec::new(),
+            covers: Vec::new(),
+            made: Vec::new(),
+        }
+    }
+
+    pub fn route(&self) -> Option<&'w Entry> {
+        self.entry.filter(|entry| matches!(entry.trigger, Trigger::Route { .. }))
+    }
+
+    /// The route whose own Requirement this is, rather than one that only reaches the function.
+    pub fn own_route(&self) -> Option<&'w Entry> {
+        self.route().filter(|_| self.is_entry)
+    }
+
+    pub fn evidence(&self, site: Site, kind: EvidenceKind) -> Evidence {
+        Evidence { kind, file: self.world.program[site.file].source.path.clone(), line: site.line }
+    }
+
+    pub fn digest(&self, term: &Term) -> u64 {
+        self.world.digest(term, TOP_LEVEL)
+    }
+
+    pub fn push(&mut self, scenario: Scenario, names: Vec<String>) {
+        match self.made.iter_mut().find(|(made, _)| {
+            made.rule == scenario.rule || made.when == scenario.when && made.then == scenario.then
+        }) {
+            Some((twin, _)) => {
+                twin.evidence.extend(scenario.evidence);
+                // Rules that read the same must still each be watched.
+                if twin.rule != scenario.rule {
+                    twin.rule.condition = twin.rule.condition.wrapping_add(scenario.rule.condition);
+                }
+            }
+            None => self.made.push((scenario, names)),
+        }
+    }
+
+    pub fn add_rules(&mut self, rules: &[Rule], exits: &[Rule]) {
+        // Where some path ends well, a rejection with no condition has lost it on the way.
+        let is_blanket = |rule: &Rule| {
+            rule.outcome.is_rejection()
+                && rule.is_unconditional()
+                && rule.each.is_none()
+                && !exits.is_empty()
+        };
+        let rules: Vec<Rule> = rules
+            .iter()
+            .filter(|rule| {
+                self.is_printed(rule) && !is_blanket(rule) && !self.is_never_stored(rule, rules)
+            })
+            .cloned()
+            .collect();
+        self.covers.extend(rules.iter().map(Rule::site));
+        let mut cases: Vec<(Term, Vec<Consequence>, bool)> =
+            vec![(Term::bool(true), Vec::new(), true)];
+        let mut add = |run: &Self, when: Term, consequence: Consequence| {
+            let is_phrased = run.speaker.take_phrased();
+            let at = cases.iter().position(|(known, ..)| *known == when).unwrap_or(cases.len());
+            if at == cases.len() {
+                cases.push((when, Vec::new(), true));
+            }
+            cases[at].2 &= is_phrased;
+            let gist_of = gist(&consequence.text);
+            match cases[at].1.iter_mut().find(|known| gist(&known.text) == gist_of) {
+                Some(known) => known.evidence.extend(consequence.evidence),
+                None => cases[at].1.push(consequence),
+            }
+        };
+        for rule in rules.iter().filter(|rule| !rule.outcome.is_rejection()) {
+            if self.add_referred_check(rule) {
+                continue;
+            }
+            if let Some(consequence) = self.consequence(rule) {
+                add(self, rule.when(), consequence);
+            }
+        }
+        for (when, consequence) in results::of(self, &rules, exits) {
+            add(self, when, consequence);
+        }
+        self.rules.extend(rules.iter().cloned());
+        let has_others = cases.len() > 1;
+        for (when, consequences, is_phrased) in cases {
+            self.add_case(&when, consequences, is_phrased, has_others);
+        }
+        rules
+            .iter()
+            .filter(|rule| rule.outcome.is_rejection())
+            .for_each(|rule| self.add_rejection(rule));
+        self.cover_formulas(exits);
+    }
+
+    fn add_case(
+        &mut self,
+        when: &Term,
+        mut consequences: Vec<Consequence>,
+        is_phrased: bool,
+        has_others: bool,
+    ) {
+        let is_success = when.as_bool() == Some(true);
+        let rejects =
+            self.rules.iter().any(|rule| rule.outcome.is_rejection()) || !self.made.is_empty();
+        let own = self.function.and_then(|function| self.world.summary(function));
+        let may_reject = rejects
+            || own.is_some_and(|own| {
+                own.may_fail || own.rules.iter().any(|rule| rule.outcome.is_rejection())
+            })
+            || self.is_entry
+                && self
+                    .function
+                    .is_some_and(|handler| self.world.program.callees(handler).next().is_some());
+        if consequences.is_empty() {
+            let always_rejects = self.rules.iter().any(|rule| {
+                rule.outcome.is_rejection() && rule.is_unconditional() && rule.each.is_none()
+            });
+            if !is_success || has_others || always_rejects || !self.is_entry && rejects {
+                return;
+            }
+            let evidence = vec![self.evidence(self.declared_at, EvidenceKind::Result)];
+            let text = match self.own_route() {
+                Some(route) if route.handler.is_none() => {
+                    "it goes to a handler that could not be followed"
+                }
+                Some(_) => "the request is handled",
+                None => "the operation completes",
+            };
+            consequences.push(Consequence {
+                text: text.to_owned(),
+                digest: 0,
+                evidence,
+                status: None,
+            });
+        }
+        let mut previous = String::new();
+        for line in &mut consequences {
+            let Some((each, rest)) = line
+                .text
+                .split_once(", ")
+                .filter(|(each, _)| each.starts_with("for each of ") || *each == REPEATED)
+            else {
+                continue;
+            };
+            let is_repeated = std::mem::replace(&mut previous, each.to_owned()) == each;
+            if is_repeated {
+                line.text = format!(
+                    "{}, {rest}",
+                    if each == REPEATED { "each time" } else { "for each of them" }
+                );
+            }
+        }
+        let state = machines::required_state(&self.rules).filter(|_| is_success);
+        let subject = if self.own_route().is_some() { "the request" } else { "the call" };
+        let clause = match (&state, is_success, may_reject) {
+            (Some(state), ..) => {
+                format!("{} and no other check rejects {subject}", self.speaker.clause(state))
+            }
+            (None, true, true) => format!("no check rejects {subject}"),
+            (None, true, false) => format!("{subject} is made"),
+            (None, false, _)
+                if consequences.iter().any(|line| line.text.starts_with("for each")) =>
+            {
+                self.speaker.clause(when)
+            }
+            (None, false, _) => match looped_over(when) {
+                Some(collection) => self.speaker.for_some(collection, when, true),
+                None => self.speaker.clause(when),
+            },
+        };
+        let is_undo = consequences
+            .iter()
+            .flat_map(|line| &line.evidence)
+            .any(|cited| cited.kind == EvidenceKind::Compensation);
+        let names = match is_success {
+            true => consequences
+                .iter()
+                .take(1)
+                .filter(|line| {
+                    line.status.is_none()
+                        && !line.text.starts_with("only")
+                        && !line.text.starts_with("the res")
+                })
+                .filter_map(|line| scenario_title(&line.text))
+                .chain([format!("{} succeeds", words::capitalize(&subject[4..]))])
+                .collect(),
+            false => scenario_title(&clause)
+                .into_iter()
+                .chain(consequences.iter().filter_map(|line| scenario_title(&line.text)))
+                .collect(),
+        };
+        let scenario = Scenario {
+            kind: if is_success {
+                ScenarioKind::Success
+            } else if is_undo {
+                ScenarioKind::Compensation
+            } else {
+                ScenarioKind::Case
+            },
+            name: String::new(),
+            when: clause,
+            status: consequences.iter().find_map(|line| line.status),
+            error: None,
+            message: None,
+            test: None,
+            phrased: self.speaker.take_phrased() && is_phrased,
+            rule: fingerprint(
+                self.digest(when),
+                Digest::in_any_order("then", consequences.iter().map(|line| line.digest)),
+            ),
+            evidence: consequences.iter().flat_map(|line| line.evidence.clone()).collect(),
+            then: consequences.into_iter().map(|line| line.text).collect(),
+        };
+        self.push(scenario, names);
+    }
+
+    /// Success first, then the other cases, the gates and the rejections.
+    pub fn finish(mut self) -> (Vec<Scenario>, Vec<Rule>, Vec<Site>) {
+        self.made.sort_by_key(|(scenario, _)| scenario.kind as u8);
+        let firsts: Vec<Option<String>> =
+            self.made.iter().map(|(_, names)| names.first().cloned()).collect();
+        let mut scenarios: Vec<Scenario> = Vec::new();
+        for (mut scenario, names) in self.made {
+            // A message that two rules share names neither.
+            let is_shared =
+                |name: &String| firsts.iter().flatten().filter(|first| *first == name).count() > 1;
+            let is_free = |name: &String| {
+                scenarios.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
+            };
+            let in_full = || shortened(&scenario.when);
+            let with_outcome = || {
+                format!(
+                    "{} ({:04x})",
+                    in_full(),
+                    (scenario.rule.condition ^ scenario.rule.outcome) as u16
+                )
+            };
+            let name = names
+                .iter()
+                .find(|name| is_free(name) && !is_shared(name))
+                .or_else(|| names.iter().find(|name| is_free(name)))
+                .cloned();
+            scenario.name =
+                name.or_else(|| Some(in_full()).filter(is_free)).unwrap_or_else(with_outcome);
+            let mut seen = Vec::new();
+            scenario.evidence.retain(|cited| {
+                !seen.contains(cited) && {
+                    seen.push(cited.clone());
+                    true
+                }
+            });
+            scenarios.push(scenario);
+        }
+        (scenarios, self.rules, self.covers)
+    }
+}
+
+/// The collection of an element that a condition speaks of without saying which.
+fn looped_over(condition: &Term) -> Option<&Term> {
+    match condition.op {
+        Op::Element => condition.parts.first().filter(|collection| collection.op != Op::Null),
+        Op::Exists
+        | Op::Filtered
+        | Op::Found
+        | Op::Projected
+        | Op::Varying(_)
+        | Op::Record(_)
+        | Op::Predicate
+        | Op::Call(_) => None,
+        _ => condition.parts.iter().find_map(looped_over),
+    }
+}
+
+/// What is left of a THEN when two ways of saying one change are made alike.
+fn gist(text: &str) -> String {
+    let text = text.strip_prefix("a new ").or(text.strip_prefix("the ")).unwrap_or(text);
+    text.replace("` is raised", "` is published")
+}
+
+/// The start of a clause, cut between words and outside code spans.
+fn shortened(clause: &str) -> String {
+    let is_outside_code = |at: &usize| clause[..*at].matches('`').count().is_multiple_of(2);
+    let cut = clause
+        .match_indices(' ')
+        .map(|(at, _)| at)
+        .filter(is_outside_code)
+        .take_while(|at| *at <= LONGEST_NAME)
+        .last();
+    words::capitalize(
+        &cut.filter(|_| clause.len() > LONGEST_NAME)
+            .map_or_else(|| clause.to_owned(), |at| format!("{}…", &clause[..at])),
+    )
+}

@@ -1,0 +1,411 @@
+//! Conditions as clauses.
+
+use super::join::{either, joined};
+use super::noun::{CALLER, REQUEST};
+use super::simplify::{as_two_cases, with_texts_known};
+use super::{Speaker, be, without_article};
+use crate::ir::BinaryOp;
+use crate::term::{Op, Sort, Term};
+use crate::words;
+
+const MOST_LISTED: usize = 8;
+impl Speaker<'_> {
+    pub fn clause(&self, condition: &Term) -> String {
+        let condition = &self.with_predicates_chosen(condition);
+        match condition.op {
+            Op::All if condition.parts.iter().filter(|part| part.is_failure_test()).count() > 1 => {
+                // Tests that narrow one error down end in the one that says it all.
+                let (failures, others): (Vec<&Term>, Vec<&Term>) =
+                    condition.parts.iter().partition(|part| part.is_failure_test());
+                let narrowest =
+                    failures.iter().rfind(|part| part.op != Op::Fails).or(failures.last());
+                self.clause(&Term::all(others.into_iter().chain(narrowest.copied()).cloned()))
+            }
+            Op::All if let Some(cases) = as_two_cases(condition) => self.clause(&cases),
+            Op::All => joined(self.said_parts(condition), "and"),
+            Op::Any => joined(self.said_parts(condition), "or"),
+            _ => {
+                let (test, holds) = condition.literal();
+                self.test(test, holds)
+            }
+        }
+    }
+
+    fn said_parts(&self, condition: &Term) -> Vec<String> {
+        let condition = &with_texts_known(condition);
+        let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
+        let said = |part: &&Term| match part.op {
+            Op::Any if parts.len() > 1 => either(self.said_parts(part)),
+            Op::Stated { ref words, .. }
+                if parts.len() > 1 && is_all && words.contains("; or ") =>
+            {
+                format!("either {words}")
+            }
+            Op::All if self.telling_parts(part).len() > 1 => {
+                format!("both {}", self.clause(part))
+            }
+            _ => self.clause(part),
+        };
+        parts.iter().map(said).collect()
+    }
+
+    fn test(&self, test: &Term, holds: bool) -> String {
+        let parts = &test.parts;
+        match &test.op {
+            Op::Equal => self.equal(&parts[0], &parts[1], holds),
+            Op::Less { .. }
+                if parts[0].as_number() == Some(0.0)
+                    && let Some(said) = self.changes_nothing(&parts[1], !holds) =>
+            {
+                said
+            }
+            Op::Less { flipped } => self.less(&parts[0], &parts[1], *flipped, holds),
+            Op::In => self.member(&parts[0], &parts[1], holds),
+            Op::IsSet => self.present(&parts[0], holds),
+            Op::Truthy => self.truthy(&parts[0], holds),
+            Op::Empty if self.is_lookup(&parts[0]) => self.found(&parts[0], !holds),
+            Op::Empty
+                if let Op::Call(callee) = &parts[0].op
+                    && callee.name == "validate"
+                    && let Some(checked) = parts[0].parts.get(1) =>
+            {
+                format!(
+                    "{} {} validation",
+                    self.noun(checked),
+                    if holds { "passes" } else { "does not pass" }
+                )
+            }
+            Op::Empty if let Some(kind) = self.noun(&parts[0]).strip_suffix(" repository") => {
+                format!("{} {} is stored", if holds { "no" } else { "some" }, without_article(kind))
+            }
+            Op::Empty => format!("{} empty", be(&self.noun(&parts[0]), holds)),
+            Op::Is if test.is_failure_test() => self.fails_with(&parts[0], &parts[1], holds),
+            Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.kind(&parts[1])),
+            Op::Predicate => self.named_test(&parts[0], holds),
+            Op::Exists => self.for_some(&parts[0], &parts[1], holds),
+            Op::Fails => self.fails(&parts[0], holds),
+            Op::Exhausted => {
+                if holds { "every attempt fails" } else { "an attempt succeeds" }.to_owned()
+            }
+            Op::Refuses => self.check(&parts[0], !holds),
+            Op::Stated { words, .. } if holds => words.to_string(),
+            Op::Stated { .. } => "the input is valid".to_owned(),
+            _ => format!("{} true", be(&self.noun(test), holds)),
+        }
+    }
+
+    /// That some element passes a test, or that none does.
+    pub fn for_some(&self, collection: &Term, test: &Term, holds: bool) -> String {
+        let is_its_own = |part: &Term| {
+            part.op == Op::Element && part.parts[0] == *collection
+                || matches!(part.op, Op::Varying(_))
+        };
+        let (inside, outside): (Vec<Term>, Vec<Term>) =
+            test.conjuncts().iter().cloned().partition(|clause| clause.contains(is_its_own));
+        if holds && !inside.is_empty() && !outside.is_empty() {
+            return format!(
+                "{}, and {}",
+                self.clause(&Term::all(outside)),
+                self.for_some(collection, &Term::all(inside), true)
+            );
+        }
+        let (among, said) = (self.items(collection), self.clause(test));
+        let id_owner = |side: &Term| {
+            matches!(&side.op, Op::Field(name) if name.eq_ignore_ascii_case("id") || name == "uuid")
+                .then(|| side.parts[0].clone())
+        };
+        if test.op == Op::Equal
+            && let Some((one, other)) = id_owner(&test.parts[0]).zip(id_owner(&test.parts[1]))
+            && is_its_own(&one) != is_its_own(&other)
+            && one.label.entity == other.label.entity
+            && one.label.entity.is_some()
+        {
+            return self.member(if is_its_own(&one) { &other } else { &one }, collection, holds);
+        }
+
+        let element = test.find(&mut |part| {
+            (part.op == Op::Element && part.parts[0] == *collection).then(|| self.noun(part))
+        });
+        let element = element
+            .filter(|noun| noun.starts_with("the ") && said.matches(noun.as_str()).count() == 1);
+        let relative = element.as_ref().filter(|_| test.clause_count() == 1).and_then(|element| {
+            let owned = said.strip_prefix(&format!("{} ", words::possessive(element)));
+            let quality = said.strip_prefix(element.as_str()).filter(|rest| {
+                [" is ", " has ", " does "].iter().any(|verb| rest.starts_with(verb))
+            });
+            owned.map(|rest| format!("whose {rest}")).or(quality.map(|rest| format!("that{rest}")))
+        });
+        let which = if holds { "one" } else { "none" };
+        match relative {
+            Some(relative) if !words::is_plural(&among) => {
+                format!("there is {} entry in {among} {relative}", if holds { "an" } else { "no" })
+            }
+            Some(relative) => format!("there is {which} among {among} {relative}"),
+            None if test.clause_count() == 1 => format!("for {which} of {among}, {said}"),
+            None => format!("there is {which} among {among} for which ({said})"),
+        }
+    }
+
+    /// A class or variant, as what a value is.
+    fn kind(&self, class: &Term) -> String {
+        let Op::Global(path, _) = &class.op else { return self.noun(class) };
+        match path.rsplit('.').next().unwrap_or(path) {
+            "str" | "string" | "String" => "a text".to_owned(),
+            "int" | "int64" => "a whole number".to_owned(),
+            "float" | "float64" | "number" => "a number".to_owned(),
+            "bool" | "boolean" => "a yes-or-no value".to_owned(),
+            "dict" | "object" => "an object".to_owned(),
+            "list" | "Array" => "a list".to_owned(),
+            name => format!("of the type {}", words::code(name)),
+        }
+    }
+
+    fn equal(&self, left: &Term, right: &Term, holds: bool) -> String {
+        if left.holds_failure() && matches!(left.op, Op::Failure | Op::Cause) {
+            return self.fails_with(left, right, holds);
+        }
+        if left.holds_failure()
+            && matches!(&left.op, Op::Call(callee) if callee.name == "constraint")
+        {
+            return format!(
+                "the database constraint {} is {}",
+                self.noun(right),
+                if holds { "violated" } else { "not violated" }
+            );
+        }
+        let is_password = |term: &Term| matches!(&term.op, Op::Field(name) if words::humanize(name).contains("password"));
+        let is_hash = |term: &Term| {
+            matches!(&term.op, Op::Call(callee) if callee.name.to_ascii_lowercase().contains("hash"))
+                || term.label.name.as_ref().is_some_and(|name| name.starts_with("hash_"))
+        };
+        if is_hash(left) && is_password(right) || is_hash(right) && is_password(left) {
+            return format!("the password is {}", if holds { "correct" } else { "wrong" });
+        }
+        if let Some((whole, factor)) =
+            divisibility(left, right).or_else(|| divisibility(right, left))
+        {
+            return format!("{} a multiple of {}", be(&self.noun(whole), holds), self.noun(factor));
+        }
+        if right.as_number() == Some(0.0)
+            && let Some(said) = self.changes_nothing(left, holds)
+        {
+            return said;
+        }
+        let (subject, value) = match right.op {
+            Op::Text(_) if is_secret(left) => (self.noun(left), "a fixed secret".to_owned()),
+            _ => (self.noun(left), self.noun(right)),
+        };
+        if subject == value {
+            let (one, other) = (self.told_apart(left), self.told_apart(right));
+            let other = if one == other { "that of the other one".to_owned() } else { other };
+            return format!("{} {other}", be(&one, holds));
+        }
+        // "The task's name is the name" would read as a truism.
+        let repeats = matches!(right.op, Op::Param { .. })
+            && !value.starts_with("the given ")
+            && subject.ends_with(&format!(" {}", without_article(&value)));
+        let value = if repeats { self.told_apart(right) } else { value };
+        format!("{} {value}", be(&subject, holds))
+    }
+
+    fn changes_nothing(&self, count: &Term, holds: bool) -> Option<String> {
+        self.is_row_count(count).then(|| match &count.op {
+            Op::Call(callee) if callee.decl.is_some() => {
+                rows_changed(!holds).replacen("the write", &self.doing(count, callee), 1)
+            }
+            _ => rows_changed(!holds),
+        })
+    }
+
+    /// Whether a value is the count of rows that a write gives back.
+    pub(super) fn is_row_count(&self, count: &Term) -> bool {
+        let counts_rows = |name: &str| {
+            let name = name.to_ascii_lowercase();
+            name.contains("affected") || name == "rowcount"
+        };
+        let call = if matches!(count.op, Op::Item(0)) { &count.parts[0] } else { count };
+        match &call.op {
+            Op::Field(name) => counts_rows(name),
+            Op::Call(callee) if counts_rows(&callee.name) => true,
+            Op::Call(callee) => {
+                matches!(
+                    words::first_word(&callee.name).as_str(),
+                    "update" | "delete" | "insert" | "execute"
+                ) && (self.reads_store(call)
+                    || call.root().label.entity.is_some_and(|class| self.world.is_store(class))
+                    || callee.name == "execute")
+            }
+            _ => false,
+        }
+    }
+
+    /// For two values that would read the same.
+    fn told_apart(&self, term: &Term) -> String {
+        let noun = self.noun(term);
+        if let Op::Field(field) = &term.op
+            && let Some(owner) =
+                self.own_name(&term.parts[0]).filter(|owner| !noun.starts_with(owner.as_str()))
+        {
+            return format!("{} {}", words::possessive(&owner), words::humanize(field));
+        }
+        match term.root().op {
+            Op::Param { .. } | Op::Varying(_) => format!("the given {}", without_article(&noun)),
+            _ => format!("the stored {}", without_article(&noun)),
+        }
+    }
+
+    fn less(&self, smaller: &Term, larger: &Term, flipped: bool, holds: bool) -> String {
+        let is_fixed = |term: &Term| term.is_constant() || term.op == Op::Now;
+        let larger_first =
+            if is_fixed(smaller) != is_fixed(larger) { is_fixed(smaller) } else { flipped };
+        let (subject, other) = if larger_first { (larger, smaller) } else { (smaller, larger) };
+        let is_moment = |term: &Term| match &term.op {
+            Op::Field(name) => {
+                words::split(name).last().is_some_and(|last| {
+                    matches!(last.as_str(), "at" | "date" | "until" | "time" | "on")
+                }) && term.label.sort != Sort::Number
+            }
+            Op::Arithmetic(_) => {
+                term.parts[0].op == Op::Now
+                    && term.parts[1].contains(|part| matches!(part.op, Op::Duration(_)))
+            }
+            op => *op == Op::Now,
+        };
+        let subject_is = be(&self.noun(subject), true);
+        let relation = match (larger_first, holds) {
+            (false, true) if other.op == Op::Now => return format!("{subject_is} in the past"),
+            (false, false) if other.op == Op::Now => {
+                return format!("{subject_is} not in the past");
+            }
+            (true, true) if other.op == Op::Now => return format!("{subject_is} in the future"),
+            (true, false) if other.op == Op::Now => {
+                return format!("{subject_is} not in the future");
+            }
+            (first, holds) if (is_moment(subject) || is_moment(other)) && !other.is_constant() => {
+                ["not before", "before", "not after", "after"]
+                    [usize::from(first) * 2 + usize::from(holds)]
+            }
+            (false, true) => "less than",
+            (false, false) => "at least",
+            (true, true) => "more than",
+            (true, false) => "at most",
+        };
+        format!("{subject_is} {relation} {}", self.noun(other))
+    }
+
+    fn member(&self, value: &Term, collection: &Term, holds: bool) -> String {
+        if value.holds_failure() && matches!(value.op, Op::Failure | Op::Cause) {
+            return self.fails_with(value, collection, holds);
+        }
+        let is_listed = matches!(collection.op, Op::List | Op::Tuple)
+            && (collection.parts.len() <= MOST_LISTED || collection.label.name.is_none());
+        if is_listed {
+            return format!(
+                "{} {}",
+                be(&self.noun(value), holds),
+                words::list(&self.nouns(&collection.parts), "or")
+            );
+        }
+        let container = self.noun(collection);
+        if let (REQUEST, Some(key)) = (container.as_str(), value.as_text()) {
+            return format!("{} is {}given", words::code(key), if holds { "" } else { "not " });
+        }
+        let verb = match (words::is_plural(&container), holds) {
+            (true, true) => "include",
+            (true, false) => "do not include",
+            (false, true) => "contains",
+            (false, false) => "does not contain",
+        };
+        format!("{container} {verb} {}", self.noun(value))
+    }
+
+    pub(super) fn present(&self, value: &Term, holds: bool) -> String {
+        if let Some(said) = self.pattern_test(value, holds) {
+            return said;
+        }
+        if let (Op::Call(callee), [text, part]) = (&value.op, value.parts.as_slice())
+            && let Some((does, does_not)) = match callee.name.as_str() {
+                "strip_prefix" => Some(("starts with", "does not start with")),
+                "strip_suffix" => Some(("ends with", "does not end with")),
+                "split_once" | "rsplit_once" => Some(("contains", "does not contain")),
+                _ => None,
+            }
+        {
+            return format!(
+                "{} {} {}",
+                self.noun(text),
+                if holds { does } else { does_not },
+                self.noun(part)
+            );
+        }
+        let noun = match (self.noun(value), &value.label.name) {
+            (noun, Some(name)) if noun == REQUEST => format!("the given {}", words::humanize(name)),
+            (noun, _) => noun,
+        };
+        match () {
+            // What an authenticator gives may be a token's rights, with nobody signed in.
+            _ if noun == CALLER && value.label.name.as_deref() == Some("auth") => {
+                format!("{} authenticated", be(REQUEST, holds))
+            }
+            _ if noun == CALLER => {
+                format!("the caller is {}", if holds { "signed in" } else { "not signed in" })
+            }
+            _ if self.is_lookup(value) => self.found(value, holds),
+            _ if value.op == Op::Choice && value.cases().all(|case| self.is_lookup(case)) => {
+                format!("{} found", be(&noun, holds))
+            }
+            _ if value.op == Op::Index && value.parts[1].as_number().is_none() => {
+                self.member(&value.parts[1], &value.parts[0], holds)
+            }
+            _ if self.is_request
+                && matches!(value.op, Op::Param { .. })
+                && !noun.starts_with("the given ") =>
+            {
+                format!("{} given", be(&noun, holds))
+            }
+            _ if noun.starts_with("the given ") => {
+                format!("{} given", be(&noun.replacen("given ", "", 1), holds))
+            }
+            _ if noun.starts_with('`') && matches!(value.op, Op::Call(_)) => {
+                format!("{noun} gives {}", if holds { "a result" } else { "nothing" })
+            }
+            _ if noun.ends_with(" header") || noun.ends_with(" cookie") => {
+                format!("{noun} is {}", if holds { "sent" } else { "missing" })
+            }
+            _ => format!("{} set", be(&noun, holds)),
+        }
+    }
+}
+
+/// Whether a value is named as a secret. A plain field of one, such as a token's type, is none.
+fn is_secret(term: &Term) -> bool {
+    let own = if let Op::Field(name) | Op::Text(name) | Op::Global(name, _) = &term.op {
+        Some(name)
+    } else {
+        None
+    };
+    own.into_iter().chain(&term.label.name).any(|name| words::names_a_secret(name))
+        || !matches!(&term.op, Op::Field(name) if matches!(words::last_word(name).as_str(), "type" | "kind" | "role" | "status" | "state" | "scope"))
+            && term.parts.iter().any(is_secret)
+}
+
+pub(super) fn rows_changed(any: bool) -> String {
+    format!("the write changes {} stored record", if any { "a" } else { "no" })
+}
+
+/// The two sides of `a % b == 0`, or of `a / b * b == a`.
+fn divisibility<'t>(computed: &'t Term, other: &'t Term) -> Option<(&'t Term, &'t Term)> {
+    let (Op::Arithmetic(op), [first, factor]) = (&computed.op, computed.parts.as_slice()) else {
+        return None;
+    };
+    match op {
+        BinaryOp::Remainder => (other.as_number() == Some(0.0)).then_some((first, factor)),
+        BinaryOp::Multiply => {
+            let divides =
+                matches!(first.op, Op::Arithmetic(BinaryOp::Divide | BinaryOp::FloorDivide));
+            (divides && first.parts[0] == *other && first.parts[1] == *factor)
+                .then_some((other, factor))
+        }
+        _ => None,
+    }
+}

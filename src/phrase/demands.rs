@@ -1,0 +1,184 @@
+//! Puts rules in words: as what must hold, and as what breaks them.
+
+use crate::declared::Check;
+use crate::declared::rule::{Amount, Choice, Measure, Rule, Side};
+use crate::words::{code, humanize, indefinite, is_plural, list, possessive, singular};
+
+const MOST_CHOICES: usize = 12;
+
+/// A verb and what follows it: `be` and "unique", or `match` and a pattern.
+struct Predicate(&'static str, String);
+
+/// What follows SHALL: "be unique and at most 80 characters long".
+pub fn demands(rules: &[Rule]) -> String {
+    let mut predicates = Vec::new();
+    let mut rest = rules;
+    while let [rule, after @ ..] = rest {
+        rest = after;
+        if let (
+            Rule::Bound(measure, Side::AtLeast, low),
+            [Rule::Bound(same, Side::AtMost, high), more @ ..],
+        ) = (rule, after)
+            && measure == same
+        {
+            predicates.push(sized(*measure, format!("from {} to", number(low)), high));
+            rest = more;
+        } else {
+            predicates.extend(demand(rule));
+        }
+    }
+    joined(predicates, "and")
+}
+
+fn demand(rule: &Rule) -> Option<Predicate> {
+    let be = |text: &str| Predicate("be", text.into());
+    Some(match rule {
+        Rule::Required => be("present"),
+        Rule::NotEmpty => be("non-empty"),
+        Rule::NotBlank => Predicate("hold", "more than whitespace".into()),
+        Rule::NotZero => be("other than 0"),
+        Rule::Is(format) => be(format.phrase),
+        Rule::Bound(measure, side, amount) => {
+            let side = match (side, measure) {
+                (Side::AtLeast, _) => "at least",
+                (Side::Above, Measure::Value) => "greater than",
+                (Side::Above, _) => "more than",
+                (Side::Exactly, _) => "exactly",
+                (Side::AtMost, _) => "at most",
+                (Side::Below, Measure::Items) => "fewer than",
+                (Side::Below, _) => "less than",
+            };
+            sized(*measure, side.into(), amount)
+        }
+        Rule::OneOf(choices) => be(&one_of(choices)),
+        Rule::Matches(pattern) => Predicate("match", code(pattern)),
+        Rule::SameAs(field) => Predicate("equal", format!("the {}", humanize(field))),
+        Rule::Passes(function) => Predicate("pass", code(function)),
+        Rule::Satisfies(condition) => Predicate("satisfy", code(condition)),
+        Rule::Unique { .. } => be(&format!("unique{}", scope_of_unique(rule))),
+        Rule::UnlessEmpty | Rule::OnDelete { .. } | Rule::Owns { .. } | Rule::Version => {
+            return None;
+        }
+    })
+}
+
+/// How a uniqueness is qualified, with a space before it.
+pub fn scope_of_unique(rule: &Rule) -> String {
+    let Rule::Unique { ignores_case, condition } = rule else { return String::new() };
+    let case = if *ignores_case { " regardless of case" } else { "" };
+    let among =
+        condition.as_ref().map(|condition| format!(" among those where {}", code(condition)));
+    format!("{case}{}", among.unwrap_or_default())
+}
+
+fn sized(measure: Measure, side: String, amount: &Amount) -> Predicate {
+    let size = format!("{side} {}", counted(measure, amount));
+    match measure {
+        Measure::Value => Predicate("be", size),
+        Measure::Characters => Predicate("be", size + " long"),
+        Measure::Items => Predicate("have", size),
+    }
+}
+
+/// "the title is missing or longer than 255 characters"
+pub fn violation(check: &Check) -> String {
+    let owner = check.inside.iter().fold("the".to_owned(), |owner, (name, is_list)| {
+        let name = humanize(name);
+        possessive(&if *is_list { indefinite(&singular(&name)) } else { format!("{owner} {name}") })
+    });
+    let (subject, rules) = (format!("{owner} {}", humanize(&check.field)), &check.rules);
+    let verbs = match is_plural(&subject) {
+        true => Verbs { is: "are", has: "have", does_not: "do not" },
+        false => Verbs { is: "is", has: "has", does_not: "does not" },
+    };
+    let breaches: Vec<Predicate> = rules.iter().filter_map(|rule| breach(rule, &verbs)).collect();
+    match rules.contains(&Rule::UnlessEmpty) {
+        true => format!("{subject} {} not empty and {}", verbs.is, joined(breaches, "or")),
+        false => format!("{subject} {}", joined(breaches, "or")),
+    }
+}
+
+struct Verbs {
+    is: &'static str,
+    has: &'static str,
+    does_not: &'static str,
+}
+
+fn breach(rule: &Rule, verbs: &Verbs) -> Option<Predicate> {
+    let is = |text: &str| Predicate(verbs.is, text.into());
+    Some(match rule {
+        Rule::Required => is("missing"),
+        Rule::NotEmpty => is("empty"),
+        Rule::NotBlank => is("blank"),
+        Rule::NotZero => is("0"),
+        Rule::Bound(measure, side, amount) => {
+            let size = counted(*measure, amount);
+            let (less, more) = match measure {
+                Measure::Value => ("less", "greater"),
+                Measure::Characters => ("shorter", "longer"),
+                Measure::Items => ("fewer", "more"),
+            };
+            let text = match (side, measure) {
+                (Side::AtLeast, _) => format!("{less} than {size}"),
+                (Side::Above, _) => format!("at most {size}"),
+                (Side::Exactly, Measure::Characters) => format!("not {size} long"),
+                (Side::Exactly, _) => format!("other than {size}"),
+                (Side::AtMost, _) => format!("{more} than {size}"),
+                (Side::Below, _) => format!("at least {size}"),
+            };
+            Predicate(if *measure == Measure::Items { verbs.has } else { verbs.is }, text)
+        }
+        other => match demand(other)? {
+            Predicate("be", text) => is(&format!("not {text}")),
+            Predicate(verb, text) => Predicate(verbs.does_not, format!("{verb} {text}")),
+        },
+    })
+}
+
+/// Neighbours share their verb: "is missing or empty, or does not match `x`".
+fn joined(predicates: Vec<Predicate>, conjunction: &str) -> String {
+    let shares = |a: &Predicate, b: &Predicate| a.0 == b.0 && !a.0.ends_with("not");
+    let clause = |run: &[Predicate]| {
+        let mut rests: Vec<&str> = run.iter().map(|predicate| predicate.1.as_str()).collect();
+        // After "not a number", a bare "less than 1" would seem to be negated too.
+        rests.sort_by_key(|rest| rest.starts_with("not "));
+        format!("{} {}", run[0].0, list(&rests, conjunction))
+    };
+    let clauses: Vec<String> = predicates.chunk_by(shares).map(clause).collect();
+    match predicates.len() > clauses.len() {
+        true => clauses.join(&format!(", {conjunction} ")),
+        false => list(&clauses, conjunction),
+    }
+}
+
+fn one_of(choices: &[Choice]) -> String {
+    let numbers: Option<Vec<i64>> =
+        choices.iter().map(|choice| choice.shown.parse().ok()).collect();
+    if let Some(all @ [first, _, _, .., last]) = numbers.as_deref()
+        && all.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+    {
+        return format!("a whole number from {first} to {last}");
+    }
+    let mut shown: Vec<String> = choices.iter().map(|choice| code(&choice.shown)).collect();
+    if shown.len() > MOST_CHOICES {
+        shown.truncate(MOST_CHOICES - 2);
+        shown.push(format!("one of {} other values", choices.len() - shown.len()));
+    }
+    list(&shown, "or")
+}
+
+fn number(amount: &Amount) -> String {
+    match amount {
+        Amount::Number(number) => number.to_string(),
+        Amount::Named(name) => code(name),
+    }
+}
+
+fn counted(measure: Measure, amount: &Amount) -> String {
+    let ending = if *amount == Amount::Number(1.0) { "" } else { "s" };
+    match measure {
+        Measure::Value => number(amount),
+        Measure::Characters => format!("{} character{ending}", number(amount)),
+        Measure::Items => format!("{} item{ending}", number(amount)),
+    }
+}

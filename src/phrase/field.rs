@@ -1,0 +1,123 @@
+//! Fields as noun phrases.
+
+use super::noun::{CALLER, REQUEST};
+use super::{Speaker, without_article};
+use crate::term::{Op, Sort, Term};
+use crate::words;
+
+const WRAPPED_VALUES: &[&str] =
+    &["Bool", "Float64", "Int", "Int32", "Int64", "String", "Time", "V"];
+
+impl Speaker<'_> {
+    pub(super) fn field(&self, term: &Term, name: &str) -> String {
+        let owner = &term.parts[0];
+        let word = words::join(
+            self.world.without_code_prefix(&words::split(name.trim_start_matches("r#"))),
+        );
+        if name == "principal" {
+            return CALLER.to_owned();
+        }
+        if word.is_empty() {
+            return self.noun(owner);
+        }
+        let word = if word.ends_with("ed by") {
+            format!("\"{word}\" user")
+        } else if matches!(word.as_str(), "from" | "to") {
+            format!("\"{word}\" value")
+        } else if word.ends_with(" at") || word.ends_with(" until") {
+            format!("\"{word}\" time")
+        } else {
+            word
+        };
+        if let Some(given) = self.request_field(owner, name) {
+            return given;
+        }
+        if is_claims(term) {
+            return "the token".to_owned();
+        }
+        if self.is_wrapped_value(owner) && WRAPPED_VALUES.contains(&name) {
+            return self.noun(owner);
+        }
+        // A local's name says more than the library call that its value came out of.
+        if let Some(own) =
+            self.own_name(term).filter(|_| self.is_obscure(owner) && owner.label.name.is_none())
+        {
+            return own;
+        }
+        let is_in_service = owner.label.entity.is_some()
+            && self.world.is_service_value(owner)
+            && !matches!(owner.op, Op::Global(..) | Op::Element);
+        if is_in_service {
+            return match (name, term.label.sort) {
+                ("request", _) => REQUEST.to_owned(),
+                ("user" | "current_user" | "currentUser" | "activeUser", _) => CALLER.to_owned(),
+                (_, Sort::Bool) if owner.op == Op::This => format!("the {word} setting"),
+                _ => format!("the {word}"),
+            };
+        }
+        let owner_noun = match (&owner.op, self.type_noun(owner)) {
+            (Op::Global(_, Some(_)), Some(class)) if owner.label.sort == Sort::Unknown => {
+                format!("the {class}")
+            }
+            (Op::Global(name, Some(class)), _) if self.world.is_entity(*class) => {
+                format!("the {}", words::singular(&words::humanize(name)))
+            }
+            _ => self.noun(owner),
+        };
+        // The way down through machinery or an input's wrappers tells the reader nothing.
+        let owner_noun = match &owner.op {
+            Op::Field(inner)
+                if !self.is_about_entity(owner)
+                    && owner.root().label.entity.is_some()
+                    && (owner_noun.contains("'s ") || owner_noun.contains("s' "))
+                    && !owner_noun.starts_with(CALLER) =>
+            {
+                format!("the {}", words::humanize(inner))
+            }
+            _ => owner_noun,
+        };
+        let is_token = ["claims", "token", "token data", "payload"]
+            .iter()
+            .any(|kind| owner_noun.ends_with(kind));
+        match word.as_str() {
+            "result" if owner_noun.starts_with("the result of") => owner_noun,
+            "sub" if is_token => "the token's subject".to_owned(),
+            "exp" if is_token => "the token's expiry time".to_owned(),
+            "iss" if is_token => "the token's issuer".to_owned(),
+            _ if owner_noun.matches("'s ").count() >= 2
+                || owner_noun.contains(['`', '('])
+                || owner_noun.contains(" of ") =>
+            {
+                format!("the {word} of {owner_noun}")
+            }
+            _ => {
+                // "The order's order id" says it twice.
+                let short = word
+                    .strip_prefix(without_article(&owner_noun))
+                    .and_then(|rest| rest.strip_prefix(' '))
+                    .unwrap_or(&word);
+                format!("{} {short}", words::possessive(&owner_noun))
+            }
+        }
+    }
+
+    /// Whether it is one of Go's nullable wrappers, with a flag and a value inside.
+    pub(super) fn is_wrapped_value(&self, term: &Term) -> bool {
+        matches!(term.op, Op::Field(_) | Op::Param { .. })
+            && term.label.entity.is_none_or(|class| !self.program[class].generics.is_empty())
+    }
+}
+
+/// What a library read out of a signed token.
+pub(super) fn is_claims(term: &Term) -> bool {
+    match (&term.op, term.parts.first().map(|owner| &owner.op)) {
+        (Op::Field(name), Some(Op::Call(callee))) => {
+            name.eq_ignore_ascii_case("claims") && callee.decl.is_none()
+        }
+        (Op::Call(callee), Some(Op::Global(library, None))) => {
+            matches!(callee.name.as_str(), "decode" | "verify")
+                && (library.contains("jwt") || library.contains("jsonwebtoken"))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,108 @@
+//! Says terms in English. Every word comes from the code or from a fixed phrase, and no clause is
+//! dropped: what no phrase fits is quoted.
+
+pub mod blocks;
+mod checks;
+mod clarity;
+mod clause;
+pub mod demands;
+mod failure;
+mod field;
+mod flags;
+mod join;
+mod library;
+mod lookup;
+mod noun;
+mod outcome;
+mod predicate;
+mod quality;
+mod request;
+mod result;
+mod simplify;
+mod statement;
+mod title;
+mod variable;
+
+pub use outcome::{error_name, message_of, value_name};
+pub use request::is_raw_request;
+pub use title::{operation_title, scenario_title, summary_sentence};
+
+use crate::link::{DeclRef, Program};
+use crate::summary::world::World;
+use crate::term::Term;
+use crate::words;
+use std::cell::Cell;
+
+pub struct Speaker<'p> {
+    world: &'p World<'p>,
+    program: &'p Program,
+    has_quoted: Cell<bool>,
+    /// Whether the scalar parameters are what a request gave.
+    is_request: bool,
+    /// The function that made the closure being described: its parameters are what it demands.
+    pub factory: Option<DeclRef>,
+}
+
+impl<'p> Speaker<'p> {
+    pub fn new(world: &'p World<'p>, is_request: bool) -> Self {
+        Speaker {
+            world,
+            program: world.program,
+            has_quoted: Cell::new(false),
+            is_request,
+            factory: None,
+        }
+    }
+
+    /// Whether all said since the last call was in words.
+    pub fn take_phrased(&self) -> bool {
+        !self.has_quoted.replace(false)
+    }
+
+    fn quote(&self, source: &str) -> String {
+        self.has_quoted.set(true);
+        words::code(source)
+    }
+
+    /// What the term's type is called in a sentence, without an article.
+    fn type_noun(&self, term: &Term) -> Option<String> {
+        Some(self.class_noun(term.label.entity?)).filter(|noun| !noun.is_empty())
+    }
+
+    fn class_noun(&self, class: DeclRef) -> String {
+        let name = self
+            .world
+            .module_of_model(class)
+            .map_or_else(|| self.program[class].name.to_string(), words::singular);
+        let mut own = crate::summary::vocabulary::type_words(&name);
+        // A stored `LeaveRequest` is a thing itself, not the input that makes a leave.
+        let last = words::last_word(&self.program[class].name);
+        let is_stored = self.world.stored.contains(&class);
+        if is_stored
+            && matches!(
+                last.as_str(),
+                "request" | "response" | "form" | "document" | "view" | "update"
+            )
+            && own.last() != Some(&last)
+        {
+            own.push(last);
+        }
+        let noun = words::join(self.world.without_code_prefix(&own));
+        // A model is often named after its table.
+        if is_stored && !noun.ends_with("settings") { words::singular(&noun) } else { noun }
+    }
+}
+
+fn be(subject: &str, holds: bool) -> String {
+    let is_many = words::is_plural(subject)
+        && !subject.starts_with("the number of")
+        && !subject.contains(['`', '('])
+        && ![" of ", " plus ", " minus ", " times ", " for "]
+            .iter()
+            .any(|word| subject.contains(word));
+    format!("{subject} {}{}", if is_many { "are" } else { "is" }, if holds { "" } else { " not" })
+}
+
+fn without_article(noun: &str) -> &str {
+    noun.strip_prefix("the given ").or_else(|| noun.strip_prefix("the ")).unwrap_or(noun)
+}

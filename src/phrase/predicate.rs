@@ -1,0 +1,196 @@
+//! Finds what a flag or a predicate is about.
+
+use super::checks::is_check_verb;
+use super::noun::{CALLER, REQUEST};
+use super::quality::{as_quality, is_adjective};
+use super::{Speaker, be};
+use crate::summary::vocabulary::is_verb;
+use crate::term::{Op, Sort, Term};
+use crate::words;
+
+impl Speaker<'_> {
+    pub(super) fn named_test(&self, call: &Term, holds: bool) -> String {
+        self.statement(call, holds).unwrap_or_else(|| self.check(call, holds))
+    }
+
+    /// Whether a predicate's name reads as a clause.
+    pub(super) fn is_statement(&self, call: &Term) -> bool {
+        let had_quoted = self.has_quoted.get();
+        let is_statement = self.statement(call, true).is_some()
+            || matches!(&call.op, Op::Call(callee) if is_check_verb(&words::first_word(&callee.name)));
+        self.has_quoted.set(had_quoted);
+        is_statement
+    }
+
+    pub(super) fn statement(&self, value: &Term, holds: bool) -> Option<String> {
+        if matches!(&value.op, Op::Call(callee) if callee.name == "validate_on_submit") {
+            return Some(format!("{} valid form is submitted", if holds { "a" } else { "no" }));
+        }
+        if let (Op::Call(callee), [rows]) = (&value.op, value.parts.as_slice())
+            && callee.name == "exists"
+            && matches!(&rows.op, Op::Field(name) | Op::Global(name, _) if name.ends_with("objects"))
+        {
+            return Some(format!(
+                "{} {} is stored",
+                if holds { "some" } else { "no" },
+                self.found_noun(value)
+            ));
+        }
+        if let (Op::Call(callee), [_, path]) = (&value.op, value.parts.as_slice())
+            && matches!(callee.name.as_str(), "exists" | "existsSync")
+            && callee.decl.is_none()
+        {
+            return Some(format!(
+                "{} {}",
+                self.noun(path),
+                if holds { "exists" } else { "does not exist" }
+            ));
+        }
+        (self.pattern_test(value, holds))
+            .or_else(|| self.password_test(value, holds))
+            .or_else(|| self.predicate(value, holds))
+    }
+
+    /// A flag or a call whose name is a statement about its owner.
+    fn predicate(&self, value: &Term, holds: bool) -> Option<String> {
+        let (name, owner, args) = match &value.op {
+            // Java's `isReady.test(task)`.
+            Op::Call(callee)
+                if callee.name == "test"
+                    && let Op::Field(held) = &value.parts[0].op
+                    && held.starts_with("is") =>
+            {
+                (held, None, &value.parts[1..])
+            }
+            Op::Field(name) => (name, value.parts.first(), &value.parts[..0]),
+            Op::Call(callee) if !self.is_lookup(value) && callee.name != "get" => {
+                (&callee.name, value.parts.first(), &value.parts[1..])
+            }
+            Op::Item(2) if matches!(&value.parts[0].op, Op::Call(callee) if callee.name == "BasicAuth") =>
+            {
+                return Some(format!(
+                    "the request has {}basic-auth credentials",
+                    if holds { "" } else { "no " }
+                ));
+            }
+            Op::Item(_)
+                if matches!(value.parts[0].op, Op::Call(_))
+                    && value.label.name.as_deref().is_none_or(|name| {
+                        name == "ok" || name.ends_with("ed") || name == "valid"
+                    }) =>
+            {
+                return Some(self.check(&value.parts[0], holds));
+            }
+            Op::Param { .. } | Op::Varying(_) | Op::Choice | Op::Item(_) => {
+                (value.label.name.as_ref()?, None, &value.parts[..0])
+            }
+            _ => return None,
+        };
+        let mut args: Vec<&Term> = args.iter().filter(|arg| !self.world.is_plumbing(arg)).collect();
+        let owner = owner.filter(|owner| {
+            !self.world.is_service_value(owner)
+                || self.noun(owner) == CALLER
+                || matches!(&owner.op, Op::Global(path, _) if path == "flask.request")
+        });
+        let is_call = matches!(value.op, Op::Call(_));
+        let words = words::split(name);
+        let (verb, rest) = (words.first()?.as_str(), words::join(&words[1..]));
+        if let [thing @ .., last] = words.as_slice()
+            && last == "exists"
+            && !thing.is_empty()
+            && !args.is_empty()
+        {
+            let (thing, keys) = (
+                words::join(thing),
+                words::list(&args.iter().map(|arg| self.noun(arg)).collect::<Vec<_>>(), "and"),
+            );
+            return Some(format!(
+                "{} exists for {keys}",
+                if holds { words::indefinite(&thing) } else { format!("no {thing}") }
+            ));
+        }
+        let whole = words::join(&words);
+        if let Some((thing, quality)) =
+            whole.split_once(" is ").filter(|_| args.is_empty() && is_call)
+        {
+            return Some(match quality {
+                "logged" | "logged in" | "authenticated" if thing == "user" => {
+                    format!("{} signed in", be(CALLER, holds))
+                }
+                _ => format!("{} {}", be(&format!("the {thing}"), holds), as_quality(quality)),
+            });
+        }
+        // `has_blocked_ip(ip)`.
+        if let ([_, quality, kind], [only], None) = (words.as_slice(), args.as_slice(), owner)
+            && verb == "has"
+            && is_adjective(quality)
+            && self.noun(only).to_lowercase().ends_with(kind.as_str())
+        {
+            return Some(format!("{} {quality}", be(&self.noun(only), holds)));
+        }
+        if owner.is_none() && args.is_empty() {
+            return unowned(&whole, is_call, holds);
+        }
+        let subject = owner.or_else(|| {
+            let acts = || {
+                args.first()
+                    .map(|first| self.noun(first))
+                    .is_some_and(|first| first == CALLER || first.ends_with("user"))
+            };
+            (verb == "can" && acts()
+                || verb == "is" && (args.len() == 1 || acts())
+                || verb == "has"
+                    && (args.len() == 2
+                        || acts()
+                        || rest == "text"
+                        || args.len() == 1 && args[0].label.sort == Sort::Object)
+                || args.len() == 2 && matches!(verb, "starts" | "ends" | "equal"))
+            .then(|| args.remove(0))
+        });
+        let subject = match subject.map(|subject| self.noun(subject)) {
+            None if verb == "can" => CALLER.to_owned(),
+            Some(subject)
+                if subject != REQUEST
+                    || matches!(verb, "is" | "has")
+                        && (is_call || owner.is_some_and(super::request::is_raw_request)) =>
+            {
+                subject
+            }
+            _ => {
+                return (!is_call && matches!(verb, "is" | "has" | "can" | "should")).then(|| {
+                    format!("the given \"{whole}\" flag is {}", if holds { "on" } else { "off" })
+                });
+            }
+        };
+        self.said_of(&subject, value, &words, &args, holds)
+    }
+}
+
+/// A predicate with nothing to ask about speaks of the caller or of the system.
+fn unowned(name: &str, is_call: bool, holds: bool) -> Option<String> {
+    let (is, flag) = (if holds { "is" } else { "is not" }, if holds { "on" } else { "off" });
+    let quality = name.strip_prefix("is ");
+    Some(match (quality.unwrap_or(name), name.rsplit_once(' ')) {
+        ("authenticated" | "authed" | "logged in" | "signed in", _) if is_call => {
+            format!("the caller {is} signed in")
+        }
+        (role @ ("admin" | "admin user" | "staff" | "superuser"), _) if is_call => {
+            format!("the caller {is} {}", as_quality(role.trim_end_matches(" user")))
+        }
+        (state, _)
+            if let Some((thing, quality)) = state.rsplit_once(' ')
+                && is_adjective(quality)
+                && is_call
+                && !is_verb(&words::first_word(thing)) =>
+        {
+            format!("{} {quality}", be(thing, holds))
+        }
+        (_, Some(_))
+            if !is_call
+                && ["is ", "has ", "can ", "should "].iter().any(|verb| name.starts_with(verb)) =>
+        {
+            format!("the \"{name}\" flag is {flag}")
+        }
+        _ => return None,
+    })
+}

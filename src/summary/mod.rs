@@ -1,0 +1,10 @@
+//! What each function rejects, changes and gives, as rules over terms. No English.
+
+pub mod digest;
+mod dispatch;
+pub mod reach;
+pub mod roles;
+pub mod rule;
+pub mod run;
+pub mod vocabulary;
+pub mod world;

@@ -1,0 +1,317 @@
+//! A rule is conditions and an outcome. A summary is all the rules of one function, those of the
+//! functions it calls included, in terms of its own parameters.
+
+use crate::ir::Name;
+use crate::link::{DeclRef, FileId};
+use crate::model::EvidenceKind;
+use crate::term::{Op, Term};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub file: FileId,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub term: Term,
+    /// It holds because the opposite was rejected earlier. Such a condition is no part of a WHEN,
+    /// but it proves from-states and rules out impossible cases.
+    pub passed: bool,
+    /// The branch that brought it, while its function is being run.
+    pub fork: Option<u32>,
+    /// The early return whose opposite it is.
+    pub skip: Option<Site>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub conditions: Vec<Condition>,
+    pub outcome: Outcome,
+    /// The line that states the rule, then others that take part in it.
+    pub sites: Vec<(Site, Option<EvidenceKind>)>,
+    /// The function that states it.
+    pub owner: DeclRef,
+    /// The callee that it was lifted from.
+    pub via: Option<DeclRef>,
+    /// How many calls it was lifted through.
+    pub depth: u8,
+    /// The collection for each element of which it applies.
+    pub each: Option<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Raise {
+        error: Term,
+        channel: Channel,
+    },
+    /// `refuses` where the status alone does not show it: an abort, or a redirect with a complaint.
+    Respond {
+        status: Term,
+        body: Term,
+        refuses: bool,
+    },
+    /// A write to a field.
+    Set {
+        target: Term,
+        value: Term,
+        role: SetRole,
+    },
+    Effect(Effect),
+    /// Results are narrowed to those for which `filter` holds.
+    Filter {
+        subject: Term,
+        filter: Term,
+    },
+    /// A parameter is called.
+    Invoke {
+        callee: Term,
+        args: Vec<Term>,
+    },
+    /// The callee has too many rules to repeat here.
+    Refer(DeclRef),
+    Return(Term),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    Thrown,
+    /// The caller gets the error as a value and must pass it on.
+    Returned,
+    /// Handed to the framework, as by `next(error)`: no `catch` around it sees it.
+    Forwarded,
+    /// An assertion or a panic: nothing catches it.
+    Fatal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetRole {
+    State,
+    InitialState,
+    Formula,
+    Plain,
+}
+
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub kind: EffectKind,
+    /// The verb as the code has it: `save`, `publish`, `refund`.
+    pub verb: Name,
+    pub thing: Term,
+    /// Its failure is caught and ignored, so it is only attempted.
+    pub is_attempted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EffectKind {
+    Create,
+    Save,
+    Update,
+    Delete,
+    Event,
+    Job,
+    Message,
+    /// A call to another system.
+    Outgoing,
+}
+
+impl EffectKind {
+    pub fn is_write(self) -> bool {
+        matches!(self, Self::Create | Self::Save | Self::Update | Self::Delete)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    pub rules: Vec<Rule>,
+    /// The ways in which it ends well, each with an `Outcome::Return`.
+    pub exits: Vec<Rule>,
+    /// Its result, where that is short enough to stand in for a call.
+    pub value: Option<Term>,
+    /// What a constructor puts in each field.
+    pub fields: Vec<Term>,
+    /// The default of each parameter.
+    pub defaults: Vec<Option<Term>>,
+    /// Whether it can also return errors that are mere plumbing.
+    pub may_fail: bool,
+    /// A fingerprint of what it computes.
+    pub digest: u64,
+    /// Whether its function was too long to run to the end.
+    pub is_cut: bool,
+    /// Whether its one result is a Go error.
+    pub returns_only_error: bool,
+    /// Rejections in helpers that only carry out what this function decides.
+    pub carried_out: Vec<Site>,
+}
+
+impl Outcome {
+    pub fn is_rejection(&self) -> bool {
+        match self {
+            Outcome::Raise { .. } => true,
+            Outcome::Respond { status, refuses, .. } => {
+                *refuses || status.as_status().is_some_and(|status| status >= 400)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_change(&self) -> bool {
+        matches!(self, Outcome::Set { .. } | Outcome::Effect(_) | Outcome::Refer(_))
+    }
+
+    pub fn terms(&self) -> Vec<&Term> {
+        match self {
+            Outcome::Raise { error: only, .. }
+            | Outcome::Effect(Effect { thing: only, .. })
+            | Outcome::Return(only) => vec![only],
+            Outcome::Respond { status: a, body: b, .. }
+            | Outcome::Set { target: a, value: b, .. }
+            | Outcome::Filter { subject: a, filter: b } => vec![a, b],
+            Outcome::Invoke { callee, args } => args.iter().chain([callee]).collect(),
+            Outcome::Refer(_) => Vec::new(),
+        }
+    }
+
+    pub fn map(&self, change: &mut impl FnMut(&Term) -> Term) -> Outcome {
+        match self {
+            Outcome::Raise { error, channel } => {
+                Outcome::Raise { error: change(error), channel: *channel }
+            }
+            Outcome::Respond { status, body, refuses } => {
+                Outcome::Respond { status: change(status), body: change(body), refuses: *refuses }
+            }
+            Outcome::Set { target, value, role } => {
+                {
+                    // What is written to stays a field, even where its old value is known.
+                    let target = Term::labelled(
+                        target.op.clone(),
+                        target.parts.iter().map(&mut *change).collect(),
+                        target.label.clone(),
+                    );
+                    Outcome::Set { target, value: change(value), role: *role }
+                }
+            }
+            Outcome::Effect(effect) => {
+                Outcome::Effect(Effect { thing: change(&effect.thing), ..effect.clone() })
+            }
+            Outcome::Filter { subject, filter } => {
+                Outcome::Filter { subject: change(subject), filter: change(filter) }
+            }
+            Outcome::Invoke { callee, args } => {
+                Outcome::Invoke { callee: change(callee), args: args.iter().map(change).collect() }
+            }
+            Outcome::Refer(callee) => Outcome::Refer(*callee),
+            Outcome::Return(value) => Outcome::Return(change(value)),
+        }
+    }
+}
+
+impl Condition {
+    pub fn new(term: Term) -> Self {
+        Condition { term, passed: false, fork: None, skip: None }
+    }
+}
+
+impl Rule {
+    /// A rule that `owner` itself states, as yet with no condition.
+    pub fn new(outcome: Outcome, site: Site, owner: DeclRef) -> Rule {
+        Rule {
+            conditions: Vec::new(),
+            outcome,
+            sites: vec![(site, None)],
+            owner,
+            via: None,
+            depth: 0,
+            each: None,
+        }
+    }
+
+    pub fn site(&self) -> Site {
+        self.sites[0].0
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = &Term> + Clone {
+        self.conditions
+            .iter()
+            .filter(|condition| !condition.passed)
+            .map(|condition| &condition.term)
+    }
+
+    /// The condition to state. "Not the first case" gives way to the case that it is, if all the
+    /// others are rejected.
+    pub fn when(&self) -> Term {
+        let mut clauses = Vec::new();
+        for term in self.active() {
+            let is_remainder =
+                term.op == Op::Any || term.membership().is_some_and(|test| !test.holds);
+            let passed = self
+                .conditions
+                .iter()
+                .filter(|condition| is_remainder && condition.passed)
+                .map(|condition| &condition.term);
+            let before = clauses.len();
+            clauses.extend(
+                passed
+                    .filter(|fact| term.given([*fact].into_iter()).as_bool() == Some(true))
+                    .cloned(),
+            );
+            clauses.extend((clauses.len() == before).then(|| term.clone()));
+        }
+        Term::all(clauses)
+    }
+
+    /// What a rejection proves about a state or a lookup for the code that gets past it.
+    pub fn proves(&self) -> Option<Term> {
+        let is_absence = |term: &Term| {
+            term.op == Op::Not && term.parts[0].op == Op::IsSet && self.each.is_none()
+        };
+        let mut active = self.active();
+        active
+            .next()
+            .filter(|only| {
+                (only.membership().is_some() || is_absence(only)) && active.next().is_none()
+            })
+            .map(Term::not)
+    }
+
+    pub fn is_unconditional(&self) -> bool {
+        self.active().next().is_none()
+    }
+
+    /// Whether it applies only after a failure whose cause was not traced.
+    pub fn follows_failure(&self) -> bool {
+        self.active().any(Term::is_failure_test)
+    }
+
+    /// The rule with every term changed, or `None` if it can then never apply.
+    pub fn map(&self, change: &mut impl FnMut(&Term) -> Term) -> Option<Rule> {
+        let mut conditions = Vec::with_capacity(self.conditions.len());
+        for condition in &self.conditions {
+            let term = change(&condition.term);
+            match term.as_bool() {
+                Some(false) => return None,
+                Some(true) => {}
+                None => {
+                    let parts = term.conjuncts().iter();
+                    conditions
+                        .extend(parts.map(|part| Condition { term: part.clone(), ..*condition }));
+                }
+            }
+        }
+        let each = self.each.as_ref().map(&mut *change);
+        Some(Rule {
+            conditions,
+            outcome: self.outcome.map(change),
+            sites: self.sites.clone(),
+            each,
+            ..*self
+        })
+    }
+
+    pub fn cite(&mut self, site: Site, kind: Option<EvidenceKind>) {
+        if self.sites.len() < 24 && self.sites.iter().all(|(cited, _)| *cited != site) {
+            self.sites.push((site, kind));
+        }
+    }
+}

@@ -1,0 +1,373 @@
+//! Records a rule under the current path. A rule that handles an error becomes one rule for each
+//! traced way in which that error arises.
+
+use super::flow::is_success;
+use super::{Attempt, Flow, Runner};
+
+use crate::model::EvidenceKind;
+use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site};
+use crate::summary::vocabulary::{is_absence_name, is_lookup_name, result_name};
+use crate::term::{Op, Rewriter, Sort, Term};
+
+const MOST_RULES: usize = 300;
+/// A lifted rule with more clauses than this is told with its own function instead.
+const MOST_CLAUSES: usize = 5;
+/// How many errors, one handled inside another, a rule is followed through.
+const MOST_NESTED_ATTEMPTS: u32 = 5;
+
+impl Runner<'_> {
+    pub(super) fn add_attempt(&mut self, attempt: Attempt) -> u32 {
+        self.attempts.push(attempt);
+        self.attempts.len() as u32 - 1
+    }
+
+    pub(super) fn rule(&self, outcome: Outcome, site: Site) -> Rule {
+        Rule::new(outcome, site, self.function)
+    }
+
+    pub(super) fn emit(&mut self, outcome: Outcome, site: Site) {
+        self.emit_rule(self.rule(outcome, site));
+    }
+
+    pub(super) fn raise(&mut self, error: Term, channel: Channel, site: Site) {
+        self.emit(Outcome::Raise { error, channel }, site);
+        if self.flow == Flow::Goes {
+            self.flow = Flow::Rejected;
+        }
+    }
+
+    /// Adds the path to the rule's own conditions, and records it.
+    pub(super) fn emit_rule(&mut self, mut rule: Rule) {
+        if self.flow != Flow::Goes || self.rules.len() + self.exits.len() >= MOST_RULES {
+            return;
+        }
+        let own = std::mem::replace(&mut rule.conditions, self.path.clone());
+        if !add_conditions(&mut rule, own) {
+            return;
+        }
+        rule.each = rule.each.or_else(|| self.each.clone());
+        self.resolve(rule, 0);
+    }
+
+    fn resolve(&mut self, mut rule: Rule, nesting: u32) {
+        let Some(attempt) = self.handled_attempt(&rule) else {
+            self.drop_attempts(&mut rule);
+            let settled = rule.map(&mut self.without_attempts());
+            if let Some(rule) = settled {
+                self.split_cases(rule);
+            }
+            return;
+        };
+        if nesting > MOST_NESTED_ATTEMPTS {
+            return;
+        }
+        let inspects = |term: &Term| {
+            !matches!(term.op, Op::Not | Op::Any)
+                && term.contains(|part| part.op == Op::Caught(attempt))
+        };
+        let if_fine = rule.map(&mut outcome_of(attempt, None)).filter(|_| !rule.active().any(inspects)).filter(
+            |fine| !matches!(&fine.outcome, Outcome::Raise { error, .. } if error.op == Op::Null),
+        );
+        let answers = rule.outcome.is_rejection()
+            || matches!(rule.outcome, Outcome::Respond { .. }) && if_fine.is_none();
+        let mut is_explained = if_fine.is_some() && !matches!(rule.outcome, Outcome::Return(_));
+        if answers {
+            for raise in self.attempts[attempt as usize].raises.clone() {
+                if let Some(handled) = handled(&rule, attempt, &raise) {
+                    is_explained = true;
+                    self.resolve(handled, nesting + 1);
+                }
+            }
+        }
+        let Attempt { subject, may_fail, raises, .. } = &self.attempts[attempt as usize];
+        let can_fail = *may_fail || !answers && !raises.is_empty();
+        self.may_fail |= *may_fail && matches!(rule.outcome, Outcome::Raise { .. });
+        if can_fail && !is_explained {
+            let untraced = untraced(&rule, attempt, &subject.clone());
+            untraced.into_iter().for_each(|rule| self.resolve(rule, nesting + 1));
+        }
+        if let Some(fine) = if_fine {
+            self.resolve(fine, nesting + 1);
+        }
+    }
+
+    /// The latest attempt whose error this rule depends on.
+    fn handled_attempt(&self, rule: &Rule) -> Option<u32> {
+        let conditions = rule
+            .conditions
+            .iter()
+            .filter(|condition| !self.is_passed(condition) && !is_success(&condition.term));
+        let terms = conditions.map(|condition| &condition.term).chain(rule.outcome.terms());
+        let mut latest = None;
+        for term in terms.filter(|term| term.holds_attempt()) {
+            term.visit(&mut |part| {
+                if let Op::Failed(attempt) | Op::Caught(attempt) = part.op {
+                    latest = latest.max(Some(attempt));
+                }
+            });
+        }
+        latest
+    }
+
+    /// That earlier steps went well goes without saying, unless it is the very thing tested.
+    fn drop_attempts(&self, rule: &mut Rule) {
+        let last_active = rule.conditions.iter().rposition(|condition| !self.is_passed(condition));
+        let mut at = 0;
+        rule.conditions.retain(|condition| {
+            let is_the_test = match rule.outcome {
+                Outcome::Return(_) => !self.is_passed(condition),
+                _ => {
+                    rule.outcome.is_rejection()
+                        && last_active == Some(at)
+                        && condition.skip.is_none()
+                }
+            };
+            at += 1;
+            let is_about_error = condition.term.holds_attempt()
+                && condition.term.contains(|part| matches!(part.op, Op::Failed(_) | Op::Caught(_)));
+            !is_about_error || is_the_test
+        });
+    }
+
+    pub(super) fn without_attempts(&self) -> impl FnMut(&Term) -> Term + '_ {
+        fn replace(runner: &Runner, term: &Term) -> Option<Term> {
+            let inner =
+                |term: &Term| Rewriter::of_attempts(|part| replace(runner, part)).rewrite(term);
+            let subject = |attempt: u32| vec![inner(&runner.attempts[attempt as usize].subject)];
+            match term.op {
+                Op::Attempt(_) => Some(inner(&term.parts[0]).inheriting(&term.label)),
+                Op::Failed(attempt) => Some(Term::new(Op::Fails, subject(attempt))),
+                Op::Caught(attempt) => Some(Term::new(Op::Failure, subject(attempt))),
+                _ => None,
+            }
+        }
+        let mut rewriter = Rewriter::of_attempts(|term| replace(self, term));
+        move |term| rewriter.rewrite(term)
+    }
+
+    /// A status or error that was chosen earlier makes one rule for each choice.
+    fn split_cases(&mut self, rule: Rule) {
+        let chosen = match &rule.outcome {
+            Outcome::Raise { error, .. } if error.op == Op::Response => error.parts.first(),
+            Outcome::Raise { error: chosen, .. } | Outcome::Respond { status: chosen, .. } => {
+                Some(chosen)
+            }
+            Outcome::Set { value, role, .. }
+                if *role != crate::summary::rule::SetRole::Plain && value.parts.len() <= 9 =>
+            {
+                Some(value)
+            }
+            _ => None,
+        };
+        let Some(chosen) = chosen.filter(|chosen| chosen.op == Op::Choice).cloned() else {
+            return self.record(rule);
+        };
+        for (condition, value) in chosen.guarded_cases() {
+            let value = value.inheriting(&crate::term::Label {
+                formula: chosen.label.formula,
+                ..Default::default()
+            });
+            let mut case = rule.clone();
+            case.outcome = rule.outcome.map(&mut |term| match term.op {
+                _ if *term == chosen => value.clone(),
+                Op::Response if term.parts[0] == chosen => {
+                    Term::new(Op::Response, vec![value.clone(), term.parts[1].clone()])
+                }
+                _ => term.clone(),
+            });
+            if add_conditions(&mut case, [Condition::new(condition)]) {
+                self.split_cases(case);
+            }
+        }
+    }
+
+    fn clause_count(&self, rule: &Rule) -> usize {
+        rule.conditions
+            .iter()
+            .filter(|condition| !self.is_passed(condition))
+            .map(|condition| condition.term.clause_count())
+            .sum()
+    }
+
+    fn record(&mut self, rule: Rule) {
+        match &rule.outcome {
+            Outcome::Return(_) => self.exits.push(rule),
+            Outcome::Raise { error, .. } if error.op == Op::Null => {}
+            Outcome::Raise { error, .. }
+                if error.op == Op::Response
+                    && error.parts[0].as_status() >= Some(500)
+                    && rule.follows_failure() => {}
+            Outcome::Raise { error, channel } if is_plumbing(&rule, error, *channel) => {
+                self.may_fail = true
+            }
+            Outcome::Respond { status, .. }
+                if rule.follows_failure()
+                    && status.as_status().is_some_and(|status| status >= 500) => {}
+            Outcome::Respond { .. } => self.rules.push(rule),
+            _ if rule.depth > 0 && self.clause_count(&rule) > MOST_CLAUSES => {}
+            _ => self.rules.push(rule),
+        }
+    }
+}
+
+/// Whether an error only passes on, or adds words to, one that came from elsewhere.
+fn is_plumbing(rule: &Rule, error: &Term, channel: Channel) -> bool {
+    let is_fault = |test: &Term| {
+        test.op == Op::Fails
+            && !matches!(&test.parts[0].op, Op::Call(callee) if super::is_parser(&callee.name))
+    };
+    match error.cause().op {
+        Op::Failure => true,
+        Op::Field(_) | Op::Item(_) | Op::Index | Op::Element => channel == Channel::Returned,
+        _ => {
+            error.class().is_some_and(|class| class.name() == "error")
+                && matches!(error.op, Op::Record(_))
+                && rule.active().any(is_fault)
+        }
+    }
+}
+
+/// False if the rule can then never apply.
+fn add_conditions(rule: &mut Rule, conditions: impl IntoIterator<Item = Condition>) -> bool {
+    let known = rule.conditions.len();
+    for condition in conditions {
+        let term = condition.term.given(rule.conditions[..known].iter().map(|known| &known.term));
+        match term.as_bool() {
+            Some(false) => return false,
+            Some(true) => {}
+            None => rule.conditions.extend(
+                term.conjuncts().iter().map(|part| Condition { term: part.clone(), ..condition }),
+            ),
+        }
+    }
+    true
+}
+
+/// Rewrites terms for an attempt that ended in `error`, or went well.
+fn outcome_of(attempt: u32, error: Option<Term>) -> impl FnMut(&Term) -> Term {
+    let mut rewriter = Rewriter::of_attempts(move |term| match term.op {
+        Op::Failed(own) if own == attempt => Some(Term::bool(error.is_some())),
+        Op::Caught(own) if own == attempt => Some(error.clone().unwrap_or_else(Term::null)),
+        _ => None,
+    });
+    move |term| rewriter.rewrite(term)
+}
+
+/// What `handler` makes of one traced `raise`, if it applies to it.
+fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
+    let Outcome::Raise { error, .. } = &raise.outcome else { return None };
+    // A handler that breaks down itself tells nothing about the error that it was given.
+    if handler.via.is_some() && handler.active().any(|term| term.op == Op::Fails) {
+        return None;
+    }
+    let mut rule = handler.map(&mut outcome_of(attempt, Some(error.clone())))?;
+    // A test that cannot be decided for a known error is a broken trail, not a condition.
+    let is_undecided = |term: &Term| {
+        !handler.conditions.iter().any(|old| old.term == *term)
+            && term.contains(|part| part == error)
+    };
+    if rule.active().any(|term| term.op != Op::Not && is_undecided(term)) {
+        return None;
+    }
+    let is_unsure = rule.conditions.iter().any(|condition| is_undecided(&condition.term));
+    rule.conditions.retain(|condition| !is_undecided(&condition.term));
+    if let (true, Outcome::Respond { body, .. }) = (is_unsure, &rule.outcome) {
+        rule.outcome = Outcome::Respond { status: Term::null(), body: body.clone(), refuses: true };
+    }
+    if !add_conditions(&mut rule, raise.conditions.iter().cloned()) {
+        return None;
+    }
+    if let Outcome::Respond { body, refuses, .. } = &mut rule.outcome {
+        *body = Term::new(Op::Tuple, vec![body.clone(), error.clone()]);
+        *refuses = true;
+    }
+    if let Outcome::Raise { error: answer, .. } = &mut rule.outcome
+        && answer.op == Op::Response
+        && answer != error
+    {
+        *answer = Term::new(
+            Op::Response,
+            vec![
+                answer.parts[0].clone(),
+                Term::new(Op::Tuple, vec![answer.parts[1].clone(), error.clone()]),
+            ],
+        );
+    }
+    let passes_on = matches!(&rule.outcome, Outcome::Raise { error: raised, .. } if raised.cause() == error.cause());
+    let singles_out = handler.active().any(|term| {
+        matches!(term.op, Op::Is | Op::Equal | Op::In | Op::Any) && term.holds_attempt()
+    });
+    let translation = (!passes_on && singles_out && handler.depth == 0).then(|| handler.site());
+    (rule.sites, rule.owner, rule.via, rule.depth) =
+        (raise.sites.clone(), raise.owner, raise.via, raise.depth);
+    rule.each = raise.each.clone().or(rule.each);
+    translation.into_iter().for_each(|site| rule.cite(site, Some(EvidenceKind::Guard)));
+    Some(rule)
+}
+
+/// Whether a condition only says what something is not.
+fn is_denial(condition: &Term) -> bool {
+    condition.op == Op::Not || condition.op == Op::Any && condition.parts.iter().all(is_denial)
+}
+
+/// What `handler` does about a failure of `subject` that was not traced.
+fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
+    let mut handler = handler.clone();
+    let failure = Term::new(Op::Failure, vec![subject.clone()]);
+    // A shared responder lists errors that this call may never give.
+    let singles_out = handler
+        .active()
+        .any(|term| !is_denial(term) && term.contains(|part| part.op == Op::Caught(attempt)));
+    let says_absent = |term: &Term| {
+        term.op == Op::Equal
+            && crate::phrase::error_name(&term.parts[1]).is_some_and(|name| is_absence_name(&name))
+    };
+    let (finds_one, parses) = match &subject.op {
+        Op::Call(callee) => (
+            is_lookup_name(&callee.name)
+                && subject.label.sort == Sort::Object
+                && result_name(&callee.name).is_none_or(|found| !crate::words::is_plural(&found)),
+            super::is_parser(&callee.name) && callee.decl.is_none(),
+        ),
+        _ => (false, false),
+    };
+    let sorts_errors =
+        handler.active().any(|term| term.contains(|part| part.op == Op::Caught(attempt)));
+    let is_its_own = if singles_out {
+        finds_one && handler.active().any(says_absent)
+    } else {
+        parses || !sorts_errors
+    };
+    if handler.via.is_some() && !is_its_own {
+        return None;
+    }
+    if !singles_out {
+        handler
+            .conditions
+            .retain(|condition| !condition.term.contains(|part| part.op == Op::Caught(attempt)));
+    }
+    // Which error it is goes without saying only if the failure itself does.
+    let of_failure =
+        handler.conditions.iter().find(|it| it.term.op == Op::Failed(attempt)).map(|it| it.fork);
+    for test in
+        handler.conditions.iter_mut().filter(|it| it.term.op == Op::Is || it.term.op == Op::Any)
+    {
+        if let Some(fork) =
+            of_failure.filter(|_| test.term.contains(|part| part.op == Op::Caught(attempt)))
+        {
+            test.fork = fork;
+        }
+    }
+    let mut rule = handler.map(&mut outcome_of(attempt, Some(failure)))?;
+    rule.conditions.retain(|condition| {
+        !matches!(condition.term.literal(), (test, false) if test.op != Op::Fails && test.is_failure_test())
+    });
+    if !singles_out && !rule.active().any(|term| term.is_failure_test()) {
+        let fork = of_failure.flatten();
+        rule.conditions.push(Condition {
+            fork,
+            ..Condition::new(Term::new(Op::Fails, vec![subject.clone()]))
+        });
+    }
+    Some(rule)
+}

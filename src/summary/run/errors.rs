@@ -1,0 +1,303 @@
+//! Making, wrapping and testing errors, and assertions.
+
+use super::{Call, Flow, Runner};
+use crate::ir::{self, CallStyle, Language, NodeId, NodeKind};
+use crate::summary::rule::{Channel, Rule};
+use crate::summary::vocabulary::is_error_name;
+use crate::term::{Class, Label, Op, Sort, Term};
+use crate::words;
+
+impl Runner<'_> {
+    /// A value that is thrown or put in an error's place is an error, whatever it is called.
+    pub(super) fn as_error(&mut self, value: &Term) -> Term {
+        match &value.op {
+            Op::Record(class) if !class.is_error => {
+                let class =
+                    Class { lineage: class.lineage.clone(), decl: class.decl, is_error: true };
+                Term::labelled(Op::Record(class.into()), value.parts.clone(), value.label.clone())
+            }
+            Op::Attempt(attempt) => Term::leaf(Op::Caught(*attempt)),
+            Op::Global(_, Some(class)) if self.program[*class].kind.is_type() => {
+                let made = self.call_value(value, Vec::new(), NodeId(0));
+                if made == *value { made } else { self.as_error(&made) }
+            }
+            Op::Global(path, None) if self.language == Language::Python => {
+                Term::error(path.rsplit('.').next().unwrap_or(path), Vec::new())
+            }
+            Op::Text(_) | Op::Template => Term::error("error", vec![value.clone()]),
+            Op::Call(_) | Op::Tuple
+                if let Some(class) = value.label.entity.filter(|_| {
+                    value.label.sort == Sort::Object && self.language == Language::Rust
+                }) =>
+            {
+                Term::error(
+                    &self.program[class].name,
+                    value
+                        .parts
+                        .iter()
+                        .filter(|part| !matches!(part.op, Op::Null | Op::Global(..)))
+                        .cloned()
+                        .collect(),
+                )
+            }
+            Op::Call(callee)
+                if callee.decl.is_none()
+                    && self.language != Language::Go
+                    && !value.holds_attempt() =>
+            {
+                match &value.parts[0].op {
+                    Op::Call(_) => self.as_error(&value.parts[0]),
+                    Op::Null => Term::error(&callee.name, value.parts[1..].to_vec()),
+                    Op::Global(owner, _) | Op::Field(owner) => {
+                        let owner = owner.rsplit('.').next().filter(|owner| {
+                            owner.starts_with(char::is_uppercase)
+                                && !callee.name.starts_with(char::is_uppercase)
+                        });
+                        Term::error(owner.unwrap_or(&callee.name), value.parts[1..].to_vec())
+                    }
+                    _ => Term::error("error", value.parts[1..].to_vec()),
+                }
+            }
+            _ => value.clone(),
+        }
+    }
+
+    /// A library assertion, or a Rust macro that stands for one.
+    pub(super) fn assertion(&mut self, node: NodeId, syntax: &ir::Call) -> Option<Term> {
+        let mark = self.world.mark(self.at(node)).filter(|mark| mark.node("guard") == Some(node));
+        let mut args = syntax.positional();
+        let (holds, message, class) = match (
+            mark,
+            self.facts.last_name(syntax.callee).map(|name| name.trim_end_matches('!')),
+        ) {
+            (Some(mark), _) => {
+                let holds = match mark.node("guard.holds") {
+                    Some(condition) => self.condition(condition),
+                    None => self.eval(mark.node("guard.present")?).is_set(),
+                };
+                (
+                    holds,
+                    mark.node("guard.message"),
+                    mark.setting("error").map_or("AssertionError", |class| class),
+                )
+            }
+            _ if syntax.style != CallStyle::Macro || self.language != Language::Rust => {
+                return None;
+            }
+            (None, Some("assert")) => (self.condition(args.next()?), args.next(), "AssertionError"),
+            (None, Some("ensure")) => (self.condition(args.next()?), args.next(), "error"),
+            _ => return None,
+        };
+        let site = self.site(node);
+        self.when(&holds.not(), site, |run| {
+            let message: Vec<Term> = message.map(|message| run.eval(message)).into_iter().collect();
+            let (error, channel) = match (class, message.first()) {
+                ("error", Some(error)) => (run.as_error(error), Channel::Returned),
+                ("AssertionError" | "NullPointerException", _) => {
+                    (Term::error(class, message), Channel::Fatal)
+                }
+                _ => (Term::error(class, message), Channel::Thrown),
+            };
+            run.raise(error, channel, site);
+        });
+        Some(
+            mark.and_then(|mark| mark.node("guard.present"))
+                .map_or_else(Term::null, |value| self.eval(value)),
+        )
+    }
+
+    /// A function that `specmine.toml` names as a guard.
+    pub(super) fn configured_guard(&mut self, call: &Call) -> Option<Term> {
+        let functions = &self.world.config.functions;
+        functions
+            .guard
+            .iter()
+            .chain(&functions.auth)
+            .find(|name| name.rsplit('.').next() == Some(&call.name))?;
+        let check = call.as_term(None);
+        let site = self.site(call.node);
+        self.when(&Term::new(Op::Refuses, vec![check.clone()]), site, |run| {
+            run.raise(Term::error("error", Vec::new()), Channel::Thrown, site)
+        });
+        Some(check)
+    }
+
+    /// `isErrorResult(x)` for the result of a function that returns its errors.
+    pub(super) fn error_test(&mut self, call: &Call) -> Option<Term> {
+        let [result] = call.args.as_slice() else { return None };
+        let Op::Attempt(attempt) = result.op else { return None };
+        (call.name.starts_with("is") && call.name.contains("Error"))
+            .then(|| Term::leaf(Op::Failed(attempt)))
+    }
+
+    pub(super) fn error_if_tested(&self, value: &Term, class: &Term) -> Term {
+        match (&value.op, &class.op) {
+            (Op::Attempt(attempt), Op::Global(name, _)) if name.contains("Error") => {
+                Term::leaf(Op::Caught(*attempt))
+            }
+            _ => value.clone(),
+        }
+    }
+
+    pub(super) fn error_call(&mut self, call: &Call, style: CallStyle) -> Option<Term> {
+        let (name, owner) = (call.name.trim_end_matches('!'), call.owner_name());
+        let is_free = call.receiver.op == Op::Null || !owner.is_empty();
+        let cause = call.args.iter().find(|arg| {
+            arg.is_error()
+                || self.language == Language::Go
+                    && matches!(arg.op, Op::Param { .. })
+                    && arg.label.name.as_deref() == Some("err")
+        });
+        Some(match (name, call.arg(0)) {
+            _ if !is_free || owner == "Outcome" => return None,
+            ("panic" | "unreachable", _) if owner.is_empty() => {
+                self.stop(call, Some(Term::error("panic", call.args.clone())))
+            }
+            (
+                "Fatal" | "Fatalf" | "Fatalln" | "Panic" | "Panicf" | "Exit" | "exit" | "todo"
+                | "unimplemented",
+                _,
+            ) => self.stop(call, None),
+            ("Is", Some(error)) if owner == "errors" => error.cause().equals(call.arg(1)?),
+            ("As", Some(error)) if owner == "errors" => self.errors_as(error, call)?,
+            (
+                "Errorf" | "Wrap" | "Wrapf" | "WithMessage" | "WithMessagef" | "WithStack" | "Join",
+                _,
+            ) if cause.is_some() && owner != "status" => {
+                let keeps_cause = name != "Errorf"
+                    || call
+                        .arg(0)
+                        .and_then(Term::as_text)
+                        .is_none_or(|format| format.contains("%w"));
+                let cause = cause?.clone();
+                let wrapped = if keeps_cause {
+                    Term::new(Op::Wrapped, vec![cause.clone()])
+                } else {
+                    Term::error("error", vec![cause.clone()])
+                };
+                if name == "Errorf" || cause.is_set().as_bool() == Some(true) {
+                    wrapped
+                } else {
+                    Term::choice([(cause.is_set(), wrapped)], Term::null())
+                }
+            }
+            ("New" | "Errorf", Some(format)) if matches!(owner, "errors" | "fmt" | "xerrors") => {
+                Term::error("error", vec![Term::formatted(format, &call.args[1..])])
+            }
+            ("anyhow" | "eyre" | "format_err", Some(message)) => {
+                if message.is_error() {
+                    message.clone()
+                } else {
+                    Term::error("error", vec![message.clone()])
+                }
+            }
+            ("Error" | "Errorf", Some(code)) if owner == "status" => {
+                let code = if let Op::Global(path, _) = &code.op {
+                    path.rsplit('.').next().unwrap_or(path)
+                } else {
+                    "error"
+                };
+                Term::error(code, call.args[1..].to_vec())
+            }
+            _ if is_error_name(name)
+                && (name.starts_with(char::is_uppercase) || name == "createError")
+                && (self.language != Language::Go
+                    || name.starts_with("New")
+                    || style == CallStyle::Literal) =>
+            {
+                Term::error(
+                    name.strip_prefix("New")
+                        .filter(|_| self.language == Language::Go)
+                        .unwrap_or(name),
+                    call.args.clone(),
+                )
+            }
+            _ => return None,
+        })
+    }
+
+    fn stop(&mut self, call: &Call, error: Option<Term>) -> Term {
+        if let Some(error) = error.filter(|_| !call.args.iter().any(Term::holds_attempt)) {
+            self.raise(error, Channel::Fatal, self.site(call.node));
+        }
+        self.flow = Flow::Rejected;
+        Term::null()
+    }
+
+    /// Go's `errors.As(err, &target)` tests the type of `target`, and fills it.
+    fn errors_as(&mut self, error: &Term, call: &Call) -> Option<Term> {
+        let target = self.facts.call(call.node)?.positional().nth(1)?;
+        let class = self
+            .label_of(target)
+            .entity
+            .map(|class| Term::leaf(Op::Global(self.program[class].name.clone(), Some(class))));
+        let NodeKind::Local(local) = self.facts[target].kind else {
+            return Some(error.cause().is_a(&class?));
+        };
+        let class =
+            class.or_else(|| self.facts[local].ty.as_ref().map(|ty| self.class_named(ty)))?;
+        self.set_slot(super::Slot::Local(local), error.cause());
+        Some(error.cause().is_a(&class))
+    }
+
+    /// Failures that a library call is known to have, beyond those of its plumbing.
+    pub(super) fn implied_raises(&self, call: &Term) -> Vec<Rule> {
+        self.implied
+            .iter()
+            .filter(|(subject, _)| subject == call)
+            .map(|(_, rule)| rule.clone())
+            .collect()
+    }
+
+    /// Deferred work that depends on the function's error is compensation; the rest is clean-up.
+    pub(super) fn run_defer(&mut self, node: NodeId, deferred: NodeId) {
+        let callee = self.facts.call(deferred).map(|call| &self.facts[call.callee].kind);
+        let Some(NodeKind::Function(closure)) = callee else { return };
+        let is_result = |local: &ir::LocalId| {
+            self.facts[*local].owner == self.frame().decl && self.is_error_local(*local)
+        };
+        let Some(error) = (0..self.facts.locals.len() as u32).map(ir::LocalId).find(is_result)
+        else {
+            return;
+        };
+        let (slots, first_rule) = (self.slots.clone(), self.rules.len());
+        let attempt = self.attempt_of(&Term::labelled(
+            Op::Quoted(self.at(node)),
+            Vec::new(),
+            Label { sort: Sort::Unknown, ..Label::default() },
+        ));
+        self.set_slot(super::Slot::Local(error), Term::leaf(Op::Caught(attempt)));
+        self.run_closure(self.file.decl(*closure), &[]);
+        let undone: Vec<Rule> = self
+            .rules
+            .drain(first_rule..)
+            .filter(|rule| rule.follows_failure() && rule.outcome.is_change())
+            .collect();
+        self.rules.extend(undone);
+        (self.slots, self.flow) = (slots, Flow::Goes);
+    }
+}
+
+/// Whether a failure of this call means that its input was malformed, rather than a fault.
+pub fn is_parser(name: &str) -> bool {
+    let is_parsing = |word: &String| {
+        matches!(
+            word.as_str(),
+            "parse"
+                | "atoi"
+                | "decode"
+                | "unmarshal"
+                | "validate"
+                | "verify"
+                | "loads"
+                | "check"
+                | "compare"
+                | "deserialize"
+        )
+    };
+    words::split(name).iter().any(is_parsing)
+        || matches!(
+            name,
+            "from_str" | "try_from" | "try_into" | "fromString" | "UUID" | "ParseUint"
+        )
+}

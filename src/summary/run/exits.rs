@@ -1,0 +1,275 @@
+//! What a `return` or `throw` means: a result, an error handed to the caller, or a response.
+
+use super::flow::Use;
+use super::{Attempt, Flow, Runner, Slot};
+use crate::ir::{Language, NodeId, NodeKind, TypeRef};
+use crate::link::{DeclRef, Type};
+use crate::summary::rule::{Channel, Outcome, Site};
+use crate::summary::vocabulary::is_error_name;
+use crate::term::{Op, Term};
+
+impl Runner<'_> {
+    /// Evaluates `node`, and returns from inside its branches if its value is the result.
+    pub(super) fn eval_for(&mut self, node: NodeId, used: Use) -> Term {
+        if used == Use::Value || self.flow != Flow::Goes {
+            return self.eval(node);
+        }
+        match &self.facts[node].kind {
+            NodeKind::Block { statements, value } => self.block(statements, *value, used),
+            NodeKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref(), used),
+            _ => {
+                let value = self.eval(node);
+                let value = self.as_formula(value, node);
+                self.exit(value, self.site(node));
+                Term::null()
+            }
+        }
+    }
+
+    pub(super) fn run_return(&mut self, node: NodeId, value: Option<NodeId>) {
+        if let Some(value) = value {
+            self.eval_for(value, Use::Returned);
+        }
+        self.exit(Term::null(), self.site(node));
+    }
+
+    pub(super) fn run_throw(&mut self, node: NodeId, error: Option<NodeId>) {
+        let error = match error {
+            Some(error) => self.eval(error),
+            None => self
+                .handling
+                .last()
+                .map_or_else(Term::null, |attempt| Term::leaf(Op::Caught(*attempt))),
+        };
+        let error = self.as_error(&error);
+        self.raise(error, Channel::Thrown, self.site(node));
+    }
+
+    pub(super) fn exit(&mut self, value: Term, site: Site) {
+        if self.flow != Flow::Goes {
+            return;
+        }
+        let value = match self.go_results(self.frame()) {
+            Some(count) => self.pass_on_go_error(&value, count, site),
+            None => value,
+        };
+        let is_telling =
+            |case: &Term| matches!(case.op, Op::Attempt(_) | Op::Response) || case.is_error();
+        match value.op {
+            Op::Choice if value.cases().any(is_telling) => {
+                self.for_cases(&value, site, &mut |run, case| run.exit(case, site))
+            }
+            Op::Attempt(_) => {
+                let value = self.propagate(&value, site);
+                self.exit(value, site);
+            }
+            _ if self.returns_errors(&value) => self.raise(value, Channel::Returned, site),
+            _ => self.succeed(value, site),
+        }
+    }
+
+    /// Outside Go and Rust, an error object that is returned is a refusal too.
+    fn returns_errors(&self, value: &Term) -> bool {
+        !matches!(self.language, Language::Go | Language::Rust)
+            && value.is_error()
+            && !self.only_makes_errors()
+    }
+
+    fn only_makes_errors(&self) -> bool {
+        let function = &self.program[self.frame()];
+        let is_declared = function
+            .ty
+            .as_ref()
+            .and_then(TypeRef::last_name)
+            .is_some_and(|name| is_error_name(name));
+        is_declared
+            || self.path.is_empty() && self.handling.is_empty()
+            || self.language == Language::Java
+    }
+
+    fn succeed(&mut self, value: Term, site: Site) {
+        let complaint = self.slot(&Slot::Complaint).cloned().unwrap_or_else(Term::null);
+        if complaint.op != Op::Null && self.frames.len() == 1 {
+            let (status, shown) = match value.op {
+                Op::Response => (value.parts[0].clone(), value.parts[1].clone()),
+                _ => (super::statuses::view_status(&value), value.clone()),
+            };
+            let mut refuse = |run: &mut Self, complaint: Term| {
+                if let Some(line) = complaint.parts.get(1).and_then(Term::as_number) {
+                    let body =
+                        Term::new(Op::Tuple, vec![complaint.parts[0].clone(), shown.clone()]);
+                    run.respond(status.clone(), body, true, Site { line: line as u32, ..site });
+                }
+            };
+            if complaint.op == Op::Choice {
+                self.for_cases(&complaint, site, &mut refuse)
+            } else {
+                refuse(self, complaint)
+            }
+        }
+        // Whatever is shown for input that breaks its declared rules, the input is turned down.
+        let is_invalid = |test: &Term| {
+            matches!(test.op, Op::Stated { .. })
+                || test.op == Op::Any
+                    && test.parts.iter().any(|part| matches!(part.op, Op::Stated { .. }))
+        };
+        if self.language == Language::Java
+            && self.path.last().is_some_and(|last| is_invalid(&last.term))
+            && value.op != Op::Response
+        {
+            return self.respond(super::statuses::view_status(&value), Term::null(), true, site);
+        }
+        if value.op == Op::Response
+            && super::statuses::is_error_status(&value.parts[0])
+            && !self.only_makes_responses()
+        {
+            // It refuses the request only if each caller returns it in turn.
+            return self.raise(value, Channel::Returned, site);
+        }
+        if self.flow == Flow::Goes {
+            self.emit(Outcome::Return(value), site);
+            self.leaves += 1;
+            self.flow = Flow::Left;
+        }
+    }
+
+    /// A helper that always builds an error response refuses nothing until its caller sends it.
+    fn only_makes_responses(&self) -> bool {
+        self.path.is_empty()
+            && self.exits.is_empty()
+            && self.frames.len() == 1
+            && self.rules.is_empty()
+    }
+
+    pub(super) fn for_cases(
+        &mut self,
+        choice: &Term,
+        site: Site,
+        work: &mut dyn FnMut(&mut Self, Term),
+    ) {
+        fn from<'w>(
+            run: &mut Runner<'w>,
+            parts: &[Term],
+            site: Site,
+            work: &mut dyn FnMut(&mut Runner<'w>, Term),
+        ) {
+            let [condition, value, rest @ ..] = parts else {
+                return work(run, parts[0].clone());
+            };
+            let work = std::cell::RefCell::new(work);
+            let then = |run: &mut Runner<'w>| {
+                work.borrow_mut()(run, value.clone());
+                Term::null()
+            };
+            let otherwise = |run: &mut Runner<'w>| {
+                from(run, rest, site, *work.borrow_mut());
+                Term::null()
+            };
+            run.fork(condition, site, then, otherwise);
+        }
+        from(self, &choice.parts, site, work);
+    }
+
+    /// How many results a Go function has, if the last of them is an error.
+    pub(super) fn go_results(&self, function: DeclRef) -> Option<usize> {
+        let results =
+            match self.program[function].ty.as_ref().filter(|_| self.language == Language::Go)? {
+                TypeRef::Tuple(results) => &results[..],
+                only => std::slice::from_ref(only),
+            };
+        let name = results.last()?.last_name()?;
+        let builds_it = results.len() == 1
+            && name != "error"
+            && self.program[function].name.to_ascii_lowercase().starts_with("new");
+        ((name == "error" || name.ends_with("Error")) && !builds_it).then_some(results.len())
+    }
+
+    /// Rejects where the last result is an error, and gives the other results.
+    fn pass_on_go_error(&mut self, value: &Term, count: usize, site: Site) -> Term {
+        let result = |at: usize| {
+            if count == 1 { value.clone() } else { value.item(at as u32, Default::default()) }
+        };
+        let error = self.as_go_error(&result(count - 1));
+        let is_set =
+            if matches!(error.op, Op::Global(..)) { Term::bool(true) } else { error.is_set() };
+        self.when(&is_set, site, |run| run.raise(error.clone(), Channel::Returned, site));
+        match count {
+            1 => Term::null(),
+            2 if value.op != Op::Tuple => value.clone(),
+            2 => result(0),
+            _ => Term::new(Op::Tuple, (0..count - 1).map(result).collect()),
+        }
+    }
+
+    /// The error that a Go value in an error's place stands for.
+    pub(super) fn as_go_error(&mut self, value: &Term) -> Term {
+        match &value.op {
+            Op::Item(_) => Term::leaf(Op::Caught(self.attempt_of(&value.parts[0]))),
+            Op::Field(name) if matches!(name.as_str(), "Error" | "Err") => {
+                Term::leaf(Op::Caught(self.attempt_of(&value.parts[0])))
+            }
+            Op::Call(_) | Op::Quoted(_) | Op::Varying(_) => {
+                Term::leaf(Op::Caught(self.attempt_of(value)))
+            }
+            Op::Record(_) => self.as_error(value),
+            _ => value.clone(),
+        }
+    }
+
+    /// The attempt behind a value that may be an error.
+    pub(super) fn attempt_of(&mut self, value: &Term) -> u32 {
+        if let Op::Attempt(attempt) | Op::Caught(attempt) = value.op {
+            return attempt;
+        }
+        self.add_attempt(Attempt {
+            subject: value.clone(),
+            raises: self.implied_raises(value),
+            may_fail: true,
+            always_fails: false,
+        })
+    }
+
+    /// Rust's `?`: hands the error to the caller, and gives the value.
+    pub(super) fn propagate(&mut self, value: &Term, site: Site) -> Term {
+        match value.op {
+            Op::Attempt(attempt) => {
+                let Attempt { always_fails, may_fail, ref raises, .. } =
+                    self.attempts[attempt as usize];
+                self.may_fail |= may_fail;
+                if always_fails || !raises.is_empty() {
+                    let fails = if always_fails {
+                        Term::bool(true)
+                    } else {
+                        Term::leaf(Op::Failed(attempt))
+                    };
+                    self.when(&fails, site, |run| {
+                        run.raise(Term::leaf(Op::Caught(attempt)), Channel::Returned, site)
+                    });
+                }
+                value.parts[0].clone().inheriting(&value.label)
+            }
+            Op::Choice if value.cases().any(|case| matches!(case.op, Op::Attempt(_))) => {
+                self.for_cases(value, site, &mut |run, case| drop(run.propagate(&case, site)));
+                Term::labelled(
+                    Op::Varying(self.at(NodeId(self.steps))),
+                    vec![],
+                    value.label.clone(),
+                )
+            }
+            _ => value.clone(),
+        }
+    }
+
+    pub(super) fn run_propagate(&mut self, node: NodeId, operand: NodeId) -> Term {
+        let (value, site) = (self.eval(operand), self.site(node));
+        if matches!(self.program.type_of_decl(self.frame()), Type::Optional(_)) {
+            self.when(&value.is_set().not(), site, |run| run.exit(Term::null(), site));
+            return value;
+        }
+        if matches!(value.op, Op::Attempt(_) | Op::Choice) {
+            return self.propagate(&value, site);
+        }
+        self.may_fail = true;
+        value
+    }
+}

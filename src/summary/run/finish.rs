@@ -1,0 +1,268 @@
+//! Runs a function's body and boils what was recorded down to its summary.
+
+use super::{Flow, MOST_STEPS, Runner, Slot};
+use crate::ir::DeclKind;
+use crate::link::DeclRef;
+use crate::summary::digest::Digest;
+use crate::summary::rule::{EffectKind, Outcome, Rule, SetRole, Summary};
+use crate::term::{Op, Term};
+
+/// A function with more rules than this refers to its largest callees instead of repeating them.
+const MOST_RULES: usize = 28;
+/// A thin wrapper may pass that limit by this much, so that it still tells the whole story.
+const WRAPPER_ALLOWANCE: usize = 12;
+const MOST_RESULT_CASES: usize = 24;
+
+impl Runner<'_> {
+    pub(super) fn run(mut self) -> Summary {
+        let decl = &self.program[self.function];
+        let Some(body) = decl.body else { return Summary::default() };
+        if !decl.kind.is_callable() {
+            let value = self.eval(body);
+            let value = self.without_attempts()(&value);
+            return Summary { value: Some(value), ..Summary::default() };
+        }
+        let defaults = decl
+            .params
+            .iter()
+            .map(|param| param.default.map(|default| self.eval(default)).filter(Term::is_constant))
+            .collect();
+        self.rules.clear();
+        self.flow = Flow::Goes;
+        self.eval(body);
+        let fields =
+            if decl.kind == DeclKind::Constructor { self.own_fields() } else { Vec::new() };
+        self.exit(Term::null(), crate::summary::rule::Site { file: self.file, line: decl.line });
+
+        let value = self.value_of(&self.exits, 0);
+        let (rules, exits) = (std::mem::take(&mut self.rules), std::mem::take(&mut self.exits));
+        let settle = |rules: Vec<Rule>| {
+            rules.into_iter().map(|rule| self.settle(rule)).collect::<Vec<Rule>>()
+        };
+        let (mut rules, exits) =
+            (refer_to_large_callees(merge_twins(settle(rules))), settle(exits));
+        self.tidy(&mut rules, value.as_ref());
+        let is_search =
+            !self.program.class_of(self.function).is_some_and(|class| self.world.is_store(class))
+                && exits.iter().any(|exit| exit.active().any(|test| test.op == Op::Exists));
+        let has_formula = exits
+            .iter()
+            .any(|exit| exit.outcome.terms()[0].contains(|part| part.label.formula.is_some()));
+        let is_formula = exits
+            .iter()
+            .all(|exit| exit.outcome.terms().iter().all(|value| value.label.entity.is_none()));
+        let of_exit = |exit: &Rule| {
+            Digest::in_order(
+                "exit",
+                [&exit.when()]
+                    .into_iter()
+                    .chain(exit.outcome.terms())
+                    .map(|term| self.world.digest(term, self.level)),
+            )
+        };
+        let computes =
+            has_formula || self.program.type_of_decl(self.function) == crate::link::Type::Bool;
+        Summary {
+            digest: if is_formula && computes || is_search {
+                Digest::in_any_order("exits", exits.iter().map(of_exit))
+            } else {
+                0
+            },
+            value: value.filter(|_| self.steps <= MOST_STEPS),
+            is_cut: self.steps > MOST_STEPS,
+            returns_only_error: self.go_results(self.function) == Some(1),
+            may_fail: self.may_fail,
+            carried_out: self.carried_out,
+            rules,
+            exits,
+            fields,
+            defaults,
+        }
+    }
+
+    fn tidy(&self, rules: &mut Vec<Rule>, value: Option<&Term>) {
+        // An object that is made only to be handed to an update describes a change, not a birth.
+        let written = |wanted: fn(EffectKind) -> bool| -> Vec<Option<DeclRef>> {
+            rules
+                .iter()
+                .filter_map(|rule| match &rule.outcome {
+                    Outcome::Effect(effect) if wanted(effect.kind) => {
+                        Some(effect.thing.label.entity)
+                    }
+                    _ => None,
+                })
+                .collect()
+        };
+        let (updated, stored) = (
+            written(|kind| kind == EffectKind::Update),
+            written(|kind| matches!(kind, EffectKind::Create | EffectKind::Save)),
+        );
+        for rule in rules.iter_mut().filter(|rule| rule.depth == 0) {
+            if let Outcome::Set { target, role: role @ SetRole::InitialState, .. } =
+                &mut rule.outcome
+            {
+                let class = target.parts[0].label.entity;
+                if !stored.contains(&class) && !updated.is_empty() {
+                    *role = SetRole::State;
+                }
+            }
+        }
+        // A filter is a rule of what reads; elsewhere it is part of a lookup.
+        if value.is_some_and(|value| value.is_condition() || value.op == Op::Count)
+            || rules.iter().any(|rule| {
+                rule.outcome.is_change() || rule.outcome.is_rejection() && rule.depth == 0
+            })
+        {
+            rules.retain(|rule| !matches!(rule.outcome, Outcome::Filter { .. }));
+        }
+        // A call is a step worth citing only in a function that takes steps of its own.
+        let is_entity =
+            self.program.class_of(self.function).is_some_and(|class| self.world.is_entity(class));
+        if !is_entity
+            && !rules
+                .iter()
+                .any(|rule| rule.depth == 0 && matches!(rule.outcome, Outcome::Effect(_)))
+        {
+            let decl = &self.program[self.function];
+            for rule in rules
+                .iter_mut()
+                .filter(|rule| rule.depth > 0 && matches!(rule.outcome, Outcome::Effect(_)))
+            {
+                let first = rule.site();
+                rule.sites.retain(|(site, _)| {
+                    *site == first
+                        || site.file != self.file
+                        || !(decl.line..=decl.end_line).contains(&site.line)
+                });
+            }
+        }
+    }
+
+    fn own_fields(&self) -> Vec<Term> {
+        let mut clean = self.without_attempts();
+        let own = self.slots.iter().filter_map(|(slot, value)| match slot {
+            Slot::Field(field) => match (&field.op, field.parts.first().map(|owner| &owner.op)) {
+                (Op::Field(name), Some(Op::This)) => Some(Term::named(name.clone(), value.clone())),
+                _ => None,
+            },
+            _ => None,
+        });
+        own.chain(self.inherited.iter().cloned()).map(|field| clean(&field)).collect()
+    }
+
+    /// One term for all the ways of returning, under the conditions from `first_fork` on.
+    pub(super) fn value_of(&self, exits: &[Rule], first_fork: u32) -> Option<Term> {
+        let mut cases = Vec::new();
+        for exit in exits.iter().filter(|_| exits.len() <= MOST_RESULT_CASES) {
+            let own = exit.conditions.iter().filter(|condition| {
+                condition.fork.is_none_or(|fork| fork >= first_fork) && !self.is_passed(condition)
+            });
+            // An earlier case already takes care of the opposite of its own condition.
+            let earlier: Vec<Term> = cases
+                .iter()
+                .flat_map(|(condition, _): &(Term, Term)| condition.not().conjuncts().to_vec())
+                .collect();
+            let when = Term::all(
+                own.map(|condition| condition.term.clone()).filter(|term| !earlier.contains(term)),
+            );
+            cases.push((when, exit.outcome.terms()[0].clone()));
+        }
+        // What a function gives when its own plumbing fails is not its result.
+        let is_after_failure = |(when, value): &(Term, Term)| {
+            when.conjuncts().iter().any(|part| part.op == Op::Fails) && value.op == Op::Null
+        };
+        if cases.iter().filter(|case| !is_after_failure(case)).count() > 0
+            && self.language == crate::ir::Language::Go
+        {
+            cases.retain(|case| !is_after_failure(case));
+        }
+        let (_, fallback) = cases.pop()?;
+        let formula = cases
+            .iter()
+            .map(|(_, value)| value)
+            .chain([&fallback])
+            .find_map(|value| value.label.formula);
+        let value = Term::choice(cases, fallback);
+        let is_table = value.op == Op::Choice
+            && value.cases().all(|case| case.as_number().is_some() && case.as_status().is_none());
+        let formula = formula.or_else(|| {
+            self.program[self.frame()].body.filter(|_| is_table).map(|body| self.at(body))
+        });
+        Some(value.inheriting(&crate::term::Label { formula, ..Default::default() }))
+    }
+
+    fn settle(&self, mut rule: Rule) -> Rule {
+        for condition in &mut rule.conditions {
+            condition.passed = self.is_passed(condition);
+            condition.fork = None;
+        }
+        rule
+    }
+}
+
+/// Makes one rule of those with the same conditions and outcome.
+fn merge_twins(rules: Vec<Rule>) -> Vec<Rule> {
+    let mut merged: Vec<Rule> = Vec::with_capacity(rules.len());
+    for rule in rules {
+        let is_twin =
+            |other: &&mut Rule| has_same_outcome(other, &rule) && other.active().eq(rule.active());
+        match merged.iter_mut().find(is_twin) {
+            Some(twin) => rule.sites.iter().for_each(|&(site, kind)| twin.cite(site, kind)),
+            None => merged.push(rule),
+        }
+    }
+    merged
+}
+
+fn has_same_outcome(first: &Rule, second: &Rule) -> bool {
+    match (&first.outcome, &second.outcome) {
+        (Outcome::Effect(first), Outcome::Effect(second)) => {
+            first.kind == second.kind && first.verb == second.verb && first.thing == second.thing
+        }
+        (Outcome::Refer(_), _) | (Outcome::Invoke { .. }, _) => false,
+        (first, second) => {
+            std::mem::discriminant(first) == std::mem::discriminant(second)
+                && first.terms() == second.terms()
+        }
+    }
+}
+
+/// Each call of a larger function left a `Refer` beside the rules lifted from it. One of the two
+/// goes: the reference, unless there are too many rules.
+fn refer_to_large_callees(mut rules: Vec<Rule>) -> Vec<Rule> {
+    let offered = |rule: &Rule| match rule.outcome {
+        Outcome::Refer(callee) if rule.via.is_none() => Some(callee),
+        _ => None,
+    };
+    let is_printed = |rule: &&Rule| {
+        offered(rule).is_none()
+            && !matches!(
+                rule.outcome,
+                Outcome::Set { role: SetRole::Plain, .. } | Outcome::Invoke { .. }
+            )
+    };
+    let mut referred: Vec<DeclRef> = Vec::new();
+    loop {
+        let total = rules.iter().filter(is_printed).count();
+        let weight = |callee: &DeclRef| {
+            rules.iter().filter(is_printed).filter(|rule| rule.via == Some(*callee)).count()
+        };
+        let candidates =
+            rules.iter().filter_map(offered).filter(|callee| !referred.contains(callee));
+        let Some(heaviest) = candidates.rev().max_by_key(weight).filter(|_| total > MOST_RULES)
+        else {
+            break;
+        };
+        let is_wrapper = total - weight(&heaviest) <= 4;
+        if is_wrapper && total <= MOST_RULES + WRAPPER_ALLOWANCE || weight(&heaviest) < 2 {
+            break;
+        }
+        rules.retain(|rule| rule.via != Some(heaviest));
+        referred.push(heaviest);
+    }
+    rules.retain(|rule| offered(rule).is_none_or(|callee| referred.contains(&callee)));
+    for rule in &mut rules {
+        rule.via = offered(rule).or(rule.via);
+    }
+    rules
+}

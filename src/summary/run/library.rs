@@ -1,0 +1,338 @@
+//! What standard libraries compute: comparisons, conversions, durations and the clock.
+
+use super::{Call, Runner};
+use crate::ir::{BinaryOp, Language, Name};
+use crate::summary::vocabulary::is_upper_case;
+use crate::term::{Label, Op, Sort, Term};
+use crate::words;
+
+const SECOND: u64 = 1000;
+const UNITS: &[(&str, u64)] = &[
+    ("milli", 1),
+    ("sec", SECOND),
+    ("minute", 60 * SECOND),
+    ("mins", 60 * SECOND),
+    ("hour", 3600 * SECOND),
+    ("day", 86_400 * SECOND),
+    ("week", 604_800 * SECOND),
+];
+
+/// Methods that give their receiver back in another wrapping.
+const SAME_VALUE: &[&str] = &[
+    "as_deref",
+    "as_mut",
+    "as_ref",
+    "as_slice",
+    "as_str",
+    "borrow",
+    "borrow_mut",
+    "clone",
+    "deref",
+    "doubleValue",
+    "getTime",
+    "intValue",
+    "into",
+    "into_inner",
+    "lock",
+    "longValue",
+    "naive_utc",
+    "to_owned",
+    "to_str",
+    "to_string",
+    "toString",
+    "valueOf",
+    "String",
+    "UTC",
+    "as_bytes",
+    "booleanValue",
+    "as_u16",
+    "await",
+    "Unix",
+    "to_vec",
+    "timestamp",
+    "as_path",
+    "into_owned",
+];
+
+/// Functions that give their argument back in another type.
+const CONVERSIONS: &[&str] = &[
+    "Number",
+    "String",
+    "BigInt",
+    "Decimal",
+    "BigDecimal",
+    "byte",
+    "float",
+    "float32",
+    "float64",
+    "int",
+    "int32",
+    "int64",
+    "str",
+    "string",
+    "uint",
+    "uint32",
+    "uint64",
+    "Date",
+    "cast",
+];
+
+fn unit_in(name: &str) -> Option<u64> {
+    let words = words::split(name);
+    UNITS
+        .iter()
+        .find(|(unit, _)| words.last().is_some_and(|word| word.starts_with(unit)))
+        .map(|(_, millis)| *millis)
+}
+
+fn duration(amount: &Term, unit: u64) -> Term {
+    Term::arithmetic(BinaryOp::Multiply, amount, &Term::leaf(Op::Duration(unit)))
+}
+
+pub fn outside_value(path: &Name, label: Label) -> Term {
+    let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
+    if let Some(status) = super::statuses::status_named(owner, name) {
+        return Term::number(f64::from(status));
+    }
+    match (owner.rsplit(['.', '/']).next().unwrap_or(owner), name) {
+        ("time", _) if let Some(unit) = unit_in(name) => Term::leaf(Op::Duration(unit)),
+        ("BigDecimal" | "BigInteger" | "Decimal", "ZERO") => Term::number(0.0),
+        ("BigDecimal" | "BigInteger" | "Decimal", "ONE") => Term::number(1.0),
+        ("http", _) if let Some(method) = name.strip_prefix("Method") => {
+            Term::text(method.to_uppercase())
+        }
+        ("request", _) if owner.starts_with("flask") => {
+            Term::global(owner).field(&name.into(), label)
+        }
+        ("current_user", _) => Term::global("current_user").field(&name.into(), label),
+        ("Boolean", "TRUE" | "FALSE") => Term::bool(name == "TRUE"),
+        (owner, _)
+            if owner.starts_with(char::is_uppercase)
+                && is_upper_case(name)
+                && !name.contains("MAX")
+                && !name.contains("MIN") =>
+        {
+            Term::leaf(Op::Symbol(name.into(), None))
+        }
+        _ => Term::labelled(Op::Global(path.clone(), None), Vec::new(), label),
+    }
+}
+
+/// Looks through `a.compareTo(b) < 0` and `xs.indexOf(x) == -1`.
+pub fn compared(left: Term, right: Term, op: BinaryOp) -> (Term, Term) {
+    use BinaryOp::*;
+    if let (Op::Call(callee), [_, first, second]) = (&left.op, left.parts.as_slice())
+        && callee.name == "ConstantTimeCompare"
+        && right.as_number().is_some()
+    {
+        return (
+            Term::choice([(first.equals(second), Term::number(1.0))], Term::number(0.0)),
+            right,
+        );
+    }
+    if let (Op::Choice, [found, position, _]) = (&left.op, left.parts.as_slice())
+        && matches!(&position.op, Op::Call(callee) if callee.name == "findIndex")
+        && matches!(
+            (right.as_number(), op),
+            (Some(-1.0), Equal | NotEqual | Greater) | (Some(0.0), Less | GreaterOrEqual)
+        )
+    {
+        return (Term::choice([(found.clone(), Term::number(0.0))], Term::number(-1.0)), right);
+    }
+    let (Op::Call(callee), [receiver, argument]) = (&left.op, left.parts.as_slice()) else {
+        return (left, right);
+    };
+    match (callee.name.as_str(), right.as_number(), op) {
+        (
+            "compareTo" | "Cmp" | "Compare",
+            Some(0.0),
+            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual,
+        ) => (receiver.clone(), argument.clone()),
+        ("indexOf", Some(-1.0), Equal | NotEqual | Greater)
+        | ("indexOf", Some(0.0), Less | GreaterOrEqual) => (
+            Term::choice([(argument.is_in(receiver), Term::number(0.0))], Term::number(-1.0)),
+            right,
+        ),
+        _ => (left, right),
+    }
+}
+
+impl Runner<'_> {
+    pub(super) fn plain_call(&mut self, call: &Call) -> Option<Term> {
+        let (receiver, name, owner) =
+            (&call.receiver, call.name.trim_end_matches('!'), call.owner_name());
+        let is_free = receiver.op == Op::Null || matches!(receiver.op, Op::Global(_, None));
+        let compute = |op: BinaryOp, other: &Term| {
+            Term::arithmetic(op, receiver, other).inheriting(&call.label)
+        };
+        let now = || Term::leaf(Op::Now);
+        Some(match (name, call.args.as_slice()) {
+            ("now" | "Now" | "utcnow" | "today" | "now_utc" | "currentTimeMillis", _)
+                if is_free =>
+            {
+                now()
+            }
+            ("Date" | "time", []) if is_free => now(),
+            (_, []) if is_free && words::last_word(name) == "now" => now(),
+            ("Since", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, &now(), time),
+            ("Until", [time]) if is_free => Term::arithmetic(BinaryOp::Subtract, time, &now()),
+            ("timedelta", [only]) => match &only.op {
+                Op::Named(unit) => duration(&only.parts[0], unit_in(unit)?),
+                _ => duration(only, unit_in("days")?),
+            },
+            (_, [amount]) if matches!(owner, "Duration" | "TimeDelta" | "Period") => {
+                duration(amount, unit_in(name)?)
+            }
+            (
+                "equals"
+                | "eq"
+                | "Equal"
+                | "isEqual"
+                | "compare_digest"
+                | "timingSafeEqual"
+                | "constant_time_compare",
+                [first, second],
+            ) if is_free => first.equals(second),
+            ("equals" | "Equal" | "isEqual" | "ct_eq", [other]) => receiver.equals(other),
+            // Query builders have these too, on columns.
+            ("eq" | "ne", [other])
+                if self.language == Language::Rust
+                    && !matches!(receiver.root().op, Op::Global(..)) =>
+            {
+                if name == "eq" {
+                    receiver.equals(other)
+                } else {
+                    receiver.equals(other).not()
+                }
+            }
+            ("Sprintf" | "format" | "Sprint", [_, ..]) if is_free => {
+                Term::formatted(&call.args[0], &call.args[1..])
+            }
+            ("format" | "formatted", _) if receiver.as_text().is_some() => {
+                Term::formatted(receiver, &call.args)
+            }
+            ("_" | "gettext" | "gettext_lazy" | "_l" | "lazy_gettext", [text, ..]) => text.clone(),
+            ("asList" | "of" | "singletonList" | "singleton", items) if is_free => Term::labelled(
+                Op::List,
+                items.to_vec(),
+                Label { sort: Sort::Collection, ..call.label.clone() },
+            ),
+            ("emptyList" | "ArrayList" | "LinkedList" | "HashSet" | "Set" | "set" | "list", [])
+                if is_free =>
+            {
+                Term::labelled(Op::List, Vec::new(), call.label.clone())
+            }
+            ("new", []) if matches!(owner, "Vec" | "HashSet" | "BTreeSet") => {
+                Term::labelled(Op::List, Vec::new(), call.label.clone())
+            }
+            ("new" | "from" | "valueOf" | "pin", [value])
+                if matches!(
+                    owner,
+                    "Box"
+                        | "Arc"
+                        | "Rc"
+                        | "String"
+                        | "Cow"
+                        | "BigDecimal"
+                        | "Long"
+                        | "Integer"
+                        | "u64"
+                        | "i64"
+                        | "u32"
+                        | "i32"
+                        | "f64"
+                        | "usize"
+                ) =>
+            {
+                value.clone()
+            }
+            ("type", [value]) if is_free => value.field(&"__class__".into(), Label::default()),
+            ("getattr", [object, field, ..]) if is_free => {
+                self.read_field(object, field.as_text()?, call.label.clone())
+            }
+            ("Decimal" | "BigDecimal", [text])
+                if let Some(number) = text.as_text().and_then(|text| text.parse().ok()) =>
+            {
+                Term::number(number)
+            }
+            // Each of these gives something else every time.
+            ("next" | "pop" | "shift" | "recv", [])
+                if !is_free
+                    && !matches!(receiver.op, Op::Filtered)
+                    && receiver.label.name.is_some() =>
+            {
+                Term::labelled(Op::Quoted(self.at(call.node)), Vec::new(), call.label.clone())
+            }
+            ("bool" | "Boolean", [value]) if receiver.op == Op::Null => value.truthy(),
+            ("int" | "float", [value]) if receiver.op == Op::Null => {
+                self.calls.push(call.as_term(None));
+                value.clone()
+            }
+            (_, [.., value])
+                if receiver.op == Op::Null
+                    && CONVERSIONS.contains(&name)
+                    && (call.args.len() == 1 || name == "cast") =>
+            {
+                value.clone()
+            }
+            _ if is_free => return None,
+            ("Before" | "isBefore" | "before" | "lt" | "isLessThan" | "LessThan", [other]) => {
+                Term::less(receiver, other, false)
+            }
+            ("After" | "isAfter" | "after" | "gt" | "isGreaterThan" | "GreaterThan", [other]) => {
+                Term::less(other, receiver, true)
+            }
+            ("Add" | "plus" | "saturating_add" | "checked_add", [other])
+                if !is_store_call(receiver) =>
+            {
+                compute(BinaryOp::Add, other)
+            }
+            (
+                "Sub"
+                | "minus"
+                | "subtract"
+                | "saturating_sub"
+                | "checked_sub"
+                | "signed_duration_since"
+                | "duration_since",
+                [other],
+            ) => compute(BinaryOp::Subtract, other),
+            ("add", [other])
+                if self.language == Language::Java
+                    && self.statement != Some(call.node)
+                    && receiver.label.sort != Sort::Collection
+                    && matches!(
+                        receiver.op,
+                        Op::Field(_) | Op::Arithmetic(_) | Op::Varying(_) | Op::Number(_)
+                    )
+                    && !call.path.starts_with("java.util") =>
+            {
+                compute(BinaryOp::Add, other)
+            }
+            ("multiply" | "Mul" | "times" | "saturating_mul", [other]) => {
+                compute(BinaryOp::Multiply, other)
+            }
+            ("divide" | "Div", [other, ..]) => compute(BinaryOp::Divide, other),
+            (_, [amount]) if name.starts_with("plus") => {
+                compute(BinaryOp::Add, &duration(amount, unit_in(name)?))
+            }
+            (_, [amount]) if name.starts_with("minus") => {
+                compute(BinaryOp::Subtract, &duration(amount, unit_in(name)?))
+            }
+            (_, [])
+                if SAME_VALUE.contains(&name)
+                    || name == "value" && receiver.as_number().is_some() =>
+            {
+                receiver.clone()
+            }
+            ("read" | "write", []) if self.language == Language::Rust => receiver.clone(),
+            _ => return None,
+        })
+    }
+}
+
+/// `Add` is also how wait groups, headers and sets grow.
+fn is_store_call(receiver: &Term) -> bool {
+    receiver.label.name.as_ref().is_some_and(|name| name == "wg")
+        || receiver.label.sort == Sort::Collection
+}

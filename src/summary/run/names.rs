@@ -1,0 +1,298 @@
+//! What names stand for: locals become what they hold, and constants their values.
+
+use super::{Runner, Slot};
+use crate::ir::{DeclKind, Language, LocalId, Name, NodeId, Origin, TypeRef};
+use crate::link::{DeclRef, Meaning, Type};
+use crate::summary::vocabulary::{is_error_name, is_plumbing_name, is_upper_case};
+use crate::summary::world::is_go_error;
+use crate::term::{Label, Op, Sort, Term};
+
+impl Runner<'_> {
+    pub(super) fn this(&self) -> Term {
+        let mut function = self.function;
+        while let (None, Some(parent)) =
+            (self.program.class_of(function), self.program[function].parent)
+        {
+            function = self.file.decl(parent);
+        }
+        Term::labelled(
+            Op::This,
+            Vec::new(),
+            Label {
+                entity: self.program.class_of(function),
+                sort: Sort::Object,
+                ..Label::default()
+            },
+        )
+    }
+
+    pub(super) fn named_value(
+        &mut self,
+        node: NodeId,
+        name: &Name,
+        object: Option<NodeId>,
+    ) -> Term {
+        let decl = match self.program.meaning(self.at(node)) {
+            Meaning::External(path) => {
+                return super::library::outside_value(path, self.label_of(node));
+            }
+            Meaning::Module(_) => return Term::global(name.clone()),
+            // A field that was seen to hold a closure may hold nothing, or another.
+            Meaning::Decl(decl)
+                if self.program[*decl].kind == DeclKind::Closure && object.is_some() =>
+            {
+                None
+            }
+            Meaning::Decl(decl) => Some(*decl),
+            Meaning::Unknown => None,
+        };
+        if let Some(value) = decl.and_then(|decl| self.declared_value(decl, node)) {
+            return value;
+        }
+        let owner = match (object, decl) {
+            (Some(object), _) => self.eval(object),
+            (None, Some(_)) => self.this(),
+            (None, None) => return Term::global(name.clone()),
+        };
+        match decl.filter(|decl| self.program[*decl].kind.is_callable()) {
+            Some(getter) if self.program[getter].flags.is_property => {
+                self.read_property(node, getter, owner)
+            }
+            Some(method) => Term::new(Op::Global(name.clone(), Some(method)), vec![owner]),
+            None => self.read_field(&owner, name, self.label_of(node)),
+        }
+    }
+
+    pub(super) fn read_field(&mut self, owner: &Term, name: &Name, label: Label) -> Term {
+        match (&owner.op, name.as_str()) {
+            (Op::Attempt(attempt), "success") => Term::leaf(Op::Failed(*attempt)).not(),
+            (Op::Attempt(attempt), "error") => Term::leaf(Op::Caught(*attempt)),
+            (Op::Attempt(_), "data") => owner.parts[0].clone(),
+            _ => self.current(owner.field(name, label)),
+        }
+    }
+
+    /// A field's value after this function's own writes to it.
+    pub(super) fn current(&self, field: Term) -> Term {
+        let is_this =
+            |(slot, _): &&(Slot, Term)| matches!(slot, Slot::Field(written) if *written == field);
+        self.slots
+            .iter()
+            .find(is_this)
+            .map_or(field.clone(), |(_, value)| value.clone().inheriting(&field.label))
+    }
+
+    /// The value of a name that needs no object: a constant, enum member, class or function.
+    fn declared_value(&self, decl: DeclRef, node: NodeId) -> Option<Term> {
+        let found = &self.program[decl];
+        let global = || {
+            Term::labelled(
+                Op::Global(
+                    self.facts
+                        .last_name(node)
+                        .filter(|_| found.name == "default")
+                        .unwrap_or(&found.name)
+                        .clone(),
+                    Some(decl),
+                ),
+                Vec::new(),
+                self.label_of(node),
+            )
+        };
+        let is_shared = found.flags.is_static || found.body.is_some() && is_upper_case(&found.name);
+        match found.kind {
+            DeclKind::Variant => Some(self.symbol(decl, self.program.class_of(decl))),
+            DeclKind::Field if self.is_enum_member(decl) => {
+                Some(self.symbol(decl, self.program.class_of(decl)))
+            }
+            DeclKind::Field if !is_shared => None,
+            DeclKind::Field | DeclKind::Variable => {
+                Some(self.constant(decl).unwrap_or_else(global))
+            }
+            DeclKind::Method | DeclKind::Constructor if !found.flags.is_static => None,
+            _ => Some(global()),
+        }
+    }
+
+    fn symbol(&self, member: DeclRef, owner: Option<DeclRef>) -> Term {
+        Term::labelled(
+            Op::Symbol(self.program[member].name.clone(), owner),
+            Vec::new(),
+            Label { entity: owner, ..Label::default() },
+        )
+    }
+
+    fn is_enum_member(&self, field: DeclRef) -> bool {
+        let is_enum = |base: &TypeRef| {
+            base.last_name().is_some_and(|name| name.ends_with("Enum") || name.ends_with("Choices"))
+        };
+        self.program[field].body.is_some()
+            && self
+                .program
+                .class_of(field)
+                .is_some_and(|class| self.program[class].bases.iter().any(is_enum))
+    }
+
+    fn constant(&self, decl: DeclRef) -> Option<Term> {
+        let found = &self.program[decl];
+        let own_type = found
+            .ty
+            .as_ref()
+            .and_then(|ty| self.world.label(&self.program.resolve_type(decl, ty)).entity);
+        if self.language == Language::Go && found.flags.is_constant && own_type.is_some() {
+            return Some(self.symbol(decl, own_type));
+        }
+        let is_fixed = !self.world.writers.contains_key(&decl)
+            && (found.flags.is_constant
+                || matches!(self.language, Language::Python | Language::Go));
+        let value =
+            self.world.summary_below(decl, self.level).filter(|_| is_fixed)?.value.as_ref()?;
+        if value.is_schema() {
+            return Some(value.clone());
+        }
+        if value.is_error() || self.language == Language::Go && is_error_name(&found.name) {
+            return Some(Term::new(Op::Sentinel(found.name.clone()), vec![value.clone()]));
+        }
+        // A named value of a struct type is how Go spells a closed enum.
+        let wraps_a_constant = matches!(value.parts.as_slice(), [only] if only.is_constant() || only.parts.first().is_some_and(Term::is_constant));
+        if let Some(class) = value.class().filter(|class| {
+            self.language == Language::Go && class.decl.is_some() && wraps_a_constant
+        }) {
+            return Some(self.symbol(decl, class.decl));
+        }
+        let is_table = !value.parts.is_empty()
+            && (matches!(value.op, Op::List | Op::Tuple)
+                || value.class().is_some_and(|class| class.decl.is_none()));
+        let is_named_constant =
+            is_upper_case(&found.name) || found.flags.is_constant || self.language == Language::Go;
+        (is_named_constant && (value.is_constant() && value.op != Op::Null || is_table)
+            || matches!(value.op, Op::Closure(_) | Op::Global(_, Some(_))))
+        .then(|| value.relabel(|label| label.name = Some(found.name.clone())))
+    }
+
+    pub(super) fn known(&self, local: LocalId) -> Option<Term> {
+        self.slot(&Slot::Local(local)).or_else(|| self.fixed.get(&local)).cloned()
+    }
+
+    pub(super) fn local(&mut self, local: LocalId) -> Term {
+        if let Some(value) = self.known(local) {
+            return value;
+        }
+        let found = &self.facts[local];
+        let value = match found.origin {
+            Origin::Alias(projection) => {
+                let value = self.eval(projection);
+                return self.labelled_as(local, value);
+            }
+            Origin::Param(index) => {
+                Term::leaf(Op::Param { function: self.file.decl(found.owner), index })
+            }
+            // A local of the function around this closure: its calls are not ours.
+            Origin::Let(Some(value))
+                if !found.is_reassigned && self.facts.call(value).is_none() =>
+            {
+                self.fixed.insert(local, self.varying(local, None, Vec::new()));
+                self.eval(value)
+            }
+            _ => self.varying(local, None, Vec::new()),
+        };
+        let value = self.labelled_as(local, value);
+        self.fixed.insert(local, value.clone());
+        value
+    }
+
+    pub(super) fn bind(&mut self, local: LocalId, value: Term) {
+        let value = if self.is_error_local(local) {
+            self.as_go_error(&value)
+        } else {
+            self.labelled_as(local, value)
+        };
+        if self.facts[local].is_reassigned || self.slot(&Slot::Local(local)).is_some() {
+            self.set_slot(Slot::Local(local), value);
+        } else {
+            self.fixed.insert(local, value);
+        }
+    }
+
+    pub(super) fn is_error_local(&self, local: LocalId) -> bool {
+        let name = &self.facts[local].name;
+        self.language == Language::Go
+            && (name == "err"
+                || name.ends_with("Err")
+                || is_go_error(self.program.type_of_local(self.file, local)))
+    }
+
+    /// The value with the local's name and type, unless it is plainer as it stands.
+    pub(super) fn labelled_as(&self, local: LocalId, value: Term) -> Term {
+        let mut label = self.world.label(self.program.type_of_local(self.file, local));
+        let name = &self.facts[local].name;
+        // Python may bind `self` anew, and the type says more than that name.
+        label.name = (!name.is_empty() && name != "self").then(|| self.telling_name(local));
+        if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() {
+            return value.relabel(|own| own.name = label.name.clone()).inheriting(&label);
+        }
+        if matches!(value.op, Op::Call(_) | Op::Choice | Op::Attempt(_)) && name.len() > 2
+            || matches!(value.op, Op::Item(_)) && !name.is_empty()
+        {
+            return value
+                .relabel(|own| {
+                    own.name = label.name.clone();
+                    own.entity = label.entity.or(own.entity);
+                })
+                .inheriting(&label);
+        }
+        value.inheriting(&label)
+    }
+
+    /// A local's name, or for `cm: CommandMessage` the last word of its outside type.
+    fn telling_name(&self, local: LocalId) -> Name {
+        let name = &self.facts[local].name;
+        let is_initials = name.len() == 2
+            && !is_plumbing_name(name)
+            && !matches!(name.as_str(), "id" | "ip" | "ok" | "ex");
+        match self.program.type_of_local(self.file, local) {
+            Type::External(path, _) if is_initials => crate::words::last_word(path).into(),
+            _ => name.clone(),
+        }
+    }
+
+    pub(super) fn varying(
+        &self,
+        local: LocalId,
+        changed_at: Option<NodeId>,
+        parts: Vec<Term>,
+    ) -> Term {
+        // Each change makes a value that equals no other.
+        let serial = changed_at
+            .map_or(self.steps, |node| node.0)
+            .wrapping_mul(31)
+            .wrapping_add(local.0 << 12)
+            ^ self.function.decl.0 << 22;
+        self.labelled_as(local, Term::new(Op::Varying(self.at(NodeId(serial))), parts))
+    }
+
+    pub(super) fn run_let(&mut self, local: LocalId, value: Option<NodeId>) {
+        let value = match value {
+            Some(node) => {
+                let value = self.eval(node);
+                self.as_formula(value, node)
+            }
+            None => self.zero_value(local),
+        };
+        self.bind(local, value);
+    }
+
+    fn zero_value(&self, local: LocalId) -> Term {
+        let label = self.world.label(self.program.type_of_local(self.file, local));
+        match label.sort {
+            _ if !self.facts[local].is_reassigned => self.varying(local, None, Vec::new()),
+            _ if self.language != Language::Go => Term::null(),
+            Sort::Text => Term::text(""),
+            Sort::Number => Term::number(0.0),
+            Sort::Bool => Term::bool(false),
+            Sort::Collection => Term::labelled(Op::List, Vec::new(), label),
+            _ if self.is_error_local(local) || label.sort == Sort::Object => Term::null(),
+            _ => self.varying(local, None, Vec::new()),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Calls whose body is out of sight: tries each thing that a library's function may mean.
+
+use super::{Call, Runner};
+use crate::ir::{self, CallStyle, Language, Name};
+use crate::summary::vocabulary::is_transaction;
+use crate::term::{Class, Op, Term};
+use crate::words;
+
+impl Runner<'_> {
+    pub(super) fn call_outside(&mut self, call: &Call, syntax: &ir::Call) -> Term {
+        let known = (self.configured_guard(call))
+            .or_else(|| self.response_call(call))
+            .or_else(|| self.error_call(call, syntax.style))
+            .or_else(|| self.optional_call(call))
+            .or_else(|| self.validation_call(call))
+            .or_else(|| self.query_call(call))
+            .or_else(|| self.saga_step(call));
+        if let Some(value) = known {
+            return value;
+        }
+        if let Some(effect) = self.effect_of(call, None, None) {
+            self.emit_effect(effect, call, None);
+        } else if let Some(value) = self
+            .collection_call(call)
+            .or_else(|| self.plain_call(call))
+            .or_else(|| self.accessor(call))
+        {
+            return value;
+        }
+        if syntax.style == CallStyle::Literal
+            || syntax.style == CallStyle::New && call.name.ends_with("Event")
+        {
+            let class = Class { lineage: vec![call.name.clone()], decl: None, is_error: false };
+            return Term::labelled(Op::Record(class.into()), call.args.clone(), call.label.clone());
+        }
+        let value = super::queries::as_query(call);
+        self.calls.push(value.clone());
+        if !runs_its_callback_now(&call.name) {
+            return value;
+        }
+        let ran = self.run_callbacks(call, value.clone());
+        let go_results = (self.language == Language::Go && !ran.raises.is_empty()).then_some(1);
+        self.result(value, ran, go_results, true)
+    }
+
+    /// `getX()` and `setX(…)` with no body in sight stand for the field.
+    pub(super) fn accessor(&mut self, call: &Call) -> Option<Term> {
+        let is_declared_field = matches!(self.program.meaning(self.at(call.node)), crate::link::Meaning::Decl(decl) if self.program[*decl].kind == ir::DeclKind::Field);
+        let runs_query = matches!(call.receiver.op, Op::Call(_))
+            && ["getOne", "getMany", "getCount", "getRaw", "getResult", "getSingle"]
+                .iter()
+                .any(|start| call.name.starts_with(start));
+        if matches!(call.receiver.op, Op::Null | Op::Global(..))
+            || runs_query
+            || self.world.is_service_value(&call.receiver)
+                && call.receiver.op != Op::This
+                && !is_declared_field
+        {
+            return None;
+        }
+        let field = |prefix: &str| {
+            let rest = call
+                .name
+                .strip_prefix(prefix)
+                .filter(|rest| rest.starts_with(char::is_uppercase))?;
+            Some(Name::from(rest[..1].to_lowercase() + rest.get(1..)?))
+        };
+        match call.args.as_slice() {
+            [] => {
+                let name = field("get")
+                    .or_else(|| field("Get"))
+                    .or_else(|| field("is").filter(|_| is_declared_field))
+                    .or_else(|| is_declared_field.then(|| call.name.clone()))?;
+                Some(self.read_field(&call.receiver, &name, call.label.clone()))
+            }
+            [value] => {
+                let state = call
+                    .name
+                    .strip_prefix("set_")
+                    .filter(|name| crate::summary::vocabulary::is_state_name(name));
+                let target = Term::new(
+                    Op::Field(field("set").or_else(|| state.map(Name::from))?),
+                    vec![call.receiver.clone()],
+                );
+                let value =
+                    self.as_formula(value.clone(), self.facts.call(call.node)?.args[0].value);
+                self.write_field(target, value, call.node);
+                Some(call.receiver.clone())
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Other callbacks may run later or never, so their rules are not the caller's.
+fn runs_its_callback_now(name: &str) -> bool {
+    is_transaction(name)
+        || words::has_word(name, &["interact", "blocking"])
+        || matches!(
+            name,
+            "execute"
+                | "run"
+                | "call"
+                | "block"
+                | "Update"
+                | "View"
+                | "Do"
+                | "executeWithoutResult"
+                | "scope_boxed"
+        )
+}

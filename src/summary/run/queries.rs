@@ -1,0 +1,205 @@
+//! Reads from a store: lookups that fail when nothing matches, and filters on what is listed.
+
+use super::{Call, Runner};
+use crate::link::DeclRef;
+use crate::summary::rule::{Channel, Condition, Outcome, Rule};
+use crate::term::{Callee, Label, Op, Sort, Term};
+
+/// Whether a call puts a stored row into one of its arguments.
+pub fn fills_from_store(call: &Call) -> bool {
+    matches!(
+        call.name.as_str(),
+        "First"
+            | "Take"
+            | "Last"
+            | "Find"
+            | "Get"
+            | "GetContext"
+            | "Select"
+            | "SelectOne"
+            | "Count"
+            | "Scan"
+    )
+}
+
+/// The call as a term. One that runs a prepared statement goes by that statement's name.
+pub fn as_query(call: &Call) -> Term {
+    let Some(statement) = super::statements::prepared_statement(call) else {
+        return call.as_term(None);
+    };
+    let callee = Callee { name: statement.clone(), decl: None };
+    let parts = [Term::global("database")].into_iter().chain(call.args.iter().cloned());
+    Term::labelled(Op::Call(callee.into()), parts.collect(), call.label.clone())
+}
+
+impl Runner<'_> {
+    pub(super) fn query_call(&mut self, call: &Call) -> Option<Term> {
+        let error = match call.name.as_str() {
+            "get_object_or_404" | "get_list_or_404" | "aget_object_or_404" => "Http404",
+            "get_or_404" | "first_or_404" | "one_or_404" => "NotFound",
+            "findOneOrFail" | "findOneByOrFail" => "EntityNotFoundError",
+            "findUniqueOrThrow" | "findFirstOrThrow" => "PrismaClientKnownRequestError",
+            "get" if matches!(&call.receiver.op, Op::Field(manager) if manager == "objects") => {
+                "DoesNotExist"
+            }
+            "first" | "get_result" | "fetch_one"
+                if self.language == crate::ir::Language::Rust && !call.args.is_empty() =>
+            {
+                return self.row_lookup(call);
+            }
+            _ => return None,
+        };
+        let found = self.lookup(call);
+        let site = self.site(call.node);
+        // Most uses of a bare `get` are of rows that must exist: only a handler makes it a rule.
+        if error != "DoesNotExist" || self.is_inside_try(call) {
+            self.when(&found.is_set().not(), site, |run| {
+                run.raise(Term::error(error, Vec::new()), Channel::Thrown, site)
+            });
+        }
+        Some(found)
+    }
+
+    /// A project's `getOrThrow`: however it is written, it rejects where nothing matches.
+    pub(super) fn or_throw(&mut self, call: &Call, callee: DeclRef) -> Option<Term> {
+        let name = call.name.to_ascii_lowercase().replace('_', "");
+        if !["orthrow", "orfail", "or404", "orraise"].iter().any(|suffix| name.ends_with(suffix)) {
+            return None;
+        }
+        let own = self.world.summary_below(callee, self.level)?;
+        let raises = |rule: &&Rule| matches!(&rule.outcome, Outcome::Raise { error, .. } if error.class().is_some());
+        let mut rejections = own.rules.iter().filter(raises);
+        if rejections.clone().any(|rule| rule.when().literal().0.op == Op::IsSet)
+            || own.rules.iter().any(|rule| rule.outcome.is_change())
+        {
+            return None;
+        }
+        let inner = self
+            .program
+            .callees(callee)
+            .filter_map(|inner| self.world.summary_below(inner, self.level))
+            .flat_map(|inner| &inner.rules);
+        let stated = rejections.next().or_else(|| inner.into_iter().find(raises))?;
+        let Outcome::Raise { error, channel: Channel::Thrown } = &stated.outcome else {
+            return None;
+        };
+        let constants = error.parts.iter().filter(|part| !part.holds_param()).cloned().collect();
+        let (found, site) = (self.lookup(call), self.site(call.node));
+        self.carried_out.push(stated.site());
+        self.when(&found.is_set().not(), site, |run| {
+            run.raise(Term::new(error.op.clone(), constants), Channel::Thrown, site)
+        });
+        Some(found)
+    }
+
+    fn lookup(&self, call: &Call) -> Term {
+        let class = call.args.iter().chain([call.receiver.root()]).find_map(|arg| match arg.op {
+            Op::Global(_, Some(class)) if self.program[class].kind.is_type() => Some(class),
+            _ => None,
+        });
+        let callee = Callee { name: "find".into(), decl: None };
+        let parts = [call.receiver.clone()].into_iter().chain(call.args.iter().cloned());
+        Term::labelled(
+            Op::Call(callee.into()),
+            parts.collect(),
+            Label { entity: call.label.entity.or(class), sort: Sort::Object, ..Label::default() },
+        )
+    }
+
+    fn is_inside_try(&self, call: &Call) -> bool {
+        let span = self.facts[call.node].span;
+        let later = self.facts.nodes[call.node.index()..]
+            .iter()
+            .take_while(|node| node.span.start < self.program[self.function].span.end);
+        later.take(400).any(|node| matches!(&node.kind, crate::ir::NodeKind::Try { body, .. } if (self.facts[*body].span.start..self.facts[*body].span.end).contains(&span.start)))
+    }
+
+    /// Diesel and sqlx give an error for a missing row, which code that handles it may single out.
+    fn row_lookup(&mut self, call: &Call) -> Option<Term> {
+        let found = call.as_term(None);
+        let name = if call.name == "fetch_one" { "RowNotFound" } else { "NotFound" };
+        let mut rule = self.rule(
+            Outcome::Raise {
+                error: Term::leaf(Op::Symbol(name.into(), None)),
+                channel: Channel::Returned,
+            },
+            self.site(call.node),
+        );
+        rule.conditions.push(Condition::new(found.is_set().not()));
+        if self.effect_of(call, None, None).is_some() {
+            return None;
+        }
+        self.implied.push((found.clone(), rule));
+        Some(found)
+    }
+
+    /// A filter on a fixed value is a rule about what a query can give.
+    pub(super) fn note_filters(&mut self, call: &Call) {
+        let has_where = call.args.iter().any(|arg| arg.part_named("where").is_some())
+            && !["update", "delete", "upsert", "count"]
+                .iter()
+                .any(|verb| call.name.starts_with(verb));
+        if !has_where
+            && !matches!(
+                call.name.as_str(),
+                "filter"
+                    | "exclude"
+                    | "filter_by"
+                    | "find"
+                    | "findOne"
+                    | "findMany"
+                    | "findAll"
+                    | "findFirst"
+                    | "findAndCount"
+                    | "findOneBy"
+                    | "findBy"
+            )
+        {
+            return;
+        }
+        let in_options = call
+            .args
+            .iter()
+            .filter_map(|arg| arg.part_named("where"))
+            .flat_map(|filter| &filter.parts);
+        let subject = self.lookup(call);
+        for part in call.args.iter().chain(in_options) {
+            let Op::Named(key) = &part.op else { continue };
+            let (field, wanted) = match (key.strip_suffix("__isnull"), &part.parts[0]) {
+                (Some(field), value) if value.as_bool() == Some(true) => (field, Term::null()),
+                (None, value) if matches!(&value.op, Op::Call(callee) if callee.name == "IsNull") => {
+                    (key.as_str(), Term::null())
+                }
+                (None, value)
+                    if matches!(value.op, Op::Symbol(..) | Op::Bool(_) | Op::Null)
+                        && !key.contains("__") =>
+                {
+                    (key.as_str(), value.clone())
+                }
+                _ => continue,
+            };
+            let label = Label {
+                sort: if wanted.as_bool().is_some() { Sort::Bool } else { Sort::Unknown },
+                ..Label::default()
+            };
+            let test = subject.element().field(&field.into(), label).equals(&wanted);
+            let filter = if call.name == "exclude" && call.args.len() == 1 {
+                test.not()
+            } else if call.name == "exclude" {
+                continue;
+            } else {
+                test
+            };
+            let site = self.line_of_key(call, key).unwrap_or_else(|| self.site(call.node));
+            self.emit(Outcome::Filter { subject: subject.clone(), filter }, site);
+        }
+    }
+
+    /// The line, inside a call, on which a key is written.
+    pub(super) fn line_of_key(&self, call: &Call, key: &str) -> Option<crate::summary::rule::Site> {
+        let syntax = self.facts.call(call.node)?;
+        let inside = (syntax.callee.0..call.node.0).map(crate::ir::NodeId);
+        let mut keys = inside.filter(|node| matches!(&self.facts[*node].kind, crate::ir::NodeKind::Text(text) if text == key));
+        syntax.named(key).or_else(|| keys.next_back()).map(|node| self.site(node))
+    }
+}

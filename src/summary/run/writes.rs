@@ -1,0 +1,269 @@
+//! Assignments: which writes to a field are status transitions, and which compute something.
+
+use super::{Call, Runner, Slot};
+use crate::ir::{BinaryOp, DeclKind, NodeId, NodeKind};
+use crate::summary::rule::{Outcome, Rule, SetRole, Summary};
+use crate::summary::vocabulary::is_state_name;
+use crate::term::{Op, Sort, Term};
+use crate::words;
+
+/// Flags that an object keeps about itself.
+const BOOKKEEPING: &[&str] = &["cached", "changed", "dirty", "initialized", "loaded", "modified"];
+
+impl Runner<'_> {
+    pub(super) fn run_assign(
+        &mut self,
+        node: NodeId,
+        target: NodeId,
+        op: Option<BinaryOp>,
+        value: NodeId,
+    ) {
+        let mut new = self.eval(value);
+        if let Some(op) = op {
+            let old = self.eval(target);
+            new = match op {
+                BinaryOp::Or | BinaryOp::Coalesce => Term::choice([(old.is_set(), old)], new),
+                _ => Term::arithmetic(op, &old, &new),
+            };
+        }
+        let new = if op.is_some() && is_formula(&new) {
+            new.relabel(|label| label.formula = Some(self.at(node)))
+        } else {
+            self.as_formula(new, value)
+        };
+        let (owner, field) = match &self.facts[target].kind {
+            NodeKind::Local(local) => return self.bind(*local, new),
+            NodeKind::Member { object, name } => (self.eval(*object), name.clone()),
+            NodeKind::Name(name) if self.language == crate::ir::Language::Java => {
+                (self.this(), name.clone())
+            }
+            NodeKind::Index { object, index } => {
+                let (owner, key) = (self.eval(*object), self.eval(*index));
+                if let NodeKind::Local(local) = self.facts[*object].kind
+                    && owner.parts.is_empty()
+                    && matches!(owner.op, Op::Record(_) | Op::List)
+                {
+                    return self.set_slot(
+                        Slot::Local(local),
+                        Term::labelled(Op::Appended, vec![new], owner.label.clone()),
+                    );
+                }
+                match key.as_text() {
+                    Some(field) if is_state_name(field) || owner.label.entity.is_some() => {
+                        (owner, field.clone())
+                    }
+                    // An entry of a plain map is a local by another name.
+                    Some(field) => {
+                        return self
+                            .set_slot(Slot::Field(owner.field(field, Default::default())), new);
+                    }
+                    None => return self.store_in_map(&owner, new, node),
+                }
+            }
+            _ => return,
+        };
+        self.write_field(
+            Term::labelled(Op::Field(field), vec![owner], self.label_of(target)),
+            new,
+            node,
+        );
+    }
+
+    /// Marks a value that `node` itself computes from domain values, so that its line can be cited.
+    pub(super) fn as_formula(&self, value: Term, node: NodeId) -> Term {
+        let computes = match &self.facts[node].kind {
+            NodeKind::Binary { .. } | NodeKind::Not(_) => is_formula(&value),
+            NodeKind::Call(_) => {
+                value.label.formula.is_none() && (is_formula(&value) || self.is_derivation(node))
+            }
+            NodeKind::If { .. } => {
+                value.op == Op::Choice
+                    && value.cases().all(|case| {
+                        case.as_number().is_some() && case.as_status().is_none() || is_formula(case)
+                    })
+            }
+            _ => false,
+        };
+        if computes { value.relabel(|label| label.formula = Some(self.at(node))) } else { value }
+    }
+
+    /// Hashing and normalising are rules, although they are no arithmetic.
+    fn is_derivation(&self, call: NodeId) -> bool {
+        let words = self.facts.last_name(call).map(|name| words::split(name)).unwrap_or_default();
+        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        has(&["hash", "hashpw", "encrypt", "normalize", "normalise", "slugify"])
+            && !has(&["compare", "verify", "check", "map", "set", "code"])
+            && self.facts.call(call).is_some_and(|syntax| !syntax.args.is_empty() || !has(&["get"]))
+            || has(&["password"])
+                && has(&["create", "encode", "make", "generate"])
+                && !has(&["token", "email", "reset"])
+    }
+
+    pub(super) fn write_field(&mut self, target: Term, value: Term, node: NodeId) {
+        let (Op::Field(field), [owner]) = (&target.op, target.parts.as_slice()) else { return };
+        let site = self.site(node);
+        if self.sets_response_status(owner, field, &value, site) {
+            return;
+        }
+        self.set_slot(Slot::Field(target.clone()), value.clone());
+        if matches!(owner.op, Op::Record(_)) {
+            // The state that a constructor gave is not the one that the new entity is stored with.
+            let is_overwritten = |rule: &Rule| matches!(&rule.outcome, Outcome::Set { target: first, role: SetRole::InitialState, .. } if rule.depth > 0 && first.op == target.op && first.parts[0].label.entity == owner.label.entity);
+            self.rules.retain(|rule| !is_overwritten(rule));
+        }
+        let is_marked =
+            self.world.mark(self.at(node)).is_some_and(|mark| mark.node("transition").is_some());
+        let is_constructor = self.program[self.function].kind == DeclKind::Constructor;
+        let is_entity = owner.label.entity.is_some_and(|class| self.world.is_entity(class));
+        if self.world.is_service_value(owner) && !is_entity
+            || owner.label.entity.is_some()
+                && !is_entity
+                && !(is_marked && matches!(value.op, Op::Symbol(..)))
+        {
+            return;
+        }
+        let role = match role_of(field, &target, &value, is_marked, is_entity) {
+            SetRole::State if is_constructor || matches!(owner.op, Op::Record(_)) => {
+                if is_state_name(field) && value.is_constant() {
+                    SetRole::InitialState
+                } else {
+                    return;
+                }
+            }
+            _ if is_constructor => return,
+            SetRole::Plain
+                if !is_entity
+                    || value.as_bool().is_some()
+                    || !matches!(owner.root().op, Op::This | Op::Param { .. }) =>
+            {
+                return;
+            }
+            role => role,
+        };
+        self.emit(Outcome::Set { target, value, role }, site);
+    }
+
+    /// A write in a callee. A setter's write is the caller's own.
+    pub(super) fn lift_write(
+        &mut self,
+        mut rule: Rule,
+        (target, value, role): (Term, Term, SetRole),
+        call: &Call,
+        summary: &Summary,
+    ) {
+        let is_setter = summary.rules.len() == 1
+            && rule.depth == 1
+            && rule.is_unconditional()
+            && call.args.len() == 1
+            && call.args[0] == value;
+        if is_setter {
+            self.carried_out.push(rule.site());
+            let value = self
+                .facts
+                .call(call.node)
+                .and_then(|syntax| syntax.args.first())
+                .map_or(value.clone(), |arg| self.as_formula(value, arg.value));
+            return self.write_field(target, value, call.node);
+        }
+        let after = if rule.is_unconditional() {
+            value.clone()
+        } else {
+            Term::labelled(
+                Op::Varying(self.at(call.node)),
+                vec![target.clone()],
+                target.label.clone(),
+            )
+        };
+        if role == SetRole::State
+            && rule.depth == 1
+            && value.is_constant() == call.args.contains(&value)
+            && call.args.contains(&value)
+        {
+            rule.cite(self.site(call.node), None);
+        }
+        if matches!(target.op, Op::Field(_)) {
+            self.emit_rule(rule);
+            self.set_slot(Slot::Field(target), after);
+        }
+    }
+}
+
+fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity: bool) -> SetRole {
+    let last_words = words::split(field);
+    let marks_a_moment = matches!(last_words.as_slice(), [.., what, at] if matches!(at.as_str(), "at" | "on") && what.ends_with("ed") && !matches!(what.as_str(), "created" | "updated" | "modified" | "used" | "changed"));
+    let is_scalar = !matches!(value.op, Op::Record(_) | Op::Closure(_) | Op::List)
+        && value.label.sort != Sort::Collection
+        && value.as_status().is_none();
+    let is_state = match value.op {
+        _ if is_marked || is_state_name(field) => {
+            is_scalar
+                && (is_entity
+                    || matches!(value.op, Op::Symbol(..) | Op::Text(_))
+                    || matches!(
+                        (&value.op, &target.parts[0].op),
+                        (Op::Param { .. }, Op::Param { .. })
+                    ))
+        }
+        Op::Bool(_)
+            if last_words.last().is_some_and(|flag| BOOKKEEPING.contains(&flag.as_str())) =>
+        {
+            false
+        }
+        Op::Symbol(..) | Op::Bool(_) => is_entity,
+        Op::Now | Op::Null => {
+            marks_a_moment && (is_entity || target.parts[0].label.entity.is_none())
+        }
+        _ => false,
+    };
+    match () {
+        _ if is_state => SetRole::State,
+        _ if value.label.formula.is_some()
+            && (is_entity
+                || target.parts[0].label.entity.is_none()
+                    && matches!(target.root().op, Op::Call(_) | Op::Param { .. })) =>
+        {
+            SetRole::Formula
+        }
+        _ => SetRole::Plain,
+    }
+}
+
+/// Arithmetic on values, or a comparison by order; joining texts and counting are neither.
+fn is_formula(value: &Term) -> bool {
+    let is_number = |part: &Term| {
+        !matches!(part.label.sort, Sort::Text | Sort::Collection)
+            && !matches!(part.op, Op::List | Op::Text(_) | Op::Template)
+    };
+    match &value.op {
+        Op::Arithmetic(op) => {
+            use BinaryOp::*;
+            matches!(op, Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power)
+                && value.parts.iter().all(is_number)
+                && !(*op == Add
+                    && value.parts.iter().all(|part| {
+                        matches!(part.op, Op::Call(_)) && part.label.sort != Sort::Number
+                    }))
+        }
+        Op::Less { .. } => {
+            !value.parts.iter().any(|part| part.as_number() == Some(0.0) || part.op == Op::Count)
+        }
+        Op::Not | Op::All | Op::Any => value.parts.iter().any(is_formula),
+        Op::Call(callee) if callee.decl.is_none() => {
+            let is_rounding = matches!(
+                callee.name.to_ascii_lowercase().as_str(),
+                "min"
+                    | "max"
+                    | "round"
+                    | "floor"
+                    | "ceil"
+                    | "abs"
+                    | "setscale"
+                    | "quantize"
+                    | "clamp"
+            );
+            is_rounding && value.parts.iter().any(is_formula)
+                || callee.name == "sum" && value.parts.iter().any(|part| part.op == Op::Projected)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,189 @@
+//! What a write to a store writes.
+
+use super::spoken::Spoken;
+use super::{Call, Runner};
+use crate::ir::Language;
+use crate::link::Type;
+use crate::summary::rule::{Effect, EffectKind, Outcome, SetRole};
+use crate::summary::vocabulary::{is_service_name, is_state_name, is_store_word, served_words};
+use crate::term::{Label, Op, Sort, Term};
+use crate::words;
+
+impl Runner<'_> {
+    pub(super) fn written_thing(&self, spoken: &Spoken) -> Term {
+        let call = spoken.call;
+        let is_thing = |term: &&Term| {
+            term.label.entity.is_some_and(|class| {
+                !self.world.is_service(class)
+                    && self.program[class].kind != crate::ir::DeclKind::Enum
+                    && (self.world.is_entity(class)
+                        || !matches!(
+                            words::last_word(&self.program[class].name).as_str(),
+                            "id" | "name" | "path" | "uuid"
+                        ))
+            })
+        };
+        let values = || {
+            call.args
+                .iter()
+                .map(|arg| if matches!(arg.op, Op::Named(_)) { &arg.parts[0] } else { arg })
+                .filter(|arg| !self.world.is_plumbing(arg))
+        };
+        let class_named = |term: &Term| match term.op {
+            Op::Global(_, Some(class))
+                if self.program[class].kind.is_type() && !self.world.is_service(class) =>
+            {
+                Some(term.relabel(|label| label.entity = Some(class)))
+            }
+            _ => None,
+        };
+        let receiver = &call.receiver;
+        let held_by = || {
+            let stored = receiver
+                .label
+                .entity
+                .into_iter()
+                .flat_map(|class| self.program.bases(class))
+                .find_map(|base| match base {
+                    Type::Project(_, args) | Type::External(_, args) => {
+                        args.first().and_then(|arg| self.world.label(arg).entity)
+                    }
+                    _ => None,
+                })?;
+            Some(Term::labelled(
+                Op::Global(self.program[stored].name.clone(), Some(stored)),
+                Vec::new(),
+                Label { entity: Some(stored), ..Label::default() },
+            ))
+        };
+        let served = || {
+            let names = receiver.find(&mut |link| {
+                let own = if let Op::Field(name) | Op::Global(name, _) = &link.op {
+                    name.rsplit('.').next()
+                } else {
+                    None
+                };
+                let class = link
+                    .label
+                    .entity
+                    .filter(|_| link.op != Op::This || std::ptr::eq(link, receiver))
+                    .map(|class| self.program[class].name.as_str());
+                own.into_iter().chain(class).map(served_words).find(|words| {
+                    words.concat().len() > 2 && !words.iter().all(|word| is_store_word(word))
+                })
+            })?;
+            let holds_entries = matches!(names.last()?.as_str(), "queue" | "cache" | "index");
+            Some(Term::global(
+                words::singular(&names.join("_")) + if holds_entries { "_entry" } else { "" },
+            ))
+        };
+        let is_model = |class: &Term| {
+            self.language != Language::Python
+                || class.label.entity.is_some_and(|class| self.world.is_entity(class))
+        };
+        let named_in_chain = || receiver.find(&mut |link| class_named(link).filter(is_model));
+        let is_related = matches!(receiver.op, Op::Field(_))
+            && self.language == Language::Python
+            && call.name != "save"
+            && call.name != "delete";
+        let prisma_model = || match &receiver.op {
+            Op::Field(name)
+                if self.language == Language::TypeScript
+                    && call.args.iter().any(|arg| {
+                        arg.part_named("where").or(arg.part_named("data")).is_some()
+                    })
+                    && spoken.decl.is_none()
+                    && !is_service_name(name) =>
+            {
+                Some(Term::global(name.clone()))
+            }
+            _ => None,
+        };
+        // `order.line_set.filter(…).delete()` deletes lines, not the order.
+        let related_rows = || {
+            let mut link = Some(receiver).filter(|link| {
+                self.language == Language::Python && matches!(link.op, Op::Call(_) | Op::Field(_))
+            })?;
+            while let Op::Call(_) = link.op {
+                link = &link.parts[0];
+            }
+            let Op::Field(name) = &link.op else { return None };
+            let rows = name.strip_suffix("_set").or(Some(name.as_str()).filter(|name| {
+                words::is_plural(name) && !is_store_word(name) && link != receiver
+            }))?;
+            Some(Term::global(if call.name == "create" {
+                words::singular(rows)
+            } else {
+                format!("matching_{}", words::plural(rows))
+            }))
+        };
+        (spoken.object().filter(|_| spoken.decl.is_some()))
+            .or_else(related_rows)
+            .or_else(prisma_model)
+            .or_else(|| is_related.then(|| named_in_chain().or_else(served)).flatten())
+            .or_else(|| {
+                Some(receiver)
+                    .filter(is_thing)
+                    .filter(|receiver| {
+                        (!matches!(receiver.op, Op::Call(_))
+                            && receiver.label.sort != Sort::Collection)
+                            || values().next().is_none()
+                    })
+                    .cloned()
+            })
+            .or_else(|| {
+                values()
+                    .next()
+                    .filter(is_thing)
+                    .filter(|first| first.label.sort != Sort::Unknown)
+                    .cloned()
+                    .filter(|_| named_in_chain().is_none())
+            })
+            .or_else(named_in_chain)
+            .or_else(|| values().find_map(class_named))
+            .or_else(|| {
+                values().find(is_thing).filter(|_| receiver.label.sort == Sort::Collection).cloned()
+            })
+            .or_else(held_by)
+            .or_else(|| {
+                Some(receiver)
+                    .filter(|receiver| {
+                        values().next().is_none()
+                            && receiver.op != Op::Null
+                            && !matches!(receiver.op, Op::Global(..))
+                    })
+                    .cloned()
+            })
+            .or_else(served)
+            .or_else(|| values().next().filter(|first| first.label.name.is_some()).cloned())
+            .unwrap_or_else(|| Term::global("record"))
+    }
+
+    /// `update(id, { status: Paid })` is a transition as much as an assignment is.
+    pub(super) fn note_written_fields(&mut self, effect: &Effect, call: &Call) {
+        let in_objects = call
+            .args
+            .iter()
+            .filter(|arg| arg.class().is_some_and(|class| class.lineage.is_empty()))
+            .flat_map(|object| &object.part_named("data").unwrap_or(object).parts);
+        for part in call.args.iter().chain(in_objects) {
+            let Op::Named(field) = &part.op else { continue };
+            let value = &part.parts[0];
+            let role = match value.op {
+                Op::Symbol(..) | Op::Text(_) if is_state_name(field) => {
+                    if effect.kind == EffectKind::Create {
+                        SetRole::InitialState
+                    } else {
+                        SetRole::State
+                    }
+                }
+                Op::Now if field.to_ascii_lowercase().starts_with("deleted") => SetRole::State,
+                _ if value.label.formula.is_some() => SetRole::Formula,
+                _ => continue,
+            };
+            let target = Term::new(Op::Field(field.clone()), vec![effect.thing.clone()]);
+            let site = self.line_of_key(call, field).unwrap_or_else(|| self.site(call.node));
+            self.emit(Outcome::Set { target, value: value.clone(), role }, site);
+        }
+    }
+}

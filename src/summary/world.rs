@@ -1,0 +1,325 @@
+//! The program with a summary of each function, built bottom-up and in parallel.
+
+use super::dispatch::Dispatch;
+use super::roles::{Part, code_prefixes, part_of};
+use super::rule::Summary;
+use super::run::Runner;
+use super::vocabulary::type_words;
+use crate::config::Config;
+use crate::ir::{DeclId, DeclKind, Mark, NodeId, NodeKind};
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
+use crate::load::Role;
+use crate::summary::digest::Digest;
+use crate::term::{Label, Sort, Term};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::OnceLock;
+
+pub struct World<'p> {
+    pub program: &'p Program,
+    pub config: &'p Config,
+    files: Vec<FileTables<'p>>,
+    /// Fields and variables with the functions that assign to them.
+    pub writers: FxHashMap<DeclRef, Vec<DeclRef>>,
+    pub stored: FxHashSet<DeclRef>,
+    pub parts: FxHashMap<DeclRef, Part>,
+    /// The names of the entities, by the words for one of them.
+    pub models: FxHashMap<String, String>,
+    /// Abbreviations of modules or tables that most entities' names start with: `Oms` in `OmsOrder`.
+    pub code_prefixes: Vec<String>,
+    /// The functions of Rust's `From` impls.
+    pub conversions: Vec<DeclRef>,
+    pub dispatch: Dispatch,
+    /// Spring's `@ExceptionHandler` annotations, wherever they are.
+    pub advice: Vec<(DeclRef, NodeRef)>,
+}
+
+#[derive(Default)]
+struct FileTables<'p> {
+    /// By declaration. A function may use only the summaries of lower levels: that cuts cycles
+    /// in the same place on any number of threads.
+    levels: Vec<u32>,
+    summaries: Vec<OnceLock<Summary>>,
+    marks: FxHashMap<NodeId, &'p Mark>,
+}
+
+/// What one file's declarations refer to and write to.
+#[derive(Default)]
+struct Uses {
+    needs: Vec<Vec<DeclRef>>,
+    writes: Vec<(DeclRef, DeclRef)>,
+}
+
+const UNSEEN: u32 = 0;
+/// Above every function: for closures that are run alone, once all summaries are there.
+pub const TOP_LEVEL: u32 = u32::MAX;
+
+impl<'p> World<'p> {
+    /// Files for which `is_read` is false are left without summaries.
+    pub fn new(
+        program: &'p Program,
+        config: &'p Config,
+        is_read: &(dyn Fn(FileId) -> bool + Sync),
+    ) -> Self {
+        let ids: Vec<FileId> = program.file_ids().collect();
+        let is_read = |file: FileId| program[file].source.role != Role::Test && is_read(file);
+        let decls = || {
+            ids.iter()
+                .filter(|&&file| is_read(file))
+                .flat_map(|&file| program[file].facts.decl_ids().map(move |decl| file.decl(decl)))
+        };
+        let dispatch = Dispatch::new(program, &decls().collect::<Vec<_>>());
+        let uses: Vec<Uses> =
+            ids.par_iter()
+                .map(|&file| {
+                    if is_read(file) { uses_of(program, &dispatch, file) } else { Uses::default() }
+                })
+                .collect();
+        let mut writers: FxHashMap<DeclRef, Vec<DeclRef>> = FxHashMap::default();
+        for &(written, writer) in uses.iter().flat_map(|uses| &uses.writes) {
+            writers.entry(written).or_default().push(writer);
+        }
+        let mut files: Vec<FileTables> = ids
+            .iter()
+            .zip(&uses)
+            .map(|(&file, uses)| tables(program, file, uses.needs.len()))
+            .collect();
+        let layers = layers(program, &uses, &mut files);
+        let stored: FxHashSet<DeclRef> =
+            crate::declared::stored_entities(program).into_iter().collect();
+        let types: Vec<DeclRef> = decls().filter(|decl| program[*decl].kind.is_type()).collect();
+        let parts = types
+            .par_iter()
+            .map(|&class| (class, part_of(program, class, stored.contains(&class))))
+            .collect();
+        let handles = |decl: DeclRef| {
+            program[decl.file].facts.annotation(&program[decl].annotations, "ExceptionHandler")
+        };
+        let advice =
+            decls().filter_map(|decl| Some((decl, decl.file.node(handles(decl)?)))).collect();
+        let conversions = decls().filter(|decl| program[*decl].name == "from").collect();
+        let mut world = World {
+            program,
+            config,
+            files,
+            writers,
+            stored,
+            parts,
+            models: FxHashMap::default(),
+            code_prefixes: Vec::new(),
+            advice,
+            conversions,
+            dispatch,
+        };
+        let classes = decls().filter(|decl| {
+            matches!(program[*decl].kind, DeclKind::Class | DeclKind::Interface)
+                && world.is_entity(*decl)
+        });
+        world.models = models(program, classes.map(|class| program[class].name.as_str()));
+        world.code_prefixes = code_prefixes(&world.models);
+        for (level, layer) in (1..).zip(&layers) {
+            layer.par_iter().with_min_len(16).for_each(|&decl| {
+                let slot = &world.files[decl.file.0 as usize].summaries[decl.decl.index()];
+                slot.get_or_init(|| Runner::summarise(&world, decl, level));
+            });
+        }
+        world
+    }
+
+    /// The summary of `decl`, as seen from a function at `level`.
+    pub fn summary_below(&self, decl: DeclRef, level: u32) -> Option<&Summary> {
+        let file = &self.files[decl.file.0 as usize];
+        (*file.levels.get(decl.decl.index())? < level)
+            .then(|| file.summaries[decl.decl.index()].get())?
+    }
+
+    /// The summary of any function or closure that was read.
+    pub fn summary(&self, decl: DeclRef) -> Option<&Summary> {
+        let slot = self.files[decl.file.0 as usize].summaries.get(decl.decl.index())?;
+        let has_code = self.program[decl].kind.is_callable() && self.program[decl].body.is_some();
+        slot.get().or_else(|| {
+            has_code.then(|| slot.get_or_init(|| Runner::summarise(self, decl, TOP_LEVEL)))
+        })
+    }
+
+    pub fn level(&self, decl: DeclRef) -> u32 {
+        self.files[decl.file.0 as usize].levels.get(decl.decl.index()).copied().unwrap_or(TOP_LEVEL)
+    }
+
+    pub fn mark(&self, node: NodeRef) -> Option<&'p Mark> {
+        self.files[node.file.0 as usize].marks.get(&node.node).copied()
+    }
+
+    /// The fingerprint of a term, as seen from a function at `level`.
+    pub fn digest(&self, term: &Term, level: u32) -> u64 {
+        let body_of =
+            |decl: DeclRef| self.summary_below(decl, level).map_or(0, |summary| summary.digest);
+        Digest { world: self, body_of: &body_of }.of(term)
+    }
+
+    pub fn label(&self, ty: &Type) -> Label {
+        let of = |sort: Sort| Label { sort, ..Label::default() };
+        match ty {
+            Type::Text => of(Sort::Text),
+            Type::Number => of(Sort::Number),
+            Type::Bool => of(Sort::Bool),
+            Type::Project(decl, _) => {
+                let is_object =
+                    matches!(self.program[*decl].kind, DeclKind::Class | DeclKind::Interface);
+                Label {
+                    entity: Some(*decl),
+                    ..of(if is_object { Sort::Object } else { Sort::Unknown })
+                }
+            }
+            Type::List(element) => Label { sort: Sort::Collection, ..self.label(element) },
+            Type::Map(entry) => Label { sort: Sort::Collection, ..self.label(&entry.1) },
+            Type::Optional(inner) => match self.label(inner) {
+                label if label.sort == Sort::Object => label,
+                label => Label { sort: Sort::OptionalScalar, ..label },
+            },
+            Type::Fallible(both) => self.label(&both.0),
+            Type::Tuple(parts)
+                if parts.len() == 2
+                    && (is_go_error(&parts[1])
+                        || parts[1] == Type::Bool && matches!(parts[0], Type::Project(..))) =>
+            {
+                self.label(&parts[0])
+            }
+            _ => Label::default(),
+        }
+    }
+}
+
+/// Of several types with the same words, the shortest name is the entity itself.
+fn models<'n>(
+    program: &'n Program,
+    classes: impl Iterator<Item = &'n str>,
+) -> FxHashMap<String, String> {
+    let schemas = program.documents.iter().filter(|document| document.path.ends_with(".prisma"));
+    let in_schemas = schemas
+        .flat_map(|schema| schema.text.lines())
+        .filter_map(|line| line.strip_prefix("model ")?.split_whitespace().next());
+    let mut names: Vec<&str> = classes.chain(in_schemas).collect();
+    names.sort_by_key(|name| std::cmp::Reverse((name.len(), *name)));
+    names
+        .into_iter()
+        .map(|name| (crate::words::singular(&type_words(name).join(" ")), name.to_owned()))
+        .collect()
+}
+
+pub fn is_go_error(ty: &Type) -> bool {
+    matches!(ty, Type::External(name, _) if name == "error")
+}
+
+/// The declaration that is summarised for code in `decl`: closures run inside their function.
+pub fn named_owner(program: &Program, mut decl: DeclRef) -> DeclRef {
+    while let (DeclKind::Closure, Some(parent)) = (program[decl].kind, program[decl].parent) {
+        if parent == DeclId::MODULE {
+            break;
+        }
+        decl = decl.file.decl(parent);
+    }
+    decl
+}
+
+fn is_summarised(program: &Program, decl: DeclRef) -> bool {
+    use DeclKind::*;
+    let found = &program[decl];
+    matches!(found.kind, Function | Method | Constructor | Field | Variable)
+        && found.body.is_some()
+        && !found.flags.is_test
+}
+
+fn tables(program: &Program, file: FileId, decls: usize) -> FileTables<'_> {
+    let marks = program[file].facts.marks.iter();
+    FileTables {
+        levels: vec![UNSEEN; decls],
+        summaries: (0..decls).map(|_| OnceLock::new()).collect(),
+        marks: marks
+            .filter_map(|mark| {
+                Some((mark.node("guard").or_else(|| mark.node("transition"))?, mark))
+            })
+            .collect(),
+    }
+}
+
+fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
+    let facts = &program[file].facts;
+    let mut uses = Uses { needs: vec![Vec::new(); facts.decls.len()], writes: Vec::new() };
+    for id in facts.node_ids() {
+        let owner = || named_owner(program, file.decl(facts[id].owner));
+        match (&facts[id].kind, program.meaning(file.node(id))) {
+            (NodeKind::Assign { target, .. }, _) => {
+                if let Meaning::Decl(written) = program.meaning(file.node(*target)) {
+                    uses.writes.push((*written, owner()));
+                }
+            }
+            (NodeKind::Call(call), Meaning::Decl(class)) if program[*class].kind.is_type() => {
+                let needs = &mut uses.needs[owner().decl.index()];
+                needs.extend(program.constructor(*class, call.args.len()));
+                needs.extend(super::run::preset_fields(program, *class));
+            }
+            (_, Meaning::Decl(used)) => uses.needs[owner().decl.index()].push(dispatch.target(
+                program,
+                file.node(id),
+                *used,
+            )),
+            (NodeKind::Call(_), _) if let Some(rule) = program.macro_rule(file.node(id)) => {
+                uses.needs[owner().decl.index()].push(rule)
+            }
+            (NodeKind::Super, _) => {
+                let parents = super::run::parent_constructors(program, owner());
+                uses.needs[owner().decl.index()].extend(parents);
+            }
+            _ => {}
+        }
+    }
+    uses
+}
+
+/// Gives each declaration a level above all that it needs, and lists them by level.
+fn layers(program: &Program, uses: &[Uses], files: &mut [FileTables]) -> Vec<Vec<DeclRef>> {
+    const ENTERED: u32 = TOP_LEVEL;
+    let needs = |decl: DeclRef| &uses[decl.file.0 as usize].needs[decl.decl.index()];
+    let level = |files: &[FileTables], decl: DeclRef| {
+        files[decl.file.0 as usize]
+            .levels
+            .get(decl.decl.index())
+            .copied()
+            .filter(|_| is_summarised(program, decl))
+    };
+    let mut layers: Vec<Vec<DeclRef>> = Vec::new();
+    let roots = program
+        .file_ids()
+        .flat_map(|file| program[file].facts.decl_ids().map(move |decl| file.decl(decl)));
+    for root in roots {
+        let mut stack = vec![(root, 0)];
+        while let Some((decl, next)) = stack.pop() {
+            if next == 0 {
+                if level(files, decl) != Some(UNSEEN) {
+                    continue;
+                }
+                files[decl.file.0 as usize].levels[decl.decl.index()] = ENTERED;
+            }
+            if let Some(&needed) = needs(decl).get(next) {
+                stack.extend([(decl, next + 1), (needed, 0)]);
+                continue;
+            }
+            let below = needs(decl)
+                .iter()
+                .filter_map(|&needed| level(files, needed))
+                .filter(|&level| level != ENTERED);
+            let own = below.max().unwrap_or(0) + 1;
+            files[decl.file.0 as usize].levels[decl.decl.index()] = own;
+            layers.resize_with(layers.len().max(own as usize), Vec::new);
+            layers[own as usize - 1].push(decl);
+        }
+    }
+    // Closures get their summaries on demand, and those must never be seen from below.
+    for level in
+        files.iter_mut().flat_map(|file| &mut file.levels).filter(|level| **level == UNSEEN)
+    {
+        *level = TOP_LEVEL;
+    }
+    layers
+}
