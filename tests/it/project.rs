@@ -65,7 +65,7 @@ impl Project {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_specmine"));
+        let mut command = Command::new(binary());
         command.args(args).current_dir(self.root()).stdin(Stdio::null());
         command.env("SPECMINE_CACHE_DIR", self.cache()).env("SOURCE_DATE_EPOCH", CLOCK);
         command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("NO_COLOR", "1");
@@ -115,6 +115,14 @@ impl Project {
         self.git(&["add", "--all"]);
         self.git(&["commit", "--quiet", "--allow-empty", "--message", "Change"]);
     }
+}
+
+/// The binary under test: the one that Cargo built, unless `SPECMINE_BIN` names another.
+pub fn binary() -> PathBuf {
+    let Some(path) = std::env::var_os("SPECMINE_BIN") else {
+        return env!("CARGO_BIN_EXE_specmine").into();
+    };
+    fs::canonicalize(&path).unwrap_or_else(|error| panic!("SPECMINE_BIN={path:?}: {error}"))
 }
 
 /// Every file below a folder, sorted; none if it does not exist.

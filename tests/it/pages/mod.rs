@@ -1,9 +1,10 @@
 //! Runs the Markdown pages under `tests/pages`. `parse.rs` describes their format.
 
 mod facts;
+mod operations;
 mod parse;
 
-use crate::project::{Project, files_under};
+use crate::project::{Project, binary, files_under};
 use facts::{Fact, RULE_KINDS};
 use parse::{Edit, Marker, Test};
 use rayon::prelude::*;
@@ -23,7 +24,7 @@ pub fn shared_files(page: &str) -> Vec<(String, String)> {
 
 #[test]
 fn every_page_holds() {
-    let top = pages_folder();
+    let top = std::env::var_os("PAGES").map_or_else(pages_folder, PathBuf::from);
     let filter = std::env::var("PAGE").unwrap_or_default();
     let mut chosen = Vec::new();
     for path in files_under(&top) {
@@ -35,7 +36,7 @@ fn every_page_holds() {
         let named = tests.into_iter().map(|t| (format!("{page}: {}", t.name), t, kinds.clone()));
         chosen.extend(named.filter(|(name, ..)| name.contains(&filter)));
     }
-    assert!(!chosen.is_empty(), "no test's name holds {filter:?}");
+    assert!(!chosen.is_empty(), "no test's name under {top:?} holds {filter:?}");
     let report = |(name, test, kinds): &(String, Test, Vec<String>)| {
         let faults = catch_unwind(|| faults(test, kinds)).unwrap_or_else(|panic| {
             vec![panic.downcast_ref::<String>().cloned().unwrap_or_else(|| "a panic".into())]
@@ -44,20 +45,20 @@ fn every_page_holds() {
     };
     let failures: Vec<String> = chosen.par_iter().filter_map(report).collect();
     let (failed, total) = (failures.len(), chosen.len());
-    println!("{} of {total} page tests pass", total - failed);
+    println!("{} of {total} page tests pass with {}", total - failed, binary().display());
     assert!(failures.is_empty(), "\n{}\n{failed} of {total} failed", failures.join("\n"));
 }
 
 fn faults(test: &Test, page_kinds: &[String]) -> Vec<String> {
     if !test.says_something() && page_kinds.is_empty() {
-        return vec!["it has no marker, command or edit".to_owned()];
+        return vec!["it has no marker, operation, command or edit".to_owned()];
     }
     let project = Project::new(&[]);
     for (path, text) in &test.files {
         project.write(path, text);
     }
     if let Some(edit) = &test.edit {
-        return edit_faults(edit, &test.consoles, &project);
+        return edit_faults(edit, test, &project);
     }
     let mut faults = Vec::new();
     if !page_kinds.is_empty() {
@@ -66,6 +67,7 @@ fn faults(test: &Test, page_kinds: &[String]) -> Vec<String> {
         faults.extend(test.markers.iter().filter_map(|m| missing(m, &test.markers, &facts)));
         faults.extend(facts.iter().filter_map(|fact| noisy(fact, &test.markers, &kinds)));
     }
+    faults.extend(operations::faults(&test.operations, &project));
     faults.extend(test.consoles.iter().flat_map(|console| console_faults(console, &project)));
     faults
 }
@@ -135,7 +137,7 @@ fn console_faults(console: &str, project: &Project) -> Vec<String> {
     faults
 }
 
-fn edit_faults(edit: &Edit, consoles: &[String], project: &Project) -> Vec<String> {
+fn edit_faults(edit: &Edit, test: &Test, project: &Project) -> Vec<String> {
     project.succeed(&["mine", "--all"]);
     let mined = project.specs();
     project.succeed(&["check", "--strict"]);
@@ -157,7 +159,8 @@ fn edit_faults(edit: &Edit, consoles: &[String], project: &Project) -> Vec<Strin
     if check.code != i32::from(edit.is_drift) {
         faults.push(format!("`check` exits {}:\n{}{}", check.code, check.stdout, check.stderr));
     }
-    faults.extend(consoles.iter().flat_map(|console| console_faults(console, project)));
+    faults.extend(operations::faults(&test.operations, project));
+    faults.extend(test.consoles.iter().flat_map(|console| console_faults(console, project)));
     project.succeed(&["mine", "--all"]);
     project.succeed(&["check", "--strict"]);
     faults
@@ -170,4 +173,33 @@ fn a_wrong_page_fails() {
     let faults = faults(&parse::tests(page)[0], &["gap".to_owned()]);
     assert!(faults[0].starts_with("missing main.go:1: gap"), "{faults:?}");
     assert!(faults[1].contains("fails [\"! specmine\"]"), "{faults:?}");
+}
+
+#[test]
+fn a_wrong_claim_about_an_operation_fails_and_shows_its_scenarios() {
+    let page = r#"## Wrong
+```js app.js
+const app = require("express")();
+app.post("/jars/:id", (req, res) => {
+  if (req.body.grams > 500) return res.status(400).end();
+  res.status(201).end();
+});
+```
+```operation POST /jars/{jar}/
+has 400 when="GRAMS|weight"
+lacks 200,none
+open
+has 201 when="grams is (over|more)"
+lacks 201,204
+gated
+```
+```operation GET /jars/{id}
+has 200
+```"#;
+    let faults = faults(&parse::tests(page)[0], &[]);
+    let unmet: Vec<&str> = faults[0].split("fails `").skip(1).collect();
+    assert_eq!(unmet.len(), 3, "{faults:?}");
+    assert!(unmet[0].starts_with("has 201") && unmet[1].starts_with("lacks 201"), "{faults:?}");
+    assert!(unmet[2].starts_with("gated") && unmet[2].contains("found 400"), "{faults:?}");
+    assert!(faults[1].starts_with("GET /jars/{id} has no Requirement"), "{faults:?}");
 }

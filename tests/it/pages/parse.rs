@@ -3,7 +3,8 @@
 //! Each `##` heading is a test, run in a scratch folder of its own. A fenced block whose info
 //! string is `LANGUAGE PATH` is a file; files above the first `##` are in every test of the page.
 //! Anything else is prose. `PAGE=words cargo test --test it pages` runs the tests whose
-//! `path: heading` holds those words.
+//! `path: heading` holds those words. `PAGES=folder` reads the pages from another folder, and
+//! `SPECMINE_BIN=path` tests another build of the binary.
 //!
 //! # Markers
 //!
@@ -32,6 +33,26 @@
 //! always; a route, entry or rule if any marker on the page, `no` included, has its kind; a call if
 //! its line has some `call` or `no call` marker (`dispatch` edges only if one there asks for them).
 //!
+//! # Operations
+//!
+//! A block whose info string is `operation ENTRY` makes claims, one a line, about the scenarios of
+//! that entry point, which must have a Requirement. ENTRY is `POST /jars/{id}`, `rpc Dyeing.Mix`
+//! or the like; the names of path parameters and a trailing slash do not count, and a route for
+//! any method serves each. `*` is every scenario, and every Invariant with its sentence as `then`.
+//!
+//! ```text
+//! has 400 when="grams|weight"     some scenario fits all that the line gives
+//! has 201 then="jar is saved" basis=model
+//! lacks 200,204                   no scenario fits
+//! gated                           `routes` shows a gate in front of it
+//! open                            `routes` shows none
+//! ```
+//!
+//! The status is optional: a number, several with commas for any of them, or `none`. `name`,
+//! `when`, `then` and `text` (all three, a line each) are regular expressions that ignore case, and
+//! may repeat. `basis` is `source`, `model` or `convention`. Scenarios that no line speaks of are
+//! allowed, and a line that starts with `#` is a comment.
+//!
 //! # Commands
 //!
 //! In a `console` block, `$ specmine ARGS` is run and `$ cat PATH` is read. Each line below must
@@ -42,15 +63,24 @@
 //! `### Drift: …` and `### Quiet: …` each start from the test's files and their mined specs, apply
 //! their `diff PATH` blocks, and expect `check` to fail or to pass, and to pass after mining again.
 //! In a diff, each run of `-` lines is replaced, wherever it occurs, by the `+` lines after it. An
-//! info string `diff OLD NEW` also moves the file. Files and `console` blocks may appear there too.
+//! info string `diff OLD NEW` also moves the file. Files, `console` and `operation` blocks may
+//! appear there too, and speak of the edited code.
 
 #[derive(Clone, Default)]
 pub struct Test {
     pub name: String,
     pub files: Vec<(String, String)>,
     pub markers: Vec<Marker>,
+    pub operations: Vec<Operation>,
     pub consoles: Vec<String>,
     pub edit: Option<Edit>,
+}
+
+#[derive(Clone)]
+pub struct Operation {
+    pub entry: String,
+    /// Written like markers, but in no file.
+    pub claims: Vec<Marker>,
 }
 
 #[derive(Clone, Default)]
@@ -109,13 +139,19 @@ pub fn tests(page: &str) -> Vec<Test> {
 
 impl Test {
     pub fn says_something(&self) -> bool {
-        !self.markers.is_empty() || !self.consoles.is_empty() || self.edit.is_some()
+        let claims = self.markers.len() + self.operations.len() + self.consoles.len();
+        claims > 0 || self.edit.is_some()
     }
 }
 
 fn add_block(test: &mut Test, info: &[String], body: &[&str]) {
     match (info, &mut test.edit) {
         ([kind], _) if kind == "console" => test.consoles.push(body.join("\n")),
+        ([kind, entry @ ..], _) if kind == "operation" => {
+            let lines = body.iter().filter(|line| !line.is_empty() && !line.starts_with('#'));
+            let claims = lines.map(|line| marker("", 0, line)).collect();
+            test.operations.push(Operation { entry: entry.join(" "), claims });
+        }
         ([kind, path, moved @ ..], Some(edit)) if kind == "diff" => {
             add_replacements(edit, path, body);
             edit.moves.extend(moved.first().map(|to| (path.clone(), to.clone())));
