@@ -31,7 +31,8 @@
 ([(annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])
   (marker_annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])] @errors
  (#any-of? @_name "ControllerAdvice" "RestControllerAdvice")
- (#set! on "declaration") (#set! from "org.springframework") (#set! serves "app"))
+ (#set! on "declaration") (#set! from "org.springframework") (#set! serves "app")
+ (#set! advises "true"))
 
 ; Functional routes: route().GET("/orders", handler).path("/admin", builder -> …)
 ((method_invocation name: (identifier) @_name) @route

@@ -35,14 +35,14 @@
     (attribute attribute: (identifier) @_name)
     (call function: [(identifier) @_name (attribute attribute: (identifier) @_name)])]) @middleware
  (#eq? @_name "permission_classes")
- (#set! on "declaration") (#set! middleware "0"))
+ (#set! on "declaration") (#set! middleware "0") (#set! applies "permissions"))
 
 ((decorator
    [(identifier) @_name
     (attribute attribute: (identifier) @_name)
     (call function: [(identifier) @_name (attribute attribute: (identifier) @_name)])]) @middleware
  (#eq? @_name "method_decorator")
- (#set! on "declaration") (#set! middleware "0"))
+ (#set! on "declaration") (#set! middleware "0") (#set! applies "decorators"))
 
 ((decorator
    [(identifier) @_name

@@ -171,7 +171,7 @@ impl<'p> Evaluator<'p> {
             self.tree.wrap(router, middleware);
         }
         for held in self.pick_all(it, "errors") {
-            self.add_error_handler(router, &held, Vec::new());
+            self.add_error_handler(router, &held);
         }
         if let Some(parent) =
             self.pick(it, "parent").first().and_then(|it| self.router_in(&it.value))
@@ -302,7 +302,7 @@ impl<'p> Evaluator<'p> {
                 self.tree[point].paths = paths.clone();
                 self.adopt(point, child);
             } else if self.has_arity(&held, it.rule.settings.get("error-arity")) {
-                self.add_error_handler(router, &held, Vec::new());
+                self.add_error_handler(router, &held);
             } else {
                 let (held, listed) = self.without_exceptions(held);
                 for middleware in self.middleware_in(&held) {

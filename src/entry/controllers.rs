@@ -7,7 +7,7 @@ use super::frameworks::imports::has_modifier;
 use super::frameworks::nest::Nest;
 use super::path::Piece;
 use super::rules::{Role, Rule, Settings};
-use super::tree::{Kind, RouterId};
+use super::tree::{Item, Kind, RouterId};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, FileId, NodeRef, Type};
 use rustc_hash::FxHashMap;
@@ -92,6 +92,9 @@ pub fn add_all<'p>(ev: &mut Evaluator<'p>, annotated: &[(DeclRef, Vec<Rule<'p>>)
                 (Role::Errors, _) if rule.settings.is("serves", "app") => {
                     let host = hosts.host(ev, rule.settings, rule.site);
                     add_error_handlers(ev, host, *decl);
+                    if rule.settings.is("advises", "true") {
+                        ev.tree[host].items.push(Item::Advice(*decl));
+                    }
                 }
                 (Role::Route, DeclKind::Function)
                     if rule.settings.is("unregistered", "keep")
@@ -164,8 +167,8 @@ impl<'p> Controller<'_, 'p> {
             ev.tree.wrap(own, declared.middleware);
             let preparations = preparations(ev, *class);
             ev.tree.wrap(own, preparations);
-            add_error_handlers(ev, own, *class);
         }
+        add_error_handlers(ev, own, self.class);
         let prefixes =
             classes.iter().map(|class| self.paths_on(ev, *class)).find(|it| !it.is_empty());
         let prefixes = prefixes.filter(|_| nesting == 0).unwrap_or_default();

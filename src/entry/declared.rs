@@ -3,10 +3,10 @@
 use super::Middleware;
 use super::eval::{Evaluator, Use, Value};
 use super::gate::{Sound, sound};
-use super::rules::{Role, Rule};
+use super::rules::{Role, Rule, is_within};
 use super::tree::RouterId;
-use crate::ir::{DeclKind, Language};
-use crate::link::{DeclRef, Meaning, NodeRef};
+use crate::ir::{DeclKind, Language, NodeKind};
+use crate::link::{DeclRef, Meaning, NodeRef, Type};
 use crate::words;
 
 /// Names by which projects let a handler out from under a gate for the whole app.
@@ -20,6 +20,21 @@ const PUBLIC: [&str; 9] = [
     "permit all",
     "anonymous access",
     "login not required",
+];
+
+/// Python decorators, and modules of them, that put nothing in front of a handler.
+const DESCRIPTIVE: [&str; 11] = [
+    "staticmethod",
+    "classmethod",
+    "abc",
+    "typing",
+    "typing_extensions",
+    "functools",
+    "drf_spectacular",
+    "drf_yasg",
+    "flasgger",
+    "rest_framework.decorators.action",
+    "rest_framework.decorators.schema",
 ];
 
 #[derive(Default)]
@@ -79,11 +94,19 @@ impl<'p> Evaluator<'p> {
             Role::Option => {
                 let it = self.declared_use(rule);
                 declared.methods = self.methods_or_default(&it);
+                if self.language(rule.site.file) == Language::Python {
+                    declared.middleware.push(self.describe_annotation(rule.site));
+                }
             }
             Role::Middleware if rule.settings.get("middleware").is_some() => {
                 let it = self.declared_use(rule);
                 for held in self.pick_all(&it, "middleware") {
-                    declared.middleware.extend(self.middleware_in(&held));
+                    let mut found = self.middleware_in(&held);
+                    for middleware in &mut found {
+                        middleware.is_mixin |= rule.settings.is("applies", "permissions");
+                        middleware.wraps |= rule.settings.is("applies", "decorators");
+                    }
+                    declared.middleware.extend(found);
                 }
             }
             Role::Middleware => {
@@ -98,11 +121,37 @@ impl<'p> Evaluator<'p> {
 
     fn describe_annotation(&mut self, site: NodeRef) -> Middleware {
         let callee = self.facts(site.file).call(site.node).map_or(site.node, |call| call.callee);
+        let is_python = self.language(site.file) == Language::Python;
         let value = match self.program.meaning(site.file.node(callee)) {
-            Meaning::Unknown => Value::Unknown,
+            Meaning::Unknown => self.outside_method(site.file.node(callee)).unwrap_or_default(),
             _ => self.evaluate(site.file.node(callee)).value,
         };
-        self.describe(&value.at(site))
+        let middleware = self.describe(&value.at(site));
+        let made_at = (callee != site.node).then_some(site).or(middleware.made_at);
+        // A decorator with no function inside hands back the one that it was given.
+        let is_inner = |it: DeclRef| {
+            self.program.outwards(it).skip(1).any(|it| self.program[it].kind.is_callable())
+        };
+        let wraps =
+            is_python && (middleware.class.is_some() || middleware.function.is_none_or(is_inner));
+        Middleware { made_at, wraps, ..middleware }
+    }
+
+    /// `flask_smorest.Blueprint.arguments` for `blueprint.arguments`.
+    fn outside_method(&self, callee: NodeRef) -> Option<Value> {
+        let NodeKind::Member { object, name } = &self.program[callee].kind else { return None };
+        let Type::External(ty, _) = self.program.type_of(callee.file.node(*object)) else {
+            return None;
+        };
+        Some(Value::External(format!("{ty}.{name}").into()))
+    }
+
+    /// A library's Python decorator, unless it only describes the function.
+    fn outside_decorator(&mut self, site: NodeRef) -> Option<Middleware> {
+        let middleware = self.describe_annotation(site);
+        let path = middleware.external.as_deref()?;
+        let runs = !DESCRIPTIVE.iter().any(|it| is_within(path, it));
+        runs.then_some(Middleware { is_gate: false, ..middleware })
     }
 
     /// A decorator that no query knows: one that wraps the handler, or whose name demands access.
@@ -119,7 +168,7 @@ impl<'p> Evaluator<'p> {
         };
         let is_configured = self.config.functions.auth.iter().any(|listed| listed == name);
         if !(is_configured || (is_named && !is_documentation) || (is_own && is_python)) {
-            return None;
+            return is_python.then(|| self.outside_decorator(site))?;
         }
         let mut middleware = self.describe_annotation(site);
         if !is_python {

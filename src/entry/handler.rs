@@ -96,7 +96,7 @@ impl<'p> Evaluator<'p> {
         after: Option<NodeRef>,
     ) {
         let name = self.handler_name(function, fallback_name);
-        let mut handler = Handler { function, controller, name, is_public: false };
+        let mut handler = Handler { function, controller, name, ..Handler::default() };
         if let Some(function) = function {
             let declared = self.declared(function, after);
             handler.is_public = declared.is_public;
@@ -172,27 +172,30 @@ impl<'p> Evaluator<'p> {
         if matches!(name, "bind" | "as_view") {
             return None;
         }
-        let mut inner: Vec<_> =
-            positional(&args).map(|it| self.unwrap_within(it, depth + 1)).collect();
-        inner.retain(|it| self.is_servable(&it.held.value));
+        let unwrapped = positional(&args).map(|it| self.unwrap_within(it, depth + 1));
+        let mut inner: Vec<_> = unwrapped.enumerate().collect();
+        inner.retain(|(_, it)| self.is_servable(&it.held.value));
         let rank = |this: &mut Self, it: &Served| match &it.held.value {
             Value::Function(function) => u8::from(this.returned_closure(function.decl).is_none()),
             _ => 2,
         };
-        let best = (0..inner.len()).max_by_key(|at| rank(self, &inner[*at]))?;
+        let best = (0..inner.len()).max_by_key(|at| rank(self, &inner[*at].1))?;
         let is_object = |this: &Self, it: &Value| matches!(this.peek(it), Value::Object(_));
         let result = self.force(value);
         if is_object(self, &result) && !self.is_servable(&result) {
             return None;
         }
-        let mut served = inner.remove(best);
+        let (position, mut served) = inner.remove(best);
+        let handed =
+            self.facts(site.file).call(site.node).and_then(|it| it.positional().nth(position));
+        let handed = handed.map(|node| site.file.node(node));
         let mut wrappers = Vec::new();
         if matches!(name, "Then" | "ThenFunc") {
             wrappers = self.chained(&callee);
         } else if !(CONVERSIONS.contains(&name) && matches!(callee, Value::External(_))) {
-            wrappers.push(self.wrapper(&callee, site));
+            wrappers.push(self.wrapper(&callee, site, handed));
         }
-        wrappers.extend(inner.iter().flat_map(|other| self.middleware_in(&other.held)));
+        wrappers.extend(inner.iter().flat_map(|(_, other)| self.middleware_in(&other.held)));
         served.wrappers.splice(0..0, wrappers);
         Some(served)
     }

@@ -129,15 +129,8 @@ impl Evaluator<'_> {
         };
         let function =
             self.method_of(&Value::Class(class), &["from_request_parts", "from_request"])?;
-        let mut middleware = Middleware {
-            name: self.program[class].name.to_string(),
-            site: None,
-            file: handler.file,
-            line: param.line,
-            function: Some(function),
-            external: None,
-            is_gate: false,
-        };
+        let named = Middleware::new(self.program[class].name.as_str(), handler.file, param.line);
+        let mut middleware = Middleware { function: Some(function), class: Some(class), ..named };
         middleware.is_gate = !is_optional && self.is_gate(&middleware, None);
         Some(middleware)
     }

@@ -5,8 +5,8 @@ use super::eval::{Evaluator, Held, Value, positional};
 use super::gate::{Sound, sound};
 use super::handler::subtree;
 use super::path::Piece;
-use crate::ir::{DeclKind, NodeId, NodeKind, Origin};
-use crate::link::{DeclRef, NodeRef, Program};
+use crate::ir::{DeclKind, Language, NodeId, NodeKind, Origin};
+use crate::link::{DeclRef, FileId, NodeRef, Program};
 
 /// Outside functions that turn their last function argument into middleware.
 const ADAPTERS: [&str; 15] = [
@@ -48,14 +48,32 @@ const WORKING_METHODS: [&str; 16] = [
 ];
 
 impl Middleware {
+    pub(super) fn new(name: impl Into<String>, file: FileId, line: u32) -> Middleware {
+        Middleware {
+            name: name.into(),
+            site: None,
+            file,
+            line,
+            function: None,
+            external: None,
+            is_gate: false,
+            made_at: None,
+            class: None,
+            wraps: false,
+            inner: None,
+            is_mixin: false,
+        }
+    }
+
     /// Middleware that no expression applies: it is named and placed after its declaration.
     pub(super) fn declared(
         program: &Program,
         decl: DeclRef,
         function: Option<DeclRef>,
     ) -> Middleware {
-        let (name, file, line) = (program[decl].name.to_string(), decl.file, program[decl].line);
-        Middleware { name, site: None, file, line, function, external: None, is_gate: false }
+        let class = program[decl].kind.is_type().then_some(decl);
+        let named = Middleware::new(program[decl].name.as_str(), decl.file, program[decl].line);
+        Middleware { function, class, ..named }
     }
 }
 
@@ -146,24 +164,56 @@ impl<'p> Evaluator<'p> {
         if name.is_empty() {
             name = self.handler_name(function, "(inline)");
         }
-        let made_at = match self.peek(&held.value) {
+        let last_call = match self.peek(&held.value) {
             Value::Later(later) => self.heap.laters[later].site,
             _ => held.site,
         };
-        let (site, file, line) = (Some(held.site), held.site.file, self.program[held.site].line);
-        let mut middleware =
-            Middleware { name, site, file, line, function, external, is_gate: false };
-        middleware.is_gate = self.is_gate(&middleware, Some(made_at));
+        let resolved = self.resolve(&held.value);
+        let returns_handler = matches!(&resolved, Value::Function(it)
+            if self.language(it.decl.file) == Language::Go && self.returned_closure(it.decl).is_some());
+        let mut middleware = Middleware {
+            site: Some(held.site),
+            function,
+            external,
+            made_at: self.made_at(&held.value),
+            class: self.class_in(&resolved),
+            wraps: returns_handler,
+            ..Middleware::new(name, held.site.file, self.program[held.site].line)
+        };
+        middleware.is_gate = self.is_gate(&middleware, Some(last_call));
         middleware
     }
 
-    /// A call that wraps a handler, as middleware.
-    pub fn wrapper(&mut self, callee: &Value, call: NodeRef) -> Middleware {
+    /// The call that gave a value, past the variables and members that have held it.
+    pub fn made_at(&mut self, value: &Value) -> Option<NodeRef> {
+        let mut value = value.clone();
+        while self.heap.member(&value).is_some() && self.step() {
+            value = self.advance(&value)?;
+        }
+        match value {
+            Value::Later(later) => self.heap.call(&value).map(|_| self.heap.laters[later].site),
+            Value::Object(object) => self.heap.objects[object].made_at,
+            _ => None,
+        }
+    }
+
+    /// The project class that a value is, or is an instance of.
+    pub fn class_in(&mut self, value: &Value) -> Option<DeclRef> {
+        match self.resolve(value) {
+            Value::Class(class) => Some(class),
+            Value::Object(object) => self.heap.objects[object].class,
+            _ => None,
+        }
+    }
+
+    /// A call that wraps the handler `inner`, as middleware.
+    pub fn wrapper(&mut self, callee: &Value, call: NodeRef, inner: Option<NodeRef>) -> Middleware {
         let written = self.facts(call.file).call(call.node).map(|it| call.file.node(it.callee));
         // In `requireRole("admin")(handler)` the inner call says more.
         let is_curried = |it: &NodeRef| matches!(self.program[*it].kind, NodeKind::Call(_));
         let site = written.filter(is_curried).unwrap_or(call);
-        self.describe(&callee.clone().at(site))
+        let middleware = self.describe(&callee.clone().at(site));
+        Middleware { made_at: middleware.made_at.or(Some(call)), wraps: true, inner, ..middleware }
     }
 
     /// The function that runs for each request, given a function, a factory's result or an object.
@@ -250,6 +300,6 @@ pub fn written_name(program: &Program, site: NodeRef) -> String {
     }
     names.extend(facts.last_name(node).map(|name| name.as_str()));
     names.reverse();
-    let is_rust = program[site.file].source.language == crate::ir::Language::Rust;
+    let is_rust = program[site.file].source.language == Language::Rust;
     names.join(if is_rust { "::" } else { "." })
 }

@@ -54,7 +54,7 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
     exports::add(&mut ev);
     ev.gaps.sort();
     ev.gaps.dedup();
-    EntryPoints { entries: in_order(ev.entries), gaps: ev.gaps }
+    EntryPoints { entries: in_order(ev.entries), gaps: ev.gaps, unread: Vec::new() }
 }
 
 /// A helper that ran by itself without a path is no gap if a caller gave it one.
@@ -79,8 +79,12 @@ fn route_entry(program: &Program, found: Found) -> Entry {
         handler_name: handler.name,
         file: site.file,
         line: program[site].line,
+        // A file that is a route by its place has no declaration.
+        declared_by: (found.framework != "next").then_some(found.site),
+        view: handler.view,
         middleware: found.middleware,
         error_handlers: found.error_handlers,
+        advice: found.advice,
     }
 }
 

@@ -98,8 +98,11 @@ impl<'p> Evaluator<'p> {
             handler_name: self.handler_name(Some(handler), ""),
             file,
             line,
+            declared_by: site,
+            view: None,
             middleware,
             error_handlers: Vec::new(),
+            advice: Vec::new(),
         });
     }
 

@@ -1,6 +1,7 @@
 //! The ways into a program, and the code that stands in front of each.
 
-use crate::link::{DeclRef, FileId, NodeRef};
+use crate::ir::Name;
+use crate::link::{DeclRef, FileId, Meaning, NodeRef};
 use crate::model::Gap;
 
 #[derive(Debug, Default)]
@@ -8,6 +9,8 @@ pub struct EntryPoints {
     /// Sorted by app, path or name, and method.
     pub entries: Vec<Entry>,
     pub gaps: Vec<Gap>,
+    /// The declarations that look like routes and gave none, each with the reason.
+    pub unread: Vec<Gap>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,10 +28,27 @@ pub struct Entry {
     /// Where it is declared.
     pub file: FileId,
     pub line: u32,
+    /// The call, decorator or annotation that declares it, with its options.
+    pub declared_by: Option<NodeRef>,
+    pub view: Option<View>,
     /// In the order in which they run: the app's, the routers', then its own.
     pub middleware: Vec<Middleware>,
     /// Nearest first.
     pub error_handlers: Vec<ErrorHandler>,
+    /// The Spring advice and Nest filter classes that apply, nearest first. One may have no
+    /// handler of its own and inherit all from a library.
+    pub advice: Vec<DeclRef>,
+}
+
+/// The Python class that serves a route.
+#[derive(Clone, Debug)]
+pub struct View {
+    /// The class that was registered: the project's, or a library's own.
+    pub class: Meaning,
+    /// The method that the framework dispatches to: `get`, `partial_update`. Empty for any method.
+    pub action: Name,
+    /// The `as_view(…)` call or `@action(…)`, whose keyword arguments override class attributes.
+    pub made_at: Option<NodeRef>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +86,16 @@ pub struct Middleware {
     /// Whether it turns away callers who are not signed in or not allowed. One that only looks
     /// for a user (optional authentication) is no gate.
     pub is_gate: bool,
+    /// The call of the factory or constructor that made it, even if a variable held it since.
+    pub made_at: Option<NodeRef>,
+    /// The project class whose instance it is.
+    pub class: Option<DeclRef>,
+    /// Whether it is handed the next handler and returns a new one.
+    pub wraps: bool,
+    /// The argument that is the wrapped handler.
+    pub inner: Option<NodeRef>,
+    /// Whether it stands for a base class or a permission class of the view, which runs it itself.
+    pub is_mixin: bool,
 }
 
 /// Project code that turns an error into a response: Express error middleware, an
@@ -73,8 +103,12 @@ pub struct Middleware {
 #[derive(Clone, Debug)]
 pub struct ErrorHandler {
     pub function: DeclRef,
-    /// The classes that it is registered for; none means every error.
-    pub classes: Vec<crate::link::Meaning>,
+    /// The classes that it is registered for; none means every error, unless it has a `status`.
+    pub classes: Vec<Meaning>,
+    /// The status code that it is registered for.
+    pub status: Option<u16>,
+    /// The filter, advice or mapper class that was registered, which may inherit `function`.
+    pub class: Option<DeclRef>,
 }
 
 impl EntryKind {

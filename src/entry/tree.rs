@@ -2,7 +2,7 @@
 
 use super::path::{self, ANY, Piece};
 use super::rules::Settings;
-use super::{ErrorHandler, Middleware};
+use super::{ErrorHandler, Middleware, View};
 use crate::link::{DeclRef, NodeRef};
 use rustc_hash::FxHashSet;
 use std::ops::{Index, IndexMut};
@@ -64,6 +64,8 @@ pub enum Item {
     Child(RouterId),
     Middleware(Layer),
     Errors(ErrorHandler),
+    /// A class that is registered to handle errors.
+    Advice(DeclRef),
 }
 
 #[derive(Clone)]
@@ -89,6 +91,7 @@ pub struct Handler {
     pub function: Option<DeclRef>,
     pub controller: Option<DeclRef>,
     pub name: String,
+    pub view: Option<View>,
     /// It opts out of the gates above it, as with `@Public()`.
     pub is_public: bool,
 }
@@ -104,6 +107,7 @@ pub struct Found<'p> {
     pub handler: Handler,
     pub middleware: Vec<Middleware>,
     pub error_handlers: Vec<ErrorHandler>,
+    pub advice: Vec<DeclRef>,
     /// Where each router above it was made, from the root down.
     pub trail: Vec<NodeRef>,
     is_started: bool,
@@ -216,8 +220,8 @@ struct Walk<'t, 'p> {
     trail: Vec<RouterId>,
     /// Each with the prefix of the router that holds it.
     layers: Vec<(&'t Layer, String)>,
-    /// Those of the routers on the trail; the last one runs first.
-    error_handlers: Vec<&'t ErrorHandler>,
+    /// The error handlers and advice of the routers on the trail; the last one runs first.
+    catchers: Vec<&'t Item>,
     found: Vec<Found<'p>>,
     visits: usize,
     cut: Option<NodeRef>,
@@ -225,9 +229,9 @@ struct Walk<'t, 'p> {
 
 impl<'t, 'p> Walk<'t, 'p> {
     fn new(tree: &'t Tree<'p>) -> Self {
-        let (trail, layers, error_handlers, found) = Default::default();
+        let (trail, layers, catchers, found) = Default::default();
         let ways = vec![0; tree.routers.len()];
-        Walk { tree, ways, trail, layers, error_handlers, found, visits: 0, cut: None }
+        Walk { tree, ways, trail, layers, catchers, found, visits: 0, cut: None }
     }
 
     fn visit(&mut self, id: RouterId, above: &Place<'t>) {
@@ -238,11 +242,9 @@ impl<'t, 'p> Walk<'t, 'p> {
         self.ways[id.0 as usize] += 1;
         let is_worn = self.ways[id.0 as usize] > MAX_WAYS;
         self.trail.push(id);
-        let outer = self.error_handlers.len();
-        self.error_handlers.extend(router.items.iter().rev().filter_map(|item| match item {
-            Item::Errors(handler) => Some(handler),
-            _ => None,
-        }));
+        let outer = self.catchers.len();
+        let catches = |item: &&Item| matches!(item, Item::Errors(_) | Item::Advice(_));
+        self.catchers.extend(router.items.iter().rev().filter(catches));
         let none = [Piece::default()];
         let has_path = !router.paths.is_empty() && !above.replaces_prefix;
         for piece in if has_path { &router.paths[..] } else { &none } {
@@ -253,7 +255,7 @@ impl<'t, 'p> Walk<'t, 'p> {
             }
             self.visit_items(router, &place_of(router, piece, above));
         }
-        self.error_handlers.truncate(outer);
+        self.catchers.truncate(outer);
         self.trail.pop();
     }
 
@@ -292,7 +294,14 @@ impl<'t, 'p> Walk<'t, 'p> {
         let handler = router.handler.clone().unwrap_or_default();
         let path = if place.prefix.is_empty() { "/" } else { &place.prefix };
         let middleware = self.middleware(path, handler.is_public);
-        let error_handlers: Vec<_> = self.error_handlers.iter().rev().copied().cloned().collect();
+        let (mut error_handlers, mut advice) = (Vec::new(), Vec::new());
+        for item in self.catchers.iter().rev() {
+            match item {
+                Item::Errors(handler) => error_handlers.push(handler.clone()),
+                Item::Advice(class) if !advice.contains(class) => advice.push(*class),
+                _ => {}
+            }
+        }
         let mut nearest = self
             .trail
             .iter()
@@ -312,6 +321,7 @@ impl<'t, 'p> Walk<'t, 'p> {
                 handler: handler.clone(),
                 middleware: middleware.clone(),
                 error_handlers: error_handlers.clone(),
+                advice: advice.clone(),
                 trail: self.trail.iter().map(|id| self.tree[*id].site).collect(),
                 is_started: self.tree[self.trail[0]].is_started,
             });

@@ -51,6 +51,7 @@ pub struct App {
     pub folder: String,
     /// What its manifest depends on, as spelled there.
     pub dependencies: Vec<String>,
+    pub(super) requirements: Vec<super::apps::Requirement>,
 }
 
 pub struct Program {

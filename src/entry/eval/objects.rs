@@ -18,7 +18,8 @@ impl Evaluator<'_> {
             _ => {}
         }
         let id = self.heap.objects.len();
-        let this = self.heap.object(Object { class: Some(class), ..Object::default() });
+        let made_at = Some(site);
+        let this = self.heap.object(Object { class: Some(class), made_at, ..Object::default() });
         self.instances.insert(class, this.clone());
         self.run_constructor(class, id, args, site);
         this
@@ -76,7 +77,9 @@ impl Evaluator<'_> {
             }
             _ => None,
         };
-        let this = self.heap.object(Object { class, is_literal: true, ..Object::default() });
+        let made_at = Some(site);
+        let this =
+            self.heap.object(Object { class, made_at, is_literal: true, ..Object::default() });
         match class {
             Some(class) => {
                 self.instances.insert(class, this.clone());

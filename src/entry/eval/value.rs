@@ -59,6 +59,8 @@ pub struct Argument {
 pub struct Object {
     pub class: Option<DeclRef>,
     pub fields: Vec<(Name, Held)>,
+    /// The call of its constructor, or its struct literal.
+    pub made_at: Option<NodeRef>,
     /// The router that it extends or embeds.
     pub router: Option<RouterId>,
     /// Made by a struct literal, so that a missing field has its zero value.

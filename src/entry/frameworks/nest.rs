@@ -237,7 +237,7 @@ fn read_providers(ev: &mut Evaluator, host: RouterId, args: &[Argument]) {
         let class =
             ["useClass", "useExisting"].iter().find_map(|it| ev.property(&provider.value, it));
         match (token, class) {
-            (Some("APP_FILTER"), Some(class)) => ev.add_error_handler(host, &class, Vec::new()),
+            (Some("APP_FILTER"), Some(class)) => ev.add_error_handler(host, &class),
             (Some("APP_GUARD" | "APP_INTERCEPTOR" | "APP_PIPE"), Some(class)) => {
                 let middleware = ev.middleware_in(&class);
                 ev.tree.wrap(host, middleware);

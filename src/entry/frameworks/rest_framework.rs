@@ -1,6 +1,7 @@
 //! Django REST framework: the routes that a router makes for a viewset, and permission classes.
 
-use super::{django, views};
+use super::django;
+use super::views::{self, Action};
 use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, Held, Value, lineage, outside_bases};
 use crate::entry::handler::method;
@@ -46,7 +47,8 @@ pub fn register(ev: &mut Evaluator, point: RouterId, class: DeclRef) {
         };
         if bases.iter().any(supplies) || method(program, class, name).is_some() {
             let route = viewset.group(ev, is_detail, "", None);
-            viewset.add(ev, route, verb, action(ev, class, name));
+            let function = action(ev, class, name);
+            viewset.add(ev, route, Action { verb, name: name.into(), function }, None);
         }
     }
     let members = lineage(program, class).into_iter().flat_map(|it| program.members(it));
@@ -114,15 +116,9 @@ impl Viewset {
         route
     }
 
-    fn add(
-        &self,
-        ev: &mut Evaluator,
-        route: RouterId,
-        verb: &'static str,
-        function: Option<DeclRef>,
-    ) {
-        if views::is_allowed(ev, self.class, verb) {
-            views::add_action(ev, route, self.class, verb, function);
+    fn add(&self, ev: &mut Evaluator, route: RouterId, action: Action, made_at: Option<NodeRef>) {
+        if views::is_allowed(ev, self.class, action.verb) {
+            views::add_action(ev, route, self.class, action, made_at);
         }
     }
 
@@ -140,15 +136,17 @@ impl Viewset {
         let named =
             |it: &Held| path::method(&it.value.plain().unwrap_or(ev.name_of(it.site).into()));
         let verbs: Vec<_> = listed.iter().filter_map(named).collect();
+        let action =
+            |verb, it: DeclRef| Action { verb, name: program[it].name.clone(), function: Some(it) };
         for verb in if verbs.is_empty() { vec!["GET"] } else { verbs } {
-            self.add(ev, route, verb, Some(function));
+            self.add(ev, route, action(verb, function), Some(annotation));
         }
         let mapping = format!("{}.mapping.", program[function].name);
         for &other in program.class_of(function).map_or(&[][..], |class| program.members(class)) {
             let texts =
                 program[other].annotations.iter().map(|it| program.text(other.file.node(*it)));
             for verb in texts.filter_map(|text| path::method(text.strip_prefix(&mapping)?)) {
-                self.add(ev, route, verb, Some(other));
+                self.add(ev, route, action(verb, other), Some(annotation));
             }
         }
     }
@@ -198,5 +196,5 @@ fn classes_in(ev: &mut Evaluator, listed: &Held) -> Vec<Middleware> {
 fn permission(ev: &mut Evaluator, held: &Held) -> Middleware {
     let middleware = ev.describe(held);
     let is_open = middleware.external.as_deref().is_some_and(|it| it.ends_with("AllowAny"));
-    Middleware { is_gate: !is_open, ..middleware }
+    Middleware { is_gate: !is_open, is_mixin: true, ..middleware }
 }

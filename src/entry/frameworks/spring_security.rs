@@ -32,10 +32,10 @@ pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
         let Some(rule) = first.filter(|rule| rule.patterns.is_some()) else { continue };
         let name = ev.name_of(rule.site).to_owned();
         if !matches!(name.as_str(), "permitAll" | "anonymous") {
-            let (site, file, line) = (Some(rule.site), rule.site.file, program[rule.site].line);
             let external = Some(format!("org.springframework.security.{name}"));
-            let gate =
-                Middleware { name, site, file, line, function: None, external, is_gate: true };
+            let named = Middleware::new(name, rule.site.file, program[rule.site].line);
+            let site = Some(rule.site);
+            let gate = Middleware { site, made_at: site, external, is_gate: true, ..named };
             route.middleware.insert(0, gate);
         }
     }

@@ -1,13 +1,13 @@
 //! Python's class-based views, whose methods are named after HTTP's.
 
 use super::rest_framework;
-use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, Held, Value, lineage, outside_bases, positional};
 use crate::entry::gate::{Sound, sound};
 use crate::entry::handler::method;
 use crate::entry::path;
 use crate::entry::tree::RouterId;
-use crate::ir::{Language, TypeRef};
+use crate::entry::{Middleware, View};
+use crate::ir::{Language, Name, TypeRef};
 use crate::link::{DeclRef, Meaning, NodeRef};
 use crate::words;
 
@@ -22,15 +22,32 @@ const HOOKS: [(&str, &[&str]); 5] = [
     ("delete", &["destroy", "perform_destroy"]),
 ];
 
+/// What a view does for one HTTP method.
+pub struct Action {
+    pub verb: &'static str,
+    /// The method that the framework dispatches to.
+    pub name: Name,
+    /// Without one, the framework supplies the method and the class stands for it.
+    pub function: Option<DeclRef>,
+}
+
+impl Action {
+    fn of_verb(verb: &'static str, function: Option<DeclRef>) -> Action {
+        let name = if verb == path::ANY { Name::default() } else { verb.to_lowercase().into() };
+        Action { verb, name, function }
+    }
+}
+
 /// Gives a route one child for each verb of a view class. Tells whether `held` is one.
 pub fn serve(ev: &mut Evaluator, route: RouterId, held: &Held) -> bool {
     if ev.language(held.site.file) != Language::Python {
         return false;
     }
     let call = ev.heap.call(&held.value);
+    let made_at = ev.made_at(&held.value);
     let class = match call.as_ref().map(|(callee, _)| callee) {
         Some(Value::External(path)) if path.ends_with(".as_view") => {
-            return serve_outside(ev, route, path.trim_end_matches(".as_view"));
+            return serve_outside(ev, route, path.trim_end_matches(".as_view"), made_at);
         }
         Some(Value::Function(it)) if ev.program[it.decl].name == "as_view" => {
             written_class(ev, held)
@@ -42,19 +59,22 @@ pub fn serve(ev: &mut Evaluator, route: RouterId, held: &Held) -> bool {
     let mapping = call.and_then(|(_, args)| positional(&args).next().cloned());
     let mut actions = Vec::new();
     for (verb, action) in mapping.map(|it| ev.fields(&it.value)).unwrap_or_default() {
-        let action = action.value.plain().unwrap_or_default();
-        actions.extend(
-            path::method(&verb).map(|verb| (verb, rest_framework::action(ev, class, &action))),
-        );
+        let name = action.value.plain().unwrap_or_default();
+        let function = rest_framework::action(ev, class, &name);
+        actions.extend(path::method(&verb).map(|verb| Action {
+            verb,
+            name: name.into(),
+            function,
+        }));
     }
     if actions.is_empty() {
         actions = verbs(ev, class);
     }
     let allowed = std::mem::take(&mut ev.tree[route].methods);
-    actions.retain(|(verb, _)| allowed.is_empty() || allowed.contains(verb));
+    actions.retain(|it| allowed.is_empty() || allowed.contains(&it.verb));
     guard(ev, route, class);
-    for (verb, function) in actions {
-        add_action(ev, route, class, verb, function);
+    for action in actions {
+        add_action(ev, route, class, action, made_at);
     }
     true
 }
@@ -72,27 +92,45 @@ fn written_class(ev: &mut Evaluator, held: &Held) -> Option<Value> {
     }
 }
 
-fn serve_outside(ev: &mut Evaluator, route: RouterId, class: &str) -> bool {
-    ev.tree[route].methods = supplied_verbs(class).into_iter().filter_map(path::method).collect();
-    ev.give_handler(route, None, None, class.rsplit('.').next().unwrap_or(class), None);
+fn serve_outside(
+    ev: &mut Evaluator,
+    parent: RouterId,
+    class: &str,
+    made_at: Option<NodeRef>,
+) -> bool {
+    let supplied: Vec<_> = supplied_verbs(class).into_iter().filter_map(path::method).collect();
+    for verb in if supplied.is_empty() { vec![path::ANY] } else { supplied } {
+        let route = ev.tree.group(parent, ev.tree[parent].site);
+        ev.tree[route].methods = vec![verb];
+        ev.give_handler(route, None, None, class.rsplit('.').next().unwrap_or(class), None);
+        let action = Action::of_verb(verb, None).name;
+        set_view(ev, route, View { class: Meaning::External(class.into()), action, made_at });
+    }
     true
 }
 
-/// Without a `function`, the framework supplies the method and the class stands for it.
 pub fn add_action(
     ev: &mut Evaluator,
     parent: RouterId,
     class: DeclRef,
-    verb: &'static str,
-    function: Option<DeclRef>,
+    action: Action,
+    made_at: Option<NodeRef>,
 ) {
+    let Action { verb, name, function } = action;
     let route = ev.tree.group(parent, ev.tree[parent].site);
     ev.tree[route].methods = vec![verb];
     let controller = function.filter(|it| ev.program.class_of(*it) != Some(class)).map(|_| class);
     ev.give_handler(route, function.or(Some(class)), controller, "", None);
+    set_view(ev, route, View { class: Meaning::Decl(class), action: name, made_at });
 }
 
-fn verbs(ev: &mut Evaluator, class: DeclRef) -> Vec<(&'static str, Option<DeclRef>)> {
+fn set_view(ev: &mut Evaluator, route: RouterId, view: View) {
+    if let Some(handler) = &mut ev.tree[route].handler {
+        handler.view = Some(view);
+    }
+}
+
+fn verbs(ev: &mut Evaluator, class: DeclRef) -> Vec<Action> {
     let program = ev.program;
     let bases = outside_bases(program, class);
     let supplied: Vec<_> = bases.iter().flat_map(|base| supplied_verbs(base)).collect();
@@ -103,13 +141,13 @@ fn verbs(ev: &mut Evaluator, class: DeclRef) -> Vec<(&'static str, Option<DeclRe
             let hooks = HOOKS.iter().filter(|it| it.0 == verb).flat_map(|it| it.1);
             let function =
                 own.or_else(|| hooks.filter_map(|name| method(program, class, name)).next());
-            found.extend(path::method(verb).map(|verb| (verb, function)));
+            found.extend(path::method(verb).map(|verb| Action::of_verb(verb, function)));
         }
     }
     if found.is_empty() {
         let dispatch =
             ["dispatch", "dispatch_request"].iter().find_map(|it| method(program, class, it));
-        found.push((path::ANY, dispatch));
+        found.push(Action::of_verb(path::ANY, dispatch));
     }
     found
 }
@@ -171,7 +209,9 @@ pub fn class_middleware(ev: &mut Evaluator, class: DeclRef, site: NodeRef) -> Ve
         all.extend(program[class].bases.iter().filter_map(|base| mixin(ev, class, base)));
     }
     for name in ["decorators", "method_decorators"] {
-        all.extend(attribute(ev, class, name).map(|it| ev.middleware_in(&it)).unwrap_or_default());
+        let listed = attribute(ev, class, name).map(|it| ev.middleware_in(&it)).unwrap_or_default();
+        // Each wraps what those before it have made.
+        all.extend(listed.into_iter().rev().map(|it| Middleware { wraps: true, ..it }));
     }
     all.extend(
         method(program, class, "dispatch")
@@ -194,14 +234,8 @@ fn mixin(ev: &Evaluator, class: DeclRef, base: &TypeRef) -> Option<Middleware> {
         ),
         _ => (None, None),
     };
-    let (file, line) = (class.file, ev.program[class].line);
-    Some(Middleware {
-        name: name.to_string(),
-        site: None,
-        file,
-        line,
-        function,
-        external,
-        is_gate: true,
-    })
+    let named = Middleware::new(name.as_str(), class.file, ev.program[class].line);
+    let class =
+        if let Meaning::Decl(own) = ev.program.lookup(class, name) { Some(own) } else { None };
+    Some(Middleware { function, external, class, is_gate: true, is_mixin: true, ..named })
 }
