@@ -9,5 +9,8 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
-pub use input::{Check, checks_of_param, checks_of_schema, checks_of_type, validators_of_type};
+pub use input::{
+    Check, Checking, Validator, checks_of_param, checks_of_schema, checks_of_type, model_of,
+    validators_of_type,
+};
 pub use stored::{invariants, stored_entities};

@@ -142,3 +142,11 @@ fn model_fields(program: &Program, class: DeclRef) -> Vec<Field> {
     };
     all_fields(program, model).into_iter().filter_map(read).collect()
 }
+
+/// The `Meta.model` of a model form or serializer.
+pub fn model_of(program: &Program, class: DeclRef) -> Option<DeclRef> {
+    let meta = lineage(program, class)
+        .into_iter()
+        .find_map(|ancestor| child(program, ancestor, "Meta"))?;
+    Expr::body_of(program, child(program, meta, "model")?)?.decl()
+}

@@ -10,11 +10,12 @@ mod tags;
 
 pub(super) use annotations::bean_rules;
 pub(super) use forms::django_model_rules;
+pub use forms::model_of;
 
 use super::expr::Expr;
 use super::fields::{all_fields, children, held_type, imports, lineage, outside_bases};
 use super::rule::{Rule, meaning, plain_key, tidy};
-use crate::ir::{DeclKind, Language};
+use crate::ir::{DeclKind, Language, Name};
 use crate::link::{DeclRef, FileId, NodeRef, Program};
 use crate::words::humanize;
 
@@ -46,6 +47,27 @@ impl std::hash::Hash for Check {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.meaning.hash(state);
     }
+}
+
+/// How a library is asked to check a type.
+#[derive(Clone, Debug, Default)]
+pub struct Checking {
+    /// Nothing is required: `partial=True`, `skipMissingProperties`.
+    pub partial: bool,
+    /// The validation groups, by simple name. None stands for the default group.
+    pub groups: Vec<Name>,
+    /// The only Go struct tag that is read; without one, any.
+    pub tag: Option<Name>,
+    /// Only what deserialising demands, and not what a validator adds.
+    pub shape_only: bool,
+}
+
+/// A function of the project that the library calls while it validates.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Validator {
+    pub function: DeclRef,
+    /// The fields whose value it is given. None stands for the whole object.
+    pub fields: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -82,8 +104,15 @@ impl Field {
 }
 
 /// The checks of a request type: its annotations, tags or field objects, inherited ones too.
-pub fn checks_of_type(program: &Program, class: DeclRef) -> Vec<Check> {
-    checks(fields_of_type(program, class, 0))
+pub fn checks_of_type(program: &Program, class: DeclRef, how: &Checking) -> Vec<Check> {
+    if how.shape_only {
+        return Vec::new();
+    }
+    let mut fields = fields_of_type(program, class, 0);
+    if how.partial {
+        fields.iter_mut().for_each(Field::make_optional);
+    }
+    checks(fields)
 }
 
 /// The checks of an expression that is, or names, a schema or a chain of validators.
@@ -108,7 +137,7 @@ pub fn checks_of_param(program: &Program, function: DeclRef, index: usize) -> Ve
 }
 
 /// The hand-written methods that the library calls while it validates.
-pub fn validators_of_type(program: &Program, class: DeclRef) -> Vec<DeclRef> {
+pub fn validators_of_type(program: &Program, class: DeclRef) -> Vec<Validator> {
     const DECORATORS: [&str; 6] = [
         "field_validator",
         "model_validator",
@@ -138,7 +167,14 @@ pub fn validators_of_type(program: &Program, class: DeclRef) -> Vec<DeclRef> {
             hooks.push(method);
         }
     }
-    hooks
+    let validator = |function: DeclRef| {
+        let named =
+            hook.and_then(|hook| program[function].name.strip_prefix(hook)?.strip_prefix('_'));
+        let marks = Expr::annotations_of(program, function);
+        let listed = marks.flat_map(Expr::args).filter_map(Expr::text);
+        Validator { function, fields: listed.chain(named).map(str::to_owned).collect() }
+    };
+    hooks.into_iter().map(validator).collect()
 }
 
 fn fields_of_type(program: &Program, class: DeclRef, depth: usize) -> Vec<Field> {

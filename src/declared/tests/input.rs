@@ -12,7 +12,7 @@ fn checks(files: &[(&str, &str)]) -> Vec<Check> {
         .flat_map(|file| program[file].facts.decl_ids().map(move |id| file.decl(id)));
     let subject = decls.find(|decl| program[*decl].name.eq_ignore_ascii_case("subject")).unwrap();
     match program[subject].kind {
-        DeclKind::Class => checks_of_type(program, subject),
+        DeclKind::Class => checks_of_type(program, subject, &Checking::default()),
         DeclKind::Variable => {
             checks_of_schema(program, subject.file.node(program[subject].body.unwrap()))
         }
@@ -192,7 +192,7 @@ class F(forms.Form):
     let class = program.file_ids().next().unwrap().decl(crate::ir::DeclId(1));
     let hooks = validators_of_type(&program, class);
     assert_eq!(
-        hooks.iter().map(|hook| &program[*hook].name).collect::<Vec<_>>(),
+        hooks.iter().map(|hook| &program[hook.function].name).collect::<Vec<_>>(),
         ["clean", "clean_name"]
     );
 }

@@ -1,6 +1,6 @@
 //! Rules that apply before a handler runs: declared validation, and middleware that is no gate.
 
-use crate::declared::{self, Check};
+use crate::declared::{self, Check, Checking};
 use crate::entry::{Entry, EntryPoints, Middleware, Trigger};
 use crate::ir::{NodeId, NodeKind};
 use crate::link::DeclRef;
@@ -187,8 +187,10 @@ fn of_parameters(world: &World, entry: &Entry, handler: DeclRef) -> Vec<Rule> {
             .entity
             .filter(|_| checks_type)
         {
-            checks.extend(declared::checks_of_type(program, class));
-            hooks.extend(declared::validators_of_type(program, class));
+            checks.extend(declared::checks_of_type(program, class, &Checking::default()));
+            hooks.extend(
+                declared::validators_of_type(program, class).into_iter().map(|hook| hook.function),
+            );
         }
         if entry.framework != "spring" {
             checks.extend(declared::checks_of_param(program, handler, at));

@@ -1,7 +1,7 @@
 //! Calls that check a value against its declared rules.
 
 use super::{Attempt, Call, Runner};
-use crate::declared::{self, Check};
+use crate::declared::{self, Check, Checking};
 use crate::ir::{Language, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning};
 use crate::model::EvidenceKind;
@@ -123,7 +123,7 @@ impl Runner<'_> {
         value
             .label
             .entity
-            .map(|class| declared::checks_of_type(self.program, class))
+            .map(|class| declared::checks_of_type(self.program, class, &Checking::default()))
             .unwrap_or_default()
     }
 
@@ -165,7 +165,7 @@ impl Runner<'_> {
         let target = self.label_of(self.facts.call(call.node)?.positional().next()?).entity;
         let checks = target
             .filter(|_| is_gin)
-            .map(|class| declared::checks_of_type(self.program, class))
+            .map(|class| declared::checks_of_type(self.program, class, &Checking::default()))
             .unwrap_or_default();
         let (broken, sites) = violation(&checks);
         let (condition, site) = (Term::any([malformed(), broken]), self.site(call.node));
@@ -229,7 +229,8 @@ impl Runner<'_> {
         })?;
         let class: DeclRef =
             self.world.label(self.program.type_of_local(self.file, validated.local)).entity?;
-        let (broken, _) = violation(&declared::checks_of_type(self.program, class));
+        let (broken, _) =
+            violation(&declared::checks_of_type(self.program, class, &Checking::default()));
         let has_own_validator = matches!(
             self.program
                 .member(&Meaning::Decl(self.program.class_of(self.function)?), "initBinder"),
