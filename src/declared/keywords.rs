@@ -4,42 +4,6 @@
 use super::expr::Expr;
 use super::rule::{Format, Measure, Rule, Side, plain_key};
 
-/// Each format's names, of which the first is fingerprinted.
-const FORMATS: &[(&[&str], &str)] = &[
-    (&["email", "emailstr", "validateemail"], "a valid email address"),
-    (&["url", "uri", "httpurl", "anyurl", "anyhttpurl"], "a valid URL"),
-    (&["uuid", "guid", "uuid4", "uuidv4"], "a UUID"),
-    (&["int", "integer"], "a whole number"),
-    (&["number", "numeric", "float", "decimal", "numberstring"], "a number"),
-    (&["boolean", "bool"], "true or false"),
-    (&["date", "datestring", "isodate", "iso8601"], "a valid date"),
-    (&["datetime", "isodatetime", "isotimestamp"], "a valid date and time"),
-    (&["alpha"], "made of letters only"),
-    (&["alphanum", "alphanumeric"], "made of letters and digits only"),
-    (&["ascii"], "ASCII text"),
-    (&["slug", "validateslug"], "a slug"),
-    (&["ip", "ipaddress", "genericipaddress", "ipvanyaddress"], "an IP address"),
-    (&["ipv4"], "an IPv4 address"),
-    (&["ipv6"], "an IPv6 address"),
-    (&["hostname", "fqdn"], "a host name"),
-    (&["phone", "phonenumber", "mobilephone", "e164"], "a phone number"),
-    (&["creditcard", "creditcardnumber"], "a card number"),
-    (&["hexcolor"], "a hexadecimal colour"),
-    (&["base64"], "Base64 text"),
-    (&["jwt"], "a JWT"),
-    (&["mongoid", "objectid"], "a MongoDB id"),
-    (&["cuid", "cuid2"], "a CUID"),
-    (&["latitude"], "a latitude"),
-    (&["longitude"], "a longitude"),
-    (&["strongpassword"], "a strong password"),
-    (&["past", "pastdate", "pastdatetime"], "in the past"),
-    (&["future", "futuredate", "futuredatetime"], "in the future"),
-    (&["pastorpresent"], "now or in the past"),
-    (&["futureorpresent"], "now or in the future"),
-    (&["asserttrue"], "true"),
-    (&["assertfalse"], "false"),
-];
-
 /// `IsEmail`, `EmailField` and `EmailValidator` are all `email`.
 pub fn stem(name: &str) -> String {
     let key = plain_key(
@@ -51,15 +15,12 @@ pub fn stem(name: &str) -> String {
 }
 
 pub fn format(name: &str) -> Option<Rule> {
-    let stem = stem(name);
-    let (names, phrase) = FORMATS.iter().find(|(names, _)| names.contains(&stem.as_str()))?;
-    Some(Rule::Is(Format { key: names[0], phrase }))
+    Format::named(&stem(name)).map(Rule::Is)
 }
 
 /// A format other than a plain type, which is not worth a sentence where types are converted.
 pub fn text_format(name: &str) -> Option<Rule> {
-    const TYPES: [&str; 5] = ["int", "number", "boolean", "date", "datetime"];
-    format(name).filter(|rule| !matches!(rule, Rule::Is(format) if TYPES.contains(&format.key)))
+    Format::named(&stem(name)).filter(|format| !format.is_plain_type()).map(Rule::Is)
 }
 
 /// What a limit of this name bounds. `measure` is that of a bare `min` or `max`.

@@ -2,15 +2,16 @@
 
 mod expr;
 mod fields;
+mod format;
 mod input;
 mod keywords;
 pub mod rule;
 mod stored;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use input::{
     Check, Checking, Validator, checks_of_param, checks_of_schema, checks_of_type, model_of,
     validators_of_type,
 };
-pub use stored::{invariants, stored_entities};
+pub use stored::{Invariant, invariants, stored_entities};

@@ -1,5 +1,7 @@
 //! What a declaration demands of a value, in terms that are the same for every library.
 
+pub use super::format::Format;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rule {
     Required,
@@ -33,13 +35,6 @@ pub enum Rule {
     },
     /// It counts updates, for optimistic locking.
     Version,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Format {
-    pub key: &'static str,
-    /// "a valid email address"
-    pub phrase: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,7 +122,7 @@ impl Rule {
                 5,
                 format!("unique {ignores_case} {}", squeezed(condition.as_deref().unwrap_or(""))),
             ),
-            Rule::Is(format) => (6, format!("is {}", format.key)),
+            Rule::Is(format) => (6, format!("is {}", format.key())),
             Rule::Bound(measure, side, amount) => {
                 let amount = match amount {
                     Amount::Number(number) => number.to_string(),
@@ -181,9 +176,8 @@ pub fn tidy(rules: impl IntoIterator<Item = Rule>) -> Vec<Rule> {
     if rules.iter().any(implies_content) {
         rules.retain(|rule| *rule != Rule::NotEmpty);
     }
-    let is_format = |rule: &Rule, key: &str| matches!(rule, Rule::Is(format) if format.key == key);
-    if rules.iter().any(|rule| is_format(rule, "int")) {
-        rules.retain(|rule| !is_format(rule, "number"));
+    if rules.contains(&Rule::Is(Format::Integer)) {
+        rules.retain(|rule| *rule != Rule::Is(Format::Number));
     }
     rules.sort_by_cached_key(Rule::key);
     rules.dedup();

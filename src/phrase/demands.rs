@@ -1,7 +1,7 @@
 //! Puts rules in words: as what must hold, and as what breaks them.
 
 use crate::declared::Check;
-use crate::declared::rule::{Amount, Choice, Measure, Rule, Side};
+use crate::declared::rule::{Amount, Choice, Format, Measure, Rule, Side};
 use crate::words::{code, humanize, indefinite, is_plural, list, possessive, singular};
 
 const MOST_CHOICES: usize = 12;
@@ -37,7 +37,7 @@ fn demand(rule: &Rule) -> Option<Predicate> {
         Rule::NotEmpty => be("non-empty"),
         Rule::NotBlank => Predicate("hold", "more than whitespace".into()),
         Rule::NotZero => be("other than 0"),
-        Rule::Is(format) => be(format.phrase),
+        Rule::Is(format) => be(form(*format)),
         Rule::Bound(measure, side, amount) => {
             let side = match (side, measure) {
                 (Side::AtLeast, _) => "at least",
@@ -60,6 +60,43 @@ fn demand(rule: &Rule) -> Option<Predicate> {
             return None;
         }
     })
+}
+
+fn form(format: Format) -> &'static str {
+    match format {
+        Format::Email => "a valid email address",
+        Format::Url => "a valid URL",
+        Format::Uuid => "a UUID",
+        Format::Integer => "a whole number",
+        Format::Number => "a number",
+        Format::Boolean => "true or false",
+        Format::Date => "a valid date",
+        Format::DateTime => "a valid date and time",
+        Format::Letters => "made of letters only",
+        Format::Alphanumeric => "made of letters and digits only",
+        Format::Ascii => "ASCII text",
+        Format::Slug => "a slug",
+        Format::Ip => "an IP address",
+        Format::Ipv4 => "an IPv4 address",
+        Format::Ipv6 => "an IPv6 address",
+        Format::HostName => "a host name",
+        Format::Phone => "a phone number",
+        Format::CardNumber => "a card number",
+        Format::HexColor => "a hexadecimal colour",
+        Format::Base64 => "Base64 text",
+        Format::Jwt => "a JWT",
+        Format::MongoId => "a MongoDB id",
+        Format::Cuid => "a CUID",
+        Format::Latitude => "a latitude",
+        Format::Longitude => "a longitude",
+        Format::StrongPassword => "a strong password",
+        Format::Past => "in the past",
+        Format::Future => "in the future",
+        Format::PastOrPresent => "now or in the past",
+        Format::FutureOrPresent => "now or in the future",
+        Format::True => "true",
+        Format::False => "false",
+    }
 }
 
 /// How a uniqueness is qualified, with a space before it.

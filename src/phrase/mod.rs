@@ -5,6 +5,7 @@ pub mod blocks;
 mod checks;
 mod clarity;
 mod clause;
+pub mod constraints;
 pub mod demands;
 mod failure;
 mod field;

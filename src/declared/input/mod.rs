@@ -17,7 +17,6 @@ use super::fields::{all_fields, children, held_type, imports, lineage, outside_b
 use super::rule::{Rule, meaning, plain_key, tidy};
 use crate::ir::{DeclKind, Language, Name};
 use crate::link::{DeclRef, FileId, NodeRef, Program};
-use crate::words::humanize;
 
 /// Objects inside one another whose fields are still listed.
 const MAX_DEPTH: usize = 3;
@@ -205,7 +204,7 @@ fn checks(fields: Vec<Field>) -> Vec<Check> {
 fn flatten(field: Field, inside: &[(String, bool)], checks: &mut Vec<Check>) {
     let path: String = inside.iter().map(|(name, _)| name.as_str()).chain([&*field.name]).collect();
     let rules = tidy(field.rules);
-    if !rules.is_empty() && !humanize(&field.name).is_empty() {
+    if !rules.is_empty() && !plain_key(&field.name).is_empty() {
         checks.push(Check {
             meaning: format!("{}: {}", plain_key(&path), meaning(&rules)),
             inside: inside.to_vec(),

@@ -1,20 +1,20 @@
 //! The constraints on stored entities, from ORM models, Prisma schemas and SQL.
 
-mod blocks;
 mod builders;
 mod classes;
+mod invariant;
 mod prisma;
 mod python;
 mod sql;
 mod tags;
-mod wording;
+
+pub use invariant::Invariant;
 
 use super::expr::Expr;
 use super::rule::{Action, Measure, Rule, Side, plain_key};
 use crate::ir::{DeclKind, Language};
 use crate::link::{DeclRef, FileId, Program};
 use crate::load::Role;
-use crate::model::Block;
 use crate::words::{singular, split};
 use rustc_hash::FxHashMap;
 
@@ -187,8 +187,8 @@ pub fn stored_entities(program: &Program) -> Vec<DeclRef> {
     entities(program).into_iter().filter_map(|entity| entity.decl).collect()
 }
 
-pub fn invariants(program: &Program) -> Vec<Block> {
-    blocks::blocks(program, entities(program))
+pub fn invariants(program: &Program) -> Vec<Invariant> {
+    entities(program).iter().flat_map(invariant::of_entity).collect()
 }
 
 fn entities(program: &Program) -> Vec<Entity> {

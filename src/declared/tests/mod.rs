@@ -1,7 +1,6 @@
-//! Tests of each library's declarations, from source text to sentences.
+//! Tests of each library's declarations, from source text to checks.
 
 mod input;
-mod stored;
 
 use crate::extract::{Extractor, Queries};
 use crate::grammar::{Role, language_of};
@@ -9,7 +8,7 @@ use crate::link::{self, File, Program};
 use crate::load::{Document, SourceFile};
 
 /// `files` are pairs of path and text, in path order.
-fn program(files: &[(&str, &str)]) -> Program {
+pub fn program(files: &[(&str, &str)]) -> Program {
     let (mut sources, mut documents) = (Vec::new(), Vec::new());
     let queries = Queries::default();
     for (path, text) in files {

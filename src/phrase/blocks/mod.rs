@@ -59,7 +59,7 @@ pub fn build(world: &World, entries: &EntryPoints, reach: &Reach) -> (Vec<Block>
     let machines = machines::find(world, &drafts);
     uncertainties::add(world, &mut drafts, &machines);
     let mut blocks: Vec<Block> = drafts.into_iter().map(|draft| draft.block).collect();
-    let declared = crate::declared::invariants(world.program);
+    let declared = crate::phrase::constraints::blocks(world.program);
     identity::add_declared(&mut blocks, declared);
     (blocks, machines)
 }

@@ -1,11 +1,11 @@
 //! Constraints on stored entities.
 
-use super::super::invariants;
-use super::program;
+use super::blocks;
+use crate::declared::tests::program;
 
 #[track_caller]
 fn states(files: &[(&str, &str)], expected: &[&str]) {
-    let blocks = invariants(&program(files));
+    let blocks = blocks(&program(files));
     let found: Vec<String> =
         blocks.iter().map(|b| format!("{}: {}", b.id, b.description)).collect();
     assert_eq!(found, expected);
@@ -157,7 +157,7 @@ fn jpa_gorm_and_diesel() {
 
 #[test]
 fn the_fingerprint_follows_the_limit_and_not_the_place() {
-    let rule = |path, sql| invariants(&program(&[(path, sql)])).remove(0).rule.unwrap();
+    let rule = |path, sql| blocks(&program(&[(path, sql)])).remove(0).rule.unwrap();
     let first = rule("a.sql", "CREATE TABLE t (n int CHECK (n > 1));");
     assert_eq!(first, rule("b.sql", "\n\ncreate table t (n int, constraint c check ((n > 1)));"));
     let changed = rule("a.sql", "CREATE TABLE t (n int CHECK (n > 2));");

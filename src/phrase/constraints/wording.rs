@@ -1,9 +1,10 @@
 //! The name and the sentence of an Invariant.
 
-use super::super::rule::Amount;
-use super::*;
+use crate::declared::rule::{Action, Amount, Measure, Rule, Side, plain_key};
 use crate::phrase::demands::{demands, scope_of_unique};
-use crate::words::{humanize, indefinite, is_plural, join, list, plural, possessive};
+use crate::words::{
+    humanize, indefinite, is_plural, join, list, plural, possessive, singular, split,
+};
 
 /// An entity and some of its fields, in words.
 pub struct Wording {
