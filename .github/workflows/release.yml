@@ -40,7 +40,7 @@ jobs:
           target: ${{ matrix.target }}
           rust-toolchain: stable
           manylinux: "2_28"
-          args: --release --strip --out dist
+          args: --profile dist --strip --out dist
       - name: Try the wheel
         run: |
           pip install --no-index --find-links dist specmine

@@ -1,6 +1,7 @@
 //! The tests that need outside programs, which `.ci/run` installs: `cargo test --test external`.
 
 mod ci;
+mod compare_builds;
 mod install;
 mod node;
 mod openspec;
