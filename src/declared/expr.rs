@@ -6,6 +6,8 @@ use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program};
 
 /// Names followed, or operators entered, to reach one value.
 const MAX_STEPS: usize = 8;
+/// Lists that are joined into one.
+const MOST_LISTS: usize = 32;
 const LONGEST_RANGE: f64 = 1_000.0;
 
 #[derive(Clone, Copy)]
@@ -76,10 +78,59 @@ impl<'p> Expr<'p> {
         }
     }
 
-    /// Whether it is, or calls, something from an outside module whose path starts with `prefix`.
-    pub fn is_from(self, prefix: &str) -> bool {
+    /// The path of what it is or calls, if that is outside the project.
+    pub fn outside(self) -> Option<&'p str> {
         let callee = self.call().map_or(self, |call| self.to(call.callee));
-        matches!(self.program.meaning(callee.at), Meaning::External(path) if path.starts_with(prefix))
+        match self.program.meaning(callee.at) {
+            Meaning::External(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Its name, past any alias that an import gave it.
+    pub fn true_name(self) -> &'p str {
+        self.outside().and_then(|path| path.rsplit_once('.')).map_or(self.name(), |(_, name)| name)
+    }
+
+    /// Whether it is, or calls, something in an outside package or module.
+    pub fn is_from(self, package: &str) -> bool {
+        self.outside().is_some_and(|path| is_within(path, package))
+    }
+
+    pub fn is_in(self, packages: &[&str]) -> bool {
+        packages.iter().any(|package| self.is_from(package))
+    }
+
+    /// Its value, taking a variable for what it starts as: Go has no constant slices or patterns.
+    pub fn initial(self) -> Self {
+        let value = self.value();
+        let variable = value.decl().filter(|it| self.program[*it].kind == DeclKind::Variable);
+        variable.and_then(|it| Expr::body_of(self.program, it)).map_or(value, Expr::value)
+    }
+
+    /// Its value; for a call of a function that only returns an expression, the value of that.
+    pub fn made(self) -> Self {
+        let returned = |call: &Self| {
+            let function = call.decl().filter(|it| self.program[*it].kind.is_callable());
+            let body = Expr::body_of(self.program, function.filter(|_| call.call().is_some())?)?;
+            let is_lone =
+                matches!(body.kind(), NodeKind::Block { statements, .. } if statements.len() == 1);
+            body.last_return().filter(|_| is_lone).map(Expr::value)
+        };
+        std::iter::successors(Some(self.value()), returned).take(MAX_STEPS).last().unwrap_or(self)
+    }
+
+    /// It and all that is in it, closures included.
+    pub fn descendants(self) -> Vec<Self> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(node) = all.get(next).copied() {
+            node.kind().for_each_child(|child| all.push(self.to(child)));
+            if let NodeKind::Function(closure) = node.kind() {
+                all.extend(self.facts()[*closure].body.map(|body| self.to(body)));
+            }
+            next += 1;
+        }
+        all
     }
 
     /// The expression that a name, a member of a literal or a cast stands for.
@@ -168,7 +219,7 @@ impl<'p> Expr<'p> {
         }
     }
 
-    fn own_properties(self) -> impl Iterator<Item = (Self, Self)> + use<'p> {
+    pub fn own_properties(self) -> impl Iterator<Item = (Self, Self)> + use<'p> {
         let properties: &[Property] = match self.kind() {
             NodeKind::Object(properties) => properties,
             _ => &[],
@@ -185,6 +236,20 @@ impl<'p> Expr<'p> {
         self.value().own_properties().flat_map(expand).collect()
     }
 
+    /// Whether it is an object literal all of whose keys are known.
+    pub fn is_plain_object(self) -> bool {
+        let is_known = |(key, value): (Self, Self)| match value.kind() {
+            NodeKind::Spread(inner) => {
+                let inner = value.to(*inner).value();
+                matches!(inner.kind(), NodeKind::Object(_))
+                    && inner.own_properties().all(|(key, _)| key.text().is_some())
+            }
+            _ => key.text().is_some(),
+        };
+        matches!(self.value().kind(), NodeKind::Object(_))
+            && self.value().own_properties().all(is_known)
+    }
+
     fn own_items(self) -> Option<impl Iterator<Item = Self> + use<'p>> {
         match self.kind() {
             NodeKind::List(items) | NodeKind::Tuple(items) => {
@@ -194,9 +259,40 @@ impl<'p> Expr<'p> {
         }
     }
 
-    /// The items of a list; anything else is a list of itself.
+    /// The items of a list, and of those spread or added to it; anything else is a list of itself.
     pub fn items(self) -> Vec<Self> {
-        self.value().own_items().map_or_else(|| vec![self], Iterator::collect)
+        self.joined_items(&mut { MOST_LISTS }).unwrap_or_else(|| vec![self])
+    }
+
+    fn joined_items(self, lists: &mut usize) -> Option<Vec<Self>> {
+        *lists = lists.checked_sub(1)?;
+        let value = self.value();
+        match value.kind() {
+            NodeKind::Binary { op: BinaryOp::Add, left, right } => {
+                let sides =
+                    [value.to(*left), value.to(*right)].map(|it| (it, it.joined_items(lists)));
+                let is_list = sides.iter().any(|(_, items)| items.is_some());
+                let items = sides.into_iter().flat_map(|(side, items)| items.unwrap_or(vec![side]));
+                is_list.then(|| items.collect())
+            }
+            NodeKind::Call(_) if matches!(value.outside(), Some("list" | "tuple")) => {
+                value.arg(0)?.joined_items(lists)
+            }
+            _ => {
+                let expanded = |item: Self| match item.kind() {
+                    NodeKind::Spread(inner) => {
+                        item.to(*inner).joined_items(lists).unwrap_or(vec![item])
+                    }
+                    _ => vec![item],
+                };
+                Some(value.own_items()?.flat_map(expanded).collect())
+            }
+        }
+    }
+
+    /// The strings of a list; nothing unless all are known.
+    pub fn texts(self) -> Option<Vec<&'p str>> {
+        self.items().into_iter().map(Expr::text).collect()
     }
 
     pub fn text(self) -> Option<&'p str> {
@@ -218,9 +314,16 @@ impl<'p> Expr<'p> {
     /// What a closure of one expression returns.
     pub fn result(self) -> Option<Self> {
         let NodeKind::Function(decl) = self.kind() else { return None };
-        let NodeKind::Block { statements, .. } = self.to(self.facts()[*decl].body?).kind() else {
-            return None;
-        };
+        Expr::returned_by(self.program, self.at.file.decl(*decl))
+    }
+
+    /// What the last statement of a function returns.
+    pub fn returned_by(program: &'p Program, function: DeclRef) -> Option<Self> {
+        Expr::body_of(program, function)?.last_return()
+    }
+
+    fn last_return(self) -> Option<Self> {
+        let NodeKind::Block { statements, .. } = self.kind() else { return None };
         match self.to(*statements.last()?).kind() {
             NodeKind::Return(value) => value.map(|value| self.to(value)),
             _ => None,
@@ -235,6 +338,13 @@ impl<'p> Expr<'p> {
             NodeKind::Pattern(source) | NodeKind::Text(source) => Some(source),
             _ => None,
         }
+    }
+
+    /// The pattern that is handed to Go's `MustCompile` or Rust's `Regex::new` somewhere in it.
+    pub fn compiled_pattern(self) -> Option<&'p str> {
+        let nodes = self.initial().descendants();
+        let mut calls = nodes.into_iter().filter(|it| it.is_in(&["regexp", "regex"]));
+        calls.find_map(|call| call.arg(0)?.text())
     }
 
     pub fn number(self) -> Option<f64> {
@@ -336,6 +446,11 @@ impl<'p> Expr<'p> {
         let shown = if self.name().is_empty() { value.clone() } else { self.name().into() };
         Some(Choice { value, shown })
     }
+}
+
+/// Whether an outside path is `package` or something in it.
+pub fn is_within(path: &str, package: &str) -> bool {
+    path.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
 }
 
 /// The members of an enum, or of a Python class that extends one.

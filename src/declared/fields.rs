@@ -4,29 +4,14 @@ use super::rule::Measure;
 use crate::ir::*;
 use crate::link::{DeclRef, FileId, Program, Type};
 
-const MOST_ANCESTORS: usize = 32;
-
 /// `class`, then the project's types that it extends or embeds, nearest first.
-pub fn lineage(program: &Program, class: DeclRef) -> Vec<DeclRef> {
-    let mut lineage = vec![class];
-    let mut next = 0;
-    while next < lineage.len().min(MOST_ANCESTORS) {
-        for base in program.bases(lineage[next]) {
-            if let Type::Project(base, _) = base
-                && !lineage.contains(base)
-            {
-                lineage.push(*base);
-            }
-        }
-        next += 1;
-    }
-    lineage
+pub fn lineage(program: &Program, class: DeclRef) -> impl DoubleEndedIterator<Item = DeclRef> + '_ {
+    std::iter::once(class).chain(program.ancestors(class).iter().filter_map(Type::class))
 }
 
 /// The paths of the outside types that `class` descends from.
 pub fn outside_bases(program: &Program, class: DeclRef) -> impl Iterator<Item = &str> {
-    let bases = lineage(program, class).into_iter().flat_map(|ancestor| program.bases(ancestor));
-    bases.filter_map(|base| match base {
+    program.ancestors(class).iter().filter_map(|base| match base {
         Type::External(path, _) => Some(path.as_str()),
         _ => None,
     })
@@ -47,7 +32,7 @@ pub fn is_instance_field(decl: &Decl) -> bool {
 /// Those of its bases first; one that is declared again counts where it is nearest.
 pub fn all_fields(program: &Program, class: DeclRef) -> Vec<DeclRef> {
     let mut fields: Vec<DeclRef> = Vec::new();
-    for ancestor in lineage(program, class).into_iter().rev() {
+    for ancestor in lineage(program, class).rev() {
         let inherited = fields.len();
         for field in children(program, ancestor).filter(|field| is_instance_field(&program[*field]))
         {

@@ -3,6 +3,9 @@
 
 use super::expr::Expr;
 use super::rule::{Format, Measure, Rule, Side, plain_key};
+use Bounded::*;
+use Measure::*;
+use Side::*;
 
 /// `IsEmail`, `EmailField` and `EmailValidator` are all `email`.
 pub fn stem(name: &str) -> String {
@@ -23,25 +26,50 @@ pub fn text_format(name: &str) -> Option<Rule> {
     Format::named(&stem(name)).filter(|format| !format.is_plain_type()).map(Rule::Is)
 }
 
+/// What a limit bounds.
+#[derive(Clone, Copy)]
+enum Bounded {
+    /// Whatever is measured of a value of that type.
+    ByType,
+    /// The items of a list, or else characters.
+    Length,
+    Always(Measure),
+}
+
+const LIMITS: [(&[&str], Bounded, Side); 13] = [
+    (&["min", "gte", "ge"], ByType, AtLeast),
+    (&["max", "lte", "le"], ByType, AtMost),
+    (&["gt", "greater", "morethan"], ByType, Above),
+    (&["lt", "less", "lessthan"], ByType, Below),
+    (&["len", "equal"], ByType, Exactly),
+    (&["minimum", "minvalue"], Always(Value), AtLeast),
+    (&["maximum", "maxvalue"], Always(Value), AtMost),
+    (&["exclusiveminimum", "exclusivemin", "gtvalue"], Always(Value), Above),
+    (&["exclusivemaximum", "exclusivemax", "ltvalue"], Always(Value), Below),
+    (&["minlength", "minlen"], Length, AtLeast),
+    (&["maxlength", "maxlen"], Length, AtMost),
+    (&["minitems", "arrayminsize"], Always(Items), AtLeast),
+    (&["maxitems", "arraymaxsize"], Always(Items), AtMost),
+];
+
+/// The names that compare a number with zero.
+const SIGNS: [(&[&str], Side); 4] = [
+    (&["positive"], Above),
+    (&["negative"], Below),
+    (&["nonnegative", "positiveorzero"], AtLeast),
+    (&["nonpositive", "negativeorzero"], AtMost),
+];
+
 /// What a limit of this name bounds. `measure` is that of a bare `min` or `max`.
 pub fn limit(name: &str, measure: Measure) -> Option<(Measure, Side)> {
-    let length = if measure == Measure::Items { measure } else { Measure::Characters };
-    Some(match stem(name).as_str() {
-        "min" | "gte" | "ge" => (measure, Side::AtLeast),
-        "max" | "lte" | "le" => (measure, Side::AtMost),
-        "gt" | "greater" | "morethan" => (measure, Side::Above),
-        "lt" | "less" | "lessthan" => (measure, Side::Below),
-        "len" | "equal" => (measure, Side::Exactly),
-        "minimum" | "minvalue" => (Measure::Value, Side::AtLeast),
-        "maximum" | "maxvalue" => (Measure::Value, Side::AtMost),
-        "exclusiveminimum" | "exclusivemin" | "gtvalue" => (Measure::Value, Side::Above),
-        "exclusivemaximum" | "exclusivemax" | "ltvalue" => (Measure::Value, Side::Below),
-        "minlength" | "minlen" => (length, Side::AtLeast),
-        "maxlength" | "maxlen" => (length, Side::AtMost),
-        "minitems" | "arrayminsize" => (Measure::Items, Side::AtLeast),
-        "maxitems" | "arraymaxsize" => (Measure::Items, Side::AtMost),
-        _ => return None,
-    })
+    let stem = stem(name);
+    let (_, bounded, side) = LIMITS.iter().find(|(names, ..)| names.contains(&stem.as_str()))?;
+    let measure = match bounded {
+        Always(measure) => *measure,
+        Length if measure != Items => Characters,
+        Length | ByType => measure,
+    };
+    Some((measure, *side))
 }
 
 /// The rule of a name that takes one value: an option, or a call with its first argument.
@@ -56,18 +84,19 @@ pub fn valued(name: &str, value: Expr<'_>, measure: Measure) -> Option<Rule> {
         "enum" | "nativeenum" | "oneof" | "in" | "anyof" | "choices" | "picklist" => {
             value.choices().map(Rule::OneOf)
         }
+        "noneof" | "notin" => value.choices().map(Rule::NoneOf),
         _ => None,
     }
 }
 
 /// The rule of a name that takes no value.
 pub fn bare(name: &str) -> Option<Rule> {
-    let sign = |side| Some(Rule::bound(Measure::Value, side, 0.0));
-    match stem(name).trim_end_matches("int").trim_end_matches("float") {
-        "positive" => sign(Side::Above),
-        "negative" => sign(Side::Below),
-        "nonnegative" | "positiveorzero" => sign(Side::AtLeast),
-        "nonpositive" | "negativeorzero" => sign(Side::AtMost),
+    let stem = stem(name);
+    let stem = stem.trim_end_matches("int").trim_end_matches("float");
+    match stem {
+        _ if let Some((_, side)) = SIGNS.iter().find(|(names, _)| names.contains(&stem)) => {
+            Some(Rule::bound(Value, *side, 0.0))
+        }
         "nonempty" | "notempty" | "arraynotempty" => Some(Rule::NotEmpty),
         "notblank" => Some(Rule::NotBlank),
         _ => format(name),
@@ -79,6 +108,16 @@ pub fn options(holder: Expr<'_>, measure: Measure) -> impl Iterator<Item = Rule>
     holder.options().into_iter().filter_map(move |(name, value)| valued(name, value, measure))
 }
 
+/// The same, for a library that enforces only the options in `names`.
+pub fn among<'a>(
+    holder: Expr<'a>,
+    names: &'a [&str],
+    measure: Measure,
+) -> impl Iterator<Item = Rule> + 'a {
+    let enforced = holder.options().into_iter().filter(|(name, _)| names.contains(name));
+    enforced.filter_map(move |(name, value)| valued(name, value, measure))
+}
+
 /// `Length(1, 5)` or `Range(min=1, max=5)`.
 pub fn between(call: Expr<'_>, measure: Measure) -> Vec<Rule> {
     let positional = ["min", "max"].into_iter().zip(call.args());
@@ -87,13 +126,11 @@ pub fn between(call: Expr<'_>, measure: Measure) -> Vec<Rule> {
     rules.extend(options(call, measure));
     for rule in &mut rules {
         match rule {
-            Rule::Bound(_, side @ Side::AtLeast, _)
-                if call.flag("min_inclusive") == Some(false) =>
-            {
-                *side = Side::Above
+            Rule::Bound(_, side @ AtLeast, _) if call.flag("min_inclusive") == Some(false) => {
+                *side = Above
             }
-            Rule::Bound(_, side @ Side::AtMost, _) if call.flag("max_inclusive") == Some(false) => {
-                *side = Side::Below
+            Rule::Bound(_, side @ AtMost, _) if call.flag("max_inclusive") == Some(false) => {
+                *side = Below
             }
             _ => {}
         }
@@ -103,21 +140,33 @@ pub fn between(call: Expr<'_>, measure: Measure) -> Vec<Rule> {
 
 /// The rules of a validator that is a name or a call: `MaxLength(5)`, `Email()`, `Length(max=5)`.
 pub fn validator(call: Expr<'_>, measure: Measure) -> Vec<Rule> {
-    let name = call.name();
+    let name = call.true_name();
     let first = call.arg(0).or_else(|| {
         let is_subject = |key: &str| {
-            matches!(key, "value" | "limit_value" | "regexp" | "regex" | "choices" | "values")
+            matches!(
+                key,
+                "value"
+                    | "limit_value"
+                    | "regexp"
+                    | "regex"
+                    | "choices"
+                    | "values"
+                    | "iterable"
+                    | "fieldname"
+            )
         };
         call.options().into_iter().find(|(key, _)| is_subject(key)).map(|(_, value)| value)
     });
     match stem(name).as_str() {
-        "length" | "size" | "len" if measure == Measure::Items => between(call, measure),
-        "length" | "size" | "len" => between(call, Measure::Characters),
-        "range" | "numberrange" | "interval" => between(call, Measure::Value),
+        "length" | "size" | "len" if measure == Items => between(call, measure),
+        "length" | "size" | "len" => between(call, Characters),
+        "range" | "numberrange" | "interval" => between(call, Value),
         "equalto" => {
             first.and_then(Expr::text).map(|other| Rule::SameAs(other.into())).into_iter().collect()
         }
-        _ if call.flag("inverse_match") == Some(true) => Vec::new(),
+        _ if call.flag("inverse_match") == Some(true) => {
+            Vec::from_iter(first.and_then(Expr::pattern).map(|it| Rule::Avoids(it.into())))
+        }
         _ => first
             .and_then(|value| valued(name, value, measure))
             .or_else(|| bare(name))

@@ -10,13 +10,26 @@ pub enum Rule {
     NotEmpty,
     NotBlank,
     NotZero,
+    /// It may be left out, but not given as null.
+    NotNull,
+    /// It must not be given.
+    Absent,
     Is(Format),
     Bound(Measure, Side, Amount),
     OneOf(Vec<Choice>),
+    NoneOf(Vec<Choice>),
     Matches(String),
+    /// It does not match the pattern.
+    Avoids(String),
+    /// It refers to something that is stored.
+    Exists,
+    /// An object has no fields but those declared.
+    Closed,
+    /// An object has a valid value for one of these fields.
+    Either(Vec<String>),
     /// It equals another field.
     SameAs(String),
-    /// A named function of the project accepts it.
+    /// A function of the project accepts it. The name of a closure is empty.
     Passes(String),
     /// A condition that could not be put in words.
     Satisfies(String),
@@ -24,6 +37,8 @@ pub enum Rule {
         ignores_case: bool,
         condition: Option<String>,
     },
+    /// It is unique among those with the same values of these fields.
+    UniqueWith(Vec<String>),
     /// What deleting the entity that it refers to does.
     OnDelete {
         target: String,
@@ -110,10 +125,33 @@ impl Rule {
         Some(Rule::OnDelete { target: target.into(), action: Action::named(action)? })
     }
 
+    /// The rule that accepts just what this one turns down, if there is one.
+    pub fn opposite(self) -> Option<Rule> {
+        match self {
+            Rule::OneOf(choices) => Some(Rule::NoneOf(choices)),
+            Rule::Matches(pattern) => Some(Rule::Avoids(pattern)),
+            Rule::Required => Some(Rule::Absent),
+            _ => None,
+        }
+    }
+
+    /// Whether the two speak of the same thing, so that one would replace the other.
+    pub fn is_same_kind(&self, other: &Rule) -> bool {
+        match (self, other) {
+            (Rule::Bound(measure, side, _), Rule::Bound(other, other_side, _)) => {
+                (measure, side) == (other, other_side)
+            }
+            (Rule::Satisfies(_), _) => self.key() == other.key(),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
     /// Its place in a sentence, and its canonical text. The text is fingerprinted: never reword it.
     pub fn key(&self) -> (u8, String) {
         match self {
             Rule::Required => (0, "required".into()),
+            Rule::NotNull => (0, "not-null".into()),
+            Rule::Absent => (0, "absent".into()),
             Rule::UnlessEmpty => (1, "unless-empty".into()),
             Rule::NotEmpty => (2, "not-empty".into()),
             Rule::NotBlank => (3, "not-blank".into()),
@@ -122,6 +160,7 @@ impl Rule {
                 5,
                 format!("unique {ignores_case} {}", squeezed(condition.as_deref().unwrap_or(""))),
             ),
+            Rule::UniqueWith(fields) => (5, format!("unique-with {}", keys(fields))),
             Rule::Is(format) => (6, format!("is {}", format.key())),
             Rule::Bound(measure, side, amount) => {
                 let amount = match amount {
@@ -130,11 +169,12 @@ impl Rule {
                 };
                 (7, format!("bound {} {} {amount}", *measure as u8, *side as u8))
             }
-            Rule::OneOf(choices) => {
-                let mut values: Vec<&str> = choices.iter().map(|c| c.value.as_str()).collect();
-                values.sort_unstable();
-                (8, format!("one-of {}", values.join("|")))
-            }
+            Rule::OneOf(choices) => (8, format!("one-of {}", values(choices))),
+            Rule::NoneOf(choices) => (8, format!("none-of {}", values(choices))),
+            Rule::Avoids(pattern) => (9, format!("avoids {pattern}")),
+            Rule::Exists => (9, "exists".into()),
+            Rule::Closed => (9, "closed".into()),
+            Rule::Either(fields) => (10, format!("either {}", keys(fields))),
             Rule::Matches(pattern) => (9, format!("matches {pattern}")),
             Rule::SameAs(field) => (10, format!("same-as {}", plain_key(field))),
             // Renaming a function changes no behaviour.
@@ -151,7 +191,7 @@ impl Rule {
         match self {
             Rule::Bound(Measure::Value, ..) => false,
             Rule::Bound(_, Side::AtLeast, amount) => *amount == Amount::Number(0.0),
-            Rule::OneOf(choices) => choices.is_empty(),
+            Rule::OneOf(choices) | Rule::NoneOf(choices) => choices.is_empty(),
             _ => false,
         }
     }
@@ -191,6 +231,18 @@ pub fn meaning(rules: &[Rule]) -> String {
 /// The same for `max_length`, `maxLength` and `MaxLength`.
 pub fn plain_key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn values(choices: &[Choice]) -> String {
+    let mut values: Vec<&str> = choices.iter().map(|choice| choice.value.as_str()).collect();
+    values.sort_unstable();
+    values.join("|")
+}
+
+fn keys(fields: &[String]) -> String {
+    let mut keys: Vec<String> = fields.iter().map(|field| plain_key(field)).collect();
+    keys.sort_unstable();
+    keys.join("|")
 }
 
 fn squeezed(code: &str) -> String {

@@ -37,6 +37,15 @@ fn demand(rule: &Rule) -> Option<Predicate> {
         Rule::NotEmpty => be("non-empty"),
         Rule::NotBlank => Predicate("hold", "more than whitespace".into()),
         Rule::NotZero => be("other than 0"),
+        Rule::NotNull => be("other than null"),
+        Rule::Absent => be("absent"),
+        Rule::Exists => be("known"),
+        Rule::Closed => Predicate("have", "no unknown field".into()),
+        Rule::Either(fields) => Predicate("have", format!("a valid {}", named(fields, "or"))),
+        Rule::NoneOf(choices) => be(&format!("other than {}", one_of(choices))),
+        Rule::Avoids(pattern) => be(&format!("free of {}", code(pattern))),
+        Rule::UniqueWith(fields) => be(&format!("unique for its {}", named(fields, "and"))),
+        Rule::Passes(function) if function.is_empty() => Predicate("pass", "a custom check".into()),
         Rule::Is(format) => be(form(*format)),
         Rule::Bound(measure, side, amount) => {
             let side = match (side, measure) {
@@ -119,19 +128,44 @@ fn sized(measure: Measure, side: String, amount: &Amount) -> Predicate {
 
 /// "the title is missing or longer than 255 characters"
 pub fn violation(check: &Check) -> String {
-    let owner = check.inside.iter().fold("the".to_owned(), |owner, (name, is_list)| {
+    let (outer, inner) = check.inside.split_at(check.given);
+    let (given, owner) = match outer.split_last() {
+        Some(((name, _), around)) => {
+            let object = format!("{} {}", owner("the", around), humanize(name));
+            let (is, its) = if is_plural(&object) { ("are", "their") } else { ("is", "its") };
+            (format!("{object} {is} given and "), owner(its, inner))
+        }
+        None => (String::new(), owner("the", inner)),
+    };
+    let name = if check.field.is_empty() { "input".into() } else { humanize(&check.field) };
+    let (subject, verbs) = match (check.is_of_items, is_plural(&name)) {
+        (true, true) => (format!("one of {owner} {name}"), SINGULAR),
+        (true, false) => (format!("an item of {owner} {name}"), SINGULAR),
+        (false, is_plural) => {
+            (format!("{owner} {name}"), if is_plural { PLURAL } else { SINGULAR })
+        }
+    };
+    format!("{given}{subject} {}", breaches(&check.rules, &verbs))
+}
+
+/// "the order's", "a line's"
+fn owner(first: &str, objects: &[(String, bool)]) -> String {
+    objects.iter().fold(first.to_owned(), |owner, (name, is_list)| {
         let name = humanize(name);
         possessive(&if *is_list { indefinite(&singular(&name)) } else { format!("{owner} {name}") })
-    });
-    let (subject, rules) = (format!("{owner} {}", humanize(&check.field)), &check.rules);
-    let verbs = match is_plural(&subject) {
-        true => Verbs { is: "are", has: "have", does_not: "do not" },
-        false => Verbs { is: "is", has: "has", does_not: "does not" },
-    };
-    let breaches: Vec<Predicate> = rules.iter().filter_map(|rule| breach(rule, &verbs)).collect();
-    match rules.contains(&Rule::UnlessEmpty) {
-        true => format!("{subject} {} not empty and {}", verbs.is, joined(breaches, "or")),
-        false => format!("{subject} {}", joined(breaches, "or")),
+    })
+}
+
+fn breaches(rules: &[Rule], verbs: &Verbs) -> String {
+    let any_of =
+        |rules: &[Rule]| joined(rules.iter().filter_map(|it| breach(it, verbs)).collect(), "or");
+    // The rules of presence come first, and bind whether or not a value is empty.
+    match rules.iter().position(|rule| *rule == Rule::UnlessEmpty).map(|at| rules.split_at(at)) {
+        Some(([], rest)) => format!("{} not empty and {}", verbs.is, any_of(rest)),
+        Some((presence, rest)) => {
+            format!("{}, or {} not empty and {}", any_of(presence), verbs.is, any_of(rest))
+        }
+        None => any_of(rules),
     }
 }
 
@@ -139,6 +173,14 @@ struct Verbs {
     is: &'static str,
     has: &'static str,
     does_not: &'static str,
+    matches: &'static str,
+}
+
+const SINGULAR: Verbs = Verbs { is: "is", has: "has", does_not: "does not", matches: "matches" };
+const PLURAL: Verbs = Verbs { is: "are", has: "have", does_not: "do not", matches: "match" };
+
+fn named(fields: &[String], conjunction: &str) -> String {
+    list(&fields.iter().map(|field| humanize(field)).collect::<Vec<_>>(), conjunction)
 }
 
 fn breach(rule: &Rule, verbs: &Verbs) -> Option<Predicate> {
@@ -148,6 +190,17 @@ fn breach(rule: &Rule, verbs: &Verbs) -> Option<Predicate> {
         Rule::NotEmpty => is("empty"),
         Rule::NotBlank => is("blank"),
         Rule::NotZero => is("0"),
+        Rule::NotNull => is("null"),
+        Rule::Absent => is("given"),
+        Rule::Exists => is("unknown"),
+        Rule::Unique { .. } => is("already taken"),
+        Rule::UniqueWith(fields) => {
+            is(&format!("already taken for the same {}", named(fields, "and")))
+        }
+        Rule::NoneOf(choices) => is(&one_of(choices)),
+        Rule::Avoids(pattern) => Predicate(verbs.matches, code(pattern)),
+        Rule::Closed => Predicate(verbs.has, "an unknown field".into()),
+        Rule::Either(fields) => Predicate(verbs.has, format!("no valid {}", named(fields, "or"))),
         Rule::Bound(measure, side, amount) => {
             let size = counted(*measure, amount);
             let (less, more) = match measure {

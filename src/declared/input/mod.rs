@@ -1,52 +1,31 @@
 //! The checks that a library makes on input before a handler sees it.
 
-mod annotations;
+mod bean;
 mod chains;
-mod forms;
+mod check;
+mod class_validator;
+mod go_tags;
 mod json_schema;
-mod pydantic;
+mod ozzo;
+mod python;
+mod rust_attributes;
 mod schemas;
-mod tags;
+mod serde_shape;
 
-pub(super) use annotations::bean_rules;
-pub(super) use forms::django_model_rules;
-pub use forms::model_of;
+pub(super) use bean::entity_rules as bean_rules;
+pub use check::Check;
+pub(super) use python::django_model_rules;
+pub use python::{model_of, validators_of_type};
 
-use super::expr::Expr;
-use super::fields::{all_fields, children, held_type, imports, lineage, outside_bases};
-use super::rule::{Rule, meaning, plain_key, tidy};
-use crate::ir::{DeclKind, Language, Name};
-use crate::link::{DeclRef, FileId, NodeRef, Program};
+use crate::declared::expr::Expr;
+use crate::declared::fields::held_type;
+use crate::declared::rule::Rule;
+use crate::ir::{Language, Name};
+use crate::link::{DeclRef, NodeRef, Program, Type};
+use check::{Field, checks};
 
 /// Objects inside one another whose fields are still listed.
 const MAX_DEPTH: usize = 3;
-
-/// Everything that one field of some input must satisfy.
-#[derive(Clone, Debug)]
-pub struct Check {
-    /// The objects that the field is inside, outermost first, each with whether it is a list.
-    pub inside: Vec<(String, bool)>,
-    pub field: String,
-    pub rules: Vec<Rule>,
-    /// The canonical text that gets fingerprinted.
-    pub meaning: String,
-    pub file: FileId,
-    pub line: u32,
-}
-
-impl PartialEq for Check {
-    fn eq(&self, other: &Check) -> bool {
-        self.meaning == other.meaning
-    }
-}
-
-impl Eq for Check {}
-
-impl std::hash::Hash for Check {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.meaning.hash(state);
-    }
-}
 
 /// How a library is asked to check a type.
 #[derive(Clone, Debug, Default)]
@@ -57,7 +36,7 @@ pub struct Checking {
     pub groups: Vec<Name>,
     /// The only Go struct tag that is read; without one, any.
     pub tag: Option<Name>,
-    /// Only what deserialising demands, and not what a validator adds.
+    /// Only what serde demands as it deserialises, and not what a validator adds.
     pub shape_only: bool,
 }
 
@@ -69,153 +48,70 @@ pub struct Validator {
     pub fields: Vec<String>,
 }
 
-#[derive(Clone)]
-struct Field {
-    name: String,
-    rules: Vec<Rule>,
-    /// The fields of the object that it is, or of each that it holds.
-    inner: Vec<Field>,
-    is_list: bool,
-    file: FileId,
-    line: u32,
-}
-
-impl Field {
-    fn new(name: &str, rules: Vec<Rule>, file: FileId, line: u32) -> Self {
-        Field { name: name.into(), rules, inner: Vec::new(), is_list: false, file, line }
-    }
-
-    fn declared(program: &Program, decl: DeclRef, rules: Vec<Rule>) -> Self {
-        Field::new(&program[decl].name, rules, decl.file, program[decl].line)
-    }
-
-    /// With the fields of the project's type that `decl` holds.
-    fn descend(mut self, program: &Program, decl: DeclRef, depth: usize) -> Self {
-        if let Some((class, is_list)) = held_type(&program.type_of_decl(decl)) {
-            (self.inner, self.is_list) = (fields_of_type(program, class, depth + 1), is_list);
-        }
-        self
-    }
-
-    fn make_optional(&mut self) {
-        self.rules.retain(|rule| *rule != Rule::Required);
-    }
-}
-
 /// The checks of a request type: its annotations, tags or field objects, inherited ones too.
 pub fn checks_of_type(program: &Program, class: DeclRef, how: &Checking) -> Vec<Check> {
-    if how.shape_only {
-        return Vec::new();
-    }
-    let mut fields = fields_of_type(program, class, 0);
+    let mut fields = Walk { program, how, depth: 0 }.fields(class);
     if how.partial {
-        fields.iter_mut().for_each(Field::make_optional);
+        fields.iter_mut().for_each(Field::make_all_optional);
     }
-    checks(fields)
+    checks(program, fields)
 }
 
 /// The checks of an expression that is, or names, a schema or a chain of validators.
 pub fn checks_of_schema(program: &Program, schema: NodeRef) -> Vec<Check> {
-    checks(schemas::fields(Expr { program, at: schema }))
+    let schema = Expr { program, at: schema };
+    let fields = match program[schema.at.file].source.language {
+        Language::TypeScript => chains::fields(schema).unwrap_or_else(|| schemas::fields(schema)),
+        Language::Go => ozzo::fields(schema),
+        Language::Python | Language::Java | Language::Rust => Vec::new(),
+    };
+    checks(program, fields)
 }
 
 /// The checks that are written on one parameter.
 pub fn checks_of_param(program: &Program, function: DeclRef, index: usize) -> Vec<Check> {
     let Some(param) = program[function].params.get(index) else { return Vec::new() };
-    let field = match program[function.file].source.language {
-        // Elsewhere an annotation is only a hint.
-        Language::Python => ["fastapi", "ninja", "litestar"]
-            .iter()
-            .any(|framework| imports(program, function.file, framework))
-            .then(|| pydantic::parameter(program, function, param)),
-        Language::Java => Some(annotations::bean_parameter(program, function, param)),
-        Language::TypeScript => annotations::piped_parameter(program, function, param),
-        Language::Go | Language::Rust => None,
+    let walk = Walk { program, how: &Checking::default(), depth: 0 };
+    let fields = match program[function.file].source.language {
+        Language::Python => Vec::from_iter(python::parameter(program, function, param)),
+        Language::Java => vec![bean::parameter(walk, function, param)],
+        Language::TypeScript => class_validator::piped_parameter(program, function, param),
+        Language::Go | Language::Rust => Vec::new(),
     };
-    checks(field.into_iter().collect())
+    checks(program, fields)
 }
 
-/// The hand-written methods that the library calls while it validates.
-pub fn validators_of_type(program: &Program, class: DeclRef) -> Vec<Validator> {
-    const DECORATORS: [&str; 6] = [
-        "field_validator",
-        "model_validator",
-        "validator",
-        "root_validator",
-        "validates",
-        "validates_schema",
-    ];
-    let hook = outside_bases(program, class).find_map(|base| match base.split('.').next()? {
-        "django" => Some("clean"),
-        "rest_framework" | "wtforms" | "flask_wtf" => Some("validate"),
-        _ => None,
-    });
-    let is_hook = |method: &DeclRef| {
-        let rest = hook.and_then(|hook| program[*method].name.strip_prefix(hook));
-        program[*method].kind == DeclKind::Method
-            && (rest.is_some_and(|rest| {
-                rest.is_empty() || (rest.starts_with('_') && rest != "_on_submit")
-            }) || Expr::annotations_of(program, *method)
-                .any(|mark| DECORATORS.contains(&mark.name())))
-    };
-    let members =
-        lineage(program, class).into_iter().flat_map(|ancestor| children(program, ancestor));
-    let mut hooks: Vec<DeclRef> = Vec::new();
-    for method in members.filter(is_hook) {
-        if !hooks.iter().any(|nearer| program[*nearer].name == program[method].name) {
-            hooks.push(method);
+/// A descent through a type and the types that it holds.
+#[derive(Clone, Copy)]
+struct Walk<'p> {
+    program: &'p Program,
+    how: &'p Checking,
+    depth: usize,
+}
+
+impl Walk<'_> {
+    fn fields(self, class: DeclRef) -> Vec<Field> {
+        match self.program[class.file].source.language {
+            _ if self.depth >= MAX_DEPTH => Vec::new(),
+            Language::Rust if self.how.shape_only => serde_shape::fields(self, class),
+            _ if self.how.shape_only => Vec::new(),
+            Language::TypeScript => class_validator::fields(self, class),
+            Language::Java => bean::fields(self, class),
+            Language::Go => go_tags::fields(self, class),
+            Language::Rust => rust_attributes::fields(self, class),
+            Language::Python => python::fields(self, class),
         }
     }
-    let validator = |function: DeclRef| {
-        let named =
-            hook.and_then(|hook| program[function].name.strip_prefix(hook)?.strip_prefix('_'));
-        let marks = Expr::annotations_of(program, function);
-        let listed = marks.flat_map(Expr::args).filter_map(Expr::text);
-        Validator { function, fields: listed.chain(named).map(str::to_owned).collect() }
-    };
-    hooks.into_iter().map(validator).collect()
-}
 
-fn fields_of_type(program: &Program, class: DeclRef, depth: usize) -> Vec<Field> {
-    if depth >= MAX_DEPTH {
-        return Vec::new();
+    fn inner_fields(self, class: DeclRef) -> Vec<Field> {
+        Walk { depth: self.depth + 1, ..self }.fields(class)
     }
-    let each = |read: fn(&Program, DeclRef, usize) -> Field| {
-        all_fields(program, class).into_iter().map(|field| read(program, field, depth)).collect()
-    };
-    match program[class.file].source.language {
-        Language::TypeScript => annotations::decorated_class(program, class, depth),
-        Language::Java => each(annotations::bean_field),
-        Language::Go => each(tags::go_field),
-        Language::Rust => each(tags::rust_field),
-        Language::Python if pydantic::is_model(program, class) => each(pydantic::field),
-        Language::Python => forms::fields(program, class),
-    }
-}
 
-fn checks(fields: Vec<Field>) -> Vec<Check> {
-    let mut checks = Vec::new();
-    for field in fields {
-        flatten(field, &[], &mut checks);
-    }
-    checks
-}
-
-fn flatten(field: Field, inside: &[(String, bool)], checks: &mut Vec<Check>) {
-    let path: String = inside.iter().map(|(name, _)| name.as_str()).chain([&*field.name]).collect();
-    let rules = tidy(field.rules);
-    if !rules.is_empty() && !plain_key(&field.name).is_empty() {
-        checks.push(Check {
-            meaning: format!("{}: {}", plain_key(&path), meaning(&rules)),
-            inside: inside.to_vec(),
-            field: field.name.clone(),
-            rules,
-            file: field.file,
-            line: field.line,
-        });
-    }
-    let inside = [inside, &[(field.name, field.is_list)]].concat();
-    for inner in field.inner {
-        flatten(inner, &inside, checks);
+    /// Gives `field` the fields of the project's type that `ty` is or holds.
+    fn descend(self, field: &mut Field, ty: &Type) {
+        if let Some((class, is_list)) = held_type(ty) {
+            (field.inner, field.is_list) = (self.inner_fields(class), is_list);
+            field.is_nullable = matches!(ty, Type::Optional(_));
+        }
     }
 }

@@ -122,7 +122,7 @@ impl Entity {
             let same_fields =
                 |own: &&mut Constraint| key_of(&own.fields) == key_of(&constraint.fields);
             let mut own = self.constraints.iter_mut().filter(same_fields);
-            match own.find(|own| is_same_kind(&own.rule, &constraint.rule)) {
+            match own.find(|own| own.rule.is_same_kind(&constraint.rule)) {
                 Some(own) if own.rule.key() == constraint.rule.key() => {
                     if own.force == Force::Validated {
                         own.force = Force::Stored;
@@ -151,16 +151,6 @@ fn place(expr: Expr<'_>) -> (&str, u32) {
 
 fn longest(length: f64) -> Rule {
     Rule::bound(Measure::Characters, Side::AtMost, length)
-}
-
-fn is_same_kind(a: &Rule, b: &Rule) -> bool {
-    match (a, b) {
-        (Rule::Bound(measure, side, _), Rule::Bound(other, other_side, _)) => {
-            (measure, side) == (other, other_side)
-        }
-        (Rule::Satisfies(_), _) => a.key() == b.key(),
-        _ => std::mem::discriminant(a) == std::mem::discriminant(b),
-    }
 }
 
 /// The same for `author`, `authorId` and `author_id`.

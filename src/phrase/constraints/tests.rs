@@ -1,7 +1,9 @@
-//! Constraints on stored entities.
+//! Declared rules in words: constraints on stored entities, and checks on input.
 
 use super::blocks;
-use crate::declared::tests::program;
+use crate::declared::Checking;
+use crate::declared::tests::{checks, program};
+use crate::phrase::demands::violation;
 
 #[track_caller]
 fn states(files: &[(&str, &str)], expected: &[&str]) {
@@ -162,4 +164,38 @@ fn the_fingerprint_follows_the_limit_and_not_the_place() {
     assert_eq!(first, rule("b.sql", "\n\ncreate table t (n int, constraint c check ((n > 1)));"));
     let changed = rule("a.sql", "CREATE TABLE t (n int CHECK (n > 2));");
     assert!(first.condition == changed.condition && first.outcome != changed.outcome);
+}
+
+#[track_caller]
+fn rejects(path: &str, text: &str, expected: &[&str]) {
+    let found = checks(&[(path, text)], &Checking::default());
+    assert_eq!(found.iter().map(violation).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_check_is_told_as_what_breaks_it() {
+    rejects(
+        "a.ts",
+        "import { z } from 'zod';
+const subject = z.object({
+  title: z.string().min(1).max(80),
+  lines: z.array(z.object({ count: z.number().int().positive() })).max(5),
+  note: z.string().min(9).or(z.literal('')),
+  tags: z.array(z.string().max(5)).optional(),
+  address: z.object({ city: z.string(), zip: z.string().length(5).optional() }).optional(),
+}).strict();",
+        &[
+            "the title is missing, empty or longer than 80 characters",
+            "the lines are missing or have more than 5 items",
+            "a line's count is missing, at most 0 or not a whole number",
+            "the note is missing, or is not empty and is shorter than 9 characters",
+            "one of the tags is longer than 5 characters",
+            "the address is given and its city is missing",
+            "the address's zip is not 5 characters long",
+            "the input has an unknown field",
+        ],
+    );
+    rejects("a.js", "const Joi = require('joi');
+const subject = Joi.object({ name: Joi.string().pattern(/[0-9]/, { invert: true }) }).or('name', 'code');",
+        &["the name is empty or matches `[0-9]`", "the input has no valid name or code"]);
 }
