@@ -81,7 +81,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     }
     output.warnings.extend(warning);
     if args.stamp {
-        let fails = |finding: &&Finding| finding.fails(args.strict) || !finding.is_enforced;
+        let fails = |finding: &&Finding| finding.fails(args.strict);
         stamp(specs, &findings.iter().filter(fails).collect::<Vec<_>>(), &folder, &git)?;
     }
     Ok(Output { has_findings, ..output })
@@ -94,14 +94,11 @@ fn closing(comparison: &Comparison, specs: usize, mine: &str) -> Vec<String> {
         true => format!("No drift in {}.", counted(specs, "spec")),
         false => format!("{} in {}.", report::tally(findings), counted(specs, "spec")),
     }];
-    let subjects =
-        findings.iter().filter(|finding| finding.is_mendable).flat_map(Finding::affected);
+    let mendable = findings.iter().filter(|finding| finding.is_mendable && finding.is_enforced);
+    let subjects = mendable.flat_map(Finding::affected);
     let names: BTreeSet<String> = subjects.map(|subject| printable(&subject.capability)).collect();
     if !names.is_empty() {
-        let selector = match names.len() > MOST_NAMED && comparison.unmined == 0 {
-            true => "--all".to_owned(),
-            false => format!("--capability {}", Vec::from_iter(names).join(" ")),
-        };
+        let selector = selector(&Vec::from_iter(names), comparison);
         lines.push(format!("If the code is right, accept it with `{mine} {selector}`."));
     }
     if findings.iter().any(|finding| !finding.is_mendable) {
@@ -119,14 +116,21 @@ fn closing(comparison: &Comparison, specs: usize, mine: &str) -> Vec<String> {
     lines
 }
 
+fn selector(names: &[String], comparison: &Comparison) -> String {
+    match names.len() > MOST_NAMED && comparison.unmined == 0 {
+        true => "--all".to_owned(),
+        false => format!("--capability {}", names.join(" ")),
+    }
+}
+
 fn unenforced(comparison: &Comparison, mine: &str) -> Option<String> {
     let names: Vec<String> = comparison.unenforced.iter().map(|name| printable(name)).collect();
+    let selector = selector(&names, comparison);
     (!names.is_empty()).then(|| {
         format!(
             "Not enforced until mined again, as another version of specmine wrote them: {}. \
-             Run `{mine} --capability {}`.",
+             Run `{mine} {selector}`, which keeps your edits.",
             list(&names, "and"),
-            names.join(" ")
         )
     })
 }
@@ -142,7 +146,8 @@ fn stamp(
         let has_failed = failed.iter().flat_map(|f| f.affected()).any(|s| s.capability == name);
         let before = document.to_string();
         document.set_verified(&stamp);
-        if !has_failed && document.faults.is_empty() && document.to_string() != before {
+        let is_verified = !has_failed && document.faults.is_empty() && !document.is_outdated();
+        if is_verified && document.to_string() != before {
             folder.write(&name, &document, false)?;
         }
     }

@@ -199,9 +199,11 @@ impl Job<'_> {
         let stamp = &spec_folder::stamp(&self.git, "HEAD")?;
         let request = Request { chosen, layout: self.args.layout, stamp, is_for_delta: false };
         let mut has_retired = false;
-        for Rewrite { name, document, is_new, has_changed, warnings } in plan.rewrite(&request) {
+        for rewrite in plan.rewrite(&request) {
+            let Rewrite { name, document, is_new, has_changed, warnings, remarks } = rewrite;
             let path = printable(&self.folder.shown_spec(&name));
-            output.warnings.extend(warnings.iter().map(|warning| format!("{path}: {warning}")));
+            let warnings = warnings.iter().chain(&remarks);
+            output.warnings.extend(warnings.map(|warning| format!("{path}: {warning}")));
             let was_mined = |spec: &Spec| spec.name == name && !spec.document.blocks.is_empty();
             if has_changed && is_spent(&document) && specs.iter().any(was_mined) {
                 self.folder.retire(&name, &document)?;

@@ -8,7 +8,7 @@ use super::home::{Home, Scope, homes};
 use super::pairing::{New, Old, Pairing, is_in};
 use super::relocation::Relocations;
 use crate::config::Config;
-use crate::model::{Block, BlockKind, Evidence, EvidenceKind, MINER};
+use crate::model::{Block, BlockKind, Evidence, EvidenceKind};
 use crate::spec::{RuleKind, Section, inert};
 use crate::survey::Codebase;
 use crate::words::{code, list};
@@ -45,14 +45,15 @@ pub fn compare(
             _ if scope == Scope::Everything => comparer.new_block(at, &new.group.name, true),
             Home::Spec(spec) if !specs[spec].document.faults.is_empty() => {}
             Home::Spec(spec) if !is_deferred => {
-                comparer.new_block(at, &specs[spec].name, is_enforced(&specs[spec]))
+                comparer.new_block(at, &specs[spec].name, !specs[spec].document.is_outdated())
             }
             _ => unmined += 1,
         }
     }
     let mut findings = comparer.findings;
     settle(&mut findings, &config.check);
-    let unenforced = specs.iter().filter(|spec| !is_enforced(spec)).map(|spec| spec.name.clone());
+    let outdated = specs.iter().filter(|spec| spec.document.is_outdated());
+    let unenforced = outdated.map(|spec| spec.name.clone());
     Comparison { findings, unmined, unenforced: unenforced.collect() }
 }
 
@@ -83,10 +84,6 @@ pub fn place_in(before: &Codebase, findings: &mut [Finding]) {
             (finding.file, finding.line, finding.is_on_its_line) = (file.to_owned(), line, false);
         }
     }
-}
-
-fn is_enforced(spec: &Spec) -> bool {
-    spec.document.blocks.iter().all(|block| block.miner().is_none_or(|miner| miner == MINER))
 }
 
 struct Comparer<'a> {
@@ -129,9 +126,8 @@ impl<'a> Comparer<'a> {
         let place = place.unwrap_or((&spec.path, old.block.head.line));
         let id_now = old.partner.map(|new| self.pairing.new[new].is.id.clone());
         let finding = Finding::new(kind, Subject { id_now, ..Subject::of(spec, old.block) }, place);
-        let is_enforced = old.block.miner().is_none_or(|miner| miner == MINER);
         Finding {
-            is_enforced,
+            is_enforced: !old.block.is_outdated(),
             is_mendable: finding.is_mendable && old.block.miner().is_some(),
             ..finding
         }
@@ -299,6 +295,9 @@ impl<'a> Comparer<'a> {
         removed.retain(|at| !stays(at));
         added.retain(|at| !is_known(at));
         changed.retain(|(a, b)| !(is_known(b) && (stays(a) || self.is_deferred(new))));
+        // Across revisions, a fingerprint that differs under the same words tells nothing.
+        changed
+            .retain(|(a, b)| !(old.block.is_outdated() && was[*a].was_written_as(&now[*b].body)));
         for (a, b) in changed {
             self.changed_rule(old, was[a], &now[b]);
         }

@@ -1,9 +1,10 @@
 //! Revises, removes and adds the blocks of one spec.
 
 use super::home::unmined_name;
-use super::pairing::{Old, is_in};
+use super::pairing::Old;
 use super::remine::{Plan, Request};
 use super::revise::{Reviser, adopt, free_name};
+use super::upgrade::Upgrade;
 use crate::spec::{self, Document, Section, inert};
 use crate::words::code;
 
@@ -11,35 +12,44 @@ pub struct Editor<'a, 'code> {
     pub plan: &'a Plan<'code>,
     pub request: &'a Request<'a>,
     pub document: Document,
+    pub upgrade: Upgrade,
     pub warnings: Vec<String>,
 }
 
-impl Editor<'_, '_> {
+impl<'a, 'code> Editor<'a, 'code> {
+    fn reviser(&self) -> Reviser<'a, 'code> {
+        let Request { stamp, is_for_delta, .. } = *self.request;
+        Reviser { anchors: &self.plan.anchors, stamp, keeps_scenarios: is_for_delta }
+    }
+
     /// `olds` are the document's blocks, in order.
     pub fn revise_blocks(&mut self, olds: &[&Old]) {
-        let Plan { pairing, anchors, ids, .. } = self.plan;
-        let Request { stamp, is_for_delta, .. } = *self.request;
-        let reviser = Reviser { anchors, stamp, keeps_scenarios: is_for_delta };
+        let Plan { pairing, ids, .. } = self.plan;
         let mut dropped: Vec<Section> = Vec::new();
         let mut gone = Vec::new();
         for (at, old) in olds.iter().enumerate() {
-            let before = &pairing.specs[old.spec].document;
             match (old.block.miner(), old.partner) {
                 (None, Some(new)) if !old.block.has_anchors() && !old.block.head.is_dismissed() => {
-                    self.document.blocks[at] = adopt(before, old, &pairing.new[new], &ids[new]);
+                    self.document.blocks[at] =
+                        adopt(&self.document, old, &pairing.new[new], &ids[new]);
                 }
                 (None, _) => {}
-                _ if self.must_wait(old) => {}
-                (Some(_), None) if old.block.head.is_dismissed() => {}
+                _ if !self.upgrade.carried.contains(&at) && self.must_wait(old) => {}
+                (Some(_), None) if self.document.blocks[at].head.is_dismissed() => {}
                 (Some(_), None) => gone.push(at),
                 (Some(_), Some(new)) => {
                     let new = &pairing.new[new];
                     let is_taken =
                         self.names(olds).any(|name| name.eq_ignore_ascii_case(&new.is.name));
-                    let revision = reviser.revise(before, old, new, !is_taken);
+                    let (document, block) = (&self.document, &self.document.blocks[at]);
+                    let revision = self.reviser().revise(document, block, &old.is, new, !is_taken);
                     self.document.blocks[at] = revision.block;
                     dropped.extend(revision.dropped);
                 }
+            }
+            // A delta cannot hold all of an upgrade, so it leaves that for `mine` to finish.
+            if let Some(miner) = old.block.miner().filter(|_| self.request.is_for_delta) {
+                self.document.blocks[at].set_miner(miner);
             }
         }
         dropped.iter().for_each(|section| self.document.retire(section));
@@ -56,7 +66,7 @@ impl Editor<'_, '_> {
             old.is.prints.iter().all(|print| now.has(*print))
                 && old.is.entries.iter().all(|entry| now.entries.contains(entry))
         });
-        if is_whole {
+        if is_whole && !old.block.is_outdated() {
             return false;
         }
         if let Some(gap) = pairing.new_gap(old) {
@@ -64,8 +74,7 @@ impl Editor<'_, '_> {
             self.warnings.push(format!("\"{name}\" is left as it is until {file} can be read"));
             return true;
         }
-        let mut deferred = pairing.codebase.survey.capabilities.iter().flat_map(|c| &c.deferred);
-        old.partner.is_none() && deferred.any(|file| is_in(&old.is.source, file))
+        old.partner.is_none() && pairing.is_deferred(old)
     }
 
     /// In a delta, the name of a removed block cannot be used again.
@@ -83,7 +92,13 @@ impl Editor<'_, '_> {
                     let told_apart = format!("{name} ({})", code(unmined_name(new)));
                     name = free_name(&told_apart, self.names(olds));
                 }
-                let block = spec::block(new.block, &self.plan.ids[at], &name, self.request.stamp);
+                let mut block =
+                    spec::block(new.block, &self.plan.ids[at], &name, self.request.stamp);
+                if let Some(inheritance) = self.upgrade.inheritances.remove(&at) {
+                    inheritance.put_into(&mut block);
+                    block =
+                        self.reviser().revise(&self.document, &block, &new.is, new, false).block;
+                }
                 self.document.insert(block, is_flat);
             }
         }

@@ -2,9 +2,10 @@
 
 use super::anchors::Anchors;
 use super::pairing::{New, Pairing};
+use super::upgrade::lineage::{descends, heirs_of_id};
 use crate::config::Config;
 use crate::model::BlockKind;
-use crate::spec::omitted;
+use crate::spec::{Document, OMITTED, omitted};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
@@ -51,6 +52,7 @@ pub fn homes(pairing: &Pairing, anchors: &Anchors, config: &Config) -> Vec<Home>
         .filter(|new| new.partner.is_some())
         .map(|new| &*new.group.name)
         .collect();
+    let passed_over = groups_passed_over_before(pairing);
     let home = |(at, new): (usize, &New)| {
         let handover = pairing.handovers.iter().find(|handover| handover.1 == at);
         if let Some(home) = partner_spec(new) {
@@ -59,7 +61,9 @@ pub fn homes(pairing: &Pairing, anchors: &Anchors, config: &Config) -> Vec<Home>
             return Home::Nowhere;
         } else if let Some((old, ..)) = handover {
             return Home::Spec(pairing.old[*old].spec);
-        } else if unmined.contains(unmined_name(new)) {
+        } else if unmined.contains(unmined_name(new))
+            || passed_over.contains(&*new.group.name) && !adopted_groups.contains(&*new.group.name)
+        {
             return Home::Unmined;
         } else if config.capabilities.contains_key(&new.group.name) {
             let pinned = pairing.specs.iter().position(|spec| spec.name == new.group.name);
@@ -76,6 +80,21 @@ pub fn homes(pairing: &Pairing, anchors: &Anchors, config: &Config) -> Vec<Home>
         nearest.map_or(Home::Unmined, Home::Spec)
     };
     pairing.new.iter().enumerate().map(home).collect()
+}
+
+fn outdated_documents<'a>(pairing: &Pairing<'a>) -> impl Iterator<Item = &'a Document> {
+    pairing.specs.iter().map(|spec| &spec.document).filter(|document| document.is_outdated())
+}
+
+/// What another revision listed as not chosen may be several blocks today, under other names.
+fn groups_passed_over_before<'a>(pairing: &Pairing<'a>) -> FxHashSet<&'a str> {
+    let listed: Vec<&str> = outdated_documents(pairing).flat_map(Document::unmined).collect();
+    let is_listed = |new: &&New| {
+        listed
+            .iter()
+            .any(|was| *was == new.is.id || new.is.entries.iter().any(|now| descends(now, was)))
+    };
+    pairing.new.iter().filter(is_listed).map(|new| new.group.name.as_str()).collect()
 }
 
 /// How a block is listed as not chosen.
@@ -159,5 +178,8 @@ fn left_out(pairing: &Pairing, anchors: &Anchors) -> FxHashSet<usize> {
             })
     };
     let unpaired = pairing.new.iter().enumerate().filter(|(_, new)| new.partner.is_none());
-    unpaired.filter(|(_, new)| is_left_out(new)).map(|(at, _)| at).collect()
+    let comments = outdated_documents(pairing).flat_map(|document| document.values(OMITTED));
+    let old_ids = comments.filter_map(|comment| Some(comment.split_once('|')?.0.trim()));
+    let renamed = old_ids.flat_map(|id| heirs_of_id(id, pairing, anchors));
+    unpaired.filter(|(_, new)| is_left_out(new)).map(|(at, _)| at).chain(renamed).collect()
 }

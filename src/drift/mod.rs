@@ -2,7 +2,8 @@
 //!
 //! `pairing` says which mined block each written one is, `home` where the others belong, and
 //! `align` the same for the rules inside a pair. `compare` reports the differences and `remine`
-//! applies them, so the two cannot disagree.
+//! applies them, so the two cannot disagree. `upgrade` first carries over what another revision of
+//! the miner wrote.
 
 mod align;
 mod anchors;
@@ -17,6 +18,7 @@ mod remine;
 pub mod report;
 mod revise;
 mod stale;
+mod upgrade;
 
 pub use compare::{Comparison, compare, place_in};
 pub use delta::change;

@@ -1,6 +1,7 @@
 //! Which freshly mined block each block of the specs is, whatever was renamed or moved.
 
 use super::Spec;
+use super::upgrade::lineage::{descends, shape};
 use crate::model::{Block, BlockKind, Capability, Fingerprint, Gap};
 use crate::spec::{Rule, RuleKind, SpecBlock, inert};
 use crate::survey::{Codebase, Links};
@@ -54,7 +55,8 @@ enum Clue<'a> {
     Name(String),
     Enforced(&'a str),
     Source(&'a str),
-    Entry(&'a str),
+    /// The shape of an entry point.
+    Entry(String),
     Prints(&'a [Fingerprint]),
 }
 
@@ -86,7 +88,7 @@ impl Identity {
     }
 
     fn clues(&self) -> impl Iterator<Item = Clue<'_>> {
-        let entries = self.entries.iter().map(|entry| Clue::Entry(entry));
+        let entries = self.entries.iter().map(|entry| Clue::Entry(shape(entry)));
         let named =
             [Clue::Id(&self.id), Clue::Enforced(&self.enforced), Clue::Source(&self.source)];
         entries.chain(named).chain([Clue::Name(folded(&self.name)), Clue::Prints(&self.prints)])
@@ -134,6 +136,7 @@ impl<'a> Pairing<'a> {
         let apps = pairing.apps();
         pairing.join(pairing.likely(&apps));
         pairing.handovers = pairing.handovers(&apps);
+        pairing.handovers.extend(pairing.splits(&apps));
         pairing
     }
 
@@ -197,9 +200,15 @@ impl<'a> Pairing<'a> {
         if a.kind != b.kind || !is_in_app && a.id != b.id && a.prints != b.prints {
             return None;
         }
-        let (id, name) = (a.id == b.id, folded(&a.name) == folded(&b.name));
+        let (head, is_outdated) = (&old.block.head, old.block.is_outdated());
+        let has_our_words =
+            is_outdated && (head.was_named(&b.name) || head.was_written_as(&new.block.description));
+        let (id, name) = (a.id == b.id, folded(&a.name) == folded(&b.name) || has_our_words);
         let (enforced, source) = (a.enforced == b.enforced, a.source == b.source);
-        let entry = is_in_app && a.entries.iter().any(|entry| b.entries.contains(entry));
+        let is_served = |was: &String| {
+            b.entries.iter().any(|now| now == was || is_outdated && descends(now, was))
+        };
+        let entry = is_in_app && a.entries.iter().any(is_served);
         let rules = !a.prints.is_empty() && a.prints == b.prints;
         let shared = a.prints.iter().filter(|print| b.has(**print)).count();
         let overlap = 100 * shared / a.prints.len().max(b.prints.len()).max(1);
@@ -216,6 +225,7 @@ impl<'a> Pairing<'a> {
                     || enforced && source && (is_requirement || name || shares(|p| p.outcome))
                     || rules && is_in_app && (is_inner || source || name)
                     || is_inner && is_requirement && source && shares(|print| print.condition)
+                    || is_outdated && source && (enforced || name)
             }
         };
         let is_at_home = self.specs[old.spec].name == new.group.name;
@@ -252,6 +262,44 @@ impl<'a> Pairing<'a> {
             }
         }
         handovers
+    }
+
+    /// Handovers that only another revision of the miner makes: one block for any method, or for
+    /// a function whose routes were misread, has become one for each.
+    fn splits(&self, apps: &[FxHashSet<&str>]) -> Vec<(usize, usize, String)> {
+        let mut outdated: FxHashMap<Clue, Vec<usize>> = FxHashMap::default();
+        for (at, old) in self.old.iter().enumerate().filter(|(_, old)| old.block.is_outdated()) {
+            for entry in &old.is.entries {
+                outdated.entry(Clue::Entry(shape(entry))).or_default().push(at);
+                outdated.entry(Clue::Enforced(&old.is.enforced)).or_default().push(at);
+            }
+        }
+        let split = |(at, new): (usize, &New)| {
+            let entry = new.is.entries.first()?;
+            let those = |clue| outdated.get(&clue).into_iter().flatten().copied();
+            let by_entry = those(Clue::Entry(shape(entry))).find(|old| {
+                let old = &self.old[*old];
+                is_in_app(old, new, &apps[old.spec])
+                    && old.is.entries.iter().any(|was| descends(entry, was))
+            });
+            let by_function = || {
+                let mut namesakes = those(Clue::Enforced(&new.is.enforced));
+                namesakes.find(|old| self.old[*old].is.source == new.is.source)
+            };
+            Some((by_entry.or_else(by_function)?, at, entry.clone()))
+        };
+        let is_unclaimed = |(at, new): &(usize, &New)| {
+            !outdated.is_empty()
+                && new.partner.is_none()
+                && self.handovers.iter().all(|h| h.1 != *at)
+        };
+        self.new.iter().enumerate().filter(is_unclaimed).filter_map(split).collect()
+    }
+
+    /// Whether `--max-files` left the block's file unread.
+    pub fn is_deferred(&self, old: &Old) -> bool {
+        let mut deferred = self.codebase.survey.capabilities.iter().flat_map(|c| &c.deferred);
+        deferred.any(|file| is_in(&old.is.source, file))
     }
 
     /// A gap that may hide this block's code, and that was not there when its spec was mined.

@@ -4,6 +4,7 @@ use super::anchors::Anchors;
 use super::editor::Editor;
 use super::home::{Home, homes, unmined_name};
 use super::pairing::{New, Old, Pairing};
+use super::upgrade::{Witnesses, upgrade};
 use super::{Finding, Spec};
 use crate::config::Config;
 use crate::model::{Block, BlockKind, Capability};
@@ -24,6 +25,7 @@ pub struct Plan<'a> {
     /// For each of `pairing.new`.
     pub(super) ids: Vec<String>,
     homes: Vec<Home>,
+    pub(super) witnesses: Witnesses<'a>,
 }
 
 pub struct Request<'a> {
@@ -42,6 +44,8 @@ pub struct Rewrite {
     pub has_changed: bool,
     /// Why some blocks were left as they are.
     pub warnings: Vec<String>,
+    /// What another revision of the miner wrote and could not be paired, or only in doubt.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Default)]
@@ -57,7 +61,7 @@ impl<'a> Plan<'a> {
         let homes = homes(&pairing, &anchors, config);
         let members = members(&pairing, &homes);
         let ids = ids(&pairing);
-        Plan { pairing, anchors, config, members, ids, homes }
+        Plan { pairing, anchors, config, members, ids, homes, witnesses: Witnesses::new(specs) }
     }
 
     /// The capabilities that have a spec or would get one, by name, each with its blocks.
@@ -138,17 +142,19 @@ impl<'a> Plan<'a> {
             return None;
         }
         let fresh = || Some(spec::empty(self.group(name)?, request.layout, request.stamp));
-        let document = before.cloned().or_else(fresh)?;
+        let mut document = before.cloned().or_else(fresh)?;
         let is_flat = match document.blocks.is_empty() {
             true => request.layout == Layout::Flat,
             false => document.is_flat(),
         };
-        let mut editor = Editor { plan: self, request, document, warnings: Vec::new() };
-        let olds: Vec<&Old> =
-            self.pairing.old.iter().filter(|o| Some(o.spec) == existing).collect();
+        let is_own = |at: &usize| Some(self.pairing.old[*at].spec) == existing;
+        let own: Vec<usize> = (0..self.pairing.old.len()).filter(is_own).collect();
+        let upgrade = upgrade(&mut document, &own, &self.members[name], self, request);
+        let mut editor = Editor { plan: self, request, document, upgrade, warnings: Vec::new() };
+        let olds: Vec<&Old> = own.iter().map(|at| &self.pairing.old[*at]).collect();
         editor.revise_blocks(&olds);
         editor.add_blocks(&self.members[name], &olds, is_flat);
-        let Editor { mut document, warnings, .. } = editor;
+        let Editor { mut document, warnings, upgrade, .. } = editor;
         if document.blocks.iter().any(|block| block.miner().is_some()) {
             document.set_deferred(self.deferred(name), self.pairing.codebase.survey.max_files);
         }
@@ -169,7 +175,8 @@ impl<'a> Plan<'a> {
             document.set_mined(request.stamp, &files);
         }
         let is_new = before.is_none();
-        Some(Rewrite { name: name.to_owned(), document, is_new, has_changed, warnings })
+        let (name, remarks) = (name.to_owned(), upgrade.remarks);
+        Some(Rewrite { name, document, is_new, has_changed, warnings, remarks })
     }
 
     fn group(&self, name: &str) -> Option<&'a Capability> {

@@ -2,8 +2,8 @@
 
 use super::align::{Alignment, Statement, align, statements};
 use super::anchors::Anchors;
-use super::pairing::{New, Old};
-use crate::model::{BlockKind, MINER};
+use super::pairing::{Identity, New, Old};
+use crate::model::BlockKind;
 use crate::spec::{self, Document, Item, OMITTED, Rule, RuleKind, Section, SpecBlock, Stamp};
 
 const WHY_KEPT: &str = "before its rule changed";
@@ -22,9 +22,17 @@ pub struct Revision {
 }
 
 impl Reviser<'_, '_> {
-    /// `may_rename` is whether the mined block's name is free in the file.
-    pub fn revise(&self, document: &Document, old: &Old, new: &New, may_rename: bool) -> Revision {
-        let mut block = old.block.clone();
+    /// `old` is what `block` was known by, and `may_rename` whether the mined block's name is free
+    /// in the file.
+    pub fn revise(
+        &self,
+        document: &Document,
+        block: &SpecBlock,
+        old: &Identity,
+        new: &New,
+        may_rename: bool,
+    ) -> Revision {
+        let mut block = block.clone();
         if block.head.is_dismissed() {
             if has_moved(old, new) {
                 spec::set_anchors(&mut block.head, new.block);
@@ -32,13 +40,13 @@ impl Reviser<'_, '_> {
             return Revision { block, dropped: Vec::new() };
         }
         let now = statements(new.block);
-        let alignment = align(document, old.block, &now);
+        let alignment = align(document, &block, &now);
         let mut dropped = Vec::new();
-        if alignment.differs() || has_moved(old, new) || block.miner() != Some(MINER) {
+        if alignment.differs() || has_moved(old, new) || block.is_outdated() {
             spec::set_anchors(&mut block.head, new.block);
             self.revise_head(&mut block, new, may_rename, &alignment, &now);
             self.set_tests(&mut block, new, &alignment);
-            dropped = self.revise_scenarios(&mut block, new, &alignment, old.block.miner());
+            dropped = self.revise_scenarios(&mut block, new, &alignment);
         } else {
             self.set_tests(&mut block, new, &alignment);
         }
@@ -55,10 +63,8 @@ impl Reviser<'_, '_> {
         now: &[Statement],
     ) {
         let is_main = |rule: Rule| matches!(rule.kind, RuleKind::Success | RuleKind::Invariant);
-        let is_upgrade = block.miner() != Some(MINER);
         let head = &mut block.head;
-        let has_changed = alignment.changed.iter().any(|(_, at)| is_main(now[*at].rule))
-            && !(is_upgrade && head.was_written_as(&new.block.description));
+        let has_changed = alignment.changed.iter().any(|(_, at)| is_main(now[*at].rule));
         let was_ours = head.has_our_name();
         let renames = may_rename && (was_ours || has_changed && block.kind == BlockKind::Invariant);
         reword(head, renames.then_some(&new.block.name), &new.block.description, has_changed);
@@ -85,7 +91,6 @@ impl Reviser<'_, '_> {
         block: &mut SpecBlock,
         new: &New,
         alignment: &Alignment,
-        miner: Option<u32>,
     ) -> Vec<Section> {
         let mined = &new.block.scenarios;
         let pairs = || alignment.kept.iter().chain(&alignment.changed).chain(&alignment.adopted);
@@ -107,8 +112,7 @@ impl Reviser<'_, '_> {
             let name = free_name(&mined[own].name, others.map(|(_, (s, _))| s.name.as_str()));
             let section = &mut scenarios[at].0;
             let body = spec::steps(&mined[own]);
-            let has_changed = alignment.changed.iter().any(|pair| pair.1 == own)
-                && !(miner != Some(MINER) && section.was_written_as(&body));
+            let has_changed = alignment.changed.iter().any(|pair| pair.1 == own);
             let was_ours = section.has_our_name();
             let renames = (was_ours || has_changed) && !self.keeps_scenarios;
             reword(section, renames.then_some(&name), &body, has_changed);
@@ -128,8 +132,8 @@ impl Reviser<'_, '_> {
     }
 }
 
-fn has_moved(old: &Old, new: &New) -> bool {
-    let (was, now) = (&old.is, &new.is);
+fn has_moved(was: &Identity, new: &New) -> bool {
+    let now = &new.is;
     let has_same_entries = was.entries.len() == now.entries.len()
         && was.entries.iter().all(|entry| now.entries.contains(entry));
     was.enforced != now.enforced || was.source != now.source || !has_same_entries

@@ -36,7 +36,8 @@ fn lost_tests(spec: &Spec, block: &SpecBlock, anchors: &Anchors) -> Vec<Finding>
             let finding = Finding::new(FindingKind::Stale, Subject::of(spec, block), place);
             let (was, now) = (format!("tested by {}", code(test)), "no test has that name".into());
             let finding = finding.saying(Some(was), Some(now)).of(&section.name);
-            findings.push(Finding { is_mendable: block.miner().is_some(), ..finding });
+            let (is_mendable, is_enforced) = (block.miner().is_some(), !block.is_outdated());
+            findings.push(Finding { is_mendable, is_enforced, ..finding });
         }
     }
     findings

@@ -5,8 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The revision of the mining rules. Raise it when fingerprints change for unchanged code.
-pub const MINER: u32 = 1;
+/// The revision of the mining rules. Raise it once for each release in which fingerprints change
+/// for unchanged code.
+pub const MINER: u32 = 2;
 
 /// Something that could not be analysed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use super::rule::{Rule, split_digests};
 use super::section::{Item, OMITTED, Section};
-use crate::model::BlockKind;
+use crate::model::{BlockKind, MINER};
 use std::fmt;
 
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,15 @@ impl SpecBlock {
         split_digests(self.head.value("miner")?).0.parse().ok()
     }
 
+    /// Whether another revision of the miner wrote it, so that its fingerprints mean nothing.
+    pub fn is_outdated(&self) -> bool {
+        self.miner().is_some_and(|miner| miner != MINER)
+    }
+
+    pub fn set_miner(&mut self, miner: u32) {
+        self.head.set_before_digests("miner", miner);
+    }
+
     pub fn id(&self) -> Option<&str> {
         self.head.value("id")
     }
@@ -69,6 +78,10 @@ pub fn omitted(items: &[Item]) -> impl Iterator<Item = &str> {
 }
 
 impl Document {
+    pub fn is_outdated(&self) -> bool {
+        self.blocks.iter().any(SpecBlock::is_outdated)
+    }
+
     /// The items outside any block.
     pub fn loose_items(&self) -> impl Iterator<Item = &Item> {
         self.blocks.iter().flat_map(|block| &block.lead).chain(&self.tail.items)

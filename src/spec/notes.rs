@@ -2,14 +2,14 @@
 
 use super::document::{Document, is_heading};
 use super::rule::{digest, split_digests, with_digests};
-use super::section::{Item, inert};
+use super::section::{Item, inert, kept};
 
 const UNCERTAINTY: &str = "uncertainty";
 const DEFERRED: &str = "deferred";
 const MAX_FILES: &str = "max_files";
 /// What was there, and not chosen, when this spec was mined, and would otherwise count as new in it.
 const UNMINED: &str = "unmined";
-/// A person's text whose rule is gone.
+/// A person's text whose rule is gone, or ours for a rule that an upgrade could not pair.
 const RETIRED: &str = "retired";
 
 pub(super) const NOTE_KEYS: [&str; 5] = [UNCERTAINTY, DEFERRED, MAX_FILES, UNMINED, RETIRED];
@@ -57,6 +57,13 @@ impl Document {
     /// Keeps what a person wrote in a section that is about to go.
     pub fn retire(&mut self, section: &super::Section) {
         self.add_notes(section.human_text(RETIRED));
+    }
+
+    /// Keeps our own words for a section that is about to go.
+    pub fn retire_whole(&mut self, section: &super::Section) {
+        let id = section.value("id").map(|id| format!("id: {id}"));
+        let texts: Vec<&str> = id.as_deref().into_iter().chain([section.body()]).collect();
+        self.add_notes(vec![kept(RETIRED, &section.name, &texts)]);
     }
 
     fn replace_notes(&mut self, key: &str, is_ours: impl Fn(&str) -> bool, values: Vec<String>) {

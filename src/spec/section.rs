@@ -132,6 +132,24 @@ impl Section {
         self.value(DISMISSED).is_some()
     }
 
+    /// `reason` must be inert.
+    pub fn dismiss(&mut self, reason: &str) {
+        self.items.insert(0, Item::meta(DISMISSED, reason));
+    }
+
+    /// Changes the fingerprint, and not which words count as ours.
+    pub fn set_rule(&mut self, rule: Rule) {
+        self.set_before_digests("rule", rule);
+    }
+
+    pub(super) fn set_before_digests(&mut self, key: &str, value: impl std::fmt::Display) {
+        let value = match split_digests(self.value(key).unwrap_or_default()).1 {
+            "" => value.to_string(),
+            digests => format!("{value} w:{digests}"),
+        };
+        self.set(key, &[value]);
+    }
+
     /// Makes `values` the only ones under `key`. They must be inert.
     pub fn set(&mut self, key: &str, values: &[String]) {
         if self.values(key).eq(values) {
@@ -160,7 +178,12 @@ impl Section {
     }
 
     pub fn has_our_name(&self) -> bool {
-        self.digests().is_some_and(|(name, _)| name == digest(&self.name))
+        self.was_named(&self.name)
+    }
+
+    /// Whether this is the name that we last wrote here, even if a person has changed it since.
+    pub fn was_named(&self, name: &str) -> bool {
+        self.digests().is_some_and(|(written, _)| written == digest(name))
     }
 
     /// Whether this is the body that we last wrote here, even if a person has reworded it since.
@@ -192,15 +215,22 @@ impl Section {
         self.items.iter().enumerate().filter(is_prose).map(|(at, item)| (at, item.text()))
     }
 
+    /// Whether a person has changed its name or its body, or added to it.
+    pub fn is_edited(&self) -> bool {
+        !self.has_our_name() || !self.their_texts().is_empty()
+    }
+
     /// What a person wrote here, as comments that can stand anywhere once the section is gone.
     pub fn human_text(&self, why: &str) -> Vec<Item> {
+        self.is_edited().then(|| kept(why, &self.name, &self.their_texts())).into_iter().collect()
+    }
+
+    fn their_texts(&self) -> Vec<&str> {
         let ours = self.our_body();
         let theirs = self.items.iter().enumerate().filter(|(at, item)| {
             let is_metadata = item.rank().is_some() && item.value(OMITTED).is_none();
             Some(*at) != ours && !item.is_blank() && !item.is_stamp() && !is_metadata
         });
-        let texts: Vec<&str> = theirs.map(|(_, item)| item.text()).collect();
-        let has_any = !texts.is_empty() || !self.has_our_name();
-        has_any.then(|| kept(why, &self.name, &texts)).into_iter().collect()
+        theirs.map(|(_, item)| item.text()).collect()
     }
 }

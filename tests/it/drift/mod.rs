@@ -7,6 +7,7 @@ mod hand_written;
 mod mining;
 mod properties;
 mod remining;
+mod upgrade;
 
 use crate::project::{Project, items};
 
