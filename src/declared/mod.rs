@@ -1,5 +1,6 @@
 //! Rules that a library enforces because the code declares them: on stored entities and on input.
 
+mod choices;
 mod expr;
 mod fields;
 mod format;

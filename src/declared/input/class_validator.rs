@@ -98,7 +98,7 @@ impl<'p> Reader<'p> {
             all.iter().copied().filter(|mark| mark.is_in(&PACKAGES)).collect();
         // What a decorator of the project adds is unknown, so the type decides.
         let may_be_optional = all.iter().any(|mark| mark.decl().is_some())
-            && matches!(&program[decl].ty, Some(TypeRef::Union(all)) if all.iter().any(|it| matches!(it, TypeRef::Null)));
+            && program[decl].ty.as_ref().is_some_and(admits_nothing);
         if marks.is_empty() && !may_be_optional {
             return None;
         }
@@ -134,7 +134,7 @@ impl<'p> Reader<'p> {
         Some(property)
     }
 
-    /// Where no group is asked for, a decorator with groups runs or not by an option: it is left out.
+    /// With no group asked for, an option decides whether a grouped decorator runs: it is left out.
     fn applies(&self, mark: Expr<'_>) -> bool {
         let asked = &self.walk.how.groups;
         let is_asked =
@@ -164,6 +164,10 @@ impl Property {
             self.make_optional();
         }
     }
+}
+
+fn admits_nothing(ty: &TypeRef) -> bool {
+    matches!(ty, TypeRef::Union(members) if members.iter().any(|it| matches!(it, TypeRef::Null)))
 }
 
 /// The decorators that a plain wrapper of the project applies.

@@ -99,11 +99,14 @@ fn derives_from_model(program: &Program, class: DeclRef, library: Library) -> bo
             .iter()
             .any(|it| base.ends_with(it))
     };
+    // Django's own forms for users are model forms.
+    let is_user_form = library == Library::DjangoForms
+        && Meta::of(program, class).option("model").is_some()
+        && extends_a_whole_form(program, class);
     library == Library::DjangoView
+        || is_user_form
         || outside_bases(program, class).any(is_deriving)
         || bases_by_instance(program, class).iter().any(|base| is_deriving(base))
-        // Django's own forms for users are model forms.
-        || (library == Library::DjangoForms && Meta::of(program, class).option("model").is_some() && extends_a_whole_form(program, class))
 }
 
 /// Whether an outside base brings fields of its own, as `AuthenticationForm` does.

@@ -1,7 +1,7 @@
 //! Pydantic and SQLModel fields, and the parameters of FastAPI and its kin.
 
 use super::*;
-use crate::declared::expr::enum_choices;
+use crate::declared::choices::enum_choices;
 use crate::declared::fields::{all_fields, child, children, imports, lineage, measure_of};
 use crate::declared::keywords;
 use crate::declared::rule::{Choice, Measure};
