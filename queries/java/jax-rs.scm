@@ -12,6 +12,11 @@
  (#any-of? @_name "GET" "POST" "PUT" "PATCH" "DELETE" "HEAD" "OPTIONS")
  (#set! on "declaration") (#set! from "javax.ws.rs jakarta.ws.rs"))
 
+; On an annotation of the project's own, which is then a verb.
+((annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)]) @route
+ (#eq? @_name "HttpMethod")
+ (#set! on "declaration") (#set! from "javax.ws.rs jakarta.ws.rs") (#set! methods "0 value"))
+
 ([(annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])
   (marker_annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])] @option
  (#eq? @_name "ApplicationPath")

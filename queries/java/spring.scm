@@ -31,8 +31,7 @@
 ([(annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])
   (marker_annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])] @errors
  (#any-of? @_name "ControllerAdvice" "RestControllerAdvice")
- (#set! on "declaration") (#set! from "org.springframework") (#set! serves "app")
- (#set! advises "true"))
+ (#set! on "declaration") (#set! from "org.springframework") (#set! serves "app"))
 
 ; Functional routes: route().GET("/orders", handler).path("/admin", builder -> …)
 ((method_invocation name: (identifier) @_name) @route

@@ -23,6 +23,12 @@
  (#eq? @_name "register")
  (#set! path "0 prefix") (#set! target "1 viewset") (#set! syntax "regex") (#set! read "viewset"))
 
+; router.registry.extend(other.registry)
+((call
+   function: (attribute object: (attribute attribute: (identifier) @_list) attribute: (identifier) @_name)) @mount
+ (#eq? @_list "registry") (#eq? @_name "extend")
+ (#set! target "0"))
+
 ((decorator
    [(identifier) @_name
     (attribute attribute: (identifier) @_name)
@@ -59,3 +65,7 @@
 ((call function: (attribute attribute: (identifier) @_name)) @mount
  (#eq? @_name "add_router")
  (#set! path "0 prefix") (#set! target "1 router") (#set! middleware "auth"))
+
+((call function: (attribute attribute: (identifier) @_name)) @errors
+ (#any-of? @_name "exception_handler" "add_exception_handler")
+ (#set! classes "0") (#set! handler "1 handler"))

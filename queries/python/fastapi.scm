@@ -7,7 +7,11 @@
  (#set! path "prefix") (#set! middleware "dependencies middleware") (#set! target "routes")
  (#set! join "concat"))
 
-((call function: (attribute attribute: (identifier) @_name)) @route
+; The method may also be handed to a helper, which calls it.
+([(call function: (attribute attribute: (identifier) @_name)) @route
+  (argument_list (attribute attribute: (identifier) @_name) @route)
+  (keyword_argument value: (attribute attribute: (identifier) @_name) @route)
+  (assignment right: (attribute attribute: (identifier) @_name) @route)]
  (#any-of? @_name "get" "post" "put" "patch" "delete" "head" "options" "api_route" "route"
    "add_api_route" "add_route")
  (#set! path "0 path") (#set! handler "1 endpoint route") (#set! methods "methods")
@@ -30,7 +34,7 @@
 
 ((call function: (attribute attribute: (identifier) @_name)) @middleware
  (#any-of? @_name "add_middleware" "middleware")
- (#set! middleware "0"))
+ (#set! middleware "0") (#set! covers "around"))
 
 ((call function: (attribute attribute: (identifier) @_name)) @errors
  (#any-of? @_name "exception_handler" "add_exception_handler")

@@ -5,9 +5,13 @@
  (#set! from "flask quart flask_smorest apiflask flask_restful flask_restx flask_restplus")
  (#set! apps "Flask Quart APIFlask") (#set! routers "Blueprint APIBlueprint Api")
  (#set! names "app bp blueprint") (#set! path "url_prefix prefix") (#set! parent "app 0")
- (#set! middleware "decorators"))
+ (#set! middleware "decorators") (#set! stages "url_value_preprocessor before_request *"))
 
-((call function: (attribute attribute: (identifier) @_name)) @route
+; The method may also be handed to a helper, which calls it.
+([(call function: (attribute attribute: (identifier) @_name)) @route
+  (argument_list (attribute attribute: (identifier) @_name) @route)
+  (keyword_argument value: (attribute attribute: (identifier) @_name) @route)
+  (assignment right: (attribute attribute: (identifier) @_name) @route)]
  (#any-of? @_name "route" "get" "post" "put" "patch" "delete")
  (#set! path "0.. rule") (#set! methods "methods") (#set! default "GET"))
 
@@ -38,13 +42,30 @@
  (#eq? @_name "init_app")
  (#set! parent "0 app"))
 
-((decorator
-   [(identifier) @_name
-    (attribute attribute: (identifier) @_name)
-    (call function: [(identifier) @_name (attribute attribute: (identifier) @_name)])]) @middleware
+([(decorator (attribute attribute: (identifier) @_name))
+  (call function: (attribute attribute: (identifier) @_name))] @middleware
  (#eq? @_name "before_request")
- (#set! middleware "0"))
+ (#set! middleware "0") (#set! stage "before_request"))
+
+([(decorator (attribute attribute: (identifier) @_name))
+  (call function: (attribute attribute: (identifier) @_name))] @middleware
+ (#eq? @_name "before_app_request")
+ (#set! middleware "0") (#set! stage "before_request") (#set! serves "app"))
+
+([(decorator (attribute attribute: (identifier) @_name))
+  (call function: (attribute attribute: (identifier) @_name))] @middleware
+ (#eq? @_name "url_value_preprocessor")
+ (#set! middleware "0") (#set! stage "url_value_preprocessor"))
+
+([(decorator (attribute attribute: (identifier) @_name))
+  (call function: (attribute attribute: (identifier) @_name))] @middleware
+ (#eq? @_name "app_url_value_preprocessor")
+ (#set! middleware "0") (#set! stage "url_value_preprocessor") (#set! serves "app"))
 
 ((call function: (attribute attribute: (identifier) @_name)) @errors
- (#any-of? @_name "errorhandler" "app_errorhandler" "register_error_handler")
+ (#any-of? @_name "errorhandler" "register_error_handler")
  (#set! classes "0") (#set! handler "1"))
+
+((call function: (attribute attribute: (identifier) @_name)) @errors
+ (#eq? @_name "app_errorhandler")
+ (#set! classes "0") (#set! handler "1") (#set! serves "app"))

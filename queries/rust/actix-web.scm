@@ -1,4 +1,4 @@
-; imports: actix_web
+; imports: actix_web, actix-web
 ; Actix Web.
 
 ((source_file) @framework
@@ -38,9 +38,9 @@
 
 ((call_expression function: (field_expression field: (field_identifier) @_name)) @middleware
  (#any-of? @_name "wrap" "wrap_fn")
- (#set! middleware "0"))
+ (#set! middleware "0") (#set! covers "around"))
 
 ((attribute [(identifier) @_name (scoped_identifier name: (identifier) @_name)]) @route
  (#any-of? @_name "get" "post" "put" "patch" "delete" "head" "options" "route")
- (#set! on "declaration") (#set! from "actix_web actix_web_codegen") (#set! unqualified "true")
- (#set! path "0") (#set! methods "method") (#set! unregistered "keep"))
+ (#set! on "declaration") (#set! from "actix_web actix_web_codegen actix_web_codegen_const_routes") (#set! unqualified "true")
+ (#set! path "0") (#set! path-expression "path") (#set! methods "method") (#set! unregistered "keep"))

@@ -1,4 +1,4 @@
-; imports: axum, utoipa_axum, aide
+; imports: axum, utoipa_axum, utoipa-axum, aide
 ; axum, also through utoipa-axum and aide.
 
 ((source_file) @framework

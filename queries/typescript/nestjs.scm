@@ -3,21 +3,31 @@
 
 ((program) @framework
  (#set! from "@nestjs") (#set! apps "create")
- (#set! types "INestApplication NestExpressApplication NestFastifyApplication") (#set! join "trim"))
+ (#set! types "INestApplication NestExpressApplication NestFastifyApplication") (#set! join "trim")
+ (#set! stages "* guard interceptor pipe") (#set! catches "last"))
 
-((decorator (call_expression function: (identifier) @_name)) @controller
+; These decorators are matched as calls, since `applyDecorators` may compose them.
+((call_expression function: (identifier) @_name) @controller
  (#eq? @_name "Controller")
  (#set! on "declaration") (#set! from "@nestjs") (#set! path "path 0"))
 
-((decorator (call_expression function: (identifier) @_name)) @route
+((call_expression function: (identifier) @_name) @route
  (#any-of? @_name "Get" "Post" "Put" "Patch" "Delete" "Head" "Options" "All" "Sse")
  (#set! on "declaration") (#set! from "@nestjs") (#set! path "0") (#set! default "GET"))
 
-((decorator (call_expression function: (identifier) @_name)) @middleware
- (#any-of? @_name "UseGuards" "UseInterceptors" "UsePipes")
- (#set! on "declaration") (#set! from "@nestjs") (#set! middleware "0.."))
+((call_expression function: (identifier) @_name) @middleware
+ (#eq? @_name "UseGuards")
+ (#set! on "declaration") (#set! from "@nestjs") (#set! middleware "0..") (#set! stage "guard"))
 
-((decorator (call_expression function: (identifier) @_name)) @errors
+((call_expression function: (identifier) @_name) @middleware
+ (#eq? @_name "UseInterceptors")
+ (#set! on "declaration") (#set! from "@nestjs") (#set! middleware "0..") (#set! stage "interceptor"))
+
+((call_expression function: (identifier) @_name) @middleware
+ (#eq? @_name "UsePipes")
+ (#set! on "declaration") (#set! from "@nestjs") (#set! middleware "0..") (#set! stage "pipe"))
+
+((call_expression function: (identifier) @_name) @errors
  (#any-of? @_name "UseFilters" "Catch")
  (#set! on "declaration") (#set! from "@nestjs") (#set! handler "0..") (#set! classes "0.."))
 
@@ -29,6 +39,10 @@
  (#eq? @_name "registerAs")
  (#set! on "declaration") (#set! read "settings"))
 
+((call_expression function: (member_expression object: (identifier) @_module property: (_) @_name)) @option
+ (#eq? @_module "ConfigModule") (#eq? @_name "forRoot")
+ (#set! on "declaration") (#set! read "settings"))
+
 ((call_expression function: (member_expression property: (property_identifier) @_name)) @option
  (#eq? @_name "setGlobalPrefix")
  (#set! path "0") (#set! read "nest"))
@@ -38,8 +52,20 @@
  (#set! on "declaration") (#set! read "nest"))
 
 ((call_expression function: (member_expression property: (property_identifier) @_name)) @middleware
- (#any-of? @_name "use" "useGlobalGuards" "useGlobalInterceptors" "useGlobalPipes")
+ (#eq? @_name "use")
  (#set! path "0?") (#set! middleware "1.."))
+
+((call_expression function: (member_expression property: (property_identifier) @_name)) @middleware
+ (#eq? @_name "useGlobalGuards")
+ (#set! middleware "0..") (#set! stage "guard"))
+
+((call_expression function: (member_expression property: (property_identifier) @_name)) @middleware
+ (#eq? @_name "useGlobalInterceptors")
+ (#set! middleware "0..") (#set! stage "interceptor"))
+
+((call_expression function: (member_expression property: (property_identifier) @_name)) @middleware
+ (#eq? @_name "useGlobalPipes")
+ (#set! middleware "0..") (#set! stage "pipe"))
 
 ((call_expression function: (member_expression property: (property_identifier) @_name)) @errors
  (#eq? @_name "useGlobalFilters")

@@ -55,7 +55,7 @@ impl<'p> Evaluator<'p> {
     /// `handle := group.Handle`, to be called elsewhere.
     pub fn bound_method(&mut self, site: NodeRef, receiver: &Held) -> Option<Value> {
         let rules = self.rules.at(site);
-        rules.first().filter(|_| self.language(site.file) != Language::Python)?;
+        rules.first()?;
         let router = self.receiver_router(receiver)?;
         let rule =
             *rules.iter().find(|it| it.settings.query() == self.tree[router].framework.query())?;
@@ -67,17 +67,18 @@ impl<'p> Evaluator<'p> {
             args: Vec::new(),
             decorated: None,
         });
-        Some(Value::Pending(self.heap.pending.len() - 1))
+        Some(Value::Bound(self.heap.pending.len() - 1))
     }
 
-    /// A bound method meets its arguments, or a decorator its function.
-    pub fn complete(&mut self, pending: usize, args: Vec<Argument>, site: NodeRef) -> Value {
-        if self.language(site.file) != Language::Python {
-            let mut it = Use { args, ..self.heap.pending[pending].clone() };
-            it.rule.site = site;
-            self.align_optional_path(&mut it);
-            return self.perform(it);
-        }
+    pub fn call_bound(&mut self, bound: usize, args: Vec<Argument>, site: NodeRef) -> Value {
+        let mut it = Use { args, ..self.heap.pending[bound].clone() };
+        it.rule.site = site;
+        self.align_optional_path(&mut it);
+        self.perform(it)
+    }
+
+    /// A decorator meets its function.
+    pub fn decorate_with(&mut self, pending: usize, args: Vec<Argument>) -> Value {
         let Some(decorated) = args.into_iter().next().map(|arg| arg.held) else {
             return Value::Unknown;
         };
@@ -107,6 +108,7 @@ impl<'p> Evaluator<'p> {
     }
 
     fn perform(&mut self, it: Use<'p>) -> Value {
+        self.performed.insert(it.rule.site);
         let done = match it.rule.role {
             Role::Route => self.route(&it),
             Role::Group => Ok(self.group(&it)),
@@ -130,7 +132,7 @@ impl<'p> Evaluator<'p> {
         site: NodeRef,
     ) -> RouterId {
         let router = self.tree.add(settings, site, if is_app { Kind::App } else { Kind::Part });
-        let rule = Rule { role: Role::Group, settings, site };
+        let rule = Rule::new(Role::Group, settings, site);
         let it =
             Use { rule, name: Name::default(), router: None, args: args.to_vec(), decorated: None };
         self.configure(router, &it);
@@ -166,9 +168,12 @@ impl<'p> Evaluator<'p> {
         for predicate in self.pick(it, "predicate") {
             self.read_predicate(router, &predicate.value, 0);
         }
-        for held in self.pick_all(it, "middleware") {
-            let middleware = self.middleware_in(&held);
-            self.tree.wrap(router, middleware);
+        for selector in it.rule.settings.words("middleware") {
+            let is_stage = self.tree[router].framework.words("stages").any(|it| it == selector);
+            for held in self.select(&it.args, selector) {
+                let middleware = self.middleware_at(&held, if is_stage { selector } else { "" });
+                self.tree.wrap(router, middleware);
+            }
         }
         for held in self.pick_all(it, "errors") {
             self.add_error_handler(router, &held);
@@ -294,8 +299,11 @@ impl<'p> Evaluator<'p> {
         let reach = match it.rule.settings.get("covers") {
             Some("later") => Reach::Later,
             Some("earlier") => Reach::Earlier,
+            Some("around") => Reach::Around,
             _ => Reach::All,
         };
+        let named = self.pick(it, "stage-from").pop().and_then(|held| held.value.plain());
+        let stage = named.as_deref().or(it.rule.settings.get("stage")).unwrap_or("");
         for held in given.iter().flat_map(|held| self.leaves(held)).collect::<Vec<_>>() {
             if let Some(child) = self.router_in(&held.value) {
                 let point = self.tree.group(router, it.rule.site);
@@ -305,13 +313,13 @@ impl<'p> Evaluator<'p> {
                 self.add_error_handler(router, &held);
             } else {
                 let (held, listed) = self.without_exceptions(held);
-                for middleware in self.middleware_in(&held) {
+                for middleware in self.middleware_at(&held, stage) {
                     let skipped =
                         middleware.function.map(|it| gate::skipped_paths(self.program, it));
                     let exceptions = [listed.clone(), skipped.unwrap_or_default()].concat();
                     let scopes = paths.iter().map(|piece| piece.text.clone()).collect();
                     let layer = Layer { middleware, reach, scopes, exceptions };
-                    self.tree[router].items.push(Item::Middleware(layer));
+                    self.tree.add_item(router, Item::Middleware(layer), it.rule.settings);
                 }
             }
         }

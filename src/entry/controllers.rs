@@ -1,13 +1,14 @@
 //! Routes that annotations declare: controller classes, and functions that nothing registered.
 
 use super::Middleware;
-use super::errors::add_error_handlers;
+use super::documents::openapi::Operation;
 use super::eval::{Evaluator, lineage};
+use super::frameworks::generated::{self, Descriptions};
 use super::frameworks::imports::has_modifier;
 use super::frameworks::nest::Nest;
 use super::path::Piece;
 use super::rules::{Role, Rule, Settings};
-use super::tree::{Item, Kind, RouterId};
+use super::tree::{Kind, RouterId};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, FileId, NodeRef, Type};
 use rustc_hash::FxHashMap;
@@ -23,6 +24,11 @@ pub struct Hosts<'p> {
 }
 
 impl<'p> Hosts<'p> {
+    /// The apps that set-up code made.
+    pub fn apps(&self) -> &[RouterId] {
+        &self.apps
+    }
+
     /// The app that set-up code made nearest to `file`, or else one that stands in for it.
     pub fn host(
         &mut self,
@@ -86,15 +92,8 @@ pub fn add_all<'p>(ev: &mut Evaluator<'p>, annotated: &[(DeclRef, Vec<Rule<'p>>)
                 }
                 (Role::Option, DeclKind::Class) if rule.settings.get("path").is_some() => {
                     let (host, it) =
-                        (hosts.host(ev, rule.settings, rule.site), ev.declared_use(*rule));
+                        (hosts.host(ev, rule.settings, rule.written()), ev.declared_use(*rule));
                     ev.tree[host].paths = ev.paths(&it).0;
-                }
-                (Role::Errors, _) if rule.settings.is("serves", "app") => {
-                    let host = hosts.host(ev, rule.settings, rule.site);
-                    add_error_handlers(ev, host, *decl);
-                    if rule.settings.is("advises", "true") {
-                        ev.tree[host].items.push(Item::Advice(*decl));
-                    }
                 }
                 (Role::Route, DeclKind::Function)
                     if rule.settings.is("unregistered", "keep")
@@ -109,15 +108,19 @@ pub fn add_all<'p>(ev: &mut Evaluator<'p>, annotated: &[(DeclRef, Vec<Rule<'p>>)
             }
         }
     }
+    classes.extend(generated::delegates(ev));
+    generated::report_resources(ev, &classes);
     classes.sort_by_key(|(class, _)| *class);
+    let descriptions = Descriptions::default();
     classes.dedup_by_key(|(class, _)| *class);
     for (class, rule) in classes {
         let site = class
             .file
             .node(ev.program[class].annotations.first().copied().unwrap_or(rule.site.node));
         let site = if ev.program[class].annotations.is_empty() { rule.site } else { site };
-        let host = hosts.host(ev, rule.settings, site);
-        Controller { class, rule, nest: &nest }.add(ev, host, 0);
+        let host = nest.app_with(ev, class).unwrap_or_else(|| hosts.host(ev, rule.settings, site));
+        let described = descriptions.served_by(ev, class);
+        Controller { class, rule, nest: &nest, described: &described }.add(ev, host, 0);
     }
     nest
 }
@@ -154,6 +157,8 @@ struct Controller<'n, 'p> {
     class: DeclRef,
     rule: Rule<'p>,
     nest: &'n Nest,
+    /// The methods whose annotations are on an interface that the build generates.
+    described: &'n [(DeclRef, &'n Operation<'p>)],
 }
 
 impl<'p> Controller<'_, 'p> {
@@ -168,13 +173,17 @@ impl<'p> Controller<'_, 'p> {
             let preparations = preparations(ev, *class);
             ev.tree.wrap(own, preparations);
         }
-        add_error_handlers(ev, own, self.class);
+        let catchers = ev.catchers_of(self.class);
+        ev.tree[own].items.extend(catchers);
         let prefixes =
             classes.iter().map(|class| self.paths_on(ev, *class)).find(|it| !it.is_empty());
         let prefixes = prefixes.filter(|_| nesting == 0).unwrap_or_default();
         let mut seen = Vec::new();
         for &member in classes.iter().flat_map(|class| ev.program.members(*class)) {
             let rules = self.own_rules(ev, member);
+            if rules.iter().any(|rule| rule.role == Role::Route) {
+                ev.registered.insert(member);
+            }
             let signature =
                 (&ev.program[member].name, ev.program[member].params.len(), member.file);
             let is_overridden = seen.iter().any(|it: &(_, _, _)| {
@@ -189,6 +198,39 @@ impl<'p> Controller<'_, 'p> {
             ev.tree[point].paths = prefixes.clone();
             self.add_method(ev, point, member, &rules, is_public, nesting);
         }
+        for (function, operation) in self.described.iter().filter(|_| nesting == 0) {
+            let point = ev.tree.group(own, self.rule.site);
+            ev.tree[point].paths = prefixes.clone();
+            self.add_described(ev, point, *function, operation, is_public);
+        }
+    }
+
+    fn add_described(
+        &self,
+        ev: &mut Evaluator<'p>,
+        point: RouterId,
+        function: DeclRef,
+        operation: &Operation,
+        is_public: bool,
+    ) {
+        let declared = &ev.program[function];
+        let Some(node) = declared.annotations.first().copied().or(declared.body) else { return };
+        let route = ev.tree.group(point, function.file.node(node));
+        // Only a controller that is generated too is given the document's base path.
+        let base =
+            if generated::is_delegate(ev.program, self.class) { &operation.base } else { "" };
+        ev.tree[route].paths = vec![Piece::new(&format!("{base}{}", operation.path), false)];
+        ev.tree[route].methods = vec![operation.method];
+        self.serve(ev, route, function, is_public);
+        ev.tree[route].handler.iter_mut().for_each(|handler| handler.is_implied = true);
+    }
+
+    fn serve(&self, ev: &mut Evaluator<'p>, route: RouterId, function: DeclRef, is_public: bool) {
+        let catchers = ev.catchers_of(function);
+        ev.tree[route].items.extend(catchers);
+        let controller = Some(self.class).filter(|it| ev.program.class_of(function) != Some(*it));
+        ev.give_handler(route, Some(function), controller, "", None);
+        ev.tree[route].handler.iter_mut().for_each(|handler| handler.is_public |= is_public);
     }
 
     fn own_rules(&self, ev: &Evaluator<'p>, decl: DeclRef) -> Vec<Rule<'p>> {
@@ -222,7 +264,7 @@ impl<'p> Controller<'_, 'p> {
         }
         for rule in routes {
             let it = ev.declared_use(*rule);
-            let route = ev.tree.group(point, rule.site);
+            let route = ev.tree.group(point, rule.written());
             ev.tree[route].paths = match rule.settings.get("path") {
                 Some(_) => ev.paths(&it).0,
                 None => self.paths_on(ev, declared),
@@ -232,11 +274,7 @@ impl<'p> Controller<'_, 'p> {
                 let inherited = ev.declared(declared, None).middleware;
                 ev.tree.wrap(route, inherited);
             }
-            add_error_handlers(ev, route, function);
-            let controller =
-                Some(self.class).filter(|it| ev.program.class_of(function) != Some(*it));
-            ev.give_handler(route, Some(function), controller, "", None);
-            ev.tree[route].handler.iter_mut().for_each(|handler| handler.is_public |= is_public);
+            self.serve(ev, route, function, is_public);
         }
     }
 

@@ -127,7 +127,7 @@ impl<'p> Evaluator<'p> {
         self.unwrap_within(held, 0)
     }
 
-    fn unwrap_within(&mut self, held: &Held, depth: usize) -> Served {
+    pub fn unwrap_within(&mut self, held: &Held, depth: usize) -> Served {
         let is_name = matches!(
             self.program[held.site].kind,
             NodeKind::Name(_) | NodeKind::Member { .. } | NodeKind::Local(_)
@@ -145,6 +145,11 @@ impl<'p> Evaluator<'p> {
             value = next;
         }
         let value = self.resolve(&value);
+        if depth < MAX_WRAPPERS
+            && let Some(served) = self.adapter_struct(&value.clone().at(held.site), depth)
+        {
+            return served;
+        }
         // A struct that embeds a wrapped router serves through it.
         let is_wrapped =
             |it: &Held| matches!(it.value, Value::Later(_)) && self.holds_router(&it.value, 0);
@@ -164,7 +169,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The handler among the arguments of a call, with the call as one more wrapper.
-    fn wrapped(&mut self, value: &Value, depth: usize) -> Option<Served> {
+    pub fn wrapped(&mut self, value: &Value, depth: usize) -> Option<Served> {
         let (callee, args) = self.heap.call(value)?;
         let Value::Later(later) = *value else { return None };
         let site = self.heap.laters[later].site;
@@ -193,14 +198,23 @@ impl<'p> Evaluator<'p> {
         if matches!(name, "Then" | "ThenFunc") {
             wrappers = self.chained(&callee);
         } else if !(CONVERSIONS.contains(&name) && matches!(callee, Value::External(_))) {
-            wrappers.push(self.wrapper(&callee, site, handed));
+            let wrapper = self.wrapper(&callee, later, handed);
+            if let Some(parts) = self
+                .parts_of_wrapper(value, &served, depth)
+                .filter(|it| it.len() >= served.wrappers.len() + inner.len())
+            {
+                let named = Middleware { function: None, wraps: false, ..wrapper };
+                served.wrappers = [named].into_iter().chain(parts).collect();
+                return Some(served);
+            }
+            wrappers.push(wrapper);
         }
         wrappers.extend(inner.iter().flat_map(|(_, other)| self.middleware_in(&other.held)));
         served.wrappers.splice(0..0, wrappers);
         Some(served)
     }
 
-    fn is_servable(&mut self, value: &Value) -> bool {
+    pub fn is_servable(&mut self, value: &Value) -> bool {
         let is_view = self.heap.call(value).is_some_and(|(callee, _)| {
             self.heap.member(&callee).is_some_and(|(_, name)| name == "as_view")
         });

@@ -1,18 +1,26 @@
-//! Middleware that a handler asks for in its signature: FastAPI dependencies and Rust extractors.
+//! Middleware that a handler asks for in its signature: dependencies, extractors and pipes.
 
 use super::Middleware;
 use super::eval::{Evaluator, Value, lineage};
 use super::handler::subtree;
-use crate::ir::{DeclKind, Language, NodeId, Param, TypeRef};
-use crate::link::{DeclRef, Meaning, NodeRef, Type};
+use crate::ir::{CallStyle, DeclKind, Language, Name, NodeId, Param, TypeRef};
+use crate::link::{DeclRef, Meaning, NodeRef, Program, Type};
+use rustc_hash::FxHashMap;
 
 impl Evaluator<'_> {
     pub fn injected(&mut self, handler: DeclRef) -> Vec<Middleware> {
         match self.language(handler.file) {
             Language::Rust => {
-                let params = self.program[handler].params.iter();
-                params.filter_map(|param| self.extractor(handler, param)).collect()
+                let params = self.program[handler].params.iter().enumerate();
+                let made = params.filter_map(|(position, param)| {
+                    let it = self
+                        .extractor(handler, param)
+                        .or_else(|| self.macro_extractor(handler, param))?;
+                    Some(Middleware { parameter: Some(position), ..it })
+                });
+                made.collect()
             }
+            Language::TypeScript => self.parameter_pipes(handler),
             Language::Python => {
                 let class = self.program.class_of(handler);
                 let mut all = class.map(|class| self.dependencies_of(class)).unwrap_or_default();
@@ -111,10 +119,48 @@ impl Evaluator<'_> {
         }
     }
 
-    fn meaning_of_path(&self, scope: DeclRef, path: &[crate::ir::Name]) -> Meaning {
+    fn meaning_of_path(&self, scope: DeclRef, path: &[Name]) -> Meaning {
         let Some((first, rest)) = path.split_first() else { return Meaning::Unknown };
         rest.iter()
             .fold(self.program.lookup(scope, first), |of, name| self.program.member(&of, name))
+    }
+
+    /// The pipes of `@Param("id", ParseIntPipe)`.
+    fn parameter_pipes(&mut self, handler: DeclRef) -> Vec<Middleware> {
+        let mut all = Vec::new();
+        for (position, param) in self.program[handler].params.iter().enumerate() {
+            let args: Vec<_> = param
+                .annotations
+                .iter()
+                .flat_map(|it| self.arguments_of(handler.file.node(*it)))
+                .collect();
+            for arg in args {
+                let is_own = self.class_in(&arg.held.value).is_some();
+                if is_own || self.origin(&arg.held.value).is_some_and(|path| path.ends_with("Pipe"))
+                {
+                    let pipes = self.middleware_at(&arg.held, "pipe").into_iter();
+                    all.extend(pipes.map(|it| Middleware {
+                        parameter: Some(position),
+                        is_gate: false,
+                        ..it
+                    }));
+                }
+            }
+        }
+        all
+    }
+
+    /// A type that a macro of the project's makes into an extractor. Its code cannot be read.
+    fn macro_extractor(&mut self, handler: DeclRef, param: &Param) -> Option<Middleware> {
+        let program = self.program;
+        let name = self.facts(handler.file)[param.local].ty.as_ref()?.last_name()?;
+        let made_at =
+            *self.macro_extractors.get_or_insert_with(|| macro_extractors(program)).get(name)?;
+        let class = program.type_of_local(handler.file, param.local).class();
+        let named = Middleware::new(name.as_str(), handler.file, param.line);
+        let mut middleware = Middleware { made_at: Some(made_at), class, ..named };
+        middleware.is_gate = self.is_gate(&middleware, None);
+        Some(middleware)
     }
 
     /// A parameter whose type is the project's own and is built from the request.
@@ -134,4 +180,31 @@ impl Evaluator<'_> {
         middleware.is_gate = !is_optional && self.is_gate(&middleware, None);
         Some(middleware)
     }
+}
+
+/// The first argument of each use of a macro that implements `FromRequest`.
+fn macro_extractors(program: &Program) -> FxHashMap<Name, NodeRef> {
+    let files =
+        || program.file_ids().filter(|file| program[*file].source.language == Language::Rust);
+    let definitions =
+        files().flat_map(|file| program[file].source.text.split("macro_rules!").skip(1));
+    let makers: Vec<_> = definitions
+        .filter(|text| text.split("\n}").next().is_some_and(|body| body.contains("FromRequest")))
+        .filter_map(|text| text.split(['{', '(']).next().map(str::trim))
+        .collect();
+    let mut made = FxHashMap::default();
+    for file in files().filter(|_| !makers.is_empty()) {
+        let facts = &program[file].facts;
+        for node in facts.node_ids() {
+            if let Some(call) = facts.call(node).filter(|call| call.style == CallStyle::Macro)
+                && facts
+                    .last_name(node)
+                    .is_some_and(|name| makers.contains(&name.trim_end_matches('!')))
+                && let Some(name) = call.args.first().and_then(|arg| facts.last_name(arg.value))
+            {
+                made.insert(name.clone(), file.node(node));
+            }
+        }
+    }
+    made
 }

@@ -1,15 +1,15 @@
 //! Describes a piece of middleware: its name, the function that runs, and where it comes from.
 
 use super::Middleware;
-use super::eval::{Evaluator, Held, Value, positional};
+use super::eval::{Evaluator, Held, Later, Value, positional};
 use super::gate::{Sound, sound};
 use super::handler::subtree;
 use super::path::Piece;
-use crate::ir::{DeclKind, Language, NodeId, NodeKind, Origin};
+use crate::ir::{DeclKind, Language, Name, NodeId, NodeKind, Origin};
 use crate::link::{DeclRef, FileId, NodeRef, Program};
 
 /// Outside functions that turn their last function argument into middleware.
-const ADAPTERS: [&str; 15] = [
+const ADAPTERS: [&str; 13] = [
     "Depends",
     "Security",
     "Middleware",
@@ -23,12 +23,10 @@ const ADAPTERS: [&str; 15] = [
     "WrapMiddleware",
     "HTTPMiddleware",
     "method_decorator",
-    "asyncHandler",
-    "expressAsyncHandler",
 ];
 
 /// The methods that frameworks call on a middleware, guard or filter object.
-const WORKING_METHODS: [&str; 16] = [
+const WORKING_METHODS: [&str; 19] = [
     "canActivate",
     "use",
     "intercept",
@@ -43,6 +41,9 @@ const WORKING_METHODS: [&str; 16] = [
     "from_request",
     "doFilterInternal",
     "preHandle",
+    "WrapUnary",
+    "intercept_service",
+    "interceptCall",
     "Handle",
     "ServeHTTP",
 ];
@@ -62,6 +63,8 @@ impl Middleware {
             wraps: false,
             inner: None,
             is_mixin: false,
+            stage: Name::default(),
+            parameter: None,
         }
     }
 
@@ -85,6 +88,7 @@ impl<'p> Evaluator<'p> {
             let chain = self.layers_in(held);
             for held in chain {
                 let held = self.past_adapter(held);
+                let held = self.past_wrappers(held, &mut all);
                 let mut middleware = self.describe(&held);
                 let needs = middleware.function.map(|it| self.dependencies_of(it));
                 // A library's token reader counts as part of the function that asks for it.
@@ -97,6 +101,12 @@ impl<'p> Evaluator<'p> {
             }
         }
         all
+    }
+
+    /// The middleware in a value, to run at one of the framework's stages.
+    pub fn middleware_at(&mut self, held: &Held, stage: &str) -> Vec<Middleware> {
+        let all = self.middleware_in(held).into_iter();
+        all.map(|it| Middleware { stage: stage.into(), ..it }).collect()
     }
 
     /// `ServiceBuilder::new().layer(a).layer(b)` as `a` and `b`.
@@ -190,6 +200,12 @@ impl<'p> Evaluator<'p> {
         while self.heap.member(&value).is_some() && self.step() {
             value = self.advance(&value)?;
         }
+        if let Some((callee, args)) = self.heap.call(&value)
+            && args.len() == 1
+            && self.heap.member(&callee).is_some_and(|(_, name)| name == "bind")
+        {
+            return None;
+        }
         match value {
             Value::Later(later) => self.heap.call(&value).map(|_| self.heap.laters[later].site),
             Value::Object(object) => self.heap.objects[object].made_at,
@@ -207,11 +223,12 @@ impl<'p> Evaluator<'p> {
     }
 
     /// A call that wraps the handler `inner`, as middleware.
-    pub fn wrapper(&mut self, callee: &Value, call: NodeRef, inner: Option<NodeRef>) -> Middleware {
+    pub fn wrapper(&mut self, callee: &Value, later: usize, inner: Option<NodeRef>) -> Middleware {
+        let Later { site: call, callee_site, .. } = self.heap.laters[later];
         let written = self.facts(call.file).call(call.node).map(|it| call.file.node(it.callee));
         // In `requireRole("admin")(handler)` the inner call says more.
         let is_curried = |it: &NodeRef| matches!(self.program[*it].kind, NodeKind::Call(_));
-        let site = written.filter(is_curried).unwrap_or(call);
+        let site = callee_site.or(written.filter(is_curried)).unwrap_or(call);
         let middleware = self.describe(&callee.clone().at(site));
         Middleware { made_at: middleware.made_at.or(Some(call)), wraps: true, inner, ..middleware }
     }
@@ -289,7 +306,10 @@ pub fn written_name(program: &Program, site: NodeRef) -> String {
             NodeKind::Call(call) => {
                 // Of a builder's chain, the start tells what it is.
                 names.clear();
-                node = call.callee;
+                node = match &facts[call.callee].kind {
+                    NodeKind::Member { object, name } if name == "bind" => *object,
+                    _ => call.callee,
+                };
             }
             NodeKind::Member { object, name } => {
                 names.push(name.as_str());

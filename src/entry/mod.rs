@@ -5,8 +5,12 @@
 //! Annotated `controllers` join the same tree, which is then walked once for the full paths.
 
 mod apply;
+mod companions;
+mod composed;
 mod controllers;
 mod declared;
+mod decorators;
+mod documents;
 mod errors;
 mod eval;
 mod exports;
@@ -21,7 +25,11 @@ mod points;
 mod route;
 mod rules;
 mod select;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod unread;
+mod wrappers;
 
 #[cfg(any(test, feature = "fuzzing"))]
 pub use path::{Piece, is_under, join as join_paths};
@@ -41,31 +49,19 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
     let nest = controllers::add_all(&mut ev, &annotated);
     ev.add_declared_entries(&annotated);
     frameworks::add_conventions(&mut ev);
+    ev.tree.hoist();
     let (mut found, cut) = ev.tree.flatten();
     if let Some(site) = cut {
         ev.gap(site, "routers are nested too many times over; some routes are missing");
     }
     nest.finish(program, &mut found);
-    frameworks::spring_interceptors::apply(&mut ev, &mut found);
-    frameworks::spring_security::apply(&mut ev, &mut found);
-    frameworks::jax_rs::apply_filters(&mut ev, &mut found);
-    report_unknown_paths(&mut ev, &found);
+    frameworks::surround(&mut ev, &annotated, &mut found);
+    let unread = unread::find(&mut ev, &found);
     ev.entries.extend(found.into_iter().map(|found| route_entry(program, found)));
     exports::add(&mut ev);
     ev.gaps.sort();
     ev.gaps.dedup();
-    EntryPoints { entries: in_order(ev.entries), gaps: ev.gaps, unread: Vec::new() }
-}
-
-/// A helper that ran by itself without a path is no gap if a caller gave it one.
-fn report_unknown_paths(ev: &mut Evaluator, found: &[Found]) {
-    let known: rustc_hash::FxHashSet<_> =
-        found.iter().flat_map(|it| it.trail.iter().copied()).collect();
-    for site in std::mem::take(&mut ev.unknown_paths) {
-        if !known.contains(&site) {
-            ev.gap(site, "the path of this route is only known at run time");
-        }
-    }
+    EntryPoints { entries: in_order(ev.entries), gaps: ev.gaps, unread }
 }
 
 fn route_entry(program: &Program, found: Found) -> Entry {
@@ -79,8 +75,7 @@ fn route_entry(program: &Program, found: Found) -> Entry {
         handler_name: handler.name,
         file: site.file,
         line: program[site].line,
-        // A file that is a route by its place has no declaration.
-        declared_by: (found.framework != "next").then_some(found.site),
+        declared_by: (!handler.is_implied).then_some(found.site),
         view: handler.view,
         middleware: found.middleware,
         error_handlers: found.error_handlers,

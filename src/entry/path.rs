@@ -91,7 +91,7 @@ fn split_name(text: &str) -> (&str, &str) {
 }
 
 /// What stands inside the bracket that opens `text`, and what follows its partner.
-fn bracketed(text: &str, open: char, close: char) -> (&str, &str) {
+pub fn bracketed(text: &str, open: char, close: char) -> (&str, &str) {
     let (mut depth, mut is_escaped) = (0, false);
     for (at, c) in text.char_indices() {
         if !is_escaped {

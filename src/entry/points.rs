@@ -96,6 +96,10 @@ pub struct Middleware {
     pub inner: Option<NodeRef>,
     /// Whether it stands for a base class or a permission class of the view, which runs it itself.
     pub is_mixin: bool,
+    /// When it runs, in a framework that has stages: `guard`, `pipe`, `preHandler`. Else empty.
+    pub stage: Name,
+    /// The position of the handler's parameter that it makes or checks: an extractor's, a pipe's.
+    pub parameter: Option<usize>,
 }
 
 /// Project code that turns an error into a response: Express error middleware, an

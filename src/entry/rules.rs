@@ -1,6 +1,6 @@
 //! What the framework queries found, as rules attached to calls and annotations.
 
-use crate::ir::{FileFacts, Imported, Mark, Name, NodeKind, Target};
+use crate::ir::{DeclKind, FileFacts, Imported, Mark, Name, NodeKind, Target};
 use crate::link::{FileId, Meaning, NodeRef, Program};
 use crate::load::Role as FileRole;
 use rustc_hash::FxHashMap;
@@ -73,6 +73,8 @@ pub struct Rule<'p> {
     pub role: Role,
     pub settings: Settings<'p>,
     pub site: NodeRef,
+    /// The use of the project's own annotation or decorator that is composed from it.
+    pub through: Option<NodeRef>,
 }
 
 #[derive(Default)]
@@ -109,7 +111,7 @@ impl<'p> Rules<'p> {
             if let (Some(&(_, role)), Target::Node(node)) = (role, target) {
                 let site = file.node(*node);
                 if !program.is_test(file.decl(program[site].owner)) {
-                    self.all.push(Rule { role, settings, site });
+                    self.all.push(Rule::new(role, settings, site));
                 }
             }
         }
@@ -154,7 +156,16 @@ fn move_to_calls(facts: &FileFacts, rules: &mut [Rule]) {
     }
 }
 
-impl Rule<'_> {
+impl<'p> Rule<'p> {
+    pub fn new(role: Role, settings: Settings<'p>, site: NodeRef) -> Self {
+        Rule { role, settings, site, through: None }
+    }
+
+    /// Where it stands on a declaration.
+    pub fn written(&self) -> NodeRef {
+        self.through.unwrap_or(self.site)
+    }
+
     /// Whether it describes the declaration that it stands on, and is never run.
     pub fn is_declarative(&self) -> bool {
         self.settings.is("on", "declaration")
@@ -177,6 +188,15 @@ impl Rule<'_> {
         let is_unbound = match (&facts[first].kind, meaning(first)) {
             (NodeKind::Name(name), Meaning::External(path)) => name == path,
             (NodeKind::Name(_), Meaning::Unknown) => true,
+            // A constant of the same name hides no annotation.
+            (NodeKind::Name(name), Meaning::Decl(it))
+                if self.is_declarative()
+                    && matches!(program[*it].kind, DeclKind::Variant | DeclKind::Field) =>
+            {
+                let mut imports = facts.imports.iter().filter(|it| it.local == *name);
+                return imports.any(|it| self.settings.covers("from", &it.module))
+                    || self.is_glob_imported(program);
+            }
             _ => false,
         };
         let needs_no_import = first == callee && self.settings.is("unqualified", "true");

@@ -3,7 +3,7 @@
 //! A selector is a position (`0`, `last`), a range (`1..`, `1..last`), or the name of a keyword
 //! argument or of a property in an object argument.
 
-use super::eval::{Argument, Evaluator, Held, Use, Value, hole, positional};
+use super::eval::{Argument, Evaluator, Held, Use, Value, positional};
 use super::path::{self, Piece};
 use crate::ir::Language;
 use crate::link::Type;
@@ -106,7 +106,10 @@ impl<'p> Evaluator<'p> {
     /// The paths of a use, and the method if a path carries one, as `GET /orders` does.
     pub fn paths(&mut self, it: &Use<'p>) -> (Vec<Piece>, Option<&'static str>) {
         let (mut pieces, mut method) = (Vec::new(), None);
-        let picked = self.pick(it, "path");
+        let mut picked = self.pick(it, "path");
+        for quoted in self.pick(it, "path-expression") {
+            picked.push(self.quoted_constant(&quoted).unwrap_or_default().at(quoted.site));
+        }
         for held in picked.iter().flat_map(|held| self.leaves(held)).collect::<Vec<_>>() {
             let (text, is_regex) = match self.force(&held.value) {
                 Value::Pattern(pattern) => (pattern.to_string(), true),
@@ -122,9 +125,33 @@ impl<'p> Evaluator<'p> {
                     None => text,
                 };
             let is_java = self.language(it.rule.site.file) == Language::Java;
-            pieces.push(Piece::new(&if is_java { with_defaults(&text) } else { text }, is_regex));
+            let text = if is_java {
+                self.without_placeholders(&text, it.rule.written().file)
+            } else {
+                text
+            };
+            pieces.push(Piece::new(&text, is_regex));
         }
         (pieces, method)
+    }
+
+    /// The value of `"crate::ROUTES.auth.login"`.
+    fn quoted_constant(&mut self, quoted: &Held) -> Option<Value> {
+        let (program, site, text) = (self.program, quoted.site, quoted.value.plain()?);
+        if text.starts_with('/') {
+            return Some(quoted.value.clone());
+        }
+        let (scope, mut names) = (site.file.decl(program[site].owner), text.split('.'));
+        let start = names.next()?;
+        let constant = match start.rsplit_once("::") {
+            Some((module, name)) => program.member(&program.module_named(scope, module), name),
+            None => program.lookup(scope, start),
+        };
+        let mut value = self.value_of(&constant);
+        for name in names {
+            value = self.property(&value, name)?.value;
+        }
+        Some(value)
     }
 
     /// The methods that the arguments name, or else the one in the name of what is called.
@@ -159,16 +186,4 @@ impl<'p> Evaluator<'p> {
     pub fn text_in(&mut self, held: &Held) -> Option<String> {
         self.force(&held.value).plain()
     }
-}
-
-/// `${api.base:/v1}` as its default, or as a hole if it has none.
-fn with_defaults(text: &str) -> String {
-    let Some((before, rest)) = text.split_once("${") else { return text.to_owned() };
-    let Some((inside, after)) = rest.split_once('}') else { return text.to_owned() };
-    let value = match inside.rsplit_once(':') {
-        Some((_, default)) => default.to_owned(),
-        None => hole(inside.rsplit('.').next().unwrap_or(inside)),
-    };
-    let nested = inside.matches("${").count();
-    format!("{before}{value}{}", with_defaults(after.get(nested..).unwrap_or("")))
 }

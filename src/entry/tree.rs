@@ -3,7 +3,7 @@
 use super::path::{self, ANY, Piece};
 use super::rules::Settings;
 use super::{ErrorHandler, Middleware, View};
-use crate::link::{DeclRef, NodeRef};
+use crate::link::{DeclRef, FileId, NodeRef, Program};
 use rustc_hash::FxHashSet;
 use std::ops::{Index, IndexMut};
 
@@ -63,7 +63,8 @@ pub enum Nesting {
 pub enum Item {
     Child(RouterId),
     Middleware(Layer),
-    Errors(ErrorHandler),
+    /// With the path below which it applies.
+    Errors(ErrorHandler, String),
     /// A class that is registered to handle errors.
     Advice(DeclRef),
 }
@@ -84,6 +85,8 @@ pub enum Reach {
     All,
     Later,
     Earlier,
+    /// All, from outside: the last that was added runs first.
+    Around,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -94,6 +97,8 @@ pub struct Handler {
     pub view: Option<View>,
     /// It opts out of the gates above it, as with `@Public()`.
     pub is_public: bool,
+    /// No call or annotation declares its route.
+    pub is_implied: bool,
 }
 
 /// A route at one of its full paths.
@@ -113,9 +118,34 @@ pub struct Found<'p> {
     is_started: bool,
 }
 
+impl Found<'_> {
+    /// The class that serves it.
+    pub fn class(&self, program: &Program) -> Option<DeclRef> {
+        self.handler.controller.or_else(|| program.class_of(self.handler.function?))
+    }
+
+    /// The file whose app it belongs to.
+    pub fn home(&self) -> FileId {
+        self.handler.controller.map_or(self.written_at.file, |class| class.file)
+    }
+
+    /// Adds handlers that get an error after those that it has.
+    pub fn catch_with(&mut self, catchers: &[Item]) {
+        for item in catchers {
+            match item {
+                Item::Errors(handler, _) => self.error_handlers.push(handler.clone()),
+                Item::Advice(class) => self.advice.push(*class),
+                _ => {}
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Tree<'p> {
     routers: Vec<Router<'p>>,
+    /// What a router holds on behalf of whichever app mounts it.
+    app_wide: Vec<(RouterId, Item)>,
     /// What `is_started` is for the routers that are added next.
     pub is_started: bool,
 }
@@ -172,6 +202,39 @@ impl<'p> Tree<'p> {
 
     pub fn wrap(&mut self, router: RouterId, middleware: impl IntoIterator<Item = Middleware>) {
         self[router].items.extend(middleware.into_iter().map(Layer::new).map(Item::Middleware));
+    }
+
+    /// Adds what a rule with these settings gives a router.
+    pub fn add_item(&mut self, router: RouterId, item: Item, settings: Settings) {
+        match settings.is("serves", "app") {
+            true => self.app_wide.push((router, item)),
+            false => self[router].items.push(item),
+        }
+    }
+
+    /// Hands each root what the routers below it hold for the whole app.
+    pub fn hoist(&mut self) {
+        let app_wide = std::mem::take(&mut self.app_wide);
+        for root in self.ids().filter(|_| !app_wide.is_empty()) {
+            if !self[root].is_mounted {
+                let below = self.below(root);
+                let own = app_wide.iter().filter(|(holder, _)| below.contains(holder));
+                self[root].items.extend(own.map(|(_, item)| item.clone()));
+            }
+        }
+    }
+
+    fn below(&self, root: RouterId) -> FxHashSet<RouterId> {
+        let (mut seen, mut stack) = (FxHashSet::default(), vec![root]);
+        while let Some(router) = stack.pop() {
+            if seen.insert(router) {
+                stack.extend(self[router].items.iter().filter_map(|item| match item {
+                    Item::Child(child) => Some(*child),
+                    _ => None,
+                }));
+            }
+        }
+        seen
     }
 
     /// The router that a chain of groups starts from.
@@ -243,8 +306,11 @@ impl<'t, 'p> Walk<'t, 'p> {
         let is_worn = self.ways[id.0 as usize] > MAX_WAYS;
         self.trail.push(id);
         let outer = self.catchers.len();
-        let catches = |item: &&Item| matches!(item, Item::Errors(_) | Item::Advice(_));
-        self.catchers.extend(router.items.iter().rev().filter(catches));
+        let catches = |item: &&Item| matches!(item, Item::Errors(..) | Item::Advice(_));
+        self.catchers.extend(router.items.iter().filter(catches));
+        if !router.framework.is("catches", "last") {
+            self.catchers[outer..].reverse();
+        }
         let none = [Piece::default()];
         let has_path = !router.paths.is_empty() && !above.replaces_prefix;
         for piece in if has_path { &router.paths[..] } else { &none } {
@@ -274,12 +340,14 @@ impl<'t, 'p> Walk<'t, 'p> {
         let own = router.handler.as_ref().map(|_| (router.items.len(), None));
         for (at, child) in children.chain(own) {
             // What wraps earlier routes runs from the outside in.
-            let around =
-                layers.iter().rev().filter(|(it, l)| l.reach == Reach::Earlier && *it > at);
+            let around = layers.iter().rev().filter(|(it, layer)| {
+                layer.reach == Reach::Around || (layer.reach == Reach::Earlier && *it > at)
+            });
             let before = layers.iter().filter(|(it, layer)| match layer.reach {
                 Reach::All => true,
                 Reach::Later => *it < at,
                 Reach::Earlier => child.is_none(),
+                Reach::Around => false,
             });
             self.layers.extend(around.chain(before).map(|(_, it)| (*it, place.prefix.clone())));
             match child {
@@ -293,15 +361,22 @@ impl<'t, 'p> Walk<'t, 'p> {
     fn emit(&mut self, router: &Router<'p>, place: &Place<'t>) {
         let handler = router.handler.clone().unwrap_or_default();
         let path = if place.prefix.is_empty() { "/" } else { &place.prefix };
-        let middleware = self.middleware(path, handler.is_public);
+        let mut middleware = self.middleware(path, handler.is_public);
+        let position = |stage: &str| router.framework.words("stages").position(|it| it == stage);
+        middleware.sort_by_key(|it| position(&it.stage).or(position("*")));
         let (mut error_handlers, mut advice) = (Vec::new(), Vec::new());
         for item in self.catchers.iter().rev() {
             match item {
-                Item::Errors(handler) => error_handlers.push(handler.clone()),
+                Item::Errors(handler, scope) if path::is_under(path, scope) => {
+                    error_handlers.push((handler.clone(), scope.len()))
+                }
                 Item::Advice(class) if !advice.contains(class) => advice.push(*class),
                 _ => {}
             }
         }
+        error_handlers.sort_by_key(|(_, scope)| std::cmp::Reverse(*scope));
+        let error_handlers: Vec<_> =
+            error_handlers.into_iter().map(|(handler, _)| handler).collect();
         let mut nearest = self
             .trail
             .iter()
@@ -334,7 +409,10 @@ impl<'t, 'p> Walk<'t, 'p> {
             let in_scope = |scope: &String| path::is_under(path, &path::join(prefix, scope, None));
             let is_excepted = layer.exceptions.iter().any(|it| path::is_under(path, it));
             let it = &layer.middleware;
-            let is_repeated = all.iter().any(|seen| seen.site == it.site && seen.name == it.name);
+            // One helper may wrap several pieces of middleware from one place.
+            let is_repeated = all.iter().any(|seen| {
+                (seen.site, &seen.name, seen.function) == (it.site, &it.name, it.function)
+            });
             let applies = layer.scopes.is_empty() || layer.scopes.iter().any(in_scope);
             let is_lifted = is_public && it.is_gate;
             if applies && !is_excepted && !is_repeated && !is_lifted {

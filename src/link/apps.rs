@@ -37,9 +37,17 @@ impl Apps {
             dependencies.sort();
             dependencies.dedup();
             let name = name.unwrap_or_else(|| file_name(folder).to_owned());
-            apps.list.push(App { name, folder: folder.to_owned(), dependencies, requirements });
+            apps.list.push(App {
+                name,
+                folder: folder.to_owned(),
+                dependencies,
+                requirements,
+                uses: Vec::new(),
+            });
             apps.languages.push(languages);
         }
+        let uses = packages::uses(&apps.list);
+        apps.list.iter_mut().zip(uses).for_each(|(app, uses)| app.uses = uses);
         apps.name_namesakes_by_folder();
         apps
     }

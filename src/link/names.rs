@@ -135,13 +135,14 @@ impl<'p> Search<'p> {
             in_function |= kind.is_callable();
         }
         let modules = &program.modules;
-        let root = match language {
+        match language {
             _ if want != Want::Type => None,
             Language::Rust => modules.crates.named(name, &program[file].source.path),
-            Language::Java => modules.tree[modules.java_root].children.get(name).copied(),
+            Language::Java => {
+                modules.tree[modules.java_root].children.get(name).copied().map(Meaning::Module)
+            }
             _ => None,
-        };
-        root.map(Meaning::Module)
+        }
     }
 
     fn rust_keyword(&self, scope: DeclRef, name: &str) -> Option<Meaning> {

@@ -52,6 +52,8 @@ pub struct App {
     /// What its manifest depends on, as spelled there.
     pub dependencies: Vec<String>,
     pub(super) requirements: Vec<super::apps::Requirement>,
+    /// The positions of the repository's apps that are among them.
+    pub(super) uses: Vec<usize>,
 }
 
 pub struct Program {

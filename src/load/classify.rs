@@ -97,6 +97,31 @@ pub fn is_document(path: &str) -> bool {
         || SCHEMA_EXTENSIONS.contains(&extension(name))
         || matches!(name, "README" | "README.md" | "readme.md" | "Readme.md" | "README.rst")
         || is_yaml && (name.starts_with("docker-compose") || name.starts_with("compose."))
+        || is_settings(path)
+        || may_describe_api(path)
+}
+
+/// The files from which Spring, node-config and Viper take their default settings.
+pub fn is_settings(path: &str) -> bool {
+    let Some((stem, extension)) = path.rsplit_once('.') else { return false };
+    match (file_name(stem), extension) {
+        ("application" | "bootstrap", "properties" | "yml" | "yaml") => true,
+        ("default", "json" | "yml" | "yaml") => format!("/{stem}").ends_with("/config/default"),
+        ("config", "yml" | "yaml") => true,
+        _ => false,
+    }
+}
+
+/// Whether a build may generate interfaces from this file, going by where it is kept.
+pub fn may_describe_api(path: &str) -> bool {
+    let path = format!("/{}", path.to_ascii_lowercase());
+    let is_named = ["api", "swagger", "contract", "spec"].iter().any(|word| path.contains(word));
+    let is_built = path.contains("/src/main/") && !path.contains("/src/main/webapp/");
+    match extension(&path) {
+        "yml" | "yaml" => is_built || is_named,
+        "json" => is_built && is_named,
+        _ => false,
+    }
 }
 
 pub fn has_minified_name(path: &str) -> bool {

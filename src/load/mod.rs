@@ -10,7 +10,7 @@ mod skill_folders;
 mod sources;
 mod walk;
 
-pub use classify::is_manifest;
+pub use classify::{is_manifest, is_settings, may_describe_api};
 pub use decode::decode;
 pub use folder::Folder;
 pub use git::Git;

@@ -1,7 +1,6 @@
 //! The library functions and methods that set-up code builds its lists and wraps its values with.
 
 use super::*;
-use crate::entry::rules::Rule;
 
 /// Methods that give back what they are called on, for our purposes.
 const SAME: [&str; 24] = [
@@ -112,6 +111,11 @@ impl<'p> Evaluator<'p> {
             && let Some(name) = self.force(&first).plain()
         {
             self.value_of(&self.program.module_named(site.file.decl(DeclId::MODULE), &name))
+        } else if matches!(path, "config.get" | "github.com/spf13/viper.GetString") {
+            self.library_setting(&first, site).unwrap_or_default()
+        } else if matches!(path, "flag.String" | "github.com/spf13/pflag.String") && all.len() == 3
+        {
+            self.default_text(&all[1])
         } else if path == "getattr" && all.len() == 2 {
             self.index(first, &all[1].value, site)
         } else if path == "new"
@@ -138,9 +142,13 @@ impl<'p> Evaluator<'p> {
             }
             (Value::Router(_), "get" | "select" | "resolve") => Value::Unknown,
             (Value::Later(_) | Value::Unknown, "get" | "getOrThrow")
-                if let Some(value) = self.registered_setting(&first, site) =>
+                if let Some(value) =
+                    first.plain().and_then(|key| self.registered_setting(&key, site)) =>
             {
                 value
+            }
+            (Value::Object(id), _) if self.heap.objects[*id].sources.is_some() => {
+                self.config_method(*id, name, &args, site)
             }
             // Whatever else a router is asked to do, the chain goes on with it.
             (Value::Router(_), _) => receiver,
@@ -170,25 +178,6 @@ impl<'p> Evaluator<'p> {
             }
             _ => Value::Unknown,
         }
-    }
-
-    /// The default of `config.get("app.prefix")`, given `registerAs("app", () => ({ prefix }))`.
-    fn registered_setting(&mut self, key: &Value, site: NodeRef) -> Option<Value> {
-        let key = key.plain()?;
-        let (namespace, names) = key.split_once('.')?;
-        let is_registration = |rule: &&Rule| rule.settings.is("read", "settings");
-        let mut registrations = self.rules.all.iter().filter(is_registration);
-        let factory = registrations.find_map(|rule| match &self.arguments_of(rule.site)[..] {
-            [name, factory] if name.held.value.plain()? == namespace => {
-                Some(factory.held.value.clone())
-            }
-            _ => None,
-        })?;
-        let settings = self.call_now(&factory, Vec::new(), site);
-        let value = names
-            .split('.')
-            .try_fold(settings, |of, name| Some(self.property(&of, name)?.value))?;
-        Some(self.default_text(&value.at(site)))
     }
 
     /// The keys, the values or the pairs of a map.

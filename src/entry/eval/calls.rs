@@ -19,10 +19,17 @@ impl<'p> Evaluator<'p> {
         if let Some(value) = self.use_rules(site, receiver, &callee, &args) {
             return value;
         }
-        match call.style {
-            CallStyle::Literal => self.literal(&callee, args, site),
-            _ => self.apply(callee, args, site),
+        if call.style == CallStyle::Literal {
+            return self.literal(&callee, args, site);
         }
+        let value = self.apply(callee, args, site);
+        if let (Value::Later(later), NodeKind::Local(local)) =
+            (&value, &self.facts(at.file)[call.callee].kind)
+            && matches!(self.facts(at.file)[*local].origin, Origin::Param(_) | Origin::ItemOf(_))
+        {
+            self.heap.laters[*later].callee_site = self.slot(at, *local).map(|slot| slot.held.site);
+        }
+        value
     }
 
     /// The receiver, if there is one, and what is called.
@@ -114,7 +121,7 @@ impl<'p> Evaluator<'p> {
                 let default = self.resolve(callee);
                 !matches!(default, Value::Module(_)) && self.matters(&default, args)
             }
-            Value::External(_) | Value::Pending(_) => true,
+            Value::External(_) | Value::Pending(_) | Value::Bound(_) => true,
             callee => self.heap.member(&callee).is_some_and(|(object, name)| {
                 !matches!(self.peek(&object), Value::Later(_) | Value::Unknown)
                     || builtins::has_effects(&name)
@@ -141,7 +148,8 @@ impl<'p> Evaluator<'p> {
         match self.resolve(callee) {
             Value::Function(function) => self.dispatch(&function, args, site),
             Value::Class(class) => self.construct(class, args, site),
-            Value::Pending(pending) => self.complete(pending, args, site),
+            Value::Pending(pending) => self.decorate_with(pending, args),
+            Value::Bound(bound) => self.call_bound(bound, args, site),
             Value::External(path) => match self.rules.creator(&path) {
                 Some((framework, is_app)) => {
                     Value::Router(self.create(framework, is_app, &args, site))

@@ -98,7 +98,7 @@ impl<'p> Evaluator<'p> {
         const LOOKED_AT: usize = 32;
         let holds = |held: &Held| depth < 4 && self.holds_router(&held.value, depth + 2);
         match value {
-            Value::Router(_) | Value::Pending(_) => true,
+            Value::Router(_) | Value::Pending(_) | Value::Bound(_) => true,
             Value::List(list) => self.heap.lists[*list].iter().take(LOOKED_AT).any(holds),
             Value::Object(object) => {
                 let object = &self.heap.objects[*object];

@@ -4,8 +4,18 @@ use super::*;
 use crate::link::{Meaning, Type};
 
 /// The members through which a router hands itself out.
-const ROUTER_VIEWS: [&str; 9] =
-    ["0", "urls", "router", "routes", "Router", "RouterGroup", "ServeHTTP", "handle", "fetch"];
+const ROUTER_VIEWS: [&str; 10] = [
+    "0",
+    "urls",
+    "registry",
+    "router",
+    "routes",
+    "Router",
+    "RouterGroup",
+    "ServeHTTP",
+    "handle",
+    "fetch",
+];
 
 /// How many calls that only return another call's result are followed.
 const MAX_HOPS: usize = 32;
@@ -68,13 +78,20 @@ impl<'p> Evaluator<'p> {
             Meaning::Module(_) | Meaning::External(_) => true,
         };
         let object_kind = &self.facts(at.file)[object].kind;
-        if is_path && !matches!(object_kind, NodeKind::Call(_) | NodeKind::Local(_)) {
+        let is_base = matches!((object_kind, meaning), (NodeKind::Super, Meaning::External(_)));
+        if is_path && !is_base && !matches!(object_kind, NodeKind::Call(_) | NodeKind::Local(_)) {
             return (None, self.value_of(meaning));
         }
-        let object = self.eval(at, object).at(at.file.node(object));
+        let mut object = self.eval(at, object).at(at.file.node(object));
         let value = match (object_kind, meaning) {
             (NodeKind::Super, Meaning::Decl(decl)) => Value::function(*decl, None, self.this(at)),
-            (NodeKind::Super, _) => Value::Unknown,
+            (NodeKind::Super, _) => match self.router_in(&object.value) {
+                Some(router) => {
+                    object.value = Value::Router(router);
+                    self.member(object.value.clone(), name, site)
+                }
+                None => Value::Unknown,
+            },
             _ => self.member(object.value.clone(), name, site),
         };
         (Some(object), value)
@@ -98,7 +115,12 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    fn own_member(&mut self, object: &Value, name: &Name, site: NodeRef) -> Option<Value> {
+    pub(super) fn own_member(
+        &mut self,
+        object: &Value,
+        name: &Name,
+        site: NodeRef,
+    ) -> Option<Value> {
         match object {
             Value::Object(id) => self.field(*id, name, site),
             Value::List(list) => {
@@ -117,6 +139,11 @@ impl<'p> Evaluator<'p> {
                 Some(Value::External(format!("{path}.{name}").into()))
             }
             Value::Router(_) if ROUTER_VIEWS.contains(&name.as_str()) => Some(object.clone()),
+            Value::Router(app)
+                if name == "config" && self.language(site.file) == Language::Python =>
+            {
+                Some(self.config_of(*app))
+            }
             Value::Text(_) if name == "value" => Some(object.clone()),
             _ => None,
         }
@@ -131,6 +158,11 @@ impl<'p> Evaluator<'p> {
         let object = &self.heap.objects[id];
         if let Some(held) = object.get(name) {
             return Some(held.value.clone());
+        }
+        if object.sources.is_some() {
+            return name
+                .starts_with(char::is_uppercase)
+                .then(|| self.config_value(id, name, site))?;
         }
         let Some(class) = object.class else {
             let is_complete =
@@ -153,7 +185,8 @@ impl<'p> Evaluator<'p> {
         }
         let Some(body) = declared.body else {
             let is_text = self.program.type_of_decl(member) == Type::Text;
-            return (object.is_literal && is_text).then(|| Value::text("").as_default());
+            let zero = (object.is_literal && is_text).then(|| Value::text("").as_default());
+            return self.annotated_default(member).or(zero);
         };
         self.heap.objects[id].set(name, Value::Unknown.at(site));
         let frame = self.new_frame(member, None, this);
@@ -214,7 +247,8 @@ impl<'p> Evaluator<'p> {
             }
             // Whichever instance it is, the field's default is the best that we know.
             Meaning::Decl(field) if self.program[*field].name == *name => {
-                self.value_of(&Meaning::Decl(*field)).as_default()
+                let annotated = self.annotated_default(*field);
+                annotated.unwrap_or_else(|| self.value_of(&Meaning::Decl(*field)).as_default())
             }
             _ => Value::Unknown,
         }

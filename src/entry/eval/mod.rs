@@ -11,6 +11,7 @@ mod members;
 mod objects;
 mod reach;
 mod roots;
+mod settings;
 mod statements;
 mod texts;
 mod value;
@@ -18,6 +19,9 @@ mod value;
 pub use reach::{lineage, outside_bases};
 pub use value::*;
 
+use super::companions::Companions;
+use super::documents::settings::SettingsFiles;
+use super::frameworks::django_settings;
 use super::rules::Rules;
 use super::tree::{RouterId, Tree};
 use super::{Entry, Middleware};
@@ -44,15 +48,28 @@ pub struct Evaluator<'p> {
     /// The entry points that are not routes.
     pub entries: Vec<Entry>,
     pub gaps: Vec<Gap>,
-    /// Functions whose own attribute names a route, once some router has taken them.
+    pub companions: Companions<'p>,
+    /// Functions whose own annotation names a route, once some router has taken them.
     pub registered: FxHashSet<DeclRef>,
     /// Whether each function turns callers away, given whether its name speaks of access.
     pub verdicts: FxHashMap<(DeclRef, bool), bool>,
     /// Route calls whose path could not be worked out.
     pub unknown_paths: Vec<NodeRef>,
+    /// The route calls that were run on a router.
+    pub performed: FxHashSet<NodeRef>,
+    /// Declarations that look like routes and gave none.
+    pub unread: Vec<Gap>,
+    /// The Python decorators that are being read, which may use each other.
+    pub open_decorators: Vec<DeclRef>,
+    pub django: django_settings::Known,
+    /// The Rust types that a macro makes into extractors, with the use of that macro.
+    pub macro_extractors: Option<FxHashMap<Name, NodeRef>>,
     /// What each function has injected into it.
     pub injections: FxHashMap<DeclRef, Vec<Middleware>>,
     reach: Reach,
+    settings_files: std::cell::OnceCell<SettingsFiles<'p>>,
+    /// The `config` of each Flask app.
+    configs: FxHashMap<RouterId, Value>,
     /// Variables, static fields, and the last router that each instance field held.
     globals: FxHashMap<DeclRef, Held>,
     /// The latest run of each declaration, and the latest instance of each class.
@@ -99,7 +116,15 @@ impl<'p> Evaluator<'p> {
             heap: Heap::default(),
             entries: Vec::new(),
             gaps: Vec::new(),
+            companions: Companions::new(program),
             registered: FxHashSet::default(),
+            performed: FxHashSet::default(),
+            unread: Vec::new(),
+            open_decorators: Vec::new(),
+            django: Default::default(),
+            macro_extractors: None,
+            settings_files: Default::default(),
+            configs: FxHashMap::default(),
             verdicts: FxHashMap::default(),
             unknown_paths: Vec::new(),
             injections: FxHashMap::default(),
@@ -133,8 +158,22 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn gap(&mut self, site: NodeRef, reason: &str) {
-        let file = self.program[site.file].source.path.clone();
-        self.gaps.push(Gap { file, line: Some(self.program[site].line), reason: reason.into() });
+        self.gaps.push(self.gap_at(site.file, self.program[site].line, reason));
+    }
+
+    /// Notes a class whose entry points are all missing.
+    pub fn lose_routes(&mut self, class: DeclRef, reason: &str) {
+        let gap = self.gap_at(class.file, self.program[class].line, reason);
+        self.unread.push(gap.clone());
+        self.gaps.push(gap);
+    }
+
+    pub fn gap_at(&self, file: FileId, line: u32, reason: &str) -> Gap {
+        Gap {
+            file: self.program[file].source.path.clone(),
+            line: Some(line),
+            reason: reason.into(),
+        }
     }
 
     pub fn facts(&self, file: FileId) -> &'p FileFacts {

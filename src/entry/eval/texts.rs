@@ -1,7 +1,7 @@
 //! Building text: concatenation, formatting, path joins and the defaults of settings.
 
 use super::*;
-use crate::entry::frameworks::django;
+use crate::entry::frameworks::django_settings;
 use crate::entry::path::{DEFAULT, HOLE};
 
 impl<'p> Evaluator<'p> {
@@ -10,7 +10,11 @@ impl<'p> Evaluator<'p> {
         match self.force(&held.value) {
             Value::Text(text) | Value::Number(text) => text.to_string(),
             Value::Null => String::new(),
-            Value::External(path) if let Some(text) = django::setting_text(self, &path) => text,
+            Value::External(path)
+                if let Some(text) = django_settings::text(self, &path, held.site.file) =>
+            {
+                text
+            }
             _ => hole(self.name_of(held.site)),
         }
     }

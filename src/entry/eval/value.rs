@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// Constants and lists that double at every step stop growing here.
-const MAX_TEXT: usize = 2048;
+pub const MAX_TEXT: usize = 2048;
 pub const MAX_LIST: usize = 4096;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,8 +31,10 @@ pub enum Value {
     Router(RouterId),
     /// A call or a member that is only worked out if someone needs it.
     Later(usize),
-    /// A decorator that waits for its function, or a router's method that waits for its arguments.
+    /// A decorator that waits for its function.
     Pending(usize),
+    /// A router's method that waits for its arguments.
+    Bound(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +69,8 @@ pub struct Object {
     pub is_literal: bool,
     /// Has fields that we do not know of, from a spread.
     pub is_partial: bool,
+    /// For a Flask app's `config`, what it was loaded from.
+    pub sources: Option<Vec<Value>>,
 }
 
 #[derive(Clone)]
@@ -74,6 +78,8 @@ pub struct Later {
     pub site: NodeRef,
     pub work: Work,
     pub result: Option<Value>,
+    /// Where the callee was written, if it came in through a parameter or a list.
+    pub callee_site: Option<NodeRef>,
 }
 
 #[derive(Clone)]
@@ -191,7 +197,7 @@ impl Heap<'_> {
     }
 
     pub fn later(&mut self, site: NodeRef, work: Work, result: Option<Value>) -> Value {
-        self.laters.push(Later { site, work, result });
+        self.laters.push(Later { site, work, result, callee_site: None });
         Value::Later(self.laters.len() - 1)
     }
 

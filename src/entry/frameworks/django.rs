@@ -1,10 +1,10 @@
 //! Django: modules named by text, the root URL configuration, and management commands.
 
+use super::django_settings;
 use crate::entry::EntryKind;
 use crate::entry::eval::{Evaluator, Held, Value};
 use crate::entry::handler::method;
 use crate::entry::others::Other;
-use crate::entry::path::DEFAULT;
 use crate::entry::tree::Kind;
 use crate::ir::{DeclId, DeclKind, Language};
 use crate::link::{FileId, Meaning, Program};
@@ -31,28 +31,6 @@ pub fn named(ev: &mut Evaluator, dotted: &str, from: FileId) -> Option<Value> {
     Some(ev.value_of(&member))
 }
 
-/// The value of each top-level variable of this name, as in a settings module.
-pub fn settings(ev: &mut Evaluator, name: &str) -> Vec<(FileId, Value)> {
-    let program = ev.program;
-    let files =
-        program.file_ids().filter(|file| program[*file].source.language == Language::Python);
-    let found = files.filter_map(|file| {
-        let facts = &program[file].facts;
-        let decl = facts[DeclId::MODULE].children.iter().find(|it| facts[**it].name == name)?;
-        Some(file.decl(*decl)).filter(|it| !program.is_test(*it))
-    });
-    found.map(|decl| (decl.file, ev.value_of(&Meaning::Decl(decl)))).collect()
-}
-
-/// What the project's settings give `django.conf.settings.NAME`, if that is plain text.
-pub fn setting_text(ev: &mut Evaluator, path: &str) -> Option<String> {
-    let found = settings(ev, path.strip_prefix("django.conf.settings.")?);
-    found
-        .into_iter()
-        .find_map(|(_, value)| ev.force(&value).plain())
-        .map(|text| format!("{text}{DEFAULT}"))
-}
-
 pub fn add(ev: &mut Evaluator) {
     if ev.rules.framework("django").is_some() {
         mark_roots(ev);
@@ -62,7 +40,8 @@ pub fn add(ev: &mut Evaluator) {
 
 /// Patterns that `ROOT_URLCONF` does not lead to are left with an unknown prefix.
 fn mark_roots(ev: &mut Evaluator) {
-    for (file, module) in settings(ev, "ROOT_URLCONF") {
+    for setting in django_settings::variables(ev.program, "ROOT_URLCONF") {
+        let (file, module) = (setting.file, ev.value_of(&Meaning::Decl(setting)));
         let Some(module) = ev.force(&module).plain() else { continue };
         let patterns = named(ev, &format!("{module}.urlpatterns"), file).unwrap_or_default();
         let site = file.node(crate::ir::NodeId(0));

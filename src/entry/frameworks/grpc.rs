@@ -1,39 +1,121 @@
 //! gRPC: the methods of whatever implements a generated service.
 
+use super::grpc_chain::{Calls, Transport};
 use super::imports::{Imports, methods, production_files, written};
-use crate::entry::EntryKind;
-use crate::entry::eval::Evaluator;
+use crate::entry::documents::proto::{self, Rpc};
+use crate::entry::eval::{Evaluator, lineage};
+use crate::entry::handler::nodes_within;
 use crate::entry::others::Other;
+use crate::entry::{EntryKind, Trigger};
 use crate::ir::{DeclKind, Language, TypeRef};
-use crate::link::{DeclRef, Meaning, Program};
+use crate::link::{DeclRef, Meaning, Program, Type};
 use crate::load::Role;
 
 pub fn add(ev: &mut Evaluator, imports: &Imports) {
     let program = ev.program;
+    let declared = proto::rpcs(program);
     let mut found = Vec::new();
-    if imports.has(Language::Go, &["google.golang.org/grpc", "connectrpc.com/connect"]) {
+    if imports.has(
+        Language::Go,
+        &["google.golang.org/grpc", "connectrpc.com/connect", "github.com/bufbuild/connect-go"],
+    ) {
         found.extend(registered(program));
     }
     for class in written(program, DeclKind::Class) {
-        if let Some(service) =
-            program[class].bases.iter().find_map(|base| service(program, class, base))
-        {
-            let served = methods(program, class).filter(|method| is_rpc(program, *method));
-            found.extend(served.map(|method| (service.to_owned(), method)));
-        }
+        found.extend(inherited(ev, class, &declared));
     }
     if imports.has(Language::Rust, &["tonic"]) {
         found.extend(written(program, DeclKind::Impl).flat_map(|block| tonic(program, block)));
     }
-    for (service, handler) in found {
-        let name = format!("{service}.{}", program[handler].name);
-        let other =
-            Other { kind: EntryKind::Rpc, name: &name, framework: "grpc", handler, site: None };
-        ev.add_other(other, Vec::new());
+    found.sort();
+    found.dedup();
+    if !found.is_empty() {
+        let calls = Calls::find(program);
+        for (service, handler) in found.iter().filter(|it| !is_adapter(program, it, &found)) {
+            add_rpc(ev, &calls, service, *handler, &declared);
+        }
     }
     if imports.has(Language::TypeScript, &["@grpc/grpc-js", "grpc"]) {
         add_node_services(ev);
     }
+}
+
+/// The call itself, and the HTTP routes that a gateway makes for it.
+fn add_rpc(ev: &mut Evaluator, calls: &Calls, service: &str, handler: DeclRef, declared: &[Rpc]) {
+    let method = &ev.program[handler].name;
+    let name = format!("{service}.{method}");
+    let other =
+        |framework| Other { kind: EntryKind::Rpc, name: &name, framework, handler, site: None };
+    let interceptors = calls.chain(ev, service, handler, Transport::Rpc);
+    ev.add_other(other("grpc"), interceptors);
+    let rpc = declared.iter().find(|it| it.service == service && it.name == method);
+    for (verb, path) in
+        rpc.filter(|_| calls.has_gateway(ev, service, handler)).map_or(&[][..], |it| &it.routes)
+    {
+        let chain = calls.chain(ev, service, handler, Transport::Gateway);
+        ev.add_other(other("grpc-gateway"), chain);
+        if let Some(entry) = ev.entries.last_mut() {
+            entry.trigger = Trigger::Route {
+                method: (*verb).to_owned(),
+                path: path.clone(),
+                prefix_unknown: false,
+            };
+        }
+    }
+}
+
+/// Whether a method only serves another protocol by calling its namesake of the same service.
+fn is_adapter(
+    program: &Program,
+    (service, method): &(String, DeclRef),
+    all: &[(String, DeclRef)],
+) -> bool {
+    let mut namesakes = all.iter().filter(|(other, it)| {
+        other == service && it != method && program[*it].name == program[*method].name
+    });
+    namesakes.any(|(_, namesake)| {
+        let nodes = nodes_within(&program[method.file].facts, method.decl);
+        nodes.iter().any(|it| *program.meaning(method.file.node(*it)) == Meaning::Decl(*namesake))
+    })
+}
+
+/// The methods of a class with generated bases, each under the service that declares it.
+fn inherited(ev: &mut Evaluator, class: DeclRef, declared: &[Rpc]) -> Vec<(String, DeclRef)> {
+    let program = ev.program;
+    let bases = program[class].bases.iter();
+    let services: Vec<_> =
+        bases.filter_map(|base| Some((service(program, class, base)?, base))).collect();
+    let mut found = Vec::new();
+    for (service, base) in &services {
+        let mut names: Vec<_> =
+            declared.iter().filter(|it| it.service == *service).map(|it| it.name).collect();
+        if let Type::Project(generated, _) = program.resolve_type(class, base) {
+            let interface = match program.lookup(generated, &format!("{service}Server")) {
+                Meaning::Decl(interface) => interface,
+                _ => generated,
+            };
+            let members =
+                lineage(program, interface).into_iter().flat_map(|it| program.members(it));
+            names.extend(members.map(|it| program[*it].name.as_str()));
+        }
+        if names.is_empty() && services.len() > 1 {
+            let reason = format!(
+                "the calls of the service {service} are missing: neither its generated code nor its .proto file was found"
+            );
+            ev.lose_routes(class, &reason);
+            continue;
+        }
+        let is_declared = |method: &DeclRef| {
+            names.is_empty()
+                || names.iter().any(|it| {
+                    it.replace('_', "")
+                        .eq_ignore_ascii_case(&program[*method].name.replace('_', ""))
+                })
+        };
+        let served = methods(program, class).filter(|it| is_rpc(program, *it) && is_declared(it));
+        found.extend(served.map(|method| ((*service).to_owned(), method)));
+    }
+    found
 }
 
 /// `Orders` for the bases that protoc makes: `OrdersImplBase`, `OrdersServicer`,
@@ -43,7 +125,10 @@ fn service<'t>(program: &Program, class: DeclRef, base: &'t TypeRef) -> Option<&
     match program[class.file].source.language {
         Language::Java => name.strip_suffix("ImplBase"),
         Language::Python => name.strip_suffix("Servicer"),
-        Language::Go => name.strip_prefix("Unimplemented")?.strip_suffix("Server"),
+        Language::Go => {
+            let name = name.strip_prefix("Unimplemented")?;
+            name.strip_suffix("Server").or(name.strip_suffix("Handler"))
+        }
         _ => None,
     }
 }
@@ -63,7 +148,9 @@ fn is_rpc(program: &Program, method: DeclRef) -> bool {
         Language::Go => {
             is_capital
                 && types.any(|it| {
-                    it.ends_with("Server") || (it == "Context" && declared.params.len() == 2)
+                    it.ends_with("Server")
+                        || it.ends_with("Stream")
+                        || (it == "Context" && declared.params.len() == 2)
                 })
         }
         _ => is_capital && declared.params.len() == 2,

@@ -25,8 +25,7 @@ pub fn apply_filters(ev: &mut Evaluator, found: &mut [Found]) {
         // Without either annotation, code that we do not follow chooses where it applies.
         let is_provider =
             program[file].facts.annotation(&program[class].annotations, "Provider").is_some();
-        let is_near =
-            |route: &Found| program.app_of(route.site.file).folder == program.app_of(file).folder;
+        let is_near = |route: &Found| ev.companions.runs_with(route.home(), file);
         for route in found.iter_mut().filter(|route| route.framework == "jax-rs" && is_near(route))
         {
             let handler = route.handler.function;

@@ -1,21 +1,32 @@
 //! What a query cannot say about a framework: conventions of files, names and base classes.
 
+mod advice;
 mod clap;
 pub mod django;
+mod django_chain;
+pub mod django_settings;
 pub mod fastify;
+pub mod generated;
 mod graphql;
 mod grpc;
+mod grpc_chain;
 pub mod imports;
-pub mod jax_rs;
+mod jax_rs;
 pub mod nest;
+mod nest_modules;
 mod next;
+mod next_middleware;
 pub mod rest_framework;
-pub mod spring_interceptors;
-pub mod spring_security;
+mod servlet;
+mod spring_interceptors;
+mod spring_security;
 mod trpc;
 pub mod views;
 
 use super::eval::Evaluator;
+use super::rules::Rule;
+use super::tree::Found;
+use crate::link::DeclRef;
 use imports::Imports;
 
 /// Entry points that no marked call or annotation declares.
@@ -28,4 +39,23 @@ pub fn add_conventions(ev: &mut Evaluator) {
     trpc::add(ev, &imports);
     clap::add(ev, &imports);
     ev.gaps.extend(imports.unsupported(ev.program, ev.rules));
+}
+
+/// Adds what an application puts around its routes by other ways than through its routers.
+pub fn surround<'p>(
+    ev: &mut Evaluator<'p>,
+    annotated: &[(DeclRef, Vec<Rule<'p>>)],
+    found: &mut [Found],
+) {
+    // Each puts its middleware in front, so the innermost comes first.
+    spring_interceptors::apply(ev, found);
+    jax_rs::apply_filters(ev, found);
+    let (security, others): (Vec<_>, Vec<_>) =
+        servlet::filters(ev).into_iter().partition(|it| it.is_security);
+    servlet::apply(ev, &others, found);
+    spring_security::apply(ev, found);
+    servlet::apply(ev, &security, found);
+    advice::apply(ev, annotated, found);
+    django_chain::apply(ev, found);
+    next_middleware::apply(ev, found);
 }

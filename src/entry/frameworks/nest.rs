@@ -1,21 +1,30 @@
 //! NestJS: versions, the router module, global guards and filters, and middleware bound by path.
 
+use super::nest_modules::{self, Contents, add_providers, annotation_arguments, module_at};
 use crate::entry::Middleware;
 use crate::entry::controllers::Hosts;
 use crate::entry::eval::{Argument, Evaluator, Held, Value, positional};
 use crate::entry::path::{self, Piece};
 use crate::entry::rules::Rule;
-use crate::entry::tree::{Found, RouterId};
+use crate::entry::tree::{Found, Item, RouterId};
 use crate::ir::NodeKind;
-use crate::link::{DeclRef, NodeRef};
+use crate::link::{DeclRef, NodeRef, Program};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Nest {
+    /// The apps that were seen to be made from a module, with all that it leads to.
+    contents: Vec<(RouterId, Contents)>,
+    /// By the call that makes each app.
+    apps: FxHashMap<NodeRef, App>,
+    module_paths: FxHashMap<DeclRef, Vec<Piece>>,
+}
+
+#[derive(Default)]
+struct App {
     /// The text before a version's number, if versions are part of the path.
     version_prefix: Option<String>,
     default_versions: Vec<String>,
-    module_paths: FxHashMap<DeclRef, Vec<Piece>>,
     global_prefixes: Vec<String>,
     unprefixed: Vec<Target>,
     bindings: Vec<Binding>,
@@ -42,56 +51,60 @@ enum Target {
 impl Nest {
     pub fn read<'p>(ev: &mut Evaluator<'p>, hosts: &mut Hosts<'p>) -> Nest {
         let mut nest = Nest::default();
-        let is_setting =
-            |rule: &&Rule| rule.settings.query() == "nestjs" && rule.settings.is("read", "nest");
-        for rule in ev.rules.all.iter().filter(is_setting) {
-            let args = ev.arguments_of(rule.site);
-            match ev.name_of(rule.site) {
-                "enableVersioning" => nest.read_versioning(ev, &args),
-                "setGlobalPrefix" => nest.read_prefix(ev, &args),
-                "forRoutes" => nest.read_binding(ev, rule.site),
-                "Module" => {
-                    let host = hosts.host(ev, rule.settings, rule.site);
-                    read_providers(ev, host, &args);
-                    nest.read_imports(ev, &args);
-                }
-                _ => {}
+        for app in hosts.apps().to_vec() {
+            if ev.tree[app].framework.query() == "nestjs" {
+                nest.contents.push((app, Contents::of_app(ev, ev.tree[app].site)));
             }
         }
+        let is_setting =
+            |rule: &&Rule| rule.settings.query() == "nestjs" && rule.settings.is("read", "nest");
+        let mut providers: Vec<(RouterId, Vec<Held>)> =
+            nest.contents.iter().map(|(app, it)| (*app, it.providers.clone())).collect();
+        for rule in ev.rules.all.iter().filter(is_setting) {
+            let args = ev.arguments_of(rule.site);
+            let module = module_at(ev.program, rule.site);
+            let mut owners = nest.apps_with(module);
+            let is_placed = !owners.is_empty();
+            if !is_placed {
+                owners.push(hosts.host(ev, rule.settings, rule.site));
+            }
+            if ev.name_of(rule.site) == "Module" {
+                nest.read_imports(ev, &args);
+                // Where an app's imports could not all be followed, the module may be among them.
+                let is_closed =
+                    nest.contents.iter().any(|(app, it)| *app == owners[0] && it.is_complete);
+                if !is_placed && !is_closed {
+                    providers.push((owners[0], nest_modules::listed(ev, &args, "providers")));
+                }
+            }
+            for owner in owners {
+                let app = nest.apps.entry(ev.tree[owner].site).or_default();
+                match ev.name_of(rule.site) {
+                    "enableVersioning" => app.read_versioning(ev, &args),
+                    "setGlobalPrefix" => app.read_prefix(ev, &args),
+                    "forRoutes" => app.read_binding(ev, rule.site),
+                    _ => {}
+                }
+            }
+        }
+        providers.iter().rev().for_each(|(app, providers)| add_providers(ev, *app, providers));
         nest
     }
 
-    fn read_versioning(&mut self, ev: &mut Evaluator, args: &[Argument]) {
-        if ev.named(args, "type").is_none_or(|it| ev.name_of(it.site) == "URI") {
-            let prefix = ev.named(args, "prefix").map(|it| ev.text_in(&it).unwrap_or_default());
-            self.version_prefix = Some(prefix.unwrap_or("v".into()));
-            self.default_versions =
-                ev.named(args, "defaultVersion").map(|it| versions(ev, &it)).unwrap_or_default();
-        }
+    fn apps_with(&self, class: Option<DeclRef>) -> Vec<RouterId> {
+        let has_it =
+            |it: &&(RouterId, Contents)| class.is_some_and(|class| it.1.classes.contains(&class));
+        self.contents.iter().filter(has_it).map(|(app, _)| *app).collect()
     }
 
-    fn read_prefix(&mut self, ev: &mut Evaluator, args: &[Argument]) {
-        let prefix = positional(args).next().and_then(|it| ev.text_in(it));
-        self.global_prefixes.extend(prefix.map(|it| path::join("", &it, Some("trim"))));
-        let excluded: Vec<_> = ev.named(args, "exclude").into_iter().collect();
-        self.unprefixed.extend(targets(ev, &excluded, true));
-    }
-
-    fn read_binding(&mut self, ev: &mut Evaluator, mut site: NodeRef) {
-        let facts = ev.facts(site.file);
-        let mut binding = Binding::default();
-        while let Some(call) = facts.call(site.node)
-            && let NodeKind::Member { object, name } = &facts[call.callee].kind
-        {
-            let args: Vec<_> = positional(&ev.arguments_of(site)).cloned().collect();
-            match name.as_str() {
-                "forRoutes" => binding.included = targets(ev, &args, false),
-                "exclude" => binding.excluded.extend(targets(ev, &args, true)),
-                _ => binding.middleware = args.iter().flat_map(|it| ev.middleware_in(it)).collect(),
-            }
-            site.node = *object;
-        }
-        self.bindings.push(binding);
+    /// The app whose modules list a controller. Of several, a script that only describes the API
+    /// sets up less than the one that serves it.
+    pub fn app_with(&self, ev: &Evaluator, controller: DeclRef) -> Option<RouterId> {
+        let set_up = |app: &RouterId| {
+            let own = ev.tree[*app].items.iter().filter(|it| !matches!(it, Item::Child(_)));
+            (ev.tree[*app].paths.len(), own.count())
+        };
+        self.apps_with(Some(controller)).into_iter().max_by_key(set_up)
     }
 
     /// Looks for `RouterModule.register([...])` among a module's imports.
@@ -135,13 +148,13 @@ impl Nest {
         method: DeclRef,
     ) -> RouterId {
         let site = ev.tree[point].site;
-        if let Some(prefix) =
-            self.version_prefix.as_ref().filter(|_| ev.tree[point].framework.query() == "nestjs")
+        if let Some(app) = self.apps.get(&ev.tree[ev.tree.top(point)].site)
+            && let Some(prefix) = &app.version_prefix
         {
             let own = annotation_arguments(ev, method, "Version").first().map(|it| it.held.clone());
             let controller = annotation_arguments(ev, class, "Controller");
             let given = own.or_else(|| ev.named(&controller, "version"));
-            let versions = given.map_or(self.default_versions.clone(), |it| versions(ev, &it));
+            let versions = given.map_or(app.default_versions.clone(), |it| versions(ev, &it));
             let piece = |it: &String| {
                 Piece::new(
                     &if it.is_empty() { String::new() } else { format!("{prefix}{it}") },
@@ -159,25 +172,60 @@ impl Nest {
     }
 
     /// Takes the global prefix off the routes that it skips, and adds middleware bound by path.
-    pub fn finish(&self, program: &crate::link::Program, found: &mut [Found]) {
+    pub fn finish(&self, program: &Program, found: &mut [Found]) {
         for route in found.iter_mut().filter(|route| route.framework == "nestjs") {
+            let Some(app) = self.apps.get(&route.trail[0]) else { continue };
             let prefixed = |prefix: &&String| path::is_under(&route.path, prefix);
-            let start = self.global_prefixes.iter().find(prefixed).map_or(0, String::len);
+            let start = app.global_prefixes.iter().find(prefixed).map_or(0, String::len);
             let inner = route.path.get(start..).unwrap_or("").to_owned();
-            let class = route
-                .handler
-                .controller
-                .or(route.handler.function.and_then(|it| program.class_of(it)));
+            let class = route.class(program);
             let hits = |targets: &[Target]| {
                 targets.iter().any(|it| it.covers(&inner, route.method, class))
             };
-            let bound = self.bindings.iter().filter(|it| hits(&it.included) && !hits(&it.excluded));
+            let bound = app.bindings.iter().filter(|it| hits(&it.included) && !hits(&it.excluded));
             let middleware: Vec<_> = bound.flat_map(|it| it.middleware.clone()).collect();
-            if hits(&self.unprefixed) {
+            if hits(&app.unprefixed) {
                 route.path = if inner.is_empty() { "/".into() } else { inner };
             }
-            route.middleware.splice(0..0, middleware);
+            // What `app.use` was given runs before them.
+            let first_staged = route.middleware.iter().take_while(|it| it.stage.is_empty()).count();
+            route.middleware.splice(first_staged..first_staged, middleware);
         }
+    }
+}
+
+impl App {
+    fn read_versioning(&mut self, ev: &mut Evaluator, args: &[Argument]) {
+        if ev.named(args, "type").is_none_or(|it| ev.name_of(it.site) == "URI") {
+            let prefix = ev.named(args, "prefix").map(|it| ev.text_in(&it).unwrap_or_default());
+            self.version_prefix = Some(prefix.unwrap_or("v".into()));
+            self.default_versions =
+                ev.named(args, "defaultVersion").map(|it| versions(ev, &it)).unwrap_or_default();
+        }
+    }
+
+    fn read_prefix(&mut self, ev: &mut Evaluator, args: &[Argument]) {
+        let prefix = positional(args).next().and_then(|it| ev.text_in(it));
+        self.global_prefixes.extend(prefix.map(|it| path::join("", &it, Some("trim"))));
+        let excluded: Vec<_> = ev.named(args, "exclude").into_iter().collect();
+        self.unprefixed.extend(targets(ev, &excluded, true));
+    }
+
+    fn read_binding(&mut self, ev: &mut Evaluator, mut site: NodeRef) {
+        let facts = ev.facts(site.file);
+        let mut binding = Binding::default();
+        while let Some(call) = facts.call(site.node)
+            && let NodeKind::Member { object, name } = &facts[call.callee].kind
+        {
+            let args: Vec<_> = positional(&ev.arguments_of(site)).cloned().collect();
+            match name.as_str() {
+                "forRoutes" => binding.included = targets(ev, &args, false),
+                "exclude" => binding.excluded.extend(targets(ev, &args, true)),
+                _ => binding.middleware = args.iter().flat_map(|it| ev.middleware_in(it)).collect(),
+            }
+            site.node = *object;
+        }
+        self.bindings.push(binding);
     }
 }
 
@@ -218,31 +266,9 @@ fn versions(ev: &mut Evaluator, held: &Held) -> Vec<String> {
     ev.leaves(held).iter().map(|it| ev.text_in(it).unwrap_or_default()).collect()
 }
 
-fn annotation_arguments(ev: &mut Evaluator, decl: DeclRef, name: &str) -> Vec<Argument> {
-    let annotation = ev.facts(decl.file).annotation(&ev.program[decl].annotations, name);
-    annotation.map(|node| ev.arguments_of(decl.file.node(node))).unwrap_or_default()
-}
-
 fn controllers_of(ev: &mut Evaluator, module: DeclRef) -> Vec<DeclRef> {
     let args = annotation_arguments(ev, module, "Module");
-    let listed = ev.named(&args, "controllers").map(|it| ev.leaves(&it)).unwrap_or_default();
+    let listed = nest_modules::listed(ev, &args, "controllers");
     let class = |held: Held| if let Value::Class(class) = held.value { Some(class) } else { None };
     listed.into_iter().filter_map(class).collect()
-}
-
-/// `{ provide: APP_GUARD, useClass: AuthGuard }` serves the whole app.
-fn read_providers(ev: &mut Evaluator, host: RouterId, args: &[Argument]) {
-    for provider in ev.named(args, "providers").map(|it| ev.leaves(&it)).unwrap_or_default() {
-        let token = ev.property(&provider.value, "provide").map(|it| ev.name_of(it.site));
-        let class =
-            ["useClass", "useExisting"].iter().find_map(|it| ev.property(&provider.value, it));
-        match (token, class) {
-            (Some("APP_FILTER"), Some(class)) => ev.add_error_handler(host, &class),
-            (Some("APP_GUARD" | "APP_INTERCEPTOR" | "APP_PIPE"), Some(class)) => {
-                let middleware = ev.middleware_in(&class);
-                ev.tree.wrap(host, middleware);
-            }
-            _ => {}
-        }
-    }
 }

@@ -40,7 +40,7 @@ pub fn add(ev: &mut Evaluator) {
 }
 
 /// Each exported name and what it means, be it declared here or passed on from elsewhere.
-fn exported(ev: &Evaluator, file: FileId) -> Vec<(Name, Meaning)> {
+pub fn exported(ev: &Evaluator, file: FileId) -> Vec<(Name, Meaning)> {
     let (facts, module) = (ev.facts(file), file.decl(DeclId::MODULE));
     let own =
         facts.exports.iter().map(|it| (it.name.clone(), ev.program.lookup(module, &it.local)));
@@ -83,6 +83,7 @@ fn add_file<'p>(
         ev.tree[route].methods = method.into_iter().collect();
         ev.tree.wrap(route, served.wrappers);
         ev.give_handler(route, function, None, method.unwrap_or(""), None);
+        ev.tree[route].handler.iter_mut().for_each(|handler| handler.is_implied = true);
     }
 }
 

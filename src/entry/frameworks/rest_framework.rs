@@ -1,6 +1,6 @@
 //! Django REST framework: the routes that a router makes for a viewset, and permission classes.
 
-use super::django;
+use super::django_settings;
 use super::views::{self, Action};
 use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, Held, Value, lineage, outside_bases};
@@ -8,7 +8,7 @@ use crate::entry::handler::method;
 use crate::entry::path::{self, Piece};
 use crate::entry::tree::RouterId;
 use crate::ir::NodeKind;
-use crate::link::{DeclRef, NodeRef};
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program};
 
 /// Each action, its method, whether it is about one object, and the mixin that supplies it.
 const ACTIONS: [(&str, &str, bool, &str); 6] = [
@@ -157,26 +157,39 @@ pub fn permissions(ev: &mut Evaluator, class: DeclRef) -> Vec<Middleware> {
     if let Some(own) = views::attribute(ev, class, "permission_classes") {
         return classes_in(ev, &own);
     }
-    let is_api =
-        outside_bases(ev.program, class).iter().any(|base| base.starts_with("rest_framework"));
     let decides_itself = method(ev.program, class, "get_permissions").is_some();
-    if is_api && !decides_itself { defaults(ev) } else { Vec::new() }
+    match is_api(ev.program, &Meaning::Decl(class)) && !decides_itself {
+        true => default_permissions(ev, class.file),
+        false => Vec::new(),
+    }
 }
 
-fn defaults(ev: &mut Evaluator) -> Vec<Middleware> {
-    let mut all = Vec::new();
-    for (file, settings) in django::settings(ev, "REST_FRAMEWORK").into_iter().take(1) {
-        let Some(listed) = ev.property(&settings, "DEFAULT_PERMISSION_CLASSES") else { continue };
-        for held in ev.leaves(&listed) {
-            let Some(dotted) = held.value.plain() else { continue };
-            let value =
-                django::named(ev, &dotted, file).unwrap_or(Value::External(dotted.as_str().into()));
-            let mut middleware = permission(ev, &value.at(held.site));
-            middleware.name = dotted.rsplit('.').next().unwrap_or("").to_owned();
-            all.push(middleware);
+/// Whether a view is one of the REST framework's, or extends one.
+pub fn is_api(program: &Program, class: &Meaning) -> bool {
+    match class {
+        Meaning::Decl(class) => {
+            outside_bases(program, *class).iter().any(|it| it.starts_with("rest_framework"))
         }
+        Meaning::External(path) => path.starts_with("rest_framework"),
+        _ => false,
     }
-    all
+}
+
+/// Whether a function view has `@permission_classes`.
+pub fn names_permissions(ev: &Evaluator, function: Option<DeclRef>) -> bool {
+    function.is_some_and(|it| {
+        ev.rules_on(it).iter().any(|rule| rule.settings.is("applies", "permissions"))
+    })
+}
+
+pub fn default_permissions(ev: &mut Evaluator, near: FileId) -> Vec<Middleware> {
+    let listed = django_settings::rest_framework(ev, "DEFAULT_PERMISSION_CLASSES", near);
+    let leaves = listed.map(|it| ev.leaves(&it)).unwrap_or_default();
+    let named = |held: Held| {
+        let (value, name) = django_settings::imported(ev, &held)?;
+        Some(Middleware { name, ..permission(ev, &value.at(held.site)) })
+    };
+    leaves.into_iter().filter_map(named).collect()
 }
 
 /// The classes of a list, in which `A | B` counts as one.

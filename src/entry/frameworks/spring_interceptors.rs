@@ -9,7 +9,6 @@ use crate::ir::NodeKind;
 use crate::link::{NodeRef, Type};
 
 pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
-    let program = ev.program;
     let marked = ev.rules.all.iter().filter(|rule| rule.settings.is("read", "spring-interceptor"));
     for site in marked.rev().map(|rule| rule.site) {
         let (Some(interceptor), Some(included), Some(excluded)) = (
@@ -19,10 +18,9 @@ pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
         ) else {
             continue;
         };
-        let app = &program.app_of(site.file).folder;
         for route in found
             .iter_mut()
-            .filter(|it| it.framework == "spring" && program.app_of(it.site.file).folder == *app)
+            .filter(|it| it.framework == "spring" && ev.companions.runs_with(it.home(), site.file))
         {
             let hits =
                 |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &route.path));

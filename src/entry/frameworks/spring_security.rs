@@ -21,9 +21,10 @@ pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
     let mut rules: Vec<_> = marked.filter_map(|rule| read(ev, rule.site)).collect();
     rules.sort_by_key(|rule| (rule.site.file, program[rule.site].span.end));
     for route in found.iter_mut().filter(|route| route.framework == "spring") {
-        let app = &program.app_of(route.site.file).folder;
+        let distance = |rule: &UrlRule| ev.companions.distance(route.home(), rule.site.file);
+        let nearest = rules.iter().filter_map(distance).min();
         let own: Vec<_> =
-            rules.iter().filter(|it| program.app_of(it.site.file).folder == *app).collect();
+            rules.iter().filter(|it| nearest.is_some() && distance(it) == nearest).collect();
         // With several chains, which of them takes a request is settled elsewhere.
         if own.iter().any(|it| chain(ev, it) != chain(ev, own[0])) {
             continue;

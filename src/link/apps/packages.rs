@@ -1,8 +1,9 @@
 //! What the manifests above a file say about a package, and which apps build on which.
 
 use super::manifest::{Kind, Requirement, Version, normal_name};
-use crate::link::paths::folders_above;
+use crate::link::paths::{closeness, folders_above};
 use crate::link::{App, FileId, Program};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Program {
     /// The lowest major and minor version that the nearest manifest which names `package` allows.
@@ -31,17 +32,10 @@ impl Program {
     /// An app, and then those of the repository that it depends on, nearest first.
     pub fn apps_used_by<'p>(&'p self, app: &'p App) -> Vec<&'p App> {
         let mut all = vec![app];
-        let mut next = 0;
+        let (mut seen, mut next) = (FxHashSet::default(), 0);
         while let Some(&user) = all.get(next) {
-            for used in self
-                .apps
-                .iter()
-                .filter(|it| user.requirements.iter().any(|need| need.is_met_by(it)))
-            {
-                if all.iter().all(|it| it.folder != used.folder) {
-                    all.push(used);
-                }
-            }
+            let used = user.uses.iter().filter(|it| seen.insert(**it)).map(|it| &self.apps[*it]);
+            all.extend(used.filter(|it| it.folder != app.folder));
             next += 1;
         }
         all
@@ -64,17 +58,24 @@ impl Program {
     }
 }
 
-impl Requirement {
-    fn is_met_by(&self, app: &App) -> bool {
-        match self.kind {
-            Kind::Used => self.package.eq_ignore_ascii_case(&app.name) || self.spelled == app.name,
-            Kind::Project => {
-                // An accessor spells `order-core` as `orderCore`.
-                let plain = |it: &str| it.to_lowercase().replace(['-', '_'], "");
-                let path = plain(self.spelled.trim_start_matches(':')).replace(':', "/");
-                format!("/{}", plain(&app.folder)).ends_with(&format!("/{path}"))
-            }
-            Kind::Pinned | Kind::Implied => false,
+/// The positions of the apps that each app's own manifest depends on.
+pub fn uses(apps: &[App]) -> Vec<Vec<usize>> {
+    // A Gradle accessor spells `order-core` as `orderCore`.
+    let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
+    let names: FxHashMap<_, _> =
+        apps.iter().enumerate().map(|(at, app)| (plain(&app.name), at)).collect();
+    let folders: Vec<_> = apps.iter().map(|app| format!("/{}", plain(&app.folder))).collect();
+    let provider = |user: usize, need: &Requirement| match need.kind {
+        Kind::Used => names.get(&plain(&need.package)).copied(),
+        Kind::Project => {
+            let path =
+                format!("/{}", plain(need.spelled.trim_start_matches(':')).replace(':', "/"));
+            let fitting = (0..apps.len()).filter(|at| folders[*at].ends_with(&path));
+            fitting.max_by_key(|at| closeness(&folders[*at], &folders[user]))
         }
-    }
+        Kind::Pinned | Kind::Implied => None,
+    };
+    let used_by =
+        |user: usize| apps[user].requirements.iter().filter_map(|it| provider(user, it)).collect();
+    (0..apps.len()).map(used_by).collect()
 }

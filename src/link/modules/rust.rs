@@ -3,8 +3,8 @@
 use super::Tree;
 use crate::ir::{Decl, DeclId, DeclKind, FileFacts, Language, Name, NodeKind};
 use crate::link::apps::toml_at;
-use crate::link::paths::{closeness, file_name, folder_of, join};
-use crate::link::{DeclRef, File, FileId, ModuleId};
+use crate::link::paths::{closeness, file_name, folder_of, folders_above, join};
+use crate::link::{DeclRef, File, FileId, Meaning, ModuleId};
 use crate::load::Document;
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 pub struct Crates {
     /// The library crates by the names that code may call them, each with its folder.
     libraries: FxHashMap<Name, Vec<(String, ModuleId)>>,
+    /// The outside crates that manifests call by another name, each with the manifest's folder.
+    renamed: FxHashMap<Name, Vec<(String, Name)>>,
 }
 
 struct Walk<'a> {
@@ -41,7 +43,7 @@ impl Crates {
                     .push(((*folder).into(), root));
             }
         }
-        manifests.iter().for_each(|(_, manifest)| crates.add_renames(manifest));
+        manifests.iter().for_each(|(folder, manifest)| crates.add_renames(folder, manifest));
         // Parents before their children: by depth, and in each folder the likely roots first.
         let mut rest: Vec<&str> = files.iter().map(|(_, file)| &*file.source.path).collect();
         rest.sort_by_key(|path| {
@@ -53,21 +55,33 @@ impl Crates {
     }
 
     /// `short = { package = "long-name" }`
-    fn add_renames(&mut self, manifest: &toml::Table) {
+    fn add_renames(&mut self, folder: &str, manifest: &toml::Table) {
         let tables = ["dependencies", "workspace.dependencies"];
         let tables = tables.iter().filter_map(|key| toml_at(manifest, key)?.as_table());
         for (name, dependency) in tables.flatten() {
-            let package = dependency.get("package").and_then(toml::Value::as_str);
-            if let Some(found) = package.and_then(|it| self.libraries.get(&identifier(it))).cloned()
-            {
-                self.libraries.entry(identifier(name)).or_insert(found);
+            let Some(package) = dependency.get("package").and_then(toml::Value::as_str) else {
+                continue;
+            };
+            let (name, package) = (identifier(name), identifier(package));
+            match self.libraries.get(&package).cloned() {
+                Some(found) => drop(self.libraries.entry(name).or_insert(found)),
+                None => self.renamed.entry(name).or_default().push((folder.to_owned(), package)),
             }
         }
     }
 
-    pub fn named(&self, name: &str, from: &str) -> Option<ModuleId> {
+    /// The crate that the file at `from` means by `name`, if it is the project's or was renamed.
+    pub fn named(&self, name: &str, from: &str) -> Option<Meaning> {
+        let renamed = self.renamed.get(name).and_then(|all| {
+            folders_above(from).find_map(|above| all.iter().find(|(folder, _)| folder == above))
+        });
+        if let Some((_, package)) = renamed {
+            return Some(Meaning::External(package.clone()));
+        }
         let found = self.libraries.get(name)?.iter();
-        found.max_by_key(|(folder, _)| closeness(from, folder)).map(|(_, root)| *root)
+        found
+            .max_by_key(|(folder, _)| closeness(from, folder))
+            .map(|(_, root)| Meaning::Module(*root))
     }
 }
 
