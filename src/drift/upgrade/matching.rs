@@ -36,8 +36,10 @@ pub fn places(old: &[OldRule], heirs: &[&Block]) -> Vec<Vec<Place>> {
     turns.dedup();
     turns.sort_by_key(|(likeness, at)| (*likeness, !old[*at].is_in_order));
     for (Reverse(likeness), at) in turns {
-        if matching.places[at].is_empty() {
-            matching.places[at] = matching.choose(at, likeness);
+        // A gate stood in front of every heir, however differently each now tells of it.
+        if matching.places[at].is_empty() || old[at].trace.is_gate() {
+            let chosen = matching.choose(at, likeness);
+            matching.places[at].extend(chosen);
         }
     }
     for at in (0..old.len()).filter(|at| old[*at].role != Role::Stated) {
@@ -66,10 +68,15 @@ impl Matching<'_> {
         self.places.iter().all(|places| !places.contains(place))
     }
 
+    fn place_in(&self, heir: usize, at: usize) -> Option<Place> {
+        self.places[at].iter().copied().find(|place| place.0 == heir)
+    }
+
     /// A refusal may now be in each of the heirs, as a gate is. Any other rule is in one.
     fn choose(&self, at: usize, likeness: Likeness) -> Vec<Place> {
         let tied = self.as_likely(likeness).filter(|(other, _)| *other == at);
-        let free: Vec<Place> = tied.map(|(_, place)| place).filter(|p| self.is_free(p)).collect();
+        let is_open = |place: &Place| self.is_free(place) && self.place_in(place.0, at).is_none();
+        let free: Vec<Place> = tied.map(|(_, place)| place).filter(is_open).collect();
         let is_shared = self.old[at].trace.is_refusal() && likeness.is_founded;
         let chosen = free.chunk_by(|a, b| a.0 == b.0).map(|tied| self.among(at, likeness, tied));
         chosen
@@ -90,9 +97,9 @@ impl Matching<'_> {
     fn among(&self, at: usize, likeness: Likeness, tied: &[Place]) -> Vec<Place> {
         let in_order = self.in_order(at, tied);
         let tied = if in_order.is_empty() { tied } else { &in_order };
-        let rivals = self
-            .as_likely(likeness)
-            .filter(|(other, place)| self.places[*other].is_empty() && tied.contains(place));
+        let rivals = self.as_likely(likeness).filter(|(other, place)| {
+            self.place_in(place.0, *other).is_none() && tied.contains(place)
+        });
         let rivals = rivals.map(|(other, _)| other).collect::<BTreeSet<_>>().len();
         let rule = &self.old[at];
         if !likeness.is_founded && rivals < tied.len() {
@@ -110,10 +117,8 @@ impl Matching<'_> {
         if !self.old[at].is_in_order {
             return Vec::new();
         }
-        let place_of = |other: usize| {
-            let places = self.places[other].iter().filter(|_| self.old[other].is_in_order);
-            places.copied().find(|place| place.0 == tied[0].0)
-        };
+        let place_of =
+            |other: usize| self.place_in(tied[0].0, other).filter(|_| self.old[other].is_in_order);
         let above = (0..at).rev().find_map(place_of);
         let below = (at + 1..self.old.len()).find_map(place_of);
         let is_between =
@@ -124,11 +129,14 @@ impl Matching<'_> {
     /// Where one scenario has become several, what was said to stop checking it holds for all.
     fn other_parts(&self, at: usize) -> Vec<Place> {
         let is_part = |(place, now): &(Place, &Scenario)| {
-            let mut paired = self.places[at].iter().filter(|paired| paired.0 == place.0);
-            self.is_free(place)
-                && paired.any(|&(heir, paired)| {
-                    self.old[at].trace.was_split_into(&self.heirs[heir].scenarios[paired], now)
-                })
+            let claim = |other: usize| {
+                let (heir, paired) = self.place_in(place.0, other)?;
+                let trace = &self.old[other].trace;
+                let is_split = trace.was_split_into(&self.heirs[heir].scenarios[paired], now);
+                is_split.then(|| trace.likeness(now))
+            };
+            let strongest = || (0..self.old.len()).filter_map(claim).max();
+            self.is_free(place) && claim(at).is_some_and(|own| Some(own) == strongest())
         };
         scenarios(self.heirs).filter(is_part).map(|(place, _)| place).collect()
     }

@@ -2,7 +2,7 @@
 
 use super::first_revision;
 use crate::drift::Spec;
-use crate::model::{Block, Fingerprint, Scenario, ScenarioKind};
+use crate::model::{Block, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
 use crate::spec::{Rule, RuleKind, Section, steps};
 use crate::words;
 use rustc_hash::FxHashMap;
@@ -85,6 +85,10 @@ impl<'a> Trace<'a> {
         is_refusal(self.rule.kind)
     }
 
+    pub fn is_gate(&self) -> bool {
+        self.rule.kind == RuleKind::Gate
+    }
+
     fn is_plain_outcome(&self) -> bool {
         self.rule.kind == RuleKind::Success
             || self.methods.is_some()
@@ -121,7 +125,8 @@ impl<'a> Trace<'a> {
             (is_peer && has_status == Some(true), 400),
             (is_peer && self.error.is_some() && self.error == now.error.as_deref(), 400),
             (is_peer && was.print.outcome == rule.print.outcome, 200),
-            (is_akin && shared >= SIMILAR_PERCENT, 1),
+            (self.is_gate() && turns_caller_away(now), 200),
+            (is_akin && shared >= SIMILAR_PERCENT && has_status != Some(false), 1),
         ];
         let test = self.section.and_then(|section| section.value("test"));
         let hints = [
@@ -133,15 +138,16 @@ impl<'a> Trace<'a> {
         let of_words = 10 * (unknown + shared * (100 - unknown) / 100);
         let is_founded = sum(&clues) > 0;
         let likeness = Likeness { is_founded, score: sum(&clues) + sum(&hints) + of_words };
-        let is_gate = |rule: Rule| rule.kind == RuleKind::Gate;
-        let is_possible = is_peer && has_status != Some(false) && is_gate(was) == is_gate(rule);
+        let has_gate = self.is_gate() || now.kind == ScenarioKind::Gate;
+        let is_unlike = has_status == Some(false) || self.has_our_words && shared < UNKNOWN_PERCENT;
+        let is_possible = is_peer && !is_unlike && !has_gate;
         (is_founded || is_possible).then_some(likeness)
     }
 
     /// Whether `now` tells another part of this rule, of which `paired` tells one.
     pub fn was_split_into(&self, paired: &Scenario, now: &Scenario) -> bool {
-        let is_gate = self.rule.kind == RuleKind::Gate
-            && (now.kind == ScenarioKind::Gate || now.evidence.first() == paired.evidence.first());
+        let is_gate = self.is_gate()
+            && (turns_caller_away(now) || now.evidence.first() == paired.evidence.first());
         let when = words_of(&now.when);
         let is_contained = self.has_our_words
             && when.intersection(&self.words).count() * 100
@@ -155,6 +161,13 @@ impl<'a> Trace<'a> {
 
 fn is_refusal(kind: RuleKind) -> bool {
     matches!(kind, RuleKind::Gate | RuleKind::Rejection)
+}
+
+/// A gate that could only be named before may now be told by its own rejections.
+fn turns_caller_away(now: &Scenario) -> bool {
+    let is_about_caller = matches!(now.status, Some(302 | 401 | 403))
+        || now.evidence.iter().any(|evidence| evidence.kind == EvidenceKind::Authorization);
+    now.kind == ScenarioKind::Gate || now.kind == ScenarioKind::Rejection && is_about_caller
 }
 
 fn sum(weights: &[(bool, usize)]) -> usize {
