@@ -175,3 +175,15 @@ fn an_outdated_spec_is_not_stamped_and_a_lost_test_fails_no_build() {
     assert!(project.succeed(&["check", "--strict", "--stamp"]).contains("warning[stale]"));
     assert_eq!(project.specs(), before);
 }
+
+#[test]
+fn a_delta_leaves_the_upgrade_to_mining() {
+    let project = pantry();
+    project.replace(JARS, "No such row", "Nobody counts that far");
+    project.commit();
+    project.replace("app.js", "row > 9", "row > 19");
+    project.succeed(&["diff", "HEAD", "--change", "taller"]);
+    let delta = project.read("openspec/changes/taller/specs/jars/spec.md");
+    let shelves = delta.split("\n### ").find(|block| block.contains("id: app.shelves")).unwrap();
+    assert!(shelves.contains("miner: 1") && shelves.contains("Nobody counts that far"), "{delta}");
+}
