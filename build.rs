@@ -1,5 +1,5 @@
-//! Embeds `queries/LANGUAGE/NAME.scm`, so that adding a query file needs no Rust, and names the
-//! build for the cache.
+//! Embeds the files under `queries/`, so that adding a query or a model needs no Rust, and names
+//! the build for the cache.
 
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -30,18 +30,18 @@ fn name_build() -> io::Result<()> {
 }
 
 fn embed_queries() -> io::Result<()> {
-    let mut list = String::from("&[\n");
+    let (mut queries, mut models) = (String::new(), String::new());
     for folder in sorted_entries(Path::new("queries"))?.iter().filter(|path| path.is_dir()) {
-        for file in sorted_entries(folder)? {
-            if file.extension().is_some_and(|extension| extension == "scm") {
-                let path = file.to_string_lossy().replace('\\', "/");
-                let text = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?})");
-                writeln!(list, "({path:?}, include_str!({text})),").map_err(io::Error::other)?;
-            }
+        for file in sorted_entries(folder)?.iter().filter(|path| path.is_file()) {
+            let path = file.to_string_lossy().replace('\\', "/");
+            let text = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?})");
+            let list = if path.ends_with(".scm") { &mut queries } else { &mut models };
+            writeln!(list, "({path:?}, include_str!({text})),").map_err(io::Error::other)?;
         }
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(out.join("queries.rs"), list + "]")
+    fs::write(out.join("queries.rs"), format!("&[{queries}]"))?;
+    fs::write(out.join("models.rs"), format!("&[{models}]"))
 }
 
 fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -5,8 +5,9 @@ use crate::config::Config;
 use crate::entry::{self, EntryPoints};
 use crate::extract::{Extractor, Queries};
 use crate::group::Units;
+use crate::library::Library;
 use crate::link::{self, File, Program};
-use crate::load::{Inputs, Role, SourceFile, Sources};
+use crate::load::{Document, Inputs, Role, SourceFile, Sources};
 use crate::model::{Capability, Gap, Mined};
 use crate::{group, mine, spec, stopwatch};
 use indicatif::ProgressBar;
@@ -22,6 +23,7 @@ pub struct Aids {
 
 pub struct Analysis {
     pub program: Program,
+    pub library: Library,
     pub config: Config,
     /// What was not code, or not read. Its files and documents have moved into `program`.
     pub sources: Sources,
@@ -33,16 +35,18 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// Extracts and links. Only a bad query file fails: a bad source file becomes a gap.
+    /// Extracts and links. Only a bad query or model fails: a bad source file becomes a gap.
     pub fn new(inputs: Inputs, aids: &Aids) -> anyhow::Result<Analysis> {
         let Inputs { mut sources, user_queries, config, max_files } = inputs;
         let queries = Queries::new(&sources, &user_queries)?;
         let files = extract(std::mem::take(&mut sources.files), &queries, aids);
+        let (library, stubs) = library_for(&files, &user_queries, &queries)?;
         stopwatch::lap("extract");
-        let program = link::link(files, std::mem::take(&mut sources.documents));
+        let program = link::link(files, stubs, std::mem::take(&mut sources.documents));
         stopwatch::lap("link");
         Ok(Analysis {
             program,
+            library,
             config,
             sources,
             max_files,
@@ -59,8 +63,14 @@ impl Analysis {
     }
 
     pub fn mined(&self) -> &Mined {
-        let mine = || mine::mine(&self.program, self.entries(), &self.config, self.max_files);
-        self.mined.get_or_init(|| stopwatch::after("mine", mine()))
+        let mine = || {
+            mine::mine(&self.program, &self.library, self.entries(), &self.config, self.max_files)
+        };
+        self.mined.get_or_init(|| {
+            let mined = stopwatch::after("mine", mine());
+            crate::load::trace_rows(self.library.usage());
+            mined
+        })
     }
 
     pub fn units(&self) -> &Units {
@@ -95,6 +105,38 @@ impl Analysis {
         gaps.dedup();
         gaps
     }
+}
+
+/// The models of the project's languages, and the stubs of the libraries that it imports.
+fn library_for(
+    files: &[File],
+    user_files: &[Document],
+    queries: &Queries,
+) -> anyhow::Result<(Library, Vec<File>)> {
+    let mut languages: Vec<_> = files.iter().map(|file| file.source.language).collect();
+    languages.sort_unstable();
+    languages.dedup();
+    let mut library = Library::new(&languages, user_files)?;
+    let needed_by = |library: &mut Library, files: &[File]| {
+        let code = files.iter().filter(|file| file.source.role != Role::Test);
+        library
+            .note_imports(&code.map(|file| (file.source.language, &file.facts)).collect::<Vec<_>>())
+    };
+    let mut stubs: Vec<File> = Vec::new();
+    let mut needed = needed_by(&mut library, files);
+    while !needed.is_empty() {
+        let read = |source| File { facts: Extractor::default().extract(queries, &source), source };
+        let new: Vec<File> = needed.into_par_iter().map(read).collect();
+        for stub in &new {
+            if let Some(problem) = stub.facts.problems.first() {
+                let (path, line) = (&stub.source.path, problem.line.unwrap_or(1));
+                anyhow::bail!("{path}:{line}: {}", problem.reason);
+            }
+        }
+        needed = needed_by(&mut library, &new);
+        stubs.extend(new);
+    }
+    Ok((library, stubs))
 }
 
 /// `collect` keeps path order on any number of threads.

@@ -11,6 +11,8 @@ pub enum Role {
     Test,
     /// Gives symbols and routes, never rules.
     Generated,
+    /// A stub: ours, not the project's.
+    Library,
 }
 
 #[derive(Debug, Deserialize)]
@@ -79,6 +81,12 @@ const DESCRIPTORS: [(&str, &str); 5] = [
     ("java", include_str!("../grammars/java.toml")),
     ("rust", include_str!("../grammars/rust.toml")),
 ];
+
+/// The language that a folder under `queries/` is named after.
+pub fn language_named(folder: &str) -> Option<Language> {
+    let mut languages = descriptors().iter().map(|descriptor| descriptor.language);
+    languages.find(|language| format!("{language:?}").eq_ignore_ascii_case(folder))
+}
 
 pub fn descriptors() -> &'static [Descriptor] {
     static PARSED: LazyLock<[Descriptor; 5]> = LazyLock::new(|| {

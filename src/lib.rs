@@ -24,6 +24,7 @@ mod graph;
 mod group;
 mod inventory;
 mod ir;
+mod library;
 mod link;
 mod load;
 mod mine;

@@ -3,7 +3,7 @@
 use super::value::{Claim, Claims, Subject, Value};
 use super::walk::Walk;
 use crate::ir::*;
-use crate::summary::run::status_of_reason;
+use crate::library::http::status_of_reason;
 use crate::words::split;
 
 impl Walk<'_> {

@@ -4,8 +4,8 @@ use super::routes::path_of;
 use super::value::{Subject, Value, formatted};
 use super::walk::Walk;
 use crate::ir::*;
+use crate::library::http::status_named;
 use crate::link::{DeclRef, Meaning};
-use crate::summary::run::status_named;
 
 use std::rc::Rc;
 

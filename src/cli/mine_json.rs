@@ -41,6 +41,7 @@ struct Scenario<'a> {
     status: Option<u16>,
     test: Option<&'a str>,
     phrased: bool,
+    basis: model::Basis,
     evidence: &'a [Evidence],
 }
 
@@ -87,6 +88,7 @@ impl<'a> Scenario<'a> {
             status: scenario.status,
             test: scenario.test.as_deref(),
             phrased: scenario.phrased,
+            basis: scenario.basis,
             evidence: &scenario.evidence,
         }
     }

@@ -7,6 +7,7 @@ mod faults;
 mod flat;
 mod go;
 mod java;
+mod modifiers;
 mod python;
 mod query;
 mod rust;
@@ -85,6 +86,7 @@ impl Extractor {
         let mut builder = Builder::new(&file.text);
         (front_end(file.language).lower)(flat.root(), &mut builder);
         let mut facts = builder.facts;
+        modifiers::add(file, &mut facts);
         faults::report_syntax_errors(root, file, &mut facts);
         if let Err(reason) = queries.run(grammar, flat.root(), file.language, &mut facts) {
             facts.problems.push(whole_file(reason));

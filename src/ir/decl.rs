@@ -92,6 +92,8 @@ pub struct Flags {
     pub is_test: bool,
     /// A Go field without a name; it is named after its type, which is also among the `bases`.
     pub is_embedded: bool,
+    /// A JavaScript `async` function: what it throws rejects its promise.
+    pub is_async: bool,
 }
 
 impl Decl {

@@ -42,6 +42,8 @@ pub struct FileFacts {
     pub locals: Vec<Local>,
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
+    /// The locals that are handed to a call by an address through which it may write, in order.
+    pub lent: Vec<NodeId>,
     pub marks: Vec<Mark>,
     pub problems: Vec<Problem>,
 }

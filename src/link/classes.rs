@@ -123,11 +123,11 @@ impl Program {
     }
 
     /// The class and then its ancestors in the project.
-    pub(super) fn lineage(&self, class: DeclRef) -> impl Iterator<Item = DeclRef> + '_ {
+    pub fn lineage(&self, class: DeclRef) -> impl Iterator<Item = DeclRef> + '_ {
         std::iter::once(class).chain(self.ancestors(class).iter().filter_map(Type::class))
     }
 
-    pub(super) fn members_named(&self, class: DeclRef, name: &str) -> &[DeclRef] {
+    pub fn members_named(&self, class: DeclRef, name: &str) -> &[DeclRef] {
         let Some(Shape { by_name, hashes, .. }) = self.shape(class) else { return &[] };
         let (hash, _) = name_order(name);
         let start = hashes.partition_point(|it| *it < hash);

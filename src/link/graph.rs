@@ -36,17 +36,20 @@ impl CallGraph {
             file.facts.decls.iter().for_each(|_| _ = calls.graph.add_node(()));
         }
         for site in sites.into_iter().flatten() {
-            calls.graph.add_edge(calls.node(site.from), calls.node(site.to), site);
+            if let Some((from, to)) = calls.node(site.from).zip(calls.node(site.to)) {
+                calls.graph.add_edge(from, to, site);
+            }
         }
         calls
     }
 
-    fn node(&self, decl: DeclRef) -> NodeIndex {
-        NodeIndex::new(self.offsets[decl.file.index()] + decl.decl.index())
+    fn node(&self, decl: DeclRef) -> Option<NodeIndex> {
+        Some(NodeIndex::new(self.offsets.get(decl.file.index())? + decl.decl.index()))
     }
 
     fn edges(&self, decl: DeclRef, direction: Direction) -> impl Iterator<Item = &CallSite> {
-        self.graph.edges_directed(self.node(decl), direction).map(|edge| &self.graph[edge.id()])
+        let edges = self.node(decl).map(|node| self.graph.edges_directed(node, direction));
+        edges.into_iter().flatten().map(|edge| &self.graph[edge.id()])
     }
 }
 

@@ -27,7 +27,9 @@ use crate::load::Document;
 use rayon::prelude::*;
 
 /// Each step reads only what the steps before it have finished.
-pub fn link(files: Vec<File>, documents: Vec<Document>) -> Program {
+pub fn link(mut files: Vec<File>, stubs: Vec<File>, documents: Vec<Document>) -> Program {
+    let own_files = files.len();
+    files.extend(stubs);
     let (apps, modules) =
         rayon::join(|| apps::Apps::new(&documents), || modules::Modules::new(&files, &documents));
     let own_links = |(position, file): (usize, &File)| {
@@ -40,6 +42,7 @@ pub fn link(files: Vec<File>, documents: Vec<Document>) -> Program {
         decls: files.par_iter().enumerate().map(own_links).collect(),
         apps: apps.list,
         files,
+        stubs: Vec::new(),
         documents,
         modules,
         extensions: Default::default(),
@@ -54,6 +57,7 @@ pub fn link(files: Vec<File>, documents: Vec<Document>) -> Program {
     program.link_relations();
     program.link_implementations();
     program.tables = infer::infer(&program);
+    program.stubs = program.files.split_off(own_files);
     program.calls = graph::CallGraph::new(&program);
     program
 }

@@ -58,6 +58,8 @@ pub struct App {
 
 pub struct Program {
     pub files: Vec<File>,
+    /// The stubs of libraries. Their ids follow those of `files`, and they are in no call graph.
+    pub stubs: Vec<File>,
     pub documents: Vec<Document>,
     /// Sorted by folder; the first is the root.
     pub apps: Vec<App>,
@@ -76,7 +78,7 @@ pub struct Program {
 impl Index<FileId> for Program {
     type Output = File;
     fn index(&self, file: FileId) -> &File {
-        &self.files[file.0 as usize]
+        self.files.get(file.index()).unwrap_or_else(|| &self.stubs[file.index() - self.files.len()])
     }
 }
 
@@ -97,6 +99,14 @@ impl Index<NodeRef> for Program {
 impl Program {
     pub fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {
         (0..self.files.len() as u32).map(FileId)
+    }
+
+    pub fn stub_ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (self.files.len()..self.files.len() + self.stubs.len()).map(|at| FileId(at as u32))
+    }
+
+    pub fn is_stub(&self, file: FileId) -> bool {
+        file.index() >= self.files.len()
     }
 
     pub fn is_test(&self, decl: DeclRef) -> bool {

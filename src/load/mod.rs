@@ -115,18 +115,40 @@ fn check_size(bytes: u64) -> Result<(), String> {
     Ok(())
 }
 
-/// The project's own query files: `LANGUAGE/*.scm` under the folder that the config names.
+/// The project's own queries, models and stubs, from the folder that the config names, after those
+/// from the folder in `SPECMINE_QUERIES`.
 pub fn user_queries(store: &dyn Store, config: &Config) -> anyhow::Result<Vec<Document>> {
-    let Some(top) = &config.queries else { return Ok(Vec::new()) };
+    let mut documents = Vec::new();
+    if let Some(shared) = std::env::var_os("SPECMINE_QUERIES").filter(|it| !it.is_empty()) {
+        documents = queries_under(&Folder::open(shared.as_ref())?, "")?;
+    }
+    if let Some(top) = &config.queries {
+        documents.extend(queries_under(store, top.trim_start_matches("./").trim_end_matches('/'))?);
+    }
+    Ok(documents)
+}
+
+fn queries_under(store: &dyn Store, top: &str) -> anyhow::Result<Vec<Document>> {
     let fail = |path: &str, reason| anyhow::anyhow!("the queries in {path}: {reason}");
     let mut documents = Vec::new();
-    let mut folders = vec![top.trim_start_matches("./").trim_end_matches('/').to_owned()];
+    let mut folders = vec![top.to_owned()];
     while let Some(folder) = folders.pop() {
-        for child in store.list(&folder).map_err(|reason| fail(&folder, reason))? {
+        let children = store.list(&folder).map_err(|reason| fail(&folder, reason))?;
+        let has_model = |name: &str| {
+            let model = format!("{}.toml", name.split('.').next().unwrap_or(name));
+            children.iter().any(|other| other.name == model)
+        };
+        let is_for_a_language =
+            grammar::language_named(folder.rsplit('/').next().unwrap_or("")).is_some();
+        for child in &children {
             let path = walk::join(&folder, &child.name);
+            let is_model = path.ends_with(".toml")
+                || grammar::language_of(&path).is_some() && has_model(&child.name);
             if child.kind == ChildKind::Folder {
                 folders.push(path);
-            } else if child.kind == ChildKind::File && path.ends_with(".scm") {
+            } else if child.kind == ChildKind::File
+                && (path.ends_with(".scm") || is_for_a_language && is_model)
+            {
                 let text = decode(store.read(&path).map_err(|reason| fail(&path, reason))?);
                 documents.push(Document { path, text });
             }
@@ -134,4 +156,17 @@ pub fn user_queries(store: &dyn Store, config: &Config) -> anyhow::Result<Vec<Do
     }
     documents.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(documents)
+}
+
+/// Appends each row of the models, with whether it was used, to the file in `SPECMINE_TRACE_ROWS`.
+pub fn trace_rows(rows: impl Iterator<Item = (String, bool)>) {
+    let Some(path) = std::env::var_os("SPECMINE_TRACE_ROWS") else { return };
+    let line = |(row, is_used)| format!("{} {row}\n", if is_used { "used" } else { "unused" });
+    let file = std::fs::File::options().create(true).append(true).open(&path);
+    let lines: String = rows.map(line).collect();
+    if let Err(error) =
+        file.and_then(|mut file| std::io::Write::write_all(&mut file, lines.as_bytes()))
+    {
+        eprintln!("warning: cannot write {}: {error}", path.display());
+    }
 }

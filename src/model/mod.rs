@@ -115,9 +115,22 @@ pub struct Scenario {
     pub message: Option<String>,
     pub test: Option<String>,
     pub phrased: bool,
+    pub basis: Basis,
     pub rule: Fingerprint,
     /// The line that states the rule comes first.
     pub evidence: Vec<Evidence>,
+}
+
+/// What a rule rests on, the firmest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    #[default]
+    Source,
+    /// What a library's model says.
+    Model,
+    /// What names usually mean.
+    Convention,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

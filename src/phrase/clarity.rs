@@ -20,7 +20,7 @@ impl Speaker<'_> {
         let is_thing = || term.label.entity.is_some_and(|class| self.world.is_entity(class));
         let in_parts = || term.parts.iter().any(|part| self.is_obscure(part));
         match &term.op {
-            Op::Predicate | Op::Stated { .. } | Op::Record(_) | Op::Closure(_) => false,
+            Op::Predicate | Op::Invalid(_) | Op::Record(_) | Op::Closure(_) => false,
             Op::Global(..) => term.holds_unfollowed(),
             Op::Element if term.parts[0].op == Op::Null => !is_thing(),
             Op::Quoted(_) => term.parts.first().is_none_or(|pattern| pattern.as_text().is_none()),
@@ -59,8 +59,7 @@ impl Speaker<'_> {
         let (test, holds) = condition.literal();
         !holds
             && matches!(test.op, Op::IsSet | Op::Truthy)
-            && matches!(&test.parts[0].op, Op::Field(name) if name == "user")
-            && super::request::is_raw_request(&test.parts[0].parts[0])
+            && test.parts[0].op == Op::Request(crate::library::Part::Caller)
     }
 
     /// Whether a term speaks of a thing of the domain.

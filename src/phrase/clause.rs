@@ -5,7 +5,7 @@ use super::noun::{CALLER, REQUEST};
 use super::simplify::{as_two_cases, with_texts_known};
 use super::{Speaker, be, without_article};
 use crate::ir::BinaryOp;
-use crate::term::{Op, Sort, Term};
+use crate::term::{Op, Sort, Term, Validation};
 use crate::words;
 
 const MOST_LISTED: usize = 8;
@@ -36,11 +36,10 @@ impl Speaker<'_> {
         let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
         let said = |part: &&Term| match part.op {
             Op::Any if parts.len() > 1 => either(self.said_parts(part)),
-            Op::Stated { ref words, .. }
-                if parts.len() > 1 && is_all && words.contains("; or ") =>
-            {
-                format!("either {words}")
-            }
+            Op::Invalid(_) if parts.len() > 1 && is_all => match self.clause(part) {
+                causes if causes.contains("; or ") => format!("either {causes}"),
+                only => only,
+            },
             Op::All if self.telling_parts(part).len() > 1 => {
                 format!("both {}", self.clause(part))
             }
@@ -88,9 +87,22 @@ impl Speaker<'_> {
                 if holds { "every attempt fails" } else { "an attempt succeeds" }.to_owned()
             }
             Op::Refuses => self.check(&parts[0], !holds),
-            Op::Stated { words, .. } if holds => words.to_string(),
-            Op::Stated { .. } => "the input is valid".to_owned(),
+            Op::Invalid(validation) if holds => self.invalid(validation, parts),
+            Op::Invalid(_) => "the input is valid".to_owned(),
             _ => format!("{} true", be(&self.noun(test), holds)),
+        }
+    }
+
+    fn invalid(&self, validation: &Validation, objections: &[Term]) -> String {
+        let malformed = validation.is_malformed.then(|| "the request is malformed".to_owned());
+        let broken = validation.checks.iter().map(super::demands::violation);
+        let objected =
+            objections.iter().filter_map(|it| it.parts.first()).map(|when| self.clause(when));
+        let causes: Vec<String> = malformed.into_iter().chain(broken).chain(objected).collect();
+        if causes.is_empty() {
+            "the input does not pass validation".to_owned()
+        } else {
+            joined(causes, "or")
         }
     }
 

@@ -24,8 +24,7 @@ mod statement;
 mod title;
 mod variable;
 
-pub use outcome::{error_name, message_of, value_name};
-pub use request::is_raw_request;
+pub use outcome::{message_of, value_name};
 pub use title::{operation_title, scenario_title, summary_sentence};
 
 use crate::link::{DeclRef, Program};

@@ -17,6 +17,8 @@ impl Speaker<'_> {
             Op::Number(_) | Op::Duration(_) | Op::Text(_) => constant(term),
             Op::Symbol(name, _) | Op::Sentinel(name) => words::code(name),
             Op::Now => NOW.to_owned(),
+            Op::Request(part) => super::request::part_noun(*part).to_owned(),
+            Op::Rest => REQUEST.to_owned(),
             Op::Global(path, _) => self.global(term, path),
             Op::Param { .. } | Op::This | Op::Varying(_) | Op::Appended => self.variable(term),
             Op::Field(_) if let Some(class) = term.class_literal() => words::code(class),

@@ -2,6 +2,7 @@
 
 use super::Speaker;
 use super::noun::{CALLER, REQUEST};
+use crate::library::Part;
 use crate::summary::vocabulary::is_settings_name;
 use crate::term::{Callee, Op, Term, positional};
 use crate::words;
@@ -29,17 +30,31 @@ const CONTAINERS: &[&str] = &[
     "values",
 ];
 
+pub(super) fn part_noun(part: Part) -> &'static str {
+    match part {
+        Part::Request | Part::Path | Part::Query | Part::Body | Part::State => REQUEST,
+        Part::Reply => "the response",
+        Part::Header => HEADERS,
+        Part::Cookie => "the cookies",
+        Part::Session => "the session",
+        Part::Caller => CALLER,
+        Part::Method => "the request's method",
+        Part::Url => "the request's URL",
+    }
+}
+
 pub(super) fn setting(name: &str) -> String {
     format!("the setting {}", words::code(name))
 }
 
 /// Whether a term is the framework's own request object, rather than a body called `request`.
-pub fn is_raw_request(term: &Term) -> bool {
+pub(super) fn is_raw_request(term: &Term) -> bool {
     let is_named = |names: &[&str]| {
         term.label.entity.is_none()
             && term.label.name.as_deref().is_some_and(|name| names.contains(&name))
     };
     match &term.op {
+        Op::Request(part) => matches!(part, Part::Request | Part::State),
         Op::Param { .. } => is_named(&["r", "req", "request"]),
         Op::Global(path, _) => path.rsplit('.').next() == Some("request"),
         Op::Call(callee) => callee.name == "Request" && term.parts.len() == 1,
@@ -62,6 +77,19 @@ impl Speaker<'_> {
             return Some(setting(name));
         }
         let word = words::humanize(name);
+        match (&owner.op, owner.parts.first().map(|it| &it.op)) {
+            (Op::Request(Part::Path | Part::Query | Part::Body), _) => {
+                return Some(format!("the given {word}"));
+            }
+            (Op::Request(Part::Cookie), _) => {
+                return Some(format!("the {} cookie", words::code(name)));
+            }
+            // A form's field, as its validator gets it.
+            (Op::Field(_), Some(Op::Request(Part::Body))) if name == "data" => {
+                return Some(self.noun(owner));
+            }
+            _ => {}
+        }
         let is_own_request_type = owner.label.entity.is_some_and(|class| {
             let names = [&self.program[class].name]
                 .into_iter()

@@ -113,7 +113,7 @@ pub(super) fn with_texts_known(junction: &Term) -> Term {
 /// That the input passed its declared checks goes without saying.
 fn is_valid_input(clause: &Term) -> bool {
     match clause.op {
-        Op::Not => matches!(clause.parts[0].op, Op::Stated { .. }),
+        Op::Not => matches!(clause.parts[0].op, Op::Invalid(_)),
         Op::Any => {
             clause.parts.len() == 2
                 && clause
@@ -165,7 +165,7 @@ fn is_implied(clause: &Term, all: &[Term]) -> bool {
             }
             (Op::Equal, true) if fact.parts[0] == *subject => is_filled(&fact.parts[1]),
             (Op::Equal | Op::Truthy | Op::IsSet, true) => is_inside(&fact.parts[0]),
-            (Op::Stated { .. }, true) => fact.parts.contains(subject),
+            (Op::Invalid(_), true) => fact.parts.contains(subject),
             (Op::Is, true) => is_it(&fact.parts[0]),
             (Op::Exists, true) => fact.parts[0] == *subject,
             (Op::Less { .. }, _) => test.op == Op::IsSet && fact.parts.iter().any(is_it),

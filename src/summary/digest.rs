@@ -61,7 +61,12 @@ impl Digest<'_> {
             Op::Field(name) => named("field", name),
             Op::Named(name) => named("named", name),
             Op::Sentinel(name) => Self::in_order("sentinel", [Self::of_text(name)]),
-            Op::Stated { meaning, .. } => Self::in_order("stated", [Self::of_text(meaning)]),
+            Op::Invalid(validation) => {
+                let checks = validation.checks.iter().map(|check| Self::of_text(&check.meaning));
+                Self::in_any_order("invalid", checks.chain(parts()))
+            }
+            Op::Objection(..) => self.of(&term.parts[0]),
+            Op::Request(part) => Self::in_order("request", [Self::of_text(&format!("{part:?}"))]),
             Op::Global(_, Some(decl)) if !self.world.program[*decl].kind.is_type() => {
                 self.of_type("global", term)
             }

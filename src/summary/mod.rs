@@ -2,6 +2,7 @@
 
 pub mod digest;
 mod dispatch;
+pub mod outside;
 pub mod reach;
 pub mod roles;
 pub mod rule;

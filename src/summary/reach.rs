@@ -75,7 +75,7 @@ impl Reach {
             let is_sideline = package_root.split('/').any(|folder| SIDELINES.contains(&folder));
             match source.role {
                 Role::Test => Standing::Unread,
-                Role::Generated => Standing::Supporting,
+                Role::Generated | Role::Library => Standing::Supporting,
                 Role::Production if reached.contains(&file) => Standing::Mined,
                 Role::Production
                     if is_apart || is_view && source.language == Language::TypeScript =>

@@ -6,6 +6,7 @@ use super::vocabulary::{
 };
 use super::world::World;
 use crate::ir::DeclKind;
+use crate::library::Part as RequestPart;
 use crate::link::{DeclRef, Program};
 use crate::term::{Op, Sort, Term};
 use crate::words;
@@ -146,7 +147,10 @@ impl World<'_> {
     /// Whether a receiver only says where a function lives.
     pub fn is_service_value(&self, term: &Term) -> bool {
         match (&term.op, term.label.entity) {
-            (Op::Null | Op::Global(..), _) => true,
+            (
+                Op::Null | Op::Global(..) | Op::Request(RequestPart::Request | RequestPart::Reply),
+                _,
+            ) => true,
             (_, Some(class)) if term.label.sort != Sort::Collection => self.is_service(class),
             (Op::Call(_), _) => false,
             (Op::Field(name), _) => {
@@ -168,7 +172,11 @@ impl World<'_> {
     pub fn is_plumbing(&self, term: &Term) -> bool {
         match &term.op {
             Op::Named(name) => is_plumbing_name(name) || self.is_plumbing(&term.parts[0]),
-            Op::Closure(_) => true,
+            Op::Closure(_)
+            | Op::Next
+            | Op::Rest
+            | Op::Request(RequestPart::Request | RequestPart::Reply) => true,
+            Op::Request(_) => false,
             Op::Field(name)
                 if is_plumbing_name(name)
                     || ["_con", "_conn", "_pool"].iter().any(|end| name.ends_with(end)) =>

@@ -3,8 +3,9 @@
 
 use crate::ir::Name;
 use crate::link::{DeclRef, FileId};
-use crate::model::EvidenceKind;
+use crate::model::{Basis, EvidenceKind};
 use crate::term::{Op, Term};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
@@ -38,6 +39,18 @@ pub struct Rule {
     pub depth: u8,
     /// The collection for each element of which it applies.
     pub each: Option<Term>,
+    pub basis: Basis,
+    /// What a request gets for this error, once an operation has followed it that far.
+    pub answer: Option<Arc<Answer>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Answer {
+    pub status: Option<u16>,
+    /// Other statuses that the error handler gives, each under a condition of its own.
+    pub otherwise: Vec<(Term, u16)>,
+    /// Whether nothing catches the error, so that the request is left waiting.
+    pub is_lost: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +82,9 @@ pub enum Outcome {
         callee: Term,
         args: Vec<Term>,
     },
-    /// The callee has too many rules to repeat here.
+    /// Middleware hands the request on, with these arguments.
+    Proceed(Vec<Term>),
+    /// The callee has too many rules to tell here.
     Refer(DeclRef),
     Return(Term),
 }
@@ -139,6 +154,12 @@ pub struct Summary {
     pub digest: u64,
     /// Whether its function was too long to run to the end.
     pub is_cut: bool,
+    /// The calls whose rules did not all fit.
+    pub cut_calls: Vec<Site>,
+    /// Whether it does something to the response, which only running it in place can follow.
+    pub answers: bool,
+    /// Whether it hands the response to code out of sight.
+    pub lost_reply: bool,
     /// Whether its one result is a Go error.
     pub returns_only_error: bool,
     /// Rejections in helpers that only carry out what this function decides.
@@ -169,6 +190,7 @@ impl Outcome {
             | Outcome::Set { target: a, value: b, .. }
             | Outcome::Filter { subject: a, filter: b } => vec![a, b],
             Outcome::Invoke { callee, args } => args.iter().chain([callee]).collect(),
+            Outcome::Proceed(args) => args.iter().collect(),
             Outcome::Refer(_) => Vec::new(),
         }
     }
@@ -201,6 +223,7 @@ impl Outcome {
             Outcome::Invoke { callee, args } => {
                 Outcome::Invoke { callee: change(callee), args: args.iter().map(change).collect() }
             }
+            Outcome::Proceed(args) => Outcome::Proceed(args.iter().map(change).collect()),
             Outcome::Refer(callee) => Outcome::Refer(*callee),
             Outcome::Return(value) => Outcome::Return(change(value)),
         }
@@ -224,6 +247,8 @@ impl Rule {
             via: None,
             depth: 0,
             each: None,
+            basis: Basis::Source,
+            answer: None,
         }
     }
 
@@ -305,8 +330,34 @@ impl Rule {
             outcome: self.outcome.map(change),
             sites: self.sites.clone(),
             each,
+            answer: self.answer.clone(),
             ..*self
         })
+    }
+
+    /// The rule where `condition` holds too, or `None` if it can then never apply.
+    pub fn under(&self, condition: &Term) -> Option<Rule> {
+        let mut rule = self.clone();
+        rule.add_conditions([Condition::new(condition.clone())]).then_some(rule)
+    }
+
+    /// False if the rule can then never apply.
+    pub fn add_conditions(&mut self, conditions: impl IntoIterator<Item = Condition>) -> bool {
+        let known = self.conditions.len();
+        for condition in conditions {
+            let term =
+                condition.term.given(self.conditions[..known].iter().map(|known| &known.term));
+            match term.as_bool() {
+                Some(false) => return false,
+                Some(true) => {}
+                None => self.conditions.extend(
+                    term.conjuncts()
+                        .iter()
+                        .map(|part| Condition { term: part.clone(), ..condition }),
+                ),
+            }
+        }
+        true
     }
 
     pub fn cite(&mut self, site: Site, kind: Option<EvidenceKind>) {

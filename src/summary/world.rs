@@ -1,12 +1,14 @@
 //! The program with a summary of each function, built bottom-up and in parallel.
 
 use super::dispatch::Dispatch;
+use super::outside::Outside;
 use super::roles::{Part, code_prefixes, part_of};
 use super::rule::Summary;
 use super::run::Runner;
 use super::vocabulary::type_words;
 use crate::config::Config;
 use crate::ir::{DeclId, DeclKind, Mark, NodeId, NodeKind};
+use crate::library::Library;
 use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
 use crate::load::Role;
 use crate::summary::digest::Digest;
@@ -17,6 +19,8 @@ use std::sync::OnceLock;
 
 pub struct World<'p> {
     pub program: &'p Program,
+    pub library: &'p Library,
+    pub outside: Outside,
     pub config: &'p Config,
     files: Vec<FileTables<'p>>,
     /// Fields and variables with the functions that assign to them.
@@ -30,8 +34,7 @@ pub struct World<'p> {
     /// The functions of Rust's `From` impls.
     pub conversions: Vec<DeclRef>,
     pub dispatch: Dispatch,
-    /// Spring's `@ExceptionHandler` annotations, wherever they are.
-    pub advice: Vec<(DeclRef, NodeRef)>,
+    pub(super) settings_files: Vec<FileId>,
 }
 
 #[derive(Default)]
@@ -58,11 +61,14 @@ impl<'p> World<'p> {
     /// Files for which `is_read` is false are left without summaries.
     pub fn new(
         program: &'p Program,
+        library: &'p Library,
         config: &'p Config,
         is_read: &(dyn Fn(FileId) -> bool + Sync),
     ) -> Self {
-        let ids: Vec<FileId> = program.file_ids().collect();
-        let is_read = |file: FileId| program[file].source.role != Role::Test && is_read(file);
+        let ids: Vec<FileId> = program.file_ids().chain(program.stub_ids()).collect();
+        let is_read = |file: FileId| {
+            !program.is_stub(file) && program[file].source.role != Role::Test && is_read(file)
+        };
         let decls = || {
             ids.iter()
                 .filter(|&&file| is_read(file))
@@ -92,14 +98,15 @@ impl<'p> World<'p> {
             .par_iter()
             .map(|&class| (class, part_of(program, class, stored.contains(&class))))
             .collect();
-        let handles = |decl: DeclRef| {
-            program[decl.file].facts.annotation(&program[decl].annotations, "ExceptionHandler")
-        };
-        let advice =
-            decls().filter_map(|decl| Some((decl, decl.file.node(handles(decl)?)))).collect();
         let conversions = decls().filter(|decl| program[*decl].name == "from").collect();
+        let holds_settings = |file: &FileId| {
+            let mut parts = program[*file].source.path.rsplit(['/', '.']).take(3);
+            is_read(*file) && parts.any(|part| part == "settings")
+        };
         let mut world = World {
             program,
+            library,
+            outside: Outside::new(program, library, &types),
             config,
             files,
             writers,
@@ -107,9 +114,9 @@ impl<'p> World<'p> {
             parts,
             models: FxHashMap::default(),
             code_prefixes: Vec::new(),
-            advice,
             conversions,
             dispatch,
+            settings_files: ids.iter().copied().filter(holds_settings).collect(),
         };
         let classes = decls().filter(|decl| {
             matches!(program[*decl].kind, DeclKind::Class | DeclKind::Interface)
@@ -131,6 +138,10 @@ impl<'p> World<'p> {
         let file = &self.files[decl.file.0 as usize];
         (*file.levels.get(decl.decl.index())? < level)
             .then(|| file.summaries[decl.decl.index()].get())?
+    }
+
+    pub fn is_read(&self, file: FileId) -> bool {
+        self.program.is_stub(file) || !self.files[file.index()].summaries.is_empty()
     }
 
     /// The summary of any function or closure that was read.
@@ -171,8 +182,17 @@ impl<'p> World<'p> {
                     ..of(if is_object { Sort::Object } else { Sort::Unknown })
                 }
             }
-            Type::List(element) => Label { sort: Sort::Collection, ..self.label(element) },
-            Type::Map(entry) => Label { sort: Sort::Collection, ..self.label(&entry.1) },
+            Type::External(path, _) => self.label_of_outside(path),
+            Type::AllOf(parts) | Type::AnyOf(parts) => {
+                let outside = parts.iter().find_map(|part| self.label(part).outside);
+                Label { outside, ..Label::default() }
+            }
+            Type::List(element) => {
+                Label { sort: Sort::Collection, outside: None, ..self.label(element) }
+            }
+            Type::Map(entry) => {
+                Label { sort: Sort::Collection, outside: None, ..self.label(&entry.1) }
+            }
             Type::Optional(inner) => match self.label(inner) {
                 label if label.sort == Sort::Object => label,
                 label => Label { sort: Sort::OptionalScalar, ..label },
@@ -257,7 +277,6 @@ fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
             (NodeKind::Call(call), Meaning::Decl(class)) if program[*class].kind.is_type() => {
                 let needs = &mut uses.needs[owner().decl.index()];
                 needs.extend(program.constructor(*class, call.args.len()));
-                needs.extend(super::run::preset_fields(program, *class));
             }
             (_, Meaning::Decl(used)) => uses.needs[owner().decl.index()].push(dispatch.target(
                 program,

@@ -1,6 +1,7 @@
 //! Tests of values, decided on the spot where enough is known.
 
 use super::{Op, Sort, Term};
+use crate::library::Part;
 
 /// A test is split over the cases of a `Choice` only while the result stays this short.
 const MOST_CLAUSES: usize = 4;
@@ -32,20 +33,14 @@ impl Term {
         (result.clause_count() <= MOST_CLAUSES).then(|| result.keeping_formula(self))
     }
 
-    /// Whether a validation library built it.
     pub fn is_schema(&self) -> bool {
-        let is_library =
-            |path: &str| ["zod", "joi", "yup"].iter().any(|name| path.starts_with(name));
-        match &self.root().op {
-            Op::Schema => matches!(self.op, Op::Schema | Op::Call(_)),
-            Op::Global(path, None) => matches!(self.op, Op::Call(_)) && is_library(path),
-            _ => false,
-        }
+        matches!(self.op, Op::Schema(_))
     }
 
     fn is_certainly_present(&self) -> bool {
         use Op::*;
-        matches!(&self.op, Global(path, _) if path.rsplit('.').next().is_some_and(|name| name.starts_with("Err")))
+        matches!(self.op, Global(_, Some(_)) if self.label.sort == Sort::Class)
+            || matches!(&self.op, Global(path, _) if path.rsplit('.').next().is_some_and(|name| name.starts_with("Err")))
             || self.is_schema()
             || self.is_condition()
             || self.is_constant() && self.op != Null
@@ -58,6 +53,8 @@ impl Term {
                     | Wrapped
                     | Response
                     | Closure(_)
+                    | Next
+                    | Request(Part::Request | Part::Reply)
                     | Failure
                     | Appended
                     | Now
@@ -243,7 +240,16 @@ impl Term {
         ) && matches!(class.op, Op::Global(_, None));
         match (&self.op, self.class()) {
             (Op::Caught(attempt), _) if is_any_error => Term::leaf(Op::Failed(*attempt)),
+            (_, Some(own))
+                if let Some(known) = class.label.outside.filter(|_| !own.outside.is_empty())
+                    && (!is_any_error || wanted == "RuntimeException") =>
+            {
+                Term::bool(own.outside.contains(&known))
+            }
             _ if is_any_error && self.is_error() => Term::bool(true),
+            (_, Some(own)) if own.decl.is_none() && matches!(class.op, Op::Global(_, Some(_))) => {
+                Term::bool(false)
+            }
             (_, Some(own)) => Term::bool(own.lineage.iter().any(|name| name == wanted)),
             (Op::Symbol(name, _), _) if matches!(class.op, Op::Symbol(..)) => {
                 Term::bool(name == wanted)

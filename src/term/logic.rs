@@ -38,7 +38,46 @@ impl Membership {
     }
 }
 
+/// "`subject` is above (or below) `limit`", or equal to it too if it is not strict.
+struct Bound<'t> {
+    subject: &'t Term,
+    limit: f64,
+    is_lower: bool,
+    is_strict: bool,
+}
+
+impl Bound<'_> {
+    fn implies(&self, other: &Bound) -> bool {
+        let is_tighter =
+            if self.is_lower { self.limit > other.limit } else { self.limit < other.limit };
+        self.is_lower == other.is_lower
+            && (is_tighter || self.limit == other.limit && (self.is_strict || !other.is_strict))
+    }
+
+    fn settled_by(&self, known: &Bound) -> Option<bool> {
+        let opposite = Bound { is_lower: !self.is_lower, is_strict: !self.is_strict, ..*self };
+        match self.subject == known.subject {
+            true if known.implies(self) => Some(true),
+            true if known.implies(&opposite) => Some(false),
+            _ => None,
+        }
+    }
+}
+
 impl Term {
+    fn bound(&self) -> Option<Bound<'_>> {
+        let (test, holds) = self.literal();
+        let (Op::Less { .. }, [smaller, larger]) = (&test.op, test.parts.as_slice()) else {
+            return None;
+        };
+        let (subject, limit, is_lower) = match (smaller.as_number(), larger.as_number()) {
+            (Some(limit), None) => (larger, limit, holds),
+            (None, Some(limit)) => (smaller, limit, !holds),
+            _ => return None,
+        };
+        Some(Bound { subject, limit, is_lower, is_strict: holds })
+    }
+
     pub fn not(&self) -> Term {
         match self.op {
             Op::Bool(value) => Term::bool(!value),
@@ -148,6 +187,9 @@ impl Term {
         if test == fact {
             return Some(holds == fact_holds);
         }
+        if let (Some(tested), Some(stated)) = (self.bound(), known.bound()) {
+            return tested.settled_by(&stated);
+        }
         if test.parts.first()? != fact.parts.first()? {
             return None;
         }
@@ -247,6 +289,15 @@ mod tests {
         assert_eq!(is("state", "held").given(known.iter()).as_bool(), Some(false));
         assert_eq!(is("state", "held").not().given(known.iter()).as_bool(), Some(true));
         assert_eq!(is("phase", "held").given(known.iter()).as_bool(), None);
+    }
+
+    #[test]
+    fn a_known_limit_settles_looser_and_opposite_ones() {
+        let above = |limit| Term::less(&Term::number(limit), &Term::global("heat"), true);
+        let known = [above(1300.0).not()];
+        assert_eq!(above(1500.0).given(known.iter()).as_bool(), Some(false));
+        assert_eq!(above(1500.0).not().given(known.iter()).as_bool(), Some(true));
+        assert_eq!(above(1200.0).given(known.iter()).as_bool(), None);
     }
 
     #[test]

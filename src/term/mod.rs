@@ -5,14 +5,18 @@
 //! alike. Names ride along as labels for the wording and take no part in any comparison.
 
 mod comparisons;
+mod errors;
 mod logic;
 mod rewrite;
 mod value;
 
+pub use errors::error_name;
 pub use rewrite::Rewriter;
 
+use crate::declared::Check;
 use crate::ir::{BinaryOp, Name};
-use crate::link::{DeclRef, NodeRef};
+use crate::library::{Part, TypeId};
+use crate::link::{DeclRef, FileId, NodeRef};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -40,10 +44,12 @@ pub struct Label {
     pub name: Option<Name>,
     /// Its project type, or that of its elements.
     pub entity: Option<DeclRef>,
+    /// Its type in a library's model; for a class, that class.
+    pub outside: Option<TypeId>,
     pub sort: Sort,
     /// The line of the formula that computed it.
     pub formula: Option<NodeRef>,
-    /// The call of outside code that gave it, for quoting.
+    /// The call or literal that gave it.
     pub source: Option<NodeRef>,
 }
 
@@ -56,6 +62,8 @@ pub enum Sort {
     Bool,
     Collection,
     Object,
+    /// A class or a function itself.
+    Class,
     /// A text, number, flag or collection that may be absent: being truthy is more than being set.
     OptionalScalar,
 }
@@ -84,8 +92,16 @@ pub enum Op {
     /// An error with context added; `Cause` takes that off again.
     Wrapped,
     Cause,
-    /// A validation library's schema, with the condition for breaking it if that is known.
-    Schema,
+    /// A validation library's schema, by the expression that builds it.
+    Schema(NodeRef),
+    /// A part of the request being served, however the code came by it.
+    Request(Part),
+    /// The rest of the chain, for middleware to call.
+    Next,
+    /// What a rest parameter was given, to be spread again.
+    Rest,
+    /// A result, with the status that was set, whether an answer was sent, and any complaint.
+    Ending,
     /// An HTTP response: status and body.
     Response,
     Closure(DeclRef),
@@ -153,19 +169,28 @@ pub enum Op {
     Exhausted,
     /// That a check whose body is out of reach turns the request away.
     Refuses,
-    /// A declared validation rule, already in words. Two `Name`s would make every term larger.
-    Stated {
-        words: Arc<str>,
-        meaning: Arc<str>,
-    },
+    /// That input breaks its declared rules, or meets one of the `Objection`s among the parts.
+    Invalid(Arc<Validation>),
+    /// A condition and the error or message that it gives, with the file and line that state them.
+    Objection(FileId, u32),
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// With no checks and nothing malformed, the rules are not known.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Validation {
+    pub checks: Vec<Check>,
+    /// Whether the input may not be readable at all.
+    pub is_malformed: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Class {
     /// Its own name, then those of what it extends. A variant's second name is its enum's.
     /// Empty for an object literal.
     pub lineage: Vec<Name>,
     pub decl: Option<DeclRef>,
+    /// The types in libraries' models that it is or extends.
+    pub outside: Vec<TypeId>,
     pub is_error: bool,
 }
 
@@ -247,7 +272,7 @@ impl Term {
     }
 
     /// The same value with nothing known about it but its label.
-    fn hollow(&self) -> Term {
+    pub fn hollow(&self) -> Term {
         if let Op::Named(name) = &self.op {
             return Term::named(name.clone(), self.parts[0].hollow());
         }
@@ -303,8 +328,17 @@ impl Term {
 
     /// An error of a class that the project does not declare.
     pub fn error(class: &str, parts: Vec<Term>) -> Term {
-        let class = Class { lineage: vec![class.into()], decl: None, is_error: true };
+        let class = Class { lineage: vec![class.into()], is_error: true, ..Class::default() };
         Term::new(Op::Record(Arc::new(class)), parts)
+    }
+
+    /// An object literal.
+    pub fn object(parts: Vec<Term>) -> Term {
+        Term::new(Op::Record(Arc::default()), parts)
+    }
+
+    pub fn response(status: Term, body: Term) -> Term {
+        Term::new(Op::Response, vec![status, body])
     }
 
     pub fn as_bool(&self) -> Option<bool> {
@@ -332,6 +366,13 @@ impl Term {
         self.as_number()
             .filter(|number| (100.0..600.0).contains(number))
             .map(|status| status as u16)
+    }
+
+    pub fn is_error_status(&self) -> bool {
+        match self.op {
+            Op::Choice => self.cases().all(Term::is_error_status),
+            _ => self.as_status().is_some_and(|status| status >= 400),
+        }
     }
 
     pub fn class(&self) -> Option<&Class> {
@@ -380,7 +421,7 @@ impl Term {
                 | Predicate
                 | Refuses
                 | Exhausted
-                | Stated { .. }
+                | Invalid(_)
                 | Failed(_)
                 | Fails
         )
@@ -487,7 +528,7 @@ impl Op {
 
     fn holds(&self) -> u8 {
         match self {
-            Op::Param { .. } | Op::This => HOLDS_PARAM,
+            Op::Param { .. } | Op::This | Op::Request(_) => HOLDS_PARAM,
             Op::Attempt(_) | Op::Failed(_) | Op::Caught(_) => HOLDS_ATTEMPT,
             Op::Varying(_) | Op::Quoted(_) => HOLDS_UNFOLLOWED,
             Op::Fails | Op::Failure => HOLDS_FAILURE,

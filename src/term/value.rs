@@ -12,6 +12,7 @@ impl Term {
                 let is_fixed = |value: &&Term| {
                     class.is_error
                         || class.decl.is_none()
+                        || value.as_status().is_some()
                         || !(value.is_constant() || value.op == Op::List)
                 };
                 match self.part_named(name).filter(is_fixed) {
@@ -36,6 +37,19 @@ impl Term {
                 let mut present = self.cases().filter(|case| case.op != Op::Null);
                 if let (Some(only), None) = (present.next(), present.next()) {
                     return only.clone().inheriting(&self.label).field(name, label);
+                }
+                if self.cases().all(|case| case.class().is_some())
+                    && self.cases().any(|case| case.part_named(name).is_some())
+                {
+                    return self.map_cases(|case| match case.class() {
+                        Some(class)
+                            if class.lineage.is_empty()
+                                && positional(&case.parts).next().is_none() =>
+                        {
+                            case.part_named(name).cloned().unwrap_or_else(Term::null)
+                        }
+                        _ => case.field(name, label.clone()),
+                    });
                 }
             }
             _ => {}
@@ -63,6 +77,13 @@ impl Term {
             // A key of one letter says less than the constant that holds it.
             (_, Op::Text(name)) if name.len() == 1 && key.label.name.is_some() => {
                 Term::labelled(Op::Index, vec![self.clone(), key.clone()], label)
+            }
+            (Op::List, _)
+                if self.parts.len() == 1
+                    && key.as_number() == Some(0.0)
+                    && self.parts[0].class().is_some() =>
+            {
+                self.parts[0].clone()
             }
             (_, Op::Text(name)) => {
                 Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
@@ -289,7 +310,20 @@ impl Term {
         cases
     }
 
-    fn map_cases(&self, change: impl Fn(&Term) -> Term) -> Term {
+    /// Each value that this may be, past choices within choices, with its condition.
+    pub fn alternatives(&self) -> Vec<(Term, Term)> {
+        if self.op != Op::Choice {
+            return vec![(Term::bool(true), self.clone())];
+        }
+        let inner = |(when, case): (Term, Term)| {
+            let cases = case.alternatives().into_iter();
+            cases.map(move |(inner, value)| (Term::all([when.clone(), inner]), value))
+        };
+        let all = self.guarded_cases().into_iter().flat_map(inner);
+        all.filter(|(when, _)| when.as_bool() != Some(false)).collect()
+    }
+
+    pub fn map_cases(&self, change: impl Fn(&Term) -> Term) -> Term {
         let cases = self.parts.chunks_exact(2).map(|case| (case[0].clone(), change(&case[1])));
         Term::choice(cases, change(&self.parts[self.parts.len() - 1]))
     }
@@ -305,7 +339,8 @@ impl Term {
         let takes_sort =
             own.sort == Sort::Unknown && other.sort != Sort::Unknown && !self.is_constant();
         let takes_formula = own.formula.is_none() && other.formula.is_some();
-        if !(takes_name || takes_entity || takes_sort || takes_formula) {
+        let takes_outside = own.outside.is_none() && other.outside.is_some() && !self.is_constant();
+        if !(takes_name || takes_entity || takes_sort || takes_formula || takes_outside) {
             return self;
         }
         self.relabel(|label| {
@@ -316,6 +351,7 @@ impl Term {
                 label.sort = other.sort;
             }
             label.entity = label.entity.or(other.entity);
+            label.outside = label.outside.or(other.outside.filter(|_| takes_outside));
             label.formula = label.formula.or(other.formula);
         })
     }
@@ -336,12 +372,6 @@ impl Term {
             Op::Is => parts[0].is_a(&parts[1]),
             Op::Exists => Term::exists(&parts[0], &parts[1]),
             Op::Predicate => Term::predicate(&parts[0], &parts[1]),
-            Op::Stated { .. }
-                if let [schema] = parts.as_slice()
-                    && let (Op::Schema, [broken]) = (&schema.op, schema.parts.as_slice()) =>
-            {
-                broken.clone()
-            }
             Op::Cause => parts[0].cause(),
             // A Java callback that turns out to be `User::getLimit` only reads that field.
             Op::Call(_)

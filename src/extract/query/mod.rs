@@ -37,7 +37,11 @@ impl Queries {
     /// `user_files` are at `FOLDER/LANGUAGE/NAME.scm`. Only they are compiled here, to check them.
     pub fn new(sources: &Sources, user_files: &[Document]) -> Result<Queries, QueryError> {
         let mut files: Vec<QueryFile> = QueryFile::embedded().collect();
-        for document in user_files {
+        let is_new = |document: &&Document| {
+            document.path.ends_with(".scm")
+                && !files.iter().any(|file| *file.text == *document.text)
+        };
+        for document in user_files.iter().filter(is_new).collect::<Vec<_>>() {
             files.push(QueryFile::checked(&document.path, &document.text)?);
         }
         for descriptor in grammar::descriptors() {

@@ -96,7 +96,13 @@ impl Scenarios<'_> {
         });
         let is_in_open_loop = rule.each.as_ref().is_some_and(|each| each.op == Op::Null);
         let text = if is_in_open_loop { format!("{REPEATED}, {text}") } else { text };
-        Some(Consequence { text, digest, evidence: self.evidence_of(rule, kind), status: None })
+        Some(Consequence {
+            text,
+            digest,
+            evidence: self.evidence_of(rule, kind),
+            status: None,
+            basis: rule.basis,
+        })
     }
 
     /// The lines that a rule cites, and those of the formulas and early returns in it.
@@ -118,7 +124,21 @@ impl Scenarios<'_> {
             .filter_map(|condition| Some((condition.skip?, EvidenceKind::Guard)));
         let formulas =
             self.formulas(rule).into_iter().map(|site| (site, EvidenceKind::Calculation));
-        cited.chain(skips).chain(formulas).map(|(site, kind)| self.evidence(site, kind)).collect()
+        let mut declared = Vec::new();
+        for term in rule.active().filter(|_| rule.outcome.is_rejection()) {
+            term.visit(&mut |part| {
+                let Op::Invalid(validation) = &part.op else { return };
+                let lines = validation
+                    .checks
+                    .iter()
+                    .map(|check| Site { file: check.file, line: check.line });
+                declared.extend(lines.map(|site| (site, EvidenceKind::Guard)));
+            });
+        }
+        let all = cited.chain(skips).chain(formulas).chain(declared);
+        all.filter(|(site, _)| !self.world.program.is_stub(site.file))
+            .map(|(site, kind)| self.evidence(site, kind))
+            .collect()
     }
 
     fn formulas(&self, rule: &Rule) -> Vec<Site> {

@@ -1,35 +1,62 @@
-//! The scenario that each gate gives an operation.
+//! The scenarios that the middleware in front of an operation gives it.
 
-use super::binding::for_entries;
-use super::inputs::bound_rules;
 use super::scenarios::{Scenarios, fingerprint};
-use crate::entry::{Entry, Middleware};
+use crate::entry::Middleware;
 use crate::link::DeclRef;
-use crate::model::{EvidenceKind, Scenario, ScenarioKind};
+use crate::model::{Basis, EvidenceKind, Scenario, ScenarioKind};
+use crate::operation::Stage;
 use crate::phrase::scenario_title;
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Outcome, Site};
+use crate::summary::rule::{Rule, Site};
 use crate::summary::run::Runner;
 use crate::summary::world::World;
 use crate::term::{Op, Term};
 use crate::words;
 
-/// Library gates that only ask for a signed-in caller, with the status that they answer.
-const SIGN_IN_GATES: &[(&str, Option<u16>)] = &[
-    ("express-jwt", Some(401)),
-    ("passport", Some(401)),
-    ("OAuth2PasswordBearer", Some(401)),
-    ("jwt_required", Some(401)),
-    ("login_required", None),
-    ("LoginRequiredMixin", None),
-    ("IsAuthenticated", None),
-];
+/// Middleware with longer conditions than this is told once, in a Requirement of its own.
+const MOST_CLAUSES: usize = 3;
+const MOST_RULES: usize = 4;
 
-/// Adds a scenario for each gate, and gives the gates' functions.
-pub fn scenarios(scenarios: &mut Scenarios, entries: &[&Entry]) -> Vec<DeclRef> {
-    let gates = || entries[0].middleware.iter().filter(|middleware| middleware.is_gate);
-    gates().for_each(|gate| add(scenarios, entries, gate));
-    gates().filter_map(|gate| gate.function).collect()
+/// Adds a scenario for each status of each gate, and of other middleware that is too long to repeat.
+/// Gives the functions that those stand for, and the rules of the rest.
+pub fn add(scenarios: &mut Scenarios, stages: &[Stage]) -> (Vec<DeclRef>, Vec<Rule>) {
+    let (mut functions, mut plain) = (Vec::new(), Vec::new());
+    for Stage { middleware, rules, is_read, .. } in stages {
+        let is_told = |rule: &&Rule| {
+            scenarios.is_printed(rule) || middleware.is_gate && rule.is_unconditional()
+        };
+        let rules: Vec<&Rule> = rules.iter().filter(is_told).collect();
+        let is_plain = |rule: &&Rule| {
+            let when = rule.when();
+            when.clause_count() <= MOST_CLAUSES
+                && !(rule.depth > 0 && scenarios.speaker.is_obscure(&when))
+        };
+        let is_short = middleware.function.is_none()
+            || rules.len() <= MOST_RULES && rules.iter().all(is_plain);
+        let is_unseen_gate =
+            middleware.is_gate && rules.is_empty() && (!is_read || middleware.function.is_some());
+        if !middleware.is_gate && is_short {
+            plain.extend(rules.into_iter().filter(|rule| !rule.is_unconditional()).cloned());
+            continue;
+        }
+        let mut statuses: Vec<Option<u16>> =
+            rules.iter().map(|rule| scenarios.status_of(rule)).collect();
+        statuses.sort_unstable();
+        statuses.dedup();
+        statuses.retain(|status| status.is_none_or(|status| status < 500));
+        if statuses.len() > 1 || !middleware.is_gate {
+            statuses.retain(Option::is_some);
+        }
+        statuses.extend(is_unseen_gate.then_some(None));
+        for status in &statuses {
+            let own: Vec<&Rule> =
+                rules.iter().copied().filter(|it| scenarios.status_of(it) == *status).collect();
+            add_for_status(scenarios, middleware, &own, *status, statuses.len() > 1);
+        }
+        functions
+            .extend(middleware.function.filter(|_| middleware.is_gate || !statuses.is_empty()));
+    }
+    (functions, plain)
 }
 
 /// The fixed values that a gate is given: roles, permissions and scopes.
@@ -86,121 +113,76 @@ pub fn roles_in(expression: &str) -> Option<(&'static str, Vec<&str>)> {
     Some((kind, inside.split(',').map(|role| role.trim().trim_matches(['\'', '"'])).collect()))
 }
 
-fn add(scenarios: &mut Scenarios, entries: &[&Entry], gate: &Middleware) {
-    let world = scenarios.world;
-    let demands = demands(world, gate);
-    let mut rejections = bound_rules(world, gate);
-    rejections.retain(|rule| {
-        {
-        // Whatever a gate answers itself, the handler does not run.
-        let redirects = matches!(&rule.outcome, Outcome::Respond { status, .. } if status.as_status().is_some_and(|status| (300..400).contains(&status)));
-        redirects || rule.outcome.is_rejection() && (rule.is_unconditional() || scenarios.is_printed(rule))
-    }
-    });
-    let is_followed = !rejections.is_empty();
-    let rejections = for_entries(world.program, entries, &rejections);
-    if is_followed && rejections.is_empty() {
-        return;
-    }
-    let library = gate.external.as_deref().unwrap_or(&gate.name);
-    let sign_in =
-        SIGN_IN_GATES.iter().find(|(name, _)| gate.function.is_none() && library.contains(name));
-    let mut statuses: Vec<Option<u16>> = rejections
-        .iter()
-        .map(|rule| scenarios.status_of(rule))
-        .filter(|status| status.is_none_or(|status| status < 500))
-        .collect();
-    statuses.extend(
-        sign_in
-            .map(|(_, status)| *status)
-            .filter(|_| library != "express-jwt" || statuses.is_empty()),
-    );
-    let exits = gate
-        .function
-        .and_then(|function| world.summary(function))
-        .map_or(&[][..], |summary| &summary.exits);
-    let answers =
-        exits.iter().map(|exit| exit.outcome.terms()[0]).filter(|value| value.op == Op::Response);
-    statuses.extend(
-        answers
-            .filter_map(|answer| answer.parts[0].as_status())
-            .filter(|status| (300..400).contains(status))
-            .map(Some),
-    );
-    statuses.sort_unstable();
-    statuses.dedup();
-    let statuses: Vec<u16> = statuses.into_iter().collect::<Option<_>>().unwrap_or_default();
-
+fn add_for_status(
+    scenarios: &mut Scenarios,
+    gate: &Middleware,
+    rules: &[&Rule],
+    status: Option<u16>,
+    has_others: bool,
+) {
+    let demands = demands(scenarios.world, gate);
     let names: Vec<String> =
         demands.iter().map(|demand| words::code(demand_name(demand))).collect();
     let roles =
         demands.first().and_then(|only| roles_in(only.as_text()?)).filter(|_| demands.len() == 1);
+    let own = Term::any(rules.iter().map(|rule| rule.when()));
+    let is_sayable = own.as_bool().is_none()
+        && own.clause_count() <= MOST_CLAUSES
+        && !scenarios.speaker.is_obscure(&own);
+    let failing = format!("the request does not pass {}", words::code(&gate.name));
     let when = match roles {
-        Some((kind, roles)) => format!(
-            "the caller does not have the {kind} {}",
-            words::list(&roles.into_iter().map(words::code).collect::<Vec<_>>(), "or")
-        ),
-        None if names.is_empty() || sign_in.is_some() => {
-            format!("the request does not pass {}", words::code(&gate.name))
+        Some((kind, roles)) => {
+            let roles: Vec<String> = roles.into_iter().map(words::code).collect();
+            format!("the caller does not have the {kind} {}", words::list(&roles, "or"))
         }
+        None if is_sayable && (has_others || gate.function.is_none()) => {
+            scenarios.speaker.clause(&own)
+        }
+        None if names.is_empty() => failing,
         // Whether it takes one of them or all is the gate's own business.
-        None if names.len() > 1 => {
-            format!("the request does not pass {} ({})", words::code(&gate.name), names.join(", "))
-        }
-        None => format!(
-            "the request does not pass {} for {}",
-            words::code(&gate.name),
-            words::list(&names, "and")
-        ),
+        None if names.len() > 1 => format!("{failing} ({})", names.join(", ")),
+        None => format!("{failing} for {}", words::list(&names, "and")),
     };
-    let listed: Vec<String> = statuses.iter().map(u16::to_string).collect();
-    let then = match statuses.as_slice() {
-        [] => "it is rejected".to_owned(),
-        [300..400] => format!("it is turned away with a {} redirect", listed[0]),
-        [first, ..] if *first < 400 => "it is turned away".to_owned(),
-        _ => format!("it is rejected with {}", words::list(&listed, "or")),
+    let then = match status {
+        None => "it is rejected".to_owned(),
+        Some(status @ ..300) => format!("it is turned away in a {status} response"),
+        Some(status @ ..400) => format!("it is turned away with a {status} redirect"),
+        Some(status) => format!("it is rejected with {status}"),
     };
-    let title = match (statuses.as_slice(), names.is_empty()) {
-        _ if sign_in.is_some() => "Caller is not signed in".to_owned(),
-        ([401], true) => "Caller is not signed in".to_owned(),
+    let title = match (status, names.is_empty()) {
+        _ if !gate.is_gate => format!("Request does not pass {}", words::code(&gate.name)),
+        (Some(401), _) => "Caller is not signed in".to_owned(),
+        (Some(403), _) | (_, false) => "Caller is not permitted".to_owned(),
         (_, true) => "Caller is turned away".to_owned(),
-        (_, false) => "Caller is not permitted".to_owned(),
     };
     // A gate whose body is known is known by its rules, so that it can be renamed.
-    let body = rejections.iter().map(|rule| scenarios.digest(&rule.when()));
-    let identity = if rejections.is_empty() {
-        Digest::of_text(&gate.name)
-    } else {
-        Digest::in_any_order("gate", body)
+    let identity = match rules {
+        [] => Digest::of_text(&gate.name),
+        _ => Digest::in_any_order("gate", rules.iter().map(|rule| scenarios.digest(&rule.when()))),
     };
-    let condition = Digest::in_order(
-        "gate",
-        [
-            identity,
-            Digest::in_any_order("demands", demands.iter().map(|demand| scenarios.digest(demand))),
-        ],
-    );
-    let applied_at = Site { file: gate.file, line: gate.line };
-    let stated_at = rejections.iter().map(|rule| rule.site());
-    let evidence = [scenarios.evidence(applied_at, EvidenceKind::Authorization)]
+    let demanded =
+        Digest::in_any_order("demands", demands.iter().map(|demand| scenarios.digest(demand)));
+    let kind = if gate.is_gate { EvidenceKind::Authorization } else { EvidenceKind::Guard };
+    let sites = [Site { file: gate.file, line: gate.line }]
         .into_iter()
-        .chain(stated_at.map(|site| scenarios.evidence(site, EvidenceKind::Authorization)));
+        .chain(rules.iter().map(|it| it.site()));
     let names = [title].into_iter().chain(scenario_title(&when)).collect();
     let scenario = Scenario {
-        kind: ScenarioKind::Gate,
+        kind: if gate.is_gate { ScenarioKind::Gate } else { ScenarioKind::Rejection },
         name: String::new(),
         when,
         then: vec![then],
-        status: statuses.first().copied().filter(|_| statuses.len() == 1),
+        status,
         error: None,
         message: None,
         test: None,
-        phrased: true,
+        phrased: scenarios.speaker.take_phrased(),
+        basis: rules.iter().map(|rule| rule.basis).max().unwrap_or(Basis::Convention),
         rule: fingerprint(
-            condition,
-            Digest::in_order("statuses", statuses.iter().map(|status| u64::from(*status))),
+            Digest::in_order("gate", [identity, demanded]),
+            Digest::in_order("statuses", status.map(u64::from)),
         ),
-        evidence: evidence.collect(),
+        evidence: sites.map(|site| scenarios.evidence(site, kind)).collect(),
     };
     scenarios.push(scenario, names);
 }

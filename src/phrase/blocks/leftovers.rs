@@ -6,6 +6,7 @@ use super::{Draft, operation, results};
 use crate::entry::{Entry, EntryPoints};
 use crate::ir::{DeclKind, Language};
 use crate::link::{DeclRef, Program};
+use crate::operation::{rules_of_middleware, settle_function};
 use crate::summary::reach::Reach;
 use crate::summary::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
 use crate::summary::world::{World, named_owner};
@@ -48,6 +49,18 @@ pub fn add<'e>(
     let gates: FxHashSet<DeclRef> =
         drafts.iter().flat_map(|draft| draft.gates.iter().copied()).collect();
 
+    let rules_of = |function: DeclRef, summary: &Summary| {
+        let entry = contexts.get(&function).filter(|_| gates.contains(&function));
+        let middleware = entry
+            .and_then(|entry| entry.middleware.iter().find(|it| it.function == Some(function)));
+        match entry.zip(middleware) {
+            Some((entry, middleware)) => {
+                let changes = summary.rules.iter().filter(|rule| rule.outcome.is_change()).cloned();
+                changes.chain(rules_of_middleware(world, entry, middleware)).collect()
+            }
+            None => settle_function(&summary.rules),
+        }
+    };
     let mut chosen = Vec::new();
     for &(function, summary) in functions.iter().filter(|(function, _)| !done.contains(function)) {
         let site = Site { file: function.file, line: program[function].line };
@@ -61,25 +74,37 @@ pub fn add<'e>(
                 && (is_gate || speaks_of_domain(&judge, function, rule))
                 && judge.is_printed(rule)
         };
+        let own = is_gate.then(|| rules_of(function, summary));
         if referred.contains(&function)
-            || summary.rules.iter().any(|rule| is_new(&rule))
+            || own.as_ref().unwrap_or(&summary.rules).iter().any(|rule| is_new(&rule))
             || is_new_calculation(world, function, summary, &covered)
                 && is_plain(&judge, &summary.exits)
         {
-            covered.extend(summary.rules.iter().chain(&summary.exits).map(Rule::site));
-            referred.extend(referred_by(&summary.rules));
-            chosen.push((function, summary));
+            let rules = own.unwrap_or_else(|| rules_of(function, summary));
+            let told = super::referrals::shorten(
+                rules.iter().filter(|it| judge.is_printed(it)).cloned().collect(),
+            );
+            let own = rules.iter().filter(|rule| rule.depth == 0);
+            covered.extend(own.chain(&told).chain(&summary.exits).map(Rule::site));
+            referred.extend(referred_by(&told));
+            chosen.push((function, rules, summary));
         }
     }
-    chosen.sort_by_key(|(function, _)| *function);
-    let made = chosen.par_iter().map(|(function, summary)| {
+    chosen.sort_by_key(|(function, ..)| *function);
+    let made = chosen.par_iter().map(|(function, rules, summary)| {
         let is_whole = gates.contains(function) || referred.contains(function);
         let is_told = |judge: &Scenarios, rule: &Rule| {
             is_whole
                 || speaks_of_domain(judge, *function, rule)
                 || rule.depth == 0 && rule.outcome.is_rejection()
         };
-        operation::of_function(world, *function, summary, contexts.get(function).copied(), is_told)
+        operation::of_function(
+            world,
+            *function,
+            (rules, &summary.exits),
+            contexts.get(function).copied(),
+            is_told,
+        )
     });
     let mut made: Vec<Draft> = made.filter(|draft| !draft.block.scenarios.is_empty()).collect();
     for draft in made
@@ -126,7 +151,7 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
             kind => {
                 kind.is_callable()
                     && !program.is_test(*decl)
-                    && !is_set_up(&program[*decl].name)
+                    && !is_set_up(world, &program[*decl].name)
                     && !is_framework_glue(program, *decl)
             }
         };
@@ -141,10 +166,12 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
 }
 
 /// Sample data, and the mapping of errors to responses that statuses already tell.
-fn is_set_up(function: &str) -> bool {
+fn is_set_up(world: &World, function: &str) -> bool {
+    let mut answers =
+        world.library.models.iter().flat_map(|it| it.rows.result.iter().chain(&it.rows.uncaught));
     function == "main"
         || function.ends_with('!')
-        || crate::operation::status::RESPONDERS.contains(&function)
+        || answers.any(|row| row.call.iter().any(|name| name == function))
         || words::split(function).iter().any(|word| {
             matches!(word.as_str(), "seed" | "seeded" | "fixture" | "fixtures" | "populate")
         })

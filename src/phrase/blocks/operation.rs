@@ -1,40 +1,31 @@
 //! The Requirement of one operation: an entry point's handler, or a function on its own.
 
 use super::audience::audience;
-use super::binding::for_entries;
 use super::scenarios::Scenarios;
-use super::{Draft, entities, gates, inputs, machines};
+use super::{Draft, entities, gates, machines};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
 use crate::model::{Block, EvidenceKind};
+use crate::operation::Behaviour;
 use crate::phrase::{operation_title, summary_sentence};
-use crate::summary::rule::{EffectKind, Outcome, Rule, Site, Summary};
+use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
 use crate::summary::world::{World, named_owner};
 use crate::words;
-use rustc_hash::FxHashSet;
 
 /// A function with more callers than this is a shared helper, not where an operation is enforced.
 const MOST_OWN_CALLERS: usize = 1;
 
-pub fn of_entries<'e>(
-    world: &World,
-    entries: &[&'e Entry],
-    common: &FxHashSet<DeclRef>,
-) -> Draft<'e> {
-    let (entry, program) = (entries[0], world.program);
+pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
+    let (entries, program) = (&behaviour.entries, world.program);
+    let entry = entries[0];
     let handler = entry.handler.filter(|handler| program[*handler].kind.is_callable());
-    let empty = Summary::default();
-    let summary = handler.and_then(|handler| world.summary(handler)).unwrap_or(&empty);
     let declared_at = Site { file: entry.file, line: entry.line };
     let mut scenarios = Scenarios::new(world, Some(entry), handler, declared_at);
-    let gates = gates::scenarios(&mut scenarios, entries);
-    let mut rules = inputs::rules(world, entry, common);
-    rules.extend(summary.rules.iter().cloned());
-    scenarios.add_rules(
-        &for_entries(program, entries, &rules),
-        &for_entries(program, entries, &summary.exits),
-    );
+    let (gates, mut rules) = gates::add(&mut scenarios, &behaviour.stages);
+    rules.extend(behaviour.rules.iter().cloned());
+    scenarios.covers.extend(&behaviour.carried_out);
+    scenarios.add_rules(&rules, &behaviour.exits);
 
     let enforced = enforcing(program, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
@@ -59,7 +50,7 @@ pub fn of_entries<'e>(
         class,
         Some(&entry.trigger),
     );
-    let name = by_its_change(name, &scenarios);
+    let name = by_its_change(by_its_action(name, program, entry, handler), &scenarios);
     let labels: Vec<String> = entries.iter().map(|entry| entry.label()).collect();
     let mut draft = draft(world, scenarios, name, enforced, &labels);
     draft.block.app = entry.app.clone();
@@ -80,7 +71,7 @@ pub fn of_entries<'e>(
 pub fn of_function<'e>(
     world: &World,
     function: DeclRef,
-    summary: &Summary,
+    (rules, exits): (&[Rule], &[Rule]),
     context: Option<&'e Entry>,
     is_told: impl Fn(&Scenarios, &Rule) -> bool,
 ) -> Draft<'e> {
@@ -93,9 +84,8 @@ pub fn of_function<'e>(
     );
     scenarios.is_entry = false;
     scenarios.speaker.factory = Some(named).filter(|named| *named != function);
-    let rules: Vec<Rule> =
-        summary.rules.iter().filter(|rule| is_told(&scenarios, rule)).cloned().collect();
-    scenarios.add_rules(&rules, &summary.exits);
+    let rules: Vec<Rule> = rules.iter().filter(|rule| is_told(&scenarios, rule)).cloned().collect();
+    scenarios.add_rules(&rules, exits);
     let mut draft = draft(
         world,
         scenarios,
@@ -138,6 +128,29 @@ fn draft<'e>(
     };
     let (scenarios, rules, covers) = scenarios.finish();
     Draft { block: Block { scenarios, ..block }, rules, covers, ..Draft::default() }
+}
+
+/// A method that a view inherits, or shares between GET and POST, is named by what the route asks for.
+fn by_its_action(
+    name: String,
+    program: &Program,
+    entry: &Entry,
+    handler: Option<DeclRef>,
+) -> String {
+    let Some(view) = &entry.view else { return name };
+    let is_own = handler.is_some_and(|it| program[it].name == view.action);
+    let crate::link::Meaning::Decl(class) = view.class else { return name };
+    let thing = words::join(&crate::summary::vocabulary::served_words(&program[class].name));
+    match view.action.as_str() {
+        _ if is_own || thing.is_empty() => name,
+        "list" => format!("List {}", words::plural(&thing)),
+        "create" => format!("Create {}", words::singular(&thing)),
+        "retrieve" => format!("Show {}", words::singular(&thing)),
+        "update" => format!("Replace {}", words::singular(&thing)),
+        "partial_update" => format!("Update {}", words::singular(&thing)),
+        "destroy" => format!("Delete {}", words::singular(&thing)),
+        _ => name,
+    }
 }
 
 /// "Update link" for "Submit link", where that is what the route does to it.
@@ -213,7 +226,7 @@ fn enforcing(program: &Program, handler: Option<DeclRef>, rules: &[Rule]) -> Opt
     };
     let is_check = |rule: &&Rule| {
         rule.outcome.is_rejection()
-            && !rule.when().contains(|part| matches!(part.op, crate::term::Op::Stated { .. }))
+            && !rule.when().contains(|part| matches!(part.op, crate::term::Op::Invalid(_)))
     };
     let checkers = rules
         .iter()
@@ -294,7 +307,9 @@ pub fn anchor(program: &Program, function: DeclRef) -> String {
 fn inline_name(program: &Program, entry: &Entry, class: Option<DeclRef>) -> String {
     let text = match &entry.trigger {
         Trigger::Route { method, .. } if let Some(class) = class => {
-            return format!("{}.{}", program[class].name, method.to_lowercase());
+            let action =
+                entry.view.as_ref().map(|view| view.action.to_string()).filter(|it| !it.is_empty());
+            return format!("{}.{}", program[class].name, action.unwrap_or(method.to_lowercase()));
         }
         Trigger::Route { method, path, .. } => format!("{method} {}", path.replace('{', "by ")),
         Trigger::Other { name, .. } => name.clone(),

@@ -1,23 +1,18 @@
 //! The scenario of each rejection.
 
 use super::scenarios::{Scenarios, fingerprint};
+use crate::library::http;
 use crate::model::{EvidenceKind, Scenario, ScenarioKind};
-use crate::operation::status;
-use crate::phrase::{error_name, message_of, operation_title, scenario_title};
+use crate::phrase::{message_of, operation_title, scenario_title};
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Channel, Outcome, Rule};
-use crate::summary::run;
+use crate::summary::rule::{Outcome, Rule};
 use crate::term::Op;
+use crate::term::error_name;
 use crate::words;
 
 impl Scenarios<'_> {
     pub fn status_of(&self, rule: &Rule) -> Option<u16> {
-        match &rule.outcome {
-            Outcome::Respond { status, .. } => status.as_status(),
-            Outcome::Raise { channel: Channel::Fatal, .. } => None,
-            Outcome::Raise { error, .. } => status::of_error(self.world, self.route(), error),
-            _ => None,
-        }
+        crate::operation::status_of(self.world, rule)
     }
 
     /// A check that is too long to repeat is one rejection here. False for any other rule.
@@ -45,6 +40,7 @@ impl Scenarios<'_> {
             message: None,
             test: None,
             phrased: self.speaker.take_phrased(),
+            basis: rule.basis,
             rule: fingerprint(self.digest(&when), Digest::of_text("referred check")),
             evidence: self.evidence_of(rule, EvidenceKind::Guard),
         };
@@ -77,6 +73,9 @@ impl Scenarios<'_> {
             }
             Some(status) if status >= 500 => format!("the request fails with {status}"),
             Some(status) => format!("the request is rejected with {status}"),
+            None if rule.answer.as_ref().is_some_and(|it| it.is_lost) => {
+                "the request gets no answer, as nothing catches the error".to_owned()
+            }
             None => format!("the {} is rejected", if is_request { "request" } else { "call" }),
         };
         match (&name, status) {
@@ -85,14 +84,23 @@ impl Scenarios<'_> {
             (Some(name), None) => then += &format!(" with {}", words::code(name)),
             (None, _) => {}
         }
-        let is_invalid = when.contains(|part| matches!(part.op, Op::Stated { .. }));
+        for (condition, other) in rule.answer.iter().flat_map(|answer| &answer.otherwise) {
+            let is_sayable = condition.clause_count() <= 2 && !self.speaker.is_obscure(condition);
+            let case = if is_sayable {
+                format!("if {}", self.speaker.clause(condition))
+            } else {
+                "for some requests".to_owned()
+            };
+            then += &format!(", or answered with {other} {case}");
+        }
+        let is_invalid = when.contains(|part| matches!(part.op, Op::Invalid(_)));
         let message = message.filter(|message| !message.contains('/') || message.contains(' '));
         let by_message = message
             .as_deref()
             .and_then(|message| message.split(". ").next())
             .map(|message| message.trim_end_matches(['.', '!']))
             .filter(|message| {
-                words::is_plain_phrase(message) && run::status_of_reason(message).is_none()
+                words::is_plain_phrase(message) && http::status_of_reason(message).is_none()
             });
         // A message that cannot be the title still tells the reader what the rule is for.
         if let Some(message) = message.as_deref().filter(|message| {
@@ -139,6 +147,7 @@ impl Scenarios<'_> {
             message,
             test: None,
             phrased: self.speaker.take_phrased(),
+            basis: rule.basis,
             rule: fingerprint(self.digest(&when), outcome),
             evidence: self.evidence_of(rule, kind),
         };
@@ -166,7 +175,7 @@ fn is_carrier(name: &str) -> bool {
 
 /// Whether a message says more than the status does.
 fn is_telling(message: &str) -> bool {
-    run::status_of_reason(message).is_none()
+    http::status_of_reason(message).is_none()
         && (message.trim().contains([' ', '.', '_']) || !message.is_ascii())
         && message.chars().filter(|c| c.is_alphabetic()).count() > 3
 }
@@ -192,7 +201,7 @@ fn is_vague(title: &str) -> bool {
         "state",
         "user",
     ];
-    run::status_of_reason(title).is_some()
+    http::status_of_reason(title).is_some()
         || words::split(title).iter().all(|word| vague.contains(&word.as_str()))
 }
 

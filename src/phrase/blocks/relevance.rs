@@ -3,19 +3,28 @@
 use super::scenarios::Scenarios;
 use crate::ir::Language;
 use crate::load::Role;
-use crate::phrase::error_name;
 use crate::summary::rule::{Channel, EffectKind, Outcome, Rule, SetRole};
 use crate::summary::run;
+use crate::term::error_name;
 use crate::term::{Op, Term};
 
 /// A lifted condition larger than this reads better beside its own function.
-const LARGEST_LIFTED: u32 = 150;
+const LARGEST_LIFTED: u32 = 250;
+const MOST_CLAUSES: usize = 7;
+const MOST_CLAUSES_OF_REFUSAL: usize = 12;
+const DEEPEST: u8 = 6;
 
 impl Scenarios<'_> {
     /// Whether a rule is behaviour, rather than plumbing or detail.
     pub fn is_printed(&self, rule: &Rule) -> bool {
         let program = self.world.program;
         let when = rule.when();
+        if matches!(rule.outcome, Outcome::Respond { .. }) && !rule.outcome.is_rejection() {
+            return when.as_bool() != Some(false);
+        }
+        if self.is_told_further_down(rule, &when) {
+            return false;
+        }
         let is_nameless = || {
             rule.outcome.terms().iter().all(|error| error_name(error).is_none())
                 && !when.contains(|part| {
@@ -33,6 +42,7 @@ impl Scenarios<'_> {
             return false;
         }
         if program[rule.site().file].source.role != Role::Production
+            && rule.basis != crate::model::Basis::Model
             || when.as_bool() == Some(false)
             || rule.depth > 0 && when.size > LARGEST_LIFTED
         {
@@ -42,7 +52,7 @@ impl Scenarios<'_> {
             return false;
         }
         match &rule.outcome {
-            Outcome::Invoke { .. } | Outcome::Return(_) => false,
+            Outcome::Invoke { .. } | Outcome::Proceed(_) | Outcome::Return(_) => false,
             Outcome::Set { role: SetRole::Plain, value, .. }
                 if rule.depth > 0 && self.speaker.is_obscure(value) =>
             {
@@ -112,6 +122,29 @@ impl Scenarios<'_> {
             }
             _ => true,
         }
+    }
+
+    /// Whether a callee's rule says too little of this caller, and is left to its own function.
+    fn is_told_further_down(&self, rule: &Rule, when: &Term) -> bool {
+        if self.status_of(rule).is_some_and(|status| status < 500) {
+            return rule.depth > 0 && when.clause_count() > MOST_CLAUSES_OF_REFUSAL;
+        }
+        let is_input = |part: &Term| match part.op {
+            Op::Param { .. } | Op::This | Op::Request(_) => !self.world.is_plumbing(part),
+            Op::Field(_) => matches!(part.parts[0].op, Op::Param { .. } | Op::Request(_)),
+            _ => matches!(part.op, Op::Invalid(_)),
+        };
+        let is_remote_fault = rule.depth >= 2
+            && matches!(
+                rule.outcome,
+                Outcome::Raise { channel: Channel::Thrown | Channel::Forwarded, .. }
+            )
+            && !rule.is_unconditional()
+            && !(when.contains(is_input) || when.holds_unfollowed());
+        is_remote_fault
+            || rule.depth > DEEPEST
+            || rule.depth > 2 && when.holds_unfollowed()
+            || rule.depth > 0 && when.clause_count() > MOST_CLAUSES
     }
 
     /// Whether a rule is about how the code works rather than about what the system does.

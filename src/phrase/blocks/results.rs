@@ -1,23 +1,22 @@
 //! What an operation gives back when nothing rejects it: its response, or its computed result.
 
 use super::scenarios::{Consequence, Scenarios};
-use crate::entry::{Entry, Trigger};
-use crate::ir::{Language, TypeRef};
-use crate::link::{DeclRef, Type};
+use crate::link::Type;
 use crate::model::EvidenceKind;
-use crate::operation::status::declared_status;
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Outcome, Rule};
-use crate::summary::run::view_status;
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
 const MOST_RESULTS: usize = 8;
+/// Responses of one status are told apart while they are this few, and their conditions this short.
+const MOST_CASES: usize = 3;
+const MOST_CLAUSES: usize = 4;
 
 /// Each result with the condition under which it is given.
 pub fn of(scenarios: &Scenarios, rules: &[Rule], exits: &[Rule]) -> Vec<(Term, Consequence)> {
     match scenarios.own_route() {
-        Some(route) => responses(scenarios, route, rules, exits),
+        Some(_) => responses(scenarios, rules),
         None if is_computation(exits) => exits
             .iter()
             .filter(|exit| !exit.follows_failure())
@@ -72,6 +71,7 @@ fn computed(scenarios: &Scenarios, exit: &Rule, count: usize) -> (Term, Conseque
             digest: scenarios.digest(value),
             evidence: scenarios.evidence_of(exit, kind),
             status: None,
+            basis: exit.basis,
         },
     )
 }
@@ -87,7 +87,13 @@ fn signature(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence
         )];
     Some((
         Term::bool(true),
-        Consequence { text: format!("the result is {result}"), digest: 0, evidence, status: None },
+        Consequence {
+            text: format!("the result is {result}"),
+            digest: 0,
+            evidence,
+            status: None,
+            basis: Default::default(),
+        },
     ))
 }
 
@@ -105,6 +111,7 @@ fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<S
         .or_else(|| value.map(|value| value.label.clone()))?;
     let class = label.entity.filter(|class| {
         !scenarios.world.is_service(*class)
+            && !program.is_stub(class.file)
             && program[*class].kind.is_type()
             && program[*class].generics.is_empty()
             && !is_envelope(&program[*class].name)
@@ -142,195 +149,77 @@ struct Response<'r> {
     body: Option<String>,
 }
 
-fn responses(
-    scenarios: &Scenarios,
-    route: &Entry,
-    rules: &[Rule],
-    exits: &[Rule],
-) -> Vec<(Term, Consequence)> {
-    let Some(handler) = scenarios.function else { return Vec::new() };
-    let sent = rules
-        .iter()
-        .filter(|rule| !rule.outcome.is_rejection() && !rule.follows_failure())
-        .filter_map(|rule| match &rule.outcome {
-            Outcome::Respond { status, body, .. } => Some(Response {
-                rule,
-                status: status.as_status(),
-                body: described(scenarios, &Type::Unknown, Some(body)),
-            }),
-            _ => None,
-        });
-    let mut responses: Vec<Response> = sent.collect();
-    let language = scenarios.world.program[handler.file].source.language;
-    if responses.is_empty() && language != Language::Go {
-        responses.extend(
-            exits
-                .iter()
-                .filter(|exit| !exit.follows_failure())
-                .map(|exit| returned(scenarios, route, handler, exit)),
-        );
-    }
-    let Some(first) = responses.first() else { return Vec::new() };
-    let line = |response: &Response, body: Option<&String>| {
-        let text = match (response.status, body) {
-            (Some(status @ 300..400), _) => {
-                format!("the response is a {status} redirect").replace("a 304 redirect", "304")
-            }
-            (Some(status), Some(body)) if status != 204 && status != 404 => {
-                format!("the response is {status} with {body}")
-            }
-            (Some(status), _) => format!("the response is {status}"),
-            (None, Some(body)) => format!("the response is {body}"),
-            (None, None) => return None,
-        };
-        let evidence = vec![scenarios.evidence(response.rule.site(), EvidenceKind::Result)];
-        Some(Consequence {
-            text,
-            digest: Digest::in_order("status", response.status.map(u64::from)),
-            evidence,
-            status: response.status,
-        })
-    };
-    // A response that is sent on some paths only must keep its condition.
-    let is_only_answer = matches!(first.rule.outcome, Outcome::Return(_))
-        || responses.iter().any(|response| response.rule.is_unconditional())
-        || Term::any(responses.iter().map(|response| response.rule.when())).as_bool() == Some(true);
-    if is_only_answer && responses.iter().all(|response| response.status == first.status) {
-        let body = first
-            .body
-            .as_ref()
-            .filter(|_| responses.iter().all(|response| response.body == first.body));
-        return line(first, body).map(|line| (Term::bool(true), line)).into_iter().collect();
-    }
-    let is_told = |response: &&Response| {
-        responses.len() <= MOST_RESULTS
-            && response.rule.when().clause_count() <= 4
-            && !response.rule.is_unconditional()
-    };
-    responses
-        .iter()
-        .filter(is_told)
-        .filter_map(|response| {
-            Some((response.rule.when(), line(response, response.body.as_ref())?))
-        })
-        .collect()
-}
-
-/// The response that a framework makes of a handler's result.
-fn returned<'r>(
-    scenarios: &Scenarios,
-    route: &Entry,
-    handler: DeclRef,
-    exit: &'r Rule,
-) -> Response<'r> {
-    let (world, value) = (scenarios.world, exit.outcome.terms()[0]);
-    let (decl, facts) = (&world.program[handler], &world.program[handler.file].facts);
-    let result = world.program.type_of_decl(handler);
-    if value.op == Op::Response {
-        return Response {
-            rule: exit,
-            status: value.parts[0].as_status(),
-            body: described(scenarios, &result, Some(&value.parts[1])),
-        };
-    }
-    let model = decl
-        .annotations
-        .iter()
-        .find_map(|annotation| facts.call(*annotation)?.named("response_model"));
-    let model =
-        model.map(|model| crate::summary::run::Runner::evaluate(world, handler.file.node(model)));
-    let body = match model.as_ref().map(|model| &model.op) {
-        Some(Op::Global(name, Some(_))) => Some(format!("the {}", words::code(name))),
-        Some(_) => None,
-        None => described(scenarios, &result, Some(value)),
-    };
-    let mentions = |ty: Option<&TypeRef>, word: &str| {
-        ty.is_some_and(|ty| spelled(ty).iter().any(|name| name.contains(word)))
-    };
-    let takes_response = decl.params.iter().any(|param| {
-        let name = &facts[param.local].name;
-        mentions(facts[param.local].ty.as_ref(), "ServletResponse")
-            || matches!(name.as_str(), "res" | "response" | "reply")
-    });
-    let is_plain_data = body.is_some()
-        || matches!(
-            value.op,
-            Op::Record(_)
-                | Op::List
-                | Op::Null
-                | Op::Projected
-                | Op::Text(_)
-                | Op::Bool(_)
-                | Op::Template
-        );
-    let declared = declared_status(world, handler.file, &decl.annotations);
-    let is_post = matches!(&route.trigger, Trigger::Route { method, .. } if method == "POST");
-    let status = match (route.framework.as_str(), world.program[handler.file].source.language) {
-        _ if takes_response && route.framework != "fastapi" && route.framework != "fastify" => None,
-        ("rocket" | "actix", _) if value.op == Op::Null && matches!(result, Type::Optional(_)) => {
-            Some(404)
-        }
-        (_, Language::Rust)
-            if value.as_status().is_some() && mentions(decl.ty.as_ref(), "Status") =>
+fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> {
+    let result = scenarios.function.map(|handler| scenarios.world.program.type_of_decl(handler));
+    let response = |rule| match rule {
+        &Rule { outcome: Outcome::Respond { ref status, ref body, .. }, .. }
+            if !rule.outcome.is_rejection() =>
         {
-            value.as_status()
+            let body = described(scenarios, result.as_ref().unwrap_or(&Type::Unknown), Some(body));
+            Some(Response { rule, status: status.as_status(), body })
         }
-        (_, Language::Rust) => (mentions(decl.ty.as_ref(), "Json")
-            && !mentions(decl.ty.as_ref(), "Status")
-            || value.op == Op::Null && !mentions(decl.ty.as_ref(), "Resp")
-            || value.as_text().is_some())
-        .then_some(200),
-        ("spring", _)
-            if mentions(decl.ty.as_ref(), "ResponseEntity")
-                || mentions(decl.ty.as_ref(), "View") =>
-        {
-            None
-        }
-        ("spring", _)
-            if declared.is_none()
-                && mentions(decl.ty.as_ref(), "String")
-                && !returns_bodies(scenarios, handler) =>
-        {
-            view_status(value).as_status()
-        }
-        ("spring", _) => declared.or(Some(200)),
-        ("nestjs", _) if facts.annotation(&decl.annotations, "Redirect").is_none() => {
-            declared.or(Some(if is_post { 201 } else { 200 }))
-        }
-        ("fastapi", _) if is_plain_data || model.is_some() => declared.or(Some(200)),
-        ("flask", _)
-            if matches!(&value.op, Op::Call(callee) if matches!(callee.name.as_str(), "render_template" | "jsonify"))
-                || is_plain_data && value.op != Op::Null =>
-        {
-            Some(200)
-        }
-        ("fastify", _) if is_plain_data && value.op != Op::Null => Some(200),
-        ("jax-rs", _) if decl.ty.as_ref().is_none_or(|ty| matches!(ty, TypeRef::Null)) => Some(204),
-        ("jax-rs", _) if !mentions(decl.ty.as_ref(), "Response") => Some(200),
         _ => None,
     };
-    Response { rule: exit, status, body }
-}
-
-fn returns_bodies(scenarios: &Scenarios, handler: DeclRef) -> bool {
-    let program = scenarios.world.program;
-    let is_marked = |decl: DeclRef| {
-        ["ResponseBody", "RestController"].iter().any(|name| {
-            program[decl.file].facts.annotation(&program[decl].annotations, name).is_some()
-        })
-    };
-    is_marked(handler) || program.class_of(handler).is_some_and(is_marked)
-}
-
-/// The names in a type and its first arguments.
-fn spelled(ty: &TypeRef) -> Vec<&str> {
-    match ty {
-        TypeRef::Named { path, args } => path
-            .iter()
-            .map(|name| name.as_str())
-            .chain(args.iter().take(1).flat_map(spelled))
-            .collect(),
-        TypeRef::Tuple(parts) => parts.iter().flat_map(spelled).collect(),
-        _ => Vec::new(),
+    let (after_failure, mut responses): (Vec<Response>, Vec<Response>) =
+        rules.iter().filter_map(response).partition(|it| it.rule.follows_failure());
+    for late in after_failure {
+        let is_new = late.status.is_some() && responses.iter().all(|it| it.status != late.status);
+        responses.splice(0..0, is_new.then_some(late));
     }
+    let mut statuses: Vec<Option<u16>> = Vec::new();
+    responses
+        .iter()
+        .for_each(|it| statuses.extend((!statuses.contains(&it.status)).then_some(it.status)));
+    let is_simple =
+        |when: &Term| when.clause_count() <= MOST_CLAUSES && !scenarios.speaker.is_obscure(when);
+    let mut lines = Vec::new();
+    for status in &statuses {
+        let group: Vec<&Response> = responses.iter().filter(|it| it.status == *status).collect();
+        let body =
+            group[0].body.as_ref().filter(|_| group.iter().all(|it| it.body == group[0].body));
+        let Some(mut line) = response_line(scenarios, group[0], body) else { continue };
+        let whens = || group.iter().map(|it| it.rule.when());
+        let when = Term::any(whens());
+        if statuses.len() == 1 || when.as_bool() == Some(true) {
+            lines.push((Term::bool(true), line));
+        } else if group.len() <= MOST_CASES && whens().all(|when| is_simple(&when)) {
+            let each = group
+                .iter()
+                .map(|it| Some((it.rule.when(), response_line(scenarios, it, it.body.as_ref())?)));
+            lines.extend(each.flatten());
+        } else if Some(*status) == responses.last().map(|it| it.status) {
+            line.text += ", unless a case below gives another";
+            lines.push((Term::bool(true), line));
+        } else {
+            lines.extend(
+                whens().min_by_key(|when| (!is_simple(when), when.size)).map(|when| (when, line)),
+            );
+        }
+    }
+    lines
+}
+
+fn response_line(
+    scenarios: &Scenarios,
+    response: &Response,
+    body: Option<&String>,
+) -> Option<Consequence> {
+    let text = match (response.status, body) {
+        (Some(status @ 300..400), _) if status != 304 => {
+            format!("the response is a {status} redirect")
+        }
+        (Some(status), Some(body)) if status != 204 && status != 304 => {
+            format!("the response is {status} with {body}")
+        }
+        (Some(status), _) => format!("the response is {status}"),
+        (None, Some(body)) => format!("the response is {body}"),
+        (None, None) => return None,
+    };
+    Some(Consequence {
+        text,
+        digest: Digest::in_order("status", response.status.map(u64::from)),
+        evidence: vec![scenarios.evidence(response.rule.site(), EvidenceKind::Result)],
+        status: response.status,
+        basis: response.rule.basis,
+    })
 }

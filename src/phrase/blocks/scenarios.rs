@@ -3,10 +3,10 @@
 use super::{machines, results};
 use crate::entry::{Entry, Trigger};
 use crate::link::DeclRef;
-use crate::model::{Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
+use crate::model::{Basis, Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
 use crate::phrase::{Speaker, scenario_title};
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Rule, Site};
+use crate::summary::rule::{Outcome, Rule, Site};
 use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::{Op, Term};
 use crate::words;
@@ -36,6 +36,7 @@ pub struct Consequence {
     pub digest: u64,
     pub evidence: Vec<Evidence>,
     pub status: Option<u16>,
+    pub basis: Basis,
 }
 
 pub fn fingerprint(condition: u64, outcome: u64) -> Fingerprint {
@@ -96,12 +97,20 @@ impl<'w> Scenarios<'w> {
     }
 
     pub fn add_rules(&mut self, rules: &[Rule], exits: &[Rule]) {
+        let is_answer = |rule: &Rule| {
+            matches!(rule.outcome, Outcome::Respond { .. }) && !rule.outcome.is_rejection()
+        };
+        let ends_well = if self.own_route().is_some() {
+            rules.iter().any(is_answer)
+        } else {
+            !exits.is_empty()
+        };
         // Where some path ends well, a rejection with no condition has lost it on the way.
         let is_blanket = |rule: &Rule| {
             rule.outcome.is_rejection()
                 && rule.is_unconditional()
                 && rule.each.is_none()
-                && !exits.is_empty()
+                && ends_well
         };
         let rules: Vec<Rule> = rules
             .iter()
@@ -110,6 +119,7 @@ impl<'w> Scenarios<'w> {
             })
             .cloned()
             .collect();
+        let rules = super::referrals::shorten(rules);
         self.covers.extend(rules.iter().map(Rule::site));
         let mut cases: Vec<(Term, Vec<Consequence>, bool)> =
             vec![(Term::bool(true), Vec::new(), true)];
@@ -188,6 +198,7 @@ impl<'w> Scenarios<'w> {
                 digest: 0,
                 evidence,
                 status: None,
+                basis: Basis::Source,
             });
         }
         let mut previous = String::new();
@@ -261,6 +272,7 @@ impl<'w> Scenarios<'w> {
             message: None,
             test: None,
             phrased: self.speaker.take_phrased() && is_phrased,
+            basis: consequences.iter().map(|line| line.basis).max().unwrap_or_default(),
             rule: fingerprint(
                 self.digest(when),
                 Digest::in_any_order("then", consequences.iter().map(|line| line.digest)),

@@ -1,76 +1,175 @@
 //! Calls: finds what is called, and what its result and errors are.
 
-use super::closures::{hides_its_callback, prepared_response};
-use super::responses::chosen_response;
+use super::closures::hides_its_callback;
 use super::{Attempt, Call, Flow, Runner, Slot};
 use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::summary::rule::{Outcome, Rule, Summary};
-use crate::term::{Label, Op, Term};
+use crate::term::{Label, Op, Sort, Term};
 
 /// What running a closure in place gave.
 pub struct Ran {
-    pub value: Term,
+    /// `None` if it has too many results to tell apart.
+    pub value: Option<Term>,
     /// The errors that it returned.
     pub raises: Vec<Rule>,
+    pub may_succeed: bool,
+}
+
+impl Ran {
+    pub fn giving(value: Term, raises: Vec<Rule>) -> Ran {
+        Ran { value: Some(value), raises, may_succeed: true }
+    }
 }
 
 impl Runner<'_> {
     pub(super) fn run_call(&mut self, node: NodeId, syntax: &ir::Call) -> Term {
-        if super::logging::is_logging(self.facts, syntax) {
+        if super::conventions::logging::is_logging(self.frame.facts, syntax) {
             return Term::null();
         }
         if let Some(value) = self.assertion(node, syntax) {
             return value;
         }
         let meaning = self.program.meaning(self.at(node));
-        let target = if let Meaning::Decl(decl) = meaning {
-            Some(*decl)
-        } else {
-            self.returning_macro(node)
+        let path =
+            if let Meaning::External(path) = meaning { path.clone() } else { Name::default() };
+        let declared = match meaning {
+            Meaning::Decl(decl) => Some(*decl),
+            _ => self
+                .world
+                .stub_at(self.frame.language, &path)
+                .or_else(|| self.returning_macro(node)),
         };
-        let (receiver, held) = match self.facts[syntax.callee].kind {
+        let (receiver, held) = match self.frame.facts[syntax.callee].kind {
             NodeKind::Member { object, .. } => (self.eval(object), None),
-            NodeKind::Name(_) => (self.implicit_receiver(target), None),
+            NodeKind::Name(_) => (self.implicit_receiver(declared), None),
             NodeKind::Super | NodeKind::This => (self.this(), None),
             _ => (Term::null(), Some(self.eval(syntax.callee))),
         };
-        let name = self.facts.last_name(syntax.callee).cloned().unwrap_or_default();
-        let path =
-            if let Meaning::External(path) = meaning { path.clone() } else { Name::default() };
-        let args = self.arguments(syntax, syntax.style == CallStyle::Literal || !path.is_empty());
-        if self.flow != Flow::Goes {
+        let name = self.frame.facts.last_name(syntax.callee).cloned().unwrap_or_default();
+        let args = self.arguments(syntax);
+        if self.path.flow != Flow::Goes {
             return Term::null();
         }
         let label = Label { source: Some(self.at(node)), ..self.label_of(node) };
         let call = Call { node, name, path, receiver, args, label };
         self.note_filters(&call);
-        let value = match (target, held) {
+        let value = match held {
             _ if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
-            (_, Some(callee)) if let Some(response) = prepared_response(&callee) => response,
-            (_, Some(callee)) if matches!(callee.op, Op::Closure(_) | Op::Param { .. }) => {
-                self.call_parameter(&callee, &call)
+            Some(callee) if self.is_followed(&callee, declared) => {
+                self.call_value(&callee, call.args.clone(), node).inheriting(&call.label)
             }
-            _ if call.receiver.op == Op::Response => self.call_outside(&call, syntax),
-            // Finishing a response does not change which status was chosen.
-            _ if let Some(chosen) =
-                chosen_response(&call.receiver).filter(|_| call.name != "status") =>
-            {
-                chosen
-            }
-            (Some(decl), _) if self.program[decl].kind.is_callable() => {
-                self.call_function(&call, decl)
-            }
-            (Some(decl), _)
-                if self.program[decl].kind.is_type()
-                    || self.program[decl].kind == DeclKind::Variant =>
-            {
-                self.construct(&call, decl, syntax.style)
-            }
-            _ => self.call_outside(&call, syntax),
+            _ => self.call_named(&call, declared, syntax.style),
         };
+        self.change_local_receiver(syntax, &call, &value);
         self.forget_filled(syntax, &call, &value);
         value
+    }
+
+    /// Whether a value that is called says more than the name that it is called by.
+    fn is_followed(&self, callee: &Term, declared: Option<DeclRef>) -> bool {
+        match &callee.op {
+            Op::Closure(_) | Op::Param { .. } | Op::Next => true,
+            Op::Choice => callee.cases().any(|case| self.is_followed(case, None)),
+            Op::Global(_, decl) => {
+                declared.is_none() && (decl.is_some() || callee.label.outside.is_some())
+            }
+            _ => declared.is_none() && !self.world.types_of(callee).is_empty(),
+        }
+    }
+
+    /// Calls what a name means, on the class that the receiver is known to have.
+    pub(super) fn call_named(
+        &mut self,
+        call: &Call,
+        declared: Option<DeclRef>,
+        style: CallStyle,
+    ) -> Term {
+        if call.receiver.op == Op::Choice && self.differs_by_case(&call.receiver) {
+            let site = self.site(call.node);
+            return self.for_cases(&call.receiver, site, &mut |run, receiver| match receiver.op {
+                Op::Null => receiver,
+                _ => run.call_named(&Call { receiver, ..call.clone() }, declared, style),
+            });
+        }
+        let target = self.own_member(call, declared).or(declared);
+        match target.map(|decl| (decl, self.program[decl].kind)) {
+            _ if call.receiver.op == Op::Next
+                && let Some(value) = self.modelled_call(call) =>
+            {
+                value
+            }
+            _ if call.receiver.op == Op::Response => self.call_outside(call, style),
+            Some((decl, kind)) if kind.is_callable() => {
+                self.call_function(call, decl, target != declared)
+            }
+            Some((decl, kind)) if kind.is_type() || kind == DeclKind::Variant => {
+                self.construct(call, decl, style)
+            }
+            _ if let Some(held) = self.held_in_field(call) => {
+                self.call_value(&held, call.args.clone(), call.node)
+            }
+            _ => self.call_outside(call, style),
+        }
+    }
+
+    /// Whether each case of a receiver needs a call of its own to be understood.
+    fn differs_by_case(&self, receiver: &Term) -> bool {
+        let is_known = |case: &Term| {
+            self.world.exact_class(case).is_some_and(|it| self.world.extends_stub(it))
+        };
+        receiver.parts.len() <= 9 && receiver.cases().any(is_known)
+    }
+
+    /// The member that the receiver's own class has, where that is not the one that was linked.
+    fn own_member(&self, call: &Call, declared: Option<DeclRef>) -> Option<DeclRef> {
+        let receiver = &call.receiver;
+        let exact = self
+            .world
+            .exact_class(receiver)
+            .or(receiver.label.entity.filter(|_| self.is_view(receiver)));
+        let written = receiver.label.entity.filter(|class| {
+            receiver.label.sort != Sort::Collection
+                && (declared.is_none() || self.world.extends_stub(*class))
+        });
+        let after = self
+            .program
+            .enclosing_class(self.frame.function)
+            .filter(|_| self.is_super_call(call.node));
+        let member = self.world.member(exact.or(written)?, &call.name, after)?;
+        let is_overload = |linked: DeclRef| {
+            self.program.class_of(linked) == self.program.class_of(member)
+                || self.frame.language == Language::Java
+                    && self.program[linked].params.len() != self.program[member].params.len()
+        };
+        let is_field = |it: DeclRef| !self.program[it].kind.is_callable() && !self.is_script();
+        Some(member).filter(|_| !declared.is_some_and(is_overload) && !is_field(member))
+    }
+
+    /// The function or class that a field holds, as in `self.form_class(…)`.
+    fn held_in_field(&mut self, call: &Call) -> Option<Term> {
+        let is_known = self.is_view(&call.receiver) || call.receiver.class().is_some();
+        let value = is_known
+            .then(|| self.read_field(&call.receiver, &call.name, Label::default(), call.node))?;
+        self.is_followed(&value, None)
+            .then_some(value)
+            .filter(|it| !matches!(it.op, Op::Param { .. } | Op::Field(_)))
+    }
+
+    pub(super) fn is_script(&self) -> bool {
+        matches!(self.frame.language, Language::TypeScript | Language::Python)
+    }
+
+    /// A builder's method changes the response that a local holds, as well as giving it.
+    fn change_local_receiver(&mut self, syntax: &ir::Call, call: &Call, value: &Term) {
+        if let NodeKind::Member { object, .. } = self.frame.facts[syntax.callee].kind
+            && let NodeKind::Local(local) = self.frame.facts[object].kind
+            && self.frame.statement == Some(call.node)
+            && call.receiver.op == Op::Response
+            && value.op == Op::Response
+        {
+            self.values.set(Slot::Local(self.frame.file, local), value.clone());
+        }
     }
 
     /// A macro of the project's that returns an error from the function that uses it.
@@ -91,13 +190,16 @@ impl Runner<'_> {
         if is_own_method { self.this() } else { Term::null() }
     }
 
-    fn arguments(&mut self, syntax: &ir::Call, builds_schema: bool) -> Vec<Term> {
+    pub(super) fn arguments(&mut self, syntax: &ir::Call) -> Vec<Term> {
         let mut args = Vec::with_capacity(syntax.args.len());
         for arg in &syntax.args {
-            let mut value = self.eval(arg.value);
-            if value.is_schema() && !builds_schema {
-                value = self.schema_at(arg.value, value);
+            if let NodeKind::Spread(inner) = self.frame.facts[arg.value].kind
+                && syntax.style != CallStyle::Literal
+            {
+                args.extend(super::bind::spread(&self.eval(inner)));
+                continue;
             }
+            let mut value = self.eval(arg.value);
             if syntax.style == CallStyle::Literal || arg.name.is_some() {
                 value = self.as_formula(value, arg.value);
             }
@@ -116,26 +218,18 @@ impl Runner<'_> {
             return;
         }
         for arg in &syntax.args {
-            let NodeKind::Local(local) = self.facts[arg.value].kind else { continue };
-            let before = self.program[self.file]
-                .source
-                .text
-                .get(..self.facts[arg.value].span.start as usize)
-                .unwrap_or("");
-            let is_lent = before.ends_with("&mut ")
-                || self.language == Language::Go
-                    && (before.ends_with('&')
-                        || self.program.text(self.at(arg.value)).starts_with('&'));
+            let NodeKind::Local(local) = self.frame.facts[arg.value].kind else { continue };
+            let is_lent = self.frame.facts.lent.binary_search(&arg.value).is_ok();
             let Some(value) = self.known(local) else { continue };
             let is_blank = value.parts.is_empty()
                 && matches!(value.op, Op::List | Op::Record(_) | Op::Varying(_))
                 || value.is_constant();
             if is_blank && (is_lent || value.op == Op::List) {
-                let filled = match super::queries::fills_from_store(call) {
-                    true => self.labelled_as(local, super::queries::as_query(call)),
+                let filled = match super::conventions::queries::fills_from_store(call) {
+                    true => self.labelled_as(local, super::conventions::queries::as_query(call)),
                     false => self.varying(local, Some(call.node), Vec::new()),
                 };
-                self.set_slot(Slot::Local(local), filled);
+                self.values.set(Slot::Local(self.frame.file, local), filled);
             }
         }
     }
@@ -144,14 +238,16 @@ impl Runner<'_> {
     pub(super) fn result(
         &mut self,
         subject: Term,
-        Ran { value, raises }: Ran,
+        Ran { value, raises, may_succeed }: Ran,
         go_results: Option<usize>,
         may_fail: bool,
     ) -> Term {
+        let value = value.unwrap_or_else(|| subject.clone());
         if raises.is_empty() && go_results.is_none() {
             return value;
         }
-        let attempt = self.add_attempt(Attempt { subject, raises, may_fail, always_fails: false });
+        let always_fails = !may_succeed && !raises.is_empty() && go_results.is_none();
+        let attempt = self.failures.add(Attempt { subject, raises, may_fail, always_fails });
         let error = Term::leaf(Op::Caught(attempt));
         match go_results {
             None => Term::labelled(Op::Attempt(attempt), vec![value.clone()], value.label.clone()),
@@ -177,7 +273,7 @@ impl Runner<'_> {
             args: Vec::new(),
             label: self.label_of(node),
         };
-        let value = self.call_function(&call, getter);
+        let value = self.call_function(&call, getter, false);
         if matches!(value.op, Op::Call(_)) {
             call.receiver.field(&call.name, call.label)
         } else {
@@ -185,69 +281,55 @@ impl Runner<'_> {
         }
     }
 
-    pub(super) fn call_function(&mut self, call: &Call, declared: DeclRef) -> Term {
+    /// `is_exact` if the receiver's class is known to have this very method.
+    pub(super) fn call_function(&mut self, call: &Call, declared: DeclRef, is_exact: bool) -> Term {
         if let Some(value) = self.configured_guard(call).or_else(|| self.error_test(call)) {
             return value;
         }
-        let callee = self.world.dispatch.target(self.program, self.at(call.node), declared);
+        let (callee, is_open) = self.dispatched(call, declared, is_exact);
         if let Some(found) = self.or_throw(call, callee) {
             return found;
         }
-        // A method that subclasses override may do something else altogether.
-        let is_open = callee == declared
-            && !self.program.implementations(declared).is_empty()
-            && !self.is_super_call(call.node);
         let summary = self.world.summary_below(callee, self.level).filter(|_| !is_open);
         let opaque = call.as_term(Some(callee));
-        self.calls.push(opaque.clone());
-        let effect = self.effect_of(call, Some(declared), summary);
-        let first_rule = self.rules.len();
+        self.failures.calls.push(opaque.clone());
+        let is_ours = self.program.is_stub(callee.file);
+        let effect = if is_ours { None } else { self.effect_of(call, Some(declared), summary) };
+        let first_rule = self.found.rules.len();
+        let is_keyed = callee != declared
+            && summary.is_none()
+            && self.can_enter(callee)
+            && self.request.is_some();
         let ran = match summary {
             // How a transaction is run matters less than what runs in it.
             Some(summary) if hides_its_callback(call, summary) => {
                 self.run_callbacks(call, opaque.clone())
             }
+            _ if is_keyed || !is_open && self.runs_in_place(call, callee, summary) => {
+                let ran = self.call_in_place(call, callee);
+                let value =
+                    ran.value.and_then(|value| self.told_result(value, call, callee, summary));
+                self.cite_call(call, callee, first_rule);
+                Ran { value, ..ran }
+            }
             Some(summary) => self.lift(call, callee, summary),
             None => {
-                if let Some(value) =
-                    self.accessor(call).filter(|_| self.program[declared].body.is_none())
-                {
+                let has_no_body = self.program[declared].body.is_none();
+                if let Some(value) = has_no_body.then(|| self.accessor(call)).flatten() {
                     return value;
                 }
+                self.leave_to_callers(declared, call);
+                self.note_lost_reply(call);
                 self.run_callbacks(call, opaque.clone())
             }
         };
         if let Some(effect) = effect {
-            self.emit_effect(effect, call, Some((callee, first_rule)));
+            self.emit_effect(effect, call, Some(first_rule));
         }
         if let Some(error) = summary.and_then(|summary| made_error(summary, &ran, call)) {
             return error;
         }
-        let is_fallible = self.language == Language::Rust
-            && matches!(self.program.type_of(self.at(call.node)), Type::Fallible(_));
-        // Once a helper has answered the request, what the caller does about its error comes too late.
-        let answers = |rule: &Rule| {
-            matches!(rule.outcome, Outcome::Respond { .. })
-                && rule.outcome.is_rejection()
-                && rule.follows_failure()
-        };
-        let may_fail =
-            summary.is_none_or(|summary| summary.may_fail && !summary.rules.iter().any(answers));
-        if is_fallible && ran.raises.is_empty() {
-            let attempt = self.attempt_of(&opaque);
-            self.attempts[attempt as usize].may_fail = may_fail;
-            return Term::labelled(
-                Op::Attempt(attempt),
-                vec![ran.value.clone()],
-                ran.value.label.clone(),
-            );
-        }
-        let always_fails =
-            !ran.raises.is_empty() && summary.is_some_and(|summary| summary.exits.is_empty());
-        let result = self.result(opaque, ran, self.go_results(declared), may_fail);
-        if let Op::Attempt(attempt) = result.op {
-            self.attempts[attempt as usize].always_fails = always_fails;
-        }
+        let result = self.fallible_result(call, declared, opaque, ran, summary);
         // A `return` inside a Rust macro leaves the function that uses it.
         if self.program[callee].name.ends_with('!') {
             self.propagate(&result, self.site(call.node))
@@ -256,9 +338,62 @@ impl Runner<'_> {
         }
     }
 
+    /// The body that a call runs, and whether a subclass may do something else altogether.
+    fn dispatched(&self, call: &Call, declared: DeclRef, is_exact: bool) -> (DeclRef, bool) {
+        let is_known = is_exact
+            || self.is_view(&call.receiver)
+            || self.world.exact_class(&call.receiver).is_some()
+            || self.is_super_call(call.node);
+        if is_known && self.program[declared].body.is_some() {
+            return (declared, false);
+        }
+        let callee = self.world.dispatch.target(self.program, self.at(call.node), declared);
+        if callee != declared || self.program.implementations(declared).is_empty() {
+            return (callee, false);
+        }
+        self.keyed_target(declared, call).map_or((declared, true), |keyed| (keyed, false))
+    }
+
+    fn fallible_result(
+        &mut self,
+        call: &Call,
+        declared: DeclRef,
+        opaque: Term,
+        ran: Ran,
+        summary: Option<&Summary>,
+    ) -> Term {
+        // Once a helper has answered the request, what the caller does about its error comes too late.
+        let answers = |rule: &Rule| {
+            matches!(rule.outcome, Outcome::Respond { .. })
+                && rule.outcome.is_rejection()
+                && rule.follows_failure()
+        };
+        let may_fail = !self.program.is_stub(declared.file)
+            && summary.is_none_or(|summary| summary.may_fail && !summary.rules.iter().any(answers));
+        let is_fallible = self.frame.language == Language::Rust
+            && matches!(self.program.type_of_decl(declared), Type::Fallible(_));
+        if !(is_fallible && ran.raises.is_empty()) {
+            return self.result(opaque, ran, self.go_results(declared), may_fail);
+        }
+        let attempt = self.attempt_of(&opaque);
+        self.failures.attempts[attempt as usize].may_fail = may_fail;
+        let value = ran.value.unwrap_or_else(|| call.as_term(Some(declared)));
+        Term::labelled(Op::Attempt(attempt), vec![value.clone()], value.label.clone())
+    }
+
+    /// Code out of sight that is handed the response may answer with anything.
+    pub(super) fn note_lost_reply(&mut self, call: &Call) {
+        let is_reply =
+            |arg: &Term| self.world.nature_of(arg) == Some(crate::library::Nature::Reply);
+        self.found.lost_reply |= call.args.iter().any(is_reply);
+    }
+
     fn is_super_call(&self, node: NodeId) -> bool {
-        let callee = self.facts.call(node).map(|call| &self.facts[call.callee].kind);
-        matches!(callee, Some(NodeKind::Member { object, .. }) if matches!(self.facts[*object].kind, NodeKind::Super))
+        let facts = Some(self.frame.facts).filter(|facts| node.index() < facts.nodes.len());
+        let callee = facts
+            .and_then(|facts| facts.call(node))
+            .map(|call| &self.frame.facts[call.callee].kind);
+        matches!(callee, Some(NodeKind::Member { object, .. }) if matches!(self.frame.facts[*object].kind, NodeKind::Super))
     }
 
     pub(super) fn raises_in(&self, result: &Term) -> Vec<Rule> {
@@ -266,7 +401,7 @@ impl Runner<'_> {
             if result.op == Op::Tuple { result.parts.last().unwrap_or(result) } else { result };
         match last.op {
             Op::Attempt(attempt) | Op::Caught(attempt) => {
-                self.attempts[attempt as usize].raises.clone()
+                self.failures.attempts[attempt as usize].raises.clone()
             }
             _ => Vec::new(),
         }

@@ -2,57 +2,95 @@
 //! traced way in which that error arises.
 
 use super::flow::is_success;
-use super::{Attempt, Flow, Runner};
+use super::frame::Entered;
+use super::{Attempt, Flow, Onward, Runner, Slot};
 
-use crate::model::EvidenceKind;
+use crate::model::{Basis, EvidenceKind};
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::summary::vocabulary::{is_absence_name, is_lookup_name, result_name};
 use crate::term::{Op, Rewriter, Sort, Term};
 
-const MOST_RULES: usize = 300;
-/// A lifted rule with more clauses than this is told with its own function instead.
-const MOST_CLAUSES: usize = 5;
+/// Past this many, a function counts as too tangled to be read to its end.
+const MOST_RULES: usize = 600;
 /// How many errors, one handled inside another, a rule is followed through.
 const MOST_NESTED_ATTEMPTS: u32 = 5;
 
 impl Runner<'_> {
-    pub(super) fn add_attempt(&mut self, attempt: Attempt) -> u32 {
-        self.attempts.push(attempt);
-        self.attempts.len() as u32 - 1
-    }
-
-    pub(super) fn rule(&self, outcome: Outcome, site: Site) -> Rule {
-        Rule::new(outcome, site, self.function)
+    pub(super) fn rule(&self, outcome: Outcome, mut site: Site) -> Rule {
+        let mut holder = &self.frame;
+        let is_answer = outcome.is_rejection() || matches!(outcome, Outcome::Respond { .. });
+        // A helper that decides nothing only carries out what its caller has decided.
+        for caller in self.callers.iter().rev().filter(|_| is_answer) {
+            let Entered { call: Some(call), conditions, attempts, .. } = holder.entered else {
+                break;
+            };
+            let is_inherited = |term: &Term| {
+                term.contains(
+                    |part| matches!(part.op, Op::Failed(at) | Op::Caught(at) if at < attempts),
+                )
+            };
+            let mut own = self.path.since(conditions).iter();
+            if own.any(|it| !self.path.is_passed(it) && !is_inherited(&it.term)) {
+                break;
+            }
+            (site, holder) = (call, caller);
+        }
+        let basis = if self.frame.is_stub() { Basis::Model } else { Basis::Source };
+        Rule {
+            via: self.frame.via,
+            depth: holder.depth,
+            basis,
+            ..Rule::new(outcome, site, holder.owner)
+        }
     }
 
     pub(super) fn emit(&mut self, outcome: Outcome, site: Site) {
-        self.emit_rule(self.rule(outcome, site));
+        let rule = self.rule(outcome, site);
+        self.found.carried_out.extend((rule.site() != site).then_some(site));
+        self.emit_rule(rule);
     }
 
     pub(super) fn raise(&mut self, error: Term, channel: Channel, site: Site) {
         self.emit(Outcome::Raise { error, channel }, site);
-        if self.flow == Flow::Goes {
-            self.flow = Flow::Rejected;
+        if self.path.flow == Flow::Goes {
+            self.path.flow = Flow::Rejected;
         }
     }
 
     /// Adds the path to the rule's own conditions, and records it.
     pub(super) fn emit_rule(&mut self, mut rule: Rule) {
-        if self.flow != Flow::Goes || self.rules.len() + self.exits.len() >= MOST_RULES {
+        if self.found.rules.len() + self.found.exits.len() >= MOST_RULES {
+            self.steps = self.steps.max(super::MOST_STEPS + 1);
             return;
         }
-        let own = std::mem::replace(&mut rule.conditions, self.path.clone());
-        if !add_conditions(&mut rule, own) {
+        if self.path.flow != Flow::Goes || self.is_before_next(&rule) {
             return;
         }
-        rule.each = rule.each.or_else(|| self.each.clone());
-        self.resolve(rule, 0);
+        // An error that goes back to a caller in this run leaves the caller's part to the caller.
+        let goes_back = matches!(rule.outcome, Outcome::Raise { channel: Channel::Returned, .. })
+            && !self.callers.is_empty();
+        let entered = if goes_back { self.frame.entered } else { Entered::default() };
+        let own =
+            std::mem::replace(&mut rule.conditions, self.path.since(entered.conditions).to_vec());
+        if rule.add_conditions(own) {
+            rule.each = rule.each.or_else(|| self.path.each.clone());
+            self.resolve(rule, 0, entered.attempts);
+        }
     }
 
-    fn resolve(&mut self, mut rule: Rule, nesting: u32) {
-        let Some(attempt) = self.handled_attempt(&rule) else {
-            self.drop_attempts(&mut rule);
-            let settled = rule.map(&mut self.without_attempts());
+    /// When an outcome is followed out through middleware, the way in is of no interest.
+    fn is_before_next(&self, rule: &Rule) -> bool {
+        let leaves = self.request.is_some_and(|it| !matches!(it.onward, Onward::Unknown));
+        leaves
+            && !matches!(rule.outcome, Outcome::Proceed(_))
+            && self.values.reply(&Slot::Proceeded).as_bool() == Some(false)
+    }
+
+    /// Attempts before `first` are left as they are.
+    fn resolve(&mut self, mut rule: Rule, nesting: u32, first: u32) {
+        let Some(attempt) = self.handled_attempt(&rule).filter(|attempt| *attempt >= first) else {
+            self.drop_attempts(&mut rule, first);
+            let settled = rule.map(&mut self.without_attempts(first));
             if let Some(rule) = settled {
                 self.split_cases(rule);
             }
@@ -72,22 +110,22 @@ impl Runner<'_> {
             || matches!(rule.outcome, Outcome::Respond { .. }) && if_fine.is_none();
         let mut is_explained = if_fine.is_some() && !matches!(rule.outcome, Outcome::Return(_));
         if answers {
-            for raise in self.attempts[attempt as usize].raises.clone() {
+            for raise in self.failures.attempts[attempt as usize].raises.clone() {
                 if let Some(handled) = handled(&rule, attempt, &raise) {
                     is_explained = true;
-                    self.resolve(handled, nesting + 1);
+                    self.resolve(handled, nesting + 1, first);
                 }
             }
         }
-        let Attempt { subject, may_fail, raises, .. } = &self.attempts[attempt as usize];
+        let Attempt { subject, may_fail, raises, .. } = &self.failures.attempts[attempt as usize];
         let can_fail = *may_fail || !answers && !raises.is_empty();
-        self.may_fail |= *may_fail && matches!(rule.outcome, Outcome::Raise { .. });
+        self.found.may_fail |= *may_fail && matches!(rule.outcome, Outcome::Raise { .. });
         if can_fail && !is_explained {
             let untraced = untraced(&rule, attempt, &subject.clone());
-            untraced.into_iter().for_each(|rule| self.resolve(rule, nesting + 1));
+            untraced.into_iter().for_each(|rule| self.resolve(rule, nesting + 1, first));
         }
         if let Some(fine) = if_fine {
-            self.resolve(fine, nesting + 1);
+            self.resolve(fine, nesting + 1, first);
         }
     }
 
@@ -96,7 +134,7 @@ impl Runner<'_> {
         let conditions = rule
             .conditions
             .iter()
-            .filter(|condition| !self.is_passed(condition) && !is_success(&condition.term));
+            .filter(|condition| !self.path.is_passed(condition) && !is_success(&condition.term));
         let terms = conditions.map(|condition| &condition.term).chain(rule.outcome.terms());
         let mut latest = None;
         for term in terms.filter(|term| term.holds_attempt()) {
@@ -110,12 +148,13 @@ impl Runner<'_> {
     }
 
     /// That earlier steps went well goes without saying, unless it is the very thing tested.
-    fn drop_attempts(&self, rule: &mut Rule) {
-        let last_active = rule.conditions.iter().rposition(|condition| !self.is_passed(condition));
+    fn drop_attempts(&self, rule: &mut Rule, first: u32) {
+        let last_active =
+            rule.conditions.iter().rposition(|condition| !self.path.is_passed(condition));
         let mut at = 0;
         rule.conditions.retain(|condition| {
             let is_the_test = match rule.outcome {
-                Outcome::Return(_) => !self.is_passed(condition),
+                Outcome::Return(_) => !self.path.is_passed(condition),
                 _ => {
                     rule.outcome.is_rejection()
                         && last_active == Some(at)
@@ -124,24 +163,33 @@ impl Runner<'_> {
             };
             at += 1;
             let is_about_error = condition.term.holds_attempt()
-                && condition.term.contains(|part| matches!(part.op, Op::Failed(_) | Op::Caught(_)));
+                && condition.term.contains(
+                    |part| matches!(part.op, Op::Failed(at) | Op::Caught(at) if at >= first),
+                );
             !is_about_error || is_the_test
         });
     }
 
-    pub(super) fn without_attempts(&self) -> impl FnMut(&Term) -> Term + '_ {
-        fn replace(runner: &Runner, term: &Term) -> Option<Term> {
-            let inner =
-                |term: &Term| Rewriter::of_attempts(|part| replace(runner, part)).rewrite(term);
-            let subject = |attempt: u32| vec![inner(&runner.attempts[attempt as usize].subject)];
+    /// Rewrites terms so that they no longer refer to the attempts from `first` on.
+    pub(super) fn without_attempts(&self, first: u32) -> impl FnMut(&Term) -> Term + '_ {
+        fn replace(attempts: &[Attempt], first: u32, term: &Term) -> Option<Term> {
+            let inner = |term: &Term| {
+                Rewriter::of_attempts(|part| replace(attempts, first, part)).rewrite(term)
+            };
+            let subject = |attempt: u32| vec![inner(&attempts[attempt as usize].subject)];
             match term.op {
                 Op::Attempt(_) => Some(inner(&term.parts[0]).inheriting(&term.label)),
-                Op::Failed(attempt) => Some(Term::new(Op::Fails, subject(attempt))),
-                Op::Caught(attempt) => Some(Term::new(Op::Failure, subject(attempt))),
+                Op::Failed(attempt) if attempt >= first => {
+                    Some(Term::new(Op::Fails, subject(attempt)))
+                }
+                Op::Caught(attempt) if attempt >= first => {
+                    Some(Term::new(Op::Failure, subject(attempt)))
+                }
                 _ => None,
             }
         }
-        let mut rewriter = Rewriter::of_attempts(|term| replace(self, term));
+        let mut rewriter =
+            Rewriter::of_attempts(move |term| replace(&self.failures.attempts, first, term));
         move |term| rewriter.rewrite(term)
     }
 
@@ -175,37 +223,30 @@ impl Runner<'_> {
                 }
                 _ => term.clone(),
             });
-            if add_conditions(&mut case, [Condition::new(condition)]) {
+            if case.add_conditions([Condition::new(condition)]) {
                 self.split_cases(case);
             }
         }
     }
 
-    fn clause_count(&self, rule: &Rule) -> usize {
-        rule.conditions
-            .iter()
-            .filter(|condition| !self.is_passed(condition))
-            .map(|condition| condition.term.clause_count())
-            .sum()
-    }
-
     fn record(&mut self, rule: Rule) {
         match &rule.outcome {
-            Outcome::Return(_) => self.exits.push(rule),
+            Outcome::Return(_) => self.found.exits.push(rule),
             Outcome::Raise { error, .. } if error.op == Op::Null => {}
             Outcome::Raise { error, .. }
                 if error.op == Op::Response
                     && error.parts[0].as_status() >= Some(500)
                     && rule.follows_failure() => {}
-            Outcome::Raise { error, channel } if is_plumbing(&rule, error, *channel) => {
-                self.may_fail = true
+            Outcome::Raise { error, channel }
+                if !self.is_answering() && is_plumbing(&rule, error, *channel) =>
+            {
+                self.found.may_fail = true
             }
             Outcome::Respond { status, .. }
                 if rule.follows_failure()
                     && status.as_status().is_some_and(|status| status >= 500) => {}
-            Outcome::Respond { .. } => self.rules.push(rule),
-            _ if rule.depth > 0 && self.clause_count(&rule) > MOST_CLAUSES => {}
-            _ => self.rules.push(rule),
+
+            _ => self.found.rules.push(rule),
         }
     }
 }
@@ -225,22 +266,6 @@ fn is_plumbing(rule: &Rule, error: &Term, channel: Channel) -> bool {
                 && rule.active().any(is_fault)
         }
     }
-}
-
-/// False if the rule can then never apply.
-fn add_conditions(rule: &mut Rule, conditions: impl IntoIterator<Item = Condition>) -> bool {
-    let known = rule.conditions.len();
-    for condition in conditions {
-        let term = condition.term.given(rule.conditions[..known].iter().map(|known| &known.term));
-        match term.as_bool() {
-            Some(false) => return false,
-            Some(true) => {}
-            None => rule.conditions.extend(
-                term.conjuncts().iter().map(|part| Condition { term: part.clone(), ..condition }),
-            ),
-        }
-    }
-    true
 }
 
 /// Rewrites terms for an attempt that ended in `error`, or went well.
@@ -274,7 +299,7 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     if let (true, Outcome::Respond { body, .. }) = (is_unsure, &rule.outcome) {
         rule.outcome = Outcome::Respond { status: Term::null(), body: body.clone(), refuses: true };
     }
-    if !add_conditions(&mut rule, raise.conditions.iter().cloned()) {
+    if !rule.add_conditions(raise.conditions.iter().cloned()) {
         return None;
     }
     if let Outcome::Respond { body, refuses, .. } = &mut rule.outcome {
@@ -301,6 +326,7 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     (rule.sites, rule.owner, rule.via, rule.depth) =
         (raise.sites.clone(), raise.owner, raise.via, raise.depth);
     rule.each = raise.each.clone().or(rule.each);
+    rule.basis = rule.basis.max(raise.basis);
     translation.into_iter().for_each(|site| rule.cite(site, Some(EvidenceKind::Guard)));
     Some(rule)
 }
@@ -320,7 +346,7 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
         .any(|term| !is_denial(term) && term.contains(|part| part.op == Op::Caught(attempt)));
     let says_absent = |term: &Term| {
         term.op == Op::Equal
-            && crate::phrase::error_name(&term.parts[1]).is_some_and(|name| is_absence_name(&name))
+            && crate::term::error_name(&term.parts[1]).is_some_and(|name| is_absence_name(&name))
     };
     let (finds_one, parses) = match &subject.op {
         Op::Call(callee) => (

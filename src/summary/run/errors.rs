@@ -12,22 +12,25 @@ impl Runner<'_> {
     pub(super) fn as_error(&mut self, value: &Term) -> Term {
         match &value.op {
             Op::Record(class) if !class.is_error => {
-                let class =
-                    Class { lineage: class.lineage.clone(), decl: class.decl, is_error: true };
+                let class = Class { is_error: true, ..(**class).clone() };
                 Term::labelled(Op::Record(class.into()), value.parts.clone(), value.label.clone())
             }
             Op::Attempt(attempt) => Term::leaf(Op::Caught(*attempt)),
-            Op::Global(_, Some(class)) if self.program[*class].kind.is_type() => {
+            Op::Global(_, class)
+                if class.map_or(value.label.outside.is_some(), |it| {
+                    self.program[it].kind.is_type()
+                }) =>
+            {
                 let made = self.call_value(value, Vec::new(), NodeId(0));
                 if made == *value { made } else { self.as_error(&made) }
             }
-            Op::Global(path, None) if self.language == Language::Python => {
+            Op::Global(path, None) if self.frame.language == Language::Python => {
                 Term::error(path.rsplit('.').next().unwrap_or(path), Vec::new())
             }
             Op::Text(_) | Op::Template => Term::error("error", vec![value.clone()]),
             Op::Call(_) | Op::Tuple
                 if let Some(class) = value.label.entity.filter(|_| {
-                    value.label.sort == Sort::Object && self.language == Language::Rust
+                    value.label.sort == Sort::Object && self.frame.language == Language::Rust
                 }) =>
             {
                 Term::error(
@@ -42,7 +45,7 @@ impl Runner<'_> {
             }
             Op::Call(callee)
                 if callee.decl.is_none()
-                    && self.language != Language::Go
+                    && self.frame.language != Language::Go
                     && !value.holds_attempt() =>
             {
                 match &value.parts[0].op {
@@ -68,7 +71,7 @@ impl Runner<'_> {
         let mut args = syntax.positional();
         let (holds, message, class) = match (
             mark,
-            self.facts.last_name(syntax.callee).map(|name| name.trim_end_matches('!')),
+            self.frame.facts.last_name(syntax.callee).map(|name| name.trim_end_matches('!')),
         ) {
             (Some(mark), _) => {
                 let holds = match mark.node("guard.holds") {
@@ -81,7 +84,7 @@ impl Runner<'_> {
                     mark.setting("error").map_or("AssertionError", |class| class),
                 )
             }
-            _ if syntax.style != CallStyle::Macro || self.language != Language::Rust => {
+            _ if syntax.style != CallStyle::Macro || self.frame.language != Language::Rust => {
                 return None;
             }
             (None, Some("assert")) => (self.condition(args.next()?), args.next(), "AssertionError"),
@@ -144,12 +147,12 @@ impl Runner<'_> {
         let is_free = call.receiver.op == Op::Null || !owner.is_empty();
         let cause = call.args.iter().find(|arg| {
             arg.is_error()
-                || self.language == Language::Go
+                || self.frame.language == Language::Go
                     && matches!(arg.op, Op::Param { .. })
-                    && arg.label.name.as_deref() == Some("err")
+                    && self.is_error_parameter(arg)
         });
         Some(match (name, call.arg(0)) {
-            _ if !is_free || owner == "Outcome" => return None,
+            _ if !is_free => return None,
             ("panic" | "unreachable", _) if owner.is_empty() => {
                 self.stop(call, Some(Term::error("panic", call.args.clone())))
             }
@@ -163,7 +166,7 @@ impl Runner<'_> {
             (
                 "Errorf" | "Wrap" | "Wrapf" | "WithMessage" | "WithMessagef" | "WithStack" | "Join",
                 _,
-            ) if cause.is_some() && owner != "status" => {
+            ) if cause.is_some() => {
                 let keeps_cause = name != "Errorf"
                     || call
                         .arg(0)
@@ -191,23 +194,15 @@ impl Runner<'_> {
                     Term::error("error", vec![message.clone()])
                 }
             }
-            ("Error" | "Errorf", Some(code)) if owner == "status" => {
-                let code = if let Op::Global(path, _) = &code.op {
-                    path.rsplit('.').next().unwrap_or(path)
-                } else {
-                    "error"
-                };
-                Term::error(code, call.args[1..].to_vec())
-            }
             _ if is_error_name(name)
-                && (name.starts_with(char::is_uppercase) || name == "createError")
-                && (self.language != Language::Go
+                && name.starts_with(char::is_uppercase)
+                && (self.frame.language != Language::Go
                     || name.starts_with("New")
                     || style == CallStyle::Literal) =>
             {
                 Term::error(
                     name.strip_prefix("New")
-                        .filter(|_| self.language == Language::Go)
+                        .filter(|_| self.frame.language == Language::Go)
                         .unwrap_or(name),
                     call.args.clone(),
                 )
@@ -216,33 +211,42 @@ impl Runner<'_> {
         })
     }
 
+    fn is_error_parameter(&self, value: &Term) -> bool {
+        let Op::Param { function, index } = value.op else { return false };
+        let param = self.program[function].params.get(index as usize);
+        param.is_some_and(|it| {
+            crate::summary::world::is_go_error(self.program.type_of_local(function.file, it.local))
+        })
+    }
+
     fn stop(&mut self, call: &Call, error: Option<Term>) -> Term {
         if let Some(error) = error.filter(|_| !call.args.iter().any(Term::holds_attempt)) {
             self.raise(error, Channel::Fatal, self.site(call.node));
         }
-        self.flow = Flow::Rejected;
+        self.path.flow = Flow::Rejected;
         Term::null()
     }
 
     /// Go's `errors.As(err, &target)` tests the type of `target`, and fills it.
     fn errors_as(&mut self, error: &Term, call: &Call) -> Option<Term> {
-        let target = self.facts.call(call.node)?.positional().nth(1)?;
+        let target = self.frame.facts.call(call.node)?.positional().nth(1)?;
         let class = self
             .label_of(target)
             .entity
             .map(|class| Term::leaf(Op::Global(self.program[class].name.clone(), Some(class))));
-        let NodeKind::Local(local) = self.facts[target].kind else {
+        let NodeKind::Local(local) = self.frame.facts[target].kind else {
             return Some(error.cause().is_a(&class?));
         };
         let class =
-            class.or_else(|| self.facts[local].ty.as_ref().map(|ty| self.class_named(ty)))?;
-        self.set_slot(super::Slot::Local(local), error.cause());
+            class.or_else(|| self.frame.facts[local].ty.as_ref().map(|ty| self.class_named(ty)))?;
+        self.values.set(super::Slot::Local(self.frame.file, local), error.cause());
         Some(error.cause().is_a(&class))
     }
 
     /// Failures that a library call is known to have, beyond those of its plumbing.
     pub(super) fn implied_raises(&self, call: &Term) -> Vec<Rule> {
-        self.implied
+        self.failures
+            .implied
             .iter()
             .filter(|(subject, _)| subject == call)
             .map(|(_, rule)| rule.clone())
@@ -251,30 +255,34 @@ impl Runner<'_> {
 
     /// Deferred work that depends on the function's error is compensation; the rest is clean-up.
     pub(super) fn run_defer(&mut self, node: NodeId, deferred: NodeId) {
-        let callee = self.facts.call(deferred).map(|call| &self.facts[call.callee].kind);
+        let callee =
+            self.frame.facts.call(deferred).map(|call| &self.frame.facts[call.callee].kind);
         let Some(NodeKind::Function(closure)) = callee else { return };
         let is_result = |local: &ir::LocalId| {
-            self.facts[*local].owner == self.frame().decl && self.is_error_local(*local)
+            self.frame.facts[*local].owner == self.frame.body.decl && self.is_error_local(*local)
         };
-        let Some(error) = (0..self.facts.locals.len() as u32).map(ir::LocalId).find(is_result)
+        let Some(error) =
+            (0..self.frame.facts.locals.len() as u32).map(ir::LocalId).find(is_result)
         else {
             return;
         };
-        let (slots, first_rule) = (self.slots.clone(), self.rules.len());
+        let (slots, first_rule) = (self.values.slots.clone(), self.found.rules.len());
         let attempt = self.attempt_of(&Term::labelled(
             Op::Quoted(self.at(node)),
             Vec::new(),
             Label { sort: Sort::Unknown, ..Label::default() },
         ));
-        self.set_slot(super::Slot::Local(error), Term::leaf(Op::Caught(attempt)));
-        self.run_closure(self.file.decl(*closure), &[]);
+        self.values
+            .set(super::Slot::Local(self.frame.file, error), Term::leaf(Op::Caught(attempt)));
+        self.run_closure(self.frame.file.decl(*closure), &[], self.site(node));
         let undone: Vec<Rule> = self
+            .found
             .rules
             .drain(first_rule..)
             .filter(|rule| rule.follows_failure() && rule.outcome.is_change())
             .collect();
-        self.rules.extend(undone);
-        (self.slots, self.flow) = (slots, Flow::Goes);
+        self.found.rules.extend(undone);
+        (self.values.slots, self.path.flow) = (slots, Flow::Goes);
     }
 }
 

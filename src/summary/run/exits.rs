@@ -4,17 +4,17 @@ use super::flow::Use;
 use super::{Attempt, Flow, Runner, Slot};
 use crate::ir::{Language, NodeId, NodeKind, TypeRef};
 use crate::link::{DeclRef, Type};
-use crate::summary::rule::{Channel, Outcome, Site};
+use crate::summary::rule::{Channel, Outcome, Rule, Site};
 use crate::summary::vocabulary::is_error_name;
 use crate::term::{Op, Term};
 
 impl Runner<'_> {
     /// Evaluates `node`, and returns from inside its branches if its value is the result.
     pub(super) fn eval_for(&mut self, node: NodeId, used: Use) -> Term {
-        if used == Use::Value || self.flow != Flow::Goes {
+        if used == Use::Value || self.path.flow != Flow::Goes {
             return self.eval(node);
         }
-        match &self.facts[node].kind {
+        match &self.frame.facts[node].kind {
             NodeKind::Block { statements, value } => self.block(statements, *value, used),
             NodeKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref(), used),
             _ => {
@@ -36,28 +36,25 @@ impl Runner<'_> {
     pub(super) fn run_throw(&mut self, node: NodeId, error: Option<NodeId>) {
         let error = match error {
             Some(error) => self.eval(error),
-            None => self
-                .handling
-                .last()
-                .map_or_else(Term::null, |attempt| Term::leaf(Op::Caught(*attempt))),
+            None => self.failures.handling.last().map_or_else(Term::null, Term::clone),
         };
         let error = self.as_error(&error);
         self.raise(error, Channel::Thrown, self.site(node));
     }
 
     pub(super) fn exit(&mut self, value: Term, site: Site) {
-        if self.flow != Flow::Goes {
+        if self.path.flow != Flow::Goes {
             return;
         }
-        let value = match self.go_results(self.frame()) {
+        let value = match self.go_results(self.frame.body) {
             Some(count) => self.pass_on_go_error(&value, count, site),
             None => value,
         };
         let is_telling =
             |case: &Term| matches!(case.op, Op::Attempt(_) | Op::Response) || case.is_error();
         match value.op {
-            Op::Choice if value.cases().any(is_telling) => {
-                self.for_cases(&value, site, &mut |run, case| run.exit(case, site))
+            Op::Choice if value.alternatives().iter().any(|(_, case)| is_telling(case)) => {
+                self.for_each_case(&value, site, &mut |run, case| run.exit(case, site))
             }
             Op::Attempt(_) => {
                 let value = self.propagate(&value, site);
@@ -70,113 +67,127 @@ impl Runner<'_> {
 
     /// Outside Go and Rust, an error object that is returned is a refusal too.
     fn returns_errors(&self, value: &Term) -> bool {
-        !matches!(self.language, Language::Go | Language::Rust)
+        !matches!(self.frame.language, Language::Go | Language::Rust)
             && value.is_error()
             && !self.only_makes_errors()
     }
 
     fn only_makes_errors(&self) -> bool {
-        let function = &self.program[self.frame()];
+        let function = &self.program[self.frame.body];
         let is_declared = function
             .ty
             .as_ref()
             .and_then(TypeRef::last_name)
             .is_some_and(|name| is_error_name(name));
         is_declared
-            || self.path.is_empty() && self.handling.is_empty()
-            || self.language == Language::Java
+            || self.is_answering()
+            || self.path.since(self.frame.entered.conditions).is_empty()
+                && self.failures.handling.is_empty()
+            || self.frame.language == Language::Java
     }
 
     fn succeed(&mut self, value: Term, site: Site) {
-        let complaint = self.slot(&Slot::Complaint).cloned().unwrap_or_else(Term::null);
-        if complaint.op != Op::Null && self.frames.len() == 1 {
-            let (status, shown) = match value.op {
-                Op::Response => (value.parts[0].clone(), value.parts[1].clone()),
-                _ => (super::statuses::view_status(&value), value.clone()),
-            };
-            let mut refuse = |run: &mut Self, complaint: Term| {
-                if let Some(line) = complaint.parts.get(1).and_then(Term::as_number) {
-                    let body =
-                        Term::new(Op::Tuple, vec![complaint.parts[0].clone(), shown.clone()]);
-                    run.respond(status.clone(), body, true, Site { line: line as u32, ..site });
-                }
-            };
-            if complaint.op == Op::Choice {
-                self.for_cases(&complaint, site, &mut refuse)
-            } else {
-                refuse(self, complaint)
-            }
-        }
-        // Whatever is shown for input that breaks its declared rules, the input is turned down.
-        let is_invalid = |test: &Term| {
-            matches!(test.op, Op::Stated { .. })
-                || test.op == Op::Any
-                    && test.parts.iter().any(|part| matches!(part.op, Op::Stated { .. }))
-        };
-        if self.language == Language::Java
-            && self.path.last().is_some_and(|last| is_invalid(&last.term))
-            && value.op != Op::Response
-        {
-            return self.respond(super::statuses::view_status(&value), Term::null(), true, site);
+        let is_outermost = self.callers.is_empty();
+        if is_outermost && self.request.is_none() {
+            self.show_complaint(&value, site);
         }
         if value.op == Op::Response
-            && super::statuses::is_error_status(&value.parts[0])
+            && value.parts[0].is_error_status()
             && !self.only_makes_responses()
         {
             // It refuses the request only if each caller returns it in turn.
             return self.raise(value, Channel::Returned, site);
         }
-        if self.flow == Flow::Goes {
-            self.emit(Outcome::Return(value), site);
-            self.leaves += 1;
-            self.flow = Flow::Left;
+        if self.path.flow != Flow::Goes {
+            return;
         }
+        let reply =
+            [Slot::Status, Slot::Sent, Slot::Complaint].map(|slot| self.values.reply(&slot));
+        let ending = |value| Term::new(Op::Ending, [value].into_iter().chain(reply).collect());
+        if is_outermost {
+            self.emit(
+                Outcome::Return(if self.request.is_some() { ending(value) } else { value }),
+                site,
+            );
+        } else {
+            let conditions = self.path.since(self.frame.entered.conditions).to_vec();
+            let exit = Rule::new(Outcome::Return(ending(value)), site, self.frame.owner);
+            self.found.exits.push(Rule { conditions, ..exit });
+            self.values.at_returns.push(self.values.slots.clone());
+        }
+        self.path.leaves += 1;
+        self.path.flow = Flow::Left;
+    }
+
+    /// Whatever is returned after a complaint turns the request down.
+    fn show_complaint(&mut self, value: &Term, site: Site) {
+        let status = value
+            .parts
+            .first()
+            .filter(|_| value.op == Op::Response)
+            .cloned()
+            .unwrap_or_else(Term::null);
+        self.for_each_case(&self.values.reply(&Slot::Complaint), site, &mut |run, complaint| {
+            if let Op::Objection(file, line) = complaint.op {
+                run.respond(status.clone(), complaint.parts[1].clone(), true, Site { file, line });
+            }
+        });
     }
 
     /// A helper that always builds an error response refuses nothing until its caller sends it.
     fn only_makes_responses(&self) -> bool {
-        self.path.is_empty()
-            && self.exits.is_empty()
-            && self.frames.len() == 1
-            && self.rules.is_empty()
+        self.is_answering()
+            || self.path.since(self.frame.entered.conditions).is_empty()
+                && self.found.exits.is_empty()
+                && self.found.rules.len() == self.frame.entered.rules
     }
 
+    /// Does `work` for each value that a choice may have, under its condition.
     pub(super) fn for_cases(
+        &mut self,
+        choice: &Term,
+        site: Site,
+        work: &mut dyn FnMut(&mut Self, Term) -> Term,
+    ) -> Term {
+        let [condition, value, rest @ ..] = &choice.parts[..] else {
+            return work(self, choice.clone());
+        };
+        if choice.op != Op::Choice {
+            return work(self, choice.clone());
+        }
+        let rest =
+            if let [last] = rest { last.clone() } else { Term::new(Op::Choice, rest.to_vec()) };
+        let work = std::cell::RefCell::new(work);
+        self.fork(
+            condition,
+            site,
+            |run| run.for_cases(value, site, *work.borrow_mut()),
+            |run| run.for_cases(&rest, site, *work.borrow_mut()),
+        )
+    }
+
+    pub(super) fn for_each_case(
         &mut self,
         choice: &Term,
         site: Site,
         work: &mut dyn FnMut(&mut Self, Term),
     ) {
-        fn from<'w>(
-            run: &mut Runner<'w>,
-            parts: &[Term],
-            site: Site,
-            work: &mut dyn FnMut(&mut Runner<'w>, Term),
-        ) {
-            let [condition, value, rest @ ..] = parts else {
-                return work(run, parts[0].clone());
-            };
-            let work = std::cell::RefCell::new(work);
-            let then = |run: &mut Runner<'w>| {
-                work.borrow_mut()(run, value.clone());
-                Term::null()
-            };
-            let otherwise = |run: &mut Runner<'w>| {
-                from(run, rest, site, *work.borrow_mut());
-                Term::null()
-            };
-            run.fork(condition, site, then, otherwise);
-        }
-        from(self, &choice.parts, site, work);
+        self.for_cases(choice, site, &mut |run, case| {
+            work(run, case);
+            Term::null()
+        });
     }
 
     /// How many results a Go function has, if the last of them is an error.
     pub(super) fn go_results(&self, function: DeclRef) -> Option<usize> {
-        let results =
-            match self.program[function].ty.as_ref().filter(|_| self.language == Language::Go)? {
-                TypeRef::Tuple(results) => &results[..],
-                only => std::slice::from_ref(only),
-            };
+        let results = match self.program[function]
+            .ty
+            .as_ref()
+            .filter(|_| self.program[function.file].source.language == Language::Go)?
+        {
+            TypeRef::Tuple(results) => &results[..],
+            only => std::slice::from_ref(only),
+        };
         let name = results.last()?.last_name()?;
         let builds_it = results.len() == 1
             && name != "error"
@@ -221,7 +232,7 @@ impl Runner<'_> {
         if let Op::Attempt(attempt) | Op::Caught(attempt) = value.op {
             return attempt;
         }
-        self.add_attempt(Attempt {
+        self.failures.add(Attempt {
             subject: value.clone(),
             raises: self.implied_raises(value),
             may_fail: true,
@@ -234,8 +245,8 @@ impl Runner<'_> {
         match value.op {
             Op::Attempt(attempt) => {
                 let Attempt { always_fails, may_fail, ref raises, .. } =
-                    self.attempts[attempt as usize];
-                self.may_fail |= may_fail;
+                    self.failures.attempts[attempt as usize];
+                self.found.may_fail |= may_fail;
                 if always_fails || !raises.is_empty() {
                     let fails = if always_fails {
                         Term::bool(true)
@@ -249,7 +260,14 @@ impl Runner<'_> {
                 value.parts[0].clone().inheriting(&value.label)
             }
             Op::Choice if value.cases().any(|case| matches!(case.op, Op::Attempt(_))) => {
-                self.for_cases(value, site, &mut |run, case| drop(run.propagate(&case, site)));
+                let kept = self.for_cases(value, site, &mut |run, case| run.propagate(&case, site));
+                if kept
+                    .alternatives()
+                    .iter()
+                    .all(|(_, case)| matches!(case.op, Op::Response | Op::Record(_)))
+                {
+                    return kept;
+                }
                 Term::labelled(
                     Op::Varying(self.at(NodeId(self.steps))),
                     vec![],
@@ -262,14 +280,14 @@ impl Runner<'_> {
 
     pub(super) fn run_propagate(&mut self, node: NodeId, operand: NodeId) -> Term {
         let (value, site) = (self.eval(operand), self.site(node));
-        if matches!(self.program.type_of_decl(self.frame()), Type::Optional(_)) {
+        if matches!(self.program.type_of_decl(self.frame.body), Type::Optional(_)) {
             self.when(&value.is_set().not(), site, |run| run.exit(Term::null(), site));
             return value;
         }
         if matches!(value.op, Op::Attempt(_) | Op::Choice) {
             return self.propagate(&value, site);
         }
-        self.may_fail = true;
+        self.found.may_fail = true;
         value
     }
 }

@@ -2,17 +2,16 @@
 
 use super::flow::Use;
 use super::{Flow, MOST_STEPS, Runner};
-use crate::ir::{BinaryOp, DeclId, Language, Name, NodeId, NodeKind, Origin, Property, TypeRef};
-use crate::link::Meaning;
-use crate::term::{Class, Label, Op, Sort, Term};
+use crate::ir::{BinaryOp, Language, Name, NodeId, NodeKind, Origin, Property, TypeRef};
+use crate::term::{Label, Op, Sort, Term};
 
 impl Runner<'_> {
     pub(super) fn eval(&mut self, node: NodeId) -> Term {
         self.steps += 1;
-        if self.flow != Flow::Goes || self.steps > MOST_STEPS {
+        if self.path.flow != Flow::Goes || self.steps > MOST_STEPS {
             return Term::leaf(Op::Quoted(self.at(node)));
         }
-        let facts = self.facts;
+        let facts = self.frame.facts;
         match &facts[node].kind {
             NodeKind::Null => Term::null(),
             NodeKind::Bool(value) => Term::bool(*value),
@@ -27,14 +26,21 @@ impl Runner<'_> {
             NodeKind::List(items) => Term::labelled(
                 Op::List,
                 self.eval_all(items),
-                Label { sort: Sort::Collection, ..self.label_of(node) },
+                Label {
+                    sort: Sort::Collection,
+                    source: Some(self.at(node)),
+                    ..self.label_of(node)
+                },
             ),
             NodeKind::Tuple(items) if items.is_empty() => Term::null(),
             NodeKind::Tuple(items) => {
                 let items = self.eval_all(items);
-                self.tuple(items)
+                self.tuple(items, node)
             }
-            NodeKind::Object(properties) => self.object(properties),
+            NodeKind::Object(properties) => {
+                let source = Some(self.at(node));
+                self.object(properties).relabel(|label| label.source = source)
+            }
             NodeKind::Spread(inner) => self.eval(*inner).element(),
             NodeKind::Name(name) => self.named_value(node, name, None),
             NodeKind::Member { object, name } => self.named_value(node, name, Some(*object)),
@@ -43,8 +49,12 @@ impl Runner<'_> {
             NodeKind::Import(import) => Term::global(facts[*import].module.clone()),
             NodeKind::Index { object, index } => {
                 let (object, index) = (self.eval(*object), self.eval(*index));
-                let value = object.index(&index, self.label_of(node));
-                self.current(value)
+                match index.as_text().filter(|_| !self.world.types_of(&object).is_empty()) {
+                    Some(name) if let Some(value) = self.modelled_field(&object, name, node) => {
+                        value
+                    }
+                    _ => self.current(object.index(&index, self.label_of(node))),
+                }
             }
             NodeKind::Item { tuple, position } => self.item(node, *tuple, *position),
             NodeKind::Payload { value, variant, position } => {
@@ -62,10 +72,7 @@ impl Runner<'_> {
             NodeKind::Each { item, over, filter, value } => {
                 self.comprehension(node, *item, *over, *filter, *value)
             }
-            NodeKind::Function(closure) => Term::new(
-                Op::Closure(self.file.decl(*closure)),
-                self.response_in(*closure).into_iter().collect(),
-            ),
+            NodeKind::Function(closure) => Term::leaf(Op::Closure(self.frame.file.decl(*closure))),
             NodeKind::Block { statements, value } => self.block(statements, *value, Use::Value),
             NodeKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref(), Use::Value),
             NodeKind::Loop(each) => self.run_loop(node, each),
@@ -95,38 +102,13 @@ impl Runner<'_> {
         }
     }
 
-    /// The response of a closure such as `() => unauthorized()`, which may be called far from here.
-    fn response_in(&mut self, closure: DeclId) -> Option<Term> {
-        let decl = Some(&self.facts[closure])
-            .filter(|decl| decl.params.is_empty() && self.language == Language::TypeScript)?;
-        let only = match &self.facts[decl.body?].kind {
-            NodeKind::Block { statements, .. } if statements.len() == 1 => statements[0],
-            _ => decl.body?,
-        };
-        let NodeKind::Return(Some(call)) = self.facts[only].kind else { return None };
-        let built = match self.program.meaning(self.at(call)) {
-            Meaning::Decl(builder) => self
-                .world
-                .summary_below(*builder, self.level)
-                .filter(|summary| summary.rules.is_empty())?
-                .value
-                .clone()?,
-            _ if self.program.text(self.at(call)).split('(').next()?.contains("Response") => {
-                Runner::new(self.world, self.file.decl(closure), self.level).eval(call)
-            }
-            _ => return None,
-        };
-        let status = built.parts.first().filter(|_| built.op == Op::Response)?.clone();
-        Some(Term::new(Op::Response, vec![status, Term::null()]))
-    }
-
     pub(super) fn eval_all(&mut self, nodes: &[NodeId]) -> Vec<Term> {
         nodes.iter().map(|&node| self.eval(node)).collect()
     }
 
     /// A node whose value is only tested.
     pub(super) fn condition(&mut self, node: NodeId) -> Term {
-        match self.facts[node].kind {
+        match self.frame.facts[node].kind {
             NodeKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
                 let first = self.condition(left);
                 let goes_on = if op == BinaryOp::And { first.clone() } else { first.not() };
@@ -143,7 +125,7 @@ impl Runner<'_> {
                     if value.label.sort == Sort::Unknown
                         && !value.is_condition()
                         && matches!(
-                            self.language,
+                            self.frame.language,
                             Language::Go | Language::Java | Language::Rust
                         ) =>
                 {
@@ -175,7 +157,7 @@ impl Runner<'_> {
                 Or => first.truthy(),
                 _ => first.is_set(),
             };
-            if self.settled(&keeps_first).as_bool() == Some(true) {
+            if self.path.settled(&keeps_first).as_bool() == Some(true) {
                 return first;
             }
             let second = self.provided(&keeps_first.not(), right, Self::eval);
@@ -187,7 +169,7 @@ impl Runner<'_> {
             };
         }
         let second = self.eval(right);
-        let (first, second) = super::library::compared(first, second, op);
+        let (first, second) = super::standard::values::compared(first, second, op);
         match op {
             Equal => self.equals(&first, &second),
             NotEqual => self.equals(&first, &second).not(),
@@ -203,13 +185,15 @@ impl Runner<'_> {
     fn equals(&mut self, first: &Term, second: &Term) -> Term {
         match &first.op {
             Op::Field(name)
-                if self.language == Language::Go && name == "Error" && second.op == Op::Null =>
+                if self.frame.language == Language::Go
+                    && name == "Error"
+                    && second.op == Op::Null =>
             {
                 self.as_go_error(first).is_set().not()
             }
             // In Go, a check passes by giving no error.
             Op::Call(callee)
-                if self.language == Language::Go
+                if self.frame.language == Language::Go
                     && second.op == Op::Null
                     && super::errors::is_parser(&callee.name)
                     && !callee.name.contains("arse")
@@ -224,10 +208,11 @@ impl Runner<'_> {
     fn is_a(&mut self, value: NodeId, class: NodeId) -> Term {
         let value = self.eval(value);
         match self
+            .frame
             .facts
             .last_name(class)
             .map(Name::as_str)
-            .filter(|_| self.language == Language::Rust)
+            .filter(|_| self.frame.language == Language::Rust)
         {
             Some("Some") => value.is_set(),
             Some("Ok") => self.has_failed(&value).not(),
@@ -241,7 +226,7 @@ impl Runner<'_> {
 
     fn payload(&mut self, node: NodeId, value: NodeId, variant: NodeId, position: u32) -> Term {
         let value = self.eval(value);
-        match self.facts.last_name(variant).map_or("", Name::as_str) {
+        match self.frame.facts.last_name(variant).map_or("", Name::as_str) {
             "Err" => Term::leaf(Op::Caught(self.attempt_for(&value))),
             "Ok" if matches!(value.op, Op::Attempt(_)) => value.parts[0].clone(),
             _ if value.class().is_some()
@@ -258,16 +243,26 @@ impl Runner<'_> {
 
     fn item(&mut self, node: NodeId, tuple: NodeId, position: u32) -> Term {
         let whole = self.eval(tuple);
-        let source = match self.facts[tuple].kind {
-            NodeKind::Local(local) => match self.facts[local].origin {
+        let source = match self.frame.facts[tuple].kind {
+            NodeKind::Local(local) => match self.frame.facts[local].origin {
                 Origin::Let(Some(source)) => source,
                 _ => tuple,
             },
             _ => tuple,
         };
-        match (&self.facts[source].kind, position) {
-            _ if self.language != Language::Go => whole.item(position, self.label_of(node)),
+        match (&self.frame.facts[source].kind, position) {
+            _ if self.frame.language != Language::Go => whole.item(position, self.label_of(node)),
             (NodeKind::Index { .. } | NodeKind::Cast { .. }, 0) => whole,
+            (NodeKind::Call(_), _)
+                if matches!(whole.root().op, Op::Request(_))
+                    && !matches!(whole.op, Op::Call(_)) =>
+            {
+                if position == 0 {
+                    whole
+                } else {
+                    whole.is_set()
+                }
+            }
             (NodeKind::Index { .. }, _) => whole.is_set(),
             (NodeKind::Cast { ty, .. }, _) => whole.is_a(&self.class_named(ty)),
             (_, 0) if matches!(whole.op, Op::Call(_)) => whole.inheriting(&self.label_of(node)),
@@ -276,8 +271,10 @@ impl Runner<'_> {
     }
 
     pub(super) fn class_named(&self, ty: &TypeRef) -> Term {
-        let decl = self.world.label(&self.program.resolve_type(self.frame(), ty)).entity;
-        Term::leaf(Op::Global(ty.last_name().cloned().unwrap_or_default(), decl))
+        let Label { entity, outside, .. } =
+            self.world.label(&self.program.resolve_type(self.frame.body, ty));
+        let name = ty.last_name().cloned().unwrap_or_default();
+        Term::labelled(Op::Global(name, entity), Vec::new(), Label { outside, ..Label::default() })
     }
 
     fn object(&mut self, properties: &[Property]) -> Term {
@@ -292,9 +289,6 @@ impl Runner<'_> {
                 _ => value,
             });
         }
-        Term::new(
-            Op::Record(Class { lineage: Vec::new(), decl: None, is_error: false }.into()),
-            parts,
-        )
+        Term::object(parts)
     }
 }

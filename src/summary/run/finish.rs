@@ -7,19 +7,15 @@ use crate::summary::digest::Digest;
 use crate::summary::rule::{EffectKind, Outcome, Rule, SetRole, Summary};
 use crate::term::{Op, Term};
 
-/// A function with more rules than this refers to its largest callees instead of repeating them.
-const MOST_RULES: usize = 28;
-/// A thin wrapper may pass that limit by this much, so that it still tells the whole story.
-const WRAPPER_ALLOWANCE: usize = 12;
-const MOST_RESULT_CASES: usize = 24;
+const MOST_RESULT_CASES: usize = 40;
 
 impl Runner<'_> {
     pub(super) fn run(mut self) -> Summary {
-        let decl = &self.program[self.function];
+        let decl = &self.program[self.frame.function];
         let Some(body) = decl.body else { return Summary::default() };
         if !decl.kind.is_callable() {
             let value = self.eval(body);
-            let value = self.without_attempts()(&value);
+            let value = self.without_attempts(0)(&value);
             return Summary { value: Some(value), ..Summary::default() };
         }
         let defaults = decl
@@ -27,24 +23,35 @@ impl Runner<'_> {
             .iter()
             .map(|param| param.default.map(|default| self.eval(default)).filter(Term::is_constant))
             .collect();
-        self.rules.clear();
-        self.flow = Flow::Goes;
+        self.found.rules.clear();
+        self.path.flow = Flow::Goes;
         self.eval(body);
         let fields =
             if decl.kind == DeclKind::Constructor { self.own_fields() } else { Vec::new() };
-        self.exit(Term::null(), crate::summary::rule::Site { file: self.file, line: decl.line });
+        self.exit(Term::null(), self.frame.line(decl.line));
 
-        let value = self.value_of(&self.exits, 0);
-        let (rules, exits) = (std::mem::take(&mut self.rules), std::mem::take(&mut self.exits));
+        let value = self.value_of(&self.found.exits, 0);
+        self.finish(value, fields, defaults)
+    }
+
+    pub(super) fn finish(
+        mut self,
+        value: Option<Term>,
+        fields: Vec<Term>,
+        defaults: Vec<Option<Term>>,
+    ) -> Summary {
+        let (rules, exits) =
+            (std::mem::take(&mut self.found.rules), std::mem::take(&mut self.found.exits));
         let settle = |rules: Vec<Rule>| {
             rules.into_iter().map(|rule| self.settle(rule)).collect::<Vec<Rule>>()
         };
-        let (mut rules, exits) =
-            (refer_to_large_callees(merge_twins(settle(rules))), settle(exits));
+        let (mut rules, exits) = (merge_twins(settle(rules)), settle(exits));
         self.tidy(&mut rules, value.as_ref());
-        let is_search =
-            !self.program.class_of(self.function).is_some_and(|class| self.world.is_store(class))
-                && exits.iter().any(|exit| exit.active().any(|test| test.op == Op::Exists));
+        let is_search = !self
+            .program
+            .class_of(self.frame.function)
+            .is_some_and(|class| self.world.is_store(class))
+            && exits.iter().any(|exit| exit.active().any(|test| test.op == Op::Exists));
         let has_formula = exits
             .iter()
             .any(|exit| exit.outcome.terms()[0].contains(|part| part.label.formula.is_some()));
@@ -60,19 +67,22 @@ impl Runner<'_> {
                     .map(|term| self.world.digest(term, self.level)),
             )
         };
-        let computes =
-            has_formula || self.program.type_of_decl(self.function) == crate::link::Type::Bool;
+        let computes = has_formula
+            || self.program.type_of_decl(self.frame.function) == crate::link::Type::Bool;
         Summary {
-            digest: if is_formula && computes || is_search {
+            digest: if self.request.is_none() && (is_formula && computes || is_search) {
                 Digest::in_any_order("exits", exits.iter().map(of_exit))
             } else {
                 0
             },
             value: value.filter(|_| self.steps <= MOST_STEPS),
             is_cut: self.steps > MOST_STEPS,
-            returns_only_error: self.go_results(self.function) == Some(1),
-            may_fail: self.may_fail,
-            carried_out: self.carried_out,
+            returns_only_error: self.go_results(self.frame.function) == Some(1),
+            may_fail: self.found.may_fail,
+            carried_out: self.found.carried_out,
+            cut_calls: self.found.cut_calls,
+            answers: self.found.answers,
+            lost_reply: self.found.lost_reply,
             rules,
             exits,
             fields,
@@ -116,14 +126,16 @@ impl Runner<'_> {
             rules.retain(|rule| !matches!(rule.outcome, Outcome::Filter { .. }));
         }
         // A call is a step worth citing only in a function that takes steps of its own.
-        let is_entity =
-            self.program.class_of(self.function).is_some_and(|class| self.world.is_entity(class));
+        let is_entity = self
+            .program
+            .class_of(self.frame.function)
+            .is_some_and(|class| self.world.is_entity(class));
         if !is_entity
             && !rules
                 .iter()
                 .any(|rule| rule.depth == 0 && matches!(rule.outcome, Outcome::Effect(_)))
         {
-            let decl = &self.program[self.function];
+            let decl = &self.program[self.frame.function];
             for rule in rules
                 .iter_mut()
                 .filter(|rule| rule.depth > 0 && matches!(rule.outcome, Outcome::Effect(_)))
@@ -131,7 +143,7 @@ impl Runner<'_> {
                 let first = rule.site();
                 rule.sites.retain(|(site, _)| {
                     *site == first
-                        || site.file != self.file
+                        || site.file != self.frame.file
                         || !(decl.line..=decl.end_line).contains(&site.line)
                 });
             }
@@ -139,15 +151,15 @@ impl Runner<'_> {
     }
 
     fn own_fields(&self) -> Vec<Term> {
-        let mut clean = self.without_attempts();
-        let own = self.slots.iter().filter_map(|(slot, value)| match slot {
+        let mut clean = self.without_attempts(0);
+        let own = self.values.slots.iter().filter_map(|(slot, value)| match slot {
             Slot::Field(field) => match (&field.op, field.parts.first().map(|owner| &owner.op)) {
                 (Op::Field(name), Some(Op::This)) => Some(Term::named(name.clone(), value.clone())),
                 _ => None,
             },
             _ => None,
         });
-        own.chain(self.inherited.iter().cloned()).map(|field| clean(&field)).collect()
+        own.chain(self.found.inherited.iter().cloned()).map(|field| clean(&field)).collect()
     }
 
     /// One term for all the ways of returning, under the conditions from `first_fork` on.
@@ -155,7 +167,8 @@ impl Runner<'_> {
         let mut cases = Vec::new();
         for exit in exits.iter().filter(|_| exits.len() <= MOST_RESULT_CASES) {
             let own = exit.conditions.iter().filter(|condition| {
-                condition.fork.is_none_or(|fork| fork >= first_fork) && !self.is_passed(condition)
+                condition.fork.is_none_or(|fork| fork >= first_fork)
+                    && !self.path.is_passed(condition)
             });
             // An earlier case already takes care of the opposite of its own condition.
             let earlier: Vec<Term> = cases
@@ -172,7 +185,7 @@ impl Runner<'_> {
             when.conjuncts().iter().any(|part| part.op == Op::Fails) && value.op == Op::Null
         };
         if cases.iter().filter(|case| !is_after_failure(case)).count() > 0
-            && self.language == crate::ir::Language::Go
+            && self.frame.language == crate::ir::Language::Go
         {
             cases.retain(|case| !is_after_failure(case));
         }
@@ -186,14 +199,14 @@ impl Runner<'_> {
         let is_table = value.op == Op::Choice
             && value.cases().all(|case| case.as_number().is_some() && case.as_status().is_none());
         let formula = formula.or_else(|| {
-            self.program[self.frame()].body.filter(|_| is_table).map(|body| self.at(body))
+            self.program[self.frame.body].body.filter(|_| is_table).map(|body| self.at(body))
         });
         Some(value.inheriting(&crate::term::Label { formula, ..Default::default() }))
     }
 
     fn settle(&self, mut rule: Rule) -> Rule {
         for condition in &mut rule.conditions {
-            condition.passed = self.is_passed(condition);
+            condition.passed = self.path.is_passed(condition);
             condition.fork = None;
         }
         rule
@@ -219,50 +232,10 @@ fn has_same_outcome(first: &Rule, second: &Rule) -> bool {
         (Outcome::Effect(first), Outcome::Effect(second)) => {
             first.kind == second.kind && first.verb == second.verb && first.thing == second.thing
         }
-        (Outcome::Refer(_), _) | (Outcome::Invoke { .. }, _) => false,
+        (Outcome::Invoke { .. } | Outcome::Proceed(_), _) => false,
         (first, second) => {
             std::mem::discriminant(first) == std::mem::discriminant(second)
                 && first.terms() == second.terms()
         }
     }
-}
-
-/// Each call of a larger function left a `Refer` beside the rules lifted from it. One of the two
-/// goes: the reference, unless there are too many rules.
-fn refer_to_large_callees(mut rules: Vec<Rule>) -> Vec<Rule> {
-    let offered = |rule: &Rule| match rule.outcome {
-        Outcome::Refer(callee) if rule.via.is_none() => Some(callee),
-        _ => None,
-    };
-    let is_printed = |rule: &&Rule| {
-        offered(rule).is_none()
-            && !matches!(
-                rule.outcome,
-                Outcome::Set { role: SetRole::Plain, .. } | Outcome::Invoke { .. }
-            )
-    };
-    let mut referred: Vec<DeclRef> = Vec::new();
-    loop {
-        let total = rules.iter().filter(is_printed).count();
-        let weight = |callee: &DeclRef| {
-            rules.iter().filter(is_printed).filter(|rule| rule.via == Some(*callee)).count()
-        };
-        let candidates =
-            rules.iter().filter_map(offered).filter(|callee| !referred.contains(callee));
-        let Some(heaviest) = candidates.rev().max_by_key(weight).filter(|_| total > MOST_RULES)
-        else {
-            break;
-        };
-        let is_wrapper = total - weight(&heaviest) <= 4;
-        if is_wrapper && total <= MOST_RULES + WRAPPER_ALLOWANCE || weight(&heaviest) < 2 {
-            break;
-        }
-        rules.retain(|rule| rule.via != Some(heaviest));
-        referred.push(heaviest);
-    }
-    rules.retain(|rule| offered(rule).is_none_or(|callee| referred.contains(&callee)));
-    for rule in &mut rules {
-        rule.via = offered(rule).or(rule.via);
-    }
-    rules
 }

@@ -1,6 +1,6 @@
 //! Branches and `try`: which conditions hold where.
 
-use super::{Attempt, Flow, Runner, Slot};
+use super::{Attempt, Flow, Onward, Runner, Slot};
 use crate::ir::{Arm, Catch, NodeId, Origin, Otherwise};
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::term::{Op, Term};
@@ -36,16 +36,16 @@ impl Runner<'_> {
         value: Option<NodeId>,
         used: Use,
     ) -> Term {
-        let first_early = self.early_forks.len();
+        let first_early = self.path.early_forks.len();
         for &statement in statements {
-            self.statement = Some(statement);
+            self.frame.statement = Some(statement);
             self.eval(statement);
         }
         let value = value.map_or_else(Term::null, |value| self.eval_for(value, used));
         // Work under `if ok { …; return }` is as unconditional as work after `if !ok { throw }`.
-        for (fork, leaves) in self.early_forks.split_off(first_early) {
-            self.passed_forks[fork as usize] |=
-                self.flow == Flow::Rejected && leaves == self.leaves;
+        for (fork, leaves) in self.path.early_forks.split_off(first_early) {
+            self.path.passed_forks[fork as usize] |=
+                self.path.flow == Flow::Rejected && leaves == self.path.leaves;
         }
         value
     }
@@ -60,7 +60,7 @@ impl Runner<'_> {
             return otherwise.map_or_else(Term::null, |last| self.eval_for(last.body, used));
         };
         let condition = self.condition(arm.condition);
-        let site = Site { file: self.file, line: arm.line };
+        let site = self.frame.line(arm.line);
         self.fork(
             &condition,
             site,
@@ -85,10 +85,10 @@ impl Runner<'_> {
         then: impl FnOnce(&mut Self) -> Term,
         otherwise: impl FnOnce(&mut Self) -> Term,
     ) -> Term {
-        if self.flow != Flow::Goes {
+        if self.path.flow != Flow::Goes {
             return Term::null();
         }
-        let condition = self.settled(condition);
+        let condition = self.path.settled(condition);
         match condition.as_bool() {
             Some(true) => return then(self),
             Some(false) => return otherwise(self),
@@ -97,82 +97,61 @@ impl Runner<'_> {
         let opposite = condition.not();
         let yes = self.side(condition, then);
         let no = self.side(opposite, otherwise);
-        self.passed_forks[yes.fork as usize] |= yes.succeeds && !no.succeeds;
-        self.passed_forks[no.fork as usize] |= no.succeeds && !yes.succeeds;
+        self.path.passed_forks[yes.fork as usize] |= yes.succeeds && !no.succeeds;
+        self.path.passed_forks[no.fork as usize] |= no.succeeds && !yes.succeeds;
         match (yes.flow, no.flow) {
             (Flow::Goes, Flow::Goes) => self.join(yes, no),
             (Flow::Goes, _) => self.go_on(yes, &no, site),
             (_, Flow::Goes) => self.go_on(no, &yes, site),
             (first, second) => {
-                self.flow = if first == second { first } else { Flow::Left };
+                self.path.flow = if first == second { first } else { Flow::Left };
                 Term::null()
             }
         }
     }
 
-    pub(super) fn settled(&self, condition: &Term) -> Term {
-        let known = self.path.iter().map(|known| &known.term);
-        let condition = condition.truthy().given(known.clone());
-        // Where one of several things is known to hold, not all of them can fail.
-        let contradicts = |assumed: &Term| {
-            let mut facts: Vec<&Term> = assumed.conjuncts().iter().collect();
-            for fact in &self.path {
-                facts.extend(Some(&fact.term).filter(|fact| fact.op != Op::Any));
-            }
-            known.clone().any(|fact| {
-                fact.op == Op::Any && fact.given(facts.iter().copied()).as_bool() == Some(false)
-            })
-        };
-        match condition.as_bool() {
-            None if known.clone().all(|fact| fact.op != Op::Any) => condition,
-            None if contradicts(&condition) => Term::bool(false),
-            None if contradicts(&condition.not()) => Term::bool(true),
-            _ => condition,
-        }
-    }
-
     fn side(&mut self, condition: Term, work: impl FnOnce(&mut Self) -> Term) -> Side {
-        let (start, leaves, before) = (self.path.len(), self.leaves, self.slots.clone());
-        let fork = self.new_fork();
+        let (start, leaves, before) =
+            (self.path.conditions.len(), self.path.leaves, self.values.slots.clone());
+        let fork = self.path.new_fork();
         self.assume(&condition, fork, None);
-        let inside = self.path.len();
+        let inside = self.path.conditions.len();
         let value = work(self);
-        let learned = self.path.split_off(inside.min(self.path.len()));
-        self.path.truncate(start);
-        let flow = std::mem::replace(&mut self.flow, Flow::Goes);
-        let slots = std::mem::replace(&mut self.slots, before);
-        let has_way_out = self.leaves > leaves;
+        let learned = self.path.conditions.split_off(inside.min(self.path.conditions.len()));
+        self.path.conditions.truncate(start);
+        let flow = std::mem::replace(&mut self.path.flow, Flow::Goes);
+        let slots = std::mem::replace(&mut self.values.slots, before);
+        let has_way_out = self.path.leaves > leaves;
         let succeeds = flow != Flow::Rejected || has_way_out;
         Side { fork, condition, value, flow, succeeds, has_way_out, slots, learned }
     }
 
-    pub(super) fn new_fork(&mut self) -> u32 {
-        self.passed_forks.push(false);
-        self.passed_forks.len() as u32 - 1
-    }
-
     pub(super) fn assume(&mut self, condition: &Term, fork: u32, skip: Option<Site>) {
         for part in condition.conjuncts().iter().filter(|part| part.as_bool() != Some(true)) {
-            self.path.push(Condition { fork: Some(fork), skip, ..Condition::new(part.clone()) });
+            self.path.conditions.push(Condition {
+                fork: Some(fork),
+                skip,
+                ..Condition::new(part.clone())
+            });
             // A call that did not fail got past each of its own checks.
             if let (Op::Failed(attempt), false) = (&part.literal().0.op, part.literal().1) {
-                let facts = self.attempts[*attempt as usize].raises.iter().filter_map(Rule::proves);
+                let facts = self.failures.attempts[*attempt as usize]
+                    .raises
+                    .iter()
+                    .filter_map(Rule::proves);
                 self.path
+                    .conditions
                     .extend(facts.map(|fact| Condition { passed: true, ..Condition::new(fact) }));
             }
         }
     }
 
-    pub(super) fn is_passed(&self, condition: &Condition) -> bool {
-        condition.passed || condition.fork.is_some_and(|fork| self.passed_forks[fork as usize])
-    }
-
     fn go_on(&mut self, going: Side, ended: &Side, site: Site) -> Term {
         self.assume(&going.condition, going.fork, ended.succeeds.then_some(site));
-        self.path.extend(going.learned);
-        self.slots = going.slots;
+        self.path.conditions.extend(going.learned);
+        self.values.slots = going.slots;
         if ended.succeeds && !going.has_way_out {
-            self.early_forks.push((ended.fork, self.leaves));
+            self.path.early_forks.push((ended.fork, self.path.leaves));
         }
         going.value
     }
@@ -182,11 +161,11 @@ impl Runner<'_> {
             let skips: Vec<&Condition> = side
                 .learned
                 .iter()
-                .filter(|learned| !self.is_passed(learned) && !is_success(&learned.term))
+                .filter(|learned| !self.path.is_passed(learned) && !is_success(&learned.term))
                 .collect();
             if let Some(first) = skips.first() {
                 let stayed = Term::all(skips.iter().map(|skip| skip.term.clone()));
-                let fork = self.new_fork();
+                let fork = self.path.new_fork();
                 self.assume(&Term::any([side.condition.not(), stayed]), fork, first.skip);
             }
         }
@@ -206,20 +185,22 @@ impl Runner<'_> {
             };
             merged.push((slot.clone(), value));
         }
-        self.slots = merged;
+        self.values.slots = merged;
         Term::choice([(yes.condition, yes.value)], no.value)
     }
 
     /// What a slot holds on the side of a fork that does not write it.
     fn untouched(&mut self, slot: &Slot) -> Option<Term> {
         match slot {
-            Slot::Local(local) => match self.facts[*local].origin {
+            Slot::Local(file, local) => match self.program[*file].facts[*local].origin {
                 // These have a value without a statement that binds it.
-                Origin::Alias(_) | Origin::Param(_) => Some(self.local(*local)),
-                _ => self.fixed.get(local).cloned(),
+                Origin::Alias(_) | Origin::Param(_) if *file == self.frame.file => {
+                    Some(self.local(*local))
+                }
+                _ => self.values.fixed.get(&(*file, *local)).cloned(),
             },
             Slot::Field(field) => Some(field.clone()),
-            Slot::Status | Slot::Complaint => Some(Term::null()),
+            _ => slot.at_first(),
         }
     }
 
@@ -229,70 +210,94 @@ impl Runner<'_> {
         }
         let choice = Term::choice([(condition.clone(), first.clone())], second.clone());
         match slot {
-            Slot::Local(local) if choice.size > LARGEST_CHOICE => {
+            Slot::Local(file, _) if *file != self.frame.file => choice,
+            Slot::Local(_, local)
+                if choice.size > LARGEST_CHOICE
+                    && !choice.cases().any(|it| it.op == Op::Response) =>
+            {
                 self.varying(*local, None, vec![first, second])
             }
-            Slot::Local(local) => self.labelled_as(*local, choice),
-            // "The stock, after it may have been changed" reads best as the field itself.
-            Slot::Field(field) => Term::labelled(
-                Op::Varying(self.at(NodeId(self.steps))),
-                vec![field.clone()],
-                field.label.clone(),
-            ),
-            Slot::Status | Slot::Complaint => choice,
+            Slot::Local(_, local) => self.labelled_as(*local, choice),
+            Slot::Field(_) if first.as_status().is_some() || second.as_status().is_some() => choice,
+            Slot::Field(field) => self.changed(field),
+            _ => choice,
         }
     }
 
+    /// "The stock, after it may have been changed" reads best as the field itself.
+    pub(super) fn changed(&self, field: &Term) -> Term {
+        Term::labelled(
+            Op::Varying(self.at(NodeId(self.steps))),
+            vec![field.clone()],
+            field.label.clone(),
+        )
+    }
+
     pub(super) fn run_try(&mut self, node: NodeId, body: NodeId, catches: &[Catch]) {
-        let (start, first_rule, first_call, before) =
-            (self.path.len(), self.rules.len(), self.calls.len(), self.slots.clone());
-        let (first_fork, first_exit) = (self.passed_forks.len() as u32, self.exits.len());
+        let (start, first_rule, first_call, before) = (
+            self.path.conditions.len(),
+            self.found.rules.len(),
+            self.failures.calls.len(),
+            self.values.slots.clone(),
+        );
+        let (first_fork, first_exit) =
+            (self.path.passed_forks.len() as u32, self.found.exits.len());
         self.eval(body);
         if catches.is_empty() {
             return;
         }
         let is_thrown =
             |outcome: &Outcome| matches!(outcome, Outcome::Raise { channel: Channel::Thrown, .. });
-        let raises = self.rules.extract_if(first_rule.., |rule| is_thrown(&rule.outcome)).collect();
-        let last_rule = self.rules.len();
-        let subject = match &self.calls[first_call..] {
+        let raises: Vec<Rule> =
+            self.found.rules.extract_if(first_rule.., |rule| is_thrown(&rule.outcome)).collect();
+        if let Some(error) = self.error_being_answered(&raises) {
+            self.path.conditions.truncate(start);
+            (self.path.flow, self.values.slots) = (Flow::Goes, before);
+            self.values.set(Slot::Proceeded, Term::bool(true));
+            return self.catch(&error, catches, node);
+        }
+        let last_rule = self.found.rules.len();
+        let subject = match &self.failures.calls[first_call..] {
             [only] => only.clone(),
             _ => Term::new(Op::Quoted(self.at(node)), Vec::new()),
         };
         let attempt =
-            self.add_attempt(Attempt { subject, raises, may_fail: true, always_fails: false });
+            self.failures.add(Attempt { subject, raises, may_fail: true, always_fails: false });
 
-        let learned = self.path.split_off(start.min(self.path.len()));
-        let body_flow = std::mem::replace(&mut self.flow, Flow::Goes);
-        let body_slots = std::mem::replace(&mut self.slots, before);
+        let learned = self.path.conditions.split_off(start.min(self.path.conditions.len()));
+        let body_flow = std::mem::replace(&mut self.path.flow, Flow::Goes);
+        let body_slots = std::mem::replace(&mut self.values.slots, before);
         // A result from a handler comes first, as the body's own holds only where nothing failed.
-        let body_exits = self.exits.split_off(first_exit);
+        let body_exits = self.found.exits.split_off(first_exit);
         let mut is_swallowed = false;
         let failed = |run: &mut Self| {
-            run.handling.push(attempt);
-            run.catch(attempt, catches, node);
-            run.handling.pop();
-            is_swallowed = run.flow == Flow::Goes;
+            run.catch(&Term::leaf(Op::Caught(attempt)), catches, node);
+            is_swallowed = run.path.flow == Flow::Goes;
             Term::null()
         };
         let succeeded = |run: &mut Self| {
-            run.path.extend(learned);
-            (run.flow, run.slots) = (body_flow, body_slots);
-            run.leaves += u32::from(body_flow == Flow::Left);
+            run.path.conditions.extend(learned);
+            (run.path.flow, run.values.slots) = (body_flow, body_slots);
+            run.path.leaves += u32::from(body_flow == Flow::Left);
             Term::null()
         };
         self.fork(&Term::leaf(Op::Failed(attempt)), self.site(node), failed, succeeded);
-        self.exits.extend(body_exits);
+        self.found.exits.extend(body_exits);
         if is_swallowed {
             self.unless_overwritten(first_rule..last_rule, attempt);
             self.weaken(first_rule..last_rule, first_fork);
         }
     }
 
-    fn catch(&mut self, attempt: u32, catches: &[Catch], node: NodeId) {
-        let error = Term::leaf(Op::Caught(attempt));
+    /// The error that is being followed to its response, if it is among these.
+    fn error_being_answered(&self, raises: &[Rule]) -> Option<Term> {
+        let Onward::Fails(error, _) = &self.request?.onward else { return None };
+        raises.iter().any(|raise| raise.outcome.terms() == [error]).then(|| error.clone())
+    }
+
+    fn catch(&mut self, error: &Term, catches: &[Catch], node: NodeId) {
         let Some((catch, rest)) = catches.split_first() else {
-            return self.raise(error, Channel::Thrown, self.site(node));
+            return self.raise(error.clone(), Channel::Thrown, self.site(node));
         };
         let classes: Vec<Term> = catch.classes.iter().map(|&class| self.eval(class)).collect();
         let matches = if classes.is_empty() {
@@ -302,19 +307,22 @@ impl Runner<'_> {
         };
         let handle = |run: &mut Self| {
             catch.local.into_iter().for_each(|local| run.bind(local, error.clone()));
-            run.eval(catch.body)
+            run.failures.handling.push(error.clone());
+            let value = run.eval(catch.body);
+            run.failures.handling.pop();
+            value
         };
         let pass_on = |run: &mut Self| {
-            run.catch(attempt, rest, node);
+            run.catch(error, rest, node);
             Term::null()
         };
-        self.fork(&matches, Site { file: self.file, line: catch.line }, handle, pass_on);
+        self.fork(&matches, self.frame.line(catch.line), handle, pass_on);
     }
 
     /// What a `try` writes holds only if nothing fails, where its handler writes the same field.
     fn unless_overwritten(&mut self, rules: std::ops::Range<usize>, attempt: u32) {
-        let fails = self.without_attempts()(&Term::leaf(Op::Failed(attempt)));
-        let (tried, handled) = self.rules.split_at_mut(rules.end);
+        let fails = self.without_attempts(0)(&Term::leaf(Op::Failed(attempt)));
+        let (tried, handled) = self.found.rules.split_at_mut(rules.end);
         let target = |rule: &Rule| match &rule.outcome {
             Outcome::Set { target, .. } => Some(target.clone()),
             _ => None,
@@ -331,7 +339,7 @@ impl Runner<'_> {
     /// Where an error is swallowed, the checks before an effect decide whether it happens, and the
     /// effect itself may fail unnoticed.
     pub(super) fn weaken(&mut self, rules: std::ops::Range<usize>, first_fork: u32) {
-        for rule in &mut self.rules[rules] {
+        for rule in &mut self.found.rules[rules] {
             if let Outcome::Effect(effect) = &mut rule.outcome {
                 effect.is_attempted = true;
                 for condition in rule

@@ -7,6 +7,34 @@ use crate::summary::vocabulary::{is_lookup_name, is_plumbing_name, result_name};
 use crate::term::{Label, Op, Sort, Term};
 
 impl Runner<'_> {
+    /// What a function that ran in place gave, or `None` where the call says it better.
+    pub(super) fn told_result(
+        &self,
+        value: Term,
+        call: &Call,
+        callee: DeclRef,
+        summary: Option<&Summary>,
+    ) -> Option<Term> {
+        let is_known = |case: &Term| {
+            matches!(
+                case.op,
+                Op::Record(_) | Op::Response | Op::Request(_) | Op::Attempt(_) | Op::Closure(_)
+            ) || self.world.exact_class(case).is_some()
+                || case.is_error()
+        };
+        let is_kept = self.frame.is_stub()
+            || self.is_answering()
+            || value.alternatives().iter().any(|(_, case)| is_known(case));
+        match summary.filter(|_| !is_kept) {
+            Some(summary) if self.hides_its_workings(callee, summary, &value) => None,
+            Some(summary) => {
+                let opaque = call.as_term(Some(callee));
+                Some(named_condition(self.inlined(value, call, &opaque), &opaque, summary))
+            }
+            None => Some(value.inheriting(&Label { source: None, ..call.label.clone() })),
+        }
+    }
+
     /// How a store finds things is its own business: the call says it better.
     pub(super) fn hides_its_workings(
         &self,
@@ -69,7 +97,8 @@ impl Runner<'_> {
         ) || value.is_schema()
             || value.op == Op::Choice
                 && value.size < 200
-                && value.cases().all(|case| case.op == Op::Tuple);
+                && value.cases().all(|case| case.op == Op::Tuple)
+            || value.op == Op::Choice && value.cases().any(carries_status);
         let is_too_deep =
             value.is_condition() && value.clause_count() > 4 || value.size > 90 + opaque.size;
         let is_thing = |case: &&Term| {
@@ -139,4 +168,11 @@ pub(super) fn named_condition(value: Term, call: &Term, callee: &Summary) -> Ter
     } else {
         value
     }
+}
+
+/// A response, or a result that has a status in it for its caller to answer with.
+fn carries_status(value: &Term) -> bool {
+    let is_status = |part: &Term| part.parts.first().unwrap_or(part).as_status().is_some();
+    value.op == Op::Response
+        || matches!(value.op, Op::Record(_)) && value.parts.iter().any(is_status)
 }

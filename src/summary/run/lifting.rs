@@ -1,74 +1,48 @@
 //! Lifts a callee's rules into its caller's terms.
 
+use super::bind::Bound;
 use super::calls::Ran;
-use super::inlining::named_condition;
 use super::{Call, Flow, Runner};
-use crate::ir::{DeclKind, Language, NodeKind};
+use crate::ir::Language;
 use crate::link::DeclRef;
 use crate::model::EvidenceKind;
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
 use crate::summary::vocabulary::{is_error_name, is_lookup_name, is_verb};
-use crate::summary::world::World;
-use crate::term::{Label, Op, Rewriter, Sort, Term, named_among, positional};
+use crate::term::{Op, Rewriter, Sort, Term};
 
-/// A rule from deeper than this, or with more clauses, says too little about the caller. It stays
-/// with its own function.
-const DEEPEST_LIFT: u8 = 5;
-const MOST_LIFTED_CLAUSES: usize = 6;
-/// Fewer rules than this are never replaced by a reference to their function.
-const FEWEST_REFERRED: usize = 4;
+/// Budgets of the analysis. A call whose rules they cut is listed by `coverage`.
+const DEEPEST_LIFT: u8 = 10;
+const MOST_LIFTED: usize = 240;
 
-impl Runner<'_> {
+impl<'w> Runner<'w> {
     /// Replaces the callee's parameters by this call's arguments.
     pub(super) fn binder(
         &self,
         call: &Call,
         callee: DeclRef,
         summary: &Summary,
-    ) -> impl FnMut(&Term) -> Term + use<> {
+    ) -> impl FnMut(&Term) -> Term + use<'w> {
+        let Bound { receiver, params, is_open } = self.bound(call, callee);
         let facts = &self.program[callee.file].facts;
-        let mut given = positional(&call.args).cloned();
-        let is_spread = call.args.iter().any(|arg| arg.op == Op::Element)
-            && self.facts.call(call.node).is_some_and(|syntax| {
-                syntax
-                    .args
-                    .iter()
-                    .any(|arg| matches!(self.facts[arg.value].kind, NodeKind::Spread(_)))
-            });
-        let mut receiver = call.receiver.clone();
-        if matches!(receiver.op, Op::Global(..))
-            && self.program[callee].kind == DeclKind::Method
-            && call.args.len() == self.program[callee].params.len() + 1
-        {
-            receiver = given.next().unwrap_or(receiver);
-        }
-        let mut args = Vec::new();
-        for (at, param) in self.program[callee].params.iter().enumerate() {
-            let name = &facts[param.local].name;
-            let unknown = || {
-                Term::labelled(
-                    Op::Varying(self.at(call.node)),
-                    vec![Term::text(name.clone())],
-                    Label::default(),
-                )
+        let fill = |(at, given): (usize, Option<Term>)| {
+            let default = || match summary.defaults.get(at).cloned().flatten() {
+                _ if is_open => None,
+                None if self.frame.language == Language::TypeScript => Some(Term::null()),
+                default => default,
             };
-            args.push(match param.is_rest {
-                _ if is_spread => named_among(&call.args, name).cloned().unwrap_or_else(unknown),
-                true if name.contains("kw") => unknown(),
-                true => Term::new(Op::List, given.by_ref().collect()),
-                false => (named_among(&call.args, name).cloned().or_else(|| given.next()))
-                    .or_else(|| summary.defaults.get(at).cloned().flatten())
-                    .unwrap_or_else(|| {
-                        if self.language == Language::TypeScript { Term::null() } else { unknown() }
-                    }),
-            });
-        }
+            given.or_else(default).unwrap_or_else(|| {
+                let name = facts[self.program[callee].params[at].local].name.clone();
+                Term::new(Op::Varying(self.at(call.node)), vec![Term::text(name)])
+            })
+        };
+        let args: Vec<Term> = params.into_iter().enumerate().map(fill).collect();
+        let request = self.request;
         let mut rewriter = Rewriter::of_params(move |term| match term.op {
             Op::Param { function, index } if function == callee => {
                 args.get(index as usize).map(|arg| arg.clone().inheriting(&term.label))
             }
             Op::This if receiver.op != Op::Null => Some(receiver.clone().inheriting(&term.label)),
-            _ => None,
+            _ => request?.settles(term),
         });
         move |term| rewriter.rewrite(term)
     }
@@ -76,20 +50,26 @@ impl Runner<'_> {
     pub(super) fn lift(&mut self, call: &Call, callee: DeclRef, summary: &Summary) -> Ran {
         let opaque = call.as_term(Some(callee));
         if summary.rules.is_empty() && summary.value.is_none() {
-            return Ran { value: opaque, raises: Vec::new() };
+            return Ran::giving(opaque, Vec::new());
         }
         let mut bind = self.binder(call, callee, summary);
         let (site, mut raises, mut proven) = (self.site(call.node), Vec::new(), Vec::new());
         let mut called_back = None;
         let is_same_class =
-            callee.file == self.file && call.name != "save" && call.receiver.op == Op::This;
+            callee.file == self.frame.file && call.name != "save" && call.receiver.op == Op::This;
         let only_checks = summary.rules.iter().all(|rule| !rule.outcome.is_change());
-        if summary.rules.len() >= FEWEST_REFERRED {
-            self.emit(Outcome::Refer(callee), site);
-        }
-        for original in summary.rules.iter().filter(|rule| is_lifted(self.world, rule, summary)) {
+        self.found.answers |= summary.answers;
+        let (via, depth) = (self.frame.via.or(Some(callee)), self.frame.depth + 1);
+        for original in summary.rules.iter().filter(|rule| is_lifted(rule, summary)) {
+            if original.depth >= DEEPEST_LIFT
+                || self.found.rules.len() + raises.len() >= MOST_LIFTED
+            {
+                let is_new = !self.found.cut_calls.contains(&site);
+                self.found.cut_calls.extend(is_new.then_some(site));
+                continue;
+            }
             let Some(mut rule) = original.map(&mut bind) else { continue };
-            (rule.via, rule.depth) = (Some(callee), rule.depth + 1);
+            rule.depth += 1;
             rule.conditions.retain(|condition| {
                 !condition.passed
                     || condition.term.holds_param()
@@ -122,8 +102,9 @@ impl Runner<'_> {
                         && rule.active().any(Term::holds_attempt)
                 {
                     // The callee only carries out a decision that is made here.
-                    (rule.sites, rule.owner, rule.depth) = (vec![(site, None)], self.function, 0);
-                    self.carried_out.push(original.site());
+                    (rule.sites, rule.owner, rule.depth) =
+                        (vec![(site, None)], self.frame.owner, 0);
+                    self.found.carried_out.push(original.site());
                 } else if only_checks && self.is_check_of_arguments(call, &rule)
                     || rule.depth <= 3 && is_named_like_a_check(&call.name)
                 {
@@ -137,6 +118,7 @@ impl Runner<'_> {
             {
                 rule.cite(site, Some(EvidenceKind::Effect));
             }
+            (rule.via, rule.depth) = (via, rule.depth + depth - 1);
             match rule.outcome.clone() {
                 Outcome::Raise { channel: Channel::Returned, .. } => raises.push(rule),
                 Outcome::Invoke { callee, args } => {
@@ -160,23 +142,51 @@ impl Runner<'_> {
                 }
                 _ => {
                     self.emit_rule(rule);
-                    if always_rejects && self.flow == Flow::Goes {
-                        self.flow = Flow::Rejected;
+                    if always_rejects && self.path.flow == Flow::Goes {
+                        self.path.flow = Flow::Rejected;
                     }
                 }
             }
         }
-        self.path.extend(
+        self.path.conditions.extend(
             proven.into_iter().map(|fact| Condition { passed: true, ..Condition::new(fact) }),
         );
-        let value = summary
-            .value
-            .as_ref()
-            .filter(|value| !self.hides_its_workings(callee, summary, value))
-            .map(|value| {
-                named_condition(self.inlined(bind(value), call, &opaque), &opaque, summary)
-            });
-        Ran { value: called_back.or(value).unwrap_or(opaque), raises }
+        let value =
+            summary.value.as_ref().filter(|value| !self.hides_its_workings(callee, summary, value));
+        let value = value.map(|value| {
+            super::inlining::named_condition(
+                self.inlined(bind(value), call, &opaque),
+                &opaque,
+                summary,
+            )
+        });
+        Ran { value: called_back.or(value), raises, may_succeed: !summary.exits.is_empty() }
+    }
+
+    /// Cites the call of a function that ran in place beside the checks that it makes.
+    pub(super) fn cite_call(&mut self, call: &Call, callee: DeclRef, first_rule: usize) {
+        let (site, depth) = (self.site(call.node), self.frame.depth);
+        let mut rules = self.found.rules.split_off(first_rule.min(self.found.rules.len()));
+        let only_checks = rules.iter().all(|rule| !rule.outcome.is_change());
+        let is_shown = !self.frame.is_stub() && !self.program.is_stub(callee.file);
+        for rule in rules
+            .iter_mut()
+            .filter(|rule| is_shown && rule.depth > depth && rule.depth <= depth + 2)
+        {
+            match &rule.outcome {
+                outcome
+                    if outcome.is_rejection()
+                        && (only_checks || is_named_like_a_check(&call.name)) =>
+                {
+                    rule.cite(site, Some(EvidenceKind::Guard));
+                }
+                Outcome::Effect(effect) if effect.verb != "raise" => {
+                    rule.cite(site, Some(EvidenceKind::Effect))
+                }
+                _ => {}
+            }
+        }
+        self.found.rules.append(&mut rules);
     }
 
     /// A helper's check of its argument says nothing where the argument never varies.
@@ -190,10 +200,11 @@ impl Runner<'_> {
             | Op::Failed(_)
             | Op::Caught(_)
             | Op::Attempt(_)
-            | Op::Stated { .. } => true,
+            | Op::Request(_)
+            | Op::Invalid(_) => true,
             Op::Global(_, decl) => {
                 decl.is_some() && part.label.sort != Sort::Unknown
-                    || self.language == crate::ir::Language::Python
+                    || self.frame.language == crate::ir::Language::Python
             }
             _ => part.label.entity.is_some_and(|class| !self.world.is_service(class)),
         };
@@ -228,18 +239,20 @@ impl Runner<'_> {
 
     /// The callee calls something that was handed to it.
     fn invoke(&mut self, rule: &Rule, callee: &Term, args: Vec<Term>, call: &Call) -> Term {
-        let start = self.path.len();
-        self.path.extend(rule.conditions.iter().cloned());
-        let outer = self.each.clone();
-        self.each = rule.each.clone().or(outer.clone());
-        let is_callable =
-            matches!(callee.op, Op::Closure(_) | Op::Param { .. } | Op::Global(_, Some(_)));
+        let start = self.path.conditions.len();
+        self.path.conditions.extend(rule.conditions.iter().cloned());
+        let outer = self.path.each.clone();
+        self.path.each = rule.each.clone().or(outer.clone());
+        let is_callable = matches!(
+            callee.op,
+            Op::Closure(_) | Op::Param { .. } | Op::Next | Op::Global(_, Some(_))
+        );
         let result =
             if is_callable { self.call_value(callee, args, call.node) } else { Term::null() };
-        self.each = outer;
-        self.path.truncate(start);
+        self.path.each = outer;
+        self.path.conditions.truncate(start);
         if !rule.is_unconditional() {
-            self.flow = Flow::Goes;
+            self.path.flow = Flow::Goes;
         }
         result
     }
@@ -268,42 +281,16 @@ fn is_internal_error(error: &Term) -> bool {
         || error.as_status() == Some(500)
 }
 
-fn is_lifted(world: &World, rule: &Rule, summary: &Summary) -> bool {
-    let is_input = |part: &Term| {
-        matches!(part.op, Op::Param { .. } | Op::This) && !world.is_plumbing(part)
-            || matches!(&part.op, Op::Field(_)) && matches!(part.parts[0].op, Op::Param { .. })
-    };
-    let is_remote_fault = || {
-        rule.outcome.terms().iter().any(|error| is_internal_error(error))
-            || !rule.active().any(|term| {
-                term.contains(is_input)
-                    || term.holds_unfollowed()
-                    || term.contains(|part| matches!(part.op, Op::Stated { .. }))
-            })
-    };
-    if rule.depth >= 1
-        && matches!(
-            rule.outcome,
-            Outcome::Raise { channel: Channel::Thrown | Channel::Forwarded, .. }
-        )
-        && !rule.is_unconditional()
-        && is_remote_fault()
-    {
-        return false;
-    }
+/// Whether a callee's rule is behaviour of its callers too.
+fn is_lifted(rule: &Rule, summary: &Summary) -> bool {
     match &rule.outcome {
         Outcome::Raise { channel: Channel::Fatal, .. } => summary.exits.is_empty(),
-        Outcome::Set { role: SetRole::Plain | SetRole::Formula, .. } => rule.depth < 2,
-        Outcome::Filter { .. } => rule.depth < 2,
-        _ => {
-            let is_obscure = rule.depth >= 2 && rule.active().any(Term::holds_unfollowed);
-            let is_mapping = rule.active().any(|term| {
-                matches!(term.literal().0.op, Op::Is | Op::Equal | Op::In) && term.holds_param()
-            }) && matches!(rule.outcome, Outcome::Respond { .. });
-            rule.depth < DEEPEST_LIFT
-                && !is_obscure
-                && (is_mapping
-                    || rule.active().map(Term::clause_count).sum::<usize>() <= MOST_LIFTED_CLAUSES)
+        Outcome::Raise { error, channel: Channel::Thrown | Channel::Forwarded } => {
+            rule.depth == 0 || rule.is_unconditional() || !is_internal_error(error)
         }
+        Outcome::Set { role: SetRole::Plain | SetRole::Formula, .. } | Outcome::Filter { .. } => {
+            rule.depth < 2
+        }
+        _ => true,
     }
 }

@@ -8,6 +8,18 @@ use crate::term::{Op, Rewriter, Term};
 impl Runner<'_> {
     pub(super) fn run_loop(&mut self, node: NodeId, each: &Loop) -> Term {
         let over = each.over.map(|over| self.eval(over));
+        if let Some((over, item)) =
+            over.as_ref().zip(each.item).filter(|(over, _)| self.is_unrolled(over))
+        {
+            self.for_each_case(over, self.site(node), &mut |run, list| {
+                for element in list.parts.iter().filter(|_| matches!(list.op, Op::List | Op::Tuple))
+                {
+                    run.bind(item, element.clone());
+                    run.eval(each.body);
+                }
+            });
+            return Term::null();
+        }
         let collection = over.as_ref().map(|over| self.iterated(over));
         self.repeat(node, collection.as_ref(), |run| {
             if let (Some(over), Some(collection)) = (&over, &collection) {
@@ -29,6 +41,22 @@ impl Runner<'_> {
         })
     }
 
+    /// A stub goes through a list that is written out one element at a time, and so does any code
+    /// through one of classes.
+    pub(super) fn is_unrolled(&self, list: &Term) -> bool {
+        let is_class = |element: &Term| {
+            self.world.exact_class(element).is_some_and(|it| self.world.extends_stub(it))
+        };
+        let is_written = |list: &Term| {
+            matches!(list.op, Op::List | Op::Tuple)
+                && list.parts.iter().all(|it| it.op != Op::Element)
+                && (self.frame.is_stub() || list.parts.iter().any(is_class))
+        };
+        list.alternatives()
+            .iter()
+            .all(|(_, case)| is_written(case) || case.op == Op::Null && self.frame.is_stub())
+    }
+
     /// Runs `body`, found at `node`, as something that happens any number of times.
     pub(super) fn repeat(
         &mut self,
@@ -44,27 +72,31 @@ impl Runner<'_> {
                 self.known(local).filter(|before| !before.is_error() && !self.is_error_local(local))
             {
                 let during = self.varying(local, Some(node), vec![before.clone()]);
-                self.set_slot(Slot::Local(local), during.clone());
+                self.values.set(Slot::Local(self.frame.file, local), during.clone());
                 carried.push((local, before, during));
             }
         }
-        let (start, first_fork, first_exit, leaves) =
-            (self.path.len(), self.passed_forks.len() as u32, self.exits.len(), self.leaves);
-        let outer = self.each.replace(over.cloned().unwrap_or_else(Term::null));
-        let outer_breaks = std::mem::take(&mut self.breaks);
-        let before = self.slots.clone();
+        let (start, first_fork, first_exit, leaves) = (
+            self.path.conditions.len(),
+            self.path.passed_forks.len() as u32,
+            self.found.exits.len(),
+            self.path.leaves,
+        );
+        let outer = self.path.each.replace(over.cloned().unwrap_or_else(Term::null));
+        let outer_breaks = std::mem::take(&mut self.path.breaks);
+        let before = self.values.slots.clone();
         let value = body(self);
-        self.each = outer;
-        self.path.truncate(start);
-        if std::mem::replace(&mut self.flow, Flow::Goes) == Flow::Rejected {
-            self.slots = before;
+        self.path.each = outer;
+        self.path.conditions.truncate(start);
+        if std::mem::replace(&mut self.path.flow, Flow::Goes) == Flow::Rejected {
+            self.values.slots = before;
         }
-        let breaks = std::mem::replace(&mut self.breaks, outer_breaks);
-        self.leaves = leaves + (self.exits.len() - first_exit) as u32;
+        let breaks = std::mem::replace(&mut self.path.breaks, outer_breaks);
+        self.path.leaves = leaves + (self.found.exits.len() - first_exit) as u32;
         for (local, before, during) in carried {
             let after = self.after_loop(local, over, (&before, &during), &breaks, start);
-            self.set_slot(
-                Slot::Local(local),
+            self.values.set(
+                Slot::Local(self.frame.file, local),
                 after.unwrap_or_else(|| {
                     let last = self.known(local).unwrap_or_else(Term::null);
                     self.varying(local, Some(node), vec![during, last])
@@ -85,7 +117,7 @@ impl Runner<'_> {
         start: usize,
     ) -> Option<Term> {
         if let (Some(over), Some(last), true) = (over, self.known(local), breaks.is_empty())
-            && let Some(total) = super::collections::summed(over, (before, during), &last)
+            && let Some(total) = super::standard::collections::summed(over, (before, during), &last)
         {
             return Some(self.labelled_as(local, total.inheriting(&last.label)));
         }
@@ -100,9 +132,14 @@ impl Runner<'_> {
             vec![(Term::bool(true), last)]
         };
         for left in breaks {
-            let value = left.slots.iter().find(|(slot, _)| *slot == Slot::Local(local))?.1.clone();
+            let value = left
+                .slots
+                .iter()
+                .find(|(slot, _)| *slot == Slot::Local(self.frame.file, local))?
+                .1
+                .clone();
             let conditions =
-                left.path.iter().skip(start).filter(|condition| !self.is_passed(condition));
+                left.path.iter().skip(start).filter(|condition| !self.path.is_passed(condition));
             cases.push((Term::all(conditions.map(|condition| condition.term.clone())), value));
         }
         cases.retain(|(_, value)| value != during);
@@ -138,17 +175,19 @@ impl Runner<'_> {
         node: NodeId,
     ) {
         let mut tests = Vec::new();
-        let fork = self.new_fork();
+        let fork = self.path.new_fork();
         let mut is_untold = false;
-        for at in first_exit..self.exits.len() {
+        for at in first_exit..self.found.exits.len() {
             let is_inner =
                 |condition: &Condition| condition.fork.is_some_and(|fork| fork >= first_fork);
             let (inner, mut outer): (Vec<_>, Vec<_>) =
-                std::mem::take(&mut self.exits[at].conditions).into_iter().partition(is_inner);
+                std::mem::take(&mut self.found.exits[at].conditions)
+                    .into_iter()
+                    .partition(is_inner);
             let test = Term::all(
                 inner
                     .into_iter()
-                    .filter(|condition| !self.is_passed(condition))
+                    .filter(|condition| !self.path.is_passed(condition))
                     .map(|condition| condition.term),
             );
             let gives_up = test.conjuncts().iter().any(Term::is_failure_test)
@@ -156,7 +195,7 @@ impl Runner<'_> {
             let test = over.map_or_else(|| test.clone(), |over| Term::exists(over, &test));
             is_untold |= gives_up || test.as_bool().is_some();
             outer.push(Condition { fork: Some(fork), ..Condition::new(test.clone()) });
-            self.exits[at].conditions = outer;
+            self.found.exits[at].conditions = outer;
             tests.extend(Some(test).filter(|test| !gives_up && test.as_bool().is_none()));
         }
         if is_untold && over.is_none() {
@@ -165,23 +204,25 @@ impl Runner<'_> {
             tests.push(Term::leaf(Op::Exhausted).not());
         }
         if !tests.is_empty() {
-            let after = self.new_fork();
+            let after = self.path.new_fork();
             self.assume(&Term::any(tests).not(), after, Some(self.site(node)));
-            self.early_forks.push((fork, self.leaves));
+            self.path.early_forks.push((fork, self.path.leaves));
         }
     }
 
     fn collect_changed(&self, node: NodeId, changed: &mut Vec<LocalId>) {
-        let target = match &self.facts[node].kind {
+        let target = match &self.frame.facts[node].kind {
             NodeKind::Assign { target, .. } => Some(*target),
-            NodeKind::Call(call) => match &self.facts[call.callee].kind {
-                NodeKind::Member { object, name } if super::collections::adds_element(name) => {
+            NodeKind::Call(call) => match &self.frame.facts[call.callee].kind {
+                NodeKind::Member { object, name }
+                    if super::standard::collections::adds_element(name) =>
+                {
                     Some(*object)
                 }
                 _ => None,
             },
             NodeKind::Function(closure) => {
-                self.facts[*closure]
+                self.frame.facts[*closure]
                     .body
                     .into_iter()
                     .for_each(|body| self.collect_changed(body, changed));
@@ -189,21 +230,24 @@ impl Runner<'_> {
             }
             _ => None,
         };
-        if let Some(NodeKind::Local(local)) = target.map(|target| &self.facts[target].kind)
-            && (self.facts[*local].is_reassigned
+        if let Some(NodeKind::Local(local)) = target.map(|target| &self.frame.facts[target].kind)
+            && (self.frame.facts[*local].is_reassigned
                 || self
                     .known(*local)
-                    .is_some_and(|value| super::collections::is_built_here(&value)))
+                    .is_some_and(|value| super::standard::collections::is_built_here(&value)))
             && !changed.contains(local)
         {
             changed.push(*local);
         }
-        self.facts[node].kind.for_each_child(|child| self.collect_changed(child, changed));
+        self.frame.facts[node].kind.for_each_child(|child| self.collect_changed(child, changed));
     }
 
     pub(super) fn leave_iteration(&mut self) {
-        self.breaks.push(super::Break { path: self.path.clone(), slots: self.slots.clone() });
-        self.leaves += 1;
-        self.flow = Flow::Left;
+        self.path.breaks.push(super::Break {
+            path: self.path.conditions.clone(),
+            slots: self.values.slots.clone(),
+        });
+        self.path.leaves += 1;
+        self.path.flow = Flow::Left;
     }
 }

@@ -1,116 +1,102 @@
 //! Runs one function over terms instead of values, down every branch, and records what it
 //! rejects and changes, and under which conditions.
+//!
+//! A call is followed in one of two ways. Mostly the callee's summary is lifted (`lifting`). Where
+//! the caller knows more than a summary can, such as the exact class of a view or that a parameter
+//! is the response, the callee's body is run in place (`in_place`).
 
-mod announcements;
+mod bind;
 mod calls;
 mod closures;
-mod collections;
-mod effects;
+mod conventions;
 mod emit;
 mod errors;
 mod exits;
 mod expressions;
 mod finish;
 mod flow;
+mod frame;
+mod in_place;
 mod inlining;
-mod library;
+mod keyed;
 mod lifting;
-mod logging;
 mod loops;
+mod modelled;
 mod names;
 mod objects;
-mod optionals;
 mod outside;
-mod queries;
-mod responses;
-mod spoken;
-mod statements;
-mod statuses;
-mod stores;
-mod validation;
+mod path;
+mod replies;
+mod serving;
+mod standard;
+mod values;
 mod writes;
-mod written;
 
 pub use errors::is_parser;
-pub use objects::{class_of, parent_constructors, preset_fields};
-pub use statuses::{status_named, status_of_reason, view_status};
-pub use validation::violation;
+pub use objects::parent_constructors;
+pub use serving::{Onward, Request, Step};
 
-use super::rule::{Condition, Rule, Site, Summary};
-use super::world::World;
-use crate::ir::{FileFacts, Language, LocalId, Name, NodeId};
-use crate::link::{DeclRef, FileId, NodeRef, Program};
+use super::rule::{Rule, Site, Summary};
+use super::world::{TOP_LEVEL, World};
+use crate::ir::{Name, NodeId, NodeKind};
+use crate::link::{DeclRef, NodeRef, Program};
 use crate::term::{Label, Op, Term};
-use rustc_hash::FxHashMap;
+use frame::Frame;
+use path::{Break, Flow, Path};
+use values::{Slot, Values};
 
 /// A function that takes more steps than this is summarised as far as it got.
-const MOST_STEPS: u32 = 30_000;
+const MOST_STEPS: u32 = 60_000;
 
 pub struct Runner<'w> {
     world: &'w World<'w>,
     program: &'w Program,
-    facts: &'w FileFacts,
-    language: Language,
-    function: DeclRef,
-    file: FileId,
+    /// Only the summaries of lower levels may be used.
     level: u32,
     steps: u32,
+    /// The request being served, if this is a step on its path rather than a summary.
+    request: Option<&'w Request<'w>>,
+    frame: Frame<'w>,
+    /// The frames that wait for it, innermost last.
+    callers: Vec<Frame<'w>>,
+    values: Values,
+    path: Path,
+    failures: Failures,
+    found: Findings,
+}
 
-    /// Locals that are bound once.
-    fixed: FxHashMap<LocalId, Term>,
-    /// All that can differ between two branches.
-    slots: Vec<(Slot, Term)>,
-    path: Vec<Condition>,
-    flow: Flow,
-    /// For each side of each branch so far, whether the other side only rejects.
-    passed_forks: Vec<bool>,
-    /// Branches that left early, with the count of `leaves` after them.
-    early_forks: Vec<(u32, u32)>,
-    /// How many paths have left without rejecting: by return, break or continue.
-    leaves: u32,
-    each: Option<Term>,
-    breaks: Vec<Break>,
-
-    /// The function or closure whose body is running, innermost last.
-    frames: Vec<DeclRef>,
+/// What has been recorded so far.
+#[derive(Default)]
+struct Findings {
     rules: Vec<Rule>,
     exits: Vec<Rule>,
-    attempts: Vec<Attempt>,
-    /// The errors of the `catch` blocks that are running.
-    handling: Vec<u32>,
-    /// Calls that could fail, for naming what a `try` is about.
-    calls: Vec<Term>,
     may_fail: bool,
-    /// The statement being run, whose value nothing uses.
-    statement: Option<NodeId>,
+    answers: bool,
+    /// Whether the response was handed to code out of sight.
+    lost_reply: bool,
     carried_out: Vec<Site>,
+    cut_calls: Vec<Site>,
     /// What a constructor's parent puts in the new object.
     inherited: Vec<Term>,
+}
+
+/// What may have gone wrong so far.
+#[derive(Default)]
+struct Failures {
+    attempts: Vec<Attempt>,
+    /// The errors of the `catch` blocks that are running.
+    handling: Vec<Term>,
+    /// Calls that could fail, for naming what a `try` is about.
+    calls: Vec<Term>,
     /// Library calls with the failure that each is known to have.
     implied: Vec<(Term, Rule)>,
 }
 
-#[derive(Clone, PartialEq)]
-enum Slot {
-    Local(LocalId),
-    Field(Term),
-    /// The status that was set for a response not yet sent.
-    Status,
-    /// An error message that was flashed to the user.
-    Complaint,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Flow {
-    Goes,
-    Left,
-    Rejected,
-}
-
-/// Where a `break` or `continue` left the innermost loop.
-struct Break {
-    path: Vec<Condition>,
-    slots: Vec<(Slot, Term)>,
+impl Failures {
+    fn add(&mut self, attempt: Attempt) -> u32 {
+        self.attempts.push(attempt);
+        self.attempts.len() as u32 - 1
+    }
 }
 
 /// A call or block that may have failed, until the code looks at its error.
@@ -124,7 +110,8 @@ struct Attempt {
 }
 
 /// A call whose receiver and arguments have been evaluated.
-struct Call {
+#[derive(Clone)]
+pub(crate) struct Call {
     node: NodeId,
     name: Name,
     /// The outside path of the callee, or empty.
@@ -136,6 +123,10 @@ struct Call {
 }
 
 impl Call {
+    fn new(node: NodeId, name: Name, receiver: Term, args: Vec<Term>) -> Call {
+        Call { node, name, path: Name::default(), receiver, args, label: Label::default() }
+    }
+
     fn arg(&self, position: usize) -> Option<&Term> {
         crate::term::positional(&self.args).nth(position)
     }
@@ -159,84 +150,71 @@ impl Call {
     }
 }
 
+/// A bug in one function's summary must not cost the run.
+fn guarded(run: impl FnOnce() -> Summary) -> Summary {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
+        .unwrap_or_else(|_| Summary { is_cut: true, ..Summary::default() })
+}
+
 impl<'w> Runner<'w> {
     pub fn summarise(world: &'w World<'w>, function: DeclRef, level: u32) -> Summary {
-        // A bug in one function's summary must not cost the run.
-        let run = std::panic::AssertUnwindSafe(|| Runner::new(world, function, level).run());
-        std::panic::catch_unwind(run)
-            .unwrap_or_else(|_| Summary { is_cut: true, ..Summary::default() })
+        guarded(|| Runner::new(world, function, level).run())
     }
 
     /// The value of one expression outside any run, such as an argument of a decorator.
     pub fn evaluate(world: &'w World<'w>, node: NodeRef) -> Term {
         let owner = node.file.decl(world.program[node].owner);
-        Runner::new(world, owner, super::world::TOP_LEVEL).eval(node.node)
+        let mut runner = Runner::new(world, owner, TOP_LEVEL);
+        let value = runner.eval(node.node);
+        runner.without_attempts(0)(&value)
     }
 
     fn new(world: &'w World<'w>, function: DeclRef, level: u32) -> Self {
-        let file = &world.program[function.file];
         Runner {
             world,
             program: world.program,
-            facts: &file.facts,
-            language: file.source.language,
-            function,
-            file: function.file,
             level,
             steps: 0,
-            fixed: FxHashMap::default(),
-            slots: Vec::new(),
-            path: Vec::new(),
-            flow: Flow::Goes,
-            passed_forks: Vec::new(),
-            early_forks: Vec::new(),
-            leaves: 0,
-            each: None,
-            breaks: Vec::new(),
-            frames: vec![function],
-            rules: Vec::new(),
-            exits: Vec::new(),
-            attempts: Vec::new(),
-            handling: Vec::new(),
-            calls: Vec::new(),
-            may_fail: false,
-            statement: None,
-            carried_out: Vec::new(),
-            inherited: Vec::new(),
-            implied: Vec::new(),
+            request: None,
+            frame: Frame::new(world.program, function),
+            callers: Vec::new(),
+            values: Values::default(),
+            path: Path::default(),
+            failures: Failures::default(),
+            found: Findings::default(),
         }
     }
 
     fn at(&self, node: NodeId) -> NodeRef {
-        self.file.node(node)
+        self.frame.file.node(node)
     }
 
     fn site(&self, node: NodeId) -> Site {
-        Site { file: self.file, line: self.facts[node].line }
+        let line = self.frame.facts.nodes.get(node.index()).map_or(1, |node| node.line);
+        self.frame.line(line)
     }
 
-    /// The source that follows a call, for seeing what is chained to it.
-    fn text_after(&self, call: &Call) -> &str {
-        let end = self.facts[call.node].span.end as usize;
-        self.program[self.file].source.text.get(end..).unwrap_or("").trim_start()
+    /// The member that is read from a node's value, and the call of that if there is one.
+    fn chained_to(&self, node: NodeId) -> Option<(&'w Name, Option<&'w crate::ir::Call>)> {
+        let facts = self.frame.facts;
+        let member = NodeId(node.0 + 1);
+        let NodeKind::Member { object, name } = &facts.nodes.get(member.index())?.kind else {
+            return None;
+        };
+        let later = facts.node_ids().skip(member.index()).take(NEAREST_NODES);
+        let call = later.filter_map(|it| facts.call(it)).find(|call| call.callee == member);
+        (*object == node).then_some((name, call))
     }
 
     fn label_of(&self, node: NodeId) -> Label {
         self.world.label(self.program.type_of(self.at(node)))
     }
 
-    fn slot(&self, wanted: &Slot) -> Option<&Term> {
-        self.slots.iter().find(|(slot, _)| slot == wanted).map(|(_, value)| value)
-    }
-
-    fn set_slot(&mut self, wanted: Slot, value: Term) {
-        match self.slots.iter_mut().find(|(slot, _)| *slot == wanted) {
-            Some((_, old)) => *old = value,
-            None => self.slots.push((wanted, value)),
-        }
-    }
-
-    fn frame(&self) -> DeclRef {
-        self.frames.last().copied().unwrap_or(self.function)
+    /// Whether the error or result of a request is being turned into its response.
+    fn is_answering(&self) -> bool {
+        self.request.is_some_and(|request| request.is_answering)
     }
 }
+
+/// How far past a callee its call is looked for.
+const NEAREST_NODES: usize = 200;

@@ -2,6 +2,7 @@
 
 use super::{Runner, Slot};
 use crate::ir::{DeclKind, Language, LocalId, Name, NodeId, Origin, TypeRef};
+use crate::library::{Nature, Part};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::summary::vocabulary::{is_error_name, is_plumbing_name, is_upper_case};
 use crate::summary::world::is_go_error;
@@ -9,11 +10,14 @@ use crate::term::{Label, Op, Sort, Term};
 
 impl Runner<'_> {
     pub(super) fn this(&self) -> Term {
-        let mut function = self.function;
+        if let Some(this) = &self.frame.this {
+            return this.clone();
+        }
+        let mut function = self.frame.function;
         while let (None, Some(parent)) =
             (self.program.class_of(function), self.program[function].parent)
         {
-            function = self.file.decl(parent);
+            function = self.frame.file.decl(parent);
         }
         Term::labelled(
             Op::This,
@@ -33,9 +37,7 @@ impl Runner<'_> {
         object: Option<NodeId>,
     ) -> Term {
         let decl = match self.program.meaning(self.at(node)) {
-            Meaning::External(path) => {
-                return super::library::outside_value(path, self.label_of(node));
-            }
+            Meaning::External(path) => return self.outside_value(node, path, name, object),
             Meaning::Module(_) => return Term::global(name.clone()),
             // A field that was seen to hold a closure may hold nothing, or another.
             Meaning::Decl(decl)
@@ -46,7 +48,13 @@ impl Runner<'_> {
             Meaning::Decl(decl) => Some(*decl),
             Meaning::Unknown => None,
         };
-        if let Some(value) = decl.and_then(|decl| self.declared_value(decl, node)) {
+        let is_on_this =
+            object.is_some_and(|it| matches!(self.frame.facts[it].kind, crate::ir::NodeKind::This));
+        // What `self.limit` is depends on the class of the object.
+        let is_overridable = is_on_this && self.frame.this.is_some() && self.is_script();
+        if let Some(value) =
+            decl.filter(|_| !is_overridable).and_then(|decl| self.declared_value(decl, node))
+        {
             return value;
         }
         let owner = match (object, decl) {
@@ -54,21 +62,77 @@ impl Runner<'_> {
             (None, Some(_)) => self.this(),
             (None, None) => return Term::global(name.clone()),
         };
-        match decl.filter(|decl| self.program[*decl].kind.is_callable()) {
+        match decl.filter(|decl| self.program[*decl].kind.is_callable() && !is_overridable) {
             Some(getter) if self.program[getter].flags.is_property => {
                 self.read_property(node, getter, owner)
             }
             Some(method) => Term::new(Op::Global(name.clone(), Some(method)), vec![owner]),
-            None => self.read_field(&owner, name, self.label_of(node)),
+            None => self.read_field(&owner, name, self.label_of(node), node),
         }
     }
 
-    pub(super) fn read_field(&mut self, owner: &Term, name: &Name, label: Label) -> Term {
+    fn outside_value(
+        &mut self,
+        node: NodeId,
+        path: &Name,
+        name: &Name,
+        object: Option<NodeId>,
+    ) -> Term {
+        let label = self.label_of(node);
+        if let Some(value) = self.modelled_variable(path, name, node) {
+            return value;
+        }
+        match object.map(|object| self.eval(object)) {
+            Some(owner) if !matches!(owner.op, Op::Global(..)) && !owner.is_constant() => {
+                self.read_field(&owner, name, label, node)
+            }
+            Some(owner) if let Some(value) = self.modelled_field(&owner, name, node) => value,
+            _ => self.outside_name(path, label),
+        }
+    }
+
+    /// What is at an outside path: a stub's declaration, a modelled class, a constant or just a name.
+    pub(super) fn outside_name(&mut self, path: &str, label: Label) -> Term {
+        if let Some(stub) = self.world.stub_at(self.frame.language, path) {
+            let is_variable = self.program[stub].kind == DeclKind::Variable;
+            let value = is_variable.then(|| self.initial_value(stub)).flatten();
+            return value.unwrap_or_else(|| self.class_value(stub));
+        }
+        let outside = self.world.library.type_at(self.frame.language, path).or(label.outside);
+        let value =
+            super::standard::values::outside_value(&path.into(), Label { outside, ..label });
+        match value.op {
+            Op::Number(_) => value,
+            _ if outside.is_some() => value.relabel(|label| label.outside = outside),
+            _ => value,
+        }
+    }
+
+    pub(super) fn read_field(
+        &mut self,
+        owner: &Term,
+        name: &Name,
+        label: Label,
+        node: NodeId,
+    ) -> Term {
         match (&owner.op, name.as_str()) {
-            (Op::Attempt(attempt), "success") => Term::leaf(Op::Failed(*attempt)).not(),
-            (Op::Attempt(attempt), "error") => Term::leaf(Op::Caught(*attempt)),
-            (Op::Attempt(_), "data") => owner.parts[0].clone(),
-            _ => self.current(owner.field(name, label)),
+            (Op::Attempt(attempt), "success") => return Term::leaf(Op::Failed(*attempt)).not(),
+            (Op::Attempt(attempt), "error") => return Term::leaf(Op::Caught(*attempt)),
+            (Op::Attempt(_), "data" | "value") if self.is_script() => {
+                return owner.parts[0].clone();
+            }
+            _ => {}
+        }
+        let field = Term::labelled(Op::Field(name.clone()), vec![owner.clone()], label.clone());
+        if let Some(written) = self.values.slot(&Slot::Field(field.clone())) {
+            return written.clone().inheriting(&label);
+        }
+        let known = self
+            .field_of_known(owner, name, node)
+            .or_else(|| self.modelled_field(owner, name, node));
+        match known {
+            Some(value) => value.inheriting(&label),
+            None => self.current(owner.field(name, label)),
         }
     }
 
@@ -76,29 +140,29 @@ impl Runner<'_> {
     pub(super) fn current(&self, field: Term) -> Term {
         let is_this =
             |(slot, _): &&(Slot, Term)| matches!(slot, Slot::Field(written) if *written == field);
-        self.slots
+        self.values
+            .slots
             .iter()
             .find(is_this)
             .map_or(field.clone(), |(_, value)| value.clone().inheriting(&field.label))
     }
 
     /// The value of a name that needs no object: a constant, enum member, class or function.
-    fn declared_value(&self, decl: DeclRef, node: NodeId) -> Option<Term> {
+    fn declared_value(&mut self, decl: DeclRef, node: NodeId) -> Option<Term> {
         let found = &self.program[decl];
-        let global = || {
-            Term::labelled(
-                Op::Global(
-                    self.facts
-                        .last_name(node)
-                        .filter(|_| found.name == "default")
-                        .unwrap_or(&found.name)
-                        .clone(),
-                    Some(decl),
-                ),
-                Vec::new(),
-                self.label_of(node),
-            )
-        };
+        let name = self.frame.facts.last_name(node).filter(|_| found.name == "default");
+        let mut label = self.label_of(node);
+        if found.kind.is_type() || found.kind.is_callable() {
+            label.sort = Sort::Class;
+        }
+        let held =
+            self.world.summary_below(decl, self.level).filter(|_| found.kind == DeclKind::Variable);
+        label.outside = label.outside.or_else(|| held?.value.as_ref()?.label.outside);
+        let global = Term::labelled(
+            Op::Global(name.unwrap_or(&found.name).clone(), Some(decl)),
+            Vec::new(),
+            label,
+        );
         let is_shared = found.flags.is_static || found.body.is_some() && is_upper_case(&found.name);
         match found.kind {
             DeclKind::Variant => Some(self.symbol(decl, self.program.class_of(decl))),
@@ -106,11 +170,9 @@ impl Runner<'_> {
                 Some(self.symbol(decl, self.program.class_of(decl)))
             }
             DeclKind::Field if !is_shared => None,
-            DeclKind::Field | DeclKind::Variable => {
-                Some(self.constant(decl).unwrap_or_else(global))
-            }
+            DeclKind::Field | DeclKind::Variable => Some(self.constant(decl).unwrap_or(global)),
             DeclKind::Method | DeclKind::Constructor if !found.flags.is_static => None,
-            _ => Some(global()),
+            _ => Some(global),
         }
     }
 
@@ -133,71 +195,86 @@ impl Runner<'_> {
                 .is_some_and(|class| self.program[class].bases.iter().any(is_enum))
     }
 
-    fn constant(&self, decl: DeclRef) -> Option<Term> {
+    fn constant(&mut self, decl: DeclRef) -> Option<Term> {
+        if self.program.is_stub(decl.file) {
+            return self.initial_value(decl);
+        }
         let found = &self.program[decl];
         let own_type = found
             .ty
             .as_ref()
             .and_then(|ty| self.world.label(&self.program.resolve_type(decl, ty)).entity);
-        if self.language == Language::Go && found.flags.is_constant && own_type.is_some() {
+        if self.frame.language == Language::Go && found.flags.is_constant && own_type.is_some() {
             return Some(self.symbol(decl, own_type));
         }
         let is_fixed = !self.world.writers.contains_key(&decl)
             && (found.flags.is_constant
-                || matches!(self.language, Language::Python | Language::Go));
+                || matches!(self.frame.language, Language::Python | Language::Go));
         let value =
             self.world.summary_below(decl, self.level).filter(|_| is_fixed)?.value.as_ref()?;
-        if value.is_schema() {
+        if value.is_schema() || matches!(value.op, Op::Request(_) | Op::Response) {
             return Some(value.clone());
         }
-        if value.is_error() || self.language == Language::Go && is_error_name(&found.name) {
+        if value.is_error() || self.frame.language == Language::Go && is_error_name(&found.name) {
             return Some(Term::new(Op::Sentinel(found.name.clone()), vec![value.clone()]));
         }
         // A named value of a struct type is how Go spells a closed enum.
         let wraps_a_constant = matches!(value.parts.as_slice(), [only] if only.is_constant() || only.parts.first().is_some_and(Term::is_constant));
         if let Some(class) = value.class().filter(|class| {
-            self.language == Language::Go && class.decl.is_some() && wraps_a_constant
+            self.frame.language == Language::Go && class.decl.is_some() && wraps_a_constant
         }) {
             return Some(self.symbol(decl, class.decl));
         }
         let is_table = !value.parts.is_empty()
             && (matches!(value.op, Op::List | Op::Tuple)
                 || value.class().is_some_and(|class| class.decl.is_none()));
-        let is_named_constant =
-            is_upper_case(&found.name) || found.flags.is_constant || self.language == Language::Go;
+        let is_named_constant = is_upper_case(&found.name)
+            || found.flags.is_constant
+            || self.frame.language == Language::Go;
         (is_named_constant && (value.is_constant() && value.op != Op::Null || is_table)
             || matches!(value.op, Op::Closure(_) | Op::Global(_, Some(_))))
         .then(|| value.relabel(|label| label.name = Some(found.name.clone())))
     }
 
     pub(super) fn known(&self, local: LocalId) -> Option<Term> {
-        self.slot(&Slot::Local(local)).or_else(|| self.fixed.get(&local)).cloned()
+        self.values
+            .slot(&Slot::Local(self.frame.file, local))
+            .or_else(|| self.values.fixed.get(&(self.frame.file, local)))
+            .cloned()
     }
 
     pub(super) fn local(&mut self, local: LocalId) -> Term {
         if let Some(value) = self.known(local) {
             return value;
         }
-        let found = &self.facts[local];
+        let found = &self.frame.facts[local];
         let value = match found.origin {
             Origin::Alias(projection) => {
                 let value = self.eval(projection);
                 return self.labelled_as(local, value);
             }
             Origin::Param(index) => {
-                Term::leaf(Op::Param { function: self.file.decl(found.owner), index })
+                let label = self.world.label(self.program.type_of_local(self.frame.file, local));
+                let typed = Term::null().relabel(|own| *own = label);
+                Term::leaf(match self.world.nature_of(&typed) {
+                    Some(Nature::Request) => Op::Request(Part::Request),
+                    Some(Nature::Reply) => Op::Request(Part::Reply),
+                    _ => Op::Param { function: self.frame.file.decl(found.owner), index },
+                })
             }
             // A local of the function around this closure: its calls are not ours.
             Origin::Let(Some(value))
-                if !found.is_reassigned && self.facts.call(value).is_none() =>
+                if !found.is_reassigned && self.frame.facts.call(value).is_none() =>
             {
-                self.fixed.insert(local, self.varying(local, None, Vec::new()));
+                self.values
+                    .fixed
+                    .insert((self.frame.file, local), self.varying(local, None, Vec::new()));
                 self.eval(value)
             }
             _ => self.varying(local, None, Vec::new()),
         };
         let value = self.labelled_as(local, value);
-        self.fixed.insert(local, value.clone());
+        self.values.fixed.insert((self.frame.file, local), value.clone());
         value
     }
 
@@ -207,27 +284,39 @@ impl Runner<'_> {
         } else {
             self.labelled_as(local, value)
         };
-        if self.facts[local].is_reassigned || self.slot(&Slot::Local(local)).is_some() {
-            self.set_slot(Slot::Local(local), value);
+        if self.frame.facts[local].is_reassigned
+            || self.values.slot(&Slot::Local(self.frame.file, local)).is_some()
+        {
+            self.values.set(Slot::Local(self.frame.file, local), value);
         } else {
-            self.fixed.insert(local, value);
+            self.values.fixed.insert((self.frame.file, local), value);
         }
     }
 
     pub(super) fn is_error_local(&self, local: LocalId) -> bool {
-        let name = &self.facts[local].name;
-        self.language == Language::Go
+        let name = &self.frame.facts[local].name;
+        self.frame.language == Language::Go
             && (name == "err"
                 || name.ends_with("Err")
-                || is_go_error(self.program.type_of_local(self.file, local)))
+                || is_go_error(self.program.type_of_local(self.frame.file, local)))
     }
 
     /// The value with the local's name and type, unless it is plainer as it stands.
     pub(super) fn labelled_as(&self, local: LocalId, value: Term) -> Term {
-        let mut label = self.world.label(self.program.type_of_local(self.file, local));
-        let name = &self.facts[local].name;
+        let mut label = self.world.label(self.program.type_of_local(self.frame.file, local));
+        let name = &self.frame.facts[local].name;
         // Python may bind `self` anew, and the type says more than that name.
         label.name = (!name.is_empty() && name != "self").then(|| self.telling_name(local));
+        if self.frame.is_stub() {
+            return value;
+        }
+        // A parameter's written type may know more of the request than its framework does.
+        if matches!(value.op, Op::Request(_) | Op::Next) {
+            return value.relabel(|own| {
+                (own.outside, own.entity) =
+                    (own.outside.or(label.outside), label.entity.or(own.entity))
+            });
+        }
         if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() {
             return value.relabel(|own| own.name = label.name.clone()).inheriting(&label);
         }
@@ -246,11 +335,11 @@ impl Runner<'_> {
 
     /// A local's name, or for `cm: CommandMessage` the last word of its outside type.
     fn telling_name(&self, local: LocalId) -> Name {
-        let name = &self.facts[local].name;
+        let name = &self.frame.facts[local].name;
         let is_initials = name.len() == 2
             && !is_plumbing_name(name)
             && !matches!(name.as_str(), "id" | "ip" | "ok" | "ex");
-        match self.program.type_of_local(self.file, local) {
+        match self.program.type_of_local(self.frame.file, local) {
             Type::External(path, _) if is_initials => crate::words::last_word(path).into(),
             _ => name.clone(),
         }
@@ -267,7 +356,7 @@ impl Runner<'_> {
             .map_or(self.steps, |node| node.0)
             .wrapping_mul(31)
             .wrapping_add(local.0 << 12)
-            ^ self.function.decl.0 << 22;
+            ^ self.frame.function.decl.0 << 22;
         self.labelled_as(local, Term::new(Op::Varying(self.at(NodeId(serial))), parts))
     }
 
@@ -283,10 +372,10 @@ impl Runner<'_> {
     }
 
     fn zero_value(&self, local: LocalId) -> Term {
-        let label = self.world.label(self.program.type_of_local(self.file, local));
+        let label = self.world.label(self.program.type_of_local(self.frame.file, local));
         match label.sort {
-            _ if !self.facts[local].is_reassigned => self.varying(local, None, Vec::new()),
-            _ if self.language != Language::Go => Term::null(),
+            _ if !self.frame.facts[local].is_reassigned => self.varying(local, None, Vec::new()),
+            _ if self.frame.language != Language::Go => Term::null(),
             Sort::Text => Term::text(""),
             Sort::Number => Term::number(0.0),
             Sort::Bool => Term::bool(false),

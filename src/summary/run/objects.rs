@@ -2,56 +2,10 @@
 
 use super::{Call, Runner};
 use crate::ir::{self, CallStyle, DeclKind, Name, NodeKind};
-use crate::link::{DeclRef, Program, Type};
+use crate::link::{DeclRef, Program};
 use crate::summary::rule::{Effect, EffectKind, Outcome, SetRole};
-use crate::summary::vocabulary::{is_error_name, is_state_name};
-use crate::term::{Class, Label, Op, Sort, Term};
-
-const LONGEST_LINEAGE: usize = 12;
-
-/// The class and the project classes above it, nearest first.
-fn ancestors(program: &Program, class: DeclRef) -> Vec<DeclRef> {
-    let mut found = vec![class];
-    let mut next = 0;
-    while let Some(&class) = found.get(next).filter(|_| found.len() < LONGEST_LINEAGE) {
-        for base in program.bases(class) {
-            match base {
-                Type::Project(base, _) if !found.contains(base) => found.push(*base),
-                _ => {}
-            }
-        }
-        next += 1;
-    }
-    found
-}
-
-pub fn class_of(program: &Program, class: DeclRef) -> Class {
-    let owner = program.class_of(class).filter(|_| program[class].kind == DeclKind::Variant);
-    let mut lineage: Vec<Name> = owner.map(|_| program[class].name.clone()).into_iter().collect();
-    for ancestor in ancestors(program, owner.unwrap_or(class)) {
-        lineage.push(program[ancestor].name.clone());
-        lineage.extend(program.bases(ancestor).iter().filter_map(|base| match base {
-            Type::External(path, _) => path.rsplit('.').next().map(Name::from),
-            _ => None,
-        }));
-    }
-    let is_error = lineage.iter().any(|name| is_error_name(name) || name == "ErrorResult");
-    Class { lineage, decl: Some(class), is_error }
-}
-
-/// The fields whose first value matters: an error's (`status = 404`), and an entity's state.
-pub fn preset_fields(program: &Program, class: DeclRef) -> Vec<DeclRef> {
-    let is_error = class_of(program, class).is_error;
-    let members = ancestors(program, class)
-        .into_iter()
-        .flat_map(|class| program.members(class).iter().copied());
-    members
-        .filter(|member| {
-            program[*member].kind == DeclKind::Field && program[*member].body.is_some()
-        })
-        .filter(|field| is_error || is_state_name(&program[*field].name))
-        .collect()
-}
+use crate::summary::vocabulary::is_state_name;
+use crate::term::{Label, Op, Sort, Term};
 
 /// The constructors that `super(…)` may run from inside `function`.
 pub fn parent_constructors(program: &Program, function: DeclRef) -> Vec<DeclRef> {
@@ -60,10 +14,8 @@ pub fn parent_constructors(program: &Program, function: DeclRef) -> Vec<DeclRef>
     else {
         return Vec::new();
     };
-    let members = ancestors(program, class)
-        .into_iter()
-        .skip(1)
-        .flat_map(|class| program.members(class).iter().copied());
+    let members =
+        program.lineage(class).skip(1).flat_map(|class| program.members(class).iter().copied());
     members.filter(|member| program[*member].kind == DeclKind::Constructor).collect()
 }
 
@@ -76,12 +28,12 @@ fn role_at_birth(field: &str, value: &Term) -> Option<SetRole> {
 
 impl Runner<'_> {
     pub(super) fn construct(&mut self, call: &Call, decl: DeclRef, style: CallStyle) -> Term {
-        let is_conversion = style == CallStyle::Plain && self.language == ir::Language::Go
+        let is_conversion = style == CallStyle::Plain && self.frame.language == ir::Language::Go
             || self.program[decl].kind == DeclKind::Alias;
         if let (true, Some(value)) = (is_conversion && style != CallStyle::Literal, call.arg(0)) {
             return value.clone();
         }
-        let class = class_of(self.program, decl);
+        let class = self.world.class(decl);
         let constructor =
             self.program.constructor(decl, call.args.len()).filter(|_| style != CallStyle::Literal);
         let summary =
@@ -99,18 +51,11 @@ impl Runner<'_> {
         let mut parts = call.args.clone();
         if let Some((constructor, summary)) = constructor.zip(summary) {
             let made = Term::labelled(
-                Op::Record(class_of(self.program, decl).into()),
+                Op::Record(self.world.class(decl).into()),
                 Vec::new(),
                 label.clone(),
             );
-            let call = Call {
-                receiver: made,
-                name: call.name.clone(),
-                path: Name::default(),
-                args: call.args.clone(),
-                label: Label::default(),
-                node: call.node,
-            };
+            let call = Call::new(call.node, call.name.clone(), made, call.args.clone());
             let mut bind = self.binder(&call, constructor, summary);
             if !summary.fields.is_empty() {
                 parts = summary.fields.iter().map(&mut bind).collect();
@@ -119,17 +64,179 @@ impl Runner<'_> {
                 self.lift(&call, constructor, summary);
             }
         }
-        for field in preset_fields(self.program, decl) {
-            let value = self
-                .world
-                .summary_below(field, self.level)
-                .and_then(|summary| summary.value.clone());
+        if self.world.extends_stub(decl) {
+            parts = self.given_to_stub(call, decl).into_iter().chain(parts).collect();
+        }
+        for field in self.preset_fields(decl) {
+            let value = self.initial_value(field);
             parts.extend(value.map(|value| Term::named(self.program[field].name.clone(), value)));
+        }
+        if let Some(&base) = class.outside.first() {
+            let given = if constructor.is_some() { Vec::new() } else { call.args.clone() };
+            let call = Call { args: given, ..call.clone() };
+            if class.is_error {
+                let (given, usual) = (
+                    self.error_fields(base, &call, None, true),
+                    self.error_fields(base, &call, None, false),
+                );
+                parts = [given, parts, usual].concat();
+            } else if let Some(response) = self.as_response(base, &call, &parts) {
+                return response;
+            }
         }
         let record = Term::labelled(Op::Record(class.into()), parts, label);
 
         self.note_construction(&record, call);
         record
+    }
+
+    /// The fields whose first value matters: an error's (`status = 404`), and an entity's state.
+    fn preset_fields(&self, class: DeclRef) -> Vec<DeclRef> {
+        let program = self.program;
+        let is_error = self.world.class(class).is_error;
+        let members =
+            program.lineage(class).flat_map(|class| program.members(class).iter().copied());
+        members
+            .filter(|it| program[*it].kind == DeclKind::Field && program[*it].body.is_some())
+            .filter(|field| is_error || is_state_name(&program[*field].name))
+            .collect()
+    }
+
+    /// A call's arguments, under the names that the constructor of a stub's class has for them.
+    fn given_to_stub(&self, call: &Call, class: DeclRef) -> Vec<Term> {
+        let mut stubs =
+            self.world.lineage(class).into_iter().filter(|it| self.program.is_stub(it.file));
+        let constructor = stubs.find_map(|stub| self.program.constructor(stub, call.args.len()));
+        let names = constructor.into_iter().flat_map(|it| {
+            let params = self.program[it].params.iter().filter(|param| !param.is_rest);
+            params.map(move |param| self.program[it.file].facts[param.local].name.clone())
+        });
+        let placed = crate::term::positional(&call.args)
+            .take_while(|it| !matches!(it.op, Op::Rest | Op::Element));
+        let named = call.args.iter().filter(|arg| matches!(arg.op, Op::Named(_))).cloned();
+        names
+            .zip(placed)
+            .map(|(name, value)| Term::named(name, value.clone()))
+            .chain(named)
+            .collect()
+    }
+
+    /// An object of the project's subclass of a library's response is that response.
+    fn as_response(
+        &mut self,
+        base: crate::library::TypeId,
+        call: &Call,
+        parts: &[Term],
+    ) -> Option<Term> {
+        let inherited = parts.iter().find(|part| part.op == Op::Response).cloned();
+        let made = inherited
+            .or_else(|| self.construct_outside(base, call))
+            .filter(|it| it.op == Op::Response)?;
+        let class = self.program.meaning(self.at(call.node));
+        let crate::link::Meaning::Decl(class) = class else { return Some(made) };
+        let fields = self.program.lineage(*class).flat_map(|it| self.program.members(it)).copied();
+        let fields: Vec<DeclRef> =
+            fields.filter(|it| self.program[*it].kind == DeclKind::Field).collect();
+        let own = fields
+            .into_iter()
+            .find_map(|it| self.initial_value(it).filter(|it| it.as_status().is_some()));
+        Some(
+            own.map_or(made.clone(), |status| self.built(status, made.parts[1].clone(), call.node)),
+        )
+    }
+
+    /// A field or method of an object whose exact class is known, and which was not written here.
+    pub(super) fn field_of_known(
+        &mut self,
+        owner: &Term,
+        name: &Name,
+        node: ir::NodeId,
+    ) -> Option<Term> {
+        let class =
+            self.world.exact_class(owner).or(owner.label.entity.filter(|_| self.is_view(owner)));
+        let is_lived_in =
+            class.is_some_and(|class| self.world.extends_stub(class)) || self.is_view(owner);
+        let record = if let Op::Sentinel(_) = owner.op { &owner.parts[0] } else { owner };
+        if let Some(given) = record.part_named(name).filter(|_| record.class().is_some()) {
+            return is_lived_in.then(|| given.clone());
+        }
+        let member = class.and_then(|class| self.world.member(class, name, None));
+        match member.map(|it| (it, &self.program[it])) {
+            Some((getter, decl)) if decl.flags.is_property => {
+                Some(self.read_property(node, getter, owner.clone()))
+            }
+            Some((method, decl)) if decl.kind.is_callable() && self.is_script() => {
+                let label = Label { sort: Sort::Class, ..Label::default() };
+                Some(Term::labelled(
+                    Op::Global(name.clone(), Some(method)),
+                    vec![owner.clone()],
+                    label,
+                ))
+            }
+            Some((inner, decl)) if decl.kind.is_type() => Some(self.class_value(inner)),
+            _ if let Some(value) = self.field_of_variant(owner, name, node) => Some(value),
+            Some((field, decl)) if decl.body.is_some() && decl.kind == DeclKind::Field => {
+                let value = self.initial_value(field)?;
+                let is_declared = matches!(&value.op, Op::Call(callee) if callee.decl.is_none())
+                    && value.label.entity.is_none()
+                    && !self.is_view(owner);
+                (is_lived_in && !is_declared || value.as_status().is_some()).then_some(value)
+            }
+            _ => self.is_absent(owner, name).then(Term::null),
+        }
+    }
+
+    /// What the constructor of an enum makes of a member's arguments.
+    fn field_of_variant(&mut self, owner: &Term, name: &Name, node: ir::NodeId) -> Option<Term> {
+        let Op::Symbol(member, Some(class)) = &owner.op else { return None };
+        let given = self.initial_value(self.world.member(*class, member, None)?)?;
+        if name == "value" {
+            return given.as_status().map(|_| given);
+        }
+        let args = if given.op == Op::Tuple { given.parts.clone() } else { vec![given] };
+        let Some(constructor) = self.program.constructor(*class, args.len()) else {
+            // Lombok's constructor takes the fields in their order.
+            let is_own = |it: &&DeclRef| {
+                self.program[**it].kind == DeclKind::Field && !self.program[**it].flags.is_static
+            };
+            let mut fields = self.program.members(*class).iter().filter(is_own).zip(args);
+            return fields
+                .find(|(field, _)| self.program[**field].name == *name)
+                .map(|(_, value)| value);
+        };
+        let summary = self.world.summary_below(constructor, self.level)?;
+        let field = crate::term::named_among(&summary.fields, name)?;
+        Some(
+            self.binder(&Call::new(node, name.clone(), owner.clone(), args), constructor, summary)(
+                field,
+            ),
+        )
+    }
+
+    /// An error has no fields but those that it was given, and a new row has no key yet.
+    fn is_absent(&self, owner: &Term, name: &str) -> bool {
+        let Some(class) = owner.class() else { return false };
+        if class.is_error {
+            let is_complete =
+                class.decl.is_some() || !class.outside.is_empty() || class.name() == "Error";
+            let is_given = self.frame.language == ir::Language::Rust
+                || !self.is_script() && !owner.parts.is_empty();
+            return self.is_answering()
+                && is_complete
+                && !is_given
+                && !matches!(
+                    name,
+                    "name" | "message" | "stack" | "args" | "__class__" | "constructor"
+                )
+                && self.rows_on(crate::library::Table::Field, owner, name).is_empty();
+        }
+        let is_stored =
+            |rule: &crate::summary::rule::Rule| matches!(rule.outcome, Outcome::Effect(_));
+        matches!(name, "id" | "pk")
+            && self.is_script()
+            && class.decl.is_some_and(|class| self.world.stored.contains(&class))
+            && crate::term::positional(&owner.parts).next().is_none()
+            && !self.found.rules.iter().any(is_stored)
     }
 
     /// A new entity starts in a state, and an entity that makes an event raises it.
@@ -145,7 +252,7 @@ impl Runner<'_> {
         let is_set_by_constructor = |field: &str| {
             call.named(field).is_none()
                 && self.program.constructor(decl, call.args.len()).is_some()
-                && preset_fields(self.program, decl).is_empty()
+                && self.preset_fields(decl).is_empty()
         };
         let is_first = |arg: &&Term| matches!(&arg.op, Op::Named(field) if record.part_named(field) == arg.parts.first() && !is_set_by_constructor(field));
         let has_spread = call.args.iter().any(|arg| !matches!(arg.op, Op::Named(_)))
@@ -168,7 +275,7 @@ impl Runner<'_> {
         let is_event = class.lineage.iter().any(|name| name.ends_with("Event"));
         let own = self
             .program
-            .class_of(self.function)
+            .class_of(self.frame.function)
             .filter(|own| *own != decl && self.world.is_entity(*own));
         if is_event && own.is_some() {
             self.emit(
@@ -188,14 +295,14 @@ impl Runner<'_> {
         call: &Call,
         name: &str,
     ) -> Option<crate::summary::rule::Site> {
-        Some(self.site(self.facts.call(call.node)?.named(name)?))
+        Some(self.site(self.frame.facts.call(call.node)?.named(name)?))
     }
 
     pub(super) fn calls_parent_constructor(&self, syntax: &ir::Call) -> bool {
-        match &self.facts[syntax.callee].kind {
+        match &self.frame.facts[syntax.callee].kind {
             NodeKind::Super | NodeKind::This => true,
             NodeKind::Member { object, name } => {
-                name == "__init__" && matches!(self.facts[*object].kind, NodeKind::Super)
+                name == "__init__" && matches!(self.frame.facts[*object].kind, NodeKind::Super)
             }
             _ => false,
         }
@@ -209,7 +316,7 @@ impl Runner<'_> {
                 Some(*decl)
             }
             _ => {
-                let candidates = parent_constructors(self.program, self.function);
+                let candidates = parent_constructors(self.program, self.frame.function);
                 candidates
                     .iter()
                     .find(|parent| self.program[**parent].params.len() == call.args.len())
@@ -222,10 +329,26 @@ impl Runner<'_> {
         {
             Some((parent, summary)) => {
                 let bind = self.binder(call, parent, summary);
-                self.inherited.extend(summary.fields.iter().map(bind));
+                self.found.inherited.extend(summary.fields.iter().map(bind));
                 self.lift(call, parent, summary);
             }
-            None => self.inherited.extend(call.args.iter().cloned()),
+            None => {
+                let class = self.program.class_of(self.frame.function);
+                let base =
+                    class.and_then(|class| self.world.types_of_class(class).first().copied());
+                let inherited = match base.map(|base| (base, self.world.library.nature(base))) {
+                    Some((base, Some(crate::library::Nature::Error))) => {
+                        self.error_fields(base, call, None, true)
+                    }
+                    Some((base, _)) => self
+                        .construct_outside(base, call)
+                        .filter(|it| it.op == Op::Response)
+                        .into_iter()
+                        .collect(),
+                    None => Vec::new(),
+                };
+                self.found.inherited.extend(inherited.into_iter().chain(call.args.iter().cloned()));
+            }
         }
         Term::null()
     }

@@ -7,12 +7,11 @@ use crate::term::{Class, Op, Term};
 use crate::words;
 
 impl Runner<'_> {
-    pub(super) fn call_outside(&mut self, call: &Call, syntax: &ir::Call) -> Term {
+    pub(super) fn call_outside(&mut self, call: &Call, style: CallStyle) -> Term {
         let known = (self.configured_guard(call))
-            .or_else(|| self.response_call(call))
-            .or_else(|| self.error_call(call, syntax.style))
+            .or_else(|| self.modelled_call(call))
+            .or_else(|| self.error_call(call, style))
             .or_else(|| self.optional_call(call))
-            .or_else(|| self.validation_call(call))
             .or_else(|| self.query_call(call))
             .or_else(|| self.saga_step(call));
         if let Some(value) = known {
@@ -27,19 +26,23 @@ impl Runner<'_> {
         {
             return value;
         }
-        if syntax.style == CallStyle::Literal
-            || syntax.style == CallStyle::New && call.name.ends_with("Event")
-        {
-            let class = Class { lineage: vec![call.name.clone()], decl: None, is_error: false };
+        if style == CallStyle::Literal || style == CallStyle::New && call.name.ends_with("Event") {
+            let class = Class { lineage: vec![call.name.clone()], ..Class::default() };
             return Term::labelled(Op::Record(class.into()), call.args.clone(), call.label.clone());
         }
-        let value = super::queries::as_query(call);
-        self.calls.push(value.clone());
+        // A builder's method that no row knows leaves the status as it is.
+        if call.receiver.alternatives().iter().any(|(_, case)| case.op == Op::Response) {
+            return call.receiver.clone();
+        }
+        self.note_lost_reply(call);
+        let value = super::conventions::queries::as_query(call);
+        self.failures.calls.push(value.clone());
         if !runs_its_callback_now(&call.name) {
             return value;
         }
         let ran = self.run_callbacks(call, value.clone());
-        let go_results = (self.language == Language::Go && !ran.raises.is_empty()).then_some(1);
+        let go_results =
+            (self.frame.language == Language::Go && !ran.raises.is_empty()).then_some(1);
         self.result(value, ran, go_results, true)
     }
 
@@ -50,7 +53,7 @@ impl Runner<'_> {
             && ["getOne", "getMany", "getCount", "getRaw", "getResult", "getSingle"]
                 .iter()
                 .any(|start| call.name.starts_with(start));
-        if matches!(call.receiver.op, Op::Null | Op::Global(..))
+        if matches!(call.receiver.op, Op::Null | Op::Global(..) | Op::Response)
             || runs_query
             || self.world.is_service_value(&call.receiver)
                 && call.receiver.op != Op::This
@@ -71,7 +74,7 @@ impl Runner<'_> {
                     .or_else(|| field("Get"))
                     .or_else(|| field("is").filter(|_| is_declared_field))
                     .or_else(|| is_declared_field.then(|| call.name.clone()))?;
-                Some(self.read_field(&call.receiver, &name, call.label.clone()))
+                Some(self.read_field(&call.receiver, &name, call.label.clone(), call.node))
             }
             [value] => {
                 let state = call
@@ -83,7 +86,7 @@ impl Runner<'_> {
                     vec![call.receiver.clone()],
                 );
                 let value =
-                    self.as_formula(value.clone(), self.facts.call(call.node)?.args[0].value);
+                    self.as_formula(value.clone(), self.frame.facts.call(call.node)?.args[0].value);
                 self.write_field(target, value, call.node);
                 Some(call.receiver.clone())
             }

@@ -31,20 +31,34 @@ impl Runner<'_> {
         } else {
             self.as_formula(new, value)
         };
-        let (owner, field) = match &self.facts[target].kind {
+        let (owner, field) = match &self.frame.facts[target].kind {
             NodeKind::Local(local) => return self.bind(*local, new),
-            NodeKind::Member { object, name } => (self.eval(*object), name.clone()),
-            NodeKind::Name(name) if self.language == crate::ir::Language::Java => {
+            NodeKind::Member { object, name } => {
+                let owner = self.eval(*object);
+                if self.assign_outside(*object, &owner, name, &new, node) {
+                    return;
+                }
+                (owner, name.clone())
+            }
+            // Rust's `*response.status_mut() = …`.
+            NodeKind::Call(call)
+                if let NodeKind::Member { object, name } = &self.frame.facts[call.callee].kind =>
+            {
+                let owner = self.eval(*object);
+                self.assign_outside(*object, &owner, name, &new, node);
+                return;
+            }
+            NodeKind::Name(name) if self.frame.language == crate::ir::Language::Java => {
                 (self.this(), name.clone())
             }
             NodeKind::Index { object, index } => {
                 let (owner, key) = (self.eval(*object), self.eval(*index));
-                if let NodeKind::Local(local) = self.facts[*object].kind
+                if let NodeKind::Local(local) = self.frame.facts[*object].kind
                     && owner.parts.is_empty()
                     && matches!(owner.op, Op::Record(_) | Op::List)
                 {
-                    return self.set_slot(
-                        Slot::Local(local),
+                    return self.values.set(
+                        Slot::Local(self.frame.file, local),
                         Term::labelled(Op::Appended, vec![new], owner.label.clone()),
                     );
                 }
@@ -55,7 +69,8 @@ impl Runner<'_> {
                     // An entry of a plain map is a local by another name.
                     Some(field) => {
                         return self
-                            .set_slot(Slot::Field(owner.field(field, Default::default())), new);
+                            .values
+                            .set(Slot::Field(owner.field(field, Default::default())), new);
                     }
                     None => return self.store_in_map(&owner, new, node),
                 }
@@ -69,9 +84,29 @@ impl Runner<'_> {
         );
     }
 
+    /// Whether a model knows what the assignment does. A response that it changes stays in its local.
+    fn assign_outside(
+        &mut self,
+        object: NodeId,
+        owner: &Term,
+        name: &crate::ir::Name,
+        value: &Term,
+        node: NodeId,
+    ) -> bool {
+        let Some(changed) = self.modelled_assignment(owner, name, value, node) else {
+            return false;
+        };
+        if let NodeKind::Local(local) = self.frame.facts[object].kind
+            && changed.alternatives().iter().any(|(_, case)| case.op == Op::Response)
+        {
+            self.values.set(Slot::Local(self.frame.file, local), changed);
+        }
+        true
+    }
+
     /// Marks a value that `node` itself computes from domain values, so that its line can be cited.
     pub(super) fn as_formula(&self, value: Term, node: NodeId) -> Term {
-        let computes = match &self.facts[node].kind {
+        let computes = match &self.frame.facts[node].kind {
             NodeKind::Binary { .. } | NodeKind::Not(_) => is_formula(&value),
             NodeKind::Call(_) => {
                 value.label.formula.is_none() && (is_formula(&value) || self.is_derivation(node))
@@ -89,11 +124,16 @@ impl Runner<'_> {
 
     /// Hashing and normalising are rules, although they are no arithmetic.
     fn is_derivation(&self, call: NodeId) -> bool {
-        let words = self.facts.last_name(call).map(|name| words::split(name)).unwrap_or_default();
+        let words =
+            self.frame.facts.last_name(call).map(|name| words::split(name)).unwrap_or_default();
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
         has(&["hash", "hashpw", "encrypt", "normalize", "normalise", "slugify"])
             && !has(&["compare", "verify", "check", "map", "set", "code"])
-            && self.facts.call(call).is_some_and(|syntax| !syntax.args.is_empty() || !has(&["get"]))
+            && self
+                .frame
+                .facts
+                .call(call)
+                .is_some_and(|syntax| !syntax.args.is_empty() || !has(&["get"]))
             || has(&["password"])
                 && has(&["create", "encode", "make", "generate"])
                 && !has(&["token", "email", "reset"])
@@ -102,18 +142,18 @@ impl Runner<'_> {
     pub(super) fn write_field(&mut self, target: Term, value: Term, node: NodeId) {
         let (Op::Field(field), [owner]) = (&target.op, target.parts.as_slice()) else { return };
         let site = self.site(node);
-        if self.sets_response_status(owner, field, &value, site) {
+        self.values.set(Slot::Field(target.clone()), value.clone());
+        if self.frame.is_stub() || matches!(owner.op, Op::Request(_)) || self.is_answering() {
             return;
         }
-        self.set_slot(Slot::Field(target.clone()), value.clone());
         if matches!(owner.op, Op::Record(_)) {
             // The state that a constructor gave is not the one that the new entity is stored with.
             let is_overwritten = |rule: &Rule| matches!(&rule.outcome, Outcome::Set { target: first, role: SetRole::InitialState, .. } if rule.depth > 0 && first.op == target.op && first.parts[0].label.entity == owner.label.entity);
-            self.rules.retain(|rule| !is_overwritten(rule));
+            self.found.rules.retain(|rule| !is_overwritten(rule));
         }
         let is_marked =
             self.world.mark(self.at(node)).is_some_and(|mark| mark.node("transition").is_some());
-        let is_constructor = self.program[self.function].kind == DeclKind::Constructor;
+        let is_constructor = self.program[self.frame.function].kind == DeclKind::Constructor;
         let is_entity = owner.label.entity.is_some_and(|class| self.world.is_entity(class));
         if self.world.is_service_value(owner) && !is_entity
             || owner.label.entity.is_some()
@@ -152,13 +192,14 @@ impl Runner<'_> {
         summary: &Summary,
     ) {
         let is_setter = summary.rules.len() == 1
-            && rule.depth == 1
+            && rule.depth == self.frame.depth + 1
             && rule.is_unconditional()
             && call.args.len() == 1
             && call.args[0] == value;
         if is_setter {
-            self.carried_out.push(rule.site());
+            self.found.carried_out.push(rule.site());
             let value = self
+                .frame
                 .facts
                 .call(call.node)
                 .and_then(|syntax| syntax.args.first())
@@ -183,7 +224,7 @@ impl Runner<'_> {
         }
         if matches!(target.op, Op::Field(_)) {
             self.emit_rule(rule);
-            self.set_slot(Slot::Field(target), after);
+            self.values.set(Slot::Field(target), after);
         }
     }
 }

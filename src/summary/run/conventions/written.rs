@@ -1,16 +1,16 @@
 //! What a write to a store writes.
 
 use super::spoken::Spoken;
-use super::{Call, Runner};
 use crate::ir::Language;
 use crate::link::Type;
 use crate::summary::rule::{Effect, EffectKind, Outcome, SetRole};
+use crate::summary::run::{Call, Runner};
 use crate::summary::vocabulary::{is_service_name, is_state_name, is_store_word, served_words};
 use crate::term::{Label, Op, Sort, Term};
 use crate::words;
 
 impl Runner<'_> {
-    pub(super) fn written_thing(&self, spoken: &Spoken) -> Term {
+    pub fn written_thing(&self, spoken: &Spoken) -> Term {
         let call = spoken.call;
         let is_thing = |term: &&Term| {
             term.label.entity.is_some_and(|class| {
@@ -78,17 +78,17 @@ impl Runner<'_> {
             ))
         };
         let is_model = |class: &Term| {
-            self.language != Language::Python
+            self.frame.language != Language::Python
                 || class.label.entity.is_some_and(|class| self.world.is_entity(class))
         };
         let named_in_chain = || receiver.find(&mut |link| class_named(link).filter(is_model));
         let is_related = matches!(receiver.op, Op::Field(_))
-            && self.language == Language::Python
+            && self.frame.language == Language::Python
             && call.name != "save"
             && call.name != "delete";
         let prisma_model = || match &receiver.op {
             Op::Field(name)
-                if self.language == Language::TypeScript
+                if self.frame.language == Language::TypeScript
                     && call.args.iter().any(|arg| {
                         arg.part_named("where").or(arg.part_named("data")).is_some()
                     })
@@ -102,7 +102,8 @@ impl Runner<'_> {
         // `order.line_set.filter(…).delete()` deletes lines, not the order.
         let related_rows = || {
             let mut link = Some(receiver).filter(|link| {
-                self.language == Language::Python && matches!(link.op, Op::Call(_) | Op::Field(_))
+                self.frame.language == Language::Python
+                    && matches!(link.op, Op::Call(_) | Op::Field(_))
             })?;
             while let Op::Call(_) = link.op {
                 link = &link.parts[0];
@@ -160,7 +161,7 @@ impl Runner<'_> {
     }
 
     /// `update(id, { status: Paid })` is a transition as much as an assignment is.
-    pub(super) fn note_written_fields(&mut self, effect: &Effect, call: &Call) {
+    pub fn note_written_fields(&mut self, effect: &Effect, call: &Call) {
         let in_objects = call
             .args
             .iter()

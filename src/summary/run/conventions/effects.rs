@@ -2,11 +2,11 @@
 
 use super::spoken::Spoken;
 use super::stores::write_kind;
-use super::{Call, Runner};
 use crate::ir::Language;
 use crate::link::DeclRef;
 use crate::model::EvidenceKind;
 use crate::summary::rule::{Condition, Effect, EffectKind, Outcome, SetRole, Summary};
+use crate::summary::run::{Call, Runner};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
@@ -58,12 +58,15 @@ const READ_VERBS: &[&str] = &[
 ];
 
 impl Runner<'_> {
-    pub(super) fn effect_of(
+    pub fn effect_of(
         &self,
         call: &Call,
         decl: Option<DeclRef>,
         summary: Option<&Summary>,
     ) -> Option<Effect> {
+        if self.frame.is_stub() && decl.is_none() {
+            return None;
+        }
         if let Some(effect) = self
             .written_by_statement(call)
             .filter(|_| decl.is_none() || summary.is_none_or(|summary| summary.rules.is_empty()))
@@ -136,10 +139,10 @@ impl Runner<'_> {
     /// A statement such as `product.update_rating()`, on an object whose class is not known.
     fn unseen_change(&self, spoken: &Spoken) -> Option<Effect> {
         let (call, receiver) = (spoken.call, &spoken.call.receiver);
-        let is_untyped = self.language == Language::Python
+        let is_untyped = self.frame.language == Language::Python
             && spoken.decl.is_none()
             && call.path.is_empty()
-            && self.statement == Some(call.node);
+            && self.frame.statement == Some(call.node);
         let is_thing = matches!(receiver.op, Op::Field(_) | Op::Param { .. } | Op::Element)
             && !matches!(receiver.root().op, Op::Global(..))
             && !self.world.is_plumbing(receiver)
@@ -193,30 +196,24 @@ impl Runner<'_> {
     }
 
     /// Records an effect in place of the same one as its callee spells it out.
-    pub(super) fn emit_effect(
-        &mut self,
-        effect: Effect,
-        call: &Call,
-        lifted: Option<(DeclRef, usize)>,
-    ) {
-        let (callee, first_rule) =
-            lifted.map_or((None, self.rules.len()), |(callee, first)| (Some(callee), first));
+    pub fn emit_effect(&mut self, effect: Effect, call: &Call, first_rule: Option<usize>) {
+        let first_rule = first_rule.unwrap_or(usize::MAX).min(self.found.rules.len());
+        let nearest = self.frame.depth + 1;
         let is_detail = |outcome: &Outcome| match outcome {
             Outcome::Effect(inner) => inner.kind == effect.kind || inner.kind.is_write(),
             Outcome::Filter { .. } | Outcome::Set { role: SetRole::Plain, .. } => true,
             _ => false,
         };
-        let details: Vec<_> = self
-            .rules
-            .extract_if(first_rule.., |rule| rule.via == callee && is_detail(&rule.outcome))
-            .collect();
-        let is_bulk = self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == 1 && details.len() == 1));
+        let details: Vec<_> =
+            self.found.rules.extract_if(first_rule.., |rule| is_detail(&rule.outcome)).collect();
+        let is_bulk = self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == nearest && details.len() == 1));
         let thing = if is_bulk { effect.thing.selection() } else { effect.thing.clone() };
         let mut rule =
             self.rule(Outcome::Effect(Effect { thing, ..effect.clone() }), self.site(call.node));
+        rule.basis = crate::model::Basis::Convention;
         for detail in &details {
-            self.carried_out.push(detail.site());
-            if matches!(detail.outcome, Outcome::Effect(_)) && detail.depth == 1 {
+            self.found.carried_out.push(detail.site());
+            if matches!(detail.outcome, Outcome::Effect(_)) && detail.depth == nearest {
                 rule.cite(detail.site(), Some(EvidenceKind::Effect));
             }
         }
@@ -227,7 +224,7 @@ impl Runner<'_> {
     }
 
     /// A step of a saga that is declared with a builder.
-    pub(super) fn saga_step(&mut self, call: &Call) -> Option<Term> {
+    pub fn saga_step(&mut self, call: &Call) -> Option<Term> {
         let undoes = words::split(&call.name).iter().any(|word| word.starts_with("compensat"));
         if !undoes && !matches!(call.name.as_str(), "invokeParticipant" | "invokeLocal") {
             return None;

@@ -1,13 +1,13 @@
 //! A call as words, which is all that its effect can be guessed from.
 
-use super::{Call, Runner};
 use crate::link::{DeclRef, Type};
 use crate::summary::rule::{Effect, EffectKind};
+use crate::summary::run::{Call, Runner};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
 /// A call with its name and its receiver split into words.
-pub(super) struct Spoken<'c> {
+pub struct Spoken<'c> {
     pub call: &'c Call,
     pub name: Vec<String>,
     /// From the nearest link of the receiver's chain to its start.
@@ -16,23 +16,23 @@ pub(super) struct Spoken<'c> {
 }
 
 impl Spoken<'_> {
-    pub(super) fn verb(&self) -> &str {
+    pub fn verb(&self) -> &str {
         let mut verbs = self.name.iter().skip_while(|word| {
             matches!(word.as_str(), "bulk" | "batch" | "soft" | "hard" | "try" | "async" | "a")
         });
         verbs.next().map_or("", String::as_str)
     }
 
-    pub(super) fn is_on(&self, names: &[&str]) -> bool {
+    pub fn is_on(&self, names: &[&str]) -> bool {
         self.receiver.iter().any(|word| names.contains(&word.as_str()))
     }
 
-    pub(super) fn effect(&self, kind: EffectKind, thing: Term) -> Effect {
+    pub fn effect(&self, kind: EffectKind, thing: Term) -> Effect {
         Effect { kind, verb: self.verb().into(), thing, is_attempted: false }
     }
 
     /// "welcome_email", for `mailer.sendWelcome()`.
-    pub(super) fn message_noun(&self) -> String {
+    pub fn message_noun(&self) -> String {
         let medium = if self.is_on(&["sms"]) { "SMS" } else { "email" };
         match self.object().as_ref().map(|object| &object.op) {
             Some(Op::Global(name, _))
@@ -46,7 +46,7 @@ impl Spoken<'_> {
     }
 
     /// What the words after the verb name: `DeleteUserByID` gives the user.
-    pub(super) fn object(&self) -> Option<Term> {
+    pub fn object(&self) -> Option<Term> {
         let after_verb = self.name.iter().skip_while(|word| *word != self.verb()).skip(1);
         let noun = after_verb.take_while(|word| {
             !matches!(
@@ -79,24 +79,24 @@ impl Spoken<'_> {
 }
 
 impl Runner<'_> {
-    pub(super) fn receiver_words(&self, call: &Call) -> Vec<String> {
+    pub fn receiver_words(&self, call: &Call) -> Vec<String> {
         let mut found = Vec::new();
         if let Some(crate::ir::NodeKind::Member { object, .. }) =
-            self.facts.call(call.node).map(|syntax| &self.facts[syntax.callee].kind)
+            self.frame.facts.call(call.node).map(|syntax| &self.frame.facts[syntax.callee].kind)
         {
             if let Type::External(path, _) = self.program.type_of(self.at(*object)) {
                 found.extend(words::split(path.rsplit(['.', '/']).next().unwrap_or(path)));
             }
             found.extend(
-                self.facts.last_name(*object).into_iter().flat_map(|name| words::split(name)),
+                self.frame.facts.last_name(*object).into_iter().flat_map(|name| words::split(name)),
             );
             // A client that sits in a constant is known by the constant's name.
             let mut root = *object;
-            while let crate::ir::NodeKind::Member { object, .. } = self.facts[root].kind {
+            while let crate::ir::NodeKind::Member { object, .. } = self.frame.facts[root].kind {
                 root = object;
             }
             if let (crate::ir::NodeKind::Name(name), None) =
-                (&self.facts[root].kind, call.receiver.label.entity)
+                (&self.frame.facts[root].kind, call.receiver.label.entity)
             {
                 found.extend(words::split(name));
             }

@@ -1,9 +1,9 @@
 //! Recognises events, jobs and messages.
 
-use super::Runner;
 use super::spoken::Spoken;
 use crate::ir::Language;
 use crate::summary::rule::{Effect, EffectKind};
+use crate::summary::run::Runner;
 use crate::term::{Op, Sort, Term, positional};
 
 const EVENT_SOURCES: &[&str] = &[
@@ -27,7 +27,7 @@ const MAILERS: &[&str] = &["email", "emails", "mail", "mailer", "sms", "smtp", "
 
 impl Runner<'_> {
     /// Events, jobs and messages.
-    pub(super) fn announcement(&self, spoken: &Spoken) -> Option<Effect> {
+    pub fn announcement(&self, spoken: &Spoken) -> Option<Effect> {
         let call = spoken.call;
         let is_on_entity =
             call.receiver.label.entity.is_some_and(|class| self.world.is_entity(class));
@@ -46,14 +46,14 @@ impl Runner<'_> {
             telling.or(values.last()).map(|value| (*value).clone())
         };
         // Django's `message.send()`.
-        let sends_itself = self.language == Language::Python
+        let sends_itself = self.frame.language == Language::Python
             && spoken.is_on(&["message", "msg"])
             && call.arg(0).is_none();
         let (kind, thing) = match spoken.verb() {
             "enqueue" | "delay" | "apply" | "defer"
                 if call.receiver.op != Op::Null
                     && (spoken.verb() != "apply" || call.name == "apply_async")
-                    && (spoken.verb() == "enqueue" || self.language == Language::Python)
+                    && (spoken.verb() == "enqueue" || self.frame.language == Language::Python)
 // A query set's `defer("column")` only loads it later.
 && (spoken.verb() != "defer" || call.arg(0).is_none()) =>
             {
@@ -76,7 +76,7 @@ impl Runner<'_> {
                 if call.name == "add_task"
                     || spoken.is_on(&["queue"])
                         && call.receiver.label.sort != Sort::Collection
-                        && self.language == Language::TypeScript =>
+                        && self.frame.language == Language::TypeScript =>
             {
                 (
                     EffectKind::Job,

@@ -1,7 +1,7 @@
 //! What the standard libraries do with lists, sets, maps and streams.
 
-use super::{Call, Runner, Slot};
 use crate::ir::{BinaryOp, Language, LocalId, NodeId, NodeKind};
+use crate::summary::run::{Call, Runner, Slot};
 use crate::term::{Callee, Label, Op, Sort, Term};
 
 pub fn adds_element(method: &str) -> bool {
@@ -78,7 +78,7 @@ fn sum(values: &Term) -> Term {
 
 impl Runner<'_> {
     /// The collection that a loop over `over` goes through.
-    pub(super) fn iterated(&self, over: &Term) -> Term {
+    pub fn iterated(&self, over: &Term) -> Term {
         match &over.op {
             Op::Call(callee)
                 if matches!(
@@ -97,7 +97,7 @@ impl Runner<'_> {
         }
     }
 
-    pub(super) fn element_of(&self, over: &Term) -> Term {
+    pub fn element_of(&self, over: &Term) -> Term {
         match &over.op {
             Op::Call(callee) if callee.name == "zip" && over.parts[0].op == Op::Null => {
                 Term::new(Op::Tuple, over.parts[1..].iter().map(Term::element).collect())
@@ -112,7 +112,7 @@ impl Runner<'_> {
         }
     }
 
-    pub(super) fn comprehension(
+    pub fn comprehension(
         &mut self,
         node: NodeId,
         item: LocalId,
@@ -121,6 +121,15 @@ impl Runner<'_> {
         value: NodeId,
     ) -> Term {
         let over = self.eval(over);
+        if filter.is_none() && self.is_unrolled(&over) {
+            return self.for_cases(&over, self.site(node), &mut |run, list| {
+                let mut each = |element: &Term| {
+                    run.bind(item, element.clone());
+                    run.eval(value)
+                };
+                Term::new(Op::List, list.parts.iter().map(&mut each).collect())
+            });
+        }
         let source = self.iterated(&over);
         let (mut test, mut result) = (Term::bool(true), Term::null());
         self.repeat(node, Some(&source), |run| {
@@ -150,14 +159,14 @@ impl Runner<'_> {
         });
         match result.op {
             // Collecting results stops at the first error, which the caller then passes on.
-            Op::Attempt(_) if self.language == Language::Rust => {
+            Op::Attempt(_) if self.frame.language == Language::Rust => {
                 self.propagate(&result, self.site(call.node))
             }
             _ => result,
         }
     }
 
-    pub(super) fn collection_call(&mut self, call: &Call) -> Option<Term> {
+    pub fn collection_call(&mut self, call: &Call) -> Option<Term> {
         // `len(xs)` and `slices.Contains(xs, x)` take the collection as their first argument.
         let is_free = call.receiver.op == Op::Null
             || matches!(
@@ -198,7 +207,7 @@ impl Runner<'_> {
             ("exists", None, _)
                 if !is_free
                     && matches!(source.op, Op::Call(_))
-                    && self.language == Language::Python =>
+                    && self.frame.language == Language::Python =>
             {
                 source.is_empty().not()
             }
@@ -215,14 +224,18 @@ impl Runner<'_> {
                 });
                 summed(source, (call.arg(1)?, &running), &turn)?
             }
-            ("get", Some(key), None)
-                if source.class().is_some_and(|class| class.lineage.is_empty())
-                    && source
-                        .label
-                        .name
-                        .as_deref()
-                        .is_some_and(crate::summary::vocabulary::is_upper_case) =>
+            ("get" | "pop", Some(key), None)
+                if source.op == Op::Rest
+                    && let Some(given) = source.part_named(key.as_text()?) =>
             {
+                given.clone()
+            }
+            ("get", Some(key), None)
+                if matches!(source.op, Op::Request(_)) && key.as_text().is_some() =>
+            {
+                self.current(source.index(key, call.label.clone()))
+            }
+            ("get", Some(key), None) if self.is_table(source) => {
                 source.entry_or(key, &call.arg(1).cloned().unwrap_or_else(Term::null))
             }
             ("any", None, _) if source.op == Op::Projected => {
@@ -240,7 +253,7 @@ impl Runner<'_> {
                 _,
                 None,
             ) if !is_free
-                && (first.is_none() || self.language == Language::Java)
+                && (first.is_none() || self.frame.language == Language::Java)
                 && !matches!(source.op, Op::Call(_) if call.name == "values") =>
             {
                 source.clone()
@@ -259,6 +272,14 @@ impl Runner<'_> {
             (name, _, Some(function)) => self.higher_order(name, source, function, call)?,
             _ => return None,
         })
+    }
+
+    /// Whether an object literal is written out in full, and nothing adds to it.
+    fn is_table(&self, value: &Term) -> bool {
+        let is_constant =
+            value.label.name.as_deref().is_some_and(crate::summary::vocabulary::is_upper_case);
+        value.class().is_some_and(|class| class.lineage.is_empty())
+            && (is_constant || self.frame.is_stub())
     }
 
     fn has_text(&self, text: &Term, call: &Call) -> Term {
@@ -313,11 +334,12 @@ impl Runner<'_> {
     }
 
     fn add_to_local(&mut self, call: &Call) -> Option<Term> {
-        let NodeKind::Member { object, .. } = self.facts[self.facts.call(call.node)?.callee].kind
+        let NodeKind::Member { object, .. } =
+            self.frame.facts[self.frame.facts.call(call.node)?.callee].kind
         else {
             return None;
         };
-        let NodeKind::Local(local) = self.facts[object].kind else { return None };
+        let NodeKind::Local(local) = self.frame.facts[object].kind else { return None };
         // Adding a whole collection may add nothing, and adding to a set says whether it was new.
         let longer = match call.name.as_str() {
             "extend" | "addAll" => {
@@ -325,7 +347,7 @@ impl Runner<'_> {
             }
             _ => self.appended(&call.receiver, call),
         };
-        self.set_slot(Slot::Local(local), longer);
+        self.values.set(Slot::Local(self.frame.file, local), longer);
         Some(call.as_term(None))
     }
 }

@@ -1,7 +1,7 @@
 //! What standard libraries compute: comparisons, conversions, durations and the clock.
 
-use super::{Call, Runner};
 use crate::ir::{BinaryOp, Language, Name};
+use crate::summary::run::{Call, Runner};
 use crate::summary::vocabulary::is_upper_case;
 use crate::term::{Label, Op, Sort, Term};
 use crate::words;
@@ -91,7 +91,7 @@ fn duration(amount: &Term, unit: u64) -> Term {
 
 pub fn outside_value(path: &Name, label: Label) -> Term {
     let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
-    if let Some(status) = super::statuses::status_named(owner, name) {
+    if let Some(status) = crate::library::http::status_named(owner, name) {
         return Term::number(f64::from(status));
     }
     match (owner.rsplit(['.', '/']).next().unwrap_or(owner), name) {
@@ -101,10 +101,6 @@ pub fn outside_value(path: &Name, label: Label) -> Term {
         ("http", _) if let Some(method) = name.strip_prefix("Method") => {
             Term::text(method.to_uppercase())
         }
-        ("request", _) if owner.starts_with("flask") => {
-            Term::global(owner).field(&name.into(), label)
-        }
-        ("current_user", _) => Term::global("current_user").field(&name.into(), label),
         ("Boolean", "TRUE" | "FALSE") => Term::bool(name == "TRUE"),
         (owner, _)
             if owner.starts_with(char::is_uppercase)
@@ -158,7 +154,20 @@ pub fn compared(left: Term, right: Term, op: BinaryOp) -> (Term, Term) {
 }
 
 impl Runner<'_> {
-    pub(super) fn plain_call(&mut self, call: &Call) -> Option<Term> {
+    /// Whether all the members of a value are known.
+    fn is_whole(&self, value: &Term) -> bool {
+        self.is_view(value)
+            || self.is_answering() && value.is_error()
+            || self.frame.is_stub() && self.world.exact_class(value).is_some()
+    }
+
+    fn lacks_member(&self, value: &Term, name: &str) -> bool {
+        let class = self.world.exact_class(value).or(value.label.entity);
+        self.is_whole(value)
+            && class.is_none_or(|class| self.world.member(class, name, None).is_none())
+    }
+
+    pub fn plain_call(&mut self, call: &Call) -> Option<Term> {
         let (receiver, name, owner) =
             (&call.receiver, call.name.trim_end_matches('!'), call.owner_name());
         let is_free = receiver.op == Op::Null || matches!(receiver.op, Op::Global(_, None));
@@ -196,7 +205,7 @@ impl Runner<'_> {
             ("equals" | "Equal" | "isEqual" | "ct_eq", [other]) => receiver.equals(other),
             // Query builders have these too, on columns.
             ("eq" | "ne", [other])
-                if self.language == Language::Rust
+                if self.frame.language == Language::Rust
                     && !matches!(receiver.root().op, Op::Global(..)) =>
             {
                 if name == "eq" {
@@ -247,8 +256,39 @@ impl Runner<'_> {
                 value.clone()
             }
             ("type", [value]) if is_free => value.field(&"__class__".into(), Label::default()),
-            ("getattr", [object, field, ..]) if is_free => {
-                self.read_field(object, field.as_text()?, call.label.clone())
+            ("getattr", [object, field, fallback @ ..]) if is_free => {
+                let name = field.as_text()?;
+                let value = match &object.op {
+                    Op::Global(path, None) => {
+                        self.modelled_variable(&format!("{path}.{name}").into(), name, call.node)
+                    }
+                    _ => None,
+                };
+                let value = value.unwrap_or_else(|| {
+                    self.read_field(object, name, call.label.clone(), call.node)
+                });
+                let is_lacking = value.op == Op::Null
+                    || matches!(value.op, Op::Field(_)) && self.lacks_member(object, name);
+                fallback.first().filter(|_| is_lacking).cloned().unwrap_or(value)
+            }
+            ("hasattr", [object, field]) if is_free && self.is_whole(object) => {
+                let value = self.read_field(object, field.as_text()?, Label::default(), call.node);
+                Term::bool(
+                    !matches!(value.op, Op::Field(_))
+                        && !(object.is_error() && value.op == Op::Null),
+                )
+            }
+            ("lower" | "toLowerCase", []) if let Some(text) = receiver.as_text() => {
+                Term::text(text.to_lowercase())
+            }
+            ("upper" | "toUpperCase", []) if let Some(text) = receiver.as_text() => {
+                Term::text(text.to_uppercase())
+            }
+            // A status is the same status as a number and as a library's type.
+            ("valueOf" | "resolve" | "from_u16" | "fromStatusCode" | "from_code", [status])
+                if is_free && (status.as_status().is_some() || owner.contains("Status")) =>
+            {
+                status.clone()
             }
             ("Decimal" | "BigDecimal", [text])
                 if let Some(number) = text.as_text().and_then(|text| text.parse().ok()) =>
@@ -265,7 +305,7 @@ impl Runner<'_> {
             }
             ("bool" | "Boolean", [value]) if receiver.op == Op::Null => value.truthy(),
             ("int" | "float", [value]) if receiver.op == Op::Null => {
-                self.calls.push(call.as_term(None));
+                self.failures.calls.push(call.as_term(None));
                 value.clone()
             }
             (_, [.., value])
@@ -298,8 +338,8 @@ impl Runner<'_> {
                 [other],
             ) => compute(BinaryOp::Subtract, other),
             ("add", [other])
-                if self.language == Language::Java
-                    && self.statement != Some(call.node)
+                if self.frame.language == Language::Java
+                    && self.frame.statement != Some(call.node)
                     && receiver.label.sort != Sort::Collection
                     && matches!(
                         receiver.op,
@@ -321,11 +361,12 @@ impl Runner<'_> {
             }
             (_, [])
                 if SAME_VALUE.contains(&name)
-                    || name == "value" && receiver.as_number().is_some() =>
+                    || matches!(name, "value" | "getStatusCode")
+                        && receiver.as_number().is_some() =>
             {
                 receiver.clone()
             }
-            ("read" | "write", []) if self.language == Language::Rust => receiver.clone(),
+            ("read" | "write", []) if self.frame.language == Language::Rust => receiver.clone(),
             _ => return None,
         })
     }

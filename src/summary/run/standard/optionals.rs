@@ -1,22 +1,22 @@
 //! Optional values, results and promises: their combinators become plain branches.
 
-use super::calls::Ran;
-use super::{Attempt, Call, Flow, Runner};
-use crate::ir::{Language, NodeKind};
+use crate::ir::{Language, NodeId, NodeKind};
 use crate::link::Type;
 use crate::summary::rule::{Channel, Condition, Outcome};
+use crate::summary::run::calls::Ran;
+use crate::summary::run::{Attempt, Call, Flow, Runner};
 use crate::term::{Op, Term};
 
 impl Runner<'_> {
     /// The attempt behind a Rust `Result`: the same one each time that it is looked at.
-    pub(super) fn attempt_for(&mut self, result: &Term) -> u32 {
-        let earlier = self.attempts.iter().rposition(|attempt| attempt.subject == *result);
+    pub fn attempt_for(&mut self, result: &Term) -> u32 {
+        let earlier = self.failures.attempts.iter().rposition(|attempt| attempt.subject == *result);
         earlier.map_or_else(|| self.attempt_of(result), |attempt| attempt as u32)
     }
 
-    pub(super) fn has_failed(&mut self, result: &Term) -> Term {
+    pub fn has_failed(&mut self, result: &Term) -> Term {
         let attempt = self.attempt_for(result);
-        if self.attempts[attempt as usize].always_fails {
+        if self.failures.attempts[attempt as usize].always_fails {
             Term::bool(true)
         } else {
             Term::leaf(Op::Failed(attempt))
@@ -24,13 +24,7 @@ impl Runner<'_> {
     }
 
     /// `value`, or `error` where `condition` holds.
-    pub(super) fn fails_when(
-        &mut self,
-        condition: Term,
-        error: Term,
-        value: Term,
-        call: &Call,
-    ) -> Term {
+    pub fn fails_when(&mut self, condition: Term, error: Term, value: Term, call: &Call) -> Term {
         let error = self.as_error(&error);
         let mut rule =
             self.rule(Outcome::Raise { error, channel: Channel::Returned }, self.site(call.node));
@@ -41,7 +35,7 @@ impl Runner<'_> {
         rule.conditions.extend(
             condition.conjuncts().iter().filter(|_| !always_fails).cloned().map(Condition::new),
         );
-        let attempt = self.add_attempt(Attempt {
+        let attempt = self.failures.add(Attempt {
             subject: call.as_term(None),
             raises: vec![rule],
             may_fail: false,
@@ -51,10 +45,10 @@ impl Runner<'_> {
     }
 
     fn receiver_type(&self, call: &Call) -> &Type {
-        match self.facts.call(call.node).map(|syntax| &self.facts[syntax.callee].kind) {
+        match self.frame.facts.call(call.node).map(|syntax| &self.frame.facts[syntax.callee].kind) {
             Some(NodeKind::Member { object, .. }) => {
-                let borrowed = self.facts.call(*object).and_then(|inner| {
-                    match &self.facts[inner.callee].kind {
+                let borrowed = self.frame.facts.call(*object).and_then(|inner| {
+                    match &self.frame.facts[inner.callee].kind {
                         NodeKind::Member { object, name }
                             if matches!(
                                 name.as_str(),
@@ -76,9 +70,13 @@ impl Runner<'_> {
     fn is_optional(&self, call: &Call) -> bool {
         match (self.receiver_type(call), &call.receiver.op) {
             (Type::Optional(_), _) | (_, Op::Mapped | Op::Found) => true,
-            (Type::Unknown, _) if self.text_after(call).starts_with(".transpose()") => true,
+            (Type::Unknown, _)
+                if self.chained_to(call.node).is_some_and(|(name, _)| name == "transpose") =>
+            {
+                true
+            }
             (Type::Unknown, Op::Call(callee)) => {
-                matches!(self.language, Language::Java | Language::Rust)
+                matches!(self.frame.language, Language::Java | Language::Rust)
                     && (callee.name.starts_with("findBy")
                         || matches!(callee.name.as_str(), "get" | "first" | "findOne"))
             }
@@ -86,7 +84,7 @@ impl Runner<'_> {
         }
     }
 
-    pub(super) fn optional_call(&mut self, call: &Call) -> Option<Term> {
+    pub fn optional_call(&mut self, call: &Call) -> Option<Term> {
         let (receiver, site) = (&call.receiver, self.site(call.node));
         let is_free = receiver.op == Op::Null
             || matches!(
@@ -99,15 +97,10 @@ impl Runner<'_> {
                     | "Mono"
                     | "CompletableFuture"
             );
-        let is_rust = self.language == Language::Rust;
+        let is_rust = self.frame.language == Language::Rust;
         Some(match (call.name.as_str(), call.arg(0)) {
             ("Ok" | "Some", value) if is_free => value.cloned().unwrap_or_else(Term::null),
             ("Err", Some(error)) if is_free => {
-                self.fails_when(Term::bool(true), error.clone(), Term::null(), call)
-            }
-            // How a Rocket request guard answers.
-            ("Success", Some(value)) if call.owner_name() == "Outcome" => value.clone(),
-            ("Error" | "Failure", Some(error)) if call.owner_name() == "Outcome" => {
                 self.fails_when(Term::bool(true), error.clone(), Term::null(), call)
             }
             ("of" | "ofNullable" | "resolve" | "just" | "completedFuture", Some(value))
@@ -177,7 +170,7 @@ impl Runner<'_> {
                 let value = self.if_present(function, call);
                 // What is mapped to may itself be absent.
                 let may_be_absent = matches!(value.op, Op::Field(_))
-                    && (call.name != "map" || self.language == Language::Java);
+                    && (call.name != "map" || self.frame.language == Language::Java);
                 let presence = if may_be_absent { value.clone() } else { receiver.clone() };
                 Term::labelled(Op::Mapped, vec![presence, value], call.label.clone())
             }
@@ -223,8 +216,16 @@ impl Runner<'_> {
 
     /// Whether a promise chain goes on to a handler that this run does not follow.
     fn is_caught_later(&self, call: &Call) -> bool {
-        let after = self.text_after(call);
-        after.starts_with(".catch(") && !after.starts_with(".catch(next)")
+        let Some((_, Some(catch))) =
+            self.chained_to(call.node).filter(|(name, _)| *name == "catch")
+        else {
+            return false;
+        };
+        let forwards = |handler: NodeId| match self.frame.facts[handler].kind {
+            NodeKind::Local(local) => self.known(local).is_some_and(|it| it.op == Op::Next),
+            _ => false,
+        };
+        !catch.positional().any(forwards)
     }
 
     fn is_result(&self, call: &Call) -> bool {
@@ -257,15 +258,17 @@ impl Runner<'_> {
     fn or_else_throw(&mut self, supplier: &Term, call: &Call) -> Term {
         let is_set = call.receiver.is_set();
         // What ran only for a present value is unconditional, now that a missing one is rejected.
-        let span = self.facts[call.node].span;
-        let first_line = self.program[self.file]
-            .source
-            .text
-            .get(span.start as usize..span.end as usize)
-            .map_or(0, |text| text.matches('\n').count());
-        let is_inside = |line: u32| line + first_line as u32 >= self.facts[call.node].line;
-        for rule in
-            self.rules.iter_mut().filter(|rule| rule.via.is_some() || is_inside(rule.site().line))
+        let facts = self.frame.facts;
+        let start = facts[call.node].span.start;
+        let inside =
+            facts.nodes[..call.node.index()].iter().rev().take_while(|it| it.span.start >= start);
+        let first_line = inside.map(|it| it.line).min().unwrap_or(facts[call.node].line);
+        let is_inside = |line: u32| line >= first_line;
+        for rule in self
+            .found
+            .rules
+            .iter_mut()
+            .filter(|rule| rule.via.is_some() || is_inside(rule.site().line))
         {
             let about_presence = rule
                 .conditions
@@ -284,24 +287,25 @@ impl Runner<'_> {
     fn map_result(&mut self, function: &Term, call: &Call) -> Term {
         let value = self.call_value(function, vec![success_value(&call.receiver)], call.node);
         let raises = [self.raises_in(&call.receiver), self.raises_in(&value)].concat();
-        self.result(call.receiver.clone(), Ran { value: success_value(&value), raises }, None, true)
+        self.result(call.receiver.clone(), Ran::giving(success_value(&value), raises), None, true)
     }
 
     fn map_error(&mut self, translate: &Term, call: &Call) -> Term {
         let attempt = self.attempt_for(&call.receiver);
-        let (first_rule, site, start) = (self.rules.len(), self.site(call.node), self.path.len());
+        let (first_rule, site, start) =
+            (self.found.rules.len(), self.site(call.node), self.path.conditions.len());
         self.when(&Term::leaf(Op::Failed(attempt)), site, |run| {
             let error = run.call_value(translate, vec![Term::leaf(Op::Caught(attempt))], call.node);
             let error = run.as_error(&error);
             run.raise(error, Channel::Returned, site);
         });
-        self.path.truncate(start);
-        self.flow = Flow::Goes;
+        self.path.conditions.truncate(start);
+        self.path.flow = Flow::Goes;
         let raises =
-            self.rules.extract_if(first_rule.., |rule| rule.outcome.is_rejection()).collect();
+            self.found.rules.extract_if(first_rule.., |rule| rule.outcome.is_rejection()).collect();
         self.result(
             call.receiver.clone(),
-            Ran { value: success_value(&call.receiver), raises },
+            Ran::giving(success_value(&call.receiver), raises),
             None,
             true,
         )

@@ -1,14 +1,14 @@
 //! Recognises writes to a store.
 
 use super::spoken::Spoken;
-use super::{Call, Runner};
 use crate::ir::{Language, NodeId};
 use crate::summary::rule::{Effect, EffectKind, Outcome};
+use crate::summary::run::{Call, Runner};
 use crate::summary::vocabulary::is_store_word;
 use crate::term::{Op, Sort, Term, positional};
 
 impl Runner<'_> {
-    pub(super) fn store_write(&self, spoken: &Spoken, shows_effects: bool) -> Option<Effect> {
+    pub fn store_write(&self, spoken: &Spoken, shows_effects: bool) -> Option<Effect> {
         let call = spoken.call;
         if call.named("commit").is_some_and(|commit| commit.as_bool() == Some(false)) {
             return None;
@@ -18,7 +18,7 @@ impl Runner<'_> {
         if spoken.name.last().is_some_and(|made| {
             matches!(made.as_str(), "manager" | "factory" | "transaction" | "statement")
         }) && spoken.verb() == "create"
-            && self.language == Language::Java
+            && self.frame.language == Language::Java
             && call.args.is_empty()
         {
             return None;
@@ -29,7 +29,7 @@ impl Runner<'_> {
         let is_on_store = spoken.receiver.iter().any(|word| {
             is_store_word(word)
                 && word != "pool"
-                && (word != "objects" || self.language == Language::Python)
+                && (word != "objects" || self.frame.language == Language::Python)
         }) || spoken
             .receiver
             .windows(2)
@@ -43,7 +43,7 @@ impl Runner<'_> {
             && call.receiver.label.sort != Sort::Collection
             && model.is_some_and(|class| self.world.stored.contains(&class));
         let has_only_keywords = positional(&call.args).all(|arg| arg.op == Op::Element);
-        let is_active_record = match (self.language, call.name.as_str()) {
+        let is_active_record = match (self.frame.language, call.name.as_str()) {
             (_, _)
                 if call.receiver.op == Op::Null
                     || !call.path.is_empty() && !call.path.starts_with("django.db") =>
@@ -88,7 +88,7 @@ impl Runner<'_> {
     }
 
     /// Whether a write is of any number of rows, rather than of one by its key.
-    pub(super) fn is_bulk(&self, effect: &Effect, call: &Call) -> bool {
+    pub fn is_bulk(&self, effect: &Effect, call: &Call) -> bool {
         if !matches!(effect.kind, EffectKind::Delete | EffectKind::Update) {
             return effect.kind == EffectKind::Create
                 && (crate::words::last_word(&call.name) == "many" || call.name == "bulk_create");
@@ -110,9 +110,9 @@ impl Runner<'_> {
                     || filter.contains("any(")
                     || !columns.any(|column| matches!(column, "id" | "uuid"))
             })
-            || self.language == Language::Python
+            || self.frame.language == Language::Python
                 && (is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
-                    || self.text_after(call).starts_with(".where("))
+                    || self.chained_to(call.node).is_some_and(|(name, _)| name == "where"))
     }
 
     fn takes_connection(&self, call: &Call) -> bool {
@@ -123,7 +123,7 @@ impl Runner<'_> {
     fn only_builds(&self, spoken: &Spoken) -> bool {
         let is_repository =
             spoken.is_on(&["repository", "repo", "manager"]) && !spoken.is_on(&["prisma"]);
-        self.language == Language::TypeScript
+        self.frame.language == Language::TypeScript
             && is_repository
             && matches!(spoken.call.name.as_str(), "create" | "merge")
             || spoken.is_on(&["session"]) && spoken.is_on(&["request", "req"])
@@ -142,8 +142,8 @@ impl Runner<'_> {
                         | "group"
                 )
             })
-            || self.language == Language::Go && spoken.verb() == "add"
-            || self.language == Language::Rust
+            || self.frame.language == Language::Go && spoken.verb() == "add"
+            || self.frame.language == Language::Rust
                 && !self.takes_connection(spoken.call)
                 && !spoken
                     .call
@@ -156,17 +156,17 @@ impl Runner<'_> {
             || spoken.is_on(&["cache"])
             || matches!(spoken.call.owner_name(), "Table" | "Index" | "ForeignKey")
             || spoken.is_on(&["json", "node", "map"])
-            || self.language == Language::Java
+            || self.frame.language == Language::Java
                 && spoken.call.name == "put"
                 && spoken.call.arg(0).is_some_and(|key| key.as_text().is_some())
     }
 
     /// `byId[key] = entity`, where the map outlives the call.
-    pub(super) fn store_in_map(&mut self, map: &Term, value: Term, node: NodeId) {
+    pub fn store_in_map(&mut self, map: &Term, value: Term, node: NodeId) {
         let is_entity = value.label.entity.is_some_and(|class| self.world.is_entity(class))
             && value.label.sort == Sort::Object;
         let says_cache = |name: &str| name.to_ascii_lowercase().contains("cache");
-        let is_cache = says_cache(&self.program[self.function].name)
+        let is_cache = says_cache(&self.program[self.frame.function].name)
             || matches!(&map.op, Op::Field(name) | Op::Global(name, _) if says_cache(name));
         if is_entity && !is_cache && matches!(map.root().op, Op::This | Op::Global(..)) {
             self.emit(
@@ -183,7 +183,7 @@ impl Runner<'_> {
 }
 
 /// The verb of a write as a sentence has it.
-pub(super) fn spoken_verb(spoken: &Spoken) -> String {
+pub fn spoken_verb(spoken: &Spoken) -> String {
     let state = spoken
         .name
         .iter()
@@ -204,7 +204,7 @@ pub(super) fn spoken_verb(spoken: &Spoken) -> String {
     }
 }
 
-pub(super) fn write_kind(verb: &str) -> Option<EffectKind> {
+pub fn write_kind(verb: &str) -> Option<EffectKind> {
     Some(match verb {
         "create" | "insert" | "add" | "persist" => EffectKind::Create,
         "save" | "store" | "put" | "upsert" | "merge" => EffectKind::Save,

@@ -1,14 +1,14 @@
 //! Writes that are spelled as SQL, or with a query builder.
 
 use super::stores::write_kind;
-use super::{Call, Runner};
 use crate::ir::Name;
 use crate::summary::rule::{Effect, EffectKind};
+use crate::summary::run::{Call, Runner};
 use crate::term::{Op, Term, positional};
 use crate::words;
 
 impl Runner<'_> {
-    pub(super) fn written_by_statement(&self, call: &Call) -> Option<Effect> {
+    pub fn written_by_statement(&self, call: &Call) -> Option<Effect> {
         let effect = |kind: EffectKind, table: &str| {
             let verb = match kind {
                 EffectKind::Create => "create",
@@ -59,7 +59,7 @@ impl Runner<'_> {
 }
 
 /// The name of the prepared statement that a call runs: `queries.DeleteUser.Exec(id)`.
-pub(super) fn prepared_statement(call: &Call) -> Option<&Name> {
+pub fn prepared_statement(call: &Call) -> Option<&Name> {
     let runs = ["Exec", "MustExec", "Get", "Select", "Query"]
         .iter()
         .any(|verb| call.name.starts_with(verb));

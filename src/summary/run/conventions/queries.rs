@@ -1,8 +1,8 @@
 //! Reads from a store: lookups that fail when nothing matches, and filters on what is listed.
 
-use super::{Call, Runner};
 use crate::link::DeclRef;
 use crate::summary::rule::{Channel, Condition, Outcome, Rule};
+use crate::summary::run::{Call, Runner};
 use crate::term::{Callee, Label, Op, Sort, Term};
 
 /// Whether a call puts a stored row into one of its arguments.
@@ -33,17 +33,13 @@ pub fn as_query(call: &Call) -> Term {
 }
 
 impl Runner<'_> {
-    pub(super) fn query_call(&mut self, call: &Call) -> Option<Term> {
+    pub fn query_call(&mut self, call: &Call) -> Option<Term> {
         let error = match call.name.as_str() {
-            "get_object_or_404" | "get_list_or_404" | "aget_object_or_404" => "Http404",
-            "get_or_404" | "first_or_404" | "one_or_404" => "NotFound",
-            "findOneOrFail" | "findOneByOrFail" => "EntityNotFoundError",
-            "findUniqueOrThrow" | "findFirstOrThrow" => "PrismaClientKnownRequestError",
             "get" if matches!(&call.receiver.op, Op::Field(manager) if manager == "objects") => {
                 "DoesNotExist"
             }
             "first" | "get_result" | "fetch_one"
-                if self.language == crate::ir::Language::Rust && !call.args.is_empty() =>
+                if self.frame.language == crate::ir::Language::Rust && !call.args.is_empty() =>
             {
                 return self.row_lookup(call);
             }
@@ -61,7 +57,7 @@ impl Runner<'_> {
     }
 
     /// A project's `getOrThrow`: however it is written, it rejects where nothing matches.
-    pub(super) fn or_throw(&mut self, call: &Call, callee: DeclRef) -> Option<Term> {
+    pub fn or_throw(&mut self, call: &Call, callee: DeclRef) -> Option<Term> {
         let name = call.name.to_ascii_lowercase().replace('_', "");
         if !["orthrow", "orfail", "or404", "orraise"].iter().any(|suffix| name.ends_with(suffix)) {
             return None;
@@ -85,7 +81,7 @@ impl Runner<'_> {
         };
         let constants = error.parts.iter().filter(|part| !part.holds_param()).cloned().collect();
         let (found, site) = (self.lookup(call), self.site(call.node));
-        self.carried_out.push(stated.site());
+        self.found.carried_out.push(stated.site());
         self.when(&found.is_set().not(), site, |run| {
             run.raise(Term::new(error.op.clone(), constants), Channel::Thrown, site)
         });
@@ -107,11 +103,11 @@ impl Runner<'_> {
     }
 
     fn is_inside_try(&self, call: &Call) -> bool {
-        let span = self.facts[call.node].span;
-        let later = self.facts.nodes[call.node.index()..]
+        let span = self.frame.facts[call.node].span;
+        let later = self.frame.facts.nodes[call.node.index()..]
             .iter()
-            .take_while(|node| node.span.start < self.program[self.function].span.end);
-        later.take(400).any(|node| matches!(&node.kind, crate::ir::NodeKind::Try { body, .. } if (self.facts[*body].span.start..self.facts[*body].span.end).contains(&span.start)))
+            .take_while(|node| node.span.start < self.program[self.frame.function].span.end);
+        later.take(400).any(|node| matches!(&node.kind, crate::ir::NodeKind::Try { body, .. } if (self.frame.facts[*body].span.start..self.frame.facts[*body].span.end).contains(&span.start)))
     }
 
     /// Diesel and sqlx give an error for a missing row, which code that handles it may single out.
@@ -129,12 +125,12 @@ impl Runner<'_> {
         if self.effect_of(call, None, None).is_some() {
             return None;
         }
-        self.implied.push((found.clone(), rule));
+        self.failures.implied.push((found.clone(), rule));
         Some(found)
     }
 
     /// A filter on a fixed value is a rule about what a query can give.
-    pub(super) fn note_filters(&mut self, call: &Call) {
+    pub fn note_filters(&mut self, call: &Call) {
         let has_where = call.args.iter().any(|arg| arg.part_named("where").is_some())
             && !["update", "delete", "upsert", "count"]
                 .iter()
@@ -196,10 +192,10 @@ impl Runner<'_> {
     }
 
     /// The line, inside a call, on which a key is written.
-    pub(super) fn line_of_key(&self, call: &Call, key: &str) -> Option<crate::summary::rule::Site> {
-        let syntax = self.facts.call(call.node)?;
+    pub fn line_of_key(&self, call: &Call, key: &str) -> Option<crate::summary::rule::Site> {
+        let syntax = self.frame.facts.call(call.node)?;
         let inside = (syntax.callee.0..call.node.0).map(crate::ir::NodeId);
-        let mut keys = inside.filter(|node| matches!(&self.facts[*node].kind, crate::ir::NodeKind::Text(text) if text == key));
+        let mut keys = inside.filter(|node| matches!(&self.frame.facts[*node].kind, crate::ir::NodeKind::Text(text) if text == key));
         syntax.named(key).or_else(|| keys.next_back()).map(|node| self.site(node))
     }
 }

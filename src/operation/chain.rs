@@ -1,0 +1,355 @@
+//! Runs the middleware in front of a handler, and hands on what each piece proves.
+
+use super::{Path, Stage, goes_on};
+use crate::entry::{Entry, Middleware};
+use crate::ir::{Language, NodeKind};
+use crate::library::{GoesOn, StepKind, StepRow, Table};
+use crate::link::{DeclRef, Meaning};
+use crate::model::Basis;
+use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site, Summary};
+use crate::summary::run::{Runner, Step};
+use crate::term::{Label, Op, Term};
+
+/// The arguments with which a wrapper calls what it wraps.
+pub type HandedOn = Vec<Option<Term>>;
+
+impl<'w> Path<'w> {
+    pub(super) fn run_chain<'e>(
+        &mut self,
+        entry: &'e Entry,
+        has_view: bool,
+    ) -> (Vec<Stage<'e>>, HandedOn) {
+        let mut handed_on = Vec::new();
+        let mut stages = Vec::new();
+        for middleware in &entry.middleware {
+            let stub = middleware
+                .external
+                .as_ref()
+                .and_then(|path| self.world().stub_at(self.language, path));
+            let is_run_by_view = has_view
+                && middleware.is_mixin
+                && (middleware.external.is_none() || stub.is_some());
+            if !is_run_by_view {
+                stages.push(self.run_middleware(middleware, &mut handed_on));
+            }
+        }
+        (stages, handed_on)
+    }
+
+    pub(super) fn run_middleware<'e>(
+        &mut self,
+        middleware: &'e Middleware,
+        handed_on: &mut HandedOn,
+    ) -> Stage<'e> {
+        let mut stage = Stage { middleware, rules: Vec::new(), is_read: true, way_back: None };
+        let site = Site { file: middleware.file, line: middleware.line };
+        let (row, function, summary) =
+            match (self.by_rows(middleware, site), self.step_of(middleware, handed_on)) {
+                (Some(summary), _) => (None, self.request.owner, summary),
+                (None, Some((row, step))) => {
+                    let summary =
+                        crate::summary::run::Request { site, ..self.request.clone() }.run(&step);
+                    let function = step.function;
+                    stage.way_back = Some(step).filter(|_| self.has_way_back(function, &summary));
+                    if row.is_some_and(|row| row.goes_on == GoesOn::Ends) && !middleware.wraps {
+                        stage.rules =
+                            self.request.bind_parameters(function, &self.parameter_rows()).rules;
+                    }
+                    (row, function, summary)
+                }
+                (None, None) => {
+                    return Stage { is_read: self.is_modelled_class(middleware), ..stage };
+                }
+            };
+        stage.is_read = !summary.is_cut;
+        stage.rules.extend(self.refusals(&summary, row, function, middleware.is_gate));
+        let known = &mut self.request.known;
+        for fact in proven(&summary, goes_on(row)) {
+            known.extend(known.iter().all(|it| it.term != fact.term).then_some(fact));
+        }
+        if let Some(args) =
+            proceeds(&summary).last().filter(|_| middleware.wraps).map(|it| it.outcome.terms())
+        {
+            let is_placed = |arg: &&&Term| !matches!(arg.op, Op::Rest | Op::Element | Op::Named(_));
+            let is_given =
+                |arg: &&Term| matches!(arg.op, Op::Request(_) | Op::Next).then(|| (*arg).clone());
+            let placed: HandedOn = args.iter().take_while(is_placed).map(is_given).collect();
+            if placed.iter().any(Option::is_some) {
+                *handed_on = placed;
+            }
+        }
+        stage
+    }
+
+    fn by_rows(&self, middleware: &Middleware, site: Site) -> Option<Summary> {
+        let path = middleware.external.as_ref().filter(|_| middleware.function.is_none())?;
+        let library = self.world().library;
+        let mut rows = library.rows_at(Table::Middleware, self.language, path);
+        if let Some((owner, name)) = path.rsplit_once('.')
+            && let Some(class) = library.type_at(self.language, owner)
+        {
+            rows.extend(library.rows_on(
+                Table::Middleware,
+                self.language,
+                library.lineage(class),
+                name,
+            ));
+        }
+        self.request.run_middleware(&rows, middleware.made_at, site)
+    }
+
+    /// A pipe or a schema does its work where a `parameter` or `validate` row finds it.
+    fn is_modelled_class(&self, middleware: &Middleware) -> bool {
+        let world = self.world();
+        middleware
+            .external
+            .as_ref()
+            .is_some_and(|path| world.library.type_at(self.language, path).is_some())
+            || middleware.class.is_some_and(|class| !world.types_of_class(class).is_empty())
+            || middleware.site.is_some_and(|site| Runner::evaluate(world, site).is_schema())
+    }
+
+    /// The function that runs for each request, with what it is given.
+    fn step_of(
+        &self,
+        middleware: &Middleware,
+        handed_on: &HandedOn,
+    ) -> Option<(Option<&'w StepRow>, Step)> {
+        let (world, program) = (self.world(), self.world().program);
+        let made = middleware.made_at.or(middleware.site).filter(|_| !middleware.wraps);
+        let made = made.filter(|_| middleware.function.is_none() || middleware.class.is_some());
+        let made = made.map(|site| self.object_at(site));
+        let stub = || world.stub_at(self.language, middleware.external.as_ref()?);
+        let class = middleware.class.or_else(|| world.exact_class(made.as_ref()?)).or_else(stub);
+        let class = class.filter(|class| program[*class].kind.is_type());
+        let names =
+            self.models.iter().flat_map(|model| &model.rows.step).flat_map(|row| row.names.iter());
+        let inherited = || names.clone().find_map(|name| world.member(class?, name, None));
+        let function =
+            middleware.function.filter(|it| program[*it].kind.is_callable()).or_else(inherited)?;
+        program[function].body?;
+        let kind = if middleware.wraps && self.language != Language::Go {
+            StepKind::Handler
+        } else {
+            StepKind::Middleware
+        };
+        let row = self.step_row(kind, function);
+        let mut step = Step::new(function, self.arguments(row, None));
+        if middleware.wraps && !handed_on.is_empty() {
+            step.args.clone_from(handed_on);
+        }
+        step.made_with = self.made_with(middleware, function);
+        step.this = match class {
+            Some(class)
+                if made.as_ref().and_then(Term::class).is_some_and(|it| it.decl == Some(class)) =>
+            {
+                made
+            }
+            Some(class) if world.extends_stub(class) => Some(self.instance_of(class)),
+            _ => is_adapter(self, middleware, function).then(|| Term::leaf(Op::Next)),
+        };
+        Some((row.filter(|_| kind == StepKind::Middleware), step))
+    }
+
+    /// The value of an expression, or of the variable that it names.
+    fn object_at(&self, site: crate::link::NodeRef) -> Term {
+        let (world, value) = (self.world(), Runner::evaluate(self.world(), site));
+        match value.op {
+            Op::Global(_, Some(decl))
+                if world.program[decl].kind == crate::ir::DeclKind::Variable =>
+            {
+                world.program[decl]
+                    .body
+                    .map_or(value, |body| Runner::evaluate(world, decl.file.node(body)))
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn instance_of(&self, class: DeclRef) -> Term {
+        let label = Label { entity: Some(class), ..Label::default() };
+        Term::labelled(Op::Record(self.world().class(class).into()), Vec::new(), label)
+    }
+
+    /// The arguments of each function around `function`: a factory's own, or the rest of the chain.
+    fn made_with(&self, middleware: &Middleware, function: DeclRef) -> Vec<(DeclRef, Vec<Term>)> {
+        let (world, program) = (self.world(), self.world().program);
+        let mut makers: Vec<DeclRef> = program
+            .outwards(function)
+            .skip(1)
+            .filter(|it| program[*it].kind.is_callable())
+            .collect();
+        let next = Term::leaf(Op::Next);
+        let mut made = Vec::new();
+        if let Some(call) = middleware.made_at {
+            let called = match program.meaning(call) {
+                Meaning::Decl(called) => makers.iter().position(|it| it == called),
+                _ => None,
+            };
+            let is_outermost =
+                |at: &usize| *at > 0 || !middleware.wraps || middleware.inner.is_some();
+            let called = called.or(makers.len().checked_sub(1).filter(is_outermost));
+            if let Some((at, syntax)) = called.zip(program[call.file].facts.call(call.node)) {
+                let mut args = Runner::arguments_at(world, call);
+                let inner = syntax
+                    .args
+                    .iter()
+                    .position(|arg| Some(call.file.node(arg.value)) == middleware.inner);
+                args.iter_mut()
+                    .skip(inner.unwrap_or(usize::MAX))
+                    .take(1)
+                    .for_each(|arg| *arg = next.clone());
+                made.push((makers[at], args));
+                makers.truncate(at);
+            }
+        }
+        let takes_next = middleware.wraps || self.language == Language::Go;
+        let wrapper = makers.first().filter(|it| takes_next && !program[**it].params.is_empty());
+        made.extend(wrapper.map(|wrapper| (*wrapper, vec![next, Term::leaf(Op::Rest)])));
+        made
+    }
+
+    /// Whether the step may make something else of what the later steps raise or return.
+    fn has_way_back(&self, function: DeclRef, summary: &Summary) -> bool {
+        let program = self.world().program;
+        let span = program[function].span;
+        let catches = |node: &crate::ir::Node| {
+            (span.start..span.end).contains(&node.span.start)
+                && matches!(&node.kind, NodeKind::Try { catches, .. } if !catches.is_empty())
+        };
+        let uses_result =
+            |rule: &Rule| !matches!(rule.outcome, Outcome::Proceed(_)) && mentions_next(rule);
+        proceeds(summary).next().is_some()
+            && (self.language == Language::Go
+                || summary.rules.iter().any(uses_result)
+                || program[function.file].facts.nodes.iter().any(catches))
+    }
+
+    /// The ways in which a step keeps a request from going on.
+    fn refusals(
+        &self,
+        summary: &Summary,
+        row: Option<&StepRow>,
+        function: DeclRef,
+        is_gate: bool,
+    ) -> Vec<Rule> {
+        let mut rules = summary.rules.clone();
+        for exit in &summary.exits {
+            match row.filter(|row| row.goes_on == GoesOn::True) {
+                Some(row) => rules.extend(self.refusal_by_false(exit, row, function)),
+                None => rules.extend(self.answers_of_middleware(exit, function, goes_on(row))),
+            }
+        }
+        let is_after_next = |rule: &Rule| {
+            let holds =
+                |known: &Condition| rule.conditions.iter().any(|own| own.term == known.term);
+            mentions_next(rule)
+                || !rule.follows_failure()
+                    && proceeds(summary).any(|next| {
+                        next.conditions.iter().all(holds) && next.site().line < rule.site().line
+                    })
+        };
+        rules.retain(|rule| !is_after_next(rule));
+        for rule in &mut rules {
+            let is_conditional = !rule.is_unconditional();
+            if let Outcome::Respond { status, refuses, .. } = &mut rule.outcome {
+                let is_redirect =
+                    status.as_status().is_some_and(|it| (300..400).contains(&it) && it != 304);
+                *refuses |=
+                    is_redirect || is_gate && is_conditional && status.as_status() != Some(204);
+            }
+        }
+        rules.retain(|rule| rule.outcome.is_rejection());
+        rules
+    }
+
+    fn refusal_by_false(&self, exit: &Rule, row: &StepRow, function: DeclRef) -> Option<Rule> {
+        let [value, pending, sent, _] = &exit.outcome.terms()[0].parts[..] else { return None };
+        let mut rule = exit.under(&Term::all([value.not(), sent.not()]))?;
+        let class =
+            row.error.as_ref().and_then(|name| self.world().library.type_named(row.id.model, name));
+        rule.basis = Basis::Model;
+        rule.outcome = match class {
+            Some(class) => {
+                Outcome::Raise { error: self.request.error(class), channel: Channel::Thrown }
+            }
+            None => {
+                let status =
+                    self.request.status(row.id, &row.status, function, &Term::null(), pending);
+                Outcome::Respond {
+                    status: status.unwrap_or_else(Term::null),
+                    body: Term::null(),
+                    refuses: true,
+                }
+            }
+        };
+        Some(rule)
+    }
+
+    /// What middleware answers by ending without handing the request on.
+    fn answers_of_middleware(&self, exit: &Rule, function: DeclRef, goes_on: GoesOn) -> Vec<Rule> {
+        let mut answers = Vec::new();
+        for ending in super::results::endings(exit) {
+            let is_answer = ending.value.op == Op::Response
+                || ending.pending.is_error_status()
+                || goes_on == GoesOn::Nothing && ending.value.op != Op::Null;
+            if is_answer
+                && let Some(rule) =
+                    ending.rule.under(&ending.value.is_set()).or(Some(ending.rule.clone()))
+            {
+                answers.extend(self.responses(
+                    super::results::Ending { rule, ..ending },
+                    function,
+                    false,
+                ));
+            }
+        }
+        answers
+    }
+}
+
+/// A method of a function type, such as Go's `appHandler.ServeHTTP`, whose receiver is the handler.
+fn is_adapter(path: &Path, middleware: &Middleware, function: DeclRef) -> bool {
+    let program = path.world().program;
+    let class = program.class_of(function).filter(|_| middleware.wraps);
+    class
+        .is_some_and(|class| matches!(program[class].ty, Some(crate::ir::TypeRef::Function { .. })))
+}
+
+fn proceeds(summary: &Summary) -> impl Iterator<Item = &Rule> {
+    summary.rules.iter().filter(|rule| matches!(rule.outcome, Outcome::Proceed(_)))
+}
+
+fn mentions_next(rule: &Rule) -> bool {
+    let conditions = rule.conditions.iter().filter(|it| !it.passed).map(|it| &it.term);
+    conditions.chain(rule.outcome.terms()).any(|term| term.contains(|part| part.op == Op::Next))
+}
+
+/// What holds of the request on every way past a step.
+fn proven(summary: &Summary, goes_on: GoesOn) -> Vec<Condition> {
+    let passing = |exit: &Rule| {
+        let [value, _, sent, _] = &exit.outcome.terms()[0].parts[..] else { return None };
+        let passes = match goes_on {
+            GoesOn::True => value.truthy(),
+            GoesOn::Nothing => value.is_set().not(),
+            GoesOn::Next | GoesOn::Ends => Term::bool(value.op != Op::Response),
+        };
+        exit.under(&Term::all([passes, sent.not()]))
+    };
+    let mut ways: Vec<Rule> =
+        proceeds(summary).filter(|_| goes_on == GoesOn::Next).cloned().collect();
+    if ways.is_empty() {
+        ways.extend(summary.exits.iter().filter_map(passing));
+    }
+    let Some((first, others)) = ways.split_first() else { return Vec::new() };
+    let is_of_request = |term: &Term| {
+        term.contains(|part| matches!(part.op, Op::Request(_)))
+            && !term.holds_unfollowed()
+            && !term.contains(|part| matches!(part.op, Op::Param { .. } | Op::This))
+    };
+    let is_common =
+        |term: &Term| others.iter().all(|way| way.conditions.iter().any(|it| it.term == *term));
+    let facts =
+        first.conditions.iter().map(|it| &it.term).filter(|it| is_of_request(it) && is_common(it));
+    facts.map(|fact| Condition { passed: true, ..Condition::new(fact.clone()) }).collect()
+}

@@ -1,0 +1,187 @@
+//! Runs the handler: a function, or the class that a stub dispatches to.
+
+use super::chain::HandedOn;
+use super::errors::Origin;
+use super::{Path, Stage};
+use crate::ir::Name;
+use crate::library::{Part, StepKind, ViewRow};
+use crate::link::{DeclRef, Meaning};
+use crate::summary::rule::{Outcome, Rule, Site};
+use crate::summary::run::{Runner, Step};
+use crate::term::{Label, Op, Sort, Term};
+
+/// A view's instance, with the methods of its stub that take the request and any error.
+pub struct View {
+    pub serve: Step,
+    pub errors: Option<DeclRef>,
+}
+
+#[derive(Default)]
+pub struct Work {
+    pub rules: Vec<Rule>,
+    pub exits: Vec<Rule>,
+    pub carried_out: Vec<Site>,
+    pub cuts: Vec<Site>,
+}
+
+impl<'w> Path<'w> {
+    /// The view that serves the request, if a stub says how.
+    pub(super) fn view(&mut self) -> Option<View> {
+        let (world, entry) = (self.world(), self.request.entry());
+        let (class, row, mut fields) = self.class_view().or_else(|| self.function_view())?;
+        let function = world.member(class, &row.run, None)?;
+        world.library.note_use(row.id);
+        let mut args = self.arguments(self.step_row(StepKind::Handler, function), None);
+        let request = self.request.as_known_to(row.id.model);
+        let takes_request = world.program[function].params.first().is_some_and(|it| !it.is_rest);
+        if takes_request || !args.is_empty() {
+            args = vec![Some(request.clone())];
+        }
+        let method = self.request.method.as_ref().map(|method| method.to_lowercase().into());
+        let action = entry.view.as_ref().map(|it| it.action.clone()).filter(|it| !it.is_empty());
+        let action: Name = action.or(method).unwrap_or_else(|| "get".into());
+        fields.extend([
+            ("request".into(), request),
+            ("kwargs".into(), Term::leaf(Op::Request(Part::Path))),
+            ("action".into(), Term::text(action)),
+        ]);
+        let label = Label { entity: Some(class), sort: Sort::Object, ..Label::default() };
+        let this = Some(Term::labelled(Op::This, Vec::new(), label));
+        self.request.view = Some(class);
+        if !world.program.is_stub(class.file) {
+            self.request.site = Site { file: class.file, line: world.program[class].line };
+        }
+        let errors = row.errors.as_ref().and_then(|name| world.member(class, name, None));
+        Some(View { serve: Step { this, fields, ..Step::new(function, args) }, errors })
+    }
+
+    fn view_rows(&self) -> impl Iterator<Item = &'w ViewRow> {
+        self.models.iter().flat_map(|model| &model.rows.view)
+    }
+
+    fn class_view(&self) -> Option<(DeclRef, &'w ViewRow, Vec<(Name, Term)>)> {
+        let (world, view) = (self.world(), self.request.entry().view.as_ref()?);
+        let class = match &view.class {
+            Meaning::Decl(class) => *class,
+            Meaning::External(path) => world.stub_at(self.language, path)?,
+            _ => return None,
+        };
+        let row = world.lineage(class).into_iter().find_map(|ancestor| {
+            let is_about_it = |row: &&ViewRow| {
+                row.on.as_ref().and_then(|on| world.stub_named(row.id.model, on)) == Some(ancestor)
+            };
+            self.view_rows().find(is_about_it)
+        })?;
+        let options =
+            view.made_at.map(|call| Runner::arguments_at(world, call)).unwrap_or_default();
+        let field = |option: &Term| match &option.op {
+            Op::Named(name) => Some((name.clone(), option.parts[0].clone())),
+            _ => None,
+        };
+        Some((class, row, options.iter().filter_map(field).collect()))
+    }
+
+    /// A function under a decorator that makes a view of it. The library's other decorators on it
+    /// set the fields that they are named after.
+    fn function_view(&self) -> Option<(DeclRef, &'w ViewRow, Vec<(Name, Term)>)> {
+        let (world, handler) = (self.world(), self.request.entry().handler?);
+        let marks = world.program[handler].annotations.iter().map(|node| handler.file.node(*node));
+        let marks: Vec<_> = marks.filter_map(|mark| Some((mark, world.path_of(mark)?))).collect();
+        let row = self.view_rows().find(|row| {
+            let is_it = |name: &Name| {
+                marks.iter().any(|(_, path)| world.library.models[row.id.model].names(path, name))
+            };
+            row.decorator.as_ref().is_some_and(is_it)
+        })?;
+        let function = Term::leaf(Op::Global(world.program[handler].name.clone(), Some(handler)));
+        let mut fields = vec![("function".into(), function)];
+        for (mark, path) in
+            marks.iter().filter(|(_, path)| world.library.models[row.id.model].holds(path))
+        {
+            let value = Runner::arguments_at(world, *mark).into_iter().next();
+            fields.extend(path.rsplit('.').next().map(Name::from).zip(value));
+        }
+        Some((world.stub_named(row.id.model, row.class.first()?)?, row, fields))
+    }
+
+    pub(super) fn run_handler(
+        &mut self,
+        view: Option<View>,
+        handed_on: HandedOn,
+        stages: &[Stage],
+    ) -> Work {
+        let world = self.world();
+        let has_code =
+            |it: &DeclRef| world.program[*it].kind.is_callable() && world.is_read(it.file);
+        let handler = self.request.entry().handler.filter(has_code);
+        let mut origin = Origin::default();
+        let mut rules = Vec::new();
+        let step = match (view, handler) {
+            (Some(view), _) => {
+                origin.view = view.errors.map(|function| Step { function, ..view.serve.clone() });
+                view.serve
+            }
+            (None, Some(handler)) => self.function_step(handler, handed_on, stages, &mut origin),
+            (None, None) => return Work::default(),
+        };
+        if let Some(handler) = handler.filter(|_| self.is_route()) {
+            rules = self.request.bind_parameters(handler, &self.parameter_rows()).rules;
+        }
+        let summary = self.request.run(&step);
+        rules.extend(
+            summary
+                .rules
+                .iter()
+                .filter(|rule| !matches!(rule.outcome, Outcome::Proceed(_)))
+                .cloned(),
+        );
+        let function = handler.unwrap_or(step.function);
+        let endings = summary.exits.iter().flat_map(super::results::endings);
+        for ending in endings.filter(|_| self.is_route()) {
+            match self.through_wrappers(&ending, stages) {
+                Some(answers) => rules.extend(answers),
+                None => rules.extend(self.responses(ending, function, summary.lost_reply)),
+            }
+        }
+        self.answer_errors(&mut rules, stages, &origin);
+        let plain = |exit: &Rule| {
+            let value = exit.outcome.terms()[0];
+            Rule {
+                outcome: Outcome::Return(value.parts.first().unwrap_or(value).clone()),
+                ..exit.clone()
+            }
+        };
+        let mut cuts = summary.cut_calls;
+        cuts.extend(summary.is_cut.then_some(self.request.site));
+        Work {
+            rules,
+            exits: summary.exits.iter().map(plain).collect(),
+            carried_out: summary.carried_out,
+            cuts,
+        }
+    }
+
+    fn function_step(
+        &self,
+        handler: DeclRef,
+        handed_on: HandedOn,
+        stages: &[Stage],
+        origin: &mut Origin,
+    ) -> Step {
+        let row = self.step_row(StepKind::Handler, handler);
+        let mut args = if handed_on.is_empty() { self.arguments(row, None) } else { handed_on };
+        let rows = self.parameter_rows();
+        args.resize(args.len().max(self.world().program[handler].params.len()), None);
+        for (at, arg) in
+            args.iter_mut().enumerate().take(self.world().program[handler].params.len())
+        {
+            *arg = self.request.parameter_value(handler, at, &rows).or(arg.take());
+        }
+        origin.loses_errors =
+            row.is_some_and(|row| row.loses_errors) && stages.iter().all(|it| !it.middleware.wraps);
+        let pending = row.and_then(|row| {
+            self.request.status(row.id, &row.status, handler, &Term::null(), &Term::null())
+        });
+        Step { pending, ..Step::new(handler, args) }
+    }
+}

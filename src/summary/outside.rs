@@ -1,0 +1,229 @@
+//! Where the project meets the library: stubs and modelled types among a class's ancestors.
+
+use super::world::World;
+use crate::ir::{DeclId, DeclKind, Language, Name};
+use crate::library::{Library, Nature, TypeId};
+use crate::link::paths::closeness;
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
+use crate::term::{Class, Label, Op, Sort, Term};
+use rustc_hash::FxHashMap;
+
+/// Stubs that extend one another without end are cut off here.
+const DEEPEST_STUBS: u32 = 16;
+
+pub struct Outside {
+    /// The top-level declarations of all stubs by name, each with its model.
+    stubs: FxHashMap<Name, Vec<(usize, DeclRef)>>,
+    heritage: FxHashMap<DeclRef, Heritage>,
+    languages: Vec<Language>,
+}
+
+/// What a class inherits, if some of that is in a stub or a model.
+#[derive(Default)]
+struct Heritage {
+    /// The class and its ancestors, in the order in which members are looked for.
+    order: Vec<DeclRef>,
+    types: Vec<TypeId>,
+}
+
+impl Outside {
+    pub fn new(program: &Program, library: &Library, classes: &[DeclRef]) -> Outside {
+        let mut stubs: FxHashMap<Name, Vec<(usize, DeclRef)>> = FxHashMap::default();
+        let mut classes = classes.to_vec();
+        for file in program.stub_ids() {
+            let path = &program[file].source.path;
+            let is_its = |model: &crate::library::Model| {
+                model.stub.as_ref().is_some_and(|it| it.path == *path)
+            };
+            let Some(model) = library.models.iter().position(is_its) else { continue };
+            for decl in program[file].facts[DeclId::MODULE].children.iter().map(|it| file.decl(*it))
+            {
+                stubs.entry(program[decl].name.clone()).or_default().push((model, decl));
+                classes.extend(program[decl].kind.is_type().then_some(decl));
+            }
+        }
+        let mut languages: Vec<Language> = library.models.iter().map(|it| it.language).collect();
+        languages.dedup();
+        let mut outside = Outside { stubs, heritage: FxHashMap::default(), languages };
+        for class in classes {
+            let mut heritage = Heritage::default();
+            outside.inherit(program, library, class, &mut heritage, 0);
+            if !heritage.types.is_empty()
+                || heritage.order.iter().any(|it| program.is_stub(it.file))
+            {
+                outside.heritage.insert(class, heritage);
+            }
+        }
+        outside
+    }
+
+    /// A shared ancestor comes after all who share it, as in Python.
+    fn inherit(
+        &self,
+        program: &Program,
+        library: &Library,
+        class: DeclRef,
+        all: &mut Heritage,
+        depth: u32,
+    ) {
+        let add = |all: &mut Heritage, class: DeclRef| {
+            all.order.retain(|it| *it != class);
+            all.order.push(class);
+        };
+        add(all, class);
+        let language = program[class.file].source.language;
+        for ancestor in program.ancestors(class).iter().filter(|_| depth < DEEPEST_STUBS) {
+            match ancestor {
+                Type::Project(base, _) => add(all, *base),
+                Type::External(path, _) => {
+                    if let Some(stub) = self.stub_at(library, language, path) {
+                        self.inherit(program, library, stub, all, depth + 1);
+                    }
+                    let known = library.type_at(language, path);
+                    all.types.extend(known.map_or(&[][..], |id| library.lineage(id)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn stub_at(&self, library: &Library, language: Language, path: &str) -> Option<DeclRef> {
+        let name = path.rsplit(['.', '/']).next()?;
+        let is_its = |(model, _): &&(usize, DeclRef)| {
+            library.models[*model].language == language && library.models[*model].names(path, name)
+        };
+        self.stubs.get(name)?.iter().find(is_its).map(|(_, decl)| *decl)
+    }
+}
+
+impl World<'_> {
+    /// The class or function that stands for what is at an outside path.
+    pub fn stub_at(&self, language: Language, path: &str) -> Option<DeclRef> {
+        self.outside.stub_at(self.library, language, path)
+    }
+
+    /// What a row of `model` names in its stub: a declaration, or a method in `Class.method`.
+    pub fn stub_named(&self, model: usize, name: &str) -> Option<DeclRef> {
+        if let Some((class, method)) = name.split_once('.') {
+            return self.member(self.stub_named(model, class)?, method, None);
+        }
+        let mut named = self.outside.stubs.get(name)?.iter();
+        named.find(|(own, _)| *own == model).map(|(_, decl)| *decl)
+    }
+
+    pub(super) fn label_of_outside(&self, path: &str) -> Label {
+        let languages = || self.outside.languages.iter().copied();
+        let outside = languages().find_map(|language| self.library.type_at(language, path));
+        let stub = languages().find_map(|language| self.stub_at(language, path));
+        let entity = stub.filter(|stub| self.program[*stub].kind.is_type());
+        Label { outside, entity, ..Label::default() }
+    }
+
+    /// The class and its ancestors, those in stubs too, nearest first.
+    pub fn lineage(&self, class: DeclRef) -> Vec<DeclRef> {
+        match self.outside.heritage.get(&class) {
+            Some(heritage) => heritage.order.clone(),
+            None => self.program.lineage(class).collect(),
+        }
+    }
+
+    pub fn extends_stub(&self, class: DeclRef) -> bool {
+        let heritage = self.outside.heritage.get(&class);
+        heritage.is_some_and(|it| it.order.iter().any(|it| self.program.is_stub(it.file)))
+    }
+
+    /// The member that an instance of `class` has; with `after`, the one that `super` finds there.
+    pub fn member(&self, class: DeclRef, name: &str, after: Option<DeclRef>) -> Option<DeclRef> {
+        let order = self.lineage(class);
+        let start = match after {
+            Some(after) => order.iter().position(|it| *it == after)? + 1,
+            None => 0,
+        };
+        order[start..]
+            .iter()
+            .find_map(|class| self.program.members_named(*class, name).last().copied())
+    }
+
+    pub fn types_of_class(&self, class: DeclRef) -> &[TypeId] {
+        self.outside.heritage.get(&class).map_or(&[], |heritage| &heritage.types)
+    }
+
+    /// The modelled types that a value has, nearest first.
+    pub fn types_of<'a>(&'a self, value: &'a Term) -> &'a [TypeId] {
+        match (value.class(), value.label.outside, value.label.entity) {
+            (Some(class), ..) if !class.outside.is_empty() => &class.outside,
+            (_, Some(id), _) => self.library.lineage(id),
+            (_, _, Some(class)) if value.label.sort != Sort::Collection => {
+                self.types_of_class(class)
+            }
+            _ => &[],
+        }
+    }
+
+    pub fn nature_of(&self, value: &Term) -> Option<Nature> {
+        self.types_of(value).iter().find_map(|id| self.library.type_row(*id).is)
+    }
+
+    /// Whether a value has one of the types that a row of `model` names.
+    pub fn has_type(&self, value: &Term, model: usize, names: &[Name]) -> bool {
+        let mut named = names.iter().filter_map(|name| self.library.type_named(model, name));
+        named.any(|id| self.types_of(value).contains(&id))
+    }
+
+    /// The outside path of an annotation, a decorator or a call.
+    pub fn path_of(&self, node: NodeRef) -> Option<&Name> {
+        let callee =
+            self.program[node.file].facts.call(node.node).map(|call| node.file.node(call.callee));
+        [Some(node), callee].into_iter().flatten().find_map(|it| match self.program.meaning(it) {
+            Meaning::External(path) => Some(path),
+            _ => None,
+        })
+    }
+
+    /// The class of an object that is made from a project's class or variant.
+    pub fn class(&self, decl: DeclRef) -> Class {
+        let program = self.program;
+        let owner = program.class_of(decl).filter(|_| program[decl].kind == DeclKind::Variant);
+        let class = owner.unwrap_or(decl);
+        let mut lineage: Vec<Name> =
+            owner.map(|_| program[decl].name.clone()).into_iter().collect();
+        lineage.push(program[class].name.clone());
+        lineage.extend(program.ancestors(class).iter().filter_map(|ancestor| match ancestor {
+            Type::Project(base, _) => Some(program[*base].name.clone()),
+            Type::External(path, _) => path.rsplit('.').next().map(Name::from),
+            _ => None,
+        }));
+        let outside = self.types_of_class(class).to_vec();
+        lineage.extend(outside.iter().map(|id| Name::from(self.library.type_name(*id))));
+        let is_error = outside.iter().any(|id| self.library.nature(*id) == Some(Nature::Error))
+            || lineage
+                .iter()
+                .any(|name| super::vocabulary::is_error_name(name) || name == "ErrorResult");
+        Class { lineage, decl: Some(decl), outside, is_error }
+    }
+
+    /// The class that a value is known to be of, and of no subclass.
+    pub fn exact_class(&self, value: &Term) -> Option<DeclRef> {
+        let decl = match &value.op {
+            Op::Symbol(_, owner) => (*owner)?,
+            Op::Global(_, decl) => decl.filter(|it| self.program[*it].kind.is_type())?,
+            _ => value.class()?.decl?,
+        };
+        match self.program[decl].kind {
+            DeclKind::Variant => self.program.class_of(decl),
+            _ => Some(decl),
+        }
+    }
+
+    /// The top-level variable of this name in the settings module that is nearest to `from`.
+    pub fn setting(&self, name: &str, from: FileId) -> Option<DeclRef> {
+        let program = self.program;
+        let path = |file: FileId| program[file].source.path.as_str();
+        let declared = self.settings_files.iter().filter_map(|&file| {
+            let facts = &program[file].facts;
+            let mut own = facts[DeclId::MODULE].children.iter();
+            own.find(|it| facts[**it].name == name).map(|it| file.decl(*it))
+        });
+        declared.rev().max_by_key(|decl| closeness(path(decl.file), path(from)))
+    }
+}

@@ -1,0 +1,11 @@
+//! What names usually mean, where no model and no body says more. Rules from here have the basis
+//! `convention`.
+
+mod announcements;
+mod effects;
+pub mod logging;
+pub mod queries;
+mod spoken;
+mod statements;
+mod stores;
+mod written;

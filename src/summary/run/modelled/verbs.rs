@@ -1,0 +1,349 @@
+//! What each `does` of a row does.
+
+use super::Scene;
+use crate::declared;
+use crate::entry::Trigger;
+use crate::ir::{DeclId, Name};
+use crate::library::{Action, Change, Failing, Part, Source, Start, Verb};
+use crate::link::{DeclRef, Meaning};
+use crate::model::Basis;
+use crate::summary::rule::{Channel, Effect, EffectKind, Outcome};
+use crate::summary::run::{Call, Runner, Slot};
+use crate::term::{Callee, Label, Op, Sort, Term};
+
+const USUAL_STATUS: [Source; 3] =
+    [Source::of(Start::Receiver), Source::of(Start::Pending), Source::of(Start::Number(200.0))];
+
+impl Runner<'_> {
+    /// The call's value, or `None` if the row turns out to know nothing about it.
+    pub(in crate::summary::run) fn apply(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        self.world.library.note_use(row.id);
+        let (first_rule, call) = (self.found.rules.len(), scene.call);
+        let value = match row.does {
+            Verb::Nothing if row.gives.is_none() => return None,
+            Verb::Nothing => self.opaque(row, call),
+            Verb::Give => self.given(row, scene),
+            Verb::Read => self.read_request(row, scene)?,
+            Verb::Put => self.put(row, scene)?,
+            Verb::Build => self.build(row, scene),
+            Verb::SetStatus => self.set_status(row, scene),
+            Verb::Send => self.send_as(row, scene),
+            Verb::Complain => {
+                let message = self.value_from(&row.message, scene).unwrap_or_else(Term::null);
+                self.complain(message, self.site(call.node));
+                Term::null()
+            }
+            Verb::Error => self.error_of(row, scene),
+            Verb::Raise => self.raise_as(row, scene),
+            Verb::Proceed => self.proceed_or_forward(row, scene),
+            Verb::Validate => self.validate(row, scene)?,
+            Verb::Find => self.find(row, scene)?,
+            Verb::Write => self.write(row, scene)?,
+            Verb::Call | Verb::Run => self.call_back(row, scene)?,
+            Verb::Setting => self.setting(row, scene)?,
+            Verb::Import => self.imported(row, scene)?,
+            Verb::Model => {
+                let subject = self.value_from(&row.subject, scene);
+                let class = subject.and_then(|subject| self.stored_class(&subject));
+                class.map_or_else(Term::null, |class| self.class_value(class))
+            }
+        };
+        let is_own_work =
+            !matches!(row.does, Verb::Call | Verb::Send | Verb::Raise | Verb::Proceed);
+        for rule in self.found.rules.iter_mut().skip(first_rule).filter(|_| is_own_work) {
+            rule.basis = rule.basis.max(Basis::Model);
+        }
+        let gives =
+            row.gives.as_ref().and_then(|name| self.world.library.type_named(scene.model, name));
+        Some(self.typed(value, gives, call.node))
+    }
+
+    /// A call or field that means nothing more than it says.
+    fn opaque(&self, row: &Action, call: &Call) -> Term {
+        let is_field = self.world.library.models[row.id.model]
+            .rows
+            .field
+            .iter()
+            .any(|it| std::ptr::eq(it, row));
+        match call.receiver.op {
+            Op::Null if is_field => Term::global(call.name.clone()),
+            _ if is_field => call.receiver.field(&call.name, Label::default()),
+            _ => call.as_term(None),
+        }
+    }
+
+    fn given(&mut self, row: &Action, scene: &Scene) -> Term {
+        let field = |(name, sources): (&Name, &crate::library::Sources)| {
+            Some(Term::named(name.clone(), self.value_from(sources, scene)?))
+        };
+        let fields: Vec<Term> = row.fields.iter().filter_map(field).collect();
+        let value = match () {
+            _ if !fields.is_empty() => Term::object(fields),
+            _ if row.value.is_empty() && row.fields.is_empty() => scene.call.receiver.clone(),
+            _ => self.value_from(&row.value, scene).unwrap_or_else(Term::null),
+        };
+        self.found.answers |= row
+            .value
+            .iter()
+            .chain(row.fields.values().flat_map(|it| it.iter()))
+            .any(|it| it.start == Start::Forwarded);
+        match row.as_list {
+            true => Term::new(
+                Op::List,
+                Some(value).filter(|it| it.op != Op::Null).into_iter().collect(),
+            ),
+            false => value,
+        }
+    }
+
+    fn read_request(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let (part, label) = (row.part?, Label { source: None, ..scene.call.label.clone() });
+        if row.key.is_empty() {
+            let whole = Term::labelled(Op::Request(part), Vec::new(), label);
+            return Some(self.request.and_then(|it| it.settles(&whole)).unwrap_or(whole));
+        }
+        let value = Term::leaf(Op::Request(part)).index(&self.value_from(&row.key, scene)?, label);
+        Some(self.request.and_then(|it| it.settles(&value)).unwrap_or_else(|| self.current(value)))
+    }
+
+    fn put(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let key = self.value_from(&row.key, scene)?;
+        let value = self.value_from(&row.value, scene).unwrap_or_else(Term::null);
+        self.values.set(
+            Slot::Field(Term::leaf(Op::Request(row.part?)).index(&key, Label::default())),
+            value,
+        );
+        Some(Term::null())
+    }
+
+    fn build(&mut self, row: &Action, scene: &Scene) -> Term {
+        let receiver = &scene.call.receiver;
+        if receiver.op == Op::Choice && receiver.cases().any(|case| case.op == Op::Response) {
+            let mut cases = Vec::new();
+            for (when, case) in
+                receiver.alternatives().into_iter().filter(|(_, case)| case.op != Op::Null)
+            {
+                let call = Call { receiver: case, ..scene.call.clone() };
+                cases.push((when, self.build(row, &Scene { call: &call, ..scene.clone() })));
+            }
+            let last = cases.pop().map_or_else(Term::null, |(_, last)| last);
+            return Term::choice(cases, last);
+        }
+        let old =
+            |at: usize| receiver.parts.get(at).filter(|_| receiver.op == Op::Response).cloned();
+        let status =
+            self.status_from(&row.status, scene).or_else(|| old(0)).unwrap_or_else(Term::null);
+        let body = self.value_from(&row.body, scene).or_else(|| old(1)).unwrap_or_else(Term::null);
+        let built = self.built(status, body, scene.call.node);
+        built.relabel(|label| label.outside = old(0).and(receiver.label.outside))
+    }
+
+    fn set_status(&mut self, row: &Action, scene: &Scene) -> Term {
+        self.found.answers = true;
+        let unknown = || Term::leaf(Op::Varying(self.at(scene.call.node)));
+        let (unknown, source) =
+            (unknown(), (!self.frame.is_stub()).then(|| self.at(scene.call.node)));
+        let status = self.status_from(&row.status, scene).unwrap_or(unknown);
+        let source =
+            status.label.source.filter(|_| status == self.values.reply(&Slot::Status)).or(source);
+        self.values.set(Slot::Status, status.relabel(|label| label.source = source));
+        scene.call.receiver.clone()
+    }
+
+    fn send_as(&mut self, row: &Action, scene: &Scene) -> Term {
+        let sources = if row.status.is_empty() { &USUAL_STATUS[..] } else { &row.status };
+        let status = self.status_from(sources, scene).unwrap_or_else(Term::null);
+        let body = self.value_from(&row.body, scene).unwrap_or_else(Term::null);
+        self.send(status, body, row.refuses, self.site(scene.call.node));
+        Term::null()
+    }
+
+    fn raise_as(&mut self, row: &Action, scene: &Scene) -> Term {
+        let error = match self.value_from(&row.value, scene) {
+            Some(error) => self.as_error(&error),
+            None => self.error_of(row, scene),
+        };
+        let holds = row
+            .unless
+            .first()
+            .map(|_| self.value_from(&row.unless, scene).unwrap_or_else(Term::null));
+        let fails = holds.map_or_else(|| Term::bool(true), |holds| holds.not());
+        // Code goes on after it has handed an error to the framework, and may answer itself.
+        let fails =
+            if row.fails == Failing::Forwards { Term::all([fails, error.is_set()]) } else { fails };
+        self.fail_when(&fails, error, Term::null(), row, scene)
+    }
+
+    /// The value of a call that fails, in the way that its row says, where `condition` holds.
+    pub(super) fn fail_when(
+        &mut self,
+        condition: &Term,
+        error: Term,
+        value: Term,
+        row: &Action,
+        scene: &Scene,
+    ) -> Term {
+        let site = self.site(scene.call.node);
+        let mut raise =
+            |channel| self.when(condition, site, |run| run.raise(error.clone(), channel, site));
+        match row.fails {
+            Failing::Throws => raise(Channel::Thrown),
+            Failing::Forwards => raise(Channel::Forwarded),
+            Failing::False => return condition.not(),
+            Failing::True => return condition.clone(),
+            Failing::Sends => {
+                let status = self.status_from(&row.status, scene).unwrap_or_else(Term::null);
+                self.when(condition, site, |run| run.send(status, error, true, site));
+            }
+            Failing::Returns => {
+                let mut rule =
+                    self.rule(Outcome::Raise { error, channel: Channel::Returned }, site);
+                rule.basis = Basis::Model;
+                if let Some(rule) = rule.under(condition) {
+                    return self.returned_failure(rule, value, scene.call);
+                }
+            }
+        }
+        value
+    }
+
+    fn proceed_or_forward(&mut self, row: &Action, scene: &Scene) -> Term {
+        let given = self.value_from(&row.value, scene).filter(|error| error.as_text().is_none());
+        if let Some(error) = given {
+            let (error, site) = (self.as_error(&error), self.site(scene.call.node));
+            self.when(&error.is_set(), site, |run| {
+                run.raise(error.clone(), Channel::Forwarded, site)
+            });
+        }
+        self.proceed(scene.call)
+    }
+
+    /// The stored class that a class, an object, a query, a form or a serializer is about.
+    fn stored_class(&self, subject: &Term) -> Option<DeclRef> {
+        let own = self.world.exact_class(subject).or(subject.label.entity);
+        let class = own.or_else(|| self.world.exact_class(subject.root()))?;
+        let about = || declared::model_of(self.program, class);
+        if self.world.is_entity(class) {
+            Some(class)
+        } else {
+            about().or(own.filter(|it| !self.world.extends_stub(*it)))
+        }
+    }
+
+    pub(in crate::summary::run) fn class_value(&self, class: DeclRef) -> Term {
+        let label = Label { sort: Sort::Class, ..Label::default() };
+        Term::labelled(Op::Global(self.program[class].name.clone(), Some(class)), Vec::new(), label)
+    }
+
+    fn find(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let call = scene.call;
+        if self.effect_of(call, None, None).is_some() {
+            return None;
+        }
+        let subject = self.value_from(&row.subject, scene);
+        let entity = subject.and_then(|it| self.stored_class(&it)).or(call.label.entity);
+        let keys =
+            call.args.iter().map(|arg| if arg.op == Op::Element { &arg.parts[0] } else { arg });
+        let parts = [&call.receiver].into_iter().chain(keys).cloned().collect();
+        let callee = Callee { name: "find".into(), decl: None };
+        let label = Label { entity, sort: Sort::Object, ..Label::default() };
+        let found = Term::labelled(Op::Call(callee.into()), parts, label);
+        if row.error.is_none() && row.status.is_empty() {
+            return Some(found);
+        }
+        let error = self.error_of(row, scene);
+        Some(self.fail_when(&found.is_set().not(), error, found, row, scene))
+    }
+
+    fn write(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let subject = self.value_from(&row.subject, scene)?;
+        let (kind, verb) = match row.change? {
+            Change::Create => (EffectKind::Create, "create"),
+            Change::Save => (EffectKind::Save, "save"),
+            Change::Update => (EffectKind::Update, "update"),
+            Change::Delete => (EffectKind::Delete, "delete"),
+        };
+        let thing = match self.stored_class(&subject) {
+            Some(class) if subject.label.entity != Some(class) => self
+                .class_value(class)
+                .relabel(|label| (label.entity, label.sort) = (Some(class), Sort::Object)),
+            None if self.world.exact_class(&subject).is_some() => Term::global("record"),
+            _ => subject,
+        };
+        let effect = Effect { kind, verb: verb.into(), thing: thing.clone(), is_attempted: false };
+        self.emit(Outcome::Effect(effect.clone()), self.site(scene.call.node));
+        self.note_written_fields(&effect, scene.call);
+        Some(thing)
+    }
+
+    fn call_back(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let mut argument = |sources: &crate::library::Sources| {
+            self.value_from(sources, scene).unwrap_or_else(Term::null)
+        };
+        let args: Vec<Term> = row.with.iter().map(&mut argument).collect();
+        let Some(name) = &row.run else {
+            let callee = self.value_from(&row.value, scene)?;
+            return Some(self.call_value(&callee, args, scene.call.node));
+        };
+        let function = self.world.stub_named(scene.model, name)?;
+        let args = if row.with.is_empty() { scene.call.args.clone() } else { args };
+        Some(self.call_function(
+            &Call::new(scene.call.node, name.clone(), Term::null(), args),
+            function,
+            true,
+        ))
+    }
+
+    /// Only a stub takes a setting's value as fixed: the project's own rules hold for any.
+    fn setting(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let key = self.value_from(&row.key, scene);
+        let name = key.as_ref().and_then(Term::as_text).unwrap_or(&scene.call.name);
+        let from = Some(self.frame.owner.file).filter(|_| self.frame.is_stub())?;
+        let value = self.world.setting(name, from).and_then(|decl| self.initial_value(decl));
+        Some(value.unwrap_or_else(Term::null))
+    }
+
+    fn imported(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let value = self.value_from(&row.value, scene)?;
+        self.imported_value(value)
+    }
+
+    fn imported_value(&mut self, value: Term) -> Option<Term> {
+        if matches!(value.op, Op::List | Op::Tuple) {
+            let each = value.parts.iter().map(|part| self.imported_value(part.clone()));
+            return Some(Term::new(Op::List, each.collect::<Option<_>>()?));
+        }
+        let Some(dotted) = value.as_text() else { return Some(value) };
+        let (module, name) = dotted.rsplit_once('.')?;
+        let module = self.program.module_named(self.frame.owner.file.decl(DeclId::MODULE), module);
+        Some(match self.program.member(&module, name) {
+            Meaning::Decl(decl) => self.class_value(decl),
+            _ => self.outside_name(dotted, Label::default()),
+        })
+    }
+}
+
+impl crate::summary::run::Request<'_> {
+    /// The value of a part of the request that the route alone settles.
+    pub fn settles(&self, value: &Term) -> Option<Term> {
+        let lacks = |name: &str| {
+            self.entries.iter().all(|entry| match &entry.trigger {
+                Trigger::Route { path, prefix_unknown: false, .. } => {
+                    !path.contains(&format!("{{{name}}}")) && !path.contains("{wildcard}")
+                }
+                _ => false,
+            })
+        };
+        match (&value.op, value.parts.first().map(|owner| &owner.op)) {
+            (Op::Request(Part::Method), _) => self.method.clone().map(Term::text),
+            (Op::Field(name), Some(Op::Request(Part::Path)))
+                if name.starts_with(char::is_alphabetic)
+                    && lacks(name)
+                    && value.label.sort == Sort::Text =>
+            {
+                Some(Term::text(""))
+            }
+            _ => None,
+        }
+    }
+}
