@@ -1,0 +1,5 @@
+import { CelebrateError } from "celebrate";
+
+export function isCelebrateError(error) {
+  return error instanceof CelebrateError;
+}

@@ -1,0 +1,3 @@
+function check(req) {
+  if (!req.auth) req.res.sendStatus(401);
+}
