@@ -1,0 +1,397 @@
+"""Django REST framework's views, serializers and policies, as far as they decide the answer or call the project."""
+
+from django.core.exceptions import PermissionDenied as DjangoPermissionDenied
+from django.http import Http404
+from django.views import View
+from rest_framework.exceptions import APIException, AuthenticationFailed, NotAuthenticated, PermissionDenied, Throttled
+from rest_framework.fields import run_validation
+from rest_framework.request import Request
+from rest_framework.response import Response
+from specmine import create, delete, find, imported, model_of, passes, setting, update
+
+
+def _safe_methods():
+    return ("GET", "HEAD", "OPTIONS")
+
+
+def _configured(name, default):
+    return imported((setting("REST_FRAMEWORK") or {}).get(name, default))
+
+
+class BasePermission:
+    def has_permission(self, request, view):
+        return True
+
+    def has_object_permission(self, request, view, obj):
+        return True
+
+
+class AllowAny(BasePermission):
+    pass
+
+
+class IsAuthenticated(BasePermission):
+    def has_permission(self, request: Request, view):
+        return request.user.is_authenticated
+
+
+class IsAdminUser(BasePermission):
+    def has_permission(self, request: Request, view):
+        return request.user.is_authenticated and request.user.is_staff
+
+
+class IsAuthenticatedOrReadOnly(BasePermission):
+    def has_permission(self, request: Request, view):
+        return request.method in _safe_methods() or request.user.is_authenticated
+
+
+class DjangoModelPermissions(BasePermission):
+    authenticated_users_only = True
+    perms_map = {"GET": [], "HEAD": [], "OPTIONS": [], "POST": ["add"], "PUT": ["change"], "PATCH": ["change"], "DELETE": ["delete"]}
+
+    def has_permission(self, request: Request, view):
+        if self.authenticated_users_only and not request.user.is_authenticated:
+            return False
+        needed = self.perms_map.get(request.method)
+        return not needed or request.user.has_perms(needed)
+
+
+class DjangoModelPermissionsOrAnonReadOnly(DjangoModelPermissions):
+    authenticated_users_only = False
+
+
+class DjangoObjectPermissions(DjangoModelPermissions):
+    def has_object_permission(self, request: Request, view, obj):
+        needed = self.perms_map.get(request.method)
+        return not needed or request.user.has_perms(needed, obj)
+
+
+class BaseAuthentication:
+    def authenticate(self, request):
+        return None
+
+    def authenticate_header(self, request):
+        return None
+
+
+class SessionAuthentication(BaseAuthentication):
+    pass
+
+
+class RemoteUserAuthentication(BaseAuthentication):
+    pass
+
+
+class BasicAuthentication(BaseAuthentication):
+    def authenticate_header(self, request):
+        return "Basic"
+
+
+class TokenAuthentication(BaseAuthentication):
+    def authenticate_header(self, request):
+        return "Token"
+
+
+class JWTAuthentication(BaseAuthentication):
+    def authenticate_header(self, request):
+        return "Bearer"
+
+
+class JWTStatelessUserAuthentication(JWTAuthentication):
+    pass
+
+
+class SimpleRateThrottle:
+    def allow_request(self, request: Request, view):
+        return request.is_within_the_rate_limit
+
+
+class UserRateThrottle(SimpleRateThrottle):
+    pass
+
+
+class AnonRateThrottle(SimpleRateThrottle):
+    def allow_request(self, request: Request, view):
+        return request.user.is_authenticated or super().allow_request(request, view)
+
+
+class ScopedRateThrottle(SimpleRateThrottle):
+    def allow_request(self, request, view):
+        return view.throttle_scope is None or super().allow_request(request, view)
+
+
+class BaseSerializer:
+    def __init__(self, instance=None, data=None, partial=False):
+        self.instance = instance
+        self.partial = partial
+
+    def is_valid(self, raise_exception=False):
+        if raise_exception:
+            run_validation(self, self.partial)
+            return True
+        return passes(self, partial=self.partial)
+
+    def save(self):
+        if self.instance is None:
+            return self.create(self.validated_data)
+        return self.update(self.instance, self.validated_data)
+
+
+class Serializer(BaseSerializer):
+    pass
+
+
+class ModelSerializer(Serializer):
+    def create(self, validated_data):
+        return create(model_of(self))
+
+    def update(self, instance, validated_data):
+        return update(instance)
+
+
+class HyperlinkedModelSerializer(ModelSerializer):
+    pass
+
+
+def exception_handler(exc, context):
+    if isinstance(exc, Http404):
+        return Response(status=404)
+    if isinstance(exc, DjangoPermissionDenied):
+        return Response(status=403)
+    if isinstance(exc, APIException):
+        return Response(status=exc.status_code)
+    return None
+
+
+class APIView(View):
+    request: Request
+    authentication_classes = _configured("DEFAULT_AUTHENTICATION_CLASSES", [SessionAuthentication, BasicAuthentication])
+    permission_classes = _configured("DEFAULT_PERMISSION_CLASSES", [AllowAny])
+    throttle_classes = _configured("DEFAULT_THROTTLE_CLASSES", [])
+    throttle_scope = None
+
+    def dispatch(self, request):
+        self.initial(request)
+        return getattr(self, self.action)(request)
+
+    def initial(self, request):
+        self.perform_authentication(request)
+        self.check_permissions(request)
+        self.check_throttles(request)
+
+    def get_authenticators(self):
+        return [each() for each in self.authentication_classes]
+
+    def get_permissions(self):
+        return [each() for each in self.permission_classes]
+
+    def get_throttles(self):
+        return [each() for each in self.throttle_classes]
+
+    def perform_authentication(self, request):
+        for authenticator in self.get_authenticators():
+            authenticator.authenticate(request)
+
+    def check_permissions(self, request):
+        for permission in self.get_permissions():
+            if not permission.has_permission(request, self):
+                self.permission_denied(request)
+
+    def check_object_permissions(self, request, obj):
+        for permission in self.get_permissions():
+            if not permission.has_object_permission(request, self, obj):
+                self.permission_denied(request)
+
+    def check_throttles(self, request):
+        for throttle in self.get_throttles():
+            if not throttle.allow_request(request, self):
+                raise Throttled()
+
+    def permission_denied(self, request: Request, message=None):
+        if not request.user.is_authenticated:
+            raise NotAuthenticated()
+        raise PermissionDenied(message)
+
+    def get_authenticate_header(self, request):
+        for first in self.get_authenticators():
+            return first.authenticate_header(request)
+        return None
+
+    def get_exception_handler(self):
+        return _configured("EXCEPTION_HANDLER", exception_handler)
+
+    def handle_exception(self, exc):
+        # Only a scheme that can challenge the client answers 401.
+        if isinstance(exc, (NotAuthenticated, AuthenticationFailed)) and not self.get_authenticate_header(self.request):
+            exc.status_code = 403
+        response = self.get_exception_handler()(exc, {})
+        if response is None:
+            raise exc
+        return response
+
+
+class _FunctionView(APIView):
+    def dispatch(self, request):
+        self.initial(request)
+        return self.function(request)
+
+
+class GenericAPIView(APIView):
+    queryset = None
+
+    def get_queryset(self):
+        return self.queryset
+
+    def filter_queryset(self, queryset):
+        return queryset
+
+    def get_object(self):
+        found = find(self.filter_queryset(self.get_queryset()))
+        if found is None:
+            raise Http404()
+        self.check_object_permissions(self.request, found)
+        return found
+
+    def get_serializer_class(self):
+        return self.serializer_class
+
+    def get_serializer(self, instance=None, data=None, partial=False):
+        return self.get_serializer_class()(instance, data=data, partial=partial)
+
+    def get_paginated_response(self, data):
+        return Response(data)
+
+
+class BasePagination:
+    def get_paginated_response(self, data):
+        return Response(data)
+
+
+class PageNumberPagination(BasePagination):
+    pass
+
+
+class LimitOffsetPagination(BasePagination):
+    pass
+
+
+class CursorPagination(BasePagination):
+    pass
+
+
+class ListModelMixin:
+    def list(self, request):
+        return Response(self.filter_queryset(self.get_queryset()))
+
+
+class CreateModelMixin:
+    def create(self, request: Request):
+        serializer = self.get_serializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        self.perform_create(serializer)
+        return Response(status=201)
+
+    def perform_create(self, serializer):
+        serializer.save()
+
+
+class RetrieveModelMixin:
+    def retrieve(self, request):
+        return Response(self.get_object())
+
+
+class UpdateModelMixin:
+    def update(self, request: Request):
+        instance = self.get_object()
+        serializer = self.get_serializer(instance, data=request.data, partial=request.method == "PATCH")
+        serializer.is_valid(raise_exception=True)
+        self.perform_update(serializer)
+        return Response(instance)
+
+    def partial_update(self, request):
+        return self.update(request, partial=True)
+
+    def perform_update(self, serializer):
+        serializer.save()
+
+
+class DestroyModelMixin:
+    def destroy(self, request):
+        self.perform_destroy(self.get_object())
+        return Response(status=204)
+
+    def perform_destroy(self, instance):
+        delete(instance)
+
+
+class ListAPIView(ListModelMixin, GenericAPIView):
+    def get(self, request):
+        return self.list(request)
+
+
+class CreateAPIView(CreateModelMixin, GenericAPIView):
+    def post(self, request):
+        return self.create(request)
+
+
+class RetrieveAPIView(RetrieveModelMixin, GenericAPIView):
+    def get(self, request):
+        return self.retrieve(request)
+
+
+class UpdateAPIView(UpdateModelMixin, GenericAPIView):
+    def put(self, request):
+        return self.update(request)
+
+    def patch(self, request):
+        return self.partial_update(request)
+
+
+class DestroyAPIView(DestroyModelMixin, GenericAPIView):
+    def delete(self, request):
+        return self.destroy(request)
+
+
+class ListCreateAPIView(ListAPIView, CreateAPIView):
+    pass
+
+
+class RetrieveUpdateAPIView(RetrieveAPIView, UpdateAPIView):
+    pass
+
+
+class RetrieveDestroyAPIView(RetrieveAPIView, DestroyAPIView):
+    pass
+
+
+class RetrieveUpdateDestroyAPIView(RetrieveAPIView, UpdateAPIView, DestroyAPIView):
+    pass
+
+
+class ViewSet(APIView):
+    pass
+
+
+class GenericViewSet(GenericAPIView):
+    pass
+
+
+class ReadOnlyModelViewSet(RetrieveModelMixin, ListModelMixin, GenericViewSet):
+    pass
+
+
+class ModelViewSet(CreateModelMixin, RetrieveModelMixin, UpdateModelMixin, DestroyModelMixin, ListModelMixin, GenericViewSet):
+    pass
+
+
+class ObtainAuthToken(APIView):
+    permission_classes = []
+    throttle_classes = []
+    serializer_class = Serializer
+
+    def get_serializer(self, data=None):
+        return self.serializer_class(data=data)
+
+    def post(self, request: Request):
+        self.get_serializer(data=request.data).is_valid(raise_exception=True)
+        return Response()
