@@ -8,8 +8,9 @@ use crate::group::Units;
 use crate::library::Library;
 use crate::link::{self, File, Program};
 use crate::load::{Document, Inputs, Role, SourceFile, Sources};
+use crate::mine::{Miner, Paths};
 use crate::model::{Capability, Gap, Mined};
-use crate::{group, mine, spec, stopwatch};
+use crate::{group, spec, stopwatch};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub struct Analysis {
     pub sources: Sources,
     pub max_files: Option<usize>,
     entries: OnceLock<EntryPoints>,
+    paths: OnceLock<Paths>,
     mined: OnceLock<Mined>,
     units: OnceLock<Units>,
     capabilities: OnceLock<Vec<Capability>>,
@@ -51,6 +53,7 @@ impl Analysis {
             sources,
             max_files,
             entries: OnceLock::new(),
+            paths: OnceLock::new(),
             mined: OnceLock::new(),
             units: OnceLock::new(),
             capabilities: OnceLock::new(),
@@ -62,15 +65,23 @@ impl Analysis {
         self.entries.get_or_init(find)
     }
 
+    fn miner(&self) -> Miner<'_> {
+        let Analysis { program, library, config, max_files, .. } = self;
+        Miner { program, library, entries: self.entries(), config, max_files: *max_files }
+    }
+
     pub fn mined(&self) -> &Mined {
-        let mine = || {
-            mine::mine(&self.program, &self.library, self.entries(), &self.config, self.max_files)
-        };
         self.mined.get_or_init(|| {
-            let mined = stopwatch::after("mine", mine());
+            let (paths, mined) = stopwatch::after("mine", self.miner().mine());
+            self.paths.get_or_init(|| paths);
             crate::load::trace_rows(self.library.usage());
             mined
         })
+    }
+
+    /// These come with `mined`, so a caller that needs both asks for that first.
+    pub fn paths(&self) -> &Paths {
+        self.paths.get_or_init(|| stopwatch::after("paths", self.miner().paths()))
     }
 
     pub fn units(&self) -> &Units {

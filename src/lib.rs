@@ -10,6 +10,7 @@ mod anchors;
 mod cache;
 mod cli;
 mod config;
+mod coverage;
 mod declared;
 mod drift;
 mod entry;

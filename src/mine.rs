@@ -4,24 +4,64 @@ use crate::config::Config;
 use crate::entry::EntryPoints;
 use crate::library::Library;
 use crate::link::Program;
-use crate::model::Mined;
+use crate::model::{Access, Mined};
+use crate::operation::Behaviour;
 use crate::summary::reach::Reach;
 use crate::summary::world::World;
-use crate::{anchors, operation, phrase};
+use crate::{anchors, coverage, operation, phrase};
 
-pub fn mine(
-    program: &Program,
-    library: &Library,
-    entries: &EntryPoints,
-    config: &Config,
-    max_files: Option<usize>,
-) -> Mined {
-    let reach = Reach::new(program, entries, max_files);
-    let world = World::new(program, library, config, &|file| reach.is_read(file));
-    let behaviours = operation::behaviours(&world, entries, &reach);
-    let (mut blocks, machines) = phrase::blocks::build(&world, entries, &reach, &behaviours);
-    // Millions of small terms: freeing them would only delay the end of the process.
-    std::mem::forget((world, behaviours));
-    anchors::attach(program, entries, &mut blocks);
-    Mined { blocks, machines, deferred: reach.deferred(program) }
+pub struct Miner<'a> {
+    pub program: &'a Program,
+    pub library: &'a Library,
+    pub entries: &'a EntryPoints,
+    pub config: &'a Config,
+    pub max_files: Option<usize>,
+}
+
+/// The views of the operations that need no wording.
+pub struct Paths {
+    /// For each of `EntryPoints::entries`, in order.
+    pub access: Vec<Access>,
+    pub coverage: coverage::Findings,
+}
+
+impl Miner<'_> {
+    pub fn paths(&self) -> Paths {
+        self.run(|_, _, _| ()).0
+    }
+
+    pub fn mine(&self) -> (Paths, Mined) {
+        self.run(|world, reach, behaviours| {
+            let (mut blocks, machines) =
+                phrase::blocks::build(world, self.entries, reach, behaviours);
+            anchors::attach(self.program, self.entries, &mut blocks);
+            Mined { blocks, machines, deferred: reach.deferred(self.program) }
+        })
+    }
+
+    fn access(&self, behaviours: &[Behaviour]) -> Vec<Access> {
+        let each = behaviours
+            .iter()
+            .flat_map(|it| it.entries.iter().map(|entry| (std::ptr::from_ref(*entry), &it.access)));
+        let known: rustc_hash::FxHashMap<_, _> = each.collect();
+        let of_entry = |entry| {
+            known.get(&std::ptr::from_ref(entry)).map(|it| (*it).clone()).unwrap_or_default()
+        };
+        self.entries.entries.iter().map(of_entry).collect()
+    }
+
+    fn run<T>(&self, then: impl FnOnce(&World, &Reach, &[Behaviour]) -> T) -> (Paths, T) {
+        let reach = Reach::new(self.program, self.entries, self.max_files);
+        let world =
+            World::new(self.program, self.library, self.config, &|file| reach.is_read(file));
+        let behaviours = operation::behaviours(&world, self.entries, &reach);
+        let paths = Paths {
+            access: self.access(&behaviours),
+            coverage: coverage::measure(&world, self.entries, &behaviours),
+        };
+        let made = then(&world, &reach, &behaviours);
+        // Millions of small terms: freeing them would only delay the end of the process.
+        std::mem::forget((world, behaviours));
+        (paths, made)
+    }
 }

@@ -2,6 +2,7 @@
 
 use crate::analysis::{Aids, Analysis};
 use crate::cache::survey_key;
+use crate::coverage::Understood;
 use crate::ir::{DeclKind, Name};
 use crate::link::{DeclRef, File, Program};
 use crate::load::{Document, Inputs, Role, SourceFile, Sources};
@@ -17,6 +18,7 @@ pub struct Survey {
     /// The named declarations outside tests, which anchors may name.
     pub symbols: Vec<Symbol>,
     pub gaps: Vec<Gap>,
+    pub understood: Understood,
     /// The limit on files, if it left any unread.
     pub max_files: Option<usize>,
 }
@@ -66,6 +68,7 @@ impl Survey {
             links,
             symbols: symbols(&analysis.program),
             gaps: analysis.gaps(),
+            understood: analysis.paths().coverage.understood,
             capabilities,
         }
     }

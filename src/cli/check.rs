@@ -66,7 +66,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let (comparison, warning) = compare(&specs, codebase, &config, &args.target, context)?;
     let findings = &comparison.findings;
     let has_findings = findings.iter().any(|finding| finding.fails(args.strict));
-    let closing = closing(&comparison, specs.len(), &mine);
+    let mut closing = closing(&comparison, specs.len(), &mine);
+    closing.extend(crate::coverage::line(&codebase.survey.understood));
     let gaps = &codebase.survey.gaps;
     let text = |text: String| Output::text(text, gaps);
     let mut output = match args.format {

@@ -185,6 +185,9 @@ impl Job<'_> {
         } else if specs.is_empty() {
             output.stdout += "\nRead them, commit them, and run `specmine check` in CI.\n";
         }
+        output
+            .stdout
+            .extend(crate::coverage::line(&self.codebase.survey.understood).map(|it| it + "\n"));
         Ok(output)
     }
 

@@ -1,9 +1,11 @@
 //! The command line. A subcommand is one file with an `Args` and a `run`, and a line below.
 
+mod access;
 mod check;
 mod comparison;
 mod completions;
 mod context;
+mod coverage;
 mod diff;
 mod explain;
 mod format;
@@ -62,7 +64,9 @@ commands! {
     Explain => explain,
     Report => report,
     Routes => routes,
+    Access => access,
     States => states,
+    Coverage => coverage,
     Graph => graph,
     Plan => plan,
     Specs => specs,

@@ -57,7 +57,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         scope: &scope,
         capabilities: &capabilities,
         entries: &analysis.entries().entries,
-        listing: &Listing::new(&analysis.program, analysis.entries()),
+        listing: &Listing::new(&analysis.program, analysis.entries(), &analysis.paths().access),
         states: &States::new(&analysis.mined().machines),
         drift: comparison.map(|comparison| Drift { specs: specs.len(), comparison }),
     })?;

@@ -14,6 +14,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     target: Target,
+    #[command(flatten)]
+    level: super::access::LevelFilter,
     /// `openapi` gives an OpenAPI document of the paths
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -28,10 +30,17 @@ enum Format {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let analysis = context.analyse(&args.target)?;
-    let listing = Listing::new(&analysis.program, analysis.entries());
+    let mut listing = Listing::new(&analysis.program, analysis.entries(), &analysis.paths().access);
+    listing.keep(|access| args.level.admits(access));
     let gaps = analysis.gaps();
     match args.format {
-        Format::Text => Ok(Output::text(routes::text(&listing), &gaps)),
+        Format::Text => {
+            let closing = crate::coverage::line(&analysis.paths().coverage.understood);
+            Ok(Output::text(
+                routes::text(&listing) + &closing.map(|it| it + "\n").unwrap_or_default(),
+                &gaps,
+            ))
+        }
         Format::Json => Output::json(&listing, &gaps),
         Format::Openapi => Ok(Output::text(crate::words::json(&routes::openapi(&listing))?, &gaps)),
     }

@@ -17,8 +17,7 @@ pub fn models(languages: &[Language], user_files: &[Document]) -> anyhow::Result
     let mut files: BTreeMap<(Language, &str, bool), (&str, &str)> = BTreeMap::new();
     for (path, text) in EMBEDDED.iter().copied().chain(own).filter(|it| !it.0.ends_with(".scm")) {
         let (language, name) = place(path)?;
-        let is_users = user_files.iter().any(|file| file.path == path);
-        if is_users || languages.contains(&language) {
+        if languages.contains(&language) {
             files.insert((language, name, path.ends_with(".toml")), (path, text));
         }
     }

@@ -250,6 +250,19 @@ impl Library {
         self.types[id.0 as usize].nature
     }
 
+    /// Whether the response can be sent through a value of these types.
+    pub fn can_send(&self, types: &[TypeId]) -> bool {
+        types.iter().any(|id| match self.type_row(*id).is {
+            Some(Nature::Request) => {
+                let rows = self.models[self.model_of(*id)].rows.call.iter();
+                let mut on =
+                    rows.filter(|row| row.does == Verb::Send).flat_map(|row| row.on.iter());
+                on.any(|on| *on == self.types[id.0 as usize].name)
+            }
+            nature => nature == Some(Nature::Reply),
+        })
+    }
+
     fn listed(&self, table: Table, name: &str) -> &[Listed] {
         self.actions.get(&table).and_then(|rows| rows.get(name)).map_or(&[], Vec::as_slice)
     }

@@ -126,6 +126,8 @@ pub struct Action {
     pub status: Sources,
     pub body: Sources,
     pub refuses: bool,
+    pub stranger: Sources,
+    pub all: Sources,
     pub error: Option<Name>,
     pub message: Sources,
     pub called: Sources,
@@ -170,6 +172,8 @@ pub enum Verb {
     Setting,
     Import,
     Model,
+    Demand,
+    Attached,
 }
 
 /// A part of the request, or of what goes with it.
@@ -230,11 +234,13 @@ pub struct When {
     pub starts: Tests<Name>,
     pub is: Tests<Name>,
     pub version: Option<Version>,
+    pub with: Names,
     pub without: Names,
     pub method: Names,
     pub is_async: Option<bool>,
     pub annotated: Names,
     pub not_annotated: Names,
+    pub within: Names,
     pub takes: Names,
     pub returns: Names,
     pub behind: Names,

@@ -4,6 +4,7 @@
 //! already been made inert by `words`.
 
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The revision of the mining rules. Raise it once for each release in which fingerprints change
 /// for unchanged code.
@@ -76,6 +77,35 @@ pub struct Block {
     pub evidence: Vec<Evidence>,
     pub scenarios: Vec<Scenario>,
     pub uncertainties: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Public,
+    SignedIn,
+    Privileged,
+    #[default]
+    Unknown,
+}
+
+/// Who may call an operation, under the default settings.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Access {
+    pub level: Level,
+    /// Roles, permissions and scopes, as the code names them.
+    pub needs: Vec<String>,
+    pub checks: Vec<AccessCheck>,
+    /// Given where a route for any method differs by method.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub methods: BTreeMap<String, Access>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AccessCheck {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
 }
 
 /// Roles and permissions are named in plain words.

@@ -41,9 +41,16 @@ impl<'w> Path<'w> {
         middleware: &'e Middleware,
         handed_on: &mut HandedOn,
     ) -> Stage<'e> {
-        let mut stage = Stage { middleware, rules: Vec::new(), is_read: true, way_back: None };
+        let mut stage = Stage {
+            middleware,
+            rules: Vec::new(),
+            is_read: true,
+            verdict: Default::default(),
+            ways: Vec::new(),
+            way_back: None,
+        };
         let site = Site { file: middleware.file, line: middleware.line };
-        let (row, function, summary) =
+        let (row, function, mut summary) =
             match (self.by_rows(middleware, site), self.step_of(middleware, handed_on)) {
                 (Some(summary), _) => (None, self.request.owner, summary),
                 (None, Some((row, step))) => {
@@ -61,10 +68,15 @@ impl<'w> Path<'w> {
                     return Stage { is_read: self.is_modelled_class(middleware), ..stage };
                 }
             };
-        stage.is_read = !summary.is_cut;
+        super::address::settle(&mut summary, self.request.entries);
+        stage.ways = ways_past(&summary, goes_on(row));
+        stage.is_read = !(summary.is_cut
+            || summary.lost_reply
+                && proceeds(&summary).next().is_none()
+                && goes_on(row) == GoesOn::Next);
         stage.rules.extend(self.refusals(&summary, row, function, middleware.is_gate));
         let known = &mut self.request.known;
-        for fact in proven(&summary, goes_on(row)) {
+        for fact in proven(&stage.ways) {
             known.extend(known.iter().all(|it| it.term != fact.term).then_some(fact));
         }
         if let Some(args) =
@@ -95,7 +107,7 @@ impl<'w> Path<'w> {
                 name,
             ));
         }
-        self.request.run_middleware(&rows, middleware.made_at, site)
+        self.request.run_middleware(&rows, middleware, site)
     }
 
     /// A pipe or a schema does its work where a `parameter` or `validate` row finds it.
@@ -325,8 +337,7 @@ fn mentions_next(rule: &Rule) -> bool {
     conditions.chain(rule.outcome.terms()).any(|term| term.contains(|part| part.op == Op::Next))
 }
 
-/// What holds of the request on every way past a step.
-fn proven(summary: &Summary, goes_on: GoesOn) -> Vec<Condition> {
+fn ways_past(summary: &Summary, goes_on: GoesOn) -> Vec<Rule> {
     let passing = |exit: &Rule| {
         let [value, _, sent, _] = &exit.outcome.terms()[0].parts[..] else { return None };
         let passes = match goes_on {
@@ -341,6 +352,11 @@ fn proven(summary: &Summary, goes_on: GoesOn) -> Vec<Condition> {
     if ways.is_empty() {
         ways.extend(summary.exits.iter().filter_map(passing));
     }
+    ways
+}
+
+/// What holds of the request on every way past a step.
+fn proven(ways: &[Rule]) -> Vec<Condition> {
     let Some((first, others)) = ways.split_first() else { return Vec::new() };
     let is_of_request = |term: &Term| {
         term.contains(|part| matches!(part.op, Op::Request(_)))

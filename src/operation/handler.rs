@@ -22,6 +22,7 @@ pub struct Work {
     pub exits: Vec<Rule>,
     pub carried_out: Vec<Site>,
     pub cuts: Vec<Site>,
+    pub has_handler: bool,
 }
 
 impl<'w> Path<'w> {
@@ -158,6 +159,7 @@ impl<'w> Path<'w> {
             exits: summary.exits.iter().map(plain).collect(),
             carried_out: summary.carried_out,
             cuts,
+            has_handler: true,
         }
     }
 

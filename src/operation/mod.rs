@@ -1,6 +1,8 @@
 //! The whole path of one request: middleware, binding, the handler and the error handlers, in the
 //! framework's order. The result is complete; what to tell of it is for `phrase` to choose.
 
+pub mod access;
+mod address;
 mod chain;
 mod conversions;
 mod errors;
@@ -15,11 +17,13 @@ use crate::entry::{Entry, EntryPoints, Middleware, Trigger};
 use crate::ir::{DeclId, Language};
 use crate::library::{Action, GoesOn, Model, StepKind, StepRow};
 use crate::link::DeclRef;
+use crate::model::Access;
 use crate::summary::reach::Reach;
 use crate::summary::rule::{Rule, Site};
 use crate::summary::run::{Onward, Request, Step};
 use crate::summary::world::World;
 use crate::term::Term;
+use access::Verdict;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -35,6 +39,11 @@ pub struct Behaviour<'e> {
     pub carried_out: Vec<Site>,
     /// Where a budget cut the analysis.
     pub cuts: Vec<Site>,
+    /// Whether the handler's code, or a model of it, was found.
+    has_handler: bool,
+    /// What the handler itself does about the caller.
+    pub verdict: Verdict,
+    pub access: Access,
 }
 
 /// One piece of middleware on the path.
@@ -44,6 +53,9 @@ pub struct Stage<'e> {
     pub rules: Vec<Rule>,
     /// False if neither the project nor a model says what it does.
     pub is_read: bool,
+    pub verdict: Verdict,
+    /// The ways in which it lets a request through.
+    ways: Vec<Rule>,
     /// How it was run, if an outcome of the later steps passes back through it.
     way_back: Option<Step>,
 }
@@ -101,9 +113,22 @@ impl<'e> Behaviour<'e> {
             path.answer_errors(&mut rules, &stages[..at], &errors::Origin::default());
             stages[at].rules = settle::settle(rules, &mut []);
         }
-        let rules = settle::settle(work.rules, &mut work.exits);
-        let (exits, carried_out, cuts) = (work.exits, work.carried_out, work.cuts);
-        Behaviour { entries: entries.clone(), stages, rules, exits, carried_out, cuts }
+        let rules = settle::settle(std::mem::take(&mut work.rules), &mut work.exits);
+        let handler::Work { exits, carried_out, cuts, has_handler, .. } = work;
+        let (entries, verdict, access) = (entries.clone(), Verdict::default(), Access::default());
+        let mut behaviour = Behaviour {
+            entries,
+            stages,
+            rules,
+            exits,
+            carried_out,
+            cuts,
+            has_handler,
+            verdict,
+            access,
+        };
+        access::judge(world, &mut behaviour);
+        behaviour
     }
 }
 

@@ -1,5 +1,6 @@
 //! The list of a program's entry points as plain data, which the renderers beside it print.
 
+pub mod access;
 mod openapi;
 mod text;
 
@@ -8,6 +9,7 @@ pub use text::text;
 
 use crate::entry::{Entry, EntryPoints, Trigger};
 use crate::link::Program;
+use crate::model::{Access, Level};
 use serde::Serialize;
 
 /// What a handler without a name is called.
@@ -32,6 +34,7 @@ pub struct Route {
     pub framework: String,
     pub middleware: Vec<String>,
     pub auth: Option<String>,
+    pub access: Access,
     pub prefix_unknown: bool,
 }
 
@@ -44,20 +47,36 @@ pub struct OtherEntry {
     pub file: String,
     pub line: u32,
     pub auth: Option<String>,
+    pub access: Access,
 }
 
 impl Listing {
-    pub fn new(program: &Program, found: &EntryPoints) -> Listing {
+    pub fn new(program: &Program, found: &EntryPoints, access: &[Access]) -> Listing {
         let mut listing = Listing::default();
-        found.entries.iter().for_each(|entry| listing.add(program, entry));
+        found
+            .entries
+            .iter()
+            .zip(access)
+            .for_each(|(entry, access)| listing.add(program, entry, access.clone()));
         listing
     }
 
-    fn add(&mut self, program: &Program, entry: &Entry) {
+    pub fn keep(&mut self, is_wanted: impl Fn(&Access) -> bool) {
+        let is_wanted =
+            |access: &Access| is_wanted(access) || access.methods.values().any(&is_wanted);
+        self.routes.retain(|it| is_wanted(&it.access));
+        self.entries.retain(|it| is_wanted(&it.access));
+    }
+
+    fn add(&mut self, program: &Program, entry: &Entry, access: Access) {
         let (app, line) = (entry.app.clone(), entry.line);
         let file = program[entry.file].source.path.clone();
         let handler = if entry.handler_name.is_empty() { INLINE } else { &entry.handler_name };
-        let (handler, auth) = (handler.to_owned(), entry.gate().map(|gate| gate.name.clone()));
+        let checked =
+            [&access].into_iter().chain(access.methods.values()).find_map(|it| it.checks.first());
+        let suspected = entry.gate().filter(|_| access.level == Level::Unknown);
+        let auth = checked.map(|it| it.name.clone()).or(suspected.map(|gate| gate.name.clone()));
+        let handler = handler.to_owned();
         match entry.trigger.clone() {
             Trigger::Route { method, path, prefix_unknown } => self.routes.push(Route {
                 app,
@@ -69,11 +88,21 @@ impl Listing {
                 framework: entry.framework.clone(),
                 middleware: entry.middleware.iter().map(|it| it.name.clone()).collect(),
                 auth,
+                access,
                 prefix_unknown,
             }),
             Trigger::Other { kind, name } => {
                 let kind = kind.name();
-                self.entries.push(OtherEntry { app, kind, name, handler, file, line, auth });
+                self.entries.push(OtherEntry {
+                    app,
+                    kind,
+                    name,
+                    handler,
+                    file,
+                    line,
+                    auth,
+                    access,
+                });
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Entry points as a table for a terminal.
 
 use super::Listing;
+use crate::model::{Access, Level};
 use crate::words::printable;
 use anstyle::Style;
 use std::collections::BTreeMap;
@@ -16,17 +17,17 @@ type Row = [String; 5];
 
 pub fn text(listing: &Listing) -> String {
     let mut apps: BTreeMap<&str, Vec<Row>> = BTreeMap::new();
-    let row = |kind: &str, name: &str, handler: &str, auth: &Option<String>, file: &str, line| {
-        let gate = auth.as_ref().map(|name| format!("[{name}]")).unwrap_or_default();
+    let row = |kind: &str, name: &str, handler: &str, access: &Access, file: &str, line| {
+        let gate = gates(access);
         [kind, name, handler, &gate, &format!("{file}:{line}")].map(printable)
     };
     for it in &listing.routes {
         let path = format!("{}{}", if it.prefix_unknown { "…" } else { "" }, it.path);
-        let row = row(&it.method, &path, &it.handler, &it.auth, &it.file, it.line);
+        let row = row(&it.method, &path, &it.handler, &it.access, &it.file, it.line);
         apps.entry(&it.app).or_default().push(row);
     }
     for it in &listing.entries {
-        let row = row(it.kind, &it.name, &it.handler, &it.auth, &it.file, it.line);
+        let row = row(it.kind, &it.name, &it.handler, &it.access, &it.file, it.line);
         apps.entry(&it.app).or_default().push(row);
     }
     let mut out = String::new();
@@ -38,6 +39,28 @@ pub fn text(listing: &Listing) -> String {
         out.push('\n');
     }
     out + &summary(listing)
+}
+
+/// Every gate, and what they ask for.
+fn gates(access: &Access) -> String {
+    let strictest = access.methods.values().max_by_key(|it| it.checks.len()).unwrap_or(access);
+    let names: Vec<&str> = strictest.checks.iter().map(|it| it.name.as_str()).collect();
+    let needs = if strictest.needs.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", strictest.needs.join(", "))
+    };
+    match access.level {
+        Level::Unknown if names.is_empty() => "[?]".to_owned(),
+        _ if names.is_empty() => String::new(),
+        Level::Public => format!("[{}{needs}, by method]", names.join(", ")),
+        _ => format!("[{}{needs}]", names.join(", ")),
+    }
+}
+
+fn counts<'a>(all: impl Iterator<Item = &'a Access> + Clone) -> (usize, usize) {
+    let count = |levels: &[Level]| all.clone().filter(|it| levels.contains(&it.level)).count();
+    (count(&[Level::SignedIn, Level::Privileged]), count(&[Level::Unknown]))
 }
 
 fn write_rows(out: &mut String, rows: &[Row]) {
@@ -59,8 +82,11 @@ fn summary(listing: &Listing) -> String {
     let Listing { routes, entries } = listing;
     let mut parts = Vec::new();
     if !routes.is_empty() {
-        let gated = routes.iter().filter(|route| route.auth.is_some()).count();
+        let (gated, unknown) = counts(routes.iter().map(|route| &route.access));
         parts.push(format!("{}, {gated} behind a gate", counted(routes.len(), "route")));
+        parts.extend(
+            (unknown > 0).then(|| format!("[?] marks {unknown} whose path could not be read")),
+        );
     }
     if !entries.is_empty() {
         parts.push(counted(

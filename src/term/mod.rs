@@ -288,6 +288,13 @@ impl Term {
         }))
     }
 
+    /// The same value, equal to every other that stands for the one object of `class`.
+    pub fn standing_for(&self, class: DeclRef) -> Term {
+        let identity = Term::leaf(Op::Symbol(Name::default(), Some(class))).identity;
+        let (op, parts, label) = (self.op.clone(), self.parts.clone(), self.label.clone());
+        Term(Arc::new(Data { op, parts, label, identity, size: self.size, holds: 0 }))
+    }
+
     pub fn relabel(&self, change: impl FnOnce(&mut Label)) -> Term {
         let mut label = self.label.clone();
         change(&mut label);

@@ -25,8 +25,16 @@ impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
         Rewriter { replace, wanted: HOLDS_UNFOLLOWED, done: FxHashMap::default() }
     }
 
+    pub fn of_all(replace: F) -> Self {
+        Rewriter { replace, wanted: 0, done: FxHashMap::default() }
+    }
+
+    fn skips(&self, term: &Term) -> bool {
+        self.wanted != 0 && term.holds & self.wanted == 0
+    }
+
     pub fn rewrite(&mut self, term: &Term) -> Term {
-        if term.holds & self.wanted == 0 {
+        if self.skips(term) {
             return term.clone();
         }
         // A term with one holder is met once, so there is no use in remembering it.
@@ -44,7 +52,7 @@ impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
 
     fn rewrite_parts(&mut self, term: &Term) -> Term {
         for (at, old) in term.parts.iter().enumerate() {
-            if old.holds & self.wanted == 0 {
+            if self.skips(old) {
                 continue;
             }
             let new = self.rewrite(old);
@@ -61,6 +69,20 @@ impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
 }
 
 impl Term {
+    /// The condition with each of its single tests replaced by what `change` gives for it.
+    pub fn map_tests(&self, change: &dyn Fn(&Term) -> Option<Term>) -> Term {
+        let each = || self.parts.iter().map(|part| part.map_tests(change));
+        match self.op {
+            Op::Not => self.parts[0].map_tests(change).not(),
+            Op::All => Term::all(each()),
+            Op::Any => Term::any(each()),
+            Op::Predicate => Some(self.parts[1].map_tests(change))
+                .filter(|body| *body != self.parts[1])
+                .unwrap_or_else(|| self.clone()),
+            _ => change(self).unwrap_or_else(|| self.clone()),
+        }
+    }
+
     /// The term with each predicate for which `spells_out` holds replaced by its body.
     pub fn spelled_out(&self, spells_out: &dyn Fn(&Term) -> bool) -> Term {
         let replace = |term: &Term| match term.op {

@@ -43,7 +43,7 @@ const PAGE: Parameter = optional("page", Role::Page, "Which page of a long answe
 const DEPTH: Parameter = optional("depth", Role::Count, "The most calls in a row; 1 by default");
 const SYMBOL: &str = "A name, `Type.name`, a file's path or a symbol id";
 
-pub static TOOLS: [Tool; 9] = [
+pub static TOOLS: [Tool; 11] = [
     Tool {
         name: "scope",
         description: "The features of the codebase: what each does, and where it lives.",
@@ -64,6 +64,17 @@ pub static TOOLS: [Tool; 9] = [
         command: "routes",
         parameters: &[
             optional("contains", Role::Filter, "Only the rows that hold this text"),
+            PAGE,
+        ],
+    },
+    Tool {
+        name: "access",
+        description: "Who may call what: each operation's level, the roles or permissions that it \
+            needs, and the checks that demand them.",
+        command: "access",
+        parameters: &[
+            optional("role", Role::Flag("role"), "Only those that need this role or permission"),
+            optional("level", Role::Flag("level"), "public, signed-in, privileged or unknown"),
             PAGE,
         ],
     },
@@ -108,6 +119,13 @@ pub static TOOLS: [Tool; 9] = [
         description: "Each entity's status transitions: from, to, and by which operation.",
         command: "states",
         parameters: &[optional("entity", Role::Flag("entity"), "Only this entity's"), PAGE],
+    },
+    Tool {
+        name: "coverage",
+        description: "What could not be read in the code that entry points reach, and so may be \
+            missing from every other answer.",
+        command: "coverage",
+        parameters: &[PAGE],
     },
     Tool {
         name: "check",

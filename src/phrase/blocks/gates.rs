@@ -1,15 +1,14 @@
 //! The scenarios that the middleware in front of an operation gives it.
 
 use super::scenarios::{Scenarios, fingerprint};
-use crate::entry::Middleware;
+use crate::library::Part;
 use crate::link::DeclRef;
 use crate::model::{Basis, EvidenceKind, Scenario, ScenarioKind};
 use crate::operation::Stage;
+use crate::operation::access::{Strangers, arguments, name_of_constant};
 use crate::phrase::scenario_title;
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Rule, Site};
-use crate::summary::run::Runner;
-use crate::summary::world::World;
 use crate::term::{Op, Term};
 use crate::words;
 
@@ -17,162 +16,191 @@ use crate::words;
 const MOST_CLAUSES: usize = 3;
 const MOST_RULES: usize = 4;
 
-/// Adds a scenario for each status of each gate, and of other middleware that is too long to repeat.
+/// Whom some of a stage's rules are for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Refused {
+    Stranger,
+    Unprivileged,
+    Other,
+}
+
+/// The rules of one stage that refuse alike.
+struct Group<'r> {
+    refused: Refused,
+    status: Option<u16>,
+    rules: Vec<&'r Rule>,
+}
+
+/// Adds a scenario for each way in which a gate refuses, and other middleware that is too long to repeat.
 /// Gives the functions that those stand for, and the rules of the rest.
 pub fn add(scenarios: &mut Scenarios, stages: &[Stage]) -> (Vec<DeclRef>, Vec<Rule>) {
     let (mut functions, mut plain) = (Vec::new(), Vec::new());
-    for Stage { middleware, rules, is_read, .. } in stages {
-        let is_told = |rule: &&Rule| {
-            scenarios.is_printed(rule) || middleware.is_gate && rule.is_unconditional()
-        };
-        let rules: Vec<&Rule> = rules.iter().filter(is_told).collect();
+    for stage in stages {
         let is_plain = |rule: &&Rule| {
             let when = rule.when();
             when.clause_count() <= MOST_CLAUSES
                 && !(rule.depth > 0 && scenarios.speaker.is_obscure(&when))
         };
-        let is_short = middleware.function.is_none()
-            || rules.len() <= MOST_RULES && rules.iter().all(is_plain);
-        let is_unseen_gate =
-            middleware.is_gate && rules.is_empty() && (!is_read || middleware.function.is_some());
-        if !middleware.is_gate && is_short {
-            plain.extend(rules.into_iter().filter(|rule| !rule.is_unconditional()).cloned());
+        let printed: Vec<&Rule> =
+            stage.rules.iter().filter(|it| scenarios.is_printed(it)).collect();
+        let is_short = stage.middleware.function.is_none()
+            || printed.len() <= MOST_RULES && printed.iter().all(is_plain);
+        if !stage.verdict.is_gate() && is_short {
+            plain.extend(printed.into_iter().filter(|rule| !rule.is_unconditional()).cloned());
             continue;
         }
-        let mut statuses: Vec<Option<u16>> =
-            rules.iter().map(|rule| scenarios.status_of(rule)).collect();
-        statuses.sort_unstable();
-        statuses.dedup();
-        statuses.retain(|status| status.is_none_or(|status| status < 500));
-        if statuses.len() > 1 || !middleware.is_gate {
-            statuses.retain(Option::is_some);
+        let groups = groups(scenarios, stage);
+        for group in &groups {
+            let has_twin = groups.iter().filter(|it| it.refused == group.refused).count() > 1;
+            add_group(scenarios, stage, group, has_twin);
         }
-        statuses.extend(is_unseen_gate.then_some(None));
-        for status in &statuses {
-            let own: Vec<&Rule> =
-                rules.iter().copied().filter(|it| scenarios.status_of(it) == *status).collect();
-            add_for_status(scenarios, middleware, &own, *status, statuses.len() > 1);
-        }
-        functions
-            .extend(middleware.function.filter(|_| middleware.is_gate || !statuses.is_empty()));
+        functions.extend(stage.middleware.function.filter(|_| !groups.is_empty()));
     }
     (functions, plain)
 }
 
-/// The fixed values that a gate is given: roles, permissions and scopes.
-pub fn demands(world: &World, gate: &Middleware) -> Vec<Term> {
-    let Some((site, call)) =
-        gate.site.and_then(|site| Some((site, world.program[site.file].facts.call(site.node)?)))
-    else {
-        return Vec::new();
-    };
-    let mut found = Vec::new();
-    for arg in call.args.iter().filter(|arg| {
-        arg.name.as_ref().is_none_or(|name| !name.contains("url") && !words::names_a_secret(name))
-    }) {
-        let value = Runner::evaluate(world, site.file.node(arg.value));
-        let values = if matches!(value.op, Op::List | Op::Tuple) {
-            value.parts.clone()
-        } else {
-            vec![value]
+fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
+    let (verdict, mut groups) = (&stage.verdict, Vec::<Group>::new());
+    let is_for_strangers =
+        |at: usize| verdict.strangers == Strangers::Refused && verdict.for_strangers.contains(&at);
+    for (at, rule) in stage.rules.iter().enumerate() {
+        let status = scenarios.status_of(rule);
+        let refused = match () {
+            _ if verdict.for_needs.contains(&at) => Refused::Unprivileged,
+            _ if is_for_strangers(at) => Refused::Stranger,
+            _ if scenarios.is_printed(rule) && status.is_some_and(|it| it < 500) => Refused::Other,
+            _ => continue,
         };
-        let is_name = |value: &Term| match &value.op {
-            Op::Text(_) | Op::Symbol(..) => true,
-            Op::Global(name, decl) => {
-                name.rsplit('.').next().is_some_and(|last| last.starts_with(char::is_uppercase))
-                    && decl.is_none_or(|decl| {
-                        !world.program[decl].kind.is_callable()
-                            && !world.program[decl].kind.is_type()
-                    })
+        match groups.iter_mut().find(|it| {
+            it.status == status
+                && (it.refused == refused
+                    || status == Some(401) && it.refused.max(refused) == Refused::Other)
+        }) {
+            Some(group) => {
+                group.refused = group.refused.min(refused);
+                group.rules.push(rule);
             }
-            Op::Field(_) => matches!(value.root().op, Op::Global(..)) && value.size <= 3,
-            _ => false,
-        };
-        found.extend(values.into_iter().filter(is_name));
+            None => groups.push(Group { refused, status, rules: vec![rule] }),
+        }
     }
-    found
-}
-
-pub fn demand_name(demand: &Term) -> &str {
-    match &demand.op {
-        Op::Text(name) | Op::Symbol(name, _) | Op::Field(name) => name,
-        Op::Global(path, _) => path.rsplit('.').next().unwrap_or(path),
-        _ => "",
+    let has = |groups: &[Group], refused| groups.iter().any(|it| it.refused == refused);
+    if !verdict.needs.is_empty() && !has(&groups, Refused::Unprivileged) {
+        match groups.iter_mut().find(|it| it.status == Some(403)) {
+            Some(group) => group.refused = Refused::Unprivileged,
+            None => groups.push(Group {
+                refused: Refused::Unprivileged,
+                status: None,
+                rules: Vec::new(),
+            }),
+        }
     }
+    if verdict.is_gate() && groups.iter().all(|it| it.refused == Refused::Other) {
+        groups.push(Group { refused: Refused::Stranger, status: None, rules: Vec::new() });
+    }
+    groups.sort_by_key(|it| (it.refused, it.status));
+    groups
 }
 
-/// The roles of a Spring expression that is a single `hasRole` or one of its kin.
-pub fn roles_in(expression: &str) -> Option<(&'static str, Vec<&str>)> {
-    let (function, rest) = expression.trim().split_once('(')?;
-    let inside = rest.strip_suffix(')').filter(|inside| !inside.contains('('))?;
-    let kind = match function {
-        "hasRole" | "hasAnyRole" => "role",
-        "hasAuthority" | "hasAnyAuthority" => "authority",
-        _ => return None,
-    };
-    Some((kind, inside.split(',').map(|role| role.trim().trim_matches(['\'', '"'])).collect()))
+/// "the role `A` or `B`", for a condition that only says that the caller lacks them.
+fn declared_lack(when: &Term) -> Option<String> {
+    let mut kind = None;
+    let lacks_one = when.op == Op::Any;
+    let tests = if lacks_one { &when.parts[..] } else { when.conjuncts() };
+    let names = tests.iter().map(|test| {
+        let (test, false) = test.literal() else { return None };
+        let (Op::In, [name, held]) = (&test.op, &test.parts[..]) else { return None };
+        let Op::Field(own) = &held.op else { return None };
+        let is_declared =
+            held.parts[0].op == Op::Request(Part::Caller) && *kind.get_or_insert(own) == own;
+        name.as_text().filter(|_| is_declared).map(|it| words::code(it))
+    });
+    let names: Vec<String> = names.collect::<Option<_>>()?;
+    Some(format!(
+        "the {} {}",
+        words::singular(kind?),
+        words::list(&names, if lacks_one { "and" } else { "or" })
+    ))
 }
 
-fn add_for_status(
-    scenarios: &mut Scenarios,
-    gate: &Middleware,
-    rules: &[&Rule],
-    status: Option<u16>,
-    has_others: bool,
-) {
-    let demands = demands(scenarios.world, gate);
-    let names: Vec<String> =
-        demands.iter().map(|demand| words::code(demand_name(demand))).collect();
-    let roles =
-        demands.first().and_then(|only| roles_in(only.as_text()?)).filter(|_| demands.len() == 1);
-    let own = Term::any(rules.iter().map(|rule| rule.when()));
+fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool) -> String {
+    let own = Term::any(group.rules.iter().map(|rule| rule.when()));
     let is_sayable = own.as_bool().is_none()
         && own.clause_count() <= MOST_CLAUSES
         && !scenarios.speaker.is_obscure(&own);
-    let failing = format!("the request does not pass {}", words::code(&gate.name));
-    let when = match roles {
-        Some((kind, roles)) => {
-            let roles: Vec<String> = roles.into_iter().map(words::code).collect();
-            format!("the caller does not have the {kind} {}", words::list(&roles, "or"))
+    let (gate, is_own) = (words::code(&stage.middleware.name), stage.middleware.function.is_some());
+    let quoted =
+        |names: &[String]| names.iter().map(|it| words::code(it)).collect::<Vec<_>>().join(", ");
+    let by = if is_own || group.rules.is_empty() { format!(" ({gate})") } else { String::new() };
+    let is_of_caller = own
+        .contains(|it| it.op == Op::Request(Part::Caller) || it.op == Op::Request(Part::Session));
+    match group.refused {
+        Refused::Unprivileged if let Some(lack) = declared_lack(&own) => {
+            format!("the caller does not have {lack}")
         }
-        None if is_sayable && (has_others || gate.function.is_none()) => {
+        _ if is_sayable && (has_twin || group.refused == Refused::Other) => {
             scenarios.speaker.clause(&own)
         }
-        None if names.is_empty() => failing,
-        // Whether it takes one of them or all is the gate's own business.
-        None if names.len() > 1 => format!("{failing} ({})", names.join(", ")),
-        None => format!("{failing} for {}", words::list(&names, "and")),
-    };
+        Refused::Unprivileged => {
+            format!("the caller is not granted {}{by}", quoted(&stage.verdict.needs))
+        }
+        Refused::Stranger if is_of_caller => format!("the caller is not signed in{by}"),
+        _ => {
+            let given = arguments(scenarios.world, stage.middleware);
+            let names: Vec<String> =
+                given.iter().filter_map(|it| name_of_constant(scenarios.world, it)).collect();
+            match (group.refused, &names[..]) {
+                (Refused::Stranger, _) if !group.rules.is_empty() => {
+                    format!("the request has no valid credentials{by}")
+                }
+                (_, []) => format!("the request does not pass {gate}"),
+                _ => format!("the request does not pass {gate} for {}", quoted(&names)),
+            }
+        }
+    }
+}
+
+fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: bool) {
+    let (middleware, Group { rules, status, .. }) = (stage.middleware, group);
+    let when = condition(scenarios, stage, group, has_twin);
     let then = match status {
         None => "it is rejected".to_owned(),
         Some(status @ ..300) => format!("it is turned away in a {status} response"),
         Some(status @ ..400) => format!("it is turned away with a {status} redirect"),
         Some(status) => format!("it is rejected with {status}"),
     };
-    let title = match (status, names.is_empty()) {
-        _ if !gate.is_gate => format!("Request does not pass {}", words::code(&gate.name)),
-        (Some(401), _) => "Caller is not signed in".to_owned(),
-        (Some(403), _) | (_, false) => "Caller is not permitted".to_owned(),
-        (_, true) => "Caller is turned away".to_owned(),
+    let is_gate = stage.verdict.is_gate();
+    let title = match (group.refused, status) {
+        (Refused::Stranger, _) if !rules.is_empty() => "Caller is not signed in".to_owned(),
+        (Refused::Stranger, _) => "Caller is turned away".to_owned(),
+        (Refused::Unprivileged, _) => "Caller is not permitted".to_owned(),
+        (Refused::Other, _) => scenario_title(&when)
+            .into_iter()
+            .next()
+            .filter(|_| !when.starts_with("the request does not pass"))
+            .unwrap_or_else(|| format!("Request does not pass {}", words::code(&middleware.name))),
     };
     // A gate whose body is known is known by its rules, so that it can be renamed.
-    let identity = match rules {
-        [] => Digest::of_text(&gate.name),
+    let identity = match rules[..] {
+        [] => Digest::of_text(&middleware.name),
         _ => Digest::in_any_order("gate", rules.iter().map(|rule| scenarios.digest(&rule.when()))),
     };
-    let demanded =
-        Digest::in_any_order("demands", demands.iter().map(|demand| scenarios.digest(demand)));
-    let kind = if gate.is_gate { EvidenceKind::Authorization } else { EvidenceKind::Guard };
-    let sites = [Site { file: gate.file, line: gate.line }]
+    let given = arguments(scenarios.world, middleware);
+    let given = given
+        .iter()
+        .filter(|_| group.refused != Refused::Stranger || rules.is_empty())
+        .filter(|it| name_of_constant(scenarios.world, it).is_some());
+    let demanded = Digest::in_any_order("demands", given.map(|it| scenarios.digest(it)));
+    let kind = if is_gate { EvidenceKind::Authorization } else { EvidenceKind::Guard };
+    let sites = [Site { file: middleware.file, line: middleware.line }]
         .into_iter()
         .chain(rules.iter().map(|it| it.site()));
     let names = [title].into_iter().chain(scenario_title(&when)).collect();
     let scenario = Scenario {
-        kind: if gate.is_gate { ScenarioKind::Gate } else { ScenarioKind::Rejection },
+        kind: if is_gate { ScenarioKind::Gate } else { ScenarioKind::Rejection },
         name: String::new(),
         when,
         then: vec![then],
-        status,
+        status: *status,
         error: None,
         message: None,
         test: None,

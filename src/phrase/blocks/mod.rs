@@ -20,7 +20,7 @@ mod uncertainties;
 
 use crate::entry::{Entry, EntryPoints};
 use crate::link::DeclRef;
-use crate::model::{Block, Machine};
+use crate::model::{Block, Level, Machine};
 use crate::operation::Behaviour;
 use crate::summary::reach::Reach;
 use crate::summary::rule::{Rule, Site};
@@ -39,6 +39,7 @@ pub struct Draft<'e> {
     pub covers: Vec<Site>,
     /// The functions of its gates.
     pub gates: Vec<DeclRef>,
+    pub level: Level,
     /// Whether an earlier block says exactly the same.
     pub is_twin: bool,
 }

@@ -56,8 +56,10 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     draft.block.app = entry.app.clone();
     draft.block.handler_file =
         program[entry.handler.map_or(entry.file, |handler| handler.file)].source.path.clone();
-    draft.block.audience = audience(world, entry);
+    draft.block.audience = audience(&behaviour.access);
+    draft.level = behaviour.access.level;
     draft.block.entries = labels;
+    draft.block.uncertainties = super::uncertainties::of_path(world, behaviour);
     if enforced.is_none_or(|function| !is_named(&function)) {
         draft.block.source = draft.block.handler_file.clone();
         draft.block.enforced =

@@ -2,7 +2,8 @@
 
 use super::Draft;
 use crate::entry::Trigger;
-use crate::model::Machine;
+use crate::model::{Level, Machine};
+use crate::operation::Behaviour;
 use crate::summary::vocabulary::is_state_name;
 use crate::summary::world::World;
 use crate::words;
@@ -36,7 +37,7 @@ pub fn add(world: &World, drafts: &mut [Draft], machines: &[Machine]) {
         let Some(summary) = world.summary(function) else { continue };
         draft.block.uncertainties.extend(super::comments::at_odds(world, function));
         let name = words::code(&draft.block.enforced);
-        if summary.is_cut {
+        if summary.is_cut && draft.entry.is_none() {
             draft
                 .block
                 .uncertainties
@@ -49,6 +50,20 @@ pub fn add(world: &World, drafts: &mut [Draft], machines: &[Machine]) {
             )
         }));
     }
+}
+
+/// The parts of an operation's path that could not be read.
+pub fn of_path(world: &World, behaviour: &Behaviour) -> Vec<String> {
+    let unread = behaviour.stages.iter().filter(|it| !it.is_read);
+    let names: Vec<String> = unread.map(|it| words::code(&it.middleware.name)).collect();
+    let middleware = (!names.is_empty()).then(|| {
+        format!("{} may turn requests away, and could not be read", words::list(&names, "and"))
+    });
+    let cut = behaviour.cuts.first().map(|site| {
+        let file = words::code(&world.program[site.file].source.path);
+        format!("some code that it reaches in {file} is too large to be read to its end")
+    });
+    middleware.into_iter().chain(cut).collect()
 }
 
 /// A TypeScript or Python function that is declared to return a thing, and that a caller tests for nothing.
@@ -163,7 +178,8 @@ fn of_open_routes(drafts: &mut [Draft]) {
     for routes in siblings.into_values() {
         let (gated, open): (Vec<usize>, Vec<usize>) = routes
             .into_iter()
-            .partition(|&at| drafts[at].entry.is_some_and(|entry| entry.gate().is_some()));
+            .filter(|&at| drafts[at].level != Level::Unknown)
+            .partition(|&at| drafts[at].level != Level::Public);
         let Some(gate) = gated
             .first()
             .and_then(|&at| drafts[at].entry?.gate())

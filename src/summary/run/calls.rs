@@ -381,10 +381,8 @@ impl Runner<'_> {
         Term::labelled(Op::Attempt(attempt), vec![value.clone()], value.label.clone())
     }
 
-    /// Code out of sight that is handed the response may answer with anything.
     pub(super) fn note_lost_reply(&mut self, call: &Call) {
-        let is_reply =
-            |arg: &Term| self.world.nature_of(arg) == Some(crate::library::Nature::Reply);
+        let is_reply = |arg: &Term| self.world.library.can_send(self.world.types_of(arg));
         self.found.lost_reply |= call.args.iter().any(is_reply);
     }
 

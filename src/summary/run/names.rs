@@ -132,6 +132,12 @@ impl Runner<'_> {
             .or_else(|| self.modelled_field(owner, name, node));
         match known {
             Some(value) => value.inheriting(&label),
+            // Every class that is given a store is given the same one.
+            None if owner.op == Op::This
+                && let Some(store) = label.entity.filter(|it| self.world.is_store(*it)) =>
+            {
+                owner.field(name, label).standing_for(store)
+            }
             None => self.current(owner.field(name, label)),
         }
     }

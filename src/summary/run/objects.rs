@@ -180,7 +180,8 @@ impl Runner<'_> {
                 let is_declared = matches!(&value.op, Op::Call(callee) if callee.decl.is_none())
                     && value.label.entity.is_none()
                     && !self.is_view(owner);
-                (is_lived_in && !is_declared || value.as_status().is_some()).then_some(value)
+                let is_fixed = is_lived_in && !is_declared || value.as_status().is_some();
+                is_fixed.then_some(value).or_else(|| self.is_absent(owner, name).then(Term::null))
             }
             _ => self.is_absent(owner, name).then(Term::null),
         }

@@ -102,6 +102,7 @@ impl Runner<'_> {
     pub(super) fn proceed(&mut self, call: &Call) -> Term {
         let site = self.site(call.node);
         self.found.answers = true;
+        self.note_lost_reply(call);
         self.emit(Outcome::Proceed(call.args.clone()), site);
         self.values.set(Slot::Proceeded, Term::bool(true));
         let opaque = Call { name: "next".into(), receiver: Term::leaf(Op::Next), ..call.clone() };

@@ -119,20 +119,26 @@ impl<'w> Request<'w> {
         })
     }
 
-    /// Does what the first of these rows that fits says of a library's middleware, made at `made_at`.
+    /// Does what the first of these rows that fits says of a library's middleware.
     pub fn run_middleware(
         &self,
         rows: &[&Action],
-        made_at: Option<NodeRef>,
+        middleware: &crate::entry::Middleware,
         site: Site,
     ) -> Option<Summary> {
-        let args = made_at.map(|call| Runner::arguments_at(self.world, call)).unwrap_or_default();
+        let args = middleware
+            .made_at
+            .or(middleware.site)
+            .map(|call| Runner::arguments_at(self.world, call))
+            .unwrap_or_default();
         let call = Call::new(NodeId(0), Name::default(), Term::null(), args);
         let fits =
             |row: &&&Action| self.runner_at(site).fits(&row.when, &Scene::new(row.id, &call));
         let row = rows.iter().find(fits)?;
         Some(guarded(|| {
             let mut runner = self.runner_at(site);
+            let challenge = middleware.challenge.map(|it| (Slot::Status, Term::number(it.into())));
+            runner.values.slots.extend(challenge);
             let value = runner.apply(row, &Scene::new(row.id, &call));
             runner.end_step(value.unwrap_or_else(Term::null), site)
         }))

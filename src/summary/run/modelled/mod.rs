@@ -1,5 +1,6 @@
 //! Does what the rows of libraries' models say.
 
+mod demands;
 mod errors;
 mod parameters;
 mod sources;

@@ -214,7 +214,7 @@ impl<'w> Runner<'w> {
     }
 
     /// Those of a function, of the methods that it implements, and of its classes.
-    fn annotations_around(&self, function: DeclRef) -> Vec<NodeRef> {
+    pub(super) fn annotations_around(&self, function: DeclRef) -> Vec<NodeRef> {
         let served_by = self
             .request
             .and_then(|it| it.entry().controller.filter(|_| it.entry().handler == Some(function)));
@@ -290,6 +290,8 @@ impl<'w> Runner<'w> {
         let package = self.world.library.models[scene.model].package();
         let method = self.request.and_then(|request| request.method.as_ref());
         when.version.is_none_or(|test| test.allows(self.program.version_of(file, package)))
+            && (when.with.is_empty()
+                || when.with.iter().any(|it| self.program.depends_on(file, it)))
             && !when.without.iter().any(|package| self.program.depends_on(file, package))
             && (when.method.is_empty() || method.is_some_and(|own| when.method.contains(own)))
             && (when.behind.is_empty() || self.step_in_front(scene.model, &when.behind).is_some())
@@ -316,6 +318,10 @@ impl<'w> Runner<'w> {
         when.is_async.is_none_or(|wanted| decl.flags.is_async == wanted)
             && (when.annotated.is_empty() || has_one(&when.annotated))
             && (when.not_annotated.is_empty() || !has_one(&when.not_annotated))
+            && (when.within.is_empty()
+                || self
+                    .marked_as(&self.annotations_around(function), scene.model, &when.within)
+                    .is_some())
             && (when.takes.is_empty() || decl.params.iter().any(takes))
             && (when.returns.is_empty()
                 || self.result_types(function).iter().any(|ty| is_one(ty, &when.returns)))

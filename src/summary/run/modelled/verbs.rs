@@ -42,6 +42,8 @@ impl Runner<'_> {
             Verb::Call | Verb::Run => self.call_back(row, scene)?,
             Verb::Setting => self.setting(row, scene)?,
             Verb::Import => self.imported(row, scene)?,
+            Verb::Demand => self.demand(row, scene),
+            Verb::Attached => self.attached(row, scene)?,
             Verb::Model => {
                 let subject = self.value_from(&row.subject, scene);
                 let class = subject.and_then(|subject| self.stored_class(&subject));
@@ -113,7 +115,12 @@ impl Runner<'_> {
             Slot::Field(Term::leaf(Op::Request(row.part?)).index(&key, Label::default())),
             value,
         );
-        Some(Term::null())
+        Some(
+            row.gives
+                .as_ref()
+                .and(row.part)
+                .map_or_else(Term::null, |it| Term::leaf(Op::Request(it))),
+        )
     }
 
     fn build(&mut self, row: &Action, scene: &Scene) -> Term {

@@ -1,0 +1,266 @@
+//! Who may call an operation: what its path does to a caller with no credentials, or no privileges.
+
+mod formula;
+mod step;
+mod traits;
+
+pub use step::{Strangers, Verdict};
+
+use super::{Behaviour, Stage};
+use crate::entry::{Entry, Middleware, Trigger};
+use crate::ir::Param;
+use crate::link::{DeclRef, Meaning};
+use crate::model::{Access, AccessCheck, Level};
+use crate::summary::rule::{Rule, Site};
+use crate::summary::run::Runner;
+use crate::summary::vocabulary::is_upper_case;
+use crate::summary::world::World;
+use crate::term::{Op, Term};
+use crate::words;
+use step::Step;
+use traits::Inputs;
+
+const METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+
+/// Gives each stage its verdict, and the operation its access.
+pub(super) fn judge(world: &World, behaviour: &mut Behaviour) {
+    let entry = behaviour.entries[0];
+    let inputs = inputs_of(world, entry);
+    let is_for_any = matches!(&entry.trigger, Trigger::Route { method, .. } if method == "ANY");
+    let by_method = METHODS.iter().filter(|_| is_for_any && tests_method(behaviour));
+    let each: Vec<(String, Access)> = by_method
+        .map(|method| ((*method).to_owned(), access(world, behaviour, &inputs, Some(method))))
+        .collect();
+    behaviour.access = access(world, behaviour, &inputs, None);
+    let overall = &behaviour.access;
+    if each.iter().any(|(_, it)| (it.level, &it.needs) != (overall.level, &overall.needs)) {
+        behaviour.access.methods = each.into_iter().collect();
+    }
+}
+
+fn tests_method(behaviour: &Behaviour) -> bool {
+    let rules = behaviour.stages.iter().flat_map(|it| &it.rules).chain(&behaviour.rules);
+    rules.flat_map(|rule| &rule.conditions).any(|it| it.term.contains(step::is_about_method))
+}
+
+fn access(
+    world: &World,
+    behaviour: &mut Behaviour,
+    inputs: &Inputs,
+    method: Option<&str>,
+) -> Access {
+    let mut access = Access { level: Level::Public, ..Access::default() };
+    let mut is_in_doubt = false;
+    let mut add = |verdict: &Verdict, name: String, site: Site| {
+        is_in_doubt |= verdict.strangers != Strangers::Pass;
+        if verdict.is_gate() {
+            let file = world.program[site.file].source.path.clone();
+            access.checks.push(AccessCheck { name, file, line: site.line });
+        }
+        for need in &verdict.needs {
+            access.needs.extend((!access.needs.contains(need)).then(|| need.clone()));
+        }
+    };
+    for stage in &mut behaviour.stages {
+        stage.verdict = verdict_on(world, stage, inputs, method);
+        let Middleware { name, file, line, .. } = stage.middleware;
+        add(&stage.verdict, name.clone(), Site { file: *file, line: *line });
+    }
+    let step = Step { world, rules: &behaviour.rules, ways: None, sounds_like_gate: false, inputs };
+    let verdict = step.verdict(method);
+    if let Some(rule) = verdict
+        .for_strangers
+        .iter()
+        .chain(&verdict.for_needs)
+        .next()
+        .map(|at| &behaviour.rules[*at])
+    {
+        add(&verdict, name_of_check(world, behaviour.entries[0], rule), rule.site());
+    }
+    behaviour.verdict = verdict;
+    let entry = behaviour.entries[0];
+    let is_unread =
+        !behaviour.has_handler || !behaviour.cuts.is_empty() && entry.middleware.is_empty();
+    access.level = match () {
+        _ if !access.needs.is_empty() => Level::Privileged,
+        _ if !access.checks.is_empty() => Level::SignedIn,
+        _ if is_in_doubt || is_unread => Level::Unknown,
+        _ => Level::Public,
+    };
+    access
+}
+
+impl Verdict {
+    pub fn is_gate(&self) -> bool {
+        self.strangers == Strangers::Refused || !self.needs.is_empty()
+    }
+}
+
+/// Where its code leaves that open, middleware that is named like a gate is taken for one.
+fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str>) -> Verdict {
+    let middleware = stage.middleware;
+    let step = Step {
+        world,
+        rules: &stage.rules,
+        ways: Some(&stage.ways),
+        sounds_like_gate: middleware.is_gate,
+        inputs,
+    };
+    let mut verdict = step.verdict(method);
+    if !stage.is_read && verdict.strangers == Strangers::Pass {
+        verdict.strangers = Strangers::InDoubt;
+    }
+    if middleware.is_gate && verdict.strangers == Strangers::InDoubt
+        || is_configured(world, middleware)
+    {
+        verdict.strangers = Strangers::Refused;
+    }
+    if verdict.needs.is_empty()
+        && verdict.is_gate()
+        && (!stage.is_read || verdict.for_needs.is_empty() && is_partly_read(stage))
+    {
+        verdict.needs = named_needs(world, middleware);
+    }
+    verdict
+}
+
+fn is_configured(world: &World, middleware: &Middleware) -> bool {
+    let last = middleware.name.rsplit(['.', ':']).next();
+    world
+        .config
+        .functions
+        .auth
+        .iter()
+        .any(|name| *name == middleware.name || Some(name.as_str()) == last)
+}
+
+/// Whether the project's middleware refuses by a test that says nothing of what it asks for.
+fn is_partly_read(stage: &Stage) -> bool {
+    stage.middleware.function.is_some() && stage.rules.len() > 1
+}
+
+/// The roles, permissions and scopes that a gate is given or is named after.
+fn named_needs(world: &World, gate: &Middleware) -> Vec<String> {
+    let said = words::split(&gate.name);
+    let says = |any: &[&str]| said.iter().any(|word| any.contains(&words::singular(word).as_str()));
+    let given = arguments(world, gate)
+        .iter()
+        .filter_map(|it| name_of_constant(world, it))
+        .collect::<Vec<_>>();
+    match () {
+        _ if !given.is_empty()
+            && says(&[
+                "role",
+                "permission",
+                "perm",
+                "scope",
+                "authority",
+                "can",
+                "allow",
+                "acl",
+                "authorize",
+                "policy",
+            ]) =>
+        {
+            given
+        }
+        _ if says(&["or", "self"]) => Vec::new(),
+        _ => said
+            .iter()
+            .filter(|word| matches!(word.as_str(), "admin" | "staff" | "superuser"))
+            .cloned()
+            .collect(),
+    }
+}
+
+/// The values that middleware is given, each item of a list on its own.
+pub fn arguments(world: &World, gate: &Middleware) -> Vec<Term> {
+    let args = gate
+        .made_at
+        .or(gate.site)
+        .map(|call| Runner::arguments_at(world, call))
+        .unwrap_or_default();
+    let values = args.iter().filter_map(|arg| match &arg.op {
+        Op::Named(name) => {
+            (!name.contains("url") && !words::names_a_secret(name)).then(|| &arg.parts[0])
+        }
+        _ => Some(arg),
+    });
+    values
+        .flat_map(|it| {
+            if matches!(it.op, Op::List | Op::Tuple) { it.parts.clone() } else { vec![it.clone()] }
+        })
+        .collect()
+}
+
+pub fn name_of_constant(world: &World, value: &Term) -> Option<String> {
+    match &value.op {
+        Op::Text(name) | Op::Symbol(name, _) => Some(name.to_string()),
+        Op::Field(name) if matches!(value.root().op, Op::Global(..)) && value.size <= 3 => {
+            Some(name.to_string())
+        }
+        Op::Global(path, decl) => {
+            let name = path.rsplit('.').next()?;
+            let is_callback = decl.is_some_and(|it| world.program[it].kind.is_callable());
+            (is_callback || is_upper_case(name) || name.starts_with(char::is_uppercase))
+                .then(|| name.to_owned())
+        }
+        _ => None,
+    }
+}
+
+/// The function that a handler calls to check the caller, or the class or gate that stands for it.
+fn name_of_check(world: &World, entry: &Entry, rule: &Rule) -> String {
+    let program = world.program;
+    let listed =
+        || entry.middleware.iter().find(|it| it.is_mixin && it.is_gate).map(|it| it.name.clone());
+    let called = || {
+        let calls = rule.active().filter_map(|test| {
+            test.find(&mut |part| match &part.op {
+                Op::Call(callee) => callee.decl,
+                _ => None,
+            })
+        });
+        calls.last()
+    };
+    let function = rule.via.or_else(called).unwrap_or(rule.owner);
+    let own = Some(program[function].name.to_string()).filter(|it| !it.is_empty());
+    listed().or(own).unwrap_or_else(|| "(inline)".to_owned())
+}
+
+/// A parameter holds input unless the project's own code fills it.
+fn inputs_of(world: &World, entry: &Entry) -> Inputs {
+    let program = world.program;
+    let is_filled = |handler: DeclRef, param: &Param| {
+        let marks = param.annotations.iter().chain(&param.default).map(|it| handler.file.node(*it));
+        let callee = |mark| {
+            program[handler.file].facts.call(mark).map(|call| handler.file.node(call.callee))
+        };
+        let is_own = |node| matches!(program.meaning(node), Meaning::Decl(_));
+        let label = world.label(program.type_of_local(handler.file, param.local));
+        let is_extracted = |it: &Middleware| {
+            it.function
+                .and_then(|it| program.class_of(it))
+                .is_some_and(|class| label.entity == Some(class))
+        };
+        let is_given = |it: &Middleware| {
+            it.file == handler.file && it.line == param.line && it.line != program[handler].line
+                || it.site.is_some_and(|site| {
+                    marks.clone().any(|mark| {
+                        program[mark].span.start <= program[site].span.start
+                            && program[site].span.end <= program[mark].span.end
+                            && site.file == mark.file
+                    })
+                })
+        };
+        marks.clone().any(|mark| callee(mark.node).is_some_and(is_own))
+            || entry.middleware.iter().any(|it| is_extracted(it) || is_given(it))
+            || label.entity.is_some_and(|class| world.is_entity(class))
+                && marks.clone().next().is_none()
+    };
+    let positions = entry.handler.into_iter().flat_map(|handler| {
+        let params = (0..).zip(&program[handler].params);
+        params.filter(move |(_, param)| !is_filled(handler, param)).map(|(at, _)| at)
+    });
+    Inputs { handler: entry.handler, positions: positions.collect() }
+}

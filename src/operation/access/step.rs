@@ -1,0 +1,340 @@
+//! What one step on the path does to a caller with no credentials, and to one with no privileges.
+
+use super::formula::{Formula, Tests, Values, is_possible};
+use super::traits::{Inputs, Traits, demanded, is_opaque_policy, when_lacking};
+use crate::library::Part;
+use crate::operation::address::is_about_address;
+use crate::operation::status_of;
+use crate::summary::rule::{Channel, Outcome, Rule};
+use crate::summary::world::World;
+use crate::term::{Op, Term, error_name};
+use crate::words;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strangers {
+    #[default]
+    Pass,
+    /// It depends on a setting, or on code out of sight.
+    InDoubt,
+    /// It depends on a test of the path that was not settled.
+    InDoubtByPath,
+    Refused,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    pub strangers: Strangers,
+    pub needs: Vec<String>,
+    /// The positions of the rules that may refuse a stranger, and of those that ask for `needs`.
+    pub for_strangers: Vec<usize>,
+    pub for_needs: Vec<usize>,
+}
+
+pub struct Step<'s> {
+    pub world: &'s World<'s>,
+    pub rules: &'s [Rule],
+    /// The ways past it, if it is middleware.
+    pub ways: Option<&'s [Rule]>,
+    pub sounds_like_gate: bool,
+    pub inputs: &'s Inputs,
+}
+
+/// How surely an answer is about who the caller is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Refusal {
+    Other,
+    /// A redirect, which may be to sign in.
+    Possible,
+    Forbidden,
+    Unknown,
+}
+
+struct Reading {
+    tests: Vec<Term>,
+    traits: Vec<Traits>,
+    /// For each rule that ends the request: its position, its kind and its condition.
+    refusals: Vec<(usize, Refusal, Formula)>,
+    way_past: Formula,
+}
+
+impl Step<'_> {
+    /// With `method`, for a route that takes any.
+    pub fn verdict(&self, method: Option<&str>) -> Verdict {
+        if self.rules.iter().all(|rule| self.kind_of(rule) == Refusal::Other) {
+            return Verdict::default();
+        }
+        let reading = self.read();
+        let given: Values = reading.tests.iter().map(|test| of_method(test, method?)).collect();
+        let (strangers, for_strangers) = self.for_stranger(&reading, &given);
+        let (needs, for_needs) = self.for_plain_user(&reading, &given);
+        Verdict { strangers, needs, for_strangers, for_needs }
+    }
+
+    fn kind_of(&self, rule: &Rule) -> Refusal {
+        let is_middleware = self.ways.is_some();
+        let error = || match &rule.outcome {
+            Outcome::Raise { error, .. } => {
+                error_name(error).map(|it| words::split(&it).concat()).unwrap_or_default()
+            }
+            _ => String::new(),
+        };
+        let is_named = |any: &[&str]| any.iter().any(|it| error().contains(it));
+        match status_of(self.world, rule) {
+            _ if rule.each.is_some()
+                || matches!(rule.outcome, Outcome::Raise { channel: Channel::Fatal, .. }) =>
+            {
+                Refusal::Other
+            }
+            Some(401) => Refusal::Unknown,
+            Some(403) => Refusal::Forbidden,
+            Some(301..=303 | 307 | 308) if is_middleware && self.sounds_like_gate => {
+                Refusal::Unknown
+            }
+            Some(301..=303 | 307 | 308) => Refusal::Possible,
+            _ if !rule.outcome.is_rejection() => Refusal::Other,
+            None if is_named(&["unauth", "authentication", "notlogin", "notlogged"]) => {
+                Refusal::Unknown
+            }
+            None if is_named(&["forbidden", "denied", "authoriz", "permission"]) => {
+                Refusal::Forbidden
+            }
+            None | Some(..300) if self.sounds_like_gate => Refusal::Unknown,
+            _ if is_middleware => Refusal::Possible,
+            _ => Refusal::Other,
+        }
+    }
+
+    fn read(&self) -> Reading {
+        let mut tests = Tests::default();
+        let mut refusals = Vec::new();
+        let mut answers = Vec::new();
+        for (at, rule) in self.rules.iter().enumerate() {
+            let kind = self.kind_of(rule);
+            // A rejection with no condition, beside a way past, has lost its condition.
+            if rule.outcome.is_rejection()
+                && rule.each.is_none()
+                && (!rule.is_unconditional() || self.rules.len() == 1)
+            {
+                refusals.push((at, kind, tests.all(rule.active())));
+            } else if kind == Refusal::Possible && is_for_lack_of_caller(rule, self.inputs) {
+                refusals.push((at, kind, tests.all(rule.active())));
+            } else if matches!(rule.outcome, Outcome::Respond { .. })
+                && !rule.outcome.is_rejection()
+            {
+                answers.push(rule);
+            }
+        }
+        let ways = self.ways.map_or(answers, |ways| ways.iter().collect());
+        let way_past = match ways.is_empty() {
+            true => Formula::Fixed(true),
+            false => Formula::any(
+                ways.iter().map(|way| tests.all(way.conditions.iter().map(|it| &it.term))),
+            ),
+        };
+        let traits = tests.0.iter().map(|test| Traits::of(test, self.inputs)).collect();
+        Reading { tests: tests.0, traits, refusals, way_past }
+    }
+
+    /// What a refusal finds missing is a credential, unless the caller chooses it freely.
+    fn missing_credentials(&self, reading: &Reading) -> Vec<Term> {
+        let mut missing = Vec::new();
+        for (_, kind, condition) in &reading.refusals {
+            for (at, value) in condition.tests() {
+                let (test, it) = (&reading.tests[at], &reading.traits[at]);
+                let is_credential = match kind {
+                    _ if it.is_setting || it.is_about_forgery || is_about_address(test) => false,
+                    Refusal::Unknown if self.ways.is_some() => {
+                        it.names_caller || it.has_request && is_last(condition, at)
+                    }
+                    Refusal::Unknown => {
+                        !it.has_input && it.names_caller && !is_of_stored_input(test)
+                    }
+                    Refusal::Forbidden | Refusal::Possible => {
+                        !it.has_input
+                            && it.names_caller
+                            && matches!(test.op, Op::IsSet | Op::Truthy | Op::Empty)
+                            && is_named_for_caller(test, self.inputs)
+                    }
+                    Refusal::Other => false,
+                };
+                if is_credential && when_lacking(test) == Some(value) {
+                    missing.push(test.parts[0].clone());
+                }
+            }
+        }
+        missing
+    }
+
+    fn for_stranger(&self, reading: &Reading, given: &Values) -> (Strangers, Vec<usize>) {
+        let missing = self.missing_credentials(reading);
+        let (mut sure, mut likely) = (given.clone(), given.clone());
+        let privileges = reading.privileges(self.inputs);
+        for (at, (test, traits)) in reading.tests.iter().zip(&reading.traits).enumerate() {
+            let is_missing = test.parts.first().is_some_and(|it| missing.contains(it));
+            if is_missing || traits.has_credential || test.contains(|part| missing.contains(part)) {
+                likely[at] = when_lacking(test);
+                sure[at] = likely[at].filter(|_| {
+                    is_missing || !(traits.has_input && is_opaque_policy(test, self.inputs))
+                });
+            }
+        }
+        for (at, value) in privileges {
+            (sure[at], likely[at]) = (Some(value), Some(value));
+        }
+        let is_decided = |condition: &Formula| {
+            condition.tests().iter().any(|(at, _)| likely[*at].is_some() && given[*at].is_none())
+        };
+        let met: Vec<&(usize, Refusal, Formula)> = reading
+            .refusals
+            .iter()
+            .filter(|(_, kind, condition)| {
+                *kind != Refusal::Other
+                    && condition.value(&likely) != Ok(false)
+                    && (is_decided(condition)
+                        || *kind >= Refusal::Forbidden && condition.tests().is_empty())
+            })
+            .collect();
+        let verdict = match () {
+            _ if met.is_empty() => Strangers::Pass,
+            _ if !reading.can_pass(&sure) => Strangers::Refused,
+            _ => self.doubt(reading, &met, likely),
+        };
+        (verdict, met.iter().map(|(at, ..)| *at).collect())
+    }
+
+    /// Whether strangers would be refused if all that is not theirs to choose went against them.
+    fn doubt(
+        &self,
+        reading: &Reading,
+        met: &[&(usize, Refusal, Formula)],
+        mut values: Values,
+    ) -> Strangers {
+        let mut doubt = Strangers::InDoubt;
+        for (at, value) in met.iter().flat_map(|(.., condition)| condition.tests()) {
+            let (test, traits) = (&reading.tests[at], &reading.traits[at]);
+            let is_theirs = traits.has_input
+                || is_about_method(test)
+                || self.ways.is_none() && !traits.is_setting;
+            if values[at].is_none() && !is_theirs {
+                values[at] = Some(value);
+                if is_about_address(test) {
+                    doubt = Strangers::InDoubtByPath;
+                }
+            }
+        }
+        if reading.can_pass(&values) { Strangers::Pass } else { doubt }
+    }
+
+    fn for_plain_user(&self, reading: &Reading, given: &Values) -> (Vec<String>, Vec<usize>) {
+        let mut values = given.clone();
+        let privileges = reading.privileges(self.inputs);
+        privileges.iter().for_each(|(at, value)| values[*at] = Some(*value));
+        if privileges.is_empty() || reading.can_pass(&values) || !reading.can_pass(given) {
+            return Default::default();
+        }
+        let is_always_met = |condition: &Formula| condition.value(&values) == Ok(true);
+        let asks = |condition: &Formula| {
+            condition.value(&values) != Ok(false)
+                && condition.tests().iter().any(|it| privileges.contains(it))
+        };
+        let mut asking: Vec<_> = reading
+            .refusals
+            .iter()
+            .filter(|(_, kind, it)| *kind != Refusal::Other && asks(it))
+            .collect();
+        if asking.iter().any(|(.., it)| is_always_met(it)) {
+            asking.retain(|(.., it)| is_always_met(it));
+        }
+        let tests =
+            asking.iter().flat_map(|(.., it)| it.tests()).filter(|it| privileges.contains(it));
+        let mut needs: Vec<String> = Vec::new();
+        for name in tests.flat_map(|(at, _)| demanded(self.world.program, &reading.tests[at])) {
+            needs.extend((!needs.contains(&name)).then_some(name));
+        }
+        (needs, asking.iter().map(|(at, ..)| *at).collect())
+    }
+}
+
+impl Reading {
+    fn can_pass(&self, values: &Values) -> bool {
+        let barred: Vec<&Formula> = self.refusals.iter().map(|(.., it)| it).collect();
+        is_possible(&self.way_past, &barred, values)
+    }
+
+    /// The tests of a role or a permission, each with its value for someone who has none.
+    fn privileges(&self, inputs: &Inputs) -> Vec<(usize, bool)> {
+        let refusals = self.refusals.iter().filter(|(_, kind, _)| *kind != Refusal::Other);
+        let tests = refusals.flat_map(|(_, kind, condition)| {
+            condition.tests().into_iter().map(move |it| (*kind, it))
+        });
+        let is_one = |(kind, (at, value)): &(Refusal, (usize, bool))| {
+            let (test, it) = (&self.tests[*at], &self.traits[*at]);
+            let is_ranked = matches!(test.op, Op::Less { .. })
+                || test.op == Op::Truthy
+                    && test.parts[0].parts.iter().any(|it| matches!(it.op, Op::Symbol(..)));
+            let is_of_two_things = test.op == Op::Equal
+                && !test.parts.iter().any(|it| {
+                    it.is_constant()
+                        || matches!(it.root().op, Op::Global(..))
+                            && !Traits::of(it, inputs).names_caller
+                });
+            it.names_privilege
+                && !(it.has_input || it.is_setting || is_of_two_things || test.op == Op::Fails)
+                && (*kind >= Refusal::Forbidden || it.has_credential || it.names_caller)
+                && (is_ranked || when_lacking(test) == Some(*value))
+        };
+        tests.filter(is_one).map(|(_, test)| test).collect()
+    }
+}
+
+fn is_last(condition: &Formula, test: usize) -> bool {
+    match condition {
+        Formula::All(parts) => {
+            parts.last().is_some_and(|last| last.tests().iter().any(|(at, _)| *at == test))
+        }
+        _ => true,
+    }
+}
+
+/// Whether the thing tested is itself called after the caller, not just something in it.
+fn is_named_for_caller(test: &Term, inputs: &Inputs) -> bool {
+    let subject = &test.parts[0];
+    let alone = Term::labelled(
+        subject.op.clone(),
+        subject.parts.iter().filter(|it| it.is_constant()).cloned().collect(),
+        subject.label.clone(),
+    );
+    Traits::of(&alone, inputs).names_caller
+}
+
+/// Whether a test rests on a variable that something out of sight has filled, as a decoder does.
+fn is_of_stored_input(test: &Term) -> bool {
+    test.contains(|part| {
+        matches!(&part.op, Op::Field(name) if name.to_lowercase().contains("password"))
+            || matches!(part.op, Op::Field(_))
+                && matches!(part.parts[0].op, Op::Varying(_) | Op::Record(_))
+    })
+}
+
+fn is_for_lack_of_caller(rule: &Rule, inputs: &Inputs) -> bool {
+    let mut active = rule.active();
+    active.next().filter(|_| active.next().is_none()).is_some_and(|only| {
+        let (test, holds) = only.literal();
+        let traits = Traits::of(test, inputs);
+        traits.has_credential && !traits.has_input && when_lacking(test) == Some(holds)
+    })
+}
+
+pub fn is_about_method(test: &Term) -> bool {
+    test.parts.first().is_some_and(|it| it.op == Op::Request(Part::Method))
+}
+
+fn of_method(test: &Term, method: &str) -> Option<bool> {
+    let tested = test.membership().filter(|_| is_about_method(test))?;
+    Some(
+        tested
+            .values
+            .iter()
+            .any(|it| it.as_text().is_some_and(|it| it.eq_ignore_ascii_case(method))),
+    )
+}
