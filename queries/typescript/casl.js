@@ -1,5 +1,5 @@
 import { ForbiddenError } from "@casl/ability";
 
 function demand(ability, action, subject) {
-  if (!ability.can(action, subject)) throw new ForbiddenError();
+  if (!ability.isAllowed(action, subject)) throw new ForbiddenError();
 }

@@ -1,5 +1,9 @@
 import { UnauthorizedException } from "@nestjs/common";
 
+function signIn(req) {
+  if (!users.findUser(req.body.credentials)) throw new UnauthorizedException();
+}
+
 export class AuthGuard {
   canActivate(context) {
     this.handleRequest(null, context.switchToHttp().getRequest().user, null, context);

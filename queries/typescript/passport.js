@@ -1,20 +1,31 @@
 import { AuthenticationError } from "passport";
 
+const PROVIDERS = ["auth0", "discord", "facebook", "github", "gitlab", "google", "microsoft", "oauth2", "openidconnect"];
+
 export function authenticate(strategy, options, callback) {
   return (req, res, next) => {
-    if (callback) return callback(null, req.user, {});
-    if (typeof options === "function") return options(null, req.user, {});
-    check(req, strategy, options);
+    if (callback) return callback(null, userOf(req, strategy), {});
+    if (typeof options === "function") return options(null, userOf(req, strategy), {});
+    check(req, strategy, options?.successRedirect, options?.failureRedirect, options?.failWithError);
     next();
   };
 }
 
-function check(req, strategy, options) {
-  if (req.user) {
-    if (options?.successRedirect) req.res.redirect(options.successRedirect);
+// A strategy that signs users in looks at what the request holds, not at who is signed in already.
+function userOf(req, strategy) {
+  if (strategy === "local") return users.findUser(req.body.credentials);
+  if (PROVIDERS.includes(strategy)) return users.findUser(req.query.code);
+  return req.user;
+}
+
+function check(req, strategy, successRedirect, failureRedirect, failWithError) {
+  if (PROVIDERS.includes(strategy) && !req.query.code) return req.res.redirect("/");
+  if (userOf(req, strategy)) {
+    if (successRedirect) req.res.redirect(successRedirect);
     return;
   }
-  if (options?.failureRedirect) return req.res.redirect(options.failureRedirect);
-  if (options?.failWithError) throw new AuthenticationError("Unauthorized");
+  if (failureRedirect) return req.res.redirect(failureRedirect);
+  if (failWithError) throw new AuthenticationError("Unauthorized");
+  if (strategy === "local" && !req.body.password) return req.res.sendStatus(400);
   req.res.sendStatus(401);
 }

@@ -1,5 +1,0 @@
-import { CelebrateError } from "celebrate";
-
-export function isCelebrateError(error) {
-  return error instanceof CelebrateError;
-}

@@ -1,0 +1,11 @@
+import { JsonWebTokenError, decode } from "jsonwebtoken";
+
+function verified(token) {
+  if (!isValid(token)) throw new JsonWebTokenError();
+  return decode(token);
+}
+
+function verifyThen(token, callback) {
+  if (!isValid(token)) return callback(new JsonWebTokenError(), null);
+  return callback(null, decode(token));
+}
