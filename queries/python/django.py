@@ -2,7 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from specmine import complain, create, delete, find, model_of, passes, refuse, update
+from specmine import create, delete, find, model_of, passes, refuse, update
 
 
 def _require_login(request: HttpRequest):
@@ -28,6 +28,9 @@ def _require_staff(request: HttpRequest):
 
 
 class ModelForm:
+    instance = None
+    is_new = False
+
     def __init__(self, data=None, files=None, instance=None):
         self.instance = instance
 
@@ -35,16 +38,19 @@ class ModelForm:
         return passes(self)
 
     def save(self, commit=True):
-        if self.instance is None:
-            return create(model_of(self)) if commit else model_of(self)()
+        if self.is_new or self.instance is None:
+            return create(self._model()) if commit else self._model()()
         return update(self.instance) if commit else self.instance
+
+    def _model(self):
+        return model_of(self)
 
 
 class View:
     request: HttpRequest
 
     def dispatch(self, request):
-        return getattr(self, self.action)(request)
+        return getattr(self, self.action)(request, **self.kwargs)
 
 
 class AccessMixin:
@@ -52,16 +58,16 @@ class AccessMixin:
     raise_exception = False
 
     def handle_no_permission(self):
-        if self.raise_exception or self.request.user.is_authenticated:
-            raise PermissionDenied()
-        return refuse(302)
+        if not (self.raise_exception or self.request.user.is_authenticated):
+            return refuse(302)
+        raise PermissionDenied()
 
 
 class LoginRequiredMixin(AccessMixin):
     def dispatch(self, request: HttpRequest):
         if not request.user.is_authenticated:
             return self.handle_no_permission()
-        return super().dispatch(request)
+        return super().dispatch(request, **self.kwargs)
 
 
 class PermissionRequiredMixin(AccessMixin):
@@ -69,19 +75,19 @@ class PermissionRequiredMixin(AccessMixin):
         return self.permission_required
 
     def has_permission(self):
-        return self.request.user.has_perms(self.get_permission_required())
+        return self.request.user.is_authenticated and self.request.user.has_perm(self.get_permission_required())
 
     def dispatch(self, request):
         if not self.has_permission():
             return self.handle_no_permission()
-        return super().dispatch(request)
+        return super().dispatch(request, **self.kwargs)
 
 
 class UserPassesTestMixin(AccessMixin):
     def dispatch(self, request):
         if not self.test_func():
             return self.handle_no_permission()
-        return super().dispatch(request)
+        return super().dispatch(request, **self.kwargs)
 
 
 class ContextMixin:
@@ -203,7 +209,6 @@ class FormMixin(ContextMixin):
         return HttpResponseRedirect(self.get_success_url())
 
     def form_invalid(self, form):
-        complain()
         return self.render_to_response({})
 
 
@@ -211,29 +216,28 @@ class ModelFormMixin(FormMixin, SingleObjectMixin):
     def get_form(self, form_class=None):
         self.get_form_kwargs()
         form_class = form_class or self.get_form_class()
+        is_new = self.object is None
         if form_class is None:
-            return _GeneratedForm(self, self.object)
-        return form_class(self.request.POST, instance=self.object)
+            return _GeneratedForm(self, self.model() if is_new else self.object, is_new=is_new)
+        return form_class(self.request.POST, instance=model_of(form_class)() if is_new else self.object, is_new=is_new)
 
     def form_valid(self, form):
         self.object = form.save()
         return super().form_valid(form)
 
 
-class _GeneratedForm:
+class _GeneratedForm(ModelForm):
     """The form that a view with `model` and `fields` makes for itself."""
 
-    def __init__(self, view, instance):
+    def __init__(self, view, instance, is_new):
         self.view = view
         self.instance = instance
 
+    def _model(self):
+        return self.view.model
+
     def is_valid(self):
         return passes(self.view)
-
-    def save(self, commit=True):
-        if self.instance is None:
-            return create(self.view.model) if commit else self.view.model()
-        return update(self.instance) if commit else self.instance
 
 
 class ProcessFormView(View):
@@ -258,7 +262,7 @@ class FormView(TemplateResponseMixin, BaseFormView):
 class BaseCreateView(ModelFormMixin, ProcessFormView):
     def post(self, request):
         self.object = None
-        return super().post(request)
+        return super().post(request, **self.kwargs)
 
 
 class CreateView(SingleObjectTemplateResponseMixin, BaseCreateView):
@@ -268,11 +272,11 @@ class CreateView(SingleObjectTemplateResponseMixin, BaseCreateView):
 class BaseUpdateView(ModelFormMixin, ProcessFormView):
     def get(self, request):
         self.object = self.get_object()
-        return super().get(request)
+        return super().get(request, **self.kwargs)
 
     def post(self, request):
         self.object = self.get_object()
-        return super().post(request)
+        return super().post(request, **self.kwargs)
 
 
 class UpdateView(SingleObjectTemplateResponseMixin, BaseUpdateView):
@@ -324,7 +328,7 @@ class LoginView(FormView):
     def dispatch(self, request: HttpRequest):
         if self.redirect_authenticated_user and request.user.is_authenticated:
             return HttpResponseRedirect(self.get_success_url())
-        return super().dispatch(request)
+        return super().dispatch(request, **self.kwargs)
 
     def get_form_class(self):
         return self.authentication_form or self.form_class

@@ -1,6 +1,7 @@
 """FastAPI's security schemes and Starlette's `requires`."""
 
-from fastapi import HTTPException, Request
+from fastapi.exceptions import HTTPException
+from fastapi.requests import Request
 from fastapi.security import make_not_authenticated_error
 from specmine import header, refuse
 
@@ -13,6 +14,8 @@ def _require_scopes(request: Request, scopes, status_code, redirect):
 
 
 class OAuth2:
+    auto_error = True
+
     def __init__(self, auto_error=True):
         self.auto_error = auto_error
 
@@ -52,6 +55,8 @@ class OAuth2AuthorizationCodeBearer(HTTPBasic):
 
 
 class APIKeyBase:
+    auto_error = True
+
     def __init__(self, name, auto_error=True):
         self.name = name
         self.auto_error = auto_error

@@ -1,15 +1,23 @@
 """When Flask-Login turns a request away."""
 
-from flask_login import current_user, login_fresh
-from specmine import refuse
+from flask import abort
+from flask_login.utils import current_user, login_fresh
+from specmine import refuse, setting
 
 
-# The status is 302 with a `login_view` and 401 without, and set-up code decides which.
+def _turn_away(page):
+    if setting(page):
+        return refuse(302)
+    abort(401)
+
+
 def _require_login():
     if not current_user.is_authenticated:
-        return refuse(None)
+        return _turn_away("login_view")
 
 
 def _require_fresh_login():
-    if not (current_user.is_authenticated and login_fresh()):
-        return refuse(None)
+    if not current_user.is_authenticated:
+        return _turn_away("login_view")
+    if not login_fresh():
+        return _turn_away("refresh_view")

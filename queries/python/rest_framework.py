@@ -7,7 +7,7 @@ from rest_framework.exceptions import APIException, AuthenticationFailed, NotAut
 from rest_framework.fields import run_validation
 from rest_framework.request import Request
 from rest_framework.response import Response
-from specmine import create, delete, find, imported, model_of, passes, setting, update
+from specmine import caller, create, delete, find, header, imported, model_of, passes, setting, update
 
 
 def _safe_methods():
@@ -47,13 +47,12 @@ class IsAuthenticatedOrReadOnly(BasePermission):
 
 class DjangoModelPermissions(BasePermission):
     authenticated_users_only = True
-    perms_map = {"GET": [], "HEAD": [], "OPTIONS": [], "POST": ["add"], "PUT": ["change"], "PATCH": ["change"], "DELETE": ["delete"]}
+    perms_map = {"GET": [], "POST": ["add"], "PUT": ["change"], "PATCH": ["change"], "DELETE": ["delete"]}
 
     def has_permission(self, request: Request, view):
         if self.authenticated_users_only and not request.user.is_authenticated:
             return False
-        needed = self.perms_map.get(request.method)
-        return not needed or request.user.has_perms(needed)
+        return not self.perms_map.get(request.method) or request.user.has_model_permission()
 
 
 class DjangoModelPermissionsOrAnonReadOnly(DjangoModelPermissions):
@@ -62,8 +61,7 @@ class DjangoModelPermissionsOrAnonReadOnly(DjangoModelPermissions):
 
 class DjangoObjectPermissions(DjangoModelPermissions):
     def has_object_permission(self, request: Request, view, obj):
-        needed = self.perms_map.get(request.method)
-        return not needed or request.user.has_perms(needed, obj)
+        return not self.perms_map.get(request.method) or request.user.has_object_permission()
 
 
 class BaseAuthentication:
@@ -82,19 +80,26 @@ class RemoteUserAuthentication(BaseAuthentication):
     pass
 
 
-class BasicAuthentication(BaseAuthentication):
-    def authenticate_header(self, request):
-        return "Basic"
-
-
 class TokenAuthentication(BaseAuthentication):
+    keyword = "Token"
+
+    def authenticate(self, request):
+        credentials = header("Authorization")
+        return self.authenticate_credentials(credentials) if credentials else None
+
+    def authenticate_credentials(self, key):
+        return (caller(), key)
+
     def authenticate_header(self, request):
-        return "Token"
+        return self.keyword
 
 
-class JWTAuthentication(BaseAuthentication):
-    def authenticate_header(self, request):
-        return "Bearer"
+class BasicAuthentication(TokenAuthentication):
+    pass
+
+
+class JWTAuthentication(TokenAuthentication):
+    pass
 
 
 class JWTStatelessUserAuthentication(JWTAuthentication):
@@ -102,8 +107,8 @@ class JWTStatelessUserAuthentication(JWTAuthentication):
 
 
 class SimpleRateThrottle:
-    def allow_request(self, request: Request, view):
-        return request.is_within_the_rate_limit
+    def allow_request(self, request, view):
+        return not caller().is_rate_limited
 
 
 class UserRateThrottle(SimpleRateThrottle):
@@ -121,6 +126,9 @@ class ScopedRateThrottle(SimpleRateThrottle):
 
 
 class BaseSerializer:
+    instance = None
+    partial = False
+
     def __init__(self, instance=None, data=None, partial=False):
         self.instance = instance
         self.partial = partial
@@ -172,7 +180,7 @@ class APIView(View):
 
     def dispatch(self, request):
         self.initial(request)
-        return getattr(self, self.action)(request)
+        return getattr(self, self.action)(request, **self.kwargs)
 
     def initial(self, request):
         self.perform_authentication(request)
@@ -183,7 +191,7 @@ class APIView(View):
         return [each() for each in self.authentication_classes]
 
     def get_permissions(self):
-        return [each() for each in self.permission_classes]
+        return [permission() for permission in self.permission_classes]
 
     def get_throttles(self):
         return [each() for each in self.throttle_classes]
@@ -233,11 +241,13 @@ class APIView(View):
 class _FunctionView(APIView):
     def dispatch(self, request):
         self.initial(request)
-        return self.function(request)
+        return self.function(request, **self.kwargs)
 
 
 class GenericAPIView(APIView):
     queryset = None
+    lookup_field = "pk"
+    lookup_url_kwarg = None
 
     def get_queryset(self):
         return self.queryset
@@ -246,7 +256,8 @@ class GenericAPIView(APIView):
         return queryset
 
     def get_object(self):
-        found = find(self.filter_queryset(self.get_queryset()))
+        visible = self.filter_queryset(self.get_queryset())
+        found = find(model_of(self.queryset) or visible, self.kwargs[self.lookup_url_kwarg or self.lookup_field])
         if found is None:
             raise Http404()
         self.check_object_permissions(self.request, found)
@@ -301,9 +312,9 @@ class RetrieveModelMixin:
 
 
 class UpdateModelMixin:
-    def update(self, request: Request):
+    def update(self, request: Request, partial=False):
         instance = self.get_object()
-        serializer = self.get_serializer(instance, data=request.data, partial=request.method == "PATCH")
+        serializer = self.get_serializer(instance, data=request.data, partial=partial or request.method == "PATCH")
         serializer.is_valid(raise_exception=True)
         self.perform_update(serializer)
         return Response(instance)
@@ -326,30 +337,30 @@ class DestroyModelMixin:
 
 class ListAPIView(ListModelMixin, GenericAPIView):
     def get(self, request):
-        return self.list(request)
+        return self.list(request, **self.kwargs)
 
 
 class CreateAPIView(CreateModelMixin, GenericAPIView):
     def post(self, request):
-        return self.create(request)
+        return self.create(request, **self.kwargs)
 
 
 class RetrieveAPIView(RetrieveModelMixin, GenericAPIView):
     def get(self, request):
-        return self.retrieve(request)
+        return self.retrieve(request, **self.kwargs)
 
 
 class UpdateAPIView(UpdateModelMixin, GenericAPIView):
     def put(self, request):
-        return self.update(request)
+        return self.update(request, **self.kwargs)
 
     def patch(self, request):
-        return self.partial_update(request)
+        return self.partial_update(request, **self.kwargs)
 
 
 class DestroyAPIView(DestroyModelMixin, GenericAPIView):
     def delete(self, request):
-        return self.destroy(request)
+        return self.destroy(request, **self.kwargs)
 
 
 class ListCreateAPIView(ListAPIView, CreateAPIView):

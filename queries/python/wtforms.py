@@ -1,7 +1,7 @@
 """Flask-WTF checks a form only when the request submits it."""
 
 from flask import request
-from wtforms import Form
+from wtforms.form import Form
 
 
 def _is_submitted():
