@@ -20,7 +20,8 @@
 
 ([(annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])
   (marker_annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])] @middleware
- (#any-of? @_name "PreAuthorize" "Secured" "RolesAllowed")
+ (#any-of? @_name "PreAuthorize" "Secured" "RolesAllowed" "DenyAll" "RequiresAuthentication"
+   "RequiresUser" "RequiresRoles" "RequiresPermissions" "SaCheckLogin" "SaCheckRole" "SaCheckPermission")
  (#set! on "declaration"))
 
 ([(annotation name: [(identifier) @_name (scoped_identifier name: (identifier) @_name)])

@@ -119,7 +119,13 @@ impl<'p> Evaluator<'p> {
         let is_gate = !self.program.text(site).to_lowercase().contains("public");
         let stage =
             if self.language(site.file) == Language::TypeScript { "guard" } else { "" }.into();
-        vec![Middleware { function: None, is_gate, stage, ..self.describe_annotation(site) }]
+        vec![Middleware {
+            function: None,
+            is_gate,
+            is_inert: !is_gate,
+            stage,
+            ..self.describe_annotation(site)
+        }]
     }
 
     /// Adds the routes that the attributes of a function declare, as `#[get("/x")]` does.

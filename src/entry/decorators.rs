@@ -66,7 +66,7 @@ impl Evaluator<'_> {
         self.open_decorators.push(function);
         let all = match self.applied_by(function).filter(|_| own.class.is_none()) {
             Some(applied) => {
-                let named = Middleware { function: None, wraps: false, ..own };
+                let named = Middleware { function: None, wraps: false, is_inert: true, ..own };
                 let parts = applied.into_iter().flat_map(|site| self.decorator_in_code(site));
                 [named].into_iter().chain(parts).collect()
             }

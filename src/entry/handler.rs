@@ -203,7 +203,7 @@ impl<'p> Evaluator<'p> {
                 .parts_of_wrapper(value, &served, depth)
                 .filter(|it| it.len() >= served.wrappers.len() + inner.len())
             {
-                let named = Middleware { function: None, wraps: false, ..wrapper };
+                let named = Middleware { function: None, wraps: false, is_inert: true, ..wrapper };
                 served.wrappers = [named].into_iter().chain(parts).collect();
                 return Some(served);
             }

@@ -65,6 +65,7 @@ impl Middleware {
             is_mixin: false,
             stage: Name::default(),
             parameter: None,
+            is_inert: false,
             challenge: None,
         }
     }

@@ -100,6 +100,8 @@ pub struct Middleware {
     pub stage: Name,
     /// The position of the handler's parameter that it makes or checks: an extractor's, a pipe's.
     pub parameter: Option<usize>,
+    /// Whether it runs no code: it only applies the middleware that follows it, or leaves a note.
+    pub is_inert: bool,
     /// The status that the application is set up to give a caller with no credentials.
     pub challenge: Option<u16>,
 }

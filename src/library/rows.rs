@@ -294,6 +294,7 @@ pub struct StepRow {
     pub status: Sources,
     #[serde(default)]
     pub loses_errors: bool,
+    pub sees_errors: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]

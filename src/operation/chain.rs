@@ -4,7 +4,7 @@ use super::{Path, Stage, goes_on};
 use crate::entry::{Entry, Middleware};
 use crate::ir::{Language, NodeKind};
 use crate::library::{GoesOn, StepKind, StepRow, Table};
-use crate::link::{DeclRef, Meaning};
+use crate::link::{DeclRef, Meaning, Type};
 use crate::model::Basis;
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site, Summary};
 use crate::summary::run::{Runner, Step};
@@ -29,11 +29,27 @@ impl<'w> Path<'w> {
             let is_run_by_view = has_view
                 && middleware.is_mixin
                 && (middleware.external.is_none() || stub.is_some());
-            if !is_run_by_view {
+            if !(is_run_by_view || middleware.is_inert || self.is_optional(middleware)) {
                 stages.push(self.run_middleware(middleware, &mut handed_on));
             }
         }
         (stages, handed_on)
+    }
+
+    /// An extractor's refusal goes to a handler that takes an `Option` or a `Result` of it.
+    fn is_optional(&self, middleware: &Middleware) -> bool {
+        let program = self.world().program;
+        let param = middleware
+            .parameter
+            .zip(self.request.entry().handler)
+            .filter(|_| self.language == Language::Rust);
+        param.is_some_and(|(at, handler)| {
+            let ty = program[handler]
+                .params
+                .get(at)
+                .map(|it| program.type_of_local(handler.file, it.local));
+            matches!(ty, Some(Type::Optional(_) | Type::Fallible(_)))
+        })
     }
 
     pub(super) fn run_middleware<'e>(
@@ -47,6 +63,7 @@ impl<'w> Path<'w> {
             is_read: true,
             verdict: Default::default(),
             ways: Vec::new(),
+            loses_errors: false,
             way_back: None,
         };
         let site = Site { file: middleware.file, line: middleware.line };
@@ -57,10 +74,18 @@ impl<'w> Path<'w> {
                     let summary =
                         crate::summary::run::Request { site, ..self.request.clone() }.run(&step);
                     let function = step.function;
-                    stage.way_back = Some(step).filter(|_| self.has_way_back(function, &summary));
+                    let sees_errors = row.is_none_or(|row| row.sees_errors != Some(false));
+                    stage.way_back =
+                        Some(step).filter(|_| sees_errors && self.has_way_back(function, &summary));
+                    stage.loses_errors = row.is_some_and(|row| row.loses_errors)
+                        && middleware.inner.is_none()
+                        && middleware.made_at.is_none();
                     if row.is_some_and(|row| row.goes_on == GoesOn::Ends) && !middleware.wraps {
-                        stage.rules =
-                            self.request.bind_parameters(function, &self.parameter_rows()).rules;
+                        stage.rules = {
+                            let mut rows = self.parameter_rows();
+                            rows.retain(|row| row.schema.is_empty());
+                            self.request.bind_parameters(function, &rows).rules
+                        };
                     }
                     (row, function, summary)
                 }
@@ -75,6 +100,13 @@ impl<'w> Path<'w> {
                 && proceeds(&summary).next().is_none()
                 && goes_on(row) == GoesOn::Next);
         stage.rules.extend(self.refusals(&summary, row, function, middleware.is_gate));
+        for rule in stage
+            .rules
+            .iter_mut()
+            .filter(|it| it.active().any(|test| matches!(test.op, Op::Invalid(_))))
+        {
+            rule.cite(site, None);
+        }
         let known = &mut self.request.known;
         for fact in proven(&stage.ways) {
             known.extend(known.iter().all(|it| it.term != fact.term).then_some(fact));
@@ -97,6 +129,14 @@ impl<'w> Path<'w> {
         let path = middleware.external.as_ref().filter(|_| middleware.function.is_none())?;
         let library = self.world().library;
         let mut rows = library.rows_at(Table::Middleware, self.language, path);
+        // A builder's further calls only set options of what the first one made.
+        for (end, _) in path.rmatch_indices('.').filter(|_| rows.is_empty()).collect::<Vec<_>>() {
+            let made = library.rows_at(Table::Middleware, self.language, &path[..end]);
+            rows.extend(
+                made.into_iter()
+                    .filter(|row| row.names.iter().all(|name| name != "*" && name != "default")),
+            );
+        }
         if let Some((owner, name)) = path.rsplit_once('.')
             && let Some(class) = library.type_at(self.language, owner)
         {

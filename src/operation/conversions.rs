@@ -74,7 +74,15 @@ impl Path<'_> {
             let class = crate::term::Class { is_error: true, ..world.class(*variant) };
             return Some(Term::new(Op::Record(class.into()), vec![error.clone()]));
         }
-        let from = direct.or(conversions.first().filter(|_| conversions.len() == 1))?;
+        let takes_any = |from: &&DeclRef| {
+            let ty =
+                program[**from].params.first().map(|it| program.type_of_local(from.file, it.local));
+            wanted.is_some()
+                && program.class_of(**from) == wanted
+                && matches!(ty, Some(Type::Generic(_)))
+        };
+        let only = conversions.first().filter(|_| conversions.len() == 1);
+        let from = direct.or(only).or_else(|| world.conversions.iter().find(takes_any))?;
         let request = Request { is_answering: true, known: Vec::new(), ..self.request.clone() };
         let summary = request.run(&Step::new(*from, vec![Some(error.clone())]));
         let mut made = summary.exits.iter().flat_map(super::results::endings).map(|it| it.value);

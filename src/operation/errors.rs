@@ -8,7 +8,7 @@ use crate::link::{DeclRef, Meaning};
 use crate::model::Basis;
 use crate::summary::rule::{Answer, Channel, Outcome, Rule};
 use crate::summary::run::{Onward, Request, Step};
-use crate::term::{Op, Term, error_name};
+use crate::term::{Op, STATUS_SET_BEFORE, Term, error_name};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
@@ -113,11 +113,19 @@ impl<'w> Path<'w> {
     fn hand_to(&self, step: &Step, error: Term, onward: Onward) -> ControlFlow<Answer, Term> {
         let request =
             Request { onward, is_answering: true, known: Vec::new(), ..self.request.clone() };
+        let step = &Step { pending: error.part_named(STATUS_SET_BEFORE).cloned(), ..step.clone() };
         let reaction = self.reaction(&request.run(step), step.function, 0);
         match (reaction.answer(&error), &reaction.raises[..]) {
             (Some(answer), _) => Break(answer),
             (None, [(_, other)]) if other.class().is_some() => Continue(other.clone()),
             (None, raises) if raises.iter().all(|(_, it)| it.cause() == error.cause()) => {
+                Continue(error)
+            }
+            // One that only rewords some kinds of error leaves an error that has a status as it is.
+            (None, raises)
+                if raises.iter().any(|(_, it)| *it == error)
+                    && self.own_status(&error).is_some_and(|it| it < 500) =>
+            {
                 Continue(error)
             }
             (None, _) => Break(Answer::default()),
@@ -171,10 +179,13 @@ impl<'w> Path<'w> {
 
     fn by_row(&self, row: &AnswerRow, error: &Term) -> Option<Answer> {
         let seen = if row.unwraps == Some(false) { error.clone() } else { error.cause() };
-        let answers = self.answer_by(row, &seen, &Term::null(), self.request.owner, 0)?;
+        let pending = error.part_named(STATUS_SET_BEFORE).cloned().unwrap_or_else(Term::null);
+        let answers = self.answer_by(row, &seen, &pending, self.request.owner, 0)?;
         let answer = Reaction { answers, raises: Vec::new() }.answer(&seen).unwrap_or_default();
-        let is_guess =
-            row.class.is_empty() && answer.status == Some(500) && !self.is_known_through(&seen);
+        let is_guess = row.class.is_empty()
+            && row.call.is_empty()
+            && answer.status == Some(500)
+            && !self.is_known_through(&seen);
         Some(if is_guess { Answer::default() } else { answer })
     }
 

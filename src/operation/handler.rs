@@ -6,7 +6,7 @@ use super::{Path, Stage};
 use crate::ir::Name;
 use crate::library::{Part, StepKind, ViewRow};
 use crate::link::{DeclRef, Meaning};
-use crate::summary::rule::{Outcome, Rule, Site};
+use crate::summary::rule::{Channel, Outcome, Rule, Site};
 use crate::summary::run::{Runner, Step};
 use crate::term::{Label, Op, Sort, Term};
 
@@ -40,7 +40,12 @@ impl<'w> Path<'w> {
         }
         let method = self.request.method.as_ref().map(|method| method.to_lowercase().into());
         let action = entry.view.as_ref().map(|it| it.action.clone()).filter(|it| !it.is_empty());
-        let action: Name = action.or(method).unwrap_or_else(|| "get".into());
+        let served = || {
+            ["get", "post", "put", "patch", "delete"]
+                .into_iter()
+                .find(|it| world.member(class, it, None).is_some())
+        };
+        let action: Name = action.or(method).unwrap_or_else(|| served().unwrap_or("get").into());
         fields.extend([
             ("request".into(), request),
             ("kwargs".into(), Term::leaf(Op::Request(Part::Path))),
@@ -138,13 +143,16 @@ impl<'w> Path<'w> {
         );
         let function = handler.unwrap_or(step.function);
         let endings = summary.exits.iter().flat_map(super::results::endings);
-        for ending in endings.filter(|_| self.is_route()) {
+        for ending in
+            endings.filter(|_| self.is_route()).flat_map(|it| self.as_declared(it, function))
+        {
             match self.through_wrappers(&ending, stages) {
                 Some(answers) => rules.extend(answers),
                 None => rules.extend(self.responses(ending, function, summary.lost_reply)),
             }
         }
         self.answer_errors(&mut rules, stages, &origin);
+        rules.retain(|rule| !is_unheeded_absence(rule));
         let plain = |exit: &Rule| {
             let value = exit.outcome.terms()[0];
             Rule {
@@ -186,4 +194,12 @@ impl<'w> Path<'w> {
         });
         Step { pending, ..Step::new(handler, args) }
     }
+}
+
+/// A store's error for a missing row, handed on like any failure of the store.
+fn is_unheeded_absence(rule: &Rule) -> bool {
+    matches!(&rule.outcome, Outcome::Raise { error, channel: Channel::Returned } if error.class().is_some_and(|it| it.decl.is_none() && !it.outside.is_empty()))
+        && rule.answer.as_ref().is_some_and(|it| it.status.is_none_or(|status| status >= 500))
+        && rule.active().last().is_some_and(|it| it.literal().0.op == Op::IsSet)
+        && rule.basis == crate::model::Basis::Model
 }

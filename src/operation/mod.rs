@@ -56,6 +56,7 @@ pub struct Stage<'e> {
     pub verdict: Verdict,
     /// The ways in which it lets a request through.
     ways: Vec<Rule>,
+    loses_errors: bool,
     /// How it was run, if an outcome of the later steps passes back through it.
     way_back: Option<Step>,
 }
@@ -110,7 +111,8 @@ impl<'e> Behaviour<'e> {
         let mut work = path.run_handler(view, handed_on, &stages);
         for at in 0..stages.len() {
             let mut rules = std::mem::take(&mut stages[at].rules);
-            path.answer_errors(&mut rules, &stages[..at], &errors::Origin::default());
+            let origin = errors::Origin { view: None, loses_errors: stages[at].loses_errors };
+            path.answer_errors(&mut rules, &stages[..at], &origin);
             stages[at].rules = settle::settle(rules, &mut []);
         }
         let rules = settle::settle(std::mem::take(&mut work.rules), &mut work.exits);

@@ -1,8 +1,9 @@
 //! The response that a framework makes of what a function ends with.
 
 use super::{Path, Stage};
+use crate::ir::{Language, TypeRef};
 use crate::library::{Answer, Shape};
-use crate::link::DeclRef;
+use crate::link::{DeclRef, Type};
 use crate::model::Basis;
 use crate::summary::rule::{Outcome, Rule, Site};
 use crate::summary::run::{Onward, Request, Step};
@@ -141,9 +142,11 @@ impl<'w> Path<'w> {
             let status = self.request.status(row.id, &row.status, function, value, pending);
             status.or(row.status.is_empty().then(Term::null))?.alternatives()
         } else {
-            let class =
-                world.exact_class(value).or_else(|| self.declared_class(value, function))?;
-            let method = row.call.iter().find_map(|name| world.member(class, name, None));
+            let classes = [world.exact_class(value), self.declared_class(value, function)];
+            let method = classes
+                .into_iter()
+                .flatten()
+                .find_map(|class| row.call.iter().find_map(|name| world.member(class, name, None)));
             let method = method
                 .filter(|it| world.program[*it].body.is_some() && depth < MOST_CONVERSIONS)?;
             let request = Request { is_answering: true, known: Vec::new(), ..self.request.clone() };
@@ -155,15 +158,45 @@ impl<'w> Path<'w> {
         Some(statuses)
     }
 
-    /// The class of a value that only its type tells.
+    /// The class of a value that only its type tells: the function's result, or its error.
     fn declared_class(&self, value: &Term, function: DeclRef) -> Option<DeclRef> {
-        let declared = || self.world().label(&self.world().program.type_of_decl(function));
-        let label = if value.label.entity.is_some() || value.is_error() {
-            value.label.clone()
-        } else {
-            declared()
+        let world = self.world();
+        let label = match (&value.op, world.program.type_of_decl(function)) {
+            (Op::Null | Op::Number(_) | Op::Text(_) | Op::Tuple | Op::Response, _) => return None,
+            (_, Type::Fallible(both)) if value.is_error() && world.exact_class(value).is_some() => {
+                world.label(&both.1)
+            }
+            _ if value.label.entity.is_some() || value.is_error() => value.label.clone(),
+            (_, declared) => world.label(&declared),
         };
-        label.entity.filter(|_| label.sort != Sort::Collection && value.op != Op::Null)
+        label.entity.filter(|_| label.sort != Sort::Collection)
+    }
+
+    /// In Rust, the declared type tells whether a call that is not followed gives nothing.
+    pub(super) fn as_declared(&self, ending: Ending, function: DeclRef) -> Vec<Ending> {
+        let program = self.world().program;
+        let written = program[function].ty.as_ref().filter(|_| self.language == Language::Rust);
+        let is_unit = |ty: &TypeRef| {
+            matches!(ty, TypeRef::Null) || matches!(ty, TypeRef::Tuple(parts) if parts.is_empty())
+        };
+        let gives_unit = matches!(written, Some(TypeRef::Named { args, .. }) if args.first().is_some_and(is_unit));
+        let is_absent = match program.type_of_decl(function) {
+            _ if written.is_none()
+                || !matches!(ending.value.op, Op::Call(_) | Op::Mapped | Op::Varying(_)) =>
+            {
+                return vec![ending];
+            }
+            Type::Optional(_) => ending.value.is_set().not(),
+            _ => Term::bool(gives_unit),
+        };
+        let case = |(when, value): (Term, Term)| {
+            let (pending, complaint) = (ending.pending.clone(), ending.complaint.clone());
+            Some(Ending { rule: ending.rule.under(&when)?, value, pending, complaint })
+        };
+        [(is_absent.clone(), Term::null()), (is_absent.not(), ending.value.clone())]
+            .into_iter()
+            .filter_map(case)
+            .collect()
     }
 
     /// The answers that a wrapper gives for what the handler returns, if one does.

@@ -1,7 +1,7 @@
 //! Where the project meets the library: stubs and modelled types among a class's ancestors.
 
 use super::world::World;
-use crate::ir::{DeclId, DeclKind, Language, Name};
+use crate::ir::{DeclId, DeclKind, Language, Name, NodeKind};
 use crate::library::{Library, Nature, TypeId};
 use crate::link::paths::closeness;
 use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
@@ -44,6 +44,8 @@ impl Outside {
         }
         let mut languages: Vec<Language> = library.models.iter().map(|it| it.language).collect();
         languages.dedup();
+        // A script beside a server in another language is its front end, whose globals come last.
+        languages.sort_by_key(|it| *it == Language::TypeScript);
         let mut outside = Outside { stubs, heritage: FxHashMap::default(), languages };
         for class in classes {
             let mut heritage = Heritage::default();
@@ -171,13 +173,30 @@ impl World<'_> {
     }
 
     /// The outside path of an annotation, a decorator or a call.
-    pub fn path_of(&self, node: NodeRef) -> Option<&Name> {
-        let callee =
-            self.program[node.file].facts.call(node.node).map(|call| node.file.node(call.callee));
-        [Some(node), callee].into_iter().flatten().find_map(|it| match self.program.meaning(it) {
-            Meaning::External(path) => Some(path),
+    pub fn path_of(&self, node: NodeRef) -> Option<Name> {
+        let (program, facts) = (self.program, &self.program[node.file].facts);
+        let callee = facts.call(node.node).map_or(node, |call| node.file.node(call.callee));
+        match (program.meaning(node), program.meaning(callee), &facts[callee.node].kind) {
+            (Meaning::External(path), ..) | (_, Meaning::External(path), _) => Some(path.clone()),
+            // An attribute that comes with a derive has no import.
+            (_, Meaning::Unknown, NodeKind::Name(name))
+                if program[node.file].source.language == Language::Rust =>
+            {
+                Some(name.clone())
+            }
+            (_, Meaning::Unknown, NodeKind::Member { object, name }) => {
+                let Meaning::Decl(holder) = program.meaning(node.file.node(*object)) else {
+                    return None;
+                };
+                let Meaning::External(maker) =
+                    program.meaning(holder.file.node(program[*holder].body?))
+                else {
+                    return None;
+                };
+                Some(format!("{maker}.{name}").into())
+            }
             _ => None,
-        })
+        }
     }
 
     /// The class of an object that is made from a project's class or variant.

@@ -6,6 +6,8 @@ use crate::library::Part;
 /// A test is split over the cases of a `Choice` only while the result stays this short.
 const MOST_CLAUSES: usize = 4;
 
+const SCRIPT_TYPES: [&str; 5] = ["function", "object", "number", "boolean", "string"];
+
 impl Term {
     /// Applies a test to each case of a `Choice`, if that gives a short condition.
     fn over_cases(&self, test: impl Fn(&Term) -> Term) -> Option<Term> {
@@ -150,6 +152,9 @@ impl Term {
                 self.is_empty()
             }
             Op::Number(0) if self.op == Op::Count => self.parts[0].is_empty(),
+            Op::Global(_, None) if let Some((own, id)) = self.class().zip(other.label.outside) => {
+                Term::bool(own.outside.contains(&id))
+            }
             Op::Symbol(..) | Op::Sentinel(_) | Op::Global(..)
                 if matches!(self.op, Op::Record(_) | Op::Wrapped) =>
             {
@@ -219,6 +224,18 @@ impl Term {
         Term::new(Op::In, vec![self.clone(), collection.clone()])
     }
 
+    /// What JavaScript's `typeof` gives.
+    fn script_type(&self) -> Option<&'static str> {
+        Some(match self.op {
+            Op::Closure(_) | Op::Next => "function",
+            Op::Global(_, Some(_)) if self.label.sort == Sort::Class => "function",
+            Op::Record(_) | Op::List => "object",
+            Op::Number(_) => "number",
+            Op::Bool(_) => "boolean",
+            _ => return None,
+        })
+    }
+
     /// Whether this is an instance of `class`, or that variant.
     pub fn is_a(&self, class: &Term) -> Term {
         let wanted = match &class.op {
@@ -239,6 +256,9 @@ impl Term {
             "Error" | "Exception" | "BaseException" | "Throwable" | "RuntimeException"
         ) && matches!(class.op, Op::Global(_, None));
         match (&self.op, self.class()) {
+            _ if let Some(own) = self.script_type().filter(|_| SCRIPT_TYPES.contains(&wanted)) => {
+                Term::bool(own == wanted)
+            }
             (Op::Caught(attempt), _) if is_any_error => Term::leaf(Op::Failed(*attempt)),
             (_, Some(own))
                 if let Some(known) = class.label.outside.filter(|_| !own.outside.is_empty())

@@ -21,6 +21,9 @@ use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+/// The field of an error that holds the status which the response had when it was raised.
+pub const STATUS_SET_BEFORE: &str = "pending_status";
+
 /// Past this many nodes a term is cut, so that values which double at each step stay bounded.
 const LARGEST: u32 = 400;
 

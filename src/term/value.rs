@@ -26,6 +26,7 @@ impl Term {
                         );
                     }
                     None if class.is_error && name == "name" => return Term::text(class.name()),
+                    None if self.is_closed_literal() => return Term::null(),
                     None => {}
                 }
             }
@@ -62,6 +63,23 @@ impl Term {
             return self.count();
         }
         Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
+    }
+
+    /// An object whose keys are all written out. An empty one is mostly there to be filled.
+    fn is_closed_literal(&self) -> bool {
+        self.class().is_some_and(|class| class.lineage.is_empty())
+            && self.label.source.is_some()
+            && !self.parts.is_empty()
+            && positional(&self.parts).next().is_none()
+    }
+
+    /// The object with these fields set.
+    pub fn with_fields(&self, fields: &[Term]) -> Term {
+        let is_kept = |old: &&Term| {
+            !matches!(old.op, Op::Named(_)) || fields.iter().all(|new| new.op != old.op)
+        };
+        let parts = fields.iter().chain(self.parts.iter().filter(is_kept)).cloned().collect();
+        Term::labelled(self.op.clone(), parts, self.label.clone())
     }
 
     pub fn index(&self, key: &Term, label: Label) -> Term {
@@ -110,7 +128,9 @@ impl Term {
                     return part.clone();
                 }
             }
-            Op::Choice if self.cases().all(|case| case.op == Op::Tuple) => {
+            // A pair that was taken for a response may still be taken apart.
+            Op::Response => return self.parts[usize::from(position > 0)].clone(),
+            Op::Choice if self.cases().all(|case| matches!(case.op, Op::Tuple | Op::Response)) => {
                 return self
                     .map_cases(|case| case.item(position, label.clone()))
                     .inheriting(&label);

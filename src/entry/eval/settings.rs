@@ -16,6 +16,18 @@ impl<'p> Evaluator<'p> {
         files.get(self.companions.of(file), key)
     }
 
+    /// The items of a setting that is a list, or a text with commas.
+    pub fn listed_setting(&self, file: FileId, key: &str) -> Option<Vec<String>> {
+        let item = |at: usize| {
+            self.setting_in_files(file, &format!("{key}.{at}"))
+                .or_else(|| self.setting_in_files(file, &format!("{key}[{at}]")))
+        };
+        let texts = self.setting_in_files(file, key).into_iter().chain((0..).map_while(item));
+        let texts: Vec<String> = texts.map(|it| self.without_placeholders(it, file)).collect();
+        let items = texts.iter().flat_map(|it| it.split(',')).map(|it| it.trim().to_owned());
+        (!texts.is_empty()).then(|| items.collect())
+    }
+
     /// `${api.base:/v1}` as the app's settings have it, or else as its default, or else as a hole.
     pub fn without_placeholders(&self, text: &str, file: FileId) -> String {
         let mut text = text.to_owned();

@@ -19,6 +19,7 @@ mod next_middleware;
 pub mod rest_framework;
 mod servlet;
 mod spring_interceptors;
+mod spring_matchers;
 mod spring_security;
 mod trpc;
 pub mod views;

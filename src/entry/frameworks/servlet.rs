@@ -2,7 +2,7 @@
 
 use super::advice::order;
 use super::imports::{has_modifier, production_files, written};
-use super::spring_security::matches;
+use super::spring_matchers::matches;
 use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, Held, Value, outside_bases, positional};
 use crate::entry::handler::nodes_within;
@@ -64,7 +64,9 @@ pub fn filters(ev: &mut Evaluator) -> Vec<Filter> {
 pub fn apply(ev: &Evaluator, filters: &[Filter], found: &mut [Found]) {
     for route in found.iter_mut().filter(|it| ev.language(it.site.file) == Language::Java) {
         let applies = |it: &&Filter| {
-            let covers = |pattern: &String| matches(&pattern.replace("/*", "/**"), &route.path);
+            let covers = |pattern: &String| {
+                matches(&pattern.replace("/*", "/**").replace("*.", "/**/*."), &route.path)
+            };
             ev.companions.runs_with(route.home(), it.file)
                 && (it.patterns.is_empty() || it.patterns.iter().any(covers))
         };

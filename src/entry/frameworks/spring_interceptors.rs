@@ -1,6 +1,6 @@
 //! Spring's interceptors: `registry.addInterceptor(it).addPathPatterns(…).excludePathPatterns(…)`.
 
-use super::spring_security::matches;
+use super::spring_matchers::matches;
 use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, positional};
 use crate::entry::handler::{implementation, method};

@@ -1,91 +1,301 @@
-//! Spring Security's URL rules, where they are one plain chain of matchers and verdicts.
+//! Spring Security: which chain takes a request, which of its URL rules applies, and whether
+//! annotations on methods count.
 
+use super::advice::order;
+use super::imports::written;
+use super::spring_matchers::{Matcher, receiver_of};
 use crate::entry::Middleware;
-use crate::entry::eval::{Evaluator, positional};
-use crate::entry::path::{self, Piece};
+use crate::entry::eval::Evaluator;
+use crate::entry::handler::{method, nodes_within, subtree};
 use crate::entry::tree::Found;
-use crate::ir::{DeclId, NodeKind};
-use crate::link::NodeRef;
+use crate::ir::{DeclKind, Language, NodeKind};
+use crate::link::{DeclRef, FileId, Meaning, NodeRef};
 
-/// `.requestMatchers(HttpMethod.POST, "/orders/**").hasRole("ADMIN")`.
-struct UrlRule {
-    site: NodeRef,
-    method: Option<&'static str>,
-    /// `None` where they are only known at run time.
-    patterns: Option<Vec<String>>,
+/// A chain's set-up is followed through this many helpers.
+const MOST_HELPERS: usize = 24;
+
+struct Chain {
+    function: DeclRef,
+    order: i64,
+    scope: Matcher,
+    /// `.requestMatchers(POST, "/orders/**").hasRole("ADMIN")`, by the last of the two calls.
+    rules: Vec<(Matcher, NodeRef)>,
+    /// What `web.ignoring()` takes out of every chain.
+    ignored: Vec<Matcher>,
+    challenge: Option<u16>,
+    is_chain: bool,
 }
 
 pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
     let program = ev.program;
-    let marked = ev.rules.all.iter().filter(|rule| rule.settings.is("read", "spring-security"));
-    let mut rules: Vec<_> = marked.filter_map(|rule| read(ev, rule.site)).collect();
-    rules.sort_by_key(|rule| (rule.site.file, program[rule.site].span.end));
-    for route in found.iter_mut().filter(|route| route.framework == "spring") {
-        let distance = |rule: &UrlRule| ev.companions.distance(route.home(), rule.site.file);
-        let nearest = rules.iter().filter_map(distance).min();
-        let own: Vec<_> =
-            rules.iter().filter(|it| nearest.is_some() && distance(it) == nearest).collect();
-        // With several chains, which of them takes a request is settled elsewhere.
-        if own.iter().any(|it| chain(ev, it) != chain(ev, own[0])) {
+    let is_java = |file: FileId| program[file].source.language == Language::Java;
+    let makers: Vec<DeclRef> =
+        written(program, DeclKind::Method).filter(|it| is_java(it.file)).collect();
+    let mut chains: Vec<Chain> = makers.into_iter().filter_map(|it| read(ev, it)).collect();
+    chains.sort_by_key(|chain| chain.order);
+    let classes =
+        written(program, DeclKind::Class).filter(|it| is_java(it.file) && !chains.is_empty());
+    let enabled: Vec<(FileId, &str)> =
+        classes.collect::<Vec<_>>().into_iter().flat_map(|it| enabled_by(ev, it)).collect();
+    for route in found.iter_mut().filter(|route| is_java(route.site.file)) {
+        let runs_with = |file: FileId| ev.companions.runs_with(route.home(), file);
+        let own: Vec<&Chain> = chains.iter().filter(|it| runs_with(it.function.file)).collect();
+        if own.iter().all(|it| !it.is_chain) {
             continue;
         }
-        let first = own.iter().find(|rule| rule.patterns.is_none() || rule.covers(route));
-        let Some(rule) = first.filter(|rule| rule.patterns.is_some()) else { continue };
-        let name = ev.name_of(rule.site).to_owned();
-        if !matches!(name.as_str(), "permitAll" | "anonymous") {
-            let external = Some(format!("org.springframework.security.{name}"));
-            let named = Middleware::new(name, rule.site.file, program[rule.site].line);
-            let site = Some(rule.site);
-            let gate = Middleware { site, made_at: site, external, is_gate: true, ..named };
-            route.middleware.insert(0, gate);
-        }
+        let is_off = |name: &str| {
+            ["PreAuthorize", "Secured", "RolesAllowed"].contains(&name)
+                && route.framework == "spring"
+                && !enabled.iter().any(|(file, it)| *it == name && runs_with(*file))
+        };
+        let mut middleware: Vec<Middleware> =
+            route.middleware.iter().filter(|it| !is_off(&it.name)).cloned().collect();
+        let chain = own.iter().find(|it| it.is_chain && it.scope.covers(ev, route) == Some(true));
+        middleware.splice(0..0, url_rule(ev, &own, route));
+        middleware
+            .iter_mut()
+            .for_each(|it| it.challenge = it.challenge.or(chain.and_then(|it| it.challenge)));
+        route.middleware = middleware;
     }
 }
 
-/// The method that a rule is written in.
-fn chain(ev: &Evaluator, rule: &UrlRule) -> (crate::link::FileId, DeclId) {
-    let facts = ev.facts(rule.site.file);
-    let mut owners =
-        std::iter::successors(Some(facts[rule.site.node].owner), |it| facts[*it].parent);
-    (rule.site.file, owners.find(|it| !facts[*it].name.is_empty()).unwrap_or(DeclId::MODULE))
+/// Each rule that may be the first to take a request; `None` for one that leaves it open.
+fn candidates<'c>(
+    ev: &Evaluator,
+    chains: &[&'c Chain],
+    route: &Found,
+) -> Vec<Option<(&'c Chain, NodeRef)>> {
+    let mut all = Vec::new();
+    for chain in chains.iter().filter(|it| it.is_chain && it.scope.covers(ev, route) != Some(false))
+    {
+        let mut possible =
+            chain.rules.iter().map(|(matcher, site)| (matcher.covers(ev, route), *site));
+        let is_taken = possible.any(|(covers, site)| {
+            let is_open = matches!(ev.name_of(site), "permitAll" | "anonymous");
+            all.extend((covers != Some(false)).then(|| (!is_open).then_some((*chain, site))));
+            covers == Some(true)
+        });
+        let is_sure = chain.scope.covers(ev, route) == Some(true);
+        all.extend((is_sure && !is_taken).then_some(None));
+        if is_sure {
+            return all;
+        }
+    }
+    all.push(None);
+    all
 }
 
-fn read(ev: &mut Evaluator, site: NodeRef) -> Option<UrlRule> {
-    let facts = ev.facts(site.file);
-    let NodeKind::Member { object, .. } = facts[facts.call(site.node)?.callee].kind else {
+fn url_rule(ev: &Evaluator, chains: &[&Chain], route: &Found) -> Option<Middleware> {
+    if chains.iter().flat_map(|it| &it.ignored).any(|it| it.covers(ev, route) == Some(true)) {
         return None;
+    }
+    let mut candidates = candidates(ev, chains, route);
+    // A chain for requests with some header does not close the door that another leaves open.
+    if let [Some((first, _)), .., None] = candidates[..]
+        && first.scope.covers(ev, route).is_none()
+        && matches!(first.scope, Matcher::All(_))
+        && candidates.iter().flatten().all(|(chain, _)| chain.function == first.function)
+        && chains.iter().any(|it| it.scope.covers(ev, route) == Some(true) && it.is_chain)
+    {
+        candidates.drain(..candidates.len() - 1);
+    }
+    let closed = || candidates.iter().flatten();
+    let (chain, site) =
+        closed().rfind(|(_, it)| ev.name_of(*it) != "denyAll").or(closed().next())?;
+    let (name, line) = (ev.name_of(*site), ev.program[*site].line);
+    if candidates.iter().any(Option::is_none) {
+        return Some(Middleware::new("URL rules", site.file, line));
+    }
+    Some(Middleware {
+        site: Some(*site),
+        made_at: Some(*site),
+        external: Some(format!("org.springframework.security.{name}")),
+        is_gate: true,
+        challenge: chain.challenge,
+        ..Middleware::new(name, site.file, line)
+    })
+}
+
+fn read(ev: &mut Evaluator, function: DeclRef) -> Option<Chain> {
+    let (program, facts, decl) = (ev.program, ev.facts(function.file), &ev.program[function]);
+    let takes = decl
+        .params
+        .first()
+        .and_then(|it| facts[it.local].ty.as_ref())
+        .filter(|_| decl.name == "configure");
+    let kind = takes.or(decl.ty.as_ref())?.last_name()?;
+    let is_chain = match kind.as_str() {
+        "SecurityFilterChain" | "SecurityWebFilterChain" => {
+            facts.annotation(&decl.annotations, "Bean").is_some()
+        }
+        "HttpSecurity" => takes.is_some(),
+        "WebSecurity" | "WebSecurityCustomizer" => false,
+        _ => return None,
     };
-    let matcher = site.file.node(object);
-    let mut rule = UrlRule { site, method: None, patterns: Some(Vec::new()) };
-    let args = ev.arguments_of(matcher);
-    for held in positional(&args).flat_map(|it| ev.leaves(it)).collect::<Vec<_>>() {
-        match (ev.text_in(&held), path::method(ev.name_of(held.site))) {
-            (Some(text), _) => rule.patterns.iter_mut().for_each(|all| all.push(text.clone())),
-            (None, Some(method)) => rule.method = Some(method),
-            // Static files and the actuator are no routes of the project's.
-            _ if ["PathRequest", "EndpointRequest"]
-                .iter()
-                .any(|it| ev.program.text(held.site).contains(it)) =>
+    let class = program.class_of(function)?;
+    if [function, class].into_iter().any(|it| is_off_by_default(ev, it)) {
+        return None;
+    }
+    let calls = calls_of(ev, function);
+    let is_rule = |site: &NodeRef| {
+        ev.rules.all.iter().any(|it| it.site == *site && it.settings.is("read", "spring-security"))
+    };
+    let rules: Vec<(NodeRef, NodeRef)> = calls
+        .iter()
+        .filter(|it| is_rule(it))
+        .filter_map(|it| Some((receiver_of(ev, *it)?, *it)))
+        .collect();
+    let is_scope = |site: &&NodeRef| match ev.name_of(**site) {
+        "securityMatcher" => true,
+        "antMatcher" | "mvcMatcher" | "requestMatcher" => {
+            receiver_of(ev, **site).is_some_and(|it| {
+                !ev.name_of(it).ends_with("Matcher") && !ev.name_of(it).starts_with("mvc")
+            })
+        }
+        _ => false,
+    };
+    let scope = calls.iter().rfind(is_scope).copied();
+    let after_ignoring = |site: &&NodeRef| {
+        std::iter::successors(receiver_of(ev, **site), |it| receiver_of(ev, *it))
+            .any(|it| ev.name_of(it) == "ignoring")
+    };
+    let ignored: Vec<NodeRef> = calls.iter().filter(after_ignoring).copied().collect();
+    let has_wider_scope = calls.iter().any(|it| ev.name_of(*it) == "securityMatchers");
+    Some(Chain {
+        function,
+        order: order(ev, function).min(order(ev, class)),
+        scope: match scope {
+            Some(it) => Matcher::of_arguments(ev, it, 0),
+            None if has_wider_scope => Matcher::Unknown,
+            None => Matcher::All(Vec::new()),
+        },
+        rules: rules
+            .into_iter()
+            .map(|(matcher, site)| (Matcher::of_arguments(ev, matcher, 0), site))
+            .collect(),
+        ignored: ignored.into_iter().map(|it| Matcher::of_arguments(ev, it, 0)).collect(),
+        challenge: challenge(ev, &calls),
+        is_chain,
+    })
+}
+
+/// The calls that a function makes, with those of the helpers that it calls or hands over, in order.
+fn calls_of(ev: &Evaluator, function: DeclRef) -> Vec<NodeRef> {
+    fn add(ev: &Evaluator, function: DeclRef, seen: &mut Vec<DeclRef>, calls: &mut Vec<NodeRef>) {
+        let (program, facts) = (ev.program, ev.facts(function.file));
+        seen.push(function);
+        let span = program[function].span;
+        let mut nodes: Vec<_> = facts
+            .node_ids()
+            .filter(|it| span.start <= facts[*it].span.start && facts[*it].span.end <= span.end)
+            .collect();
+        nodes.sort_by_key(|it| facts[*it].span.end);
+        for site in nodes.into_iter().map(|it| function.file.node(it)) {
+            calls.extend(facts.call(site.node).map(|_| site));
+            if let Meaning::Decl(helper) = program.meaning(site)
+                && program[*helper].kind == DeclKind::Method
+                && !program[*helper].params.is_empty()
+                && !seen.contains(helper)
+                && seen.len() < MOST_HELPERS
             {
-                return None;
+                add(ev, *helper, seen, calls);
             }
-            _ => rule.patterns = None,
         }
     }
-    Some(rule)
+    let mut calls = Vec::new();
+    add(ev, function, &mut Vec::new(), &mut calls);
+    calls
 }
 
-impl UrlRule {
-    fn covers(&self, route: &Found) -> bool {
-        let patterns = self.patterns.as_deref().unwrap_or_default();
-        self.method.is_none_or(|method| method == route.method)
-            && (patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, &route.path)))
+/// What a caller with no credentials gets, if only one way to sign in is set up.
+fn challenge(ev: &Evaluator, calls: &[NodeRef]) -> Option<u16> {
+    let named = |name: &'static str| calls.iter().filter(move |it| ev.name_of(**it) == name);
+    let is_disabling = |call: &NodeRef| {
+        let facts = ev.facts(call.file);
+        let args = facts.call(call.node).into_iter().flat_map(|it| it.positional());
+        let inner = args.flat_map(|it| match facts[it].kind {
+            NodeKind::Function(closure) => nodes_within(facts, closure),
+            _ => vec![it],
+        });
+        inner.into_iter().any(|it| facts.last_name(it).is_some_and(|it| it == "disable"))
+            || named("disable").any(|it| receiver_of(ev, *it) == Some(*call))
+    };
+    let is_on =
+        |names: [&'static str; 2]| names.into_iter().flat_map(named).any(|it| !is_disabling(it));
+    match (is_on(["httpBasic", "oauth2ResourceServer"]), is_on(["formLogin", "oauth2Login"])) {
+        _ if let Some(call) = named("authenticationEntryPoint").next() => {
+            answers_401(ev, *call).then_some(401)
+        }
+        _ if named("defaultAuthenticationEntryPointFor").next().is_some() => None,
+        (true, _) => Some(401),
+        (false, true) => Some(302),
+        (false, false) => Some(403),
     }
 }
 
-/// Whether a pattern such as `/orders/**` takes in a route.
-pub fn matches(pattern: &str, route: &str) -> bool {
-    let length = |path: &str| path.split('/').filter(|it| !it.is_empty()).count();
-    let scope = Piece::new(pattern, false).text;
-    path::is_under(route, &scope) && (pattern.ends_with("**") || length(route) == length(&scope))
+/// Whether the entry point that a call is given names the status 401.
+fn answers_401(ev: &Evaluator, call: NodeRef) -> bool {
+    let (program, facts) = (ev.program, ev.facts(call.file));
+    let Some(given) = facts.call(call.node).and_then(|it| it.positional().next()) else {
+        return false;
+    };
+    let body = match facts[given].kind {
+        NodeKind::Function(closure) => Some(call.file.decl(closure)),
+        _ => program
+            .type_of(call.file.node(given))
+            .class()
+            .and_then(|it| method(program, it, "commence")),
+    };
+    let (facts, nodes) = match body {
+        Some(body) => (ev.facts(body.file), nodes_within(ev.facts(body.file), body.decl)),
+        None => (facts, subtree(facts, [given])),
+    };
+    nodes.into_iter().any(|node| match &facts[node].kind {
+        NodeKind::Number(number) => number == "401",
+        _ => facts.last_name(node).is_some_and(|it| {
+            ["UNAUTHORIZED", "SC_UNAUTHORIZED", "BearerTokenAuthenticationEntryPoint"]
+                .contains(&it.as_str())
+        }),
+    })
+}
+
+/// Whether `@ConditionalOnProperty` leaves a bean out under the default settings.
+fn is_off_by_default(ev: &mut Evaluator, decl: DeclRef) -> bool {
+    let annotation =
+        ev.facts(decl.file).annotation(&ev.program[decl].annotations, "ConditionalOnProperty");
+    let Some(site) = annotation.map(|it| decl.file.node(it)) else { return false };
+    let args = ev.arguments_of(site);
+    let mut text =
+        |names: &[&str]| names.iter().find_map(|it| ev.select(&args, it).first()?.value.plain());
+    let Some(name) = text(&["0", "value", "name"]) else { return false };
+    let (prefix, wanted) =
+        (text(&["prefix"]).map(|it| it + ".").unwrap_or_default(), text(&["havingValue"]));
+    match ev.listed_setting(decl.file, &(prefix + &name)).as_deref() {
+        Some([value]) => wanted.map_or(value == "false", |it| it != *value),
+        _ => !is_set(ev, site, "matchIfMissing").unwrap_or(false),
+    }
+}
+
+fn is_set(ev: &Evaluator, annotation: NodeRef, option: &str) -> Option<bool> {
+    let facts = ev.facts(annotation.file);
+    Some(matches!(facts[facts.call(annotation.node)?.named(option)?].kind, NodeKind::Bool(true)))
+}
+
+/// The annotations on methods that a configuration class switches on.
+fn enabled_by(ev: &Evaluator, class: DeclRef) -> Vec<(FileId, &'static str)> {
+    let find = |name| ev.facts(class.file).annotation(&ev.program[class].annotations, name);
+    let modern = find("EnableMethodSecurity").or(find("EnableReactiveMethodSecurity"));
+    let Some(site) = modern.or(find("EnableGlobalMethodSecurity")).map(|it| class.file.node(it))
+    else {
+        return Vec::new();
+    };
+    let kinds = [
+        ("PreAuthorize", "prePostEnabled", modern.is_some()),
+        ("Secured", "securedEnabled", false),
+        ("RolesAllowed", "jsr250Enabled", false),
+    ];
+    let on = kinds
+        .into_iter()
+        .filter(|(_, option, usually)| is_set(ev, site, option).unwrap_or(*usually));
+    on.map(|(name, ..)| (class.file, name)).collect()
 }

@@ -67,7 +67,10 @@ impl Rust<'_, '_> {
                 let mut names =
                     node.children().filter(|it| it.kind() == "identifier").map(|it| self.text(it));
                 let (name, alias) = (names.next().unwrap_or(""), names.next());
-                self.b.push_import(name, Imported::Module, alias.unwrap_or(name), node.line());
+                // Without an alias, the crate's name already means the crate.
+                if let Some(alias) = alias {
+                    self.b.push_import(name, Imported::Module, alias, node.line());
+                }
             }
             "inner_attribute_item" => {
                 self.b.decl().flags.is_test |= node.first().is_some_and(|it| self.marks_test(it));

@@ -27,7 +27,9 @@ pub(super) fn judge(world: &World, behaviour: &mut Behaviour) {
     let entry = behaviour.entries[0];
     let inputs = inputs_of(world, entry);
     let is_for_any = matches!(&entry.trigger, Trigger::Route { method, .. } if method == "ANY");
-    let by_method = METHODS.iter().filter(|_| is_for_any && tests_method(behaviour));
+    drop_notes(world, behaviour, &inputs);
+    let may_differ = is_for_any && tests_method(behaviour);
+    let by_method = METHODS.iter().filter(|_| may_differ);
     let each: Vec<(String, Access)> = by_method
         .map(|method| ((*method).to_owned(), access(world, behaviour, &inputs, Some(method))))
         .collect();
@@ -36,6 +38,26 @@ pub(super) fn judge(world: &World, behaviour: &mut Behaviour) {
     if each.iter().any(|(_, it)| (it.level, &it.needs) != (overall.level, &overall.needs)) {
         behaviour.access.methods = each.into_iter().collect();
     }
+}
+
+/// An annotation that only leaves a note says nothing beside the gate that was seen to read it.
+fn drop_notes(world: &World, behaviour: &mut Behaviour, inputs: &Inputs) {
+    let is_note = |stage: &Stage| {
+        let it = stage.middleware;
+        it.function.is_none() && it.external.is_none() && it.class.is_none() && it.is_gate
+    };
+    let others =
+        behaviour.stages.iter().filter(|it| it.is_read && behaviour.stages.iter().any(is_note));
+    let demanded: Vec<String> =
+        others.flat_map(|it| verdict_on(world, it, inputs, None).needs).collect();
+    let is_heeded = |stage: &Stage| {
+        let given = arguments(world, stage.middleware);
+        given
+            .iter()
+            .filter_map(|it| name_of_constant(world, it))
+            .any(|name| demanded.contains(&name))
+    };
+    behaviour.stages.retain(|stage| !(is_note(stage) && is_heeded(stage)));
 }
 
 fn tests_method(behaviour: &Behaviour) -> bool {

@@ -98,7 +98,7 @@ impl Step<'_> {
             None if is_named(&["forbidden", "denied", "authoriz", "permission"]) => {
                 Refusal::Forbidden
             }
-            None | Some(..300) if self.sounds_like_gate => Refusal::Unknown,
+            None | Some(..=300) if self.sounds_like_gate => Refusal::Unknown,
             _ if is_middleware => Refusal::Possible,
             _ => Refusal::Other,
         }

@@ -42,7 +42,9 @@ impl Runner<'_> {
         };
         let (receiver, held) = match self.frame.facts[syntax.callee].kind {
             NodeKind::Member { object, .. } => (self.eval(object), None),
-            NodeKind::Name(_) => (self.implicit_receiver(declared), None),
+            NodeKind::Name(ref name) => {
+                (self.implicit_receiver(declared.or_else(|| self.inherited_from_stub(name))), None)
+            }
             NodeKind::Super | NodeKind::This => (self.this(), None),
             _ => (Term::null(), Some(self.eval(syntax.callee))),
         };
@@ -71,8 +73,12 @@ impl Runner<'_> {
         match &callee.op {
             Op::Closure(_) | Op::Param { .. } | Op::Next => true,
             Op::Choice => callee.cases().any(|case| self.is_followed(case, None)),
-            Op::Global(_, decl) => {
-                declared.is_none() && (decl.is_some() || callee.label.outside.is_some())
+            Op::Arithmetic(_) => callee.parts.iter().all(|it| self.is_followed(it, None)),
+            Op::Global(name, decl) => {
+                declared.is_none()
+                    && (decl.is_some()
+                        || callee.label.outside.is_some()
+                        || name == super::closures::REJECT)
             }
             _ => declared.is_none() && !self.world.types_of(callee).is_empty(),
         }
@@ -92,7 +98,17 @@ impl Runner<'_> {
                 _ => run.call_named(&Call { receiver, ..call.clone() }, declared, style),
             });
         }
-        let target = self.own_member(call, declared).or(declared);
+        if let Op::Arithmetic(op @ (ir::BinaryOp::BitOr | ir::BinaryOp::BitAnd)) = call.receiver.op
+            && call.receiver.contains(|it| it.class().is_some())
+        {
+            let on = |it: &Term| {
+                self.call_named(&Call { receiver: it.clone(), ..call.clone() }, None, style)
+                    .truthy()
+            };
+            let each: Vec<Term> = call.receiver.parts.iter().map(on).collect();
+            return if op == ir::BinaryOp::BitOr { Term::any(each) } else { Term::all(each) };
+        }
+        let target = self.own_member(call, declared).or(declared).map(|it| self.past_alias(it));
         match target.map(|decl| (decl, self.program[decl].kind)) {
             _ if call.receiver.op == Op::Next
                 && let Some(value) = self.modelled_call(call) =>
@@ -101,7 +117,9 @@ impl Runner<'_> {
             }
             _ if call.receiver.op == Op::Response => self.call_outside(call, style),
             Some((decl, kind)) if kind.is_callable() => {
-                self.call_function(call, decl, target != declared)
+                let refusals = self.run_decorators(call, decl);
+                let value = self.call_function(call, decl, target != declared);
+                self.result(call.as_term(Some(decl)), Ran::giving(value, refusals), None, false)
             }
             Some((decl, kind)) if kind.is_type() || kind == DeclKind::Variant => {
                 self.construct(call, decl, style)
@@ -110,6 +128,19 @@ impl Runner<'_> {
                 self.call_value(&held, call.args.clone(), call.node)
             }
             _ => self.call_outside(call, style),
+        }
+    }
+
+    /// The function that a constant is only another name for.
+    fn past_alias(&self, decl: DeclRef) -> DeclRef {
+        let body =
+            self.program[decl].body.filter(|_| self.program[decl].kind == DeclKind::Variable);
+        match body
+            .filter(|it| self.program[decl.file].facts.call(*it).is_none())
+            .map(|it| self.program.meaning(decl.file.node(it)))
+        {
+            Some(Meaning::Decl(held)) if self.program[*held].kind.is_callable() => *held,
+            _ => decl,
         }
     }
 
@@ -181,6 +212,13 @@ impl Runner<'_> {
             .iter()
             .any(|stated| stated.outcome.is_rejection())
             .then_some(rule)
+    }
+
+    fn inherited_from_stub(&self, name: &str) -> Option<DeclRef> {
+        let class = self.program.enclosing_class(self.frame.function)?;
+        self.world
+            .member(class, name, None)
+            .filter(|it| self.frame.language == Language::Java && self.program.is_stub(it.file))
     }
 
     fn implicit_receiver(&self, target: Option<DeclRef>) -> Term {

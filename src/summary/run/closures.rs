@@ -2,10 +2,13 @@
 
 use super::calls::Ran;
 use super::{Call, Runner};
-use crate::ir::{CallStyle, DeclKind, Language, Name, NodeId};
+use crate::ir::{BinaryOp, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
 use crate::link::Meaning;
-use crate::summary::rule::{Outcome, Summary};
+use crate::summary::rule::{Channel, Outcome, Summary};
 use crate::term::{Op, Term};
+
+/// The second argument of a promise's executor.
+pub(super) const REJECT: &str = "Promise.reject";
 
 impl Runner<'_> {
     /// Calls a closure, a function held as a value, or a parameter.
@@ -26,6 +29,22 @@ impl Runner<'_> {
                 Op::Null => case,
                 _ => run.call_value(&case, call.args.clone(), node),
             }),
+            Op::Global(name, None) if name == REJECT => {
+                let error = self.as_error(call.args.first().unwrap_or(&Term::null()));
+                self.raise(error, Channel::Thrown, site);
+                Term::null()
+            }
+            Op::Global(..) | Op::Field(_)
+                if let Some(value) = self.call_reference(callee, &call) =>
+            {
+                value
+            }
+            // Permission classes that are joined with `|` or `&`.
+            Op::Arithmetic(op @ (BinaryOp::BitOr | BinaryOp::BitAnd)) => {
+                let made =
+                    callee.parts.iter().map(|it| self.call_value(it, call.args.clone(), node));
+                Term::new(Op::Arithmetic(*op), made.collect())
+            }
             Op::Global(_, None) if let Some(class) = callee.label.outside => {
                 self.construct_outside(class, &call).unwrap_or_else(|| call.as_term(None))
             }
@@ -83,6 +102,60 @@ impl Runner<'_> {
                 self.modelled_call(&call).unwrap_or_else(|| call.as_term(None))
             }
             _ => call.as_term(None),
+        }
+    }
+
+    /// Calls a library's function that is held as a value: `ResponseEntity::ok`.
+    fn call_reference(&mut self, callee: &Term, call: &Call) -> Option<Term> {
+        let path: Name = match (&callee.op, callee.parts.first().map(|it| &it.op)) {
+            (Op::Global(path, None), _) => path.clone(),
+            (Op::Field(name), Some(Op::Global(owner, None))) => format!("{owner}.{name}").into(),
+            _ => return None,
+        };
+        let rows =
+            self.world.library.rows_at(crate::library::Table::Call, self.frame.language, &path);
+        let rows: Vec<_> =
+            rows.into_iter().filter(|row| row.names.iter().all(|it| it != "*")).collect();
+        self.apply_first(&rows, &Call { name: path.rsplit('.').next()?.into(), ..call.clone() })
+    }
+
+    /// `new Promise((resolve, reject) => …)` runs at once, and what it rejects with is thrown.
+    pub(super) fn promise(&mut self, call: &Call) -> Option<Term> {
+        let [executor] = &call.args[..] else { return None };
+        if call.name != "Promise" || !matches!(executor.op, Op::Closure(_)) {
+            return None;
+        }
+        self.call_value(executor, vec![Term::global("resolve"), Term::global(REJECT)], call.node);
+        Some(call.as_term(None))
+    }
+
+    /// A Node callback that answers the request is where the handler goes on.
+    pub(super) fn run_answering_callback(&mut self, call: &Call, result: &Term) {
+        let Some(callback @ Op::Closure(closure)) = call.args.last().map(|it| &it.op) else {
+            return;
+        };
+        let (decl, facts) = (&self.program[*closure], self.frame.facts);
+        let is_listener = matches!(call.name.as_str(), "on" | "once" | "addListener" | "finally");
+        if self.frame.language != Language::TypeScript
+            || closure.file != self.frame.file
+            || is_listener
+        {
+            return;
+        }
+        let answers = |node: &crate::ir::Node| {
+            matches!(node.kind, NodeKind::Local(local) if (decl.span.start..decl.span.end).contains(&node.span.start)
+                && self.known(local).is_some_and(|it| it.op == Op::Next || self.world.library.can_send(self.world.types_of(&it))))
+        };
+        if facts.nodes.iter().any(answers) {
+            let takes_error = decl.params.first().is_some_and(|it| {
+                facts[it.local].name == "e" || facts[it.local].name.to_lowercase().contains("err")
+            });
+            let error = takes_error.then(|| Term::leaf(Op::Caught(self.attempt_of(result))));
+            self.call_value(
+                &Term::leaf(callback.clone()),
+                error.into_iter().chain([result.clone()]).collect(),
+                call.node,
+            );
         }
     }
 

@@ -50,7 +50,11 @@ impl Runner<'_> {
         self.emit_rule(rule);
     }
 
-    pub(super) fn raise(&mut self, error: Term, channel: Channel, site: Site) {
+    pub(super) fn raise(&mut self, mut error: Term, channel: Channel, site: Site) {
+        let pending = self.values.reply(&Slot::Status);
+        if pending.is_error_status() && self.is_script() && matches!(error.op, Op::Record(_)) {
+            error = error.with_fields(&[Term::named(crate::term::STATUS_SET_BEFORE, pending)]);
+        }
         self.emit(Outcome::Raise { error, channel }, site);
         if self.path.flow == Flow::Goes {
             self.path.flow = Flow::Rejected;

@@ -99,7 +99,17 @@ impl Runner<'_> {
                 ("AssertionError" | "NullPointerException", _) => {
                     (Term::error(class, message), Channel::Fatal)
                 }
-                _ => (Term::error(class, message), Channel::Thrown),
+                _ => {
+                    let known = run.world.library.type_at(run.frame.language, class);
+                    let call = Call::new(node, class.into(), Term::null(), message.clone());
+                    (
+                        known.map_or_else(
+                            || Term::error(class, message),
+                            |it| run.library_error(it, &call, None),
+                        ),
+                        Channel::Thrown,
+                    )
+                }
             };
             run.raise(error, channel, site);
         });

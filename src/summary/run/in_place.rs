@@ -76,6 +76,7 @@ impl<'w> Runner<'w> {
             {
                 true
             }
+            Op::Global(name, None) => name == super::closures::REJECT,
             Op::Global(_, Some(class)) => self.world.extends_stub(*class),
             Op::Record(class) => {
                 let holds = |part: &Term| is_exchange(part.parts.first().unwrap_or(part));
@@ -220,8 +221,11 @@ impl<'w> Runner<'w> {
             Op::Choice => ending.map_cases(|case| case.parts[at].clone()),
             _ => ending.parts[at].clone(),
         };
-        if !matches!(ending.op, Op::Choice | Op::Ending) {
-            return ending.clone();
+        // A very large choice has lost some of its cases.
+        if !(ending.op == Op::Ending
+            || ending.op == Op::Choice && ending.cases().all(|it| it.op == Op::Ending))
+        {
+            return ending.hollow();
         }
         for (at, slot) in (1..).zip([Slot::Status, Slot::Sent, Slot::Complaint]) {
             let value = part(at);

@@ -9,6 +9,7 @@ mod bind;
 mod calls;
 mod closures;
 mod conventions;
+mod decorators;
 mod emit;
 mod errors;
 mod exits;

@@ -62,7 +62,20 @@ impl Runner<'_> {
             (None, Some(_)) => self.this(),
             (None, None) => return Term::global(name.clone()),
         };
+        let is_given = |node: NodeId| matches!(self.frame.facts[node].kind, crate::ir::NodeKind::Local(it) if matches!(self.frame.facts[it].origin, Origin::Param(_)));
+        let is_empty_object =
+            owner.class().is_some_and(|it| it.lineage.is_empty()) && owner.parts.is_empty();
         match decl.filter(|decl| self.program[*decl].kind.is_callable() && !is_overridable) {
+            None if is_empty_object
+                && object.is_some_and(is_given)
+                && self
+                    .values
+                    .slots
+                    .iter()
+                    .all(|(slot, _)| !matches!(slot, Slot::Field(it) if it.parts[0] == owner)) =>
+            {
+                Term::null()
+            }
             Some(getter) if self.program[getter].flags.is_property => {
                 self.read_property(node, getter, owner)
             }
@@ -129,7 +142,8 @@ impl Runner<'_> {
         }
         let known = self
             .field_of_known(owner, name, node)
-            .or_else(|| self.modelled_field(owner, name, node));
+            .or_else(|| self.modelled_field(owner, name, node))
+            .or_else(|| self.unset_field(owner, name, &label, node));
         match known {
             Some(value) => value.inheriting(&label),
             // Every class that is given a store is given the same one.
@@ -169,7 +183,14 @@ impl Runner<'_> {
             Vec::new(),
             label,
         );
-        let is_shared = found.flags.is_static || found.body.is_some() && is_upper_case(&found.name);
+        let is_shared = found.flags.is_static
+            || found.body.is_some()
+                && (is_upper_case(&found.name)
+                    || self
+                        .world
+                        .summary_below(decl, self.level)
+                        .and_then(|it| it.value.as_ref())
+                        .is_some_and(Term::is_error));
         match found.kind {
             DeclKind::Variant => Some(self.symbol(decl, self.program.class_of(decl))),
             DeclKind::Field if self.is_enum_member(decl) => {
@@ -375,6 +396,44 @@ impl Runner<'_> {
             None => self.zero_value(local),
         };
         self.bind(local, value);
+    }
+
+    /// What a field holds that was left out when its object was made.
+    fn unset_field(
+        &mut self,
+        owner: &Term,
+        name: &Name,
+        label: &Label,
+        node: NodeId,
+    ) -> Option<Term> {
+        let is_default = |it: &Term| matches!(&it.op, Op::Call(callee) if callee.name == "default");
+        let is_left_out = owner.class().is_some() && owner.part_named(name).is_none();
+        match self.frame.language {
+            Language::Rust
+                if is_default(owner)
+                    || is_left_out && owner.parts.iter().any(|it| it.contains(is_default)) =>
+            {
+                let path = format!("{}.default", self.world.library.type_name(label.outside?));
+                let rows =
+                    self.world.library.rows_at(crate::library::Table::Call, Language::Rust, &path);
+                self.apply_first(
+                    &rows,
+                    &super::Call::new(node, name.clone(), Term::null(), Vec::new()),
+                )
+            }
+            // Other objects may have been filled by a decoder.
+            Language::Go
+                if is_left_out && owner.contains(|it| it.op == Op::Request(Part::Reply)) =>
+            {
+                Some(match label.sort {
+                    Sort::Text => Term::text(""),
+                    Sort::Number => Term::number(0.0),
+                    Sort::Bool => Term::bool(false),
+                    _ => Term::null(),
+                })
+            }
+            _ => None,
+        }
     }
 
     fn zero_value(&self, local: LocalId) -> Term {

@@ -48,7 +48,7 @@ impl Runner<'_> {
             sort: Sort::Object,
             ..Label::default()
         };
-        let mut parts = call.args.clone();
+        let mut parts = self.placed_in_fields(call, decl, style);
         if let Some((constructor, summary)) = constructor.zip(summary) {
             let made = Term::labelled(
                 Op::Record(self.world.class(decl).into()),
@@ -88,6 +88,29 @@ impl Runner<'_> {
 
         self.note_construction(&record, call);
         record
+    }
+
+    /// A Go literal without keys fills the fields in their order.
+    fn placed_in_fields(&self, call: &Call, class: DeclRef, style: CallStyle) -> Vec<Term> {
+        let fields = self.program.members(class).iter().map(|it| &self.program[*it]);
+        let fields: Vec<_> = fields.filter(|it| it.kind == DeclKind::Field).collect();
+        let is_placed = style == CallStyle::Literal
+            && self.frame.language == ir::Language::Go
+            && crate::term::positional(&call.args).count() == fields.len();
+        let named = fields
+            .iter()
+            .zip(&call.args)
+            .map(|(field, arg)| Term::named(field.name.clone(), arg.clone()));
+        if is_placed { named.collect() } else { call.args.clone() }
+    }
+
+    /// What a stub does next is put down to the project's attribute that it has just read.
+    fn show_at_setting(&mut self, field: DeclRef) {
+        let site = crate::summary::rule::Site { file: field.file, line: self.program[field].line };
+        let frames = [&mut self.frame].into_iter().chain(self.callers.iter_mut().rev());
+        for frame in frames.take_while(|it| it.is_stub() && !self.program.is_stub(field.file)) {
+            frame.shown_at = Some(site);
+        }
     }
 
     /// The fields whose first value matters: an error's (`status = 404`), and an entity's state.
@@ -180,7 +203,9 @@ impl Runner<'_> {
                 let is_declared = matches!(&value.op, Op::Call(callee) if callee.decl.is_none())
                     && value.label.entity.is_none()
                     && !self.is_view(owner);
-                let is_fixed = is_lived_in && !is_declared || value.as_status().is_some();
+                let is_fixed =
+                    is_lived_in && !is_declared || value.as_status().is_some() || value.is_error();
+                self.show_at_setting(field);
                 is_fixed.then_some(value).or_else(|| self.is_absent(owner, name).then(Term::null))
             }
             _ => self.is_absent(owner, name).then(Term::null),

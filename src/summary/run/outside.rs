@@ -10,6 +10,7 @@ impl Runner<'_> {
     pub(super) fn call_outside(&mut self, call: &Call, style: CallStyle) -> Term {
         let known = (self.configured_guard(call))
             .or_else(|| self.modelled_call(call))
+            .or_else(|| self.promise(call))
             .or_else(|| self.error_call(call, style))
             .or_else(|| self.optional_call(call))
             .or_else(|| self.query_call(call))
@@ -38,6 +39,7 @@ impl Runner<'_> {
         let value = super::conventions::queries::as_query(call);
         self.failures.calls.push(value.clone());
         if !runs_its_callback_now(&call.name) {
+            self.run_answering_callback(call, &value);
             return value;
         }
         let ran = self.run_callbacks(call, value.clone());

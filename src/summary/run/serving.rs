@@ -175,7 +175,8 @@ impl<'w> Request<'w> {
         pending: &Term,
     ) -> Option<Term> {
         let call = Call::new(NodeId(0), Name::default(), value.clone(), Vec::new());
-        let mut runner = self.runner_at(self.site);
+        let request = Request { is_answering: value.is_error(), ..self.clone() };
+        let mut runner = request.runner_at(self.site);
         runner.values.set(Slot::Status, pending.clone());
         runner.status_from(sources, &Scene { function: Some(function), ..Scene::new(row, &call) })
     }

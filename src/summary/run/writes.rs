@@ -38,6 +38,13 @@ impl Runner<'_> {
                 if self.assign_outside(*object, &owner, name, &new, node) {
                     return;
                 }
+                // An error takes its fields along when it is thrown.
+                if let NodeKind::Local(local) = self.frame.facts[*object].kind
+                    && matches!(&owner.op, Op::Record(class) if class.is_error)
+                {
+                    let changed = owner.with_fields(&[Term::named(name.clone(), new)]);
+                    return self.values.set(Slot::Local(self.frame.file, local), changed);
+                }
                 (owner, name.clone())
             }
             // Rust's `*response.status_mut() = …`.

@@ -64,7 +64,7 @@ impl Runner<'_> {
         let (key, handler) = (self.value_from(&row.key, scene)?, self.request?.entry().handler?);
         let declared = match key.op {
             Op::Global(_, decl) => decl,
-            _ => key.label.entity.filter(|_| key.class_literal().is_some()),
+            _ => key.class_literal().and_then(|_| self.world.exact_class(&key.parts[0])),
         };
         let found = self.annotations_around(handler).into_iter().find_map(|mark| {
             let callee = self.program[mark.file].facts.call(mark.node).map(|it| mark.file.node(it.callee));

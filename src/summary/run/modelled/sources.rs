@@ -138,7 +138,9 @@ impl<'w> Runner<'w> {
             },
         };
         source.path.iter().try_fold(start, |value, key| match (key, &value.op) {
-            (Key::Named(name), Op::Record(class)) if class.lineage.is_empty() => {
+            (Key::Named(name), Op::Record(class))
+                if class.lineage.is_empty() || class.decl.is_none() && !class.is_error =>
+            {
                 value.part_named(name).cloned()
             }
             (Key::Named(_), _)
@@ -198,7 +200,7 @@ impl<'w> Runner<'w> {
             );
         }
         marks.into_iter().find_map(|mark| {
-            let (world, path) = (self.world, self.world.path_of(mark)?);
+            let (world, path) = (self.world, &self.world.path_of(mark)?);
             let rows = world.library.rows_at(Table::Annotation, self.frame.language, path);
             let row = rows.into_iter().find(|row| !row.status.is_empty())?;
             let call =
@@ -337,7 +339,7 @@ impl<'w> Runner<'w> {
         let is_one = |path: &Name| {
             names.iter().any(|name| self.world.library.is_annotation(model, name, path))
         };
-        marks.iter().copied().find(|mark| self.world.path_of(*mark).is_some_and(is_one))
+        marks.iter().copied().find(|mark| self.world.path_of(*mark).as_ref().is_some_and(is_one))
     }
 
     /// The types that a function's result is made of, when it does not fail.

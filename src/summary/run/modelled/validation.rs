@@ -6,7 +6,7 @@ use crate::ir::DeclKind;
 use crate::library::{Action, Part};
 use crate::link::{DeclRef, NodeRef};
 use crate::summary::rule::{Channel, Outcome, Rule};
-use crate::summary::run::{Call, Flow, Runner};
+use crate::summary::run::{Call, Flow, Runner, Slot};
 use crate::term::{Op, Term, Validation};
 
 impl Runner<'_> {
@@ -36,6 +36,12 @@ impl Runner<'_> {
             Op::Invalid(Validation { checks, is_malformed: row.malformed }.into()),
             objections,
         );
+        let invalid = match (row.fails, row.subject.is_empty() && row.schema.is_empty()) {
+            (crate::library::Failing::True, true) => Term::any(
+                self.complaints().into_iter().map(|it| it.parts[0].clone()).chain([invalid]),
+            ),
+            _ => invalid,
+        };
         let value = self.value_from(&row.value, scene).unwrap_or_else(Term::null);
         let error = self.error_of(row, scene);
         Some(self.fail_when(&invalid, error, value, row, scene))
@@ -104,13 +110,16 @@ impl Runner<'_> {
         }
         let outer = std::mem::take(&mut self.path.conditions);
         let (first_rule, slots) = (self.found.rules.len(), self.values.slots.clone());
+        let mut objections = Vec::new();
         for validator in declared::validators_of_type(self.program, class) {
+            self.values.set(Slot::Complaint, Term::null());
             self.run_validator(&validator, instance, scene.call);
+            objections
+                .extend(self.complaints().into_iter().filter(|it| it.parts[0].as_bool().is_none()));
             (self.path.flow, self.values.slots) = (Flow::Goes, slots.clone());
             self.path.conditions.clear();
         }
         self.path.conditions = outer;
-        let mut objections = Vec::new();
         for rule in self.found.rules.split_off(first_rule.min(self.found.rules.len())) {
             let Outcome::Raise { error, .. } = &rule.outcome else { continue };
             if row.catches.is_empty() || self.world.has_type(error, scene.model, &row.catches) {
@@ -120,6 +129,16 @@ impl Runner<'_> {
             }
         }
         objections
+    }
+
+    /// The complaints that may have been made so far, each with its condition.
+    fn complaints(&self) -> Vec<Term> {
+        let cases = self.values.reply(&Slot::Complaint).alternatives().into_iter();
+        let made = cases.filter(|(_, it)| matches!(it.op, Op::Objection(..)));
+        made.map(|(when, it)| {
+            Term::new(it.op.clone(), vec![when, Term::error("error", vec![it.parts[1].clone()])])
+        })
+        .collect()
     }
 
     fn objection(&self, rule: &Rule, error: &Term) -> Option<Term> {

@@ -255,6 +255,11 @@ impl Runner<'_> {
             {
                 value.clone()
             }
+            ("assign", [error, fields])
+                if owner == "Object" && error.is_error() && fields.class().is_some() =>
+            {
+                error.with_fields(&fields.parts)
+            }
             ("type", [value]) if is_free => value.field(&"__class__".into(), Label::default()),
             ("getattr", [object, field, fallback @ ..]) if is_free => {
                 let name = field.as_text()?;
