@@ -12,3 +12,11 @@ fn login_or_redirect(request: Request, login_url: &str) -> Result<(), Redirect> 
     AuthSession::from_request_parts(request).user.ok_or(Redirect::temporary(login_url))?;
     Ok(())
 }
+
+fn permit_or_refuse(request: Request, permission: &str) -> Result<(), StatusCode> {
+    let user = AuthSession::from_request_parts(request).user.ok_or(StatusCode::UNAUTHORIZED)?;
+    if !user.has_permission(permission) {
+        return Err(StatusCode::FORBIDDEN);
+    }
+    Ok(())
+}
