@@ -7,9 +7,7 @@ import (
 )
 
 func Render(w http.ResponseWriter, r *http.Request, v render.Renderer) error {
-	if err := v.Render(w, r); err != nil {
-		return err
-	}
+	v.Render(w, r)
 	render.Respond(w, r, v)
 	return nil
 }
