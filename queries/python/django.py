@@ -1,6 +1,6 @@
 """Django's decorators, forms and class-based views, as far as they decide the answer or call the project."""
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from specmine import create, delete, find, model_of, passes, refuse, update
 
@@ -25,6 +25,22 @@ def _require_test(request: HttpRequest, test):
 def _require_staff(request: HttpRequest):
     if not request.user.is_staff:
         return refuse(302)
+
+
+def validate_email(value):
+    if not value.is_valid:
+        raise ValidationError()
+
+
+def validate_password(password, user=None):
+    if not password.is_acceptable:
+        raise ValidationError()
+
+
+def _full_clean(instance):
+    instance.clean()
+    if not passes(instance):
+        raise ValidationError()
 
 
 class ModelForm:

@@ -106,6 +106,19 @@ class JWTStatelessUserAuthentication(JWTAuthentication):
     pass
 
 
+class JWTCookieAuthentication(JWTAuthentication):
+    pass
+
+
+class OAuth2Authentication(TokenAuthentication):
+    pass
+
+
+class TokenHasScope(BasePermission):
+    def has_permission(self, request: Request, view):
+        return request.user.is_authenticated and request.user.has_scope(view.required_scopes)
+
+
 class SimpleRateThrottle:
     def allow_request(self, request, view):
         return not caller().is_rate_limited
@@ -158,6 +171,10 @@ class ModelSerializer(Serializer):
 
 
 class HyperlinkedModelSerializer(ModelSerializer):
+    pass
+
+
+class AuthTokenSerializer(Serializer):
     pass
 
 
@@ -266,8 +283,11 @@ class GenericAPIView(APIView):
     def get_serializer_class(self):
         return self.serializer_class
 
+    def get_serializer_context(self):
+        return {"request": self.request, "view": self}
+
     def get_serializer(self, instance=None, data=None, partial=False):
-        return self.get_serializer_class()(instance, data=data, partial=partial)
+        return self.get_serializer_class()(instance, data=data, partial=partial, context=self.get_serializer_context())
 
     def get_paginated_response(self, data):
         return Response(data)
@@ -398,7 +418,7 @@ class ModelViewSet(CreateModelMixin, RetrieveModelMixin, UpdateModelMixin, Destr
 class ObtainAuthToken(APIView):
     permission_classes = []
     throttle_classes = []
-    serializer_class = Serializer
+    serializer_class = AuthTokenSerializer
 
     def get_serializer(self, data=None):
         return self.serializer_class(data=data)
