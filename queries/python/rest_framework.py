@@ -249,6 +249,10 @@ class APIView(View):
         # Only a scheme that can challenge the client answers 401.
         if isinstance(exc, (NotAuthenticated, AuthenticationFailed)) and not self.get_authenticate_header(self.request):
             exc.status_code = 403
+            return self._answer(exc)
+        return self._answer(exc)
+
+    def _answer(self, exc):
         response = self.get_exception_handler()(exc, {})
         if response is None:
             raise exc
