@@ -6,6 +6,7 @@ function verified(token) {
 }
 
 function verifyThen(token, callback) {
+  if (typeof callback !== "function") return verified(token);
   if (!isValid(token)) return callback(new JsonWebTokenError(), null);
   return callback(null, decode(token));
 }

@@ -1,0 +1,3 @@
+function signedIn(req) {
+  if (!req.user) req.res.redirect("/login");
+}

@@ -1,0 +1,5 @@
+import { verify } from "jsonwebtoken";
+
+function verified(token) {
+  return verify(token, "");
+}
