@@ -15,3 +15,10 @@ func limitRate(c echo.Context) {
 		c.Error(echo.ErrTooManyRequests)
 	}
 }
+
+func limitRateOr(c echo.Context, deny func(echo.Context, string, error) error) error {
+	if c.rateLimit.exceeded {
+		return deny(c, "", nil)
+	}
+	return nil
+}

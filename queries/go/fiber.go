@@ -7,3 +7,10 @@ func limitRate(c *fiber.Ctx) {
 		c.SendStatus(429)
 	}
 }
+
+func limitRateOr(c *fiber.Ctx, deny fiber.Handler) error {
+	if c.rateLimit.exceeded {
+		return deny(c)
+	}
+	return nil
+}
