@@ -8,6 +8,11 @@ def _require_login(status):
         return refuse(status)
 
 
-def _require_right(right):
-    if not caller().has_right(right):
+def _require_role(*roles):
+    if not caller().has_role(*roles):
+        return refuse(403)
+
+
+def _require_permission(*permissions):
+    if not caller().has_permission(*permissions):
         return refuse(403)
