@@ -1,7 +1,9 @@
 package stubs;
 
+import java.util.Optional;
+
 class Publishers {
-    static Object firstPresent(Object value, Object fallback) {
-        return value != null ? value : fallback;
+    static Object firstPresent(Optional<Object> value, Object fallback) {
+        return value.orElse(fallback);
     }
 }
