@@ -24,7 +24,7 @@ fn run_probes(service: &str) -> Vec<Answer> {
 }
 
 fn mine(service: &str) -> Model {
-    let output = Command::new(env!("CARGO_BIN_EXE_specmine"))
+    let output = Command::new(crate::project::binary())
         .args(["mine", "--all", "--format", "json", "--no-cache", "-C"])
         .arg(project_path("corpus").join(service))
         .output()
@@ -64,8 +64,10 @@ macro_rules! prove {
 
 prove! {
     axum: "charging-axum",
+    drf: "clinic-drf",
     express: "expenses-express",
     fastapi: "timeoff-fastapi",
     gin: "helpdesk-gin",
+    nestjs: "stockroom-nestjs",
     spring: "insurance-spring",
 }

@@ -53,9 +53,11 @@ struct Claim<'a> {
 }
 
 impl Claim<'_> {
-    fn is_about(&self, probe: &Probe) -> bool {
+    fn is_about(&self, Answer { probe, status }: &Answer) -> bool {
         self.entry == probe.entry
             && match &probe.place {
+                // No line tells one rejection of the framework's from another.
+                Some(place) if place.spans.is_empty() => self.status == *status,
                 // A success may cite the guards that it passed, without being their scenario.
                 Some(place) => !self.is_success() && self.cites(place),
                 None => self.is_success(),
@@ -92,19 +94,24 @@ pub fn faults(model: &Model, answers: &[Answer]) -> Vec<String> {
     let claims = claims(model);
     let mut faults: Vec<String> = claims
         .iter()
-        .filter(|claim| !answers.iter().any(|answer| claim.is_about(&answer.probe)))
+        .filter(|claim| !answers.iter().any(|answer| claim.is_about(answer)))
         .map(|Claim { entry, scenario, status }| {
             format!("unprovoked: {entry} \"{}\" states {status}", scenario.name)
         })
         .collect();
 
+    let is_borne_out =
+        |claim: &Claim| answers.iter().any(|a| claim.is_about(a) && claim.status == a.status);
     let mut unstated = Vec::new();
-    for Answer { probe, status } in answers {
-        let mut found = claims.iter().filter(|claim| claim.is_about(probe)).peekable();
-        if found.peek().is_none() {
+    for answer @ Answer { probe, status } in answers {
+        let found: Vec<&Claim> = claims.iter().filter(|claim| claim.is_about(answer)).collect();
+        if found.is_empty() {
             unstated.push(format!("  {probe} gave {status}"));
         }
-        faults.extend(found.filter(|claim| claim.status != *status).map(|claim| {
+        // One line may decide two statuses, as a gate's does for a stranger and for a known user.
+        let is_stated = found.iter().any(|claim| claim.status == *status);
+        let is_wrong = |claim: &&&Claim| !is_stated || !is_borne_out(claim);
+        faults.extend(found.iter().filter(is_wrong).map(|claim| {
             let Claim { scenario, status: stated, .. } = claim;
             format!("mismatch: {probe} gave {status}, \"{}\" states {stated}", scenario.name)
         }));
@@ -133,6 +140,14 @@ mod tests {
     /// The kinds of fault in a spec of `(evidence kind, line, status)` scenarios, for a service
     /// that succeeds with 201 and rejects with 404 at lines 3 to 4.
     fn fault_kinds(scenarios: &[(&str, usize, Option<u16>)]) -> Vec<String> {
+        fault_kinds_with(scenarios, None)
+    }
+
+    /// The same for a service whose framework may also reject, with this status.
+    fn fault_kinds_with(
+        scenarios: &[(&str, usize, Option<u16>)],
+        by_framework: Option<u16>,
+    ) -> Vec<String> {
         let scenarios: Vec<_> = scenarios
             .iter()
             .map(|(kind, line, status)| {
@@ -143,12 +158,12 @@ mod tests {
         let model =
             json!({"capabilities": [{"blocks": [{"entry": [ENTRY], "scenarios": scenarios}]}]});
         let spans = vec![Span { file: "a.ts".into(), lines: 3..=4 }];
-        let answers = [(None, 201), (Some(Place { name: "missing".into(), spans }), 404)].map(
-            |(place, status)| Answer {
-                probe: Probe { entry: ENTRY.into(), place, ..Probe::default() },
-                status,
-            },
-        );
+        let answer = |spans: Option<Vec<Span>>, status| {
+            let place = spans.map(|spans| Place { name: "a place".into(), spans });
+            Answer { probe: Probe { entry: ENTRY.into(), place, ..Probe::default() }, status }
+        };
+        let mut answers = vec![answer(None, 201), answer(Some(spans), 404)];
+        answers.extend(by_framework.map(|status| answer(Some(Vec::new()), status)));
         let faults = faults(&serde_json::from_value(model).unwrap(), &answers);
         faults.iter().map(|fault| fault.split(':').next().unwrap().to_owned()).collect()
     }
@@ -168,6 +183,13 @@ mod tests {
     fn a_status_that_no_probe_provokes_fails() {
         let scenarios = [SUCCESS, ("guard", 3, Some(404)), ("guard", 5, Some(404))];
         assert_eq!(fault_kinds(&scenarios), ["unprovoked"]);
+    }
+
+    #[test]
+    fn a_rejection_by_the_framework_is_known_by_its_status() {
+        let with_gate = |status| [SUCCESS, ("guard", 3, Some(404)), ("guard", 3, Some(status))];
+        assert!(fault_kinds_with(&with_gate(401), Some(401)).is_empty());
+        assert_eq!(fault_kinds_with(&with_gate(403), Some(401)), ["mismatch", "too few"]);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //!
 //! `[places."FILE"]` maps a name to snippets. A snippet stands for the one line of the file that
 //! holds it, with the block indented under that line. A name may have snippets in several files.
+//! `framework` lists the names of places that have no line, since the framework decides there.
 //!
 //! Each of `[[routes]]` has an `entry` and its `probes`. A probe may give a `path` (if the entry has
 //! parameters), a `user` to sign in as, a JSON `body`, and the `place` that rejects it; without a
@@ -28,6 +29,7 @@ pub struct Probe {
 #[derive(Clone)]
 pub struct Place {
     pub name: String,
+    /// Empty for a place in the framework.
     pub spans: Vec<Span>,
 }
 
@@ -48,6 +50,8 @@ impl fmt::Display for Probe {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ProbeFile {
+    #[serde(default)]
+    framework: Vec<String>,
     places: BTreeMap<String, BTreeMap<String, Vec<String>>>,
     routes: Vec<Route>,
 }
@@ -98,7 +102,8 @@ pub fn read(relative: &str) -> String {
 }
 
 fn locate_places(service: &str, probe_file: &ProbeFile) -> BTreeMap<String, Vec<Span>> {
-    let mut places: BTreeMap<String, Vec<Span>> = BTreeMap::new();
+    let mut places: BTreeMap<String, Vec<Span>> =
+        probe_file.framework.iter().map(|name| (name.clone(), Vec::new())).collect();
     for (file, named) in &probe_file.places {
         let source = read(&format!("corpus/{service}/{file}"));
         for (name, snippets) in named {
