@@ -47,12 +47,21 @@ class IsAuthenticatedOrReadOnly(BasePermission):
 
 class DjangoModelPermissions(BasePermission):
     authenticated_users_only = True
-    perms_map = {"GET": [], "POST": ["add"], "PUT": ["change"], "PATCH": ["change"], "DELETE": ["delete"]}
+    perms_map = {
+        "GET": [],
+        "POST": ["add_%(model_name)s"],
+        "PUT": ["change_%(model_name)s"],
+        "PATCH": ["change_%(model_name)s"],
+        "DELETE": ["delete_%(model_name)s"],
+    }
 
     def has_permission(self, request: Request, view):
         if self.authenticated_users_only and not request.user.is_authenticated:
             return False
-        return not self.perms_map.get(request.method) or request.user.has_model_permission()
+        for permission in self.perms_map.get(request.method, []):
+            if not request.user.has_perm(permission % {"app_label": "", "model_name": model_of(view).__name__.lower()}):
+                return False
+        return True
 
 
 class DjangoModelPermissionsOrAnonReadOnly(DjangoModelPermissions):

@@ -2,7 +2,7 @@
 ; Express.
 
 ((program) @framework
- (#set! from "express express-promise-router express-serve-static-core ultimate-express")
+ (#set! passes "through") (#set! from "express express-promise-router express-serve-static-core ultimate-express")
  (#set! apps "express ultimate-express Express Application")
  (#set! routers "Router express-promise-router") (#set! types "IRouter")
  (#set! names "app router server") (#set! join "trim"))

@@ -4,6 +4,7 @@ use super::{Bearing, Finding, Kind, Share, Understood};
 use crate::entry::{EntryPoints, Trigger};
 use crate::link::DeclRef;
 use crate::model::Gap;
+use crate::operation::access::{Strangers, Verdict as AccessVerdict};
 use crate::operation::{Behaviour, status_of};
 use crate::summary::rule::{Channel, Outcome, Rule, Site};
 use crate::summary::world::World;
@@ -104,6 +105,7 @@ impl Tally<'_> {
                     middleware.name
                 ),
             });
+            let fault = fault.or_else(|| in_doubt(&stage.verdict, &middleware.name));
             if fault.is_some() || !stage.rules.is_empty() {
                 self.note(
                     Kind::Gate,
@@ -122,6 +124,14 @@ impl Tally<'_> {
                 let fault = (!is_known).then(|| "what it writes is not known".to_owned());
                 self.note(Kind::Write, rule.site(), at, fault);
             }
+        }
+        if let Some(fault) = in_doubt(&behaviour.verdict, "the handler") {
+            self.note(
+                Kind::Gate,
+                behaviour.rules[behaviour.verdict.for_strangers[0]].site(),
+                at,
+                Some(fault),
+            );
         }
         for site in &behaviour.cuts {
             self.note(
@@ -170,6 +180,15 @@ impl Tally<'_> {
             }
         }
     }
+}
+
+fn in_doubt(verdict: &AccessVerdict, name: &str) -> Option<String> {
+    let cause = match verdict.strangers {
+        Strangers::InDoubt => "a setting, or on code out of sight",
+        Strangers::InDoubtByPath => "a test of the path that could not be settled",
+        Strangers::Pass | Strangers::Refused => return None,
+    };
+    Some(format!("whether {name} refuses a caller with no credentials depends on {cause}"))
 }
 
 fn no_status(rule: &Rule) -> String {

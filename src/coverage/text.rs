@@ -27,7 +27,7 @@ pub fn line(understood: &Understood) -> Option<String> {
 fn heading(kind: Kind) -> &'static str {
     match kind {
         Kind::Route => "Declarations that gave no route",
-        Kind::Gate => "Middleware that could not be read",
+        Kind::Gate => "Checks of the caller that could not be read",
         Kind::Rejection => "Rejections",
         Kind::Write => "Writes",
         Kind::Cut => "Cut short",

@@ -26,7 +26,10 @@ const ADAPTERS: [&str; 13] = [
 ];
 
 /// The methods that frameworks call on a middleware, guard or filter object.
-const WORKING_METHODS: [&str; 19] = [
+const WORKING_METHODS: [&str; 22] = [
+    "new_transform",
+    "layer",
+    "call",
     "canActivate",
     "use",
     "intercept",
@@ -49,6 +52,11 @@ const WORKING_METHODS: [&str; 19] = [
 ];
 
 impl Middleware {
+    /// Whether its name says that it is about something else than access: a logger, CORS.
+    pub fn sounds_open(&self) -> bool {
+        sound(&self.name) == Sound::Open
+    }
+
     pub(super) fn new(name: impl Into<String>, file: FileId, line: u32) -> Middleware {
         Middleware {
             name: name.into(),
@@ -93,12 +101,10 @@ impl<'p> Evaluator<'p> {
                 let held = self.past_wrappers(held, &mut all);
                 let mut middleware = self.describe(&held);
                 let needs = middleware.function.map(|it| self.dependencies_of(it));
-                // A library's token reader counts as part of the function that asks for it.
-                let (own, outside): (Vec<_>, Vec<_>) =
-                    needs.into_iter().flatten().partition(|it| it.function.is_some());
-                middleware.is_gate |=
-                    outside.iter().any(|it| it.is_gate) && sound(&middleware.name) != Sound::Open;
-                all.extend(own);
+                let needs = needs.unwrap_or_default();
+                middleware.is_gate |= needs.iter().any(|it| it.is_gate && it.function.is_none())
+                    && sound(&middleware.name) != Sound::Open;
+                all.extend(needs);
                 all.push(middleware);
             }
         }
@@ -141,6 +147,25 @@ impl<'p> Evaluator<'p> {
     fn past_adapter(&mut self, held: Held) -> Held {
         let Some((Value::External(path), args)) = self.heap.call(&held.value) else { return held };
         let name = path.rsplit('.').next().unwrap_or("");
+        // `option_layer(enabled.then(|| LAYER))`.
+        if name == "option_layer"
+            && let Some(given) = args.first()
+            && let Some((_, made)) = self.heap.call(&given.held.value)
+            && let Some(made) = made.first()
+        {
+            return match self.resolve(&made.held.value) {
+                make @ Value::Function(_) => {
+                    self.call_now(&make, Vec::new(), held.site).at(held.site)
+                }
+                _ => made.held.clone(),
+            };
+        }
+        if name == "new"
+            && ["Condition.new", "Compat.new"].iter().any(|it| path.ends_with(it))
+            && let Some(inner) = args.last()
+        {
+            return inner.held.clone();
+        }
         let inner = match name.ends_with("state") {
             true => args.last(),
             false => args.first(),
@@ -249,10 +274,21 @@ impl<'p> Evaluator<'p> {
             }
             _ => self.method_of(&resolved, &WORKING_METHODS)?,
         };
+        function = self.service_made_by(function).unwrap_or(function);
         for _ in 0..3 {
             function = self.returned_closure(function).unwrap_or(function);
         }
         Some(self.working_handler(function))
+    }
+
+    /// The `call` of the service that a tower layer or an Actix transform wraps the next one in.
+    fn service_made_by(&self, function: DeclRef) -> Option<DeclRef> {
+        let is_maker = matches!(self.program[function].name.as_str(), "layer" | "new_transform");
+        let nodes = super::handler::nodes_within(self.facts(function.file), function.decl)
+            .into_iter()
+            .filter(|_| is_maker);
+        let mut made = nodes.filter_map(|it| self.program.type_of(function.file.node(it)).class());
+        made.find_map(|class| super::handler::method(self.program, class, "call"))
     }
 
     /// The closure that a factory or decorator returns, perhaps inside a conversion.

@@ -58,7 +58,11 @@ impl<'p> Settings<'p> {
 
     /// Whether `path` is under `key`: as a whole, or as a name in one of the modules under `from`.
     fn names(self, key: &str, path: &str) -> bool {
-        let ends_with = |word: &str| path.strip_suffix(word).is_some_and(|it| it.ends_with('.'));
+        // A framework's middleware packages have a `New` of their own.
+        let ends_with = |word: &str| {
+            path.strip_suffix(word)
+                .is_some_and(|it| it.ends_with('.') && !it.contains("/middleware/"))
+        };
         self.words(key).any(|word| word == path || (ends_with(word) && self.covers("from", path)))
     }
 }

@@ -338,6 +338,7 @@ impl<'t, 'p> Walk<'t, 'p> {
             _ => None,
         });
         let own = router.handler.as_ref().map(|_| (router.items.len(), None));
+        let mut passed: Vec<&Layer> = Vec::new();
         for (at, child) in children.chain(own) {
             // What wraps earlier routes runs from the outside in.
             let around = layers.iter().rev().filter(|(it, layer)| {
@@ -350,12 +351,30 @@ impl<'t, 'p> Walk<'t, 'p> {
                 Reach::Around => false,
             });
             self.layers.extend(around.chain(before).map(|(_, it)| (*it, place.prefix.clone())));
+            self.layers.extend(passed.iter().map(|it| (*it, place.prefix.clone())));
             match child {
                 Some(child) => self.visit(child, place),
                 None => self.emit(router, place),
             }
             self.layers.truncate(outer);
+            if let Some(child) = child.filter(|_| router.framework.is("passes", "through")) {
+                passed.extend(self.passed_through(child, 0));
+            }
         }
+    }
+
+    /// The middleware of a router that is mounted at the root: requests for later routes pass it too.
+    fn passed_through(&self, id: RouterId, depth: usize) -> Vec<&'t Layer> {
+        let router = &self.tree[id];
+        let is_at_root = router.paths.iter().all(|it| it.text.trim_matches('/').is_empty());
+        let items =
+            router.items.iter().filter(|_| is_at_root && router.handler.is_none() && depth < 3);
+        let each = items.flat_map(|item| match item {
+            Item::Middleware(layer) if layer.reach == Reach::Later => vec![layer],
+            Item::Child(child) => self.passed_through(*child, depth + 1),
+            _ => Vec::new(),
+        });
+        each.collect()
     }
 
     fn emit(&mut self, router: &Router<'p>, place: &Place<'t>) {

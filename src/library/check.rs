@@ -11,7 +11,8 @@ pub fn faults(library: &Library, model: usize) -> Option<String> {
         return Some("it needs `modules`: the import paths that the library is under".to_owned());
     }
     let is_unknown = |name: &&Name| {
-        !matches!(name.as_str(), "" | "*" | "error") && library.type_named(model, name).is_none()
+        !matches!(name.as_str(), "" | "*" | "error" | "path")
+            && library.type_named(model, name).is_none()
     };
     if let Some(name) = types_named(rows).find(is_unknown) {
         return Some(format!("no `[[type]]` row has the name `{name}`"));

@@ -96,6 +96,9 @@ pub struct Access {
     /// Roles, permissions and scopes, as the code names them.
     pub needs: Vec<String>,
     pub checks: Vec<AccessCheck>,
+    /// The middleware that checks a password, on a route where callers sign in.
+    #[serde(skip)]
+    pub sign_in: Option<String>,
     /// Given where a route for any method differs by method.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub methods: BTreeMap<String, Access>,

@@ -3,7 +3,7 @@
 use super::{Path, Stage, goes_on};
 use crate::entry::{Entry, Middleware};
 use crate::ir::{Language, NodeKind};
-use crate::library::{GoesOn, StepKind, StepRow, Table};
+use crate::library::{GoesOn, StepKind, StepRow, Table, Verb};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::model::Basis;
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site, Summary};
@@ -90,7 +90,11 @@ impl<'w> Path<'w> {
                     (row, function, summary)
                 }
                 (None, None) => {
-                    return Stage { is_read: self.is_modelled_class(middleware), ..stage };
+                    return Stage {
+                        is_read: self.is_modelled_class(middleware)
+                            || middleware.sounds_open() && !middleware.is_gate,
+                        ..stage
+                    };
                 }
             };
         super::address::settle(&mut summary, self.request.entries);
@@ -153,11 +157,14 @@ impl<'w> Path<'w> {
     /// A pipe or a schema does its work where a `parameter` or `validate` row finds it.
     fn is_modelled_class(&self, middleware: &Middleware) -> bool {
         let world = self.world();
-        middleware
-            .external
-            .as_ref()
-            .is_some_and(|path| world.library.type_at(self.language, path).is_some())
-            || middleware.class.is_some_and(|class| !world.types_of_class(class).is_empty())
+        middleware.external.as_ref().is_some_and(|path| {
+            world.library.type_at(self.language, path).is_some()
+                || world
+                    .library
+                    .rows_at(Table::Call, self.language, path)
+                    .iter()
+                    .any(|it| it.does == Verb::Build)
+        }) || middleware.class.is_some_and(|class| !world.types_of_class(class).is_empty())
             || middleware.site.is_some_and(|site| Runner::evaluate(world, site).is_schema())
     }
 
@@ -185,7 +192,7 @@ impl<'w> Path<'w> {
         } else {
             StepKind::Middleware
         };
-        let row = self.step_row(kind, function);
+        let row = self.step_row(kind, function, &middleware.stage);
         let mut step = Step::new(function, self.arguments(row, None));
         if middleware.wraps && !handed_on.is_empty() {
             step.args.clone_from(handed_on);

@@ -207,7 +207,8 @@ impl<'w> Path<'w> {
     /// A handler's arguments. Where no row places the error, its type does.
     fn handed_to(&self, function: DeclRef, error: &Term) -> Vec<Option<Term>> {
         let world = self.world();
-        let args = self.arguments(self.step_row(StepKind::Errors, function), Some(error));
+        let args = self
+            .arguments(self.step_row(StepKind::Errors, function, &Default::default()), Some(error));
         if args.contains(&Some(error.clone())) {
             return args;
         }

@@ -32,7 +32,8 @@ impl<'w> Path<'w> {
         let (class, row, mut fields) = self.class_view().or_else(|| self.function_view())?;
         let function = world.member(class, &row.run, None)?;
         world.library.note_use(row.id);
-        let mut args = self.arguments(self.step_row(StepKind::Handler, function), None);
+        let mut args =
+            self.arguments(self.step_row(StepKind::Handler, function, &Default::default()), None);
         let request = self.request.as_known_to(row.id.model);
         let takes_request = world.program[function].params.first().is_some_and(|it| !it.is_rest);
         if takes_request || !args.is_empty() {
@@ -142,7 +143,11 @@ impl<'w> Path<'w> {
                 .cloned(),
         );
         let function = handler.unwrap_or(step.function);
-        let endings = summary.exits.iter().flat_map(super::results::endings);
+        let endings = summary
+            .exits
+            .iter()
+            .filter(|it| self.language != crate::ir::Language::Go || !it.follows_failure())
+            .flat_map(super::results::endings);
         for ending in
             endings.filter(|_| self.is_route()).flat_map(|it| self.as_declared(it, function))
         {
@@ -178,7 +183,7 @@ impl<'w> Path<'w> {
         stages: &[Stage],
         origin: &mut Origin,
     ) -> Step {
-        let row = self.step_row(StepKind::Handler, handler);
+        let row = self.step_row(StepKind::Handler, handler, &Default::default());
         let mut args = if handed_on.is_empty() { self.arguments(row, None) } else { handed_on };
         let rows = self.parameter_rows();
         args.resize(args.len().max(self.world().program[handler].params.len()), None);

@@ -14,7 +14,7 @@ mod settle;
 pub use settle::{settle_function, status_of};
 
 use crate::entry::{Entry, EntryPoints, Middleware, Trigger};
-use crate::ir::{DeclId, Language};
+use crate::ir::{DeclId, Language, Name};
 use crate::library::{Action, GoesOn, Model, StepKind, StepRow};
 use crate::link::DeclRef;
 use crate::model::Access;
@@ -182,11 +182,11 @@ impl<'w> Path<'w> {
     }
 
     /// How the framework calls `function`.
-    fn step_row(&self, kind: StepKind, function: DeclRef) -> Option<&'w StepRow> {
+    fn step_row(&self, kind: StepKind, function: DeclRef, stage: &Name) -> Option<&'w StepRow> {
         let name = &self.world().program[function].name;
         let rows =
             || self.models.iter().flat_map(|model| &model.rows.step).filter(|row| row.kind == kind);
-        let named = rows().filter(|row| row.names.contains(name));
+        let named = rows().filter(|row| row.names.contains(name) || row.names.contains(stage));
         let mut rows = named.chain(rows().filter(|row| row.names.is_empty()));
         let row = rows.find(|row| self.request.fits(row.id, &row.when, function, &Term::null()))?;
         self.world().library.note_use(row.id);
@@ -196,8 +196,9 @@ impl<'w> Path<'w> {
     /// What a row says that the framework hands over, with `error` in the error's place.
     fn arguments(&self, row: Option<&StepRow>, error: Option<&Term>) -> Vec<Option<Term>> {
         let Some(row) = row else { return Vec::new() };
-        let given = |name: &crate::ir::Name| match name.as_str() {
+        let given = |name: &Name| match name.as_str() {
             "error" => error.cloned(),
+            "path" => Some(Term::leaf(crate::term::Op::Request(crate::library::Part::Path))),
             _ => self.request.given(self.world().library.type_named(row.id.model, name)?),
         };
         row.params.iter().map(given).collect()

@@ -75,7 +75,10 @@ impl Listing {
         let checked =
             [&access].into_iter().chain(access.methods.values()).find_map(|it| it.checks.first());
         let suspected = entry.gate().filter(|_| access.level == Level::Unknown);
-        let auth = checked.map(|it| it.name.clone()).or(suspected.map(|gate| gate.name.clone()));
+        let auth = checked
+            .map(|it| it.name.clone())
+            .or(suspected.map(|gate| gate.name.clone()))
+            .or(access.sign_in.clone());
         let handler = handler.to_owned();
         match entry.trigger.clone() {
             Trigger::Route { method, path, prefix_unknown } => self.routes.push(Route {

@@ -5,8 +5,10 @@ use crate::ir::{DeclId, DeclKind, Language, Name, NodeKind};
 use crate::library::{Library, Nature, TypeId};
 use crate::link::paths::closeness;
 use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
+use crate::load::Role;
 use crate::term::{Class, Label, Op, Sort, Term};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::OnceLock;
 
 /// Stubs that extend one another without end are cut off here.
 const DEEPEST_STUBS: u32 = 16;
@@ -16,6 +18,7 @@ pub struct Outside {
     stubs: FxHashMap<Name, Vec<(usize, DeclRef)>>,
     heritage: FxHashMap<DeclRef, Heritage>,
     languages: Vec<Language>,
+    assigned: OnceLock<FxHashSet<Name>>,
 }
 
 /// What a class inherits, if some of that is in a stub or a model.
@@ -46,7 +49,8 @@ impl Outside {
         languages.dedup();
         // A script beside a server in another language is its front end, whose globals come last.
         languages.sort_by_key(|it| *it == Language::TypeScript);
-        let mut outside = Outside { stubs, heritage: FxHashMap::default(), languages };
+        let mut outside =
+            Outside { stubs, heritage: FxHashMap::default(), languages, assigned: OnceLock::new() };
         for class in classes {
             let mut heritage = Heritage::default();
             outside.inherit(program, library, class, &mut heritage, 0);
@@ -232,6 +236,27 @@ impl World<'_> {
             DeclKind::Variant => self.program.class_of(decl),
             _ => Some(decl),
         }
+    }
+
+    /// Whether set-up code gives some object an attribute of this name: `manager.login_view = …`.
+    pub fn is_assigned_somewhere(&self, name: &str) -> bool {
+        let assigned = self.outside.assigned.get_or_init(|| {
+            let files = self.program.files.iter().filter(|it| {
+                it.source.language == Language::Python && it.source.role == Role::Production
+            });
+            let names = files.flat_map(|file| {
+                file.facts.nodes.iter().filter_map(|node| match node.kind {
+                    NodeKind::Assign { target, .. }
+                        if let NodeKind::Member { name, .. } = &file.facts[target].kind =>
+                    {
+                        Some(name.clone())
+                    }
+                    _ => None,
+                })
+            });
+            names.filter(|it| !super::vocabulary::is_upper_case(it)).collect()
+        });
+        assigned.contains(name)
     }
 
     /// The top-level variable of this name in the settings module that is nearest to `from`.

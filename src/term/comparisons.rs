@@ -56,7 +56,7 @@ impl Term {
                     | Response
                     | Closure(_)
                     | Next
-                    | Request(Part::Request | Part::Reply)
+                    | Request(Part::Request | Part::Reply | Part::Path)
                     | Failure
                     | Appended
                     | Now
@@ -249,6 +249,13 @@ impl Term {
             Op::Tuple | Op::List => {
                 return Term::any(class.parts.iter().map(|class| self.is_a(class)));
             }
+            // A type that has no name, such as a slice, is not that of a text or of an object of a class.
+            Op::Quoted(_)
+                if matches!(self.op, Op::Text(_) | Op::Template)
+                    || self.class().is_some_and(|it| it.decl.is_some()) =>
+            {
+                return Term::bool(false);
+            }
             _ => return Term::new(Op::Is, vec![self.clone(), class.clone()]),
         };
         let is_any_error = matches!(
@@ -274,7 +281,12 @@ impl Term {
             (Op::Symbol(name, _), _) if matches!(class.op, Op::Symbol(..)) => {
                 Term::bool(name == wanted)
             }
-            (Op::Wrapped | Op::Null, _) => Term::bool(false),
+            (Op::Wrapped | Op::Null | Op::Number(_), _)
+                if !matches!(wanted, "int" | "int64" | "float" | "Integer")
+                    || self.as_number().is_none() =>
+            {
+                Term::bool(false)
+            }
             (Op::Text(_) | Op::Template, _) if matches!(class.op, Op::Global(..)) => {
                 Term::bool(matches!(wanted, "string" | "str" | "String"))
             }

@@ -32,6 +32,7 @@ impl Term {
             }
             Op::Sentinel(_) | Op::Attempt(_) => return self.parts[0].field(name, label),
             Op::Null => return self.clone(),
+            Op::Global(class, Some(_)) if name == "__name__" => return Term::text(class.clone()),
             Op::Mapped => return self.parts[1].field(name, label),
             Op::Symbol(..) if name == "value" => return self.clone(),
             Op::Choice => {
@@ -198,6 +199,19 @@ impl Term {
                     || right.label.sort == Sort::Text =>
             {
                 return Term::template(vec![left.clone(), Term::text("/"), right.clone()]);
+            }
+            (Remainder, Op::Text(format), Op::Record(_)) => {
+                let mut pieces = format.split("%(");
+                let start = pieces.next().map(Term::text);
+                let filled = pieces.flat_map(|piece| {
+                    let (key, rest) =
+                        piece.split_once(")s").or(piece.split_once(")d")).unwrap_or(("", piece));
+                    [
+                        right.part_named(key).cloned().unwrap_or_else(|| Term::global(key)),
+                        Term::text(rest),
+                    ]
+                });
+                return Term::template(start.into_iter().chain(filled).collect());
             }
             (Remainder, Op::Text(_), Op::Tuple) => return Term::formatted(left, &right.parts),
             (Remainder, Op::Text(_), _) => {

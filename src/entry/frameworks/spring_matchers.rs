@@ -4,7 +4,7 @@ use crate::entry::eval::Evaluator;
 use crate::entry::path;
 use crate::entry::tree::Found;
 use crate::ir::{DeclKind, NodeKind, Origin};
-use crate::link::{DeclRef, Meaning, NodeRef};
+use crate::link::{Meaning, NodeRef};
 
 const DEEPEST: u32 = 8;
 
@@ -38,9 +38,7 @@ impl Matcher {
         let texts: Option<Vec<String>> = ev.leaves(&held).iter().map(|it| ev.text_in(it)).collect();
         match (&facts[site.node].kind, program.meaning(site)) {
             _ if depth > DEEPEST => Matcher::Unknown,
-            (_, Meaning::Decl(member)) if let Some(key) = setting_key(ev, *member) => {
-                Matcher::Setting(key)
-            }
+            _ if let Some(key) = setting_key(ev, site) => Matcher::Setting(key),
             (NodeKind::Name(name) | NodeKind::Member { name, .. } | NodeKind::Text(name), _)
                 if let Some(method) = path::method(name).filter(|it| it == name) =>
             {
@@ -162,12 +160,15 @@ pub fn receiver_of(ev: &Evaluator, call: NodeRef) -> Option<NodeRef> {
 }
 
 /// The key that a field or getter of a `@ConfigurationProperties` class is filled from.
-fn setting_key(ev: &mut Evaluator, member: DeclRef) -> Option<String> {
-    let (program, class) = (ev.program, ev.program.class_of(member)?);
+fn setting_key(ev: &mut Evaluator, site: NodeRef) -> Option<String> {
+    let (program, name) = (ev.program, ev.name_of(site));
+    let class = match program.meaning(site) {
+        Meaning::Decl(member) => program.class_of(*member)?,
+        _ => program.type_of(receiver_of(ev, site)?).class()?,
+    };
     let annotation =
         ev.facts(class.file).annotation(&program[class].annotations, "ConfigurationProperties")?;
     let prefix = ev.arguments_of(class.file.node(annotation)).first()?.held.value.plain()?;
-    let name = &program[member].name;
     Some(format!("{prefix}.{}", name.strip_prefix("get").unwrap_or(name)))
 }
 

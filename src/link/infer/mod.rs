@@ -229,7 +229,11 @@ impl<'a> Inference<'a> {
         let is_inferred = holds_value
             || decl.kind == DeclKind::Closure
             || decl.kind.is_callable() && program.is_script(at.file);
-        if decl.ty.is_some() || !is_inferred {
+        // `const f: typeof a.f = a.f` says no more than its value does.
+        let says_nothing = holds_value
+            && decl.body.is_some()
+            && matches!(decl.ty, Some(crate::ir::TypeRef::Of(_)));
+        if decl.ty.is_some() && !says_nothing || !is_inferred {
             return program.declared_type(at).clone();
         }
         let cell = &program.links(at).ty;

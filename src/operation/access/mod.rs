@@ -88,6 +88,11 @@ fn access(
         let Middleware { name, file, line, .. } = stage.middleware;
         add(&stage.verdict, name.clone(), Site { file: *file, line: *line });
     }
+    let sign_in = behaviour
+        .stages
+        .iter()
+        .find(|it| it.verdict.takes_password)
+        .map(|it| it.middleware.name.clone());
     let step = Step { world, rules: &behaviour.rules, ways: None, sounds_like_gate: false, inputs };
     let verdict = step.verdict(method);
     if let Some(rule) = verdict
@@ -100,6 +105,7 @@ fn access(
         add(&verdict, name_of_check(world, behaviour.entries[0], rule), rule.site());
     }
     behaviour.verdict = verdict;
+    access.sign_in = sign_in;
     let entry = behaviour.entries[0];
     let is_unread =
         !behaviour.has_handler || !behaviour.cuts.is_empty() && entry.middleware.is_empty();

@@ -25,6 +25,8 @@ pub enum Strangers {
 pub struct Verdict {
     pub strangers: Strangers,
     pub needs: Vec<String>,
+    /// Whether it is where callers sign in: it refuses those whose password is not right.
+    pub takes_password: bool,
     /// The positions of the rules that may refuse a stranger, and of those that ask for `needs`.
     pub for_strangers: Vec<usize>,
     pub for_needs: Vec<usize>,
@@ -67,7 +69,12 @@ impl Step<'_> {
         let given: Values = reading.tests.iter().map(|test| of_method(test, method?)).collect();
         let (strangers, for_strangers) = self.for_stranger(&reading, &given);
         let (needs, for_needs) = self.for_plain_user(&reading, &given);
-        Verdict { strangers, needs, for_strangers, for_needs }
+        let is_for_password = |(_, kind, it): &(usize, Refusal, Formula)| {
+            *kind == Refusal::Unknown
+                && it.tests().iter().any(|(at, _)| reading.traits[*at].has_body)
+        };
+        let takes_password = self.sounds_like_gate && reading.refusals.iter().any(is_for_password);
+        Verdict { takes_password, strangers, needs, for_strangers, for_needs }
     }
 
     fn kind_of(&self, rule: &Rule) -> Refusal {
@@ -92,7 +99,7 @@ impl Step<'_> {
             }
             Some(301..=303 | 307 | 308) => Refusal::Possible,
             _ if !rule.outcome.is_rejection() => Refusal::Other,
-            None if is_named(&["unauth", "authentication", "notlogin", "notlogged"]) => {
+            None if is_named(&["unauth", "authenticat", "notlogin", "notlogged"]) => {
                 Refusal::Unknown
             }
             None if is_named(&["forbidden", "denied", "authoriz", "permission"]) => {
@@ -144,7 +151,10 @@ impl Step<'_> {
                 let is_credential = match kind {
                     _ if it.is_setting || it.is_about_forgery || is_about_address(test) => false,
                     Refusal::Unknown if self.ways.is_some() => {
-                        it.names_caller || it.has_request && is_last(condition, at)
+                        let is_sent_along = it.has_credential || it.has_request || !it.has_body;
+                        is_sent_along
+                            && (it.names_caller
+                                || (it.has_request || it.has_input) && is_last(condition, at))
                     }
                     Refusal::Unknown => {
                         !it.has_input && it.names_caller && !is_of_stored_input(test)
@@ -168,7 +178,7 @@ impl Step<'_> {
     fn for_stranger(&self, reading: &Reading, given: &Values) -> (Strangers, Vec<usize>) {
         let missing = self.missing_credentials(reading);
         let (mut sure, mut likely) = (given.clone(), given.clone());
-        let privileges = reading.privileges(self.inputs);
+        let privileges = reading.privileges(self);
         for (at, (test, traits)) in reading.tests.iter().zip(&reading.traits).enumerate() {
             let is_missing = test.parts.first().is_some_and(|it| missing.contains(it));
             if is_missing || traits.has_credential || test.contains(|part| missing.contains(part)) {
@@ -216,7 +226,12 @@ impl Step<'_> {
                 || is_about_method(test)
                 || self.ways.is_none() && !traits.is_setting;
             if values[at].is_none() && !is_theirs {
-                values[at] = Some(value);
+                // What has to be switched on is off by default, unless it is there to be a gate.
+                let is_opt_in = traits.is_setting
+                    && !self.sounds_like_gate
+                    && matches!(test.op, Op::Truthy | Op::IsSet | Op::Empty)
+                    && !matches!(test.parts[0].op, Op::Call(_));
+                values[at] = if is_opt_in { when_lacking(test) } else { Some(value) };
                 if is_about_address(test) {
                     doubt = Strangers::InDoubtByPath;
                 }
@@ -227,7 +242,7 @@ impl Step<'_> {
 
     fn for_plain_user(&self, reading: &Reading, given: &Values) -> (Vec<String>, Vec<usize>) {
         let mut values = given.clone();
-        let privileges = reading.privileges(self.inputs);
+        let privileges = reading.privileges(self);
         privileges.iter().for_each(|(at, value)| values[*at] = Some(*value));
         if privileges.is_empty() || reading.can_pass(&values) || !reading.can_pass(given) {
             return Default::default();
@@ -262,7 +277,7 @@ impl Reading {
     }
 
     /// The tests of a role or a permission, each with its value for someone who has none.
-    fn privileges(&self, inputs: &Inputs) -> Vec<(usize, bool)> {
+    fn privileges(&self, step: &Step) -> Vec<(usize, bool)> {
         let refusals = self.refusals.iter().filter(|(_, kind, _)| *kind != Refusal::Other);
         let tests = refusals.flat_map(|(_, kind, condition)| {
             condition.tests().into_iter().map(move |it| (*kind, it))
@@ -276,10 +291,13 @@ impl Reading {
                 && !test.parts.iter().any(|it| {
                     it.is_constant()
                         || matches!(it.root().op, Op::Global(..))
-                            && !Traits::of(it, inputs).names_caller
+                            && !Traits::of(it, step.inputs).names_caller
                 });
             it.names_privilege
-                && !(it.has_input || it.is_setting || is_of_two_things || test.op == Op::Fails)
+                && !(it.has_input && !(step.ways.is_some() && it.has_credential)
+                    || it.is_setting
+                    || is_of_two_things
+                    || test.op == Op::Fails)
                 && (*kind >= Refusal::Forbidden || it.has_credential || it.names_caller)
                 && (is_ranked || when_lacking(test) == Some(*value))
         };

@@ -96,6 +96,7 @@ pub struct Traits {
     /// It reads the request or something kept with it, though not what.
     pub has_request: bool,
     pub has_input: bool,
+    pub has_body: bool,
     pub names_caller: bool,
     pub names_privilege: bool,
     pub is_setting: bool,
@@ -135,9 +136,11 @@ impl Traits {
                 traits.names_privilege |= says(name, PRIVILEGE);
                 traits.is_about_forgery |=
                     says(name, &["csrf", "xsrf", "csrftoken", "captcha", "origin"]);
+                traits.has_body |= says(name, &["body", "password"]);
                 names_setting |= says(name, SETTING);
             }
         });
+        traits.has_input |= traits.has_body;
         let is_of_request = traits.has_credential || traits.has_request || traits.has_input;
         traits.is_setting =
             !is_of_request && (names_setting || !(traits.names_caller || traits.names_privilege));
@@ -150,7 +153,8 @@ impl Traits {
         let key = own_name(term).or_else(|| own_name(term.parts.get(1)?));
         match (&term.op, holder) {
             (Op::Request(Part::Caller), _) => self.has_credential = true,
-            (Op::Request(Part::Body | Part::Path | Part::Query), _) => self.has_input = true,
+            (Op::Request(Part::Body), _) => self.has_body = true,
+            (Op::Request(Part::Path | Part::Query), _) => self.has_input = true,
             (Op::Request(Part::Method | Part::Url), _) => {}
             (Op::Param { function, index }, _)
                 if Some(*function) == inputs.handler && inputs.positions.contains(index) =>
@@ -167,9 +171,7 @@ impl Traits {
                         || key.to_lowercase().replace(['-', '_'], "").contains("apikey")
                 });
             }
-            (Op::Field(name), _)
-                if matches!(name.as_str(), "body" | "Body" | "query" | "params") =>
-            {
+            (Op::Field(name), _) if matches!(name.as_str(), "query" | "params") => {
                 self.has_input = true
             }
             _ => {}
@@ -235,7 +237,7 @@ fn gather(program: &Program, term: &Term, constants: &mut Vec<String>, flags: &m
                 && (flags.len() + constants.len() > 0 && matches!(term.op, Op::Symbol(..))
                     || !is_key(&name)) =>
         {
-            constants.push(name.to_owned())
+            constants.push(name.trim_matches('.').to_owned())
         }
         Some(name) if says(name, PRIVILEGE) => flags.push(name.to_owned()),
         _ => {}

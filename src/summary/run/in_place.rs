@@ -196,7 +196,11 @@ impl<'w> Runner<'w> {
             self.path.conditions.extend(proven);
         }
         (self.path.early_forks, self.path.leaves) = (outer_early, leaves);
-        let is_over = exits.is_empty() && raises.is_empty() && !self.returns_failures();
+        let has_answered =
+            self.found.rules.last().is_some_and(|it| matches!(it.outcome, Outcome::Respond { .. }))
+                && self.found.rules.len() > first_rule;
+        let is_over =
+            exits.is_empty() && raises.is_empty() && (has_answered || !self.returns_failures());
         let flow = std::mem::replace(&mut self.path.flow, Flow::Goes);
         if is_over && flow == Flow::Rejected {
             self.path.flow = flow;

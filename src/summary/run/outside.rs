@@ -2,14 +2,16 @@
 
 use super::{Call, Runner};
 use crate::ir::{self, CallStyle, Language, Name};
+use crate::library::Part;
 use crate::summary::vocabulary::is_transaction;
-use crate::term::{Class, Op, Term};
+use crate::term::{Class, Label, Op, Sort, Term};
 use crate::words;
 
 impl Runner<'_> {
     pub(super) fn call_outside(&mut self, call: &Call, style: CallStyle) -> Term {
         let known = (self.configured_guard(call))
             .or_else(|| self.modelled_call(call))
+            .or_else(|| self.path_parameter(call))
             .or_else(|| self.promise(call))
             .or_else(|| self.error_call(call, style))
             .or_else(|| self.optional_call(call))
@@ -46,6 +48,20 @@ impl Runner<'_> {
         let go_results =
             (self.frame.language == Language::Go && !ran.raises.is_empty()).then_some(1);
         self.result(value, ran, go_results, true)
+    }
+
+    /// `values.pop("id", None)`, on the parameters of the path.
+    fn path_parameter(&self, call: &Call) -> Option<Term> {
+        let is_read = call.receiver.op == Op::Request(Part::Path)
+            && matches!(call.name.as_str(), "get" | "pop");
+        let label = Label { sort: Sort::Object, ..Label::default() };
+        let value = call.receiver.index(call.arg(0).filter(|_| is_read)?, label);
+        let is_absent = self.request?.settles(&value.relabel(|it| it.sort = Sort::Text)).is_some();
+        Some(if is_absent {
+            call.arg(1).cloned().unwrap_or_else(Term::null)
+        } else {
+            Term::template(vec![value])
+        })
     }
 
     /// `getX()` and `setX(…)` with no body in sight stand for the field.

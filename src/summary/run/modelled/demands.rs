@@ -55,7 +55,7 @@ impl Runner<'_> {
                 scene,
             );
         }
-        Term::null()
+        caller()
     }
 
     /// What the decorators of the handler or its class say under a key.

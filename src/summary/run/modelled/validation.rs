@@ -25,6 +25,13 @@ impl Runner<'_> {
         if row.subject.is_empty() && row.schema.is_empty() && !row.malformed {
             checks = self.checks_in_front();
         }
+        if row.fails == crate::library::Failing::True
+            && row.subject.is_empty()
+            && row.schema.is_empty()
+        {
+            objections.extend(self.complaints());
+            self.values.set(Slot::Complaint, Term::null());
+        }
         let is_unknown = checks.is_empty() && objections.is_empty();
         let is_for_anything = row.on.iter().any(|on| on == "*");
         if is_unknown
@@ -36,12 +43,6 @@ impl Runner<'_> {
             Op::Invalid(Validation { checks, is_malformed: row.malformed }.into()),
             objections,
         );
-        let invalid = match (row.fails, row.subject.is_empty() && row.schema.is_empty()) {
-            (crate::library::Failing::True, true) => Term::any(
-                self.complaints().into_iter().map(|it| it.parts[0].clone()).chain([invalid]),
-            ),
-            _ => invalid,
-        };
         let value = self.value_from(&row.value, scene).unwrap_or_else(Term::null);
         let error = self.error_of(row, scene);
         Some(self.fail_when(&invalid, error, value, row, scene))

@@ -104,6 +104,8 @@ impl Runner<'_> {
             let whole = Term::labelled(Op::Request(part), Vec::new(), label);
             return Some(self.request.and_then(|it| it.settles(&whole)).unwrap_or(whole));
         }
+        let is_text = part == Part::Path && self.frame.language == crate::ir::Language::Go;
+        let label = Label { sort: if is_text { Sort::Text } else { label.sort }, ..label };
         let value = Term::leaf(Op::Request(part)).index(&self.value_from(&row.key, scene)?, label);
         Some(self.request.and_then(|it| it.settles(&value)).unwrap_or_else(|| self.current(value)))
     }
@@ -307,7 +309,8 @@ impl Runner<'_> {
         let name = key.as_ref().and_then(Term::as_text).unwrap_or(&scene.call.name);
         let from = Some(self.frame.owner.file).filter(|_| self.frame.is_stub())?;
         let value = self.world.setting(name, from).and_then(|decl| self.initial_value(decl));
-        Some(value.unwrap_or_else(Term::null))
+        let is_assigned = || self.world.is_assigned_somewhere(name).then(|| Term::bool(true));
+        Some(value.or_else(is_assigned).unwrap_or_else(Term::null))
     }
 
     fn imported(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
