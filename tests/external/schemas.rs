@@ -43,6 +43,8 @@ fn what_is_found_in_the_corpus_follows_its_schemas() {
     };
     validate("mine", "/capabilities/0/blocks/0", &outputs(&["mine", "--all"]));
     validate("routes", "/routes/0", &outputs(&["routes"]));
+    validate("access", "/operations/0", &outputs(&["access"]));
+    validate("coverage", "/understood/routes", &outputs(&["coverage"]));
     validate("graph", "/calls/0", &outputs(&["graph"]));
     validate("states", "/machines/0/transitions/0", &outputs(&["states"]));
     let scope = ["scope", "--reference-architecture", "layered"];

@@ -6,6 +6,7 @@ mod compare;
 mod probes;
 mod server;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -46,12 +47,46 @@ fn assert_spec_states_the_real_statuses(service: &str) {
     assert!(faults.is_empty(), "{service} and its spec differ:\n{}", faults.join("\n"));
 }
 
+/// Before a route's first good request, the same one is sent with no credentials.
+fn assert_access_levels_are_the_real_ones(service: &str) {
+    let folder = project_path("corpus").join(service);
+    let listing = crate::project::Project::new(&[]).json(&["-C", folder.to_str().unwrap(), "routes"]);
+    let level_of = |probe: &probes::Probe| {
+        let is_it = |route: &&serde_json::Value| format!("{} {}", route["method"].as_str().unwrap(), route["path"].as_str().unwrap()) == probe.entry;
+        crate::project::items(&listing["routes"]).iter().find(is_it).unwrap()["access"]["level"].as_str().unwrap()
+    };
+    let probes = probes::load(service);
+    let server = Server::start(service, &probes);
+    let (mut tried, mut forbidden) = (BTreeSet::new(), BTreeSet::new());
+    for probe in &probes {
+        if probe.place.is_none() && probe.user.is_some() && tried.insert(&probe.entry) {
+            let is_open = level_of(probe) == "public";
+            assert!(is_open || level_of(probe) != "unknown", "{probe}");
+            let status = server.send(&probes::Probe { user: None, ..probe.clone() });
+            assert_eq!(matches!(status, 302 | 401 | 403), !is_open, "a stranger gets {status} for {probe}");
+        }
+        let status = server.send(probe);
+        forbidden.extend((status == 403 && probe.user.is_some()).then_some(&probe.entry));
+        assert!(probe.user.is_some() || status >= 400 || level_of(probe) == "public", "{probe}");
+        let lacks_role = probe.place.as_ref().is_some_and(|place| place.name == "wrong-role");
+        assert!(!lacks_role || level_of(probe) == "privileged", "{probe}");
+    }
+    for probe in probes.iter().filter(|probe| level_of(probe) == "privileged") {
+        assert!(forbidden.contains(&probe.entry), "no role is refused on {}", probe.entry);
+    }
+}
+
 macro_rules! prove {
     ($($module:ident: $service:literal,)*) => {
         $(mod $module {
             #[test]
             fn probes_succeed_or_are_rejected() {
                 super::assert_probes_succeed_or_are_rejected($service);
+            }
+
+            #[test]
+            fn access_levels_are_the_real_ones() {
+                super::assert_access_levels_are_the_real_ones($service);
             }
 
             #[test]

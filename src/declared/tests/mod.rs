@@ -27,7 +27,7 @@ pub fn program(files: &[(&str, &str)]) -> Program {
             documents.push(Document { path, text });
         }
     }
-    link::link(sources, documents)
+    link::link(sources, Vec::new(), documents)
 }
 
 /// The class, schema or function called `Subject` or `subject`.

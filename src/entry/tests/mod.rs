@@ -37,7 +37,7 @@ impl Project {
             File { source, facts }
         };
         let files = std::mem::take(&mut sources.files).into_iter().map(extract).collect();
-        let program = link::link(files, sources.documents);
+        let program = link::link(files, Vec::new(), sources.documents);
         Project { points: super::find(&program, &Config::default()), program }
     }
 

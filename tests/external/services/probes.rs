@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use super::project_path;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Probe {
     pub entry: String,
     pub method: String,

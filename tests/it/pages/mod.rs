@@ -22,6 +22,13 @@ pub fn shared_files(page: &str) -> Vec<(String, String)> {
     parse::tests(&std::fs::read_to_string(pages_folder().join(page)).unwrap()).remove(0).files
 }
 
+/// The files of each test about a library.
+pub fn library_examples() -> Vec<Vec<(String, String)>> {
+    let pages = files_under(&pages_folder().join("libraries")).into_iter();
+    let tests = pages.flat_map(|page| parse::tests(&std::fs::read_to_string(page).unwrap()));
+    tests.map(|test| test.files).collect()
+}
+
 #[test]
 fn every_page_holds() {
     let top = std::env::var_os("PAGES").map_or_else(pages_folder, PathBuf::from);
