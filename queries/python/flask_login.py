@@ -1,12 +1,15 @@
 """When Flask-Login turns a request away."""
 
+from flask import abort
 from flask_login.utils import current_user, login_fresh
 from specmine import refuse, setting
 
 
 # A 302 if set-up code has named a page to send the caller to, and else a 401.
 def _turn_away(page):
-    return refuse(302 if setting(page) else None)
+    if setting(page):
+        return refuse(302)
+    abort(401)
 
 
 def _require_login():
