@@ -6,7 +6,7 @@ export function authenticate(strategy, options, callback) {
   return (req, res, next) => {
     if (callback) return callback(null, userOf(req, strategy), {});
     if (typeof options === "function") return options(null, userOf(req, strategy), {});
-    check(req, strategy, options?.successRedirect, options?.failureRedirect, options?.failWithError);
+    check(req, strategy, options?.successRedirect, options?.failureRedirect, options?.failWithError, options?.scope);
     next();
   };
 }
@@ -18,7 +18,9 @@ function userOf(req, strategy) {
   return req.user;
 }
 
-function check(req, strategy, successRedirect, failureRedirect, failWithError) {
+function check(req, strategy, successRedirect, failureRedirect, failWithError, scope) {
+  // Only the route that sends the caller to a provider asks for scopes.
+  if (scope) return req.res.redirect("/");
   if (PROVIDERS.includes(strategy) && !req.query.code) return req.res.redirect("/");
   if (userOf(req, strategy)) {
     if (successRedirect) req.res.redirect(successRedirect);

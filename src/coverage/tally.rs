@@ -186,6 +186,9 @@ fn in_doubt(verdict: &AccessVerdict, name: &str) -> Option<String> {
     let cause = match verdict.strangers {
         Strangers::InDoubt => "a setting, or on code out of sight",
         Strangers::InDoubtByPath => "a test of the path that could not be settled",
+        Strangers::InDoubtByName => {
+            return Some(format!("{name} is named like a gate, but no check was found in it"));
+        }
         Strangers::Pass | Strangers::Refused => return None,
     };
     Some(format!("whether {name} refuses a caller with no credentials depends on {cause}"))

@@ -159,7 +159,17 @@ impl Evaluator<'_> {
         let class = program.type_of_local(handler.file, param.local).class();
         let named = Middleware::new(name.as_str(), handler.file, param.line);
         let mut middleware = Middleware { made_at: Some(made_at), class, ..named };
-        middleware.is_gate = self.is_gate(&middleware, None);
+        let opening = format!("macro_rules! {}", self.name_of(made_at).trim_end_matches('!'));
+        let body = program[made_at.file]
+            .source
+            .text
+            .split(&opening)
+            .nth(1)
+            .and_then(|it| it.split("\n}").next());
+        let refuses = body.is_some_and(|it| {
+            ["forbidden", "unauthorized"].iter().any(|word| it.to_lowercase().contains(word))
+        });
+        middleware.is_gate = refuses || self.is_gate(&middleware, None);
         Some(middleware)
     }
 

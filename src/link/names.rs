@@ -50,12 +50,6 @@ impl<'p> Search<'p> {
         let first = rest.next()?;
         let found =
             self.lookup(scope, first, if rest.peek().is_some() { Want::Type } else { want });
-        // In Rust, the `a` of `a::b` is a crate even where a function has its name.
-        let is_hidden_crate = |it: &Meaning| {
-            self.program.language(scope.file) == Language::Rust
-                && matches!(it, Meaning::Decl(decl) if self.program[*decl].kind.is_callable())
-        };
-        let found = found.filter(|it| rest.peek().is_none() || !is_hidden_crate(it));
         let start = found.unwrap_or_else(|| Meaning::External(first.into()));
         self.descend(start, rest, want).or_else(|| {
             // Project and library packages share prefixes such as `org`.

@@ -2,7 +2,7 @@
 
 use crate::entry::{Entry, Trigger};
 use crate::library::Part;
-use crate::summary::rule::{Rule, Summary};
+use crate::summary::rule::Summary;
 use crate::term::{Op, Rewriter, Term};
 
 pub fn settle(summary: &mut Summary, entries: &[&Entry]) {
@@ -12,17 +12,12 @@ pub fn settle(summary: &mut Summary, entries: &[&Entry]) {
     };
     let Some(paths) = entries.iter().map(path_of).collect::<Option<Vec<String>>>() else { return };
     let settled = |test: &Term| {
-        let mut each = paths.iter().map(|path| holds_at(test, path));
+        let mut each =
+            paths.iter().filter(|_| is_about_address(test)).map(|path| holds_at(test, path));
         let first = each.next()??;
         each.all(|other| other == Some(first)).then(|| Term::bool(first))
     };
-    let mentions_it = |rule: &Rule| rule.conditions.iter().any(|it| is_about_address(&it.term));
-    for rules in [&mut summary.rules, &mut summary.exits] {
-        rules.retain_mut(|rule| {
-            !mentions_it(rule)
-                || rule.map(&mut |it| it.map_tests(&settled)).map(|it| *rule = it).is_some()
-        });
-    }
+    summary.settle_tests(&settled);
 }
 
 pub fn is_about_address(term: &Term) -> bool {

@@ -30,10 +30,32 @@ impl<'w> Path<'w> {
                 && middleware.is_mixin
                 && (middleware.external.is_none() || stub.is_some());
             if !(is_run_by_view || middleware.is_inert || self.is_optional(middleware)) {
-                stages.push(self.run_middleware(middleware, &mut handed_on));
+                let mut stage = self.run_middleware(middleware, &mut handed_on);
+                if middleware.is_gate && stage.rules.is_empty() && stage.is_read {
+                    self.question(&mut stage);
+                }
+                stages.push(stage);
             }
         }
         (stages, handed_on)
+    }
+
+    /// What looks like a gate, and refuses nobody on any route, may hold a check that was missed.
+    fn question(&self, stage: &mut Stage) {
+        let (world, middleware) = (self.world(), stage.middleware);
+        let Some(function) = middleware.function else { return };
+        if super::rules_of_middleware(world, self.request.entry(), middleware).is_empty() {
+            let span = world.program[function].span;
+            let mut own = world.program[function.file]
+                .facts
+                .nodes
+                .iter()
+                .filter(|it| (span.start..span.end).contains(&it.span.start));
+            stage.is_read = !own.any(|it| {
+                matches!(it.kind, NodeKind::If { .. } | NodeKind::Throw(_) | NodeKind::Try { .. })
+            });
+            stage.is_hollow = stage.is_read;
+        }
     }
 
     /// An extractor's refusal goes to a handler that takes an `Option` or a `Result` of it.
@@ -64,6 +86,7 @@ impl<'w> Path<'w> {
             verdict: Default::default(),
             ways: Vec::new(),
             loses_errors: false,
+            is_hollow: false,
             way_back: None,
         };
         let site = Site { file: middleware.file, line: middleware.line };
@@ -97,7 +120,9 @@ impl<'w> Path<'w> {
                     };
                 }
             };
-        super::address::settle(&mut summary, self.request.entries);
+        if !self.request.is_for_any_route {
+            super::address::settle(&mut summary, self.request.entries);
+        }
         stage.ways = ways_past(&summary, goes_on(row));
         stage.is_read = !(summary.is_cut
             || summary.lost_reply
@@ -156,6 +181,9 @@ impl<'w> Path<'w> {
 
     /// A pipe or a schema does its work where a `parameter` or `validate` row finds it.
     fn is_modelled_class(&self, middleware: &Middleware) -> bool {
+        if self.language == Language::Rust && middleware.parameter.is_some() {
+            return false;
+        }
         let world = self.world();
         middleware.external.as_ref().is_some_and(|path| {
             world.library.type_at(self.language, path).is_some()
@@ -197,6 +225,11 @@ impl<'w> Path<'w> {
         if middleware.wraps && !handed_on.is_empty() {
             step.args.clone_from(handed_on);
         }
+        let holder = middleware.site.and_then(|site| match program[site].kind {
+            NodeKind::Member { object, .. } => Some(site.file.node(object)),
+            _ => None,
+        });
+        step.fields = holder.map(|it| Runner::fields_set_by(world, it)).unwrap_or_default();
         step.made_with = self.made_with(middleware, function);
         step.this = match class {
             Some(class)
@@ -263,7 +296,17 @@ impl<'w> Path<'w> {
             }
         }
         let takes_next = middleware.wraps || self.language == Language::Go;
-        let wrapper = makers.first().filter(|it| takes_next && !program[**it].params.is_empty());
+        let may_be_next = |maker: &&DeclRef| {
+            let label =
+                |it: &crate::ir::Param| world.label(program.type_of_local(maker.file, it.local));
+            program[**maker].params.first().map(label).is_some_and(|it| {
+                it.sort == crate::term::Sort::Unknown
+                    && it.entity.is_none_or(|ty| {
+                        matches!(program[ty].ty, Some(crate::ir::TypeRef::Function { .. }))
+                    })
+            })
+        };
+        let wrapper = makers.first().filter(|it| takes_next && may_be_next(it));
         made.extend(wrapper.map(|wrapper| (*wrapper, vec![next, Term::leaf(Op::Rest)])));
         made
     }

@@ -5,7 +5,7 @@ use super::errors::Origin;
 use super::{Path, Stage};
 use crate::ir::Name;
 use crate::library::{Part, StepKind, ViewRow};
-use crate::link::{DeclRef, Meaning};
+use crate::link::{DeclRef, Meaning, Type};
 use crate::summary::rule::{Channel, Outcome, Rule, Site};
 use crate::summary::run::{Runner, Step};
 use crate::term::{Label, Op, Sort, Term};
@@ -134,7 +134,12 @@ impl<'w> Path<'w> {
         if let Some(handler) = handler.filter(|_| self.is_route()) {
             rules = self.request.bind_parameters(handler, &self.parameter_rows()).rules;
         }
-        let summary = self.request.run(&step);
+        let mut summary = self.request.run(&step);
+        if let Some((handler, served)) = handler.zip(self.served_class()) {
+            summary.settle_tests(&|test| {
+                is_served_class(world, handler, served, test).map(Term::bool)
+            });
+        }
         rules.extend(
             summary
                 .rules
@@ -176,6 +181,16 @@ impl<'w> Path<'w> {
         }
     }
 
+    /// The class that a controller gives the generic base class which has its handler.
+    fn served_class(&self) -> Option<DeclRef> {
+        let (program, entry) = (self.world().program, self.request.entry());
+        let base = program.class_of(entry.handler?)?;
+        program.ancestors(entry.controller?).iter().find_map(|ancestor| match ancestor {
+            Type::Project(class, args) if *class == base && args.len() == 1 => args[0].class(),
+            _ => None,
+        })
+    }
+
     fn function_step(
         &self,
         handler: DeclRef,
@@ -207,4 +222,20 @@ fn is_unheeded_absence(rule: &Rule) -> bool {
         && rule.answer.as_ref().is_some_and(|it| it.status.is_none_or(|status| status >= 500))
         && rule.active().last().is_some_and(|it| it.literal().0.op == Op::IsSet)
         && rule.basis == crate::model::Basis::Model
+}
+
+/// Settles a test of the class of a parameter that has the base class's generic type.
+fn is_served_class(
+    world: &crate::summary::world::World,
+    handler: DeclRef,
+    served: DeclRef,
+    test: &Term,
+) -> Option<bool> {
+    let (Op::Is, [value, class]) = (&test.op, &test.parts[..]) else { return None };
+    let Op::Param { function, index } = value.op else { return None };
+    let param =
+        world.program[handler].params.get(index as usize).filter(|_| function == handler)?;
+    let is_generic =
+        matches!(world.program.type_of_local(handler.file, param.local), Type::Generic(_));
+    Some(world.program.is_subtype(served, world.exact_class(class).filter(|_| is_generic)?))
 }

@@ -57,6 +57,8 @@ pub struct Stage<'e> {
     /// The ways in which it lets a request through.
     ways: Vec<Rule>,
     loses_errors: bool,
+    /// Whether it is named like a gate, and has no check in it.
+    pub is_hollow: bool,
     /// How it was run, if an outcome of the later steps passes back through it.
     way_back: Option<Step>,
 }
@@ -138,7 +140,7 @@ impl<'e> Behaviour<'e> {
 pub fn rules_of_middleware(world: &World, entry: &Entry, middleware: &Middleware) -> Vec<Rule> {
     let entries = [entry];
     let mut path = Path::new(world, &entries);
-    path.request.method = None;
+    (path.request.method, path.request.is_for_any_route) = (None, true);
     let alone = Middleware { made_at: None, site: None, ..middleware.clone() };
     let mut rules = path.run_middleware(&alone, &mut Vec::new()).rules;
     path.answer_errors(&mut rules, &[], &errors::Origin::default());
@@ -168,6 +170,7 @@ impl<'w> Path<'w> {
             known,
             onward,
             is_answering: false,
+            is_for_any_route: false,
         };
         let language = program[owner.file].source.language;
         Path { request, models: world.library.serving(language, &entry.framework), language }

@@ -25,6 +25,12 @@ impl Speaker<'_> {
             {
                 return self.present(read, holds);
             }
+            (Op::Field(name), Some(owner))
+                if owner.op == Op::Request(crate::library::Part::Request)
+                    && let Some(quality) = words::humanize(name).strip_prefix("is ") =>
+            {
+                return format!("{} {quality}", be(REQUEST, holds));
+            }
             (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
                 return format!("the query reports {} as {holds}", words::code(name));
             }

@@ -268,6 +268,10 @@ impl World<'_> {
             let mut own = facts[DeclId::MODULE].children.iter();
             own.find(|it| facts[**it].name == name).map(|it| file.decl(*it))
         });
-        declared.rev().max_by_key(|decl| closeness(path(decl.file), path(from)))
+        let near = |file: FileId| closeness(path(file), path(from));
+        let nearest = self.settings_files.iter().copied().max_by_key(|file| near(*file))?;
+        // Another project's settings, beside this one's, do not count.
+        let is_own = |file: FileId| near(file) > 0 || near(nearest) == 0;
+        declared.rev().filter(|decl| is_own(decl.file)).max_by_key(|decl| near(decl.file))
     }
 }

@@ -166,6 +166,20 @@ pub struct Summary {
     pub carried_out: Vec<Site>,
 }
 
+impl Summary {
+    /// Replaces single tests in the conditions, and drops the rules that can then never apply.
+    pub fn settle_tests(&mut self, settled: &dyn Fn(&Term) -> Option<Term>) {
+        let is_affected =
+            |rule: &Rule| rule.conditions.iter().any(|it| it.term.map_tests(settled) != it.term);
+        for rules in [&mut self.rules, &mut self.exits] {
+            rules.retain_mut(|rule| {
+                !is_affected(rule)
+                    || rule.map(&mut |it| it.map_tests(settled)).map(|it| *rule = it).is_some()
+            });
+        }
+    }
+}
+
 impl Outcome {
     pub fn is_rejection(&self) -> bool {
         match self {
@@ -281,7 +295,17 @@ impl Rule {
                     .filter(|fact| term.given([*fact].into_iter()).as_bool() == Some(true))
                     .cloned(),
             );
-            clauses.extend((clauses.len() == before).then(|| term.clone()));
+            let facts = self
+                .conditions
+                .iter()
+                .filter(|it| it.passed && term.op == Op::Any)
+                .map(|it| &it.term);
+            let rest = || {
+                Some(term.given(facts))
+                    .filter(|it| it.as_bool().is_none())
+                    .unwrap_or_else(|| term.clone())
+            };
+            clauses.extend((clauses.len() == before).then(rest));
         }
         Term::all(clauses)
     }

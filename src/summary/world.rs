@@ -101,7 +101,13 @@ impl<'p> World<'p> {
         let conversions = decls().filter(|decl| program[*decl].name == "from").collect();
         let holds_settings = |file: &FileId| {
             let mut parts = program[*file].source.path.rsplit(['/', '.']).take(3);
-            is_read(*file) && parts.any(|part| part == "settings")
+            let facts = &program[*file].facts;
+            let mut own = facts[crate::ir::DeclId::MODULE].children.iter();
+            is_read(*file)
+                && (parts.any(|part| part == "settings")
+                    || own.any(|it| {
+                        matches!(facts[*it].name.as_str(), "ROOT_URLCONF" | "INSTALLED_APPS")
+                    }))
         };
         let mut world = World {
             program,

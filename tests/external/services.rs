@@ -50,10 +50,16 @@ fn assert_spec_states_the_real_statuses(service: &str) {
 /// Before a route's first good request, the same one is sent with no credentials.
 fn assert_access_levels_are_the_real_ones(service: &str) {
     let folder = project_path("corpus").join(service);
-    let listing = crate::project::Project::new(&[]).json(&["-C", folder.to_str().unwrap(), "routes"]);
+    let listing =
+        crate::project::Project::new(&[]).json(&["-C", folder.to_str().unwrap(), "routes"]);
     let level_of = |probe: &probes::Probe| {
-        let is_it = |route: &&serde_json::Value| format!("{} {}", route["method"].as_str().unwrap(), route["path"].as_str().unwrap()) == probe.entry;
-        crate::project::items(&listing["routes"]).iter().find(is_it).unwrap()["access"]["level"].as_str().unwrap()
+        let is_it = |route: &&serde_json::Value| {
+            format!("{} {}", route["method"].as_str().unwrap(), route["path"].as_str().unwrap())
+                == probe.entry
+        };
+        crate::project::items(&listing["routes"]).iter().find(is_it).unwrap()["access"]["level"]
+            .as_str()
+            .unwrap()
     };
     let probes = probes::load(service);
     let server = Server::start(service, &probes);
@@ -63,7 +69,11 @@ fn assert_access_levels_are_the_real_ones(service: &str) {
             let is_open = level_of(probe) == "public";
             assert!(is_open || level_of(probe) != "unknown", "{probe}");
             let status = server.send(&probes::Probe { user: None, ..probe.clone() });
-            assert_eq!(matches!(status, 302 | 401 | 403), !is_open, "a stranger gets {status} for {probe}");
+            assert_eq!(
+                matches!(status, 302 | 401 | 403),
+                !is_open,
+                "a stranger gets {status} for {probe}"
+            );
         }
         let status = server.send(probe);
         forbidden.extend((status == 403 && probe.user.is_some()).then_some(&probe.entry));

@@ -22,7 +22,10 @@ fn used_by(source: &str) -> BTreeSet<&str> {
 
 #[test]
 fn no_stage_uses_a_later_one() {
-    let (top, order) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::from_iter(ORDER.split_whitespace()));
+    let (top, order) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
+        Vec::from_iter(ORDER.split_whitespace()),
+    );
     let mut faults = Vec::new();
     for path in files_under(&top) {
         let relative = path.strip_prefix(&top).unwrap().display().to_string();
@@ -30,7 +33,10 @@ fn no_stage_uses_a_later_one() {
         if matches!(module, "lib" | "main") || relative.contains("tests") {
             continue;
         }
-        let at = order.iter().position(|it| *it == module).unwrap_or_else(|| panic!("place `{module}` in ORDER"));
+        let at = order
+            .iter()
+            .position(|it| *it == module)
+            .unwrap_or_else(|| panic!("place `{module}` in ORDER"));
         let source = std::fs::read_to_string(&path).unwrap();
         let later = used_by(&source).into_iter().filter(|it| order[at + 1..].contains(it));
         faults.extend(later.map(|it| format!("{relative} uses `{it}`")));

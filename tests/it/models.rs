@@ -19,7 +19,8 @@ async def fill(request, name):
 "#;
 
 fn example(page: &str, start: &str) -> String {
-    let manual = std::fs::read_to_string(format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let manual =
+        std::fs::read_to_string(format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let from = manual.find(start).unwrap();
     manual[from..].split("```").next().unwrap().to_owned()
 }
@@ -37,7 +38,10 @@ fn sanic(model: &str) -> Project {
 fn the_manuals_model_gives_sanic_its_statuses() {
     let mined = sanic(&example("models.md", "modules = [\"sanic\"]")).json(&["mine", "--all"]);
     let scenarios = items(&mined["capabilities"][0]["blocks"][0]["scenarios"]);
-    assert_eq!(Vec::from_iter(scenarios.iter().map(|it| it["status"].as_u64())), [Some(201), Some(404)]);
+    assert_eq!(
+        Vec::from_iter(scenarios.iter().map(|it| it["status"].as_u64())),
+        [Some(201), Some(404)]
+    );
 }
 
 #[test]
@@ -64,7 +68,8 @@ fn each_built_in_row_is_used_by_an_example() {
         project.read("rows.txt")
     };
     let traced: String = library_examples().into_par_iter().map(trace).collect();
-    let rows = |kind| BTreeSet::from_iter(traced.lines().filter_map(|line| line.strip_prefix(kind)));
+    let rows =
+        |kind| BTreeSet::from_iter(traced.lines().filter_map(|line| line.strip_prefix(kind)));
     let (used, unused) = (rows("used "), rows("unused "));
     assert!(used.len() > 500, "only {} rows are used", used.len());
     assert_eq!(Vec::from_iter(unused.difference(&used)), [&""; 0]);

@@ -118,17 +118,25 @@ fn url_rule(ev: &Evaluator, chains: &[&Chain], route: &Found) -> Option<Middlewa
 
 fn read(ev: &mut Evaluator, function: DeclRef) -> Option<Chain> {
     let (program, facts, decl) = (ev.program, ev.facts(function.file), &ev.program[function]);
-    let takes = decl
-        .params
-        .first()
-        .and_then(|it| facts[it.local].ty.as_ref())
-        .filter(|_| decl.name == "configure");
+    let takes = decl.params.first().and_then(|it| facts[it.local].ty.as_ref()).filter(|_| {
+        decl.name == "configure"
+            || decl.ty.as_ref().is_none_or(|it| {
+                it.last_name().is_none_or(|name| {
+                    !name.starts_with("Security") && !name.starts_with("WebSecurity")
+                })
+            })
+    });
     let kind = takes.or(decl.ty.as_ref())?.last_name()?;
     let is_chain = match kind.as_str() {
         "SecurityFilterChain" | "SecurityWebFilterChain" => {
-            facts.annotation(&decl.annotations, "Bean").is_some()
+            !program.is_called_outside_tests(function)
+                || facts.annotation(&decl.annotations, "Bean").is_some()
         }
-        "HttpSecurity" => takes.is_some(),
+        "HttpSecurity" | "ServerHttpSecurity"
+            if takes.is_some() && !program.is_called_outside_tests(function) =>
+        {
+            decl.name == "configure" || decl.ty.is_some()
+        }
         "WebSecurity" | "WebSecurityCustomizer" => false,
         _ => return None,
     };

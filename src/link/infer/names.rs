@@ -88,7 +88,14 @@ impl Inference<'_> {
     }
 
     pub(super) fn member(&mut self, node: NodeId, object: NodeId, name: &Name) -> Answer {
-        let (meaning, ty) = self.answer(object);
+        let (mut meaning, ty) = self.answer(object);
+        // In Rust, the `a` of `a::b` is a crate even where a function has its name.
+        if let (Language::Rust, Meaning::Decl(function)) = (self.language(), &meaning)
+            && self.program[*function].kind == crate::ir::DeclKind::Function
+            && matches!(self.facts()[object].kind, crate::ir::NodeKind::Name(_))
+        {
+            meaning = Meaning::External(self.program[*function].name.clone());
+        }
         if self.language() == Language::Java && name == "class" {
             let outside = || match &meaning {
                 Meaning::External(path) => {

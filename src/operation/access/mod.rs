@@ -143,11 +143,11 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
     {
         verdict.strangers = Strangers::Refused;
     }
-    if verdict.needs.is_empty()
-        && verdict.is_gate()
-        && (!stage.is_read || verdict.for_needs.is_empty() && is_partly_read(stage))
-    {
-        verdict.needs = named_needs(world, middleware);
+    if stage.is_hollow && !verdict.is_gate() {
+        verdict.strangers = Strangers::InDoubtByName;
+    }
+    if verdict.needs.is_empty() && verdict.is_gate() {
+        verdict.needs = named_needs(world, middleware, !stage.is_read || stage.rules.len() > 1);
     }
     verdict
 }
@@ -162,13 +162,8 @@ fn is_configured(world: &World, middleware: &Middleware) -> bool {
         .any(|name| *name == middleware.name || Some(name.as_str()) == last)
 }
 
-/// Whether the project's middleware refuses by a test that says nothing of what it asks for.
-fn is_partly_read(stage: &Stage) -> bool {
-    stage.middleware.function.is_some() && stage.rules.len() > 1
-}
-
-/// The roles, permissions and scopes that a gate is given or is named after.
-fn named_needs(world: &World, gate: &Middleware) -> Vec<String> {
+/// The roles, permissions and scopes that a gate is given, or is named after if it may hide a test of them.
+fn named_needs(world: &World, gate: &Middleware, may_hide_test: bool) -> Vec<String> {
     let said = words::split(&gate.name);
     let says = |any: &[&str]| said.iter().any(|word| any.contains(&words::singular(word).as_str()));
     let given = arguments(world, gate)
@@ -192,7 +187,7 @@ fn named_needs(world: &World, gate: &Middleware) -> Vec<String> {
         {
             given
         }
-        _ if says(&["or", "self"]) => Vec::new(),
+        _ if says(&["or", "self"]) || !may_hide_test => Vec::new(),
         _ => said
             .iter()
             .filter(|word| matches!(word.as_str(), "admin" | "staff" | "superuser"))

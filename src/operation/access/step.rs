@@ -18,6 +18,8 @@ pub enum Strangers {
     InDoubt,
     /// It depends on a test of the path that was not settled.
     InDoubtByPath,
+    /// It is named like a gate, but no check was found in it.
+    InDoubtByName,
     Refused,
 }
 
@@ -145,7 +147,8 @@ impl Step<'_> {
     /// What a refusal finds missing is a credential, unless the caller chooses it freely.
     fn missing_credentials(&self, reading: &Reading) -> Vec<Term> {
         let mut missing = Vec::new();
-        for (_, kind, condition) in &reading.refusals {
+        for (rule, kind, condition) in &reading.refusals {
+            let is_401 = status_of(self.world, &self.rules[*rule]) == Some(401);
             for (at, value) in condition.tests() {
                 let (test, it) = (&reading.tests[at], &reading.traits[at]);
                 let is_credential = match kind {
@@ -154,10 +157,17 @@ impl Step<'_> {
                         let is_sent_along = it.has_credential || it.has_request || !it.has_body;
                         is_sent_along
                             && (it.names_caller
-                                || (it.has_request || it.has_input) && is_last(condition, at))
+                                || (it.has_request || it.has_input && is_401)
+                                    && is_last(condition, at))
                     }
                     Refusal::Unknown => {
-                        !it.has_input && it.names_caller && !is_of_stored_input(test)
+                        !it.has_input
+                            && (it.names_caller
+                                || it.has_request
+                                    && test.op == Op::IsSet
+                                    && is_last(condition, at)
+                                    && matches!(test.parts[0].op, Op::Field(_)))
+                            && !is_of_stored_input(test)
                     }
                     Refusal::Forbidden | Refusal::Possible => {
                         !it.has_input

@@ -215,6 +215,7 @@ fn gather(program: &Program, term: &Term, constants: &mut Vec<String>, flags: &m
     let is_constant = match &term.op {
         Op::Text(text) => text.chars().any(char::is_alphabetic) && !text.contains('%'),
         Op::Symbol(..) => true,
+        Op::Global(_, Some(decl)) if program[*decl].kind.is_callable() => term.parts.is_empty(),
         Op::Global(_, decl) => {
             term.label.sort != Sort::Class
                 && name.is_some_and(is_upper_case)

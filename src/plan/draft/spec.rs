@@ -136,7 +136,9 @@ impl Writer<'_> {
         };
         cases.retain(|case| match case.kind {
             ScenarioKind::Success | ScenarioKind::Gate => false,
-            _ if case.when.len() > LONGEST_CONDITION || case.status >= Some(500) => false,
+            // A 500 that only the framework chose may still be a refusal of the code's.
+            _ if case.status >= Some(500) && case.basis == crate::model::Basis::Source => false,
+            _ if case.when.len() > LONGEST_CONDITION => false,
             // A new operation shares the pattern's look-up and permission, not its input or its work.
             _ if study.is_new => {
                 case.kind == ScenarioKind::Rejection && matches!(case.status, Some(401 | 403 | 409))

@@ -38,7 +38,13 @@ impl Runner<'_> {
             _ => self
                 .world
                 .stub_at(self.frame.language, &path)
-                .or_else(|| self.returning_macro(node)),
+                .or_else(|| self.returning_macro(node))
+                .or_else(|| match self.program.meaning(self.at(syntax.callee)) {
+                    Meaning::Decl(holder) => {
+                        Some(self.past_alias(*holder)).filter(|it| it != holder)
+                    }
+                    _ => None,
+                }),
         };
         let (receiver, held) = match self.frame.facts[syntax.callee].kind {
             NodeKind::Member { object, .. } => (self.eval(object), None),

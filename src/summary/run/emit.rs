@@ -326,7 +326,8 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     let singles_out = handler.active().any(|term| {
         matches!(term.op, Op::Is | Op::Equal | Op::In | Op::Any) && term.holds_attempt()
     });
-    let translation = (!passes_on && singles_out && handler.depth == 0).then(|| handler.site());
+    let translation = (!passes_on && singles_out && handler.depth == 0 && handler.via.is_none())
+        .then(|| handler.site());
     (rule.sites, rule.owner, rule.via, rule.depth) =
         (raise.sites.clone(), raise.owner, raise.via, raise.depth);
     rule.each = raise.each.clone().or(rule.each);

@@ -147,8 +147,10 @@ impl Runner<'_> {
 /// Keeps a predicate's name beside its body, unless that is a test or two of plain values.
 pub(super) fn named_condition(value: Term, call: &Term, callee: &Summary) -> Term {
     let is_own_call = |part: &Term| {
-        matches!(part.op, Op::Call(_) | Op::Index | Op::Predicate)
-            && !call.contains(|given| given == part)
+        matches!(
+            part.op,
+            Op::Call(_) | Op::Index | Op::Predicate | Op::Request(crate::library::Part::Session)
+        ) && !call.contains(|given| given == part)
     };
     // A Python predicate may fall off its end, or give a value that is only tested for truth.
     let is_named_so = matches!(&call.op, Op::Call(called) if matches!(crate::words::first_word(&called.name).as_str(), "is" | "has" | "can"));

@@ -34,6 +34,18 @@ impl Runner<'_> {
             return value.clone();
         }
         let class = self.world.class(decl);
+        // Calling an enum looks a member up.
+        if let ([value], true) = (
+            &call.args[..],
+            self.is_script() && class.lineage.iter().skip(1).any(|it| it.ends_with("Enum")),
+        ) {
+            let label = Label { entity: Some(decl), ..Label::default() };
+            return Term::labelled(
+                call.as_term(None).op.clone(),
+                vec![Term::null(), value.clone()],
+                label,
+            );
+        }
         let constructor =
             self.program.constructor(decl, call.args.len()).filter(|_| style != CallStyle::Literal);
         let summary =

@@ -26,6 +26,8 @@ pub struct Request<'w> {
     pub known: Vec<Condition>,
     pub onward: Onward,
     pub is_answering: bool,
+    /// Whether middleware is run for what it does anywhere, so that nothing is settled by the route.
+    pub is_for_any_route: bool,
 }
 
 /// What the rest of the chain is taken to do when it is called.
@@ -213,6 +215,19 @@ impl<'w> Runner<'w> {
         let mut runner = Runner::new(world, call.file.decl(world.program[call].owner), TOP_LEVEL);
         let args = runner.arguments(syntax);
         args.iter().map(runner.without_attempts(0)).collect()
+    }
+
+    /// The flags that building an object sets on it: `NewGate().Optional()`.
+    pub fn fields_set_by(world: &'w World<'w>, node: NodeRef) -> Vec<(Name, Term)> {
+        let mut runner = Runner::new(world, node.file.decl(world.program[node].owner), TOP_LEVEL);
+        let object = runner.eval(node.node);
+        let fields = runner.values.slots.iter().filter_map(|(slot, value)| match slot {
+            Slot::Field(field) if let Op::Field(name) = &field.op => (field.parts[0] == object
+                && value.is_constant())
+            .then(|| (name.clone(), value.clone())),
+            _ => None,
+        });
+        fields.collect()
     }
 
     fn run_step(mut self) -> Summary {

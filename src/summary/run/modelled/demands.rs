@@ -61,7 +61,10 @@ impl Runner<'_> {
     /// What the decorators of the handler or its class say under a key.
     pub(super) fn attached(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
         self.found.answers = true;
-        let (key, handler) = (self.value_from(&row.key, scene)?, self.request?.entry().handler?);
+        let (key, handler) = (
+            self.value_from(&row.key, scene)?,
+            self.request.filter(|it| !it.is_for_any_route)?.entry().handler?,
+        );
         let declared = match key.op {
             Op::Global(_, decl) => decl,
             _ => key.class_literal().and_then(|_| self.world.exact_class(&key.parts[0])),

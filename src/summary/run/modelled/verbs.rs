@@ -337,12 +337,13 @@ impl crate::summary::run::Request<'_> {
     /// The value of a part of the request that the route alone settles.
     pub fn settles(&self, value: &Term) -> Option<Term> {
         let lacks = |name: &str| {
-            self.entries.iter().all(|entry| match &entry.trigger {
-                Trigger::Route { path, prefix_unknown: false, .. } => {
-                    !path.contains(&format!("{{{name}}}")) && !path.contains("{wildcard}")
-                }
-                _ => false,
-            })
+            !self.is_for_any_route
+                && self.entries.iter().all(|entry| match &entry.trigger {
+                    Trigger::Route { path, prefix_unknown: false, .. } => {
+                        !path.contains(&format!("{{{name}}}")) && !path.contains("{wildcard}")
+                    }
+                    _ => false,
+                })
         };
         match (&value.op, value.parts.first().map(|owner| &owner.op)) {
             (Op::Request(Part::Method), _) => self.method.clone().map(Term::text),
