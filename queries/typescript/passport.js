@@ -4,8 +4,8 @@ const PROVIDERS = ["auth0", "discord", "facebook", "github", "gitlab", "google",
 
 export function authenticate(strategy, options, callback) {
   return (req, res, next) => {
-    if (callback) return callback(null, userOf(req, strategy), {});
-    if (typeof options === "function") return options(null, userOf(req, strategy), {});
+    if (callback) return callback(null, found(req, strategy), {});
+    if (typeof options === "function") return options(null, found(req, strategy), {});
     check(req, strategy, options?.successRedirect, options?.failureRedirect, options?.failWithError, options?.scope);
     next();
   };
@@ -16,6 +16,12 @@ function userOf(req, strategy) {
   if (strategy === "local") return users.findUser(req.body.credentials);
   if (PROVIDERS.includes(strategy)) return users.findUser(req.query.code);
   return req.user;
+}
+
+// A callback gets whom the strategy has found, whoever an earlier one has signed in.
+function found(req, strategy) {
+  if (strategy === "local" || PROVIDERS.includes(strategy)) return userOf(req, strategy);
+  return users.findUser(req.headers.authorization);
 }
 
 function check(req, strategy, successRedirect, failureRedirect, failWithError, scope) {

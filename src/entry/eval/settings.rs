@@ -175,7 +175,7 @@ impl<'p> Evaluator<'p> {
         None
     }
 
-    fn agreed_attribute(&mut self, name: &str, near: FileId) -> Option<Value> {
+    pub(super) fn agreed_attribute(&mut self, name: &str, near: FileId) -> Option<Value> {
         let program = self.program;
         let files =
             program.file_ids().filter(|file| self.companions.distance(near, *file) == Some(0));

@@ -39,6 +39,10 @@ impl Inference<'_> {
                 let receiver = self.implicit_receiver(scope, field);
                 self.access(&receiver, name, scope).unwrap_or(NOTHING)
             }
+            // In Rust, the `a` of `a::b` is a crate even where a function has its name.
+            Some(Meaning::Decl(it)) if self.language() == Language::Rust && program[it].kind == DeclKind::Function && program[self.file].source.text[self.facts()[node].span.end as usize..].starts_with("::") && !program[self.file].source.text[self.facts()[node].span.end as usize..].starts_with("::<") => {
+                (Meaning::External(name.clone()), Type::Unknown)
+            }
             Some(meaning) => self.value_of(meaning),
             None => (Meaning::External(name.clone()), Type::Unknown),
         }
@@ -88,14 +92,7 @@ impl Inference<'_> {
     }
 
     pub(super) fn member(&mut self, node: NodeId, object: NodeId, name: &Name) -> Answer {
-        let (mut meaning, ty) = self.answer(object);
-        // In Rust, the `a` of `a::b` is a crate even where a function has its name.
-        if let (Language::Rust, Meaning::Decl(function)) = (self.language(), &meaning)
-            && self.program[*function].kind == crate::ir::DeclKind::Function
-            && matches!(self.facts()[object].kind, crate::ir::NodeKind::Name(_))
-        {
-            meaning = Meaning::External(self.program[*function].name.clone());
-        }
+        let (meaning, ty) = self.answer(object);
         if self.language() == Language::Java && name == "class" {
             let outside = || match &meaning {
                 Meaning::External(path) => {

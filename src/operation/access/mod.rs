@@ -149,6 +149,12 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
     if verdict.needs.is_empty() && verdict.is_gate() {
         verdict.needs = named_needs(world, middleware, !stage.is_read || stage.rules.len() > 1);
     }
+    // One that shuts a role out asks for any of the others, which only its name sums up.
+    let forbids = stage.rules.iter().position(|it| super::status_of(world, it) == Some(403));
+    if let Some(at) = forbids.filter(|_| verdict.needs.is_empty() && middleware.is_gate) {
+        verdict.needs = named_needs(world, middleware, true);
+        verdict.for_needs.extend((!verdict.needs.is_empty()).then_some(at));
+    }
     verdict
 }
 

@@ -137,20 +137,20 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
         Refused::Unprivileged if let Some(lack) = declared_lack(&own) => {
             format!("the caller does not have {lack}")
         }
-        _ if is_sayable && (has_twin || group.refused == Refused::Other) => {
+        _ if is_sayable && (has_twin || group.refused != Refused::Stranger) => {
             scenarios.speaker.clause(&own)
         }
         Refused::Unprivileged => {
             format!("the caller is not granted {}{by}", quoted(&stage.verdict.needs))
         }
-        Refused::Stranger if is_of_caller => format!("the caller is not signed in{by}"),
+        Refused::Stranger if is_of_caller => "the caller is not signed in".to_owned(),
         _ => {
             let given = arguments(scenarios.world, stage.middleware);
             let names: Vec<String> =
                 given.iter().filter_map(|it| name_of_constant(scenarios.world, it)).collect();
             match (group.refused, &names[..]) {
                 (Refused::Stranger, _) if !group.rules.is_empty() => {
-                    format!("the request has no valid credentials{by}")
+                    "the request has no valid credentials".to_owned()
                 }
                 (_, []) => format!("the request does not pass {gate}"),
                 _ => format!("the request does not pass {gate} for {}", quoted(&names)),

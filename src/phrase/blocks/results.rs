@@ -143,6 +143,20 @@ fn is_envelope(name: &str) -> bool {
     })
 }
 
+/// The type that a route's declaration says its results are turned into.
+fn declared_result(scenarios: &Scenarios) -> Option<Type> {
+    let (program, call) = (scenarios.world.program, scenarios.own_route()?.declared_by?);
+    let given = program[call.file].facts.call(call.node)?.named("response_model")?;
+    let class = |node| match program.meaning(call.file.node(node)) {
+        crate::link::Meaning::Decl(class) => Some(Type::Project(*class, Default::default())),
+        _ => None,
+    };
+    match program[call.file].facts[given].kind {
+        crate::ir::NodeKind::Index { index, .. } => Some(Type::List(class(index)?.into())),
+        _ => class(given),
+    }
+}
+
 struct Response<'r> {
     rule: &'r Rule,
     status: Option<u16>,
@@ -151,6 +165,7 @@ struct Response<'r> {
 
 fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> {
     let result = scenarios.function.map(|handler| scenarios.world.program.type_of_decl(handler));
+    let result = declared_result(scenarios).or(result);
     let response = |rule| match rule {
         &Rule { outcome: Outcome::Respond { ref status, ref body, .. }, .. }
             if !rule.outcome.is_rejection() =>

@@ -168,7 +168,8 @@ impl<'w> Runner<'w> {
         let (site, depth) = (self.site(call.node), self.frame.depth);
         let mut rules = self.found.rules.split_off(first_rule.min(self.found.rules.len()));
         let only_checks = rules.iter().all(|rule| !rule.outcome.is_change());
-        let is_shown = !self.frame.is_stub() && !self.program.is_stub(callee.file);
+        let only_answers = call.args.iter().any(|it| matches!(it.op, Op::Caught(_)));
+        let is_shown = !(only_answers || self.frame.is_stub() || self.program.is_stub(callee.file));
         for rule in rules
             .iter_mut()
             .filter(|rule| is_shown && rule.depth > depth && rule.depth <= depth + 2)
