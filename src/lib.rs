@@ -11,6 +11,7 @@ mod cache;
 mod cli;
 mod config;
 mod coverage;
+mod data;
 mod declared;
 mod drift;
 mod entry;

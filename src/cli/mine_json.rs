@@ -31,6 +31,34 @@ pub struct Block<'a> {
     verified_by: Option<&'a str>,
     evidence: &'a [Evidence],
     scenarios: Vec<Scenario<'a>>,
+    writes: Vec<Write<'a>>,
+}
+
+#[derive(Serialize)]
+struct Write<'a> {
+    change: model::Change,
+    entity: &'a str,
+    table: Option<&'a str>,
+    fields: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<&'a str>,
+    file: &'a str,
+    line: u32,
+}
+
+impl<'a> Write<'a> {
+    fn new(it: &'a model::Write) -> Self {
+        let (table, method) = (it.table.as_deref(), it.method.as_deref());
+        Write {
+            change: it.change,
+            entity: &it.entity,
+            table,
+            fields: &it.fields,
+            method,
+            file: &it.file,
+            line: it.line,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -75,6 +103,7 @@ impl<'a> Block<'a> {
             verified_by: block.verified_by.as_deref(),
             evidence: &block.evidence,
             scenarios: block.scenarios.iter().map(Scenario::new).collect(),
+            writes: block.writes.iter().map(Write::new).collect(),
         }
     }
 }

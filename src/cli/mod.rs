@@ -6,6 +6,7 @@ mod comparison;
 mod completions;
 mod context;
 mod coverage;
+mod data;
 mod diff;
 mod explain;
 mod format;
@@ -65,6 +66,7 @@ commands! {
     Report => report,
     Routes => routes,
     Access => access,
+    Data => data,
     States => states,
     Coverage => coverage,
     Graph => graph,

@@ -120,7 +120,7 @@ impl Tally<'_> {
                 let fault = (is_route && status_of(world, rule).is_none()).then(|| no_status(rule));
                 self.note(Kind::Rejection, rule.site(), at, fault);
             } else if is_write(rule) {
-                let is_known = rule.outcome.terms()[0].label.entity.is_some();
+                let is_known = matches!(&rule.outcome, Outcome::Effect(it) if crate::operation::writes::target(world, it).is_some());
                 let fault = (!is_known).then(|| "what it writes is not known".to_owned());
                 self.note(Kind::Write, rule.site(), at, fault);
             }

@@ -15,4 +15,6 @@ pub use input::{
     Check, Checking, Validator, checks_of_param, checks_of_schema, checks_of_type, model_of,
     validators_of_type,
 };
-pub use stored::{Invariant, invariants, stored_entities};
+pub use stored::{
+    Invariant, NamedQueries, SqlValue, Statement, Table, invariants, statements, table_key, tables,
+};

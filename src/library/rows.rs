@@ -2,6 +2,7 @@
 
 use super::source::Source;
 use crate::ir::Name;
+pub use crate::model::Change;
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use std::collections::BTreeMap;
@@ -204,15 +205,6 @@ pub enum Failing {
     Sends,
     False,
     True,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "kebab-case")]
-pub enum Change {
-    Create,
-    Save,
-    Update,
-    Delete,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]

@@ -97,6 +97,8 @@ pub fn is_document(path: &str) -> bool {
         || SCHEMA_EXTENSIONS.contains(&extension(name))
         || matches!(name, "README" | "README.md" | "readme.md" | "Readme.md" | "README.rst")
         || is_yaml && (name.starts_with("docker-compose") || name.starts_with("compose."))
+        || extension(name) == "xml"
+            && (path.to_lowercase().contains("mapper") || path.to_lowercase().contains("dao"))
         || is_settings(path)
         || may_describe_api(path)
 }

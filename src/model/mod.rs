@@ -76,7 +76,31 @@ pub struct Block {
     pub rule: Option<Fingerprint>,
     pub evidence: Vec<Evidence>,
     pub scenarios: Vec<Scenario>,
+    pub writes: Vec<Write>,
     pub uncertainties: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    Create,
+    /// Create or update.
+    Save,
+    Update,
+    Delete,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Write {
+    pub change: Change,
+    /// The class as the code spells it, else the table.
+    pub entity: String,
+    pub table: Option<String>,
+    pub fields: Vec<String>,
+    /// Given where a route for any method writes for one only.
+    pub method: Option<String>,
+    pub file: String,
+    pub line: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ mod handler;
 mod reaction;
 mod results;
 mod settle;
+pub mod writes;
 
 pub use settle::{settle_function, status_of};
 

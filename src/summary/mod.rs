@@ -7,5 +7,6 @@ pub mod reach;
 pub mod roles;
 pub mod rule;
 pub mod run;
+pub mod tables;
 pub mod vocabulary;
 pub mod world;

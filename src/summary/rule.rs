@@ -114,6 +114,8 @@ pub struct Effect {
     /// The verb as the code has it: `save`, `publish`, `refund`.
     pub verb: Name,
     pub thing: Term,
+    /// The fields that a write is seen to set.
+    pub fields: Arc<[Name]>,
     /// Its failure is caught and ignored, so it is only attempted.
     pub is_attempted: bool,
 }

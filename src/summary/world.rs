@@ -34,6 +34,7 @@ pub struct World<'p> {
     /// The functions of Rust's `From` impls.
     pub conversions: Vec<DeclRef>,
     pub dispatch: Dispatch,
+    pub tables: super::tables::Tables,
     pub(super) settings_files: Vec<FileId>,
 }
 
@@ -65,6 +66,7 @@ impl<'p> World<'p> {
         config: &'p Config,
         is_read: &(dyn Fn(FileId) -> bool + Sync),
     ) -> Self {
+        let stores = super::tables::Tables::new(program);
         let ids: Vec<FileId> = program.file_ids().chain(program.stub_ids()).collect();
         let is_read = |file: FileId| {
             !program.is_stub(file) && program[file].source.role != Role::Test && is_read(file)
@@ -92,7 +94,7 @@ impl<'p> World<'p> {
             .collect();
         let layers = layers(program, &uses, &mut files);
         let stored: FxHashSet<DeclRef> =
-            crate::declared::stored_entities(program).into_iter().collect();
+            stores.all.iter().filter_map(|it| it.decl).collect();
         let types: Vec<DeclRef> = decls().filter(|decl| program[*decl].kind.is_type()).collect();
         let parts = types
             .par_iter()
@@ -122,13 +124,16 @@ impl<'p> World<'p> {
             code_prefixes: Vec::new(),
             conversions,
             dispatch,
+            tables: stores,
             settings_files: ids.iter().copied().filter(holds_settings).collect(),
         };
         let classes = decls().filter(|decl| {
             matches!(program[*decl].kind, DeclKind::Class | DeclKind::Interface)
                 && world.is_entity(*decl)
         });
-        world.models = models(program, classes.map(|class| program[class].name.as_str()));
+        let classes: Vec<DeclRef> = classes.collect();
+        world.models = models(program, classes.iter().map(|class| program[*class].name.as_str()));
+        world.tables.add_classes(program, classes);
         world.code_prefixes = code_prefixes(&world.models);
         for (level, layer) in (1..).zip(&layers) {
             layer.par_iter().with_min_len(16).for_each(|&decl| {

@@ -45,6 +45,7 @@ fn what_is_found_in_the_corpus_follows_its_schemas() {
     validate("routes", "/routes/0", &outputs(&["routes"]));
     validate("access", "/operations/0", &outputs(&["access"]));
     validate("coverage", "/understood/routes", &outputs(&["coverage"]));
+    validate("data", "/entities/0", &outputs(&["data"]));
     validate("graph", "/calls/0", &outputs(&["graph"]));
     validate("states", "/machines/0/transitions/0", &outputs(&["states"]));
     let scope = ["scope", "--reference-architecture", "layered"];

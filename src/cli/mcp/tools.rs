@@ -43,7 +43,7 @@ const PAGE: Parameter = optional("page", Role::Page, "Which page of a long answe
 const DEPTH: Parameter = optional("depth", Role::Count, "The most calls in a row; 1 by default");
 const SYMBOL: &str = "A name, `Type.name`, a file's path or a symbol id";
 
-pub static TOOLS: [Tool; 11] = [
+pub static TOOLS: [Tool; 12] = [
     Tool {
         name: "scope",
         description: "The features of the codebase: what each does, and where it lives.",
@@ -113,6 +113,12 @@ pub static TOOLS: [Tool; 11] = [
             ),
             PAGE,
         ],
+    },
+    Tool {
+        name: "data",
+        description: "Each stored entity: its fields, constraints and cascades, and the operations that write it.",
+        command: "data",
+        parameters: &[optional("entity", Role::Flag("entity"), "Only this entity or table"), PAGE],
     },
     Tool {
         name: "states",

@@ -3,12 +3,17 @@
 mod builders;
 mod classes;
 mod invariant;
+mod named_queries;
 mod prisma;
 mod python;
 mod sql;
+mod table;
 mod tags;
 
 pub use invariant::Invariant;
+pub use named_queries::NamedQueries;
+pub use sql::changes::{Statement, Value as SqlValue, statements};
+pub use table::{Table, tables};
 
 use super::expr::Expr;
 use super::rule::{Action, Measure, Rule, Side, plain_key};
@@ -169,12 +174,8 @@ fn key_of(fields: &[String]) -> Vec<String> {
 }
 
 /// The same for `OrderLine` and `order_lines`.
-fn table_key(table: &str) -> String {
+pub fn table_key(table: &str) -> String {
     plain_key(&singular(&split(table).join(" ")))
-}
-
-pub fn stored_entities(program: &Program) -> Vec<DeclRef> {
-    entities(program).into_iter().filter_map(|entity| entity.decl).collect()
 }
 
 pub fn invariants(program: &Program) -> Vec<Invariant> {

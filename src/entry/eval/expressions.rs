@@ -67,11 +67,17 @@ impl<'p> Evaluator<'p> {
                 receiver.and_then(|it| self.bound_method(site, &it)).unwrap_or(value)
             }
             NodeKind::Index { object, index } => {
-                let is_config = self.language(at.file) == Language::Python && self.name_of(at.file.node(*object)) == "config";
+                let is_config = self.language(at.file) == Language::Python
+                    && self.name_of(at.file.node(*object)) == "config";
                 let (object, index) = (self.eval(at, *object), self.eval(at, *index));
                 // The app may be a plugin hook's parameter, whose settings no caller shows.
-                let is_unseen = is_config && !matches!(object, Value::Object(id) if self.heap.objects[id].sources.as_ref().is_none_or(|it| !it.is_empty()) || !self.heap.objects[id].fields.is_empty());
-                if let Some(value) = index.plain().filter(|_| is_unseen).and_then(|key| self.agreed_attribute(&key, at.file)) {
+                let is_unseen = is_config
+                    && !matches!(object, Value::Object(id) if self.heap.objects[id].sources.as_ref().is_none_or(|it| !it.is_empty()) || !self.heap.objects[id].fields.is_empty());
+                if let Some(value) = index
+                    .plain()
+                    .filter(|_| is_unseen)
+                    .and_then(|key| self.agreed_attribute(&key, at.file))
+                {
                     return value.as_default();
                 }
                 self.index(object, &index, site)

@@ -40,7 +40,14 @@ impl Inference<'_> {
                 self.access(&receiver, name, scope).unwrap_or(NOTHING)
             }
             // In Rust, the `a` of `a::b` is a crate even where a function has its name.
-            Some(Meaning::Decl(it)) if self.language() == Language::Rust && program[it].kind == DeclKind::Function && program[self.file].source.text[self.facts()[node].span.end as usize..].starts_with("::") && !program[self.file].source.text[self.facts()[node].span.end as usize..].starts_with("::<") => {
+            Some(Meaning::Decl(it))
+                if self.language() == Language::Rust
+                    && program[it].kind == DeclKind::Function
+                    && program[self.file].source.text[self.facts()[node].span.end as usize..]
+                        .starts_with("::")
+                    && !program[self.file].source.text[self.facts()[node].span.end as usize..]
+                        .starts_with("::<") =>
+            {
                 (Meaning::External(name.clone()), Type::Unknown)
             }
             Some(meaning) => self.value_of(meaning),

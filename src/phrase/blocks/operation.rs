@@ -59,6 +59,7 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     draft.block.audience = audience(&behaviour.access);
     draft.level = behaviour.access.level;
     draft.block.entries = labels;
+    draft.block.writes = crate::operation::writes::writes(world, &behaviour.rules);
     draft.block.uncertainties = super::uncertainties::of_path(world, behaviour);
     if enforced.is_none_or(|function| !is_named(&function)) {
         draft.block.source = draft.block.handler_file.clone();

@@ -338,7 +338,18 @@ impl Runner<'_> {
         let opaque = call.as_term(Some(callee));
         self.failures.calls.push(opaque.clone());
         let is_ours = self.program.is_stub(callee.file);
-        let effect = if is_ours { None } else { self.effect_of(call, Some(declared), summary) };
+        let query = match self.program[callee].body {
+            None => self.query_of(call, Some(callee)),
+            Some(_) => self.query_of(call, None).filter(|_| {
+                summary.is_none_or(|it| it.rules.iter().all(|rule| !rule.outcome.is_change()))
+            }),
+        };
+        query.iter().for_each(|query| self.run_query(query, call));
+        let effect = if is_ours || query.is_some() {
+            None
+        } else {
+            self.effect_of(call, Some(declared), summary)
+        };
         let first_rule = self.found.rules.len();
         let is_keyed = callee != declared
             && summary.is_none()

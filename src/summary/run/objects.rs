@@ -321,6 +321,7 @@ impl Runner<'_> {
                     kind: EffectKind::Event,
                     verb: "raise".into(),
                     thing: record.clone(),
+                    fields: Default::default(),
                     is_attempted: false,
                 }),
                 site,

@@ -9,6 +9,16 @@ use crate::words;
 
 impl Runner<'_> {
     pub(super) fn call_outside(&mut self, call: &Call, style: CallStyle) -> Term {
+        if let Some(query) = self.query_of(call, None).filter(|_| !self.frame.is_stub()) {
+            self.run_query(&query, call);
+            let value = call.as_term(None).relabel(|label| label.outside = call.label.outside);
+            self.failures.calls.push(value.clone());
+            return value;
+        }
+        if let Some(built) = self.row_being_built(call) {
+            self.note_written_fields(&built, call);
+        }
+        self.commit_changes(call);
         let known = (self.configured_guard(call))
             .or_else(|| self.modelled_call(call))
             .or_else(|| self.path_parameter(call))

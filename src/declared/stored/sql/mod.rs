@@ -1,5 +1,6 @@
 //! Chooses the SQL files that define a project's tables, and the order in which they run.
 
+pub mod changes;
 mod check;
 mod replay;
 mod table;

@@ -67,10 +67,7 @@ impl Runner<'_> {
         if self.frame.is_stub() && decl.is_none() {
             return None;
         }
-        if let Some(effect) = self
-            .written_by_statement(call)
-            .filter(|_| decl.is_none() || summary.is_none_or(|summary| summary.rules.is_empty()))
-        {
+        if let Some(effect) = decl.is_none().then(|| self.built_write(call)).flatten() {
             return Some(effect);
         }
         if let Some(statement) =
@@ -199,6 +196,25 @@ impl Runner<'_> {
     pub fn emit_effect(&mut self, effect: Effect, call: &Call, first_rule: Option<usize>) {
         let first_rule = first_rule.unwrap_or(usize::MAX).min(self.found.rules.len());
         let nearest = self.frame.depth + 1;
+        if effect.kind.is_write()
+            && let Some(inner) = self.keep_known_writes(first_rule, call)
+        {
+            return self.note_written_fields(&Effect { kind: effect.kind, ..inner }, call);
+        }
+        let effect = Effect {
+            fields: super::written::fields_given(call)
+                .filter_map(
+                    |it| if let Op::Named(name) = &it.op { Some(name.clone()) } else { None },
+                )
+                .filter(|_| {
+                    matches!(
+                        effect.kind,
+                        EffectKind::Create | EffectKind::Update | EffectKind::Save
+                    )
+                })
+                .collect(),
+            ..effect
+        };
         let is_detail = |outcome: &Outcome| match outcome {
             Outcome::Effect(inner) => inner.kind == effect.kind || inner.kind.is_write(),
             Outcome::Filter { .. } | Outcome::Set { role: SetRole::Plain, .. } => true,
@@ -206,7 +222,7 @@ impl Runner<'_> {
         };
         let details: Vec<_> =
             self.found.rules.extract_if(first_rule.., |rule| is_detail(&rule.outcome)).collect();
-        let is_bulk = self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == nearest && details.len() == 1));
+        let is_bulk = !effect.thing.is_selection() && self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == nearest && details.len() == 1));
         let thing = if is_bulk { effect.thing.selection() } else { effect.thing.clone() };
         let mut rule =
             self.rule(Outcome::Effect(Effect { thing, ..effect.clone() }), self.site(call.node));
@@ -221,6 +237,22 @@ impl Runner<'_> {
         if effect.kind.is_write() {
             self.note_written_fields(&effect, call);
         }
+    }
+
+    /// Where a callee was seen to write known tables, its name adds nothing. Gives the last such write.
+    fn keep_known_writes(&mut self, first_rule: usize, call: &Call) -> Option<Effect> {
+        let (site, world, mut last) = (self.site(call.node), self.world, None);
+        for rule in &mut self.found.rules[first_rule..] {
+            if let Outcome::Effect(effect) = &rule.outcome
+                && effect.kind.is_write()
+                && world.stored_as(&effect.thing).is_some()
+            {
+                last = Some(effect.clone());
+                rule.cite(site, Some(EvidenceKind::Effect));
+                rule.depth = self.frame.depth;
+            }
+        }
+        last
     }
 
     /// A step of a saga that is declared with a builder.
@@ -245,6 +277,7 @@ impl Runner<'_> {
                 kind: EffectKind::Outgoing,
                 verb: "call".into(),
                 thing,
+                fields: Default::default(),
                 is_attempted: false,
             }),
             self.site(call.node),

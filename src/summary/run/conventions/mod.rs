@@ -2,10 +2,11 @@
 //! `convention`.
 
 mod announcements;
+mod builders;
 mod effects;
 pub mod logging;
 pub mod queries;
 mod spoken;
-mod statements;
+pub(super) mod statements;
 mod stores;
 mod written;

@@ -28,7 +28,13 @@ impl Spoken<'_> {
     }
 
     pub fn effect(&self, kind: EffectKind, thing: Term) -> Effect {
-        Effect { kind, verb: self.verb().into(), thing, is_attempted: false }
+        Effect {
+            kind,
+            verb: self.verb().into(),
+            thing,
+            fields: Default::default(),
+            is_attempted: false,
+        }
     }
 
     /// "welcome_email", for `mailer.sendWelcome()`.

@@ -1,60 +1,137 @@
-//! Writes that are spelled as SQL, or with a query builder.
+//! Writes that are spelled as SQL: in an argument, an annotation, a mapper or a named query.
 
-use super::stores::write_kind;
+use crate::declared::{SqlValue, Statement, statements};
 use crate::ir::Name;
-use crate::summary::rule::{Effect, EffectKind};
+use crate::library::Change;
+use crate::link::DeclRef;
+use crate::summary::rule::{Condition, Effect, EffectKind, Outcome, SetRole};
 use crate::summary::run::{Call, Runner};
+use crate::summary::vocabulary::is_state_name;
 use crate::term::{Op, Term, positional};
 use crate::words;
 
+/// Statements, with the values for their placeholders.
+pub struct Query {
+    statements: Vec<Statement>,
+    values: Vec<Term>,
+    /// The function whose parameters named placeholders refer to.
+    method: Option<DeclRef>,
+}
+
+/// The text of a value, with a hole for each part that is not known.
+fn sql_in(value: &Term) -> Option<String> {
+    match value.op {
+        Op::Template => {
+            Some(value.parts.iter().map(|it| it.as_text().map_or(" :_ ", |text| text)).collect())
+        }
+        _ => value.as_text().map(|it| it.to_string()),
+    }
+}
+
+pub fn effect(change: Change, thing: Term) -> Effect {
+    let (kind, verb) = match change {
+        Change::Create => (EffectKind::Create, "create"),
+        Change::Save => (EffectKind::Save, "save"),
+        Change::Update => (EffectKind::Update, "update"),
+        Change::Delete => (EffectKind::Delete, "delete"),
+    };
+    Effect { kind, verb: verb.into(), thing, fields: Default::default(), is_attempted: false }
+}
+
 impl Runner<'_> {
-    pub fn written_by_statement(&self, call: &Call) -> Option<Effect> {
-        let effect = |kind: EffectKind, table: &str| {
-            let verb = match kind {
-                EffectKind::Create => "create",
-                EffectKind::Delete => "delete",
-                _ => "update",
-            };
-            Effect {
-                kind,
-                verb: verb.into(),
-                thing: Term::global(words::singular(table)),
-                is_attempted: false,
-            }
+    /// The SQL that changes something, if a call runs any. `method` is one with no body.
+    pub fn query_of(&self, call: &Call, method: Option<DeclRef>) -> Option<Query> {
+        let args = || positional(&call.args).filter(|it| !self.world.is_plumbing(it));
+        let query = |sql: &str, skipped: usize| {
+            let statements = Some(statements(sql)).filter(|it| !it.is_empty())?;
+            Some(Query { statements, values: args().skip(skipped).cloned().collect(), method })
         };
-        if call.path.starts_with("diesel")
-            || call.path.starts_with("sqlalchemy")
-            || call.path.starts_with("sqlmodel")
-        {
-            let kind = write_kind(call.name.split('_').next()?).filter(|_| {
-                matches!(call.name.as_str(), "insert_into" | "insert" | "update" | "delete")
-            })?;
-            let subject = call.arg(0)?;
-            let table = subject.find(&mut |part| match &part.op {
-                Op::Global(path, _) => {
-                    path.rsplit('.').find(|name| !matches!(*name, "table" | "dsl")).map(Name::from)
-                }
-                Op::Field(name) if name == "table" => {
-                    if let Op::Global(table, _) = &part.parts[0].op {
-                        Some(table.clone())
-                    } else {
-                        None
-                    }
-                }
-                _ => None,
-            });
-            return Some(match (subject.label.entity, table) {
-                (None, Some(table)) => effect(kind, &table),
-                _ => Effect { thing: subject.clone(), ..effect(kind, "") },
+        let queries = &self.world.tables.queries;
+        if let Some(method) = method {
+            let class = self.program.class_of(method).map_or("", |it| &self.program[it].name);
+            let marks = self.program[method].annotations.iter().map(|it| method.file.node(*it));
+            let mut written = marks.flat_map(|it| Runner::arguments_at(self.world, it));
+            return queries.get(class, &call.name).and_then(|sql| query(sql, 0)).or_else(|| {
+                written.find_map(|it| {
+                    query(
+                        &sql_in(if matches!(it.op, Op::Named(_)) { &it.parts[0] } else { &it })?,
+                        0,
+                    )
+                })
             });
         }
-        let text = positional(&call.args).take(3).find_map(|arg| {
-            if arg.op == Op::Template { arg.parts[0].as_text() } else { arg.as_text() }
-                .filter(|text| text.len() > 16)
-        })?;
-        let is_formatting =
-            matches!(call.name.as_str(), "Sprintf" | "format" | "Errorf" | "New" | "text");
-        sql_write(text).filter(|_| !is_formatting).map(|(kind, table)| effect(kind, &table))
+        if matches!(
+            call.name.as_str(),
+            "Sprintf" | "format" | "format!" | "Errorf" | "New" | "append" | "WriteString"
+        ) {
+            return None;
+        }
+        let named = prepared_statement(call).and_then(|name| query(queries.get("", name)?, 0));
+        named
+            .or_else(|| args().take(3).enumerate().find_map(|(at, it)| query(&sql_in(it)?, at + 1)))
+    }
+
+    pub fn run_query(&mut self, query: &Query, call: &Call) {
+        let site = self.site(call.node);
+        for statement in &query.statements {
+            let row = self.world.row_of(&statement.table);
+            let is_one = statement.filter.iter().any(|(column, values)| {
+                values.len() == 1 && matches!(column.to_lowercase().as_str(), "id" | "uuid")
+            });
+            let is_bulk = matches!(statement.change, Change::Update | Change::Delete) && !is_one;
+            for (column, value) in statement.sets.iter().filter(|(column, _)| is_state_name(column))
+            {
+                let Some(value) = value.as_ref().and_then(|it| self.value_in(query, it)) else {
+                    continue;
+                };
+                let target = Term::new(Op::Field(column.into()), vec![row.clone()]);
+                let before = statement.filter.iter().filter(|(own, _)| own == column).filter_map(
+                    |(_, values)| {
+                        let each =
+                            values.iter().map(|it| Some(target.equals(&self.value_in(query, it)?)));
+                        Some(Condition {
+                            passed: true,
+                            ..Condition::new(Term::any(each.collect::<Option<Vec<_>>>()?))
+                        })
+                    },
+                );
+                let role = if statement.change == Change::Create {
+                    SetRole::InitialState
+                } else {
+                    SetRole::State
+                };
+                let conditions = before.collect();
+                let rule = self.rule(Outcome::Set { target, value, role }, site);
+                self.emit_rule(crate::summary::rule::Rule { conditions, ..rule });
+            }
+            let fields = statement.sets.iter().map(|(column, _)| Name::from(column)).collect();
+            let written = effect(statement.change, if is_bulk { row.selection() } else { row });
+            self.emit(Outcome::Effect(Effect { fields, ..written }), site);
+        }
+    }
+
+    fn value_in(&self, query: &Query, value: &SqlValue) -> Option<Term> {
+        let value = match value {
+            SqlValue::Text(text) => Term::text(text),
+            SqlValue::Number(number) => Term::number(*number),
+            SqlValue::At(position) => query.values.get(*position)?.clone(),
+            SqlValue::Named(name) => {
+                let method = query.method?;
+                let mut names = self.program[method]
+                    .params
+                    .iter()
+                    .map(|it| &self.program[method.file].facts[it.local].name);
+                query.values.get(names.position(|it| it == name)?)?.clone()
+            }
+        };
+        // `Status.OPEN.name()` stores the member.
+        match &value.op {
+            Op::Call(callee) if callee.name == "name" && value.parts.len() == 1 => {
+                Some(value.parts[0].clone())
+            }
+            _ => Some(value)
+                .filter(|it| it.is_constant() || matches!(it.op, Op::Param { .. } | Op::Choice)),
+        }
     }
 }
 
@@ -73,34 +150,4 @@ pub fn prepared_statement(call: &Call) -> Option<&Name> {
         }
         _ => None,
     }
-}
-
-/// The write that an SQL statement makes, and its table.
-fn sql_write(text: &str) -> Option<(EffectKind, String)> {
-    let code = text.lines().map(|line| line.split("--").next().unwrap_or(line));
-    let words: Vec<String> = code
-        .flat_map(|line| line.split([' ', '\t', '(', ')', ';']))
-        .filter(|word| !word.is_empty())
-        .take(400)
-        .map(str::to_ascii_lowercase)
-        .collect();
-    if !matches!(words.first()?.as_str(), "insert" | "update" | "delete" | "with" | "replace") {
-        return None;
-    }
-    let table = |name: &str| {
-        name.rsplit('.').next().unwrap_or(name).trim_matches(['"', '`', '[', ']']).to_owned()
-    };
-    (0..words.len()).find_map(|at| {
-        let rest: Vec<&str> = words[at..].iter().take(5).map(String::as_str).collect();
-        match rest.as_slice() {
-            ["insert" | "replace", "into", name, ..]
-            | ["insert", "or", _, "into", name]
-            | ["insert", "ignore", "into", name, ..] => Some((EffectKind::Create, table(name))),
-            ["delete", "from", name, ..] => Some((EffectKind::Delete, table(name))),
-            ["update", name, "set", ..] | ["update", name, _, "set", ..] => {
-                Some((EffectKind::Update, table(name)))
-            }
-            _ => None,
-        }
-    })
 }

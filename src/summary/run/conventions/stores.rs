@@ -25,7 +25,18 @@ impl Runner<'_> {
         }
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
         let class = spoken.decl.and_then(|decl| self.program.class_of(decl));
-        let is_store_class = class.is_some_and(|class| self.world.is_store(class));
+        let is_spring_data = |class| {
+            let mut bases = self.program.ancestors(class).iter();
+            bases.any(|it| matches!(it, crate::link::Type::External(path, _) if path.ends_with("Repository") || path.ends_with("BaseMapper")))
+        };
+        let is_store_class = class.is_some_and(|class| self.world.is_store(class))
+            || spoken.decl.is_none() && call.receiver.label.entity.is_some_and(is_spring_data);
+        if call.path.starts_with("requests.")
+            || call.path.starts_with("httpx.")
+            || call.arg(0).is_some_and(is_address)
+        {
+            return None;
+        }
         let is_on_store = spoken.receiver.iter().any(|word| {
             is_store_word(word)
                 && word != "pool"
@@ -76,13 +87,19 @@ impl Runner<'_> {
                             .is_some_and(|class| !self.world.is_service(class))
                         && spoken.name.len() == 1
             }
-            None => is_on_store && !self.only_builds(spoken) || is_on_model || is_active_record,
+            None => {
+                is_store_class
+                    || is_on_store && !self.only_builds(spoken)
+                    || is_on_model
+                    || is_active_record
+            }
         };
         let verb = if is_either { "store".to_owned() } else { spoken_verb(spoken) };
         is_write.then(|| Effect {
             kind,
             verb: verb.into(),
             thing: self.written_thing(spoken),
+            fields: Default::default(),
             is_attempted: false,
         })
     }
@@ -95,21 +112,7 @@ impl Runner<'_> {
         }
         let is_key = |part: &Term| matches!(&part.op, Op::Named(name) if matches!(name.as_str(), "id" | "pk" | "uuid"));
         let is_filter = |part: &Term| matches!(&part.op, Op::Call(callee) if matches!(callee.name.as_str(), "filter" | "filter_by" | "exclude"));
-
-        let sql = positional(&call.args)
-            .take(3)
-            .find_map(Term::as_text)
-            .map(|sql| sql.to_ascii_lowercase());
-        let filter =
-            sql.as_deref().and_then(|sql| sql.split_once("where")).map(|(_, filter)| filter);
         call.name.to_ascii_lowercase().ends_with("many")
-            || filter.is_some_and(|filter| {
-                let mut columns = filter.split(|c: char| !c.is_alphanumeric() && c != '_');
-                filter.contains(['<', '>'])
-                    || filter.contains(" in ")
-                    || filter.contains("any(")
-                    || !columns.any(|column| matches!(column, "id" | "uuid"))
-            })
             || self.frame.language == Language::Python
                 && (is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
                     || self.chained_to(call.node).is_some_and(|(name, _)| name == "where"))
@@ -174,6 +177,7 @@ impl Runner<'_> {
                     kind: EffectKind::Save,
                     verb: "save".into(),
                     thing: value,
+                    fields: Default::default(),
                     is_attempted: false,
                 }),
                 self.site(node),
@@ -213,4 +217,9 @@ pub fn write_kind(verb: &str) -> Option<EffectKind> {
         "delete" | "remove" | "destroy" | "purge" | "truncate" => EffectKind::Delete,
         _ => return None,
     })
+}
+
+fn is_address(value: &Term) -> bool {
+    let start = if value.op == Op::Template { &value.parts[0] } else { value };
+    start.as_text().is_some_and(|it| it.starts_with("http://") || it.starts_with("https://"))
 }

@@ -162,12 +162,7 @@ impl Runner<'_> {
 
     /// `update(id, { status: Paid })` is a transition as much as an assignment is.
     pub fn note_written_fields(&mut self, effect: &Effect, call: &Call) {
-        let in_objects = call
-            .args
-            .iter()
-            .filter(|arg| arg.class().is_some_and(|class| class.lineage.is_empty()))
-            .flat_map(|object| &object.part_named("data").unwrap_or(object).parts);
-        for part in call.args.iter().chain(in_objects) {
+        for part in fields_given(call) {
             let Op::Named(field) = &part.op else { continue };
             let value = &part.parts[0];
             let role = match value.op {
@@ -187,4 +182,23 @@ impl Runner<'_> {
             self.emit(Outcome::Set { target, value: value.clone(), role }, site);
         }
     }
+}
+
+/// The keyword arguments of a write, and the keys of the objects that it is given.
+pub fn fields_given(call: &Call) -> impl Iterator<Item = &Term> {
+    let is_object = |it: &&Term| it.class().is_some_and(|class| class.lineage.is_empty());
+    call.args.iter().flat_map(move |arg| {
+        let value = if matches!(arg.op, Op::Named(_)) { &arg.parts[0] } else { arg };
+        match Some(value).filter(is_object) {
+            Some(object)
+                if object.part_named("where").is_some() && object.part_named("data").is_none() =>
+            {
+                &[]
+            }
+            Some(object) => {
+                &object.part_named("data").or(object.part_named("$set")).unwrap_or(object).parts[..]
+            }
+            None => std::slice::from_ref(arg),
+        }
+    })
 }

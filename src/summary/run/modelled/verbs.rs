@@ -4,10 +4,10 @@ use super::Scene;
 use crate::declared;
 use crate::entry::Trigger;
 use crate::ir::{DeclId, Name};
-use crate::library::{Action, Change, Failing, Part, Source, Start, Verb};
+use crate::library::{Action, Failing, Part, Source, Start, Verb};
 use crate::link::{DeclRef, Meaning};
 use crate::model::Basis;
-use crate::summary::rule::{Channel, Effect, EffectKind, Outcome};
+use crate::summary::rule::{Channel, Outcome};
 use crate::summary::run::{Call, Runner, Slot};
 use crate::term::{Callee, Label, Op, Sort, Term};
 
@@ -266,12 +266,6 @@ impl Runner<'_> {
 
     fn write(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
         let subject = self.value_from(&row.subject, scene)?;
-        let (kind, verb) = match row.change? {
-            Change::Create => (EffectKind::Create, "create"),
-            Change::Save => (EffectKind::Save, "save"),
-            Change::Update => (EffectKind::Update, "update"),
-            Change::Delete => (EffectKind::Delete, "delete"),
-        };
         let thing = match self.stored_class(&subject) {
             Some(class) if subject.label.entity != Some(class) => self
                 .class_value(class)
@@ -279,7 +273,8 @@ impl Runner<'_> {
             None if self.world.exact_class(&subject).is_some() => Term::global("record"),
             _ => subject,
         };
-        let effect = Effect { kind, verb: verb.into(), thing: thing.clone(), is_attempted: false };
+        let effect =
+            crate::summary::run::conventions::statements::effect(row.change?, thing.clone());
         self.emit(Outcome::Effect(effect.clone()), self.site(scene.call.node));
         self.note_written_fields(&effect, scene.call);
         Some(thing)
