@@ -5,6 +5,7 @@ use super::rules::{Role, Rule};
 use super::tree::{Found, Kind, RouterId};
 use crate::ir::{Call, DeclKind, Language, NodeId, NodeKind};
 use crate::link::{DeclRef, FileId, Meaning, NodeRef, Type};
+use crate::load::Role as FileRole;
 use crate::model::Gap;
 use rustc_hash::FxHashSet;
 
@@ -15,6 +16,7 @@ const NO_CONTROLLER: &str =
     "this looks like a route, but its class was not seen to be a controller";
 const NOT_IMPORTED: &str =
     "this looks like a route, but its annotation is not from a known framework";
+const NOT_REACHED: &str = "the set-up code was not seen to reach this route";
 const NOT_MOUNTED: &str = "this route was not seen to be mounted at any path";
 
 /// Also reports as a gap each file that has lost all of its routes.
@@ -48,13 +50,17 @@ pub fn find(ev: &mut Evaluator, found: &[Found]) -> Vec<Gap> {
 }
 
 fn lost_routes(ev: &Evaluator, served: &FxHashSet<NodeRef>) -> Vec<(NodeRef, &'static str)> {
-    let routes =
-        ev.rules.all.iter().filter(|rule| rule.role == Role::Route && !served.contains(&rule.site));
-    let reason = |rule: &Rule| match rule.is_declarative() {
-        true => lost_annotation(ev, rule),
-        false => {
-            (!ev.performed.contains(&rule.site) && is_lost_call(ev, rule)).then_some(NO_ROUTER)
+    let routes = ev.rules.all.iter().filter(|rule| !served.contains(&rule.site));
+    let reason = |rule: &Rule| match (rule.role, rule.is_declarative()) {
+        (Role::Route, true) => lost_annotation(ev, rule),
+        _ if ev.performed.contains(&rule.site)
+            || ev.program[rule.site.file].source.role == FileRole::Generated =>
+        {
+            None
         }
+        (Role::Mount | Role::Group, false) => is_lost_path(ev, rule).then_some(NO_ROUTER),
+        (Role::Route, false) => lost_call(ev, rule),
+        _ => None,
     };
     let mut lost: Vec<_> = routes.filter_map(|rule| Some((rule.site, reason(rule)?))).collect();
     let tree = &ev.tree;
@@ -107,41 +113,64 @@ fn starts_with_path(ev: &Evaluator, file: FileId, call: &Call) -> bool {
     matches!(first, Some(NodeKind::Text(text)) if text.starts_with('/'))
 }
 
-/// A literal path and a function, given to something that could be a router.
-fn is_lost_call(ev: &Evaluator, rule: &Rule) -> bool {
+/// A literal path that is given to a router, or with a function to something that could be one.
+fn lost_call(ev: &Evaluator, rule: &Rule) -> Option<&'static str> {
     let (program, file, facts) = (ev.program, rule.site.file, ev.facts(rule.site.file));
-    let Some(call) = facts.call(rule.site.node).filter(|call| starts_with_path(ev, file, call))
-    else {
-        return false;
-    };
-    let NodeKind::Member { object, .. } = facts[call.callee].kind else { return false };
-    let is_other = match (program.meaning(rule.site), program.type_of(file.node(object))) {
-        (Meaning::Decl(own), _) => {
-            program[*own].body.is_some() || !program.implementations(*own).is_empty()
+    let call = facts.call(rule.site.node).filter(|call| starts_with_path(ev, file, call))?;
+    let NodeKind::Member { object, .. } = facts[call.callee].kind else { return None };
+    let is_decorator = ev.language(file) == Language::Python && decorated(ev, rule.site).is_some();
+    match (program.meaning(rule.site), program.type_of(file.node(object))) {
+        (Meaning::Decl(own), _)
+            if program[*own].body.is_some() || !program.implementations(*own).is_empty() =>
+        {
+            None
         }
-        (Meaning::External(_), _) => true,
-        (_, Type::External(path, _)) => ev.rules.router_type(path).is_none(),
-        (_, ty) => !matches!(ty, Type::Unknown | Type::Project(..) | Type::Generic(_)),
-    };
-    if is_other || program[file].source.role == crate::load::Role::Generated {
-        return false;
+        (_, Type::External(path, _)) => {
+            let is_own = ev
+                .rules
+                .router_type(path)
+                .is_some_and(|(it, _)| it.query() == rule.settings.query());
+            (is_own && (is_decorator || call.args.len() > 1)).then_some(NOT_REACHED)
+        }
+        (Meaning::External(_), _) => None,
+        (_, Type::Unknown | Type::Project(..) | Type::Generic(_)) => {
+            let has_handler = call.args.last().is_some_and(|it| holds_function(ev, file, it.value));
+            (is_decorator || (has_handler && imports_framework(ev, rule))).then_some(NO_ROUTER)
+        }
+        _ => None,
     }
-    if ev.language(file) == Language::Python && decorated(ev, rule.site).is_some() {
-        return true;
-    }
-    let framework = ev.rules.framework(rule.settings.query());
-    let is_imported = framework.is_some_and(|it| {
-        facts.imports.iter().any(|import| it.covers("from", &import.module.replace("::", ".")))
-    });
-    is_imported && call.args.last().is_some_and(|last| is_function(ev, file, last.value))
 }
 
-/// A function, or a call around one.
-fn is_function(ev: &Evaluator, file: FileId, mut node: NodeId) -> bool {
+/// Rust's frameworks take a route's path apart from its handler: `resource("/orders")`.
+fn is_lost_path(ev: &Evaluator, rule: &Rule) -> bool {
+    let file = rule.site.file;
+    ev.language(file) == Language::Rust
+        && rule.settings.get("path").is_some()
+        && !matches!(ev.program.meaning(rule.site), Meaning::Decl(_))
+        && ev.facts(file).call(rule.site.node).is_some_and(|call| starts_with_path(ev, file, call))
+        && imports_framework(ev, rule)
+}
+
+fn imports_framework(ev: &Evaluator, rule: &Rule) -> bool {
+    let mut imports = ev.facts(rule.site.file).imports.iter();
+    let framework = ev.rules.framework(rule.settings.query());
+    framework.is_some_and(|it| {
+        imports.any(|import| it.covers("from", &import.module.replace("::", ".")))
+    })
+}
+
+/// A function, or calls around one.
+fn holds_function(ev: &Evaluator, file: FileId, node: NodeId) -> bool {
     let facts = ev.facts(file);
-    while let Some(inner) = facts.call(node).and_then(|call| call.args.last()) {
-        node = inner.value;
+    let mut pending = vec![node];
+    while let Some(node) = pending.pop() {
+        let ty = ev.program.type_of(file.node(node));
+        if matches!(facts[node].kind, NodeKind::Function(_))
+            || matches!(ty, Type::Function(_) | Type::Signature(..))
+        {
+            return true;
+        }
+        pending.extend(facts.call(node).into_iter().flat_map(Call::positional));
     }
-    matches!(facts[node].kind, NodeKind::Function(_))
-        || matches!(ev.program.type_of(file.node(node)), Type::Function(_) | Type::Signature(..))
+    false
 }

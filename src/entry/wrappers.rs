@@ -3,7 +3,7 @@
 
 use super::Middleware;
 use super::eval::{Evaluator, Held, Value, positional};
-use super::handler::{Served, nodes_within};
+use super::handler::{Served, nodes_within, subtree};
 use crate::ir::{Language, NodeId, NodeKind};
 use crate::link::DeclRef;
 
@@ -80,6 +80,10 @@ impl Evaluator<'_> {
             NodeKind::Spread(_) => true,
             _ => false,
         };
+        // Go's adapters put the framework's context inside one of the project's own.
+        let is_go = self.language(wrapper.file) == Language::Go;
+        let hands_on =
+            |arg: NodeId| is_own(arg) || (is_go && subtree(facts, [arg]).into_iter().any(is_own));
         nodes_within(facts, closure.decl).into_iter().filter_map(|node| facts.call(node)).any(
             |call| {
                 let calls_it = match &facts[call.callee].kind {
@@ -88,7 +92,7 @@ impl Evaluator<'_> {
                     }
                     _ => is_param(call.callee),
                 };
-                calls_it && call.positional().filter(|it| is_own(*it)).count() == own.len()
+                calls_it && call.positional().filter(|it| hands_on(*it)).count() == own.len()
             },
         )
     }

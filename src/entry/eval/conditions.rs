@@ -20,13 +20,17 @@ impl<'p> Evaluator<'p> {
             }
             NodeKind::Binary { op: op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right } => {
                 let (first, second) = (self.eval(at, left), self.eval(at, right));
+                if is_assumed(facts, left, &first) || is_assumed(facts, right, &second) {
+                    return None;
+                }
                 let is_local = is_local(facts, left) || is_local(facts, right);
+                let is_doubtful = |it: &Value| matches!(it, Value::Object(id) if self.heap.objects[*id].is_doubtful);
                 are_equal(&first, &second)
-                    .filter(|_| is_local)
+                    .filter(|_| is_local && !is_doubtful(&first) && !is_doubtful(&second))
                     .map(|it| it == (op == BinaryOp::Equal))
             }
             _ => match self.eval(at, node) {
-                _ if !is_local(facts, node) => None,
+                value if !is_local(facts, node) || is_assumed(facts, node, &value) => None,
                 Value::Null => Some(false),
                 // A false field is likely a setting; a false argument is what the caller means.
                 Value::Bool(false) if matches!(facts[node].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_))) => {
@@ -41,6 +45,14 @@ impl<'p> Evaluator<'p> {
 
     /// One value for two possibilities. `first` wins where neither tells more.
     pub(super) fn either(&mut self, first: Value, second: Value, site: NodeRef) -> Value {
+        for (one, other) in [(&first, &second), (&second, &first)] {
+            if let (Value::Object(id), false) = (one, matches!(other, Value::Object(_))) {
+                self.heap.objects[*id].is_doubtful = true;
+            }
+        }
+        if let (Value::Object(one), Value::Object(other)) = (&first, &second) {
+            self.heap.objects[*one].is_doubtful |= self.heap.objects[*other].is_doubtful;
+        }
         match (&first, &second) {
             _ if first == second => first,
             (Value::Router(one), Value::Router(other)) => self.either_router(*one, *other, site),
@@ -124,6 +136,14 @@ fn is_local(facts: &FileFacts, node: NodeId) -> bool {
         }
         _ => false,
     }
+}
+
+/// Any method of a router is taken to return it, which says nothing of `err = router.Listen()`.
+fn is_assumed(facts: &FileFacts, node: NodeId, value: &Value) -> bool {
+    let is_given = matches!(facts[node].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_)));
+    matches!(value, Value::Router(_))
+        && !is_given
+        && !matches!(facts[node].kind, NodeKind::Member { .. })
 }
 
 fn is_certain(text: &str) -> bool {

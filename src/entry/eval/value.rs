@@ -69,6 +69,8 @@ pub struct Object {
     pub is_literal: bool,
     /// Has fields that we do not know of, from a spread.
     pub is_partial: bool,
+    /// Was one of two possibilities, so that a name which holds it may also hold nothing.
+    pub is_doubtful: bool,
     /// For a Flask app's `config`, what it was loaded from.
     pub sources: Option<Vec<Value>>,
 }
