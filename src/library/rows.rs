@@ -238,6 +238,20 @@ pub struct When {
     pub behind: Names,
 }
 
+impl When {
+    pub fn asks_about_handler(&self) -> bool {
+        let names = [
+            &self.annotated,
+            &self.not_annotated,
+            &self.within,
+            &self.takes,
+            &self.returns,
+            &self.behind,
+        ];
+        self.is_async.is_some() || names.iter().any(|it| !it.is_empty())
+    }
+}
+
 /// `<5` or `>=0.8`.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]

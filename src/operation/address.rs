@@ -57,6 +57,12 @@ fn holds_at(test: &Term, path: &str) -> Option<bool> {
         }
         _ => return None,
     };
+    if !["equal", "startswith", "hasprefix", "endswith", "hassuffix", "includes", "contains"]
+        .iter()
+        .any(|it| name.starts_with(it))
+    {
+        return is_elsewhere(test, path).then_some(false);
+    }
     let [.., address, wanted] = operands else { return None };
     let texts = if matches!(wanted.op, Op::List | Op::Tuple) {
         &wanted.parts[..]
@@ -67,6 +73,21 @@ fn holds_at(test: &Term, path: &str) -> Option<bool> {
     let each: Vec<Option<bool>> = each.collect();
     let known = each.iter().copied().find(|it| *it != Some(false)).unwrap_or(Some(false));
     known.filter(|_| is_address(address) && !each.is_empty())
+}
+
+/// Whether a matcher is given patterns of which none can be about this path.
+fn is_elsewhere(test: &Term, path: &str) -> bool {
+    let mut starts = Vec::new();
+    test.visit(&mut |part| {
+        let pattern = part
+            .as_text()
+            .map(|it| it.trim_start_matches('^').replace("\\/", "/"))
+            .filter(|it| it.starts_with('/'));
+        starts.extend(pattern.and_then(|it| {
+            Some(it.split(|c: char| !c.is_alphanumeric() && !"/-_".contains(c)).next()?.to_owned())
+        }));
+    });
+    !starts.is_empty() && starts.iter().all(|start| !path.contains(start.trim_end_matches('/')))
 }
 
 /// `None` where a parameter may make it so, or where the test may be of the part below a mount.

@@ -44,7 +44,7 @@ impl<'w> Path<'w> {
     fn question(&self, stage: &mut Stage) {
         let (world, middleware) = (self.world(), stage.middleware);
         let Some(function) = middleware.function else { return };
-        if super::rules_of_middleware(world, self.request.entry(), middleware).is_empty() {
+        if self.refusals_anywhere(middleware).is_empty() {
             let span = world.program[function].span;
             let mut own = world.program[function.file]
                 .facts

@@ -10,7 +10,6 @@ use crate::summary::rule::{Answer, Channel, Outcome, Rule};
 use crate::summary::run::{Onward, Request, Step};
 use crate::term::{Op, STATUS_SET_BEFORE, Term, error_name};
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::sync::Arc;
 
 /// Ranks of handlers that are not for one of an error's own classes.
 const FOR_STATUS: usize = 0;
@@ -35,25 +34,16 @@ enum Taker<'w> {
 impl<'w> Path<'w> {
     /// Gives each rule that raises an error the answer to it.
     pub(super) fn answer_errors(&self, rules: &mut [Rule], stages: &[Stage], origin: &Origin) {
-        let mut known: Vec<(Term, Channel, Arc<Answer>)> = Vec::new();
+        let setting = self.setting_for_errors(stages, origin);
         for rule in rules.iter_mut().filter(|_| self.is_route()) {
             let Outcome::Raise { error, channel } = &rule.outcome else { continue };
             if *channel == Channel::Fatal || error.op == Op::Response {
                 continue;
             }
-            let is_same = |(own, by, _): &&(Term, Channel, _)| own == error && by == channel;
-            let answer =
-                known.iter().find(is_same).map(|(.., answer)| answer.clone()).unwrap_or_else(
-                    || {
-                        let answer = Arc::new(
-                            self.answer(error.clone(), *channel, stages, origin)
-                                .break_value()
-                                .unwrap_or_default(),
-                        );
-                        known.push((error.clone(), *channel, answer.clone()));
-                        answer
-                    },
-                );
+            let work = |error| {
+                self.answer(error, *channel, stages, origin).break_value().unwrap_or_default()
+            };
+            let answer = self.answers.get(setting, error, *channel, work);
             if answer.status.is_some()
                 && error.class().is_some_and(|class| !class.outside.is_empty())
             {
@@ -111,8 +101,13 @@ impl<'w> Path<'w> {
 
     /// Runs a step on an error. Gives its answer, or else the error that goes on.
     fn hand_to(&self, step: &Step, error: Term, onward: Onward) -> ControlFlow<Answer, Term> {
-        let request =
-            Request { onward, is_answering: true, known: Vec::new(), ..self.request.clone() };
+        let request = Request {
+            onward,
+            is_answering: true,
+            is_for_any_route: true,
+            known: Vec::new(),
+            ..self.request.clone()
+        };
         let step = &Step { pending: error.part_named(STATUS_SET_BEFORE).cloned(), ..step.clone() };
         let reaction = self.reaction(&request.run(step), step.function, 0);
         match (reaction.answer(&error), &reaction.raises[..]) {

@@ -3,6 +3,7 @@
 
 pub mod access;
 mod address;
+mod answers;
 mod chain;
 mod conversions;
 mod errors;
@@ -25,6 +26,7 @@ use crate::summary::run::{Onward, Request, Step};
 use crate::summary::world::World;
 use crate::term::Term;
 use access::Verdict;
+use answers::Answers;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -69,6 +71,7 @@ struct Path<'w> {
     request: Request<'w>,
     models: Vec<&'w Model>,
     language: Language,
+    answers: &'w Answers,
 }
 
 pub fn behaviours<'e>(
@@ -76,9 +79,10 @@ pub fn behaviours<'e>(
     entries: &'e EntryPoints,
     reach: &Reach,
 ) -> Vec<Behaviour<'e>> {
+    let answers = Answers::default();
     operations(entries, reach)
         .into_par_iter()
-        .map(|entries| Behaviour::new(world, entries))
+        .map(|entries| Behaviour::new(world, entries, &answers))
         .collect()
 }
 
@@ -107,8 +111,8 @@ fn operations<'e>(entries: &'e EntryPoints, reach: &Reach) -> Vec<Vec<&'e Entry>
 }
 
 impl<'e> Behaviour<'e> {
-    fn new(world: &World, entries: Vec<&'e Entry>) -> Self {
-        let mut path = Path::new(world, &entries);
+    fn new(world: &World, entries: Vec<&'e Entry>, answers: &Answers) -> Self {
+        let mut path = Path::new(world, &entries, answers);
         let view = path.view();
         let (mut stages, handed_on) = path.run_chain(entries[0], view.is_some());
         let mut work = path.run_handler(view, handed_on, &stages);
@@ -139,17 +143,15 @@ impl<'e> Behaviour<'e> {
 
 /// The rules of middleware for any route and any arguments, with the statuses that `entry` gives.
 pub fn rules_of_middleware(world: &World, entry: &Entry, middleware: &Middleware) -> Vec<Rule> {
-    let entries = [entry];
-    let mut path = Path::new(world, &entries);
-    (path.request.method, path.request.is_for_any_route) = (None, true);
-    let alone = Middleware { made_at: None, site: None, ..middleware.clone() };
-    let mut rules = path.run_middleware(&alone, &mut Vec::new()).rules;
+    let (entries, answers) = ([entry], Answers::default());
+    let path = Path::new(world, &entries, &answers);
+    let mut rules = path.refusals_anywhere(middleware);
     path.answer_errors(&mut rules, &[], &errors::Origin::default());
     settle::settle(rules, &mut [])
 }
 
 impl<'w> Path<'w> {
-    fn new(world: &'w World<'w>, entries: &'w [&'w Entry]) -> Self {
+    fn new(world: &'w World<'w>, entries: &'w [&'w Entry], answers: &'w Answers) -> Self {
         let (entry, program) = (entries[0], world.program);
         let owner = entry.handler.unwrap_or(entry.file.decl(DeclId::MODULE));
         let site = match entry.handler {
@@ -174,11 +176,29 @@ impl<'w> Path<'w> {
             is_for_any_route: false,
         };
         let language = program[owner.file].source.language;
-        Path { request, models: world.library.serving(language, &entry.framework), language }
+        Path {
+            request,
+            models: world.library.serving(language, &entry.framework),
+            language,
+            answers,
+        }
     }
 
     fn world(&self) -> &'w World<'w> {
         self.request.world
+    }
+
+    fn refusals_anywhere(&self, middleware: &Middleware) -> Vec<Rule> {
+        let request = Request {
+            method: None,
+            is_for_any_route: true,
+            known: Vec::new(),
+            ..self.request.clone()
+        };
+        let alone = Middleware { made_at: None, site: None, ..middleware.clone() };
+        Path { request, models: self.models.clone(), ..*self }
+            .run_middleware(&alone, &mut Vec::new())
+            .rules
     }
 
     fn is_route(&self) -> bool {

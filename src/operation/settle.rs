@@ -16,6 +16,12 @@ pub fn status_of(world: &World, rule: &Rule) -> Option<u16> {
             let error = error.cause();
             configured.copied().or_else(|| match error.op {
                 Op::Response => error.parts[0].as_status(),
+                Op::Record(ref class) if !class.outside.is_empty() => {
+                    let own = ["status", "status_code", "statusCode", "code"]
+                        .iter()
+                        .find_map(|it| error.part_named(it)?.as_status());
+                    own.filter(|status| (400..500).contains(status))
+                }
                 _ => None,
             })
         }

@@ -93,8 +93,7 @@ impl<'p> World<'p> {
             .map(|(&file, uses)| tables(program, file, uses.needs.len()))
             .collect();
         let layers = layers(program, &uses, &mut files);
-        let stored: FxHashSet<DeclRef> =
-            stores.all.iter().filter_map(|it| it.decl).collect();
+        let stored: FxHashSet<DeclRef> = stores.all.iter().filter_map(|it| it.decl).collect();
         let types: Vec<DeclRef> = decls().filter(|decl| program[*decl].kind.is_type()).collect();
         let parts = types
             .par_iter()

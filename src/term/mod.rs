@@ -298,6 +298,11 @@ impl Term {
         Term(Arc::new(Data { op, parts, label, identity, size: self.size, holds: 0 }))
     }
 
+    /// The same for equal terms.
+    pub fn identity(&self) -> u64 {
+        self.identity
+    }
+
     pub fn relabel(&self, change: impl FnOnce(&mut Label)) -> Term {
         let mut label = self.label.clone();
         change(&mut label);

@@ -202,7 +202,10 @@ impl Step<'_> {
             (sure[at], likely[at]) = (Some(value), Some(value));
         }
         let is_decided = |condition: &Formula| {
-            condition.tests().iter().any(|(at, _)| likely[*at].is_some() && given[*at].is_none())
+            condition
+                .tests()
+                .iter()
+                .any(|(at, value)| likely[*at] == Some(*value) && given[*at].is_none())
         };
         let met: Vec<&(usize, Refusal, Formula)> = reading
             .refusals
@@ -217,6 +220,18 @@ impl Step<'_> {
         let verdict = match () {
             _ if met.is_empty() => Strangers::Pass,
             _ if !reading.can_pass(&sure) => Strangers::Refused,
+            // A check that is there for something else, such as forgery, may look at credentials too.
+            _ if !self.sounds_like_gate
+                && met.iter().all(|(_, kind, it)| {
+                    *kind != Refusal::Unknown
+                        && !it
+                            .tests()
+                            .iter()
+                            .any(|(at, value)| likely[*at] == Some(*value) && is_last(it, *at))
+                }) =>
+            {
+                Strangers::Pass
+            }
             _ => self.doubt(reading, &met, likely),
         };
         (verdict, met.iter().map(|(at, ..)| *at).collect())
@@ -242,7 +257,11 @@ impl Step<'_> {
                     && matches!(test.op, Op::Truthy | Op::IsSet | Op::Empty)
                     && !matches!(test.parts[0].op, Op::Call(_));
                 values[at] = if is_opt_in { when_lacking(test) } else { Some(value) };
-                if is_about_address(test) {
+                let is_opaque = test.op == Op::Truthy
+                    && !traits.names_caller
+                    && matches!(test.parts[0].op, Op::Call(_))
+                    && test.parts[0].parts.iter().any(|it| it.op == Op::Request(Part::Request));
+                if is_about_address(test) || is_opaque {
                     doubt = Strangers::InDoubtByPath;
                 }
             }

@@ -1,10 +1,13 @@
 //! What a single test is about: the caller, what they sent, or a setting.
 
+use crate::ir::Name;
 use crate::library::Part;
 use crate::link::{DeclRef, Program};
 use crate::summary::vocabulary::is_upper_case;
 use crate::term::{Op, Sort, Term};
 use crate::words;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 
 // Where a value comes from settles what it is. These only sort what is kept in a session, a header
 // or an opaque call, and what a refusal with 401 or 403 has already shown to be about access.
@@ -100,7 +103,7 @@ pub struct Traits {
     pub names_caller: bool,
     pub names_privilege: bool,
     pub is_setting: bool,
-    /// Anyone can get a token against forgery.
+    /// Anyone can get a token against forgery, or name an origin or a user agent.
     pub is_about_forgery: bool,
 }
 
@@ -114,6 +117,21 @@ fn says(name: &str, list: &[&str]) -> bool {
     words::split(name)
         .iter()
         .any(|word| list.contains(&word.as_str()) || list.contains(&words::singular(word).as_str()))
+}
+
+/// Whether a name is about the caller, a privilege, forgery, the body and a setting.
+fn topics(name: &str) -> [bool; 5] {
+    thread_local!(static KNOWN: RefCell<FxHashMap<Name, [bool; 5]>> = RefCell::default());
+    let lists = [
+        CALLER,
+        PRIVILEGE,
+        &["csrf", "xsrf", "csrftoken", "captcha", "origin", "agent"],
+        &["body", "password"],
+        SETTING,
+    ];
+    KNOWN.with_borrow_mut(|known| {
+        *known.entry(name.into()).or_insert_with(|| lists.map(|list| says(name, list)))
+    })
 }
 
 fn own_name(term: &Term) -> Option<&str> {
@@ -132,12 +150,12 @@ impl Traits {
         test.visit(&mut |part| {
             traits.note_origin(part, inputs);
             for name in own_name(part).into_iter().chain(part.label.name.as_deref()) {
-                traits.names_caller |= says(name, CALLER);
-                traits.names_privilege |= says(name, PRIVILEGE);
-                traits.is_about_forgery |=
-                    says(name, &["csrf", "xsrf", "csrftoken", "captcha", "origin"]);
-                traits.has_body |= says(name, &["body", "password"]);
-                names_setting |= says(name, SETTING);
+                let [caller, privilege, forgery, body, setting] = topics(name);
+                traits.names_caller |= caller;
+                traits.names_privilege |= privilege;
+                traits.is_about_forgery |= forgery;
+                traits.has_body |= body;
+                names_setting |= setting;
             }
         });
         traits.has_input |= traits.has_body;

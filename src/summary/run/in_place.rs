@@ -96,7 +96,31 @@ impl<'w> Runner<'w> {
         }
         frame.entered.call = Some(site).filter(|_| !self.frame.is_stub());
         frame.this = Some(bound.receiver.clone()).filter(|it| it.op != Op::Null);
-        self.run_frame(frame, &bound)
+        let is_builder = bound.receiver.class().is_some()
+            && bound.receiver.contains(|it| it.op == Op::Request(Part::Reply));
+        let (first_rule, before) = (
+            self.found.rules.len(),
+            is_builder.then(|| (self.values.slots.clone(), self.path.conditions.clone())),
+        );
+        let ran = self.run_frame(frame, &bound);
+        if let Some(((slots, conditions), (status, body))) =
+            before.zip(self.one_answer_since(first_rule))
+        {
+            self.found.rules.truncate(first_rule);
+            (self.values.slots, self.path.conditions, self.path.flow) =
+                (slots, conditions, Flow::Goes);
+            self.send(status, body, false, site);
+        }
+        ran
+    }
+
+    /// The answer of a response builder that has several ways of writing the same status.
+    fn one_answer_since(&self, first_rule: usize) -> Option<(Term, Term)> {
+        let rules = self.found.rules.get(first_rule..).filter(|it| it.len() > 1)?;
+        let Outcome::Respond { status, body, .. } = &rules[0].outcome else { return None };
+        let is_alike = |it: &Rule| matches!(&it.outcome, Outcome::Respond { status: own, .. } if own == status);
+        let body = if body.op == Op::Tuple { Term::null() } else { body.clone() };
+        rules.iter().all(is_alike).then(|| (status.clone(), body))
     }
 
     /// The frame of a function that is called at `site`, whose rules count as the caller's own.

@@ -101,6 +101,10 @@ impl Runner<'_> {
             || value.op == Op::Choice && value.cases().any(carries_status);
         let is_too_deep =
             value.is_condition() && value.clause_count() > 4 || value.size > 90 + opaque.size;
+        // The route settles a test of the path, however long that is.
+        let is_too_deep = is_too_deep
+            && !(value.is_condition()
+                && value.contains(|it| it.op == Op::Request(crate::library::Part::Url)));
         let is_thing = |case: &&Term| {
             !case.is_constant()
                 && !case.is_error()

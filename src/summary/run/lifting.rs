@@ -11,8 +11,8 @@ use crate::summary::vocabulary::{is_error_name, is_lookup_name, is_verb};
 use crate::term::{Op, Rewriter, Sort, Term};
 
 /// Budgets of the analysis. A call whose rules they cut is listed by `coverage`.
-const DEEPEST_LIFT: u8 = 10;
-const MOST_LIFTED: usize = 240;
+const DEEPEST_LIFT: u8 = 8;
+const MOST_LIFTED: usize = 140;
 
 impl<'w> Runner<'w> {
     /// Replaces the callee's parameters by this call's arguments.
