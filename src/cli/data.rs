@@ -24,6 +24,17 @@ enum Format {
     Mermaid,
 }
 
+/// What `explain` says of an entity.
+pub fn of_entity(
+    name: &str,
+    format: super::format::TextOrJson,
+    context: &Context,
+) -> anyhow::Result<Output> {
+    let format =
+        if format == super::format::TextOrJson::Json { Format::Json } else { Format::Text };
+    run(Args { target: Target::default(), entity: Some(name.to_owned()), format }, context)
+}
+
 pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let analysis = context.analyse(&args.target)?;
     let mut data = Data::new(crate::declared::tables(&analysis.program), &analysis.mined().blocks);

@@ -44,7 +44,12 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let specs = SpecFolder::new(&context.root(&target), None).read()?;
     let plan = Plan::new(&specs, codebase, &config);
     let capabilities: Vec<_> = plan.capabilities().map(|(name, _)| plan.model(name)).collect();
-    let matches = explain::find(&args.query, &capabilities, codebase)?;
+    let matches = match explain::find(&args.query, &capabilities, codebase) {
+        Ok(matches) => matches,
+        Err(error) => {
+            return super::data::of_entity(&args.query, args.format, context).map_err(|_| error);
+        }
+    };
     print(&Explanation::of(matches, codebase), args.format, &codebase.survey.gaps)
 }
 

@@ -52,9 +52,9 @@ const WORKING_METHODS: [&str; 22] = [
 ];
 
 impl Middleware {
-    /// Whether its name says that it is about something else than access: a logger, CORS.
+    /// Whether its name or its stage says that it is not about access: a logger, CORS, a pipe.
     pub fn sounds_open(&self) -> bool {
-        sound(&self.name) == Sound::Open
+        sound(&self.name) == Sound::Open || matches!(self.stage.as_str(), "pipe" | "interceptor")
     }
 
     pub(super) fn new(name: impl Into<String>, file: FileId, line: u32) -> Middleware {

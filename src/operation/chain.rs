@@ -147,6 +147,10 @@ impl<'w> Path<'w> {
             let is_given =
                 |arg: &&Term| matches!(arg.op, Op::Request(_) | Op::Next).then(|| (*arg).clone());
             let placed: HandedOn = args.iter().take_while(is_placed).map(is_given).collect();
+            let is_thing = |arg: &&&Term| {
+                matches!(arg.op, Op::Named(_)) && arg.parts[0].label.entity.is_some()
+            };
+            self.named_for_handler.extend(args.iter().filter(is_thing).map(|it| (*it).clone()));
             if placed.iter().any(Option::is_some) {
                 *handed_on = placed;
             }

@@ -205,7 +205,10 @@ impl<'w> Path<'w> {
         for (at, arg) in
             args.iter_mut().enumerate().take(self.world().program[handler].params.len())
         {
-            *arg = self.request.parameter_value(handler, at, &rows).or(arg.take());
+            let program = self.world().program;
+            let name = &program[handler.file].facts[program[handler].params[at].local].name;
+            let handed = crate::term::named_among(&self.named_for_handler, name).cloned();
+            *arg = self.request.parameter_value(handler, at, &rows).or(handed).or(arg.take());
         }
         origin.loses_errors =
             row.is_some_and(|row| row.loses_errors) && stages.iter().all(|it| !it.middleware.wraps);

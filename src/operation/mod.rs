@@ -72,6 +72,8 @@ struct Path<'w> {
     models: Vec<&'w Model>,
     language: Language,
     answers: &'w Answers,
+    /// The objects that wrappers hand to the handler by keyword.
+    named_for_handler: Vec<Term>,
 }
 
 pub fn behaviours<'e>(
@@ -181,6 +183,7 @@ impl<'w> Path<'w> {
             models: world.library.serving(language, &entry.framework),
             language,
             answers,
+            named_for_handler: Vec::new(),
         }
     }
 
@@ -196,7 +199,7 @@ impl<'w> Path<'w> {
             ..self.request.clone()
         };
         let alone = Middleware { made_at: None, site: None, ..middleware.clone() };
-        Path { request, models: self.models.clone(), ..*self }
+        Path { request, models: self.models.clone(), named_for_handler: Vec::new(), ..*self }
             .run_middleware(&alone, &mut Vec::new())
             .rules
     }

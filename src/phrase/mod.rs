@@ -79,10 +79,20 @@ impl<'p> Speaker<'p> {
         let last = words::last_word(&self.program[class].name);
         let is_stored = self.world.stored.contains(&class);
         if is_stored
-            && matches!(
+            && !matches!(
                 last.as_str(),
-                "request" | "response" | "form" | "document" | "view" | "update"
+                "entity"
+                    | "model"
+                    | "row"
+                    | "record"
+                    | "do"
+                    | "po"
+                    | "dto"
+                    | "table"
+                    | "schema"
+                    | "db"
             )
+            && self.world.module_of_model(class).is_none()
             && own.last() != Some(&last)
         {
             own.push(last);

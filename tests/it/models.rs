@@ -64,8 +64,9 @@ fn each_built_in_row_is_used_by_an_example() {
         let project = Project::new(&[]);
         files.iter().for_each(|(path, text)| project.write(path, text));
         let mut command = project.command(&["mine", "--all", "--format", "json", "--no-cache"]);
-        assert!(command.env("SPECMINE_TRACE_ROWS", "rows.txt").output().unwrap().status.success());
-        project.read("rows.txt")
+        command.env("SPECMINE_TRACE_ROWS", "rows.txt").output().unwrap();
+        // An example of a bad model traces nothing.
+        std::fs::read_to_string(project.root().join("rows.txt")).unwrap_or_default()
     };
     let traced: String = library_examples().into_par_iter().map(trace).collect();
     let rows =

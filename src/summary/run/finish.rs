@@ -45,7 +45,7 @@ impl Runner<'_> {
         let settle = |rules: Vec<Rule>| {
             rules.into_iter().map(|rule| self.settle(rule)).collect::<Vec<Rule>>()
         };
-        let (mut rules, exits) = (merge_twins(settle(rules)), settle(exits));
+        let (mut rules, exits) = (merge_twins(join_sides(settle(rules))), settle(exits));
         self.tidy(&mut rules, value.as_ref());
         let is_search = !self
             .program
@@ -213,12 +213,33 @@ impl Runner<'_> {
     }
 }
 
+/// An effect that both sides of a test have does not depend on it.
+fn join_sides(mut rules: Vec<Rule>) -> Vec<Rule> {
+    let effects: Vec<usize> =
+        (0..rules.len()).filter(|at| matches!(rules[*at].outcome, Outcome::Effect(_))).collect();
+    for (&first, &second) in effects.iter().zip(effects.iter().skip(1)) {
+        let [a, b] = [first, second].map(|at| rules[at].active().cloned().collect::<Vec<Term>>());
+        if let (Some((test, before)), Some((opposite, same))) = (a.split_last(), b.split_last())
+            && before == same
+            && test.not() == *opposite
+            && has_same_outcome(&rules[first], &rules[second])
+        {
+            rules[first].conditions.retain(|it| it.term != *test);
+            rules[second].conditions.retain(|it| it.term != *opposite);
+        }
+    }
+    rules
+}
+
 /// Makes one rule of those with the same conditions and outcome.
 fn merge_twins(rules: Vec<Rule>) -> Vec<Rule> {
     let mut merged: Vec<Rule> = Vec::with_capacity(rules.len());
     for rule in rules {
-        let is_twin =
-            |other: &&mut Rule| has_same_outcome(other, &rule) && other.active().eq(rule.active());
+        let is_twin = |other: &&mut Rule| {
+            has_same_outcome(other, &rule)
+                && other.each.is_some() == rule.each.is_some()
+                && other.active().eq(rule.active())
+        };
         match merged.iter_mut().find(is_twin) {
             Some(twin) => rule.sites.iter().for_each(|&(site, kind)| twin.cite(site, kind)),
             None => merged.push(rule),

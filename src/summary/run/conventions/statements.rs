@@ -66,7 +66,10 @@ impl Runner<'_> {
         ) {
             return None;
         }
-        let named = prepared_statement(call).and_then(|name| query(queries.get("", name)?, 0));
+        let named = match &call.receiver.op {
+            Op::Field(name) => queries.get("", name).and_then(|sql| query(sql, 0)),
+            _ => None,
+        };
         named
             .or_else(|| args().take(3).enumerate().find_map(|(at, it)| query(&sql_in(it)?, at + 1)))
     }

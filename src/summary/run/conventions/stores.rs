@@ -157,6 +157,11 @@ impl Runner<'_> {
                 && (spoken.call.receiver.label.sort == Sort::Collection
                     || spoken.call.name == "insert" && spoken.call.args.len() == 2)
             || spoken.is_on(&["cache"])
+            || spoken
+                .call
+                .arg(0)
+                .and_then(|it| it.label.entity)
+                .is_some_and(|it| crate::words::has_word(&self.program[it].name, &["cache"]))
             || matches!(spoken.call.owner_name(), "Table" | "Index" | "ForeignKey")
             || spoken.is_on(&["json", "node", "map"])
             || self.frame.language == Language::Java

@@ -260,6 +260,17 @@ impl Runner<'_> {
             {
                 error.with_fields(&fields.parts)
             }
+            ("Map", [entries])
+                if is_free && entries.op == Op::List && !entries.parts.is_empty() =>
+            {
+                let entry = |pair: &Term| match (&pair.op, &pair.parts[..]) {
+                    (Op::List, [key, value]) => {
+                        Some(Term::named(key.as_text()?.clone(), value.clone()))
+                    }
+                    _ => None,
+                };
+                Term::object(entries.parts.iter().map(entry).collect::<Option<_>>()?)
+            }
             ("type", [value]) if is_free => value.field(&"__class__".into(), Label::default()),
             ("getattr", [object, field, fallback @ ..]) if is_free => {
                 let name = field.as_text()?;
