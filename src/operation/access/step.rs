@@ -108,7 +108,14 @@ impl Step<'_> {
                 Refusal::Forbidden
             }
             None | Some(..=300) if self.sounds_like_gate => Refusal::Unknown,
-            _ if is_middleware => Refusal::Possible,
+            _ if is_middleware
+                || rule
+                    .active()
+                    .last()
+                    .is_some_and(|it| it.contains(|part| part.op == Op::Request(Part::Caller))) =>
+            {
+                Refusal::Possible
+            }
             _ => Refusal::Other,
         }
     }

@@ -22,6 +22,16 @@ impl Scenarios<'_> {
         if matches!(rule.outcome, Outcome::Respond { .. }) && !rule.outcome.is_rejection() {
             return when.as_bool() != Some(false);
         }
+        // However hard it is to word, a check of the caller must not go unwatched.
+        let checks_caller =
+            self.own_route().is_some() && matches!(self.status_of(rule), Some(401 | 403));
+        if checks_caller
+            && when.as_bool().is_none()
+            && !rule.follows_failure()
+            && program[rule.site().file].source.role == Role::Production
+        {
+            return true;
+        }
         if self.is_told_further_down(rule, &when) {
             return false;
         }

@@ -1,6 +1,6 @@
 //! What SQL statements change. The text may be a fragment, with any library's placeholders.
 
-use super::tokens::{Cursor, Kind, Token, tokens};
+use super::tokens::{Cursor, Kind, Token, all_tokens};
 use crate::library::Change;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +35,7 @@ pub fn statements(sql: &str) -> Vec<Statement> {
     {
         return Vec::new();
     }
-    let all = tokens(sql);
+    let all = all_tokens(sql);
     (0..all.len()).filter_map(|at| Reader { all: &all }.statement(at)).collect()
 }
 
@@ -182,6 +182,7 @@ mod tests {
             |sql| Vec::from_iter(statements(sql).into_iter().map(|it| (it.change, it.table)));
         let sql = "-- tidy\nwith gone as (delete from a where id = $1 returning id) insert into b (id) select id from gone on conflict (id) do update set n = 1";
         assert_eq!(changes(sql), [(Change::Delete, "a".into()), (Change::Save, "b".into())]);
+        assert_eq!(changes("INSERT INTO a (n) VALUES ($1)"), [(Change::Create, "a".into())]);
         assert_eq!(changes("select * from a for update"), []);
         assert_eq!(changes("update failed for this user"), []);
     }

@@ -30,13 +30,22 @@ impl Token<'_> {
 
 /// The tokens of `sql`. Statements that only move data are passed over.
 pub fn tokens(sql: &str) -> Vec<Token<'_>> {
+    split(sql, true)
+}
+
+pub fn all_tokens(sql: &str) -> Vec<Token<'_>> {
+    split(sql, false)
+}
+
+fn split(sql: &str, skips_data: bool) -> Vec<Token<'_>> {
     let (mut tokens, mut rest, mut line) = (Vec::<Token<'_>>::new(), sql, 1);
     let mut is_data = false;
     while let Some(first) = rest.chars().next() {
         let (length, token) = next(rest, first);
         if let Some((kind, text)) = token {
             let token = Token { kind, text, line };
-            is_data |= tokens.last().is_none_or(|last| last.is(";")) && token.is("insert");
+            is_data |=
+                skips_data && tokens.last().is_none_or(|last| last.is(";")) && token.is("insert");
             is_data &= !token.is(";");
             tokens.extend((!is_data).then_some(token));
         }
