@@ -58,8 +58,9 @@ class DjangoModelPermissions(BasePermission):
     def has_permission(self, request: Request, view):
         if self.authenticated_users_only and not request.user.is_authenticated:
             return False
+        model = model_of(view.queryset) or model_of(view.serializer_class) or model_of(view)
         for permission in self.perms_map.get(request.method, []):
-            if not request.user.has_perm(permission % {"app_label": "", "model_name": model_of(view).__name__.lower()}):
+            if not request.user.has_perm(permission % {"app_label": "", "model_name": model.__name__.lower()}):
                 return False
         return True
 

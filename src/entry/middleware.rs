@@ -144,22 +144,26 @@ impl<'p> Evaluator<'p> {
         all
     }
 
+    /// The layer of `option_layer(enabled.then(|| LAYER))`.
+    fn optional_layer(&mut self, held: &Held) -> Option<Held> {
+        let made = Some(&held.value)
+            .filter(|_| self.language(held.site.file) == Language::Rust)
+            .map(|it| self.resolve(it))?;
+        let (Value::External(path), args) = self.heap.call(&made)? else { return None };
+        let (_, given) = self
+            .heap
+            .call(&args.first().filter(|_| path.ends_with(".option_layer"))?.held.value)?;
+        let layer = &given.first()?.held;
+        Some(match self.resolve(&layer.value) {
+            make @ Value::Function(_) => self.call_now(&make, Vec::new(), held.site).at(layer.site),
+            _ => layer.clone(),
+        })
+    }
+
     fn past_adapter(&mut self, held: Held) -> Held {
+        let held = self.optional_layer(&held).unwrap_or(held);
         let Some((Value::External(path), args)) = self.heap.call(&held.value) else { return held };
         let name = path.rsplit('.').next().unwrap_or("");
-        // `option_layer(enabled.then(|| LAYER))`.
-        if name == "option_layer"
-            && let Some(given) = args.first()
-            && let Some((_, made)) = self.heap.call(&given.held.value)
-            && let Some(made) = made.first()
-        {
-            return match self.resolve(&made.held.value) {
-                make @ Value::Function(_) => {
-                    self.call_now(&make, Vec::new(), held.site).at(held.site)
-                }
-                _ => made.held.clone(),
-            };
-        }
         if name == "new"
             && ["Condition.new", "Compat.new"].iter().any(|it| path.ends_with(it))
             && let Some(inner) = args.last()

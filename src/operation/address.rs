@@ -7,7 +7,7 @@ use crate::term::{Op, Rewriter, Term};
 
 pub fn settle(summary: &mut Summary, entries: &[&Entry]) {
     let path_of = |entry: &&'_ Entry| match &entry.trigger {
-        Trigger::Route { path, prefix_unknown: false, .. } => Some(path.clone()),
+        Trigger::Route { path, .. } => Some(path.clone()),
         _ => None,
     };
     let Some(paths) = entries.iter().map(path_of).collect::<Option<Vec<String>>>() else { return };
@@ -76,7 +76,7 @@ fn holds_at(test: &Term, path: &str) -> Option<bool> {
 }
 
 /// Whether a matcher is given patterns of which none can be about this path.
-fn is_elsewhere(test: &Term, path: &str) -> bool {
+pub fn is_elsewhere(test: &Term, path: &str) -> bool {
     let mut starts = Vec::new();
     test.visit(&mut |part| {
         let pattern = part

@@ -16,6 +16,9 @@ pub struct View {
     pub errors: Option<DeclRef>,
 }
 
+/// A view's class, the row that says how it serves, and the fields that it is given.
+type Served<'w> = (DeclRef, &'w ViewRow, Vec<(Name, Term)>);
+
 #[derive(Default)]
 pub struct Work {
     pub rules: Vec<Rule>,
@@ -66,7 +69,7 @@ impl<'w> Path<'w> {
         self.models.iter().flat_map(|model| &model.rows.view)
     }
 
-    fn class_view(&self) -> Option<(DeclRef, &'w ViewRow, Vec<(Name, Term)>)> {
+    fn class_view(&self) -> Option<Served<'w>> {
         let (world, view) = (self.world(), self.request.entry().view.as_ref()?);
         let class = match &view.class {
             Meaning::Decl(class) => *class,
@@ -90,7 +93,7 @@ impl<'w> Path<'w> {
 
     /// A function under a decorator that makes a view of it. The library's other decorators on it
     /// set the fields that they are named after.
-    fn function_view(&self) -> Option<(DeclRef, &'w ViewRow, Vec<(Name, Term)>)> {
+    fn function_view(&self) -> Option<Served<'w>> {
         let (world, handler) = (self.world(), self.request.entry().handler?);
         let marks = world.program[handler].annotations.iter().map(|node| handler.file.node(*node));
         let marks: Vec<_> = marks.filter_map(|mark| Some((mark, world.path_of(mark)?))).collect();

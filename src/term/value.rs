@@ -163,6 +163,15 @@ impl Term {
         }
     }
 
+    /// A text after a method that changes its case.
+    pub fn in_case(&self, method: &str) -> Option<Term> {
+        match method {
+            "lower" | "toLowerCase" => Some(Term::text(self.as_text()?.to_lowercase())),
+            "upper" | "toUpperCase" => Some(Term::text(self.as_text()?.to_uppercase())),
+            _ => None,
+        }
+    }
+
     pub fn count(&self) -> Term {
         Term::labelled(
             Op::Count,
@@ -413,6 +422,12 @@ impl Term {
                     && let Some(field) = getter_field(callback) =>
             {
                 owner.field(&field, label())
+            }
+            Op::Call(callee)
+                if let [only] = &parts[..]
+                    && let Some(text) = only.in_case(&callee.name) =>
+            {
+                text
             }
             Op::Field(name) => parts[0].field(name, label()),
             Op::Index if parts.len() == 3 => parts[0].entry_or(&parts[1], &parts[2]),

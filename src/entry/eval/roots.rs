@@ -146,7 +146,9 @@ impl<'p> Evaluator<'p> {
             candidates.filter(|it| self.gets_route(decl, param, *it)).collect();
         let dependencies = &self.program.app_of(decl.file).dependencies;
         let is_declared = |it: &&Settings| dependencies.iter().any(|name| it.covers("from", name));
-        candidates.iter().find(is_declared).or(candidates.first()).map(|it| (*it, false))
+        // Python's plugin hooks are handed the application itself.
+        let is_app = name == "app" && self.language(decl.file) == Language::Python;
+        candidates.iter().find(is_declared).or(candidates.first()).map(|it| (*it, is_app))
     }
 
     fn gets_route(&self, decl: DeclRef, param: &Param, framework: Settings) -> bool {
@@ -160,6 +162,8 @@ impl<'p> Evaluator<'p> {
                 NodeKind::Text(text) => text.starts_with('/'),
                 kind => matches!(kind, NodeKind::Object(_)),
             });
+            let has_path =
+                has_path || rule.role == Role::Mount && call.named("url_prefix").is_some();
             let is_client = rule.role == Role::Route
                 && self.language(decl.file) != Language::Python
                 && call.args.len() == 1

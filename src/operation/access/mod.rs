@@ -93,7 +93,14 @@ fn access(
         .iter()
         .find(|it| it.verdict.takes_password)
         .map(|it| it.middleware.name.clone());
-    let step = Step { world, rules: &behaviour.rules, ways: None, sounds_like_gate: false, inputs };
+    let step = Step {
+        world,
+        rules: &behaviour.rules,
+        ways: None,
+        sounds_like_gate: false,
+        is_for_other_paths: &|| false,
+        inputs,
+    };
     let verdict = step.verdict(method);
     if let Some(rule) = verdict
         .for_strangers
@@ -132,6 +139,7 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
         rules: &stage.rules,
         ways: Some(&stage.ways),
         sounds_like_gate: middleware.is_gate,
+        is_for_other_paths: &|| names_other_paths(world, middleware, inputs),
         inputs,
     };
     let mut verdict = step.verdict(method);
@@ -156,6 +164,16 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
         verdict.for_needs.extend((!verdict.needs.is_empty()).then_some(at));
     }
     verdict
+}
+
+fn names_other_paths(world: &World, middleware: &Middleware, inputs: &Inputs) -> bool {
+    let Some(function) = middleware.function else { return false };
+    let texts =
+        world.program[function.file].facts.nodes.iter().filter_map(|node| match &node.kind {
+            crate::ir::NodeKind::Text(text) => Some(Term::text(text.clone())),
+            _ => None,
+        });
+    super::address::is_elsewhere(&Term::new(Op::List, texts.take(200).collect()), &inputs.path)
 }
 
 fn is_configured(world: &World, middleware: &Middleware) -> bool {
@@ -291,5 +309,5 @@ fn inputs_of(world: &World, entry: &Entry) -> Inputs {
         let params = (0..).zip(&program[handler].params);
         params.filter(move |(_, param)| !is_filled(handler, param)).map(|(at, _)| at)
     });
-    Inputs { handler: entry.handler, positions: positions.collect() }
+    Inputs { path: entry.label(), handler: entry.handler, positions: positions.collect() }
 }

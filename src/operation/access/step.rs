@@ -40,6 +40,8 @@ pub struct Step<'s> {
     /// The ways past it, if it is middleware.
     pub ways: Option<&'s [Rule]>,
     pub sounds_like_gate: bool,
+    /// Whether its file names paths, and none that the route is under.
+    pub is_for_other_paths: &'s dyn Fn() -> bool,
     pub inputs: &'s Inputs,
 }
 
@@ -127,12 +129,11 @@ impl Step<'_> {
         for (at, rule) in self.rules.iter().enumerate() {
             let kind = self.kind_of(rule);
             // A rejection with no condition, beside a way past, has lost its condition.
-            if rule.outcome.is_rejection()
-                && rule.each.is_none()
-                && (!rule.is_unconditional() || self.rules.len() == 1)
+            let is_sure =
+                rule.each.is_none() && (!rule.is_unconditional() || self.rules.len() == 1);
+            if rule.outcome.is_rejection() && is_sure
+                || kind == Refusal::Possible && is_for_lack_of_caller(rule, self.inputs)
             {
-                refusals.push((at, kind, tests.all(rule.active())));
-            } else if kind == Refusal::Possible && is_for_lack_of_caller(rule, self.inputs) {
                 refusals.push((at, kind, tests.all(rule.active())));
             } else if matches!(rule.outcome, Outcome::Respond { .. })
                 && !rule.outcome.is_rejection()
@@ -257,6 +258,17 @@ impl Step<'_> {
             let is_theirs = traits.has_input
                 || is_about_method(test)
                 || self.ways.is_none() && !traits.is_setting;
+            let asks_matcher =
+                |it: &Term| matches!(&it.op, Op::Call(callee) if callee.name.starts_with("match"));
+            if values[at].is_none()
+                && value
+                && !self.sounds_like_gate
+                && test.contains(asks_matcher)
+                && traits.has_request
+                && (self.is_for_other_paths)()
+            {
+                values[at] = Some(false);
+            }
             if values[at].is_none() && !is_theirs {
                 // What has to be switched on is off by default, unless it is there to be a gate.
                 let is_opt_in = traits.is_setting

@@ -110,6 +110,8 @@ pub struct Traits {
 /// The parameters of the handler that hold what the caller sent.
 pub struct Inputs {
     pub handler: Option<DeclRef>,
+    /// The route, as its label.
+    pub path: String,
     pub positions: Vec<u32>,
 }
 

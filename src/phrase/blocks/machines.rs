@@ -43,7 +43,7 @@ pub fn find(world: &World, drafts: &[Draft]) -> Vec<Machine> {
                 continue;
             };
             let (Op::Field(field), Some(to), Some(entity)) =
-                (&target.op, value_name(value), entity_of(world, target))
+                (&target.op, state_name(value), entity_of(world, target))
             else {
                 continue;
             };
@@ -59,7 +59,7 @@ pub fn find(world: &World, drafts: &[Draft]) -> Vec<Machine> {
                 continue;
             }
             let from = state_before(rule).and_then(|state| state.membership()).map(|test| {
-                let listed: Vec<String> = test.values.iter().filter_map(value_name).collect();
+                let listed: Vec<String> = test.values.iter().filter_map(state_name).collect();
                 if test.holds {
                     listed
                 } else {
@@ -95,6 +95,10 @@ pub fn find(world: &World, drafts: &[Draft]) -> Vec<Machine> {
         }
     }
     machines.into_values().collect()
+}
+
+fn state_name(value: &Term) -> Option<String> {
+    value_name(value).or_else(|| value.as_number().map(|it| it.to_string()))
 }
 
 fn entity_of(world: &World, target: &Term) -> Option<String> {

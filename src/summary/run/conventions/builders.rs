@@ -91,6 +91,19 @@ impl Runner<'_> {
             }
             _ => return None,
         };
+        let facts = self.frame.facts;
+        let later = facts.node_ids().skip(call.node.index()).take(60);
+        let mut chain = later
+            .filter(|it| facts[*it].span.start == facts[call.node].span.start)
+            .filter_map(|it| facts.last_name(it));
+        let is_upsert = change == Change::Create
+            && chain.any(|it| {
+                matches!(
+                    it.as_str(),
+                    "do_update" | "merge" | "onConflictDoUpdate" | "on_conflict_do_update"
+                )
+            });
+        let change = if is_upsert { Change::Save } else { change };
         let is_bulk = words::last_word(&call.name) == "many";
         Some(effect(
             if call.name.starts_with("replace") { Change::Save } else { change },

@@ -70,6 +70,12 @@ impl Runner<'_> {
                 has_only_keywords && matches!(call.receiver.op, Op::Call(_))
             }
             (Language::TypeScript, "save" | "destroy") => call.args.is_empty(),
+            // A method that a derive macro makes.
+            (Language::Rust, "save" | "delete" | "insert" | "update") => {
+                call.args.len() == 1
+                    && self.takes_connection(call)
+                    && call.receiver.label.sort != Sort::Collection
+            }
             _ => false,
         };
         let is_write = match spoken.decl {

@@ -50,11 +50,11 @@ fn may_be_status(value: &Term) -> bool {
             false
         }
         _ => {
-            !(value.is_constant() || value.is_error() || value.is_condition())
-                && !matches!(
-                    value.label.sort,
-                    Sort::Text | Sort::Collection | Sort::Object | Sort::Bool
-                )
+            let is_other = matches!(
+                value.label.sort,
+                Sort::Text | Sort::Collection | Sort::Object | Sort::Bool
+            );
+            !(is_other || value.is_constant() || value.is_error() || value.is_condition())
         }
     }
 }

@@ -290,16 +290,11 @@ impl Runner<'_> {
             ("hasattr", [object, field]) if is_free && self.is_whole(object) => {
                 let value = self.read_field(object, field.as_text()?, Label::default(), call.node);
                 Term::bool(
-                    !matches!(value.op, Op::Field(_))
-                        && !(object.is_error() && value.op == Op::Null),
+                    !(matches!(value.op, Op::Field(_))
+                        || object.is_error() && value.op == Op::Null),
                 )
             }
-            ("lower" | "toLowerCase", []) if let Some(text) = receiver.as_text() => {
-                Term::text(text.to_lowercase())
-            }
-            ("upper" | "toUpperCase", []) if let Some(text) = receiver.as_text() => {
-                Term::text(text.to_uppercase())
-            }
+            (_, []) if let Some(text) = receiver.in_case(name) => text,
             // A status is the same status as a number and as a library's type.
             ("valueOf" | "resolve" | "from_u16" | "fromStatusCode" | "from_code", [status])
                 if is_free && (status.as_status().is_some() || owner.contains("Status")) =>
