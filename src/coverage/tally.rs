@@ -125,7 +125,8 @@ impl Tally<'_> {
                 self.note(Kind::Write, rule.site(), at, fault);
             }
         }
-        if let Some(fault) = in_doubt(&behaviour.verdict, "the handler") {
+        let is_open = behaviour.access.level == crate::model::Level::Unknown;
+        if let Some(fault) = in_doubt(&behaviour.verdict, "the handler").filter(|_| is_open) {
             self.note(
                 Kind::Gate,
                 behaviour.rules[behaviour.verdict.for_strangers[0]].site(),

@@ -102,12 +102,11 @@ fn access(
         inputs,
     };
     let verdict = step.verdict(method);
-    if let Some(rule) = verdict
-        .for_strangers
-        .iter()
-        .chain(&verdict.for_needs)
-        .next()
-        .map(|at| &behaviour.rules[*at])
+    // No stranger gets as far as a handler behind a gate.
+    let is_behind_gate = behaviour.stages.iter().any(|it| it.verdict.is_gate());
+    let for_strangers = verdict.for_strangers.iter().filter(|_| !is_behind_gate);
+    if let Some(rule) =
+        for_strangers.chain(&verdict.for_needs).next().map(|at| &behaviour.rules[*at])
     {
         add(&verdict, name_of_check(world, behaviour.entries[0], rule), rule.site());
     }
