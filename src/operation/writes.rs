@@ -68,7 +68,8 @@ fn of_rule(world: &World, rule: &Rule, rules: &[Rule]) -> Option<Write> {
             }
             _ => None,
         });
-    let fields = effect.fields.iter().chain(assigned).map(|it| it.to_string()).collect();
+    let fields =
+        effect.fields().map(|(name, _)| name).chain(assigned).map(|it| it.to_string()).collect();
     let (file, line) = (world.program[rule.site().file].source.path.clone(), rule.site().line);
     Some(Write {
         change,

@@ -3,7 +3,7 @@
 
 use crate::ir::Name;
 use crate::link::{DeclRef, FileId};
-use crate::model::{Basis, EvidenceKind};
+use crate::model::{Basis, Change, EvidenceKind};
 use crate::term::{Op, Term};
 use std::sync::Arc;
 
@@ -114,8 +114,10 @@ pub struct Effect {
     /// The verb as the code has it: `save`, `publish`, `refund`.
     pub verb: Name,
     pub thing: Term,
-    /// The fields that a write is seen to set.
-    pub fields: Arc<[Name]>,
+    /// The fields that a write is seen to set, each a `Named` with its value.
+    pub values: Vec<Term>,
+    /// Which rows it changes, as a condition on the fields of `Effect::row`. True if not known.
+    pub filter: Term,
     /// Its failure is caught and ignored, so it is only attempted.
     pub is_attempted: bool,
 }
@@ -131,6 +133,42 @@ pub enum EffectKind {
     Message,
     /// A call to another system.
     Outgoing,
+    /// The caller is signed in or out.
+    Session,
+}
+
+impl Effect {
+    pub fn new(kind: EffectKind, verb: &str, thing: Term) -> Effect {
+        let (values, filter) = (Vec::new(), Term::bool(true));
+        Effect { kind, verb: verb.into(), thing, values, filter, is_attempted: false }
+    }
+
+    pub fn of_change(change: Change, thing: Term) -> Effect {
+        match change {
+            Change::Create => Effect::new(EffectKind::Create, "create", thing),
+            Change::Save => Effect::new(EffectKind::Save, "save", thing),
+            Change::Update => Effect::new(EffectKind::Update, "update", thing),
+            Change::Delete => Effect::new(EffectKind::Delete, "delete", thing),
+        }
+    }
+
+    /// Any one of the rows that a filter is asked about.
+    pub fn row() -> Term {
+        Term::global("row")
+    }
+
+    /// What a field is set to by an expression that the store works out.
+    pub fn unknown_value() -> Term {
+        Term::global("value")
+    }
+
+    /// Each field that it sets, with its value.
+    pub fn fields(&self) -> impl Iterator<Item = (&Name, &Term)> {
+        self.values.iter().filter_map(|it| match &it.op {
+            Op::Named(name) => Some((name, &it.parts[0])),
+            _ => None,
+        })
+    }
 }
 
 impl EffectKind {
@@ -230,9 +268,13 @@ impl Outcome {
                     Outcome::Set { target, value: change(value), role: *role }
                 }
             }
-            Outcome::Effect(effect) => {
-                Outcome::Effect(Effect { thing: change(&effect.thing), ..effect.clone() })
-            }
+            Outcome::Effect(effect) => Outcome::Effect(Effect {
+                thing: change(&effect.thing),
+                values: effect.values.iter().map(&mut *change).collect(),
+                filter: change(&effect.filter),
+                verb: effect.verb.clone(),
+                ..*effect
+            }),
             Outcome::Filter { subject, filter } => {
                 Outcome::Filter { subject: change(subject), filter: change(filter) }
             }

@@ -317,13 +317,7 @@ impl Runner<'_> {
             .filter(|own| *own != decl && self.world.is_entity(*own));
         if is_event && own.is_some() {
             self.emit(
-                Outcome::Effect(Effect {
-                    kind: EffectKind::Event,
-                    verb: "raise".into(),
-                    thing: record.clone(),
-                    fields: Default::default(),
-                    is_attempted: false,
-                }),
+                Outcome::Effect(Effect::new(EffectKind::Event, "raise", record.clone())),
                 site,
             );
         }

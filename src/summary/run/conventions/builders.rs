@@ -1,6 +1,5 @@
 //! Writes that are made with a query builder or an ORM's model, whose table the chain names.
 
-use super::statements::effect;
 use crate::ir::{DeclKind, Language, Name};
 use crate::library::Change;
 use crate::summary::rule::Effect;
@@ -105,7 +104,7 @@ impl Runner<'_> {
             });
         let change = if is_upsert { Change::Save } else { change };
         let is_bulk = words::last_word(&call.name) == "many";
-        Some(effect(
+        Some(Effect::of_change(
             if call.name.starts_with("replace") { Change::Save } else { change },
             if is_bulk { row.selection() } else { row },
         ))
@@ -184,7 +183,7 @@ impl Runner<'_> {
         for row in changed.collect::<Vec<_>>() {
             let is_written = |it: &crate::summary::rule::Rule| matches!(&it.outcome, crate::summary::rule::Outcome::Effect(effect) if effect.thing == row);
             if !self.found.rules.iter().any(is_written) {
-                self.emit_effect(effect(Change::Update, row), call, None);
+                self.emit_effect(Effect::of_change(Change::Update, row), call, None);
             }
         }
     }

@@ -202,10 +202,9 @@ impl Runner<'_> {
             return self.note_written_fields(&Effect { kind: effect.kind, ..inner }, call);
         }
         let effect = Effect {
-            fields: super::written::fields_given(call)
-                .filter_map(
-                    |it| if let Op::Named(name) = &it.op { Some(name.clone()) } else { None },
-                )
+            values: super::written::fields_given(call)
+                .filter(|it| matches!(it.op, Op::Named(_)))
+                .cloned()
                 .filter(|_| {
                     matches!(
                         effect.kind,
@@ -273,13 +272,7 @@ impl Runner<'_> {
             owner.filter(|_| step.parts[0].op != Op::This).into_iter().collect(),
         );
         let mut rule = self.rule(
-            Outcome::Effect(Effect {
-                kind: EffectKind::Outgoing,
-                verb: "call".into(),
-                thing,
-                fields: Default::default(),
-                is_attempted: false,
-            }),
+            Outcome::Effect(Effect::new(EffectKind::Outgoing, "call", thing)),
             self.site(call.node),
         );
         let later_step = Term::new(Op::Fails, vec![Term::global("a later step")]);

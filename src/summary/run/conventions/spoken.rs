@@ -28,13 +28,7 @@ impl Spoken<'_> {
     }
 
     pub fn effect(&self, kind: EffectKind, thing: Term) -> Effect {
-        Effect {
-            kind,
-            verb: self.verb().into(),
-            thing,
-            fields: Default::default(),
-            is_attempted: false,
-        }
+        Effect::new(kind, self.verb(), thing)
     }
 
     /// "welcome_email", for `mailer.sendWelcome()`.

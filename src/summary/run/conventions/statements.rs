@@ -4,7 +4,7 @@ use crate::declared::{SqlValue, Statement, statements};
 use crate::ir::Name;
 use crate::library::Change;
 use crate::link::DeclRef;
-use crate::summary::rule::{Condition, Effect, EffectKind, Outcome, SetRole};
+use crate::summary::rule::{Condition, Effect, Outcome, SetRole};
 use crate::summary::run::{Call, Runner};
 use crate::summary::vocabulary::is_state_name;
 use crate::term::{Op, Term, positional};
@@ -26,16 +26,6 @@ fn sql_in(value: &Term) -> Option<String> {
         }
         _ => value.as_text().map(|it| it.to_string()),
     }
-}
-
-pub fn effect(change: Change, thing: Term) -> Effect {
-    let (kind, verb) = match change {
-        Change::Create => (EffectKind::Create, "create"),
-        Change::Save => (EffectKind::Save, "save"),
-        Change::Update => (EffectKind::Update, "update"),
-        Change::Delete => (EffectKind::Delete, "delete"),
-    };
-    Effect { kind, verb: verb.into(), thing, fields: Default::default(), is_attempted: false }
 }
 
 impl Runner<'_> {
@@ -107,9 +97,17 @@ impl Runner<'_> {
                 let rule = self.rule(Outcome::Set { target, value, role }, site);
                 self.emit_rule(crate::summary::rule::Rule { conditions, ..rule });
             }
-            let fields = statement.sets.iter().map(|(column, _)| Name::from(column)).collect();
-            let written = effect(statement.change, if is_bulk { row.selection() } else { row });
-            self.emit(Outcome::Effect(Effect { fields, ..written }), site);
+            let value = |it: &Option<SqlValue>| it.as_ref().and_then(|it| self.value_in(query, it));
+            let values = statement
+                .sets
+                .iter()
+                .map(|(column, it)| {
+                    Term::named(column, value(it).unwrap_or_else(Effect::unknown_value))
+                })
+                .collect();
+            let written =
+                Effect::of_change(statement.change, if is_bulk { row.selection() } else { row });
+            self.emit(Outcome::Effect(Effect { values, ..written }), site);
         }
     }
 

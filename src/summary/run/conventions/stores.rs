@@ -101,13 +101,7 @@ impl Runner<'_> {
             }
         };
         let verb = if is_either { "store".to_owned() } else { spoken_verb(spoken) };
-        is_write.then(|| Effect {
-            kind,
-            verb: verb.into(),
-            thing: self.written_thing(spoken),
-            fields: Default::default(),
-            is_attempted: false,
-        })
+        is_write.then(|| Effect::new(kind, &verb, self.written_thing(spoken)))
     }
 
     /// Whether a write is of any number of rows, rather than of one by its key.
@@ -184,13 +178,7 @@ impl Runner<'_> {
             || matches!(&map.op, Op::Field(name) | Op::Global(name, _) if says_cache(name));
         if is_entity && !is_cache && matches!(map.root().op, Op::This | Op::Global(..)) {
             self.emit(
-                Outcome::Effect(Effect {
-                    kind: EffectKind::Save,
-                    verb: "save".into(),
-                    thing: value,
-                    fields: Default::default(),
-                    is_attempted: false,
-                }),
+                Outcome::Effect(Effect::new(EffectKind::Save, "save", value)),
                 self.site(node),
             );
         }

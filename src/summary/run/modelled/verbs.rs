@@ -7,7 +7,7 @@ use crate::ir::{DeclId, Name};
 use crate::library::{Action, Failing, Part, Source, Start, Verb};
 use crate::link::{DeclRef, Meaning};
 use crate::model::Basis;
-use crate::summary::rule::{Channel, Outcome};
+use crate::summary::rule::{Channel, Effect, Outcome};
 use crate::summary::run::{Call, Runner, Slot};
 use crate::term::{Callee, Label, Op, Sort, Term};
 
@@ -273,8 +273,7 @@ impl Runner<'_> {
             None if self.world.exact_class(&subject).is_some() => Term::global("record"),
             _ => subject,
         };
-        let effect =
-            crate::summary::run::conventions::statements::effect(row.change?, thing.clone());
+        let effect = Effect::of_change(row.change?, thing.clone());
         self.emit(Outcome::Effect(effect.clone()), self.site(scene.call.node));
         self.note_written_fields(&effect, scene.call);
         Some(thing)
