@@ -11,6 +11,7 @@ mod handler;
 mod reaction;
 mod results;
 mod settle;
+mod trace;
 pub mod writes;
 
 pub use settle::{settle_function, status_of};
@@ -82,10 +83,10 @@ pub fn behaviours<'e>(
     reach: &Reach,
 ) -> Vec<Behaviour<'e>> {
     let answers = Answers::default();
-    operations(entries, reach)
-        .into_par_iter()
-        .map(|entries| Behaviour::new(world, entries, &answers))
-        .collect()
+    let operations = operations(entries, reach).into_par_iter();
+    let behaviours: Vec<_> = operations.map(|it| Behaviour::new(world, it, &answers)).collect();
+    trace::print(world, &behaviours);
+    behaviours
 }
 
 /// Entry points of one app with the same method, handler and middleware are one operation.

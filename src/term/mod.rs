@@ -5,6 +5,7 @@
 //! alike. Names ride along as labels for the wording and take no part in any comparison.
 
 mod comparisons;
+mod display;
 mod errors;
 mod logic;
 mod rewrite;
