@@ -27,6 +27,7 @@ mod group;
 mod inventory;
 mod ir;
 mod library;
+mod lifecycle;
 mod link;
 mod load;
 mod mine;

@@ -1,5 +1,6 @@
 //! Rules that a library enforces because the code declares them: on stored entities and on input.
 
+mod charts;
 mod choices;
 mod expr;
 mod fields;
@@ -11,6 +12,9 @@ mod stored;
 #[cfg(test)]
 pub mod tests;
 
+pub use charts::{
+    Chart, Edge, State, charts, default_state, edges_of_method, members_of, states_of_field,
+};
 pub use input::{
     Check, Checking, Validator, checks_of_param, checks_of_schema, checks_of_type, model_of,
     validators_of_type,

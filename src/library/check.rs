@@ -29,6 +29,13 @@ pub fn faults(library: &Library, model: usize) -> Option<String> {
     if runs && own.stub.is_none() {
         return Some("`run` needs a stub with the model's name beside it".to_owned());
     }
+    if rows
+        .machine
+        .iter()
+        .any(|row| row.names.is_empty() || row.to.is_empty() && row.initial.is_empty())
+    {
+        return Some("a `[[machine]]` row needs `names`, and `to` or `initial`".to_owned());
+    }
     let mut named = [&rows.call, &rows.field, &rows.assign, &rows.middleware].into_iter().flatten();
     named.find_map(|row| {
         let name = row.names.first().map_or("", Name::as_str);

@@ -3,10 +3,12 @@
 mod check;
 mod files;
 pub mod http;
+mod machine;
 mod rows;
 mod source;
 mod usage;
 
+pub use machine::MachineRow;
 pub use rows::*;
 pub use source::{Key, Source, Start};
 
@@ -108,7 +110,7 @@ impl Model {
             || self.is_imported && matches!(self.language, Language::Java | Language::Rust)
     }
 
-    fn is_imported_by(&self, facts: &FileFacts) -> bool {
+    pub fn is_imported_by(&self, facts: &FileFacts) -> bool {
         facts.imports.iter().any(|import| {
             let first = import.module.split([':', '.', '/']).next().unwrap_or_default();
             let item = if let Imported::Named(item) = &import.item { item } else { "" };

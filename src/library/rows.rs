@@ -83,6 +83,7 @@ pub struct Rows {
     pub annotation: Vec<Action>,
     pub result: Vec<Answer>,
     pub uncaught: Vec<Answer>,
+    pub machine: Vec<super::MachineRow>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -369,7 +370,7 @@ impl Rows {
             };
         }
         tables!(call, field, assign, middleware, parameter, step, view, advice, annotation);
-        tables!(result, uncaught);
+        tables!(result, machine, uncaught);
         ids
     }
 

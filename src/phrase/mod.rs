@@ -24,7 +24,7 @@ mod statement;
 mod title;
 mod variable;
 
-pub use outcome::{message_of, value_name};
+pub use outcome::message_of;
 pub use title::{operation_title, scenario_title, summary_sentence};
 
 use crate::link::{DeclRef, Program};

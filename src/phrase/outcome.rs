@@ -71,15 +71,6 @@ fn written_message(term: &Term) -> Option<String> {
     }
 }
 
-/// A state as `states` lists it.
-pub fn value_name(value: &Term) -> Option<String> {
-    match &value.op {
-        Op::Symbol(name, _) | Op::Text(name) => Some(words::printable(name)),
-        Op::Number(_) => value.label.name.as_ref().map(Name::to_string),
-        _ => None,
-    }
-}
-
 impl Speaker<'_> {
     pub fn write(&self, target: &Term, value: &Term, role: SetRole) -> String {
         let field = self.noun(target).replacen(

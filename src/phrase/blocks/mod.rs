@@ -56,8 +56,8 @@ pub fn build<'e>(
     leftovers::add(world, entries, reach, &mut drafts, &invariants);
     drafts.append(&mut invariants);
     identity::assign(world, &mut drafts);
+    let machines = machines::find(world, reach, behaviours, &drafts);
     drafts.retain(|draft| !draft.is_twin);
-    let machines = machines::find(world, &drafts);
     uncertainties::add(world, &mut drafts, &machines);
     let mut blocks: Vec<Block> = drafts.into_iter().map(|draft| draft.block).collect();
     let declared = crate::phrase::constraints::blocks(world.program);

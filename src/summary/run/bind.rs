@@ -53,6 +53,17 @@ pub fn bind(program: &Program, callee: DeclRef, receiver: &Term, args: &[Term]) 
     Bound { receiver, params, is_open: args.iter().any(is_open) }
 }
 
+/// A term of `callee`'s summary, for the receiver and the arguments of `call`.
+pub fn with_arguments(program: &Program, callee: DeclRef, call: &Term, term: &Term) -> Term {
+    let Bound { receiver, params, .. } = bind(program, callee, &call.parts[0], &call.parts[1..]);
+    let given = |part: &Term| match part.op {
+        Op::Param { function, index } if function == callee => params.get(index as usize)?.clone(),
+        Op::This => Some(receiver.clone()),
+        _ => None,
+    };
+    crate::term::Rewriter::of_params(given).rewrite(term)
+}
+
 /// The arguments that `...value` stands for. An empty `Rest` among them is any number of others.
 pub fn spread(value: &Term) -> Vec<Term> {
     match &value.op {

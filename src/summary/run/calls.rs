@@ -62,6 +62,9 @@ impl Runner<'_> {
         let label = Label { source: Some(self.at(node)), ..self.label_of(node) };
         let call = Call { node, name, path, receiver, args, label };
         self.note_filters(&call);
+        if call.name == "build" && declared.is_none() {
+            self.note_built(&call);
+        }
         let value = match held {
             _ if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
             Some(callee) if self.is_followed(&callee, declared) => {
@@ -125,6 +128,7 @@ impl Runner<'_> {
             Some((decl, kind)) if kind.is_callable() => {
                 let refusals = self.run_decorators(call, decl);
                 let value = self.call_function(call, decl, target != declared);
+                self.run_declared_transitions(call, decl);
                 self.result(call.as_term(Some(decl)), Ran::giving(value, refusals), None, false)
             }
             Some((decl, kind)) if kind.is_type() || kind == DeclKind::Variant => {

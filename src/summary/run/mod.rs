@@ -30,9 +30,11 @@ mod path;
 mod replies;
 mod serving;
 mod standard;
+mod transitions;
 mod values;
 mod writes;
 
+pub use bind::with_arguments;
 pub use errors::is_parser;
 pub use objects::parent_constructors;
 pub use serving::{Onward, Request, Step};

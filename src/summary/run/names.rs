@@ -196,7 +196,12 @@ impl Runner<'_> {
             DeclKind::Field if self.is_enum_member(decl) => {
                 Some(self.symbol(decl, self.program.class_of(decl)))
             }
-            DeclKind::Field if !is_shared => None,
+            // Each object has its own copy of a read-only text, but they are all the same.
+            DeclKind::Field if !is_shared => found
+                .flags
+                .is_constant
+                .then(|| self.constant(decl))?
+                .filter(|it| it.as_text().is_some()),
             DeclKind::Field | DeclKind::Variable => Some(self.constant(decl).unwrap_or(global)),
             DeclKind::Method | DeclKind::Constructor if !found.flags.is_static => None,
             _ => Some(global),

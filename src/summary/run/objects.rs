@@ -20,10 +20,10 @@ pub fn parent_constructors(program: &Program, function: DeclRef) -> Vec<DeclRef>
 }
 
 fn role_at_birth(field: &str, value: &Term) -> Option<SetRole> {
-    match value.op {
-        Op::Symbol(..) | Op::Text(_) if is_state_name(field) => Some(SetRole::InitialState),
-        _ => value.label.formula.map(|_| SetRole::Formula),
+    if is_state_name(field) && super::writes::is_fixed_state(value) {
+        return Some(SetRole::InitialState);
     }
+    value.label.formula.map(|_| SetRole::Formula)
 }
 
 impl Runner<'_> {
@@ -289,6 +289,7 @@ impl Runner<'_> {
         let site = self.site(call.node);
         let is_set_by_constructor = |field: &str| {
             call.named(field).is_none()
+                && record.part_named(field).is_none_or(|value| !call.args.contains(value))
                 && self.program.constructor(decl, call.args.len()).is_some()
                 && self.preset_fields(decl).is_empty()
         };

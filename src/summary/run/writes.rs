@@ -171,7 +171,7 @@ impl Runner<'_> {
         }
         let role = match role_of(field, &target, &value, is_marked, is_entity) {
             SetRole::State if is_constructor || matches!(owner.op, Op::Record(_)) => {
-                if is_state_name(field) && value.is_constant() {
+                if is_state_name(field) && (value.is_constant() || is_fixed_state(&value)) {
                     SetRole::InitialState
                 } else {
                     return;
@@ -236,12 +236,21 @@ impl Runner<'_> {
     }
 }
 
+/// Whether a value is one of a few constants, or the name or number of one.
+pub(super) fn is_fixed_state(value: &Term) -> bool {
+    let is_fixed = |case: &Term| {
+        matches!(case.root().op, Op::Symbol(..))
+            || matches!(case.op, Op::Text(_) | Op::Number(_)) && case.as_status().is_none()
+    };
+    value.alternatives().iter().all(|(_, case)| is_fixed(case))
+}
+
 fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity: bool) -> SetRole {
     let last_words = words::split(field);
     let marks_a_moment = matches!(last_words.as_slice(), [.., what, at] if matches!(at.as_str(), "at" | "on") && what.ends_with("ed") && !matches!(what.as_str(), "created" | "updated" | "modified" | "used" | "changed"));
     let is_scalar = !matches!(value.op, Op::Record(_) | Op::Closure(_) | Op::List)
         && value.label.sort != Sort::Collection
-        && value.as_status().is_none();
+        && (value.as_status().is_none() || is_entity && value.label.name.is_some());
     let is_state = match value.op {
         _ if is_marked || is_state_name(field) => {
             is_scalar
