@@ -1,7 +1,8 @@
 //! specmine reads a codebase and says what it does.
 //!
-//! The stages are `load`, `extract`, `link`, `entry`, `mine` and `group`, and each uses only those
-//! before it. `analysis` runs them; the other modules turn their results into one command's output.
+//! The stages are `load`, `extract`, `link`, `entry`, `summary`, `operation`, `phrase` and `group`,
+//! and each uses only those before it. `analysis` runs them; the other modules turn their results
+//! into one command's output.
 //! The same sources always give the same bytes, and a file that cannot be read costs only itself.
 //! `docs/architecture.md` has the map.
 
@@ -15,7 +16,6 @@ mod data;
 mod declared;
 mod drift;
 mod entry;
-mod excerpt;
 mod explain;
 mod extract;
 mod frontmatter;
@@ -30,7 +30,6 @@ mod library;
 mod lifecycle;
 mod link;
 mod load;
-mod mine;
 mod model;
 mod operation;
 mod phrase;
@@ -40,10 +39,7 @@ mod routes;
 mod scope;
 mod spec;
 mod states;
-mod stopwatch;
 mod summary;
-mod survey;
-mod tally;
 mod term;
 mod words;
 

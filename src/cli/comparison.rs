@@ -1,10 +1,10 @@
 //! Compares specs with the code, for `check` and `report`: the parts that need git or a second run.
 
 use super::{Context, Target};
+use crate::analysis::Codebase;
 use crate::config::Config;
 use crate::drift::{self, Comparison, History, Scope, Spec};
 use crate::load::{Git, Inputs};
-use crate::survey::Codebase;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 

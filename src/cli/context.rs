@@ -1,12 +1,10 @@
 //! What every subcommand starts from: the global flags, the folder, its settings and its analysis.
 
 use super::Global;
-use crate::analysis::{Aids, Analysis};
+use crate::analysis::{Aids, Analysis, Codebase, stopwatch};
 use crate::cache::Cache;
 use crate::config::{self, Config};
 use crate::load::{self, Folder, Inputs};
-use crate::stopwatch;
-use crate::survey::Codebase;
 use crate::words::shell_word;
 use anyhow::{Context as _, bail};
 use indicatif::{ProgressBar, ProgressStyle};

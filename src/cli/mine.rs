@@ -3,12 +3,12 @@
 use super::format::TextOrJson as Format;
 use super::spec_folder::{self, RETIRED_FILE, SpecFolder};
 use super::{Context, Output, Target, mine_json};
+use crate::analysis::Codebase;
 use crate::config::Config;
 use crate::drift::{Plan, Request, Rewrite, Spec};
 use crate::load::{Git, Inputs};
 use crate::model::{Block, BlockKind};
 use crate::spec::{Document, Layout};
-use crate::survey::Codebase;
 use crate::words::{counted, nearest, printable};
 use anyhow::bail;
 use std::io::IsTerminal;

@@ -26,7 +26,7 @@ mod specs;
 mod states;
 mod writing;
 
-use crate::stopwatch;
+use crate::analysis::stopwatch;
 use clap::{ColorChoice, Parser};
 use context::{Context, Target};
 use output::Output;

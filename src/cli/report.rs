@@ -4,13 +4,13 @@ use super::comparison::compare;
 use super::spec_folder::{self, SpecFolder};
 use super::writing::{shown, write_inside};
 use super::{Context, Output, Target};
+use crate::analysis::Codebase;
 use crate::drift::Plan;
 use crate::load::Git;
 use crate::report::{self, Drift, Subject};
 use crate::routes::Listing;
 use crate::scope;
 use crate::states::States;
-use crate::survey::Codebase;
 use anyhow::Context as _;
 use std::path::{Path, PathBuf};
 

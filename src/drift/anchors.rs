@@ -1,8 +1,8 @@
 //! What the `enforced` and `test` anchors of a spec name in the code, however people spell them.
 
+use crate::analysis::{Codebase, Symbol};
 use crate::model::Evidence;
 use crate::spec::inert;
-use crate::survey::{Codebase, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 

@@ -2,9 +2,9 @@
 
 use super::Spec;
 use super::upgrade::lineage::{descends, shape};
+use crate::analysis::{Codebase, Links};
 use crate::model::{Block, BlockKind, Capability, Fingerprint, Gap};
 use crate::spec::{Rule, RuleKind, SpecBlock, inert};
-use crate::survey::{Codebase, Links};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 

@@ -3,8 +3,8 @@
 use super::Spec;
 use super::anchors::Anchors;
 use super::finding::{Finding, FindingKind, Subject};
+use crate::analysis::Codebase;
 use crate::spec::{Item, SpecBlock};
-use crate::survey::Codebase;
 use crate::words::code;
 use std::ops::RangeInclusive;
 

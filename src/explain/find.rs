@@ -1,9 +1,9 @@
 //! Which blocks a query names.
 
+use super::Lines;
 use super::{Match, all_evidence};
-use crate::excerpt::Lines;
+use crate::analysis::Codebase;
 use crate::model::{Block, Capability, Evidence};
-use crate::survey::Codebase;
 use crate::words::printable;
 use anyhow::{anyhow, bail};
 

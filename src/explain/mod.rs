@@ -1,14 +1,15 @@
 //! The blocks that an id, an entry point or a place in the code names, with their source lines.
 
+mod excerpt;
 mod find;
 mod text;
 
+pub use excerpt::Lines;
 pub use find::{Place, find};
 pub use text::text;
 
-use crate::excerpt::Lines;
+use crate::analysis::Codebase;
 use crate::model::{Block, Evidence};
-use crate::survey::Codebase;
 use serde::Serialize;
 use std::collections::BTreeMap;
 

@@ -6,8 +6,7 @@ use super::summary::Summary;
 use super::topic::{conventional_goal, is_noise, key_words};
 use super::verbs::is_verb;
 use crate::model::{Audience, Block};
-use crate::tally::ranked;
-use crate::words::{capitalize, code, join, list, some_of};
+use crate::words::{capitalize, code, join, list, ranked, some_of};
 use std::collections::BTreeSet;
 
 /// OpenSpec rejects a shorter one.

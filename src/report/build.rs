@@ -2,6 +2,7 @@
 
 use super::data::{self, Data, EntryPoint};
 use super::sources::Sources;
+use crate::analysis::Codebase;
 use crate::config::Severity;
 use crate::drift::{Comparison, Finding};
 use crate::entry::{Entry, Trigger};
@@ -10,7 +11,6 @@ use crate::routes::Listing;
 use crate::scope;
 use crate::spec::Stamp;
 use crate::states::{Machine, States};
-use crate::survey::Codebase;
 use rustc_hash::FxHashMap;
 
 pub struct Subject<'a> {

@@ -1,8 +1,8 @@
 //! The source lines that the report shows, each held once however often it is cited.
 
-use crate::excerpt::Lines;
+use crate::analysis::Codebase;
+use crate::explain::Lines;
 use crate::model::{Evidence, EvidenceKind};
-use crate::survey::Codebase;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::BTreeMap;

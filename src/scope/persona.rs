@@ -5,8 +5,7 @@ use crate::entry::{Entry, EntryKind, Trigger};
 use crate::group::{key_words, permissions};
 use crate::link::paths::folder_of;
 use crate::model::{Audience, Block};
-use crate::tally::ranked;
-use crate::words::list;
+use crate::words::{list, ranked};
 
 const SIGNED_IN: &str = "signed-in user";
 const WEB_USER: &str = "user of the web app";

@@ -7,7 +7,7 @@ use crate::ir::{DeclKind, Language};
 use crate::link::paths::folder_of;
 use crate::link::{self, File, FileId};
 use crate::load::{Role, is_manifest};
-use crate::tally::ranked;
+use crate::words::ranked;
 
 /// Frameworks that declare no routes for us to find, by the dependency that brings them.
 const BY_DEPENDENCY: [(&str, &str); 9] = [

@@ -9,8 +9,7 @@ use crate::group::{self, Basis, Unit, UnitId, address_of, key_of, longest_known,
 use crate::link::{FileId, Program};
 use crate::load::Role;
 use crate::model::Block;
-use crate::tally::ranked;
-use crate::words::{capitalize, join, split};
+use crate::words::{capitalize, join, ranked, split};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 

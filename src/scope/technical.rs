@@ -7,7 +7,7 @@ use crate::entry::{EntryKind, Trigger};
 use crate::group::{file_stem, is_noise, key_words};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, FileId, Program};
-use crate::tally::ranked;
+use crate::words::ranked;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};

@@ -8,7 +8,7 @@ use crate::entry::{Entry, Trigger};
 use crate::group::Basis;
 use crate::ir::{Decl, DeclKind};
 use crate::link::File;
-use crate::tally::ranked;
+use crate::words::ranked;
 
 pub fn describe(slices: &Slices, at: usize, relations: &Relations) -> Unit {
     let slice = &slices.all[at];

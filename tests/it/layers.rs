@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// A module may use those before it.
-const ORDER: &str = "words tally stopwatch ir model grammar config frontmatter excerpt load extract \
-    cache library link entry declared term summary operation lifecycle phrase anchors coverage mine group spec \
-    analysis survey drift explain graph inventory routes scope data states plan report cli fuzz";
+const ORDER: &str = "words ir model grammar config frontmatter load extract \
+    cache library link entry declared term summary operation lifecycle phrase anchors coverage group spec \
+    analysis drift explain graph inventory routes scope data states plan report cli fuzz";
 
 /// The first names in the `crate::` paths of a text, its comments and texts aside.
 fn used_by(source: &str) -> BTreeSet<&str> {

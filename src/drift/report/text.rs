@@ -1,9 +1,9 @@
 //! Findings for a terminal, each with the line of source that it is about.
 
 use super::{details, level, title};
+use crate::analysis::Codebase;
 use crate::config::Severity;
 use crate::drift::Finding;
-use crate::survey::Codebase;
 use crate::words::{printable, source_line};
 use anstyle::{AnsiColor, Style};
 

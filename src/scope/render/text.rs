@@ -2,8 +2,7 @@
 
 use super::{by_size, next_command, totals};
 use crate::scope::report::{Report, Unit};
-use crate::tally::ranked;
-use crate::words::{counted, printable, some_of};
+use crate::words::{counted, printable, ranked, some_of};
 use anstyle::Style;
 
 const BOLD: Style = Style::new().bold();

@@ -1,5 +1,11 @@
 //! The pipeline. Each stage runs once, when something first asks for its result.
 
+mod mine;
+pub mod stopwatch;
+mod survey;
+
+pub use survey::*;
+
 use crate::cache::{Cache, Key, Packs, facts_key};
 use crate::config::Config;
 use crate::entry::{self, EntryPoints};
@@ -8,10 +14,10 @@ use crate::group::Units;
 use crate::library::Library;
 use crate::link::{self, File, Program};
 use crate::load::{Document, Inputs, Role, SourceFile, Sources};
-use crate::mine::{Miner, Paths};
 use crate::model::{Capability, Gap, Mined};
-use crate::{group, spec, stopwatch};
+use crate::{group, spec};
 use indicatif::ProgressBar;
+use mine::{Miner, Paths};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

@@ -1,6 +1,6 @@
 //! All that specs and drift need from an analysis, as plain data that can be cached whole.
 
-use crate::analysis::{Aids, Analysis};
+use super::{Aids, Analysis};
 use crate::cache::survey_key;
 use crate::coverage::Understood;
 use crate::ir::{DeclKind, Name};
