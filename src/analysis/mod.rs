@@ -1,9 +1,11 @@
 //! The pipeline. Each stage runs once, when something first asks for its result.
 
+mod hazards;
 mod mine;
 pub mod stopwatch;
 mod survey;
 
+pub use hazards::Hazard;
 pub use survey::*;
 
 use crate::cache::{Cache, Key, Packs, facts_key};

@@ -1,5 +1,6 @@
 //! All that specs and drift need from an analysis, as plain data that can be cached whole.
 
+use super::hazards::{self, Hazard};
 use super::{Aids, Analysis};
 use crate::cache::survey_key;
 use crate::coverage::Understood;
@@ -18,6 +19,7 @@ pub struct Survey {
     /// The named declarations outside tests, which anchors may name.
     pub symbols: Vec<Symbol>,
     pub gaps: Vec<Gap>,
+    pub hazards: Vec<Hazard>,
     pub understood: Understood,
     /// The limit on files, if it left any unread.
     pub max_files: Option<usize>,
@@ -63,11 +65,19 @@ impl Survey {
             }
         }
         let max_files = analysis.max_files.filter(|_| !analysis.mined().deferred.is_empty());
+        let mut gaps = analysis.gaps();
+        let hazards = hazards::find(&analysis.program, &capabilities, &gaps);
+        // A hazard may name the cause of a file's syntax errors.
+        gaps.retain(|gap| !hazards.iter().any(|it| it.is_conflict() && it.gap.file == gap.file));
+        gaps.extend(hazards.iter().map(|hazard| hazard.gap.clone()));
+        gaps.sort();
+        gaps.dedup();
         Survey {
             max_files,
             links,
             symbols: symbols(&analysis.program),
-            gaps: analysis.gaps(),
+            gaps,
+            hazards,
             understood: analysis.paths().coverage.understood,
             capabilities,
         }

@@ -3,7 +3,7 @@
 use super::comparison::compare;
 use super::spec_folder::{self, SpecFolder};
 use super::{Context, Output, Target};
-use crate::drift::{Comparison, Finding, Spec, report};
+use crate::drift::{Comparison, Finding, Scope, Spec, report};
 use crate::load::Git;
 use crate::words::{counted, list, printable};
 use anyhow::bail;
@@ -30,7 +30,10 @@ pub struct Args {
     /// Read the specs here [default: openspec/specs in the analysed folder]
     #[arg(long, value_name = "DIR")]
     specs: Option<PathBuf>,
-    /// Fail on warnings too
+    /// Fail on behaviour that no spec has, too
+    #[arg(long)]
+    all: bool,
+    /// Fail on warnings too, and if no block could be compared
     #[arg(long)]
     strict: bool,
     /// Rewrite `Last verified` in the specs that pass
@@ -57,17 +60,22 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let specs = folder.read()?;
     let mine = context.mine_command(&args.target, args.specs.as_deref());
     if specs.iter().all(|spec| spec.document.blocks.is_empty() && spec.document.faults.is_empty()) {
+        folder.refuse_store()?;
         let none = if specs.is_empty() { "no specs" } else { "no spec has a Requirement" };
         bail!("nothing to check: {none} in {}\nWrite some with `{mine} --all`.", folder.shown());
     }
     let config = inputs.config.clone();
     let codebase = context.survey(inputs)?;
     let git = Git::at(&root);
-    let (comparison, warning) = compare(&specs, codebase, &config, &args.target, context)?;
+    let scope = if args.all { Scope::Whole } else { Scope::Adopted };
+    let (comparison, warning) = compare(&specs, codebase, &config, scope, &args.target, context)?;
     let findings = &comparison.findings;
-    let has_findings = findings.iter().any(|finding| finding.fails(args.strict));
+    let has_findings = findings.iter().any(|finding| finding.fails(args.strict))
+        || args.strict && comparison.compared == 0;
     let mut closing = closing(&comparison, specs.len(), &mine);
     closing.extend(crate::coverage::line(&codebase.survey.understood));
+    let blocks = specs.iter().map(|spec| spec.document.blocks.len()).sum();
+    closing.push(format!("Compared {} of {}.", comparison.compared, counted(blocks, "block")));
     let gaps = &codebase.survey.gaps;
     let text = |text: String| Output::text(text, gaps);
     let mut output = match args.format {
@@ -79,6 +87,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     };
     if matches!(args.format, Format::Json | Format::Sarif) {
         output.warnings.extend(unenforced(&comparison, &mine));
+        output.warnings.extend((comparison.compared == 0).then(|| nothing_compared(&mine)));
     }
     output.warnings.extend(warning);
     if args.stamp {
@@ -92,6 +101,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
 fn closing(comparison: &Comparison, specs: usize, mine: &str) -> Vec<String> {
     let findings = &comparison.findings;
     let mut lines = vec![match findings.is_empty() {
+        true if comparison.compared == 0 => nothing_compared(mine),
         true => format!("No drift in {}.", counted(specs, "spec")),
         false => format!("{} in {}.", report::tally(findings), counted(specs, "spec")),
     }];
@@ -115,6 +125,13 @@ fn closing(comparison: &Comparison, specs: usize, mine: &str) -> Vec<String> {
         ));
     }
     lines
+}
+
+fn nothing_compared(mine: &str) -> String {
+    format!(
+        "Nothing was checked: no block has a fingerprint, or an anchor in the code. \
+         `{mine} --all` adds them."
+    )
 }
 
 fn selector(names: &[String], comparison: &Comparison) -> String {

@@ -13,14 +13,17 @@ pub fn compare(
     specs: &[Spec],
     codebase: &Codebase,
     config: &Config,
+    scope: Scope,
     target: &Target,
     context: &Context,
 ) -> anyhow::Result<(Comparison, Option<String>)> {
     let git = &Git::at(&context.root(target));
     let mut history = GitHistory { git, known: BTreeMap::new(), missing: BTreeSet::new() };
     let stale = drift::stale(specs, codebase, &mut history);
-    let mut comparison = drift::compare(specs, codebase, config, Scope::Adopted, stale);
-    confirm_under_limits(&mut comparison, specs, target, context)?;
+    let mut comparison = drift::compare(specs, codebase, config, scope, stale);
+    if scope == Scope::Adopted {
+        confirm_under_limits(&mut comparison, specs, target, context)?;
+    }
     Ok((comparison, history.warning()))
 }
 

@@ -44,6 +44,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let folder = Folder::open(&root)?;
     if let Some(name) = &args.change {
         check_change_name(&root, name)?;
+        SpecFolder::new(&root, None).refuse_store()?;
     }
     let git = Git::at(&root);
     let base = Revision::open(&git, &git.resolve(&args.base)?)?;
@@ -51,8 +52,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         args.head.as_ref().map(|head| Revision::open(&git, &git.resolve(head)?)).transpose()?;
 
     // Both sides are read with today's settings and queries, so that only the code differs.
-    let mut config = Config { check: Severities::default(), ..context.config(&root)? };
-    config.exclude.extend(base.submodules.iter().map(|path| format!("/{}", globset::escape(path))));
+    let config = Config { check: Severities::default(), ..context.config(&root)? };
     let user_queries = load::user_queries(&folder, &config)?;
     let survey = |store: &dyn Store| {
         let sources = load::load(store, &config)?;
@@ -61,6 +61,11 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     };
     let before = survey(&base)?;
     let after = survey(head.as_ref().map_or(&folder, |head| head as &dyn Store))?;
+    for side in [before, after].into_iter().filter(|side| side.files.is_empty()) {
+        if let Some(gap) = side.survey.gaps.first() {
+            bail!("no source of a revision can be read: {}: {}", gap.file, gap.reason);
+        }
+    }
     if before.files.is_empty() && after.files.is_empty() {
         bail!("no supported source in {} at either revision", root.display());
     }
@@ -68,13 +73,16 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let findings = findings(before, after, &config);
     let to = args.head.as_deref().map_or_else(|| "the working tree".to_owned(), short);
     let range = format!("between {} and {to}", short(&args.base));
-    let closing = [match findings.is_empty() {
+    let mut closing = vec![match findings.is_empty() {
         true => format!("No change in behaviour {range}."),
         false => format!("Behaviour {range}: {}.", report::tally_by_kind(&findings)),
     }];
     let mut gaps: Vec<Gap> = [&before.survey.gaps[..], &after.survey.gaps].concat();
     gaps.sort();
     gaps.dedup_by(|a, b| (&a.file, &a.reason) == (&b.file, &b.reason));
+    if let Some(gap) = gaps.iter().find(|gap| load::is_absence(&gap.reason)) {
+        closing.push(format!("Not compared: {}: {}.", code(&gap.file), gap.reason));
+    }
     let mut output = match args.format {
         Format::Text => Output::text(report::changes(&findings, after, &closing), &gaps),
         Format::Json => Output::json(&report::Json::new(&findings), &gaps)?,

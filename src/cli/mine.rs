@@ -5,12 +5,13 @@ use super::spec_folder::{self, RETIRED_FILE, SpecFolder};
 use super::{Context, Output, Target, mine_json};
 use crate::analysis::Codebase;
 use crate::config::Config;
-use crate::drift::{Plan, Request, Rewrite, Spec};
+use crate::drift::{Obstacles, Plan, Request, Rewrite, Spec};
 use crate::load::{Git, Inputs};
-use crate::model::{Block, BlockKind};
+use crate::model::{Block, BlockKind, Gap};
 use crate::spec::{Document, Layout};
 use crate::words::{counted, nearest, printable};
 use anyhow::bail;
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -164,9 +165,10 @@ struct Job<'a> {
 impl Job<'_> {
     fn run(&self, specs: &[Spec], plan: &Plan, chosen: &[&str]) -> anyhow::Result<Output> {
         let mut output = Output::text(String::new(), &self.codebase.survey.gaps);
-        let has_retired = self.write(specs, plan, chosen, &mut output)?;
+        let free = self.unobstructed(specs, plan, chosen, &mut output);
+        let has_retired = self.write(specs, plan, &free, &mut output)?;
         // What a retired spec still held now needs another home.
-        if has_retired && self.args.all {
+        if has_retired && self.args.all && free.len() == chosen.len() {
             let specs = self.folder.read()?;
             let plan = Plan::new(&specs, self.codebase, self.config);
             let all: Vec<&str> = plan.capabilities().map(|(name, _)| name).collect();
@@ -182,13 +184,37 @@ impl Job<'_> {
                 0 => "Nothing was picked, so nothing was written.\n".to_owned(),
                 count => format!("Nothing to change in {}.\n", counted(count, "spec")),
             };
-        } else if specs.is_empty() {
+        } else if specs.is_empty() && !free.is_empty() {
             output.stdout += "\nRead them, commit them, and run `specmine check` in CI.\n";
         }
         output
             .stdout
             .extend(crate::coverage::line(&self.codebase.survey.understood).map(|it| it + "\n"));
         Ok(output)
+    }
+
+    /// Those of `chosen` that no unread code may touch. The cause of the others' wait is told.
+    fn unobstructed<'a>(
+        &self,
+        specs: &[Spec],
+        plan: &Plan<'a>,
+        chosen: &[&str],
+        output: &mut Output,
+    ) -> Vec<&'a str> {
+        let obstacles = Obstacles::find(specs, self.codebase, self.config);
+        let mut waiting: BTreeMap<&Gap, usize> = BTreeMap::new();
+        let mut free = Vec::new();
+        for (name, blocks) in plan.capabilities().filter(|(name, _)| chosen.contains(name)) {
+            match obstacles.before(specs.iter().find(|spec| spec.name == name), &blocks) {
+                Some(hazard) => *waiting.entry(&hazard.gap).or_default() += 1,
+                None => free.push(name),
+            }
+        }
+        for (Gap { file, reason, .. }, count) in waiting {
+            let (specs, file) = (counted(count, "spec"), printable(file));
+            output.stdout += &format!("waiting  {specs}, until {file} can be read: {reason}\n");
+        }
+        free
     }
 
     /// Says whether a spec was retired.

@@ -48,7 +48,16 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let scope = scope::discover(super::scope::subject(analysis, gaps), &scope::Options::default())?;
     let plan = Plan::new(&specs, codebase, &analysis.config);
     let capabilities: Vec<_> = plan.capabilities().map(|(name, _)| plan.model(name)).collect();
-    let compare = || compare(&specs, codebase, &analysis.config, &args.target, context);
+    let compare = || {
+        compare(
+            &specs,
+            codebase,
+            &analysis.config,
+            crate::drift::Scope::Adopted,
+            &args.target,
+            context,
+        )
+    };
     let (comparison, warning) = (!specs.is_empty()).then(compare).transpose()?.unzip();
     let html = report::html(&Subject {
         project: &title(&scope.project.name, &root),

@@ -78,9 +78,29 @@ impl SpecFolder {
         Ok(())
     }
 
+    /// A project may leave its planning to an OpenSpec store, which only this machine's OpenSpec
+    /// can find. A local folder of specs would hide that store from it.
+    pub fn refuse_store(&self) -> anyhow::Result<()> {
+        let is_local =
+            ["specs", "changes"].iter().any(|it| self.root.join("openspec").join(it).exists());
+        let files = ["openspec/config.yaml", "openspec/config.yml"];
+        for file in files.iter().filter(|_| self.is_default && !is_local) {
+            let text = fs::read(self.root.join(file)).map(decode).unwrap_or_default();
+            if let Some(store) = text.lines().find_map(|line| line.strip_prefix("store:")) {
+                bail!(
+                    "{file} keeps this project's specs in the OpenSpec store {}, which specmine \
+                     cannot find\nName its specs folder: `mine --out DIR`, `check --specs DIR`.",
+                    crate::words::code(store.trim())
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// The default folder is the repository's own choice, so it too must stay inside.
     fn checked(&self) -> anyhow::Result<&Path> {
         if self.is_default {
+            self.refuse_store()?;
             inside(&self.root, DEFAULT)?;
         }
         Ok(&self.path)

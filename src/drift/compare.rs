@@ -19,6 +19,8 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
     /// Blocks of the code that belong to no spec.
     pub unmined: usize,
+    /// Blocks of the specs that were held against the code, by fingerprint or by anchor.
+    pub compared: usize,
     /// The specs that another revision of the miner wrote.
     pub unenforced: Vec<String>,
 }
@@ -47,14 +49,26 @@ pub fn compare(
             Home::Spec(spec) if !is_deferred => {
                 comparer.new_block(at, &specs[spec].name, !specs[spec].document.is_outdated())
             }
+            _ if scope == Scope::Whole => {
+                let is_enforced = !specs.iter().any(|spec| spec.document.is_outdated());
+                comparer.new_block(at, &new.group.name, is_enforced)
+            }
             _ => unmined += 1,
         }
     }
     let mut findings = comparer.findings;
     settle(&mut findings, &config.check);
+    super::incomplete::blame(&mut findings, specs, &codebase.survey.hazards, config);
+    let is_compared = |old: &&Old| {
+        let is_anchored = || !anchors.symbols(&old.is.enforced).is_empty();
+        specs[old.spec].document.faults.is_empty()
+            && !old.block.head.is_dismissed()
+            && (old.block.miner().is_some() || is_anchored())
+    };
+    let compared = pairing.old.iter().filter(is_compared).count();
     let outdated = specs.iter().filter(|spec| spec.document.is_outdated());
     let unenforced = outdated.map(|spec| spec.name.clone());
-    Comparison { findings, unmined, unenforced: unenforced.collect() }
+    Comparison { findings, unmined, compared, unenforced: unenforced.collect() }
 }
 
 impl Comparison {

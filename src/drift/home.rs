@@ -23,6 +23,9 @@ pub enum Home {
 pub enum Scope {
     /// What they were mined from, and what is new beside it.
     Adopted,
+    /// All of it: what no spec has is new.
+    Whole,
+    /// As `Whole`, for specs that were made from all of another revision.
     Everything,
 }
 

@@ -12,6 +12,7 @@ mod delta;
 mod editor;
 mod finding;
 mod home;
+mod incomplete;
 mod pairing;
 mod relocation;
 mod remine;
@@ -24,6 +25,7 @@ pub use compare::{Comparison, compare, place_in};
 pub use delta::change;
 pub use finding::{Finding, FindingKind};
 pub use home::Scope;
+pub use incomplete::Obstacles;
 pub use remine::{Plan, Request, Rewrite};
 pub use stale::{History, stale};
 

@@ -8,12 +8,12 @@ use super::upgrade::{Witnesses, upgrade};
 use super::{Finding, Spec};
 use crate::analysis::Codebase;
 use crate::config::Config;
-use crate::model::{Block, BlockKind, Capability};
+use crate::model::{Block, BlockKind, Capability, Gap};
 use crate::spec::{self, Document, Layout, Stamp, inert, source_files};
 use crate::words::code;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Where every block of the code goes, given the specs that exist.
 pub struct Plan<'a> {
@@ -159,11 +159,9 @@ impl<'a> Plan<'a> {
             document.set_deferred(self.deferred(name), self.pairing.codebase.survey.max_files);
         }
         let files = source_files(self.members[name].iter().map(|at| self.pairing.new[*at].block));
-        let mut gaps = self.pairing.codebase.survey.gaps.iter();
         let has_new_gap = warnings.is_empty()
             && document.blocks.iter().any(|block| block.miner().is_some())
-            && gaps
-                .any(|gap| files.contains(&*gap.file) && !document.is_uncertain_about(&gap.file));
+            && self.gaps_touching(&files).any(|gap| !document.is_uncertain_about(&gap.file));
         let has_changed =
             has_new_gap || before.is_none_or(|b| b.to_string() != document.to_string());
         if has_changed {
@@ -172,7 +170,7 @@ impl<'a> Plan<'a> {
         // The header and notes of a spec with unreadable code are what says that the gap is new.
         if has_changed && warnings.is_empty() {
             document.set_uncertainties(&self.uncertainties(name));
-            document.set_mined(request.stamp, &files);
+            document.set_mined(request.stamp, &files, before.is_none_or(Document::is_outdated));
         }
         let is_new = before.is_none();
         let (name, remarks) = (name.to_owned(), upgrade.remarks);
@@ -201,8 +199,7 @@ impl<'a> Plan<'a> {
         }
         texts.extend(blocks().flat_map(|block| &block.uncertainties).cloned());
         let files = source_files(blocks());
-        for gap in self.pairing.codebase.survey.gaps.iter().filter(|gap| files.contains(&*gap.file))
-        {
+        for gap in self.gaps_touching(&files) {
             if !texts.iter().any(|text| text.contains(&gap.file)) {
                 texts.push(format!(
                     "{} was not read in full: {}",
@@ -214,6 +211,21 @@ impl<'a> Plan<'a> {
         let mut seen = FxHashSet::default();
         texts.retain(|text| seen.insert(text.clone()));
         texts
+    }
+
+    fn gaps_touching(&self, files: &BTreeSet<&str>) -> impl Iterator<Item = &Gap> {
+        let survey = &self.pairing.codebase.survey;
+        let hazards = survey.hazards.iter().filter(|it| files.iter().any(|file| it.reaches(file)));
+        let own = survey.gaps.iter().filter(|gap| files.contains(&*gap.file));
+        own.chain(hazards.map(|hazard| &hazard.gap))
+    }
+
+    /// Whether mining may have written this in a list of links: a person's own words stay.
+    fn is_our_link(&self, item: &str) -> bool {
+        let mut mined = self.pairing.old.iter().filter(|old| old.block.miner().is_some());
+        mined.any(|old| {
+            old.block.head.was_named(item) || old.is.name.split(", ").any(|part| part == item)
+        })
     }
 
     fn set_links(&self, document: &mut Document, members: &[usize]) {
@@ -231,6 +243,7 @@ impl<'a> Plan<'a> {
                     &mut block.head,
                     &named(&links.depends_on),
                     &named(&links.triggers),
+                    |item| self.is_our_link(item),
                 );
             }
         }

@@ -1,13 +1,16 @@
 //! A folder on disk as a `Store`.
 
+use super::checkout::{Checkout, is_worktree};
 use super::{Child, ChildKind, Store, check_size};
 use anyhow::{Context, bail};
 use std::fs::{self, DirEntry};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub struct Folder {
     root: PathBuf,
+    checkout: OnceLock<Checkout>,
 }
 
 impl Folder {
@@ -17,12 +20,18 @@ impl Folder {
         if !root.is_dir() {
             bail!("{shown} is a file; give the folder that holds the project");
         }
-        Ok(Folder { root })
+        Ok(Folder { root, checkout: OnceLock::new() })
+    }
+
+    fn checkout(&self) -> &Checkout {
+        self.checkout.get_or_init(|| Checkout::of(&self.root))
     }
 
     fn kind_of(&self, entry: &DirEntry) -> io::Result<ChildKind> {
         let kind = entry.file_type()?;
-        Ok(if kind.is_dir() {
+        Ok(if kind.is_dir() && is_worktree(&entry.path()) {
+            ChildKind::Skipped("it is another worktree of a repository")
+        } else if kind.is_dir() {
             ChildKind::Folder
         } else if kind.is_file() {
             ChildKind::File
@@ -69,7 +78,14 @@ impl Folder {
 impl Store for Folder {
     fn list(&self, folder: &str) -> Result<Vec<Child>, String> {
         let entries = fs::read_dir(self.root.join(folder)).map_err(unreadable)?;
-        entries.map(|entry| self.child(entry).map_err(unreadable)).collect()
+        let children: io::Result<Vec<Child>> = entries.map(|entry| self.child(entry)).collect();
+        let mut children = children.map_err(unreadable)?;
+        self.checkout().complete(folder, &mut children);
+        Ok(children)
+    }
+
+    fn tracks(&self, path: &str) -> Result<bool, &'static str> {
+        self.checkout().tracks(path)
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {

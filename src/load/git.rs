@@ -5,6 +5,10 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// Git sets these for a hook, relative to the top of the repository that runs it.
+const HOOK_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
 pub struct Git {
     folder: PathBuf,
 }
@@ -15,11 +19,34 @@ impl Git {
         Git { folder: folder.to_owned() }
     }
 
+    /// The submodule at this path, if it is fetched.
+    pub(super) fn submodule(&self, path: &str) -> Option<Git> {
+        let folder = self.folder.join(path);
+        folder.join(".git").exists().then_some(Git { folder })
+    }
+
+    /// The folder's path from the nearest one that holds `.git`.
+    fn below_top(&self) -> Option<PathBuf> {
+        let folder = self.folder.canonicalize().ok()?;
+        let top = folder.ancestors().find(|above| above.join(".git").exists())?;
+        Some(folder.strip_prefix(top).ok()?.to_owned())
+    }
+
+    pub(super) fn is_in_a_repository(&self) -> bool {
+        self.below_top().is_some() || std::env::var_os("GIT_DIR").is_some()
+    }
+
     pub(super) fn command(&self, args: &[&str]) -> Command {
         let mut git = Command::new("git");
         // A repository's own settings must not make us run its programs.
         git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs"]).args(args);
         git.current_dir(&self.folder).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        git.env("LC_ALL", "C");
+        if self.below_top().is_some() {
+            for name in HOOK_VARIABLES {
+                git.env_remove(name);
+            }
+        }
         git
     }
 
@@ -63,7 +90,10 @@ impl Git {
 
     /// The folder's path from the top of the repository, with a final `/`; empty outside one.
     pub fn prefix(&self) -> String {
-        self.output(&["rev-parse", "--show-prefix"]).unwrap_or_default()
+        match self.below_top() {
+            Some(path) => path.iter().map(|name| name.to_string_lossy() + "/").collect(),
+            None => self.output(&["rev-parse", "--show-prefix"]).unwrap_or_default(),
+        }
     }
 
     /// The lines of a file on disk that differ from a commit. A deletion counts for the line above.

@@ -1,5 +1,6 @@
 //! Turns a folder or a git revision into sorted, decoded sources.
 
+mod checkout;
 mod classify;
 mod decode;
 mod folder;
@@ -10,7 +11,8 @@ mod skill_folders;
 mod sources;
 mod walk;
 
-pub use classify::{is_manifest, is_settings, may_describe_api};
+pub use checkout::is_absence;
+pub use classify::{is_document, is_manifest, is_settings, may_describe_api};
 pub use decode::decode;
 pub use folder::Folder;
 pub use git::Git;
@@ -33,12 +35,22 @@ pub trait Store: Sync {
     fn list(&self, folder: &str) -> Result<Vec<Child>, String>;
     /// A file's bytes, unless there are more than `LARGEST_FILE`.
     fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+    /// Whether git tracks this file, or one in this folder. An error says why that is not known.
+    fn tracks(&self, _path: &str) -> Result<bool, &'static str> {
+        Ok(false)
+    }
 }
 
 #[derive(Clone)]
 pub struct Child {
     pub name: String,
     pub kind: ChildKind,
+}
+
+impl Child {
+    fn is_folder(&self) -> bool {
+        matches!(self.kind, ChildKind::Folder | ChildKind::OddFolder(_))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

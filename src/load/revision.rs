@@ -1,5 +1,6 @@
 //! A commit as a `Store`, read straight from git with no checkout.
 
+use super::checkout::{PARTIAL, UNFETCHED};
 use super::{Child, ChildKind, Git, Store, check_size};
 use anyhow::Context;
 use rustc_hash::FxHashMap;
@@ -10,8 +11,8 @@ use std::sync::Mutex;
 pub struct Revision {
     folders: FxHashMap<String, Vec<Child>>,
     blobs: FxHashMap<String, String>,
-    /// Their files are in other repositories, so no revision of this one has them.
-    pub submodules: Vec<String>,
+    /// By path: those that are fetched, each at the commit that this one names.
+    submodules: Vec<(String, Revision)>,
     reader: std::process::Child,
     pipes: Mutex<(ChildStdin, BufReader<ChildStdout>)>,
 }
@@ -32,19 +33,32 @@ impl Revision {
             pipes: Mutex::new((stdin, BufReader::new(stdout))),
         };
         for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
+            let blob = about.rsplit(' ').next().unwrap_or_default();
             let kind = match about.split(' ').next() {
                 Some("120000") => ChildKind::Skipped("it is a symbolic link"),
-                Some("160000") => {
-                    revision.submodules.push(path.to_owned());
-                    ChildKind::Skipped("it is a submodule")
-                }
+                Some("160000") => revision.open_submodule(git, path, blob),
                 _ => ChildKind::File,
             };
-            let blob = about.rsplit(' ').next().unwrap_or_default();
             revision.blobs.insert(path.to_owned(), blob.to_owned());
             revision.add(path, kind);
         }
         Ok(revision)
+    }
+
+    fn open_submodule(&mut self, git: &Git, path: &str, commit: &str) -> ChildKind {
+        let Some(Ok(revision)) = git.submodule(path).map(|git| Revision::open(&git, commit)) else {
+            return ChildKind::OddFolder(UNFETCHED);
+        };
+        self.submodules.push((path.to_owned(), revision));
+        ChildKind::Folder
+    }
+
+    /// The submodule that holds a path, and the path in it.
+    fn submodule_of<'a>(&self, path: &'a str) -> Option<(&Revision, &'a str)> {
+        self.submodules.iter().find_map(|(top, revision)| {
+            let rest = path.strip_prefix(top)?;
+            Some((revision, if rest.is_empty() { rest } else { rest.strip_prefix('/')? }))
+        })
     }
 
     fn add(&mut self, path: &str, kind: ChildKind) {
@@ -63,7 +77,7 @@ impl Revision {
         let mut header = String::new();
         replies.read_line(&mut header)?;
         let Some(Ok(size)) = header.trim_end().rsplit(' ').next().map(str::parse::<u64>) else {
-            return Ok(Err("its content is missing from this clone".to_owned()));
+            return Ok(Err(PARTIAL.to_owned()));
         };
         // A line end follows the content.
         let mut content = replies.take(size + 1);
@@ -80,12 +94,26 @@ impl Revision {
 
 impl Store for Revision {
     fn list(&self, folder: &str) -> Result<Vec<Child>, String> {
+        if let Some((submodule, folder)) = self.submodule_of(folder) {
+            return submodule.list(folder);
+        }
         self.folders.get(folder).cloned().ok_or_else(|| "is not in that revision".to_owned())
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+        if let Some((submodule, path)) = self.submodule_of(path) {
+            return submodule.read(path);
+        }
         let blob = self.blobs.get(path).ok_or("is not in that revision")?;
-        self.read_blob(blob).map_err(|error| format!("cannot be read from git: {error}"))?
+        self.read_blob(blob).map_err(|error| match error.kind() {
+            // Git gives up at the first object that it cannot fetch.
+            io::ErrorKind::BrokenPipe => PARTIAL.to_owned(),
+            _ => format!("cannot be read from git: {error}"),
+        })?
+    }
+
+    fn tracks(&self, _: &str) -> Result<bool, &'static str> {
+        Ok(true)
     }
 }
 

@@ -17,6 +17,7 @@ pub fn paths(
         include: Globs::new(&config.include)?,
         exclude: Globs::new(&config.exclude)?,
         ignores: Vec::new(),
+        is_in_ignored: false,
         paths: Vec::new(),
         sources,
     };
@@ -35,13 +36,15 @@ struct Walk<'a> {
     exclude: Globs,
     /// The `.gitignore` of each open folder, with the length of the prefix that it does not see.
     ignores: Vec<(usize, Gitignore)>,
+    /// Whether an open folder is ignored, and entered only for the files that git tracks in it.
+    is_in_ignored: bool,
     paths: Vec<String>,
     sources: &'a mut Sources,
 }
 
 impl Walk<'_> {
     fn folder(&mut self, folder: &str, children: &[Child]) {
-        let outer_ignores = self.ignores.len();
+        let (outer_ignores, is_in_ignored) = (self.ignores.len(), self.is_in_ignored);
         if children.iter().any(|child| child.name == ".gitignore" && child.kind == ChildKind::File)
         {
             self.read_ignores(folder);
@@ -52,9 +55,14 @@ impl Walk<'_> {
                 self.skip(path, reason);
                 continue;
             }
-            match child.kind {
+            let is_ignored = is_in_ignored || self.is_ignored(&path, child.is_folder());
+            let kind = if is_ignored { self.kind_if_ignored(&path, child) } else { child.kind };
+            match kind {
                 ChildKind::File => self.paths.push(path),
-                ChildKind::Folder => self.subfolder(path, children),
+                ChildKind::Folder => {
+                    self.is_in_ignored = is_ignored;
+                    self.subfolder(path, children);
+                }
                 ChildKind::Skipped(reason) => self.skip(path, reason),
                 ChildKind::OddFile(reason) if grammar::language_of(&path).is_none() => {
                     self.skip(path, reason)
@@ -65,6 +73,14 @@ impl Walk<'_> {
             }
         }
         self.ignores.truncate(outer_ignores);
+    }
+
+    fn kind_if_ignored(&self, path: &str, child: &Child) -> ChildKind {
+        match self.store.tracks(path) {
+            Ok(true) => child.kind,
+            Err(reason) if !child.is_folder() => ChildKind::OddFile(reason),
+            _ => ChildKind::Skipped("a .gitignore file lists it"),
+        }
     }
 
     fn subfolder(&mut self, path: String, siblings: &[Child]) {
@@ -78,13 +94,10 @@ impl Walk<'_> {
     }
 
     fn reason_to_skip(&self, path: &str, child: &Child) -> Option<&'static str> {
-        let is_folder = matches!(child.kind, ChildKind::Folder | ChildKind::OddFolder(_));
+        let is_folder = child.is_folder();
         let by_name = is_folder.then(|| classify::foreign_name(&child.name)).flatten();
         if by_name.is_some() && !self.include.names_folder(path) {
             return by_name;
-        }
-        if self.is_ignored(path, is_folder) {
-            return Some("a .gitignore file lists it");
         }
         if self.exclude.matches(path) {
             return Some("`exclude` in specmine.toml lists it");

@@ -7,7 +7,7 @@ use super::section::Item;
 use crate::model::Block;
 use crate::words::code;
 use regex::{NoExpand, Regex};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 /// In each pattern, `~` is white space that may hold a wrapped line's `>`.
@@ -44,7 +44,7 @@ impl Stamp {
         Item::Quote(format!(
             "> Auto-extracted by specmine. Last mined: {}.\n> Source: {}\n> {}",
             self.date,
-            listed(files),
+            Vec::from_iter(files.iter().map(|path| shown(path))).join(", "),
             self.verified()
         ))
     }
@@ -62,14 +62,10 @@ pub fn source_files<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> BTreeSet
     files
 }
 
-fn listed(files: &BTreeSet<&str>) -> String {
-    let shown = |path: &&str| {
-        let is_plain =
-            |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric());
-        let is_plain = path.split(['/', '.', '_', '-']).all(is_plain) && !path.starts_with("www.");
-        if is_plain { (*path).to_owned() } else { code(path) }
-    };
-    files.iter().map(shown).collect::<Vec<_>>().join(", ")
+fn shown(path: &str) -> String {
+    let is_plain = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric());
+    let is_plain = path.split(['/', '.', '_', '-']).all(is_plain) && !path.starts_with("www.");
+    if is_plain { path.to_owned() } else { code(path) }
 }
 
 impl Item {
@@ -107,25 +103,52 @@ impl Document {
         sections.flat_map(|section| &mut section.items).for_each(|item| item.set_verified(stamp));
     }
 
-    /// Brings our header up to date; somebody else's is left alone.
-    pub fn set_mined(&mut self, stamp: &Stamp, files: &BTreeSet<&str>) {
+    /// Brings our header up to date; somebody else's is left alone. The dates move only with the
+    /// list of files, or two branches that change different blocks would conflict over them.
+    pub fn set_mined(&mut self, stamp: &Stamp, files: &BTreeSet<&str>, is_afresh: bool) {
         let Some(header) = self.header_mut().iter_mut().find(|i| i.is_our_header()) else { return };
-        let is_only_paths =
-            listed_in(header).all(|path| !path.contains("\n>") && path.contains('.'));
-        if is_only_paths {
-            header.rewrite(&SOURCE, &format!("Source: {}\n> Last verified:", listed(files)));
+        let was: BTreeSet<&str> = listed_in(header).filter_map(|(path, _)| path).collect();
+        if was != *files {
+            let list = relisted(header, files);
+            header.rewrite(&SOURCE, &format!("Source: {list}\n> Last verified:"));
+        } else if !is_afresh {
+            return;
         }
         header.rewrite(&MINED, &format!("Last mined: {}", stamp.date));
         header.set_verified(stamp);
     }
 
     pub fn source_files(&self) -> impl Iterator<Item = &str> {
-        self.header().iter().filter(|item| item.is_our_header()).flat_map(listed_in)
+        let headers = self.header().iter().filter(|item| item.is_our_header());
+        headers.flat_map(listed_in).filter_map(|(path, _)| path)
     }
 }
 
-fn listed_in(header: &Item) -> impl Iterator<Item = &str> {
+/// Each item of the list of sources: its path, and whatever a person wrote after it or instead.
+fn listed_in(header: &Item) -> impl Iterator<Item = (Option<&str>, &str)> {
     let list = SOURCE.captures(header.text()).and_then(|found| found.get(1));
-    let paths = list.into_iter().flat_map(|list| list.as_str().split(','));
-    paths.map(|path| path.trim_matches([' ', '\n', '>', '`']))
+    list.into_iter().flat_map(|list| list.as_str().split(',')).map(|item| {
+        let item = item.trim_matches([' ', '\n', '>']);
+        let (path, remark) = match item.strip_prefix('`') {
+            Some(quoted) => quoted.split_once('`').unwrap_or((quoted, "")),
+            None => item.split_at(item.find([' ', '\n']).unwrap_or(item.len())),
+        };
+        let is_read = crate::grammar::language_of(path).is_some() || crate::load::is_document(path);
+        if is_read { (Some(path), remark) } else { (None, item) }
+    })
+}
+
+/// The list with these files, and with every word that a person put in it.
+fn relisted(header: &Item, files: &BTreeSet<&str>) -> String {
+    let mut remarks: BTreeMap<Option<&str>, String> = BTreeMap::new();
+    let mut owner = None;
+    for (path, remark) in listed_in(header) {
+        owner = path.or(owner).filter(|path| files.contains(path));
+        let text = remarks.entry(owner).or_default();
+        *text += if path.is_none() && !remark.is_empty() { ", " } else { "" };
+        *text += remark;
+    }
+    let remark = |path| remarks.get(&path).map_or("", String::as_str);
+    let items: Vec<String> = files.iter().map(|path| shown(path) + remark(Some(*path))).collect();
+    items.join(", ") + remark(None)
 }

@@ -70,15 +70,41 @@ pub fn block(mined: &Block, id: &str, name: &str, stamp: &Stamp) -> SpecBlock {
 }
 
 pub fn set_anchors(head: &mut Section, mined: &Block) {
-    set_list(head, "entities", &mined.entities);
-    set_list(head, "enforced", &[&mined.enforced]);
-    set_list(head, "source", &[&mined.source]);
+    set_shared_list(head, "entities", &mined.entities, |item| !item.contains(' '));
+    for (key, value) in [("enforced", &mined.enforced), ("source", &mined.source)] {
+        let remark = head.value(key).and_then(|was| was.strip_prefix(&format!("{value} ")));
+        if let Some(remark) = remark.map(|remark| Item::meta("note", remark)) {
+            head.append(remark);
+        }
+        set_list(head, key, &[value]);
+    }
     head.set("entry", &mined.entries.iter().map(|entry| inert(entry)).collect::<Vec<_>>());
 }
 
-pub fn set_links(head: &mut Section, depends_on: &[&str], triggers: &[&str]) {
-    set_list(head, "depends_on", depends_on);
-    set_list(head, "triggers", triggers);
+pub fn set_links(
+    head: &mut Section,
+    depends_on: &[&str],
+    triggers: &[&str],
+    is_ours: impl Fn(&str) -> bool,
+) {
+    set_shared_list(head, "depends_on", depends_on, &is_ours);
+    set_shared_list(head, "triggers", triggers, &is_ours);
+}
+
+/// As `set_list`, but what a person added to the list stays at its end.
+fn set_shared_list(
+    section: &mut Section,
+    key: &str,
+    list: &[impl AsRef<str>],
+    is_ours: impl Fn(&str) -> bool,
+) {
+    let mut items: Vec<String> = list.iter().map(|item| inert(item.as_ref())).collect();
+    let is_listed = |item: &str| items.iter().flat_map(|it| it.split(", ")).any(|it| it == item);
+    let written = section.values(key).flat_map(|value| value.split(", "));
+    let theirs = written.filter(|item| !item.is_empty() && !is_listed(item) && !is_ours(item));
+    let theirs: Vec<String> = theirs.map(str::to_owned).collect();
+    items.extend(theirs);
+    section.set(key, (!items.is_empty()).then(|| items.join(", ")).as_slice());
 }
 
 pub fn set_test(section: &mut Section, key: &str, test: Option<&str>) {

@@ -1,6 +1,7 @@
 //! Specs against code: `check`, mining again and `diff`.
 
 mod check;
+mod checkouts;
 mod diff;
 mod formats;
 mod hand_written;
