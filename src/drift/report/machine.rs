@@ -4,6 +4,9 @@ use super::{from_git_root, level, message};
 use crate::drift::Finding;
 use serde::Serialize;
 
+/// GitHub shows this many errors of a step, and as many warnings, and drops the rest in silence.
+const MOST_ANNOTATIONS: usize = 10;
+
 #[derive(Serialize)]
 pub struct Json<'a> {
     findings: Vec<JsonFinding<'a>>,
@@ -53,6 +56,22 @@ pub fn github(findings: &[Finding], prefix: &str, closing: &[String]) -> String 
             data(&message(finding))
         )
     };
-    let closing = closing.iter().map(|line| format!("{line}\n"));
-    findings.iter().map(annotation).chain(closing).collect()
+    let mut out = String::new();
+    for name in ["error", "warning"] {
+        let all: Vec<&Finding> = findings.iter().filter(|it| level(it.severity) == name).collect();
+        let shown = if all.len() > MOST_ANNOTATIONS { MOST_ANNOTATIONS - 1 } else { all.len() };
+        let (annotated, logged) = all.split_at(shown);
+        out.extend(annotated.iter().copied().map(annotation));
+        if !logged.is_empty() {
+            out += &format!("::{name} title=specmine::{} more are in the log\n", logged.len());
+        }
+        for it in logged {
+            let (file, said) = (from_git_root(prefix, &it.file), message(it));
+            // The runner takes `##[` for a command anywhere in a line.
+            out += &data(&format!("{name} at {file}:{}: {said}", it.line)).replace("##[", "## [");
+            out.push('\n');
+        }
+    }
+    out.extend(closing.iter().map(|line| format!("{line}\n")));
+    out
 }

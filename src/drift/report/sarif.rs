@@ -3,6 +3,7 @@
 use super::{from_git_root, level, message};
 use crate::drift::{Finding, FindingKind};
 use crate::model::Gap;
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 const SCHEMA: &str =
@@ -12,15 +13,22 @@ const SCHEMA: &str =
 pub fn sarif(findings: &[Finding], prefix: &str, gaps: &[Gap]) -> serde_json::Result<String> {
     let rule =
         |kind: FindingKind| json!({ "id": kind.name(), "shortDescription": text(kind.meaning()) });
+    let mut seen: FxHashMap<String, usize> = FxHashMap::default();
     let result = |finding: &Finding| {
         // Code scanning follows an alert by this, so it holds no line number.
         let identity = format!("{} {:?} {:?}", finding.subject.id, finding.scenario, finding.was);
+        let hash = blake3::hash(identity.as_bytes()).to_hex()[..16].to_owned();
+        let occurrence = seen.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
         json!({
             "ruleId": finding.kind.name(),
             "level": level(finding.severity),
             "message": text(&message(finding)),
             "locations": [location(prefix, &finding.file, finding.line)],
-            "partialFingerprints": { "specmine/v1": &blake3::hash(identity.as_bytes()).to_hex()[..16] },
+            "partialFingerprints": {
+                "specmine/v1": hash,
+                // The only key that GitHub reads.
+                "primaryLocationLineHash": format!("{hash}:{occurrence}"),
+            },
         })
     };
     let notification = |gap: &Gap| {

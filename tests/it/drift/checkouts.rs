@@ -250,3 +250,14 @@ fn an_openspec_store_is_refused_with_the_way_round() {
     project.succeed(&["mine", "--all", "--out", "../store"]);
     project.succeed(&["check", "--specs", "../store"]);
 }
+
+#[test]
+fn github_gets_no_more_annotations_than_it_shows() {
+    let project = mined();
+    let route = |at| format!("boats.get('/r{at}', (req, res) => res.end());\n");
+    project.write("src/boats.ts", BOATS.to_owned() + &String::from_iter((0..12).map(route)));
+    let log = project.run(&["check", "--format", "github"]).stdout;
+    assert_eq!((log.matches("::error").count(), log.matches("error at ").count()), (10, 3), "{log}");
+    let sarif = project.run(&["check", "--format", "sarif"]).stdout;
+    assert_eq!(sarif.matches("primaryLocationLineHash").count(), 12);
+}
