@@ -257,7 +257,11 @@ fn github_gets_no_more_annotations_than_it_shows() {
     let route = |at| format!("boats.get('/r{at}', (req, res) => res.end());\n");
     project.write("src/boats.ts", BOATS.to_owned() + &String::from_iter((0..12).map(route)));
     let log = project.run(&["check", "--format", "github"]).stdout;
-    assert_eq!((log.matches("::error").count(), log.matches("error at ").count()), (10, 3), "{log}");
+    assert_eq!(
+        (log.matches("::error").count(), log.matches("error at ").count()),
+        (10, 3),
+        "{log}"
+    );
     let sarif = project.run(&["check", "--format", "sarif"]).stdout;
     assert_eq!(sarif.matches("primaryLocationLineHash").count(), 12);
 }
