@@ -3,10 +3,10 @@
 
 use super::finding::{Finding, FindingKind, Subject, settle};
 use super::{Scope, Spec, compare};
+use crate::analysis::{Codebase, Hazard};
 use crate::config::Config;
 use crate::model::Block;
 use crate::spec::inert;
-use crate::analysis::{Codebase, Hazard};
 
 /// The hazard that may touch a spec, and that was not there when it was mined.
 fn new_hazard<'a>(spec: &Spec, hazards: &'a [Hazard]) -> Option<&'a Hazard> {
