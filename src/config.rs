@@ -21,6 +21,8 @@ pub struct Config {
     pub statuses: BTreeMap<String, u16>,
     /// A capability's name and its members: route prefixes (`/orders`) and file globs.
     pub capabilities: BTreeMap<String, Vec<String>>,
+    /// A name in the code, and the product's own term for it.
+    pub words: BTreeMap<String, String>,
     pub check: Severities,
 }
 
@@ -85,6 +87,19 @@ impl Config {
         for (error, status) in &self.statuses {
             if !(100..600).contains(status) {
                 bail!("`statuses.{error}` is {status}, which is no HTTP status");
+            }
+        }
+        let is_plain = |c: char| c.is_alphanumeric() || " '-".contains(c);
+        for (name, term) in &self.words {
+            let (name, has_word) = (crate::words::code(name), name.contains(char::is_alphanumeric));
+            if !has_word {
+                bail!("the key {name} in `words` is no name");
+            }
+            let is_term = term.starts_with(char::is_alphanumeric) && !term.contains("--");
+            if !is_term || !term.chars().all(is_plain) {
+                bail!(
+                    "the term for {name} in `words` must be words, with no marks but `'` and `-`"
+                );
             }
         }
         for (name, members) in &self.capabilities {

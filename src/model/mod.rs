@@ -163,6 +163,8 @@ pub struct Scenario {
     pub kind: ScenarioKind,
     pub name: String,
     pub when: String,
+    /// The whole condition, where `when` only sums it up.
+    pub in_full: Option<String>,
     /// The THEN, then each AND.
     pub then: Vec<String>,
     pub status: Option<u16>,

@@ -8,7 +8,7 @@ impl Speaker<'_> {
     /// The last resort for a predicate: name it, with what it is asked about.
     pub(super) fn check(&self, call: &Term, passes: bool) -> String {
         let Op::Call(callee) = &call.op else {
-            return format!("{} {passes}", be(&self.noun(call), true));
+            return self.last_resort(format!("{} {passes}", be(&self.noun(call), true)));
         };
         let is_subject =
             |part: &&Term| !self.world.is_plumbing(part) && !self.world.is_service_value(part);
@@ -40,17 +40,17 @@ impl Speaker<'_> {
                     "" if verb == "verify" && receiver.is_some() => {
                         format!("the {} check {outcome}", super::without_article(&inputs[0]))
                     }
-                    "" => format!("the check {outcome}{about}"),
+                    "" => self.last_resort(format!("the check {outcome}{about}")),
                     "auth" => format!("the sign-in check {outcome}{about}"),
                     checked => format!("the {checked} check {outcome}{about}"),
                 }
             }
             _ if let Some(source) = self.source_of(call) => format!("{source} is {passes}"),
-            _ => format!(
+            _ => self.last_resort(format!(
                 "the \"{}\" test is {}{about}",
                 words::join(&name),
                 if passes { "met" } else { "not met" }
-            ),
+            )),
         }
     }
 }

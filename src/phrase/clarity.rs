@@ -55,6 +55,20 @@ impl Speaker<'_> {
         }
     }
 
+    /// Whether a value in it can only be called by the variable that holds it.
+    pub(super) fn leans_on_locals(&self, term: &Term) -> bool {
+        match &term.op {
+            Op::Predicate | Op::Invalid(_) | Op::Fails | Op::Failure | Op::Record(_) => false,
+            _ if term.label.entity.is_some_and(|class| self.world.is_entity(class)) => false,
+            Op::Call(_) if self.is_lookup(term) => false,
+            Op::Varying(_) | Op::Appended | Op::Item(1..) => self.is_obscure(term),
+            Op::Call(_) if term.label.name.is_some() && self.is_obscure(term) => {
+                self.own_name(term) == Some(self.noun(term))
+            }
+            _ => term.parts.iter().any(|part| self.leans_on_locals(part)),
+        }
+    }
+
     pub fn says_nobody_is_signed_in(&self, condition: &Term) -> bool {
         let (test, holds) = condition.literal();
         !holds

@@ -1,6 +1,6 @@
 //! Conditions as clauses.
 
-use super::join::{either, joined};
+use super::join::{alternatives, either, joined};
 use super::noun::{CALLER, REQUEST};
 use super::simplify::{as_two_cases, with_texts_known};
 use super::{Speaker, be, without_article};
@@ -23,7 +23,7 @@ impl Speaker<'_> {
             }
             Op::All if let Some(cases) = as_two_cases(condition) => self.clause(&cases),
             Op::All => joined(self.said_parts(condition), "and"),
-            Op::Any => joined(self.said_parts(condition), "or"),
+            Op::Any => alternatives(self.said_parts(condition)),
             _ => {
                 let (test, holds) = condition.literal();
                 self.test(test, holds)
@@ -40,9 +40,6 @@ impl Speaker<'_> {
                 causes if causes.contains("; or ") => format!("either {causes}"),
                 only => only,
             },
-            Op::All if self.telling_parts(part).len() > 1 => {
-                format!("both {}", self.clause(part))
-            }
             _ => self.clause(part),
         };
         parts.iter().map(said).collect()
@@ -89,7 +86,7 @@ impl Speaker<'_> {
             Op::Refuses => self.check(&parts[0], !holds),
             Op::Invalid(validation) if holds => self.invalid(validation, parts),
             Op::Invalid(_) => "the input is valid".to_owned(),
-            _ => format!("{} true", be(&self.noun(test), holds)),
+            _ => self.last_resort(format!("{} true", be(&self.noun(test), holds))),
         }
     }
 
@@ -102,7 +99,7 @@ impl Speaker<'_> {
         if causes.is_empty() {
             "the input does not pass validation".to_owned()
         } else {
-            joined(causes, "or")
+            alternatives(causes)
         }
     }
 
@@ -138,24 +135,17 @@ impl Speaker<'_> {
         let element = test.find(&mut |part| {
             (part.op == Op::Element && part.parts[0] == *collection).then(|| self.noun(part))
         });
-        let element = element
-            .filter(|noun| noun.starts_with("the ") && said.matches(noun.as_str()).count() == 1);
-        let relative = element.as_ref().filter(|_| test.clause_count() == 1).and_then(|element| {
-            let owned = said.strip_prefix(&format!("{} ", words::possessive(element)));
-            let quality = said.strip_prefix(element.as_str()).filter(|rest| {
-                [" is ", " has ", " does "].iter().any(|verb| rest.starts_with(verb))
-            });
-            owned.map(|rest| format!("whose {rest}")).or(quality.map(|rest| format!("that{rest}")))
+        let one = if holds { "one" } else { "none" };
+        let one = match words::is_plural(&among) {
+            true => format!("{one} of {among}"),
+            false => format!("{} entry in {among}", if holds { "an" } else { "no" }),
+        };
+        let element = element.filter(|noun| said.matches(noun.as_str()).count() == 1);
+        let quality = element.and_then(|element| said.strip_prefix(&element)).filter(|rest| {
+            [" is ", " has ", " does "].iter().any(|verb| rest.starts_with(verb))
+                && test.clause_count() == 1
         });
-        let which = if holds { "one" } else { "none" };
-        match relative {
-            Some(relative) if !words::is_plural(&among) => {
-                format!("there is {} entry in {among} {relative}", if holds { "an" } else { "no" })
-            }
-            Some(relative) => format!("there is {which} among {among} {relative}"),
-            None if test.clause_count() == 1 => format!("for {which} of {among}, {said}"),
-            None => format!("there is {which} among {among} for which ({said})"),
-        }
+        quality.map_or_else(|| format!("for {one}, {said}"), |quality| format!("{one}{quality}"))
     }
 
     /// A class or variant, as what a value is.
@@ -209,7 +199,10 @@ impl Speaker<'_> {
         };
         if subject == value {
             let (one, other) = (self.told_apart(left), self.told_apart(right));
-            let other = if one == other { "that of the other one".to_owned() } else { other };
+            let other = match one == other {
+                true => self.last_resort("that of the other one".to_owned()),
+                false => other,
+            };
             return format!("{} {other}", be(&one, holds));
         }
         // "The task's name is the name" would read as a truism.
@@ -312,11 +305,13 @@ impl Speaker<'_> {
         let is_listed = matches!(collection.op, Op::List | Op::Tuple)
             && (collection.parts.len() <= MOST_LISTED || collection.label.name.is_none());
         if is_listed {
-            return format!(
-                "{} {}",
-                be(&self.noun(value), holds),
-                words::list(&self.nouns(&collection.parts), "or")
-            );
+            let mut listed = self.nouns(&collection.parts);
+            if listed.len() > 2 * MOST_LISTED {
+                listed.truncate(MOST_LISTED);
+                let others = collection.parts.len() - MOST_LISTED;
+                listed.push(format!("one of {others} other values"));
+            }
+            return format!("{} {}", be(&self.noun(value), holds), words::list(&listed, "or"));
         }
         let container = self.noun(collection);
         if let (REQUEST, Some(key)) = (container.as_str(), value.as_text()) {
@@ -350,6 +345,9 @@ impl Speaker<'_> {
                 self.noun(part)
             );
         }
+        if let Some(said) = self.has_happened(value, holds) {
+            return said;
+        }
         let noun = match (self.noun(value), &value.label.name) {
             (noun, Some(name)) if noun == REQUEST => format!("the given {}", words::humanize(name)),
             (noun, _) => noun,
@@ -359,7 +357,7 @@ impl Speaker<'_> {
             _ if noun == CALLER && value.label.name.as_deref() == Some("auth") => {
                 format!("{} authenticated", be(REQUEST, holds))
             }
-            _ if noun == CALLER => {
+            _ if noun == CALLER && !self.is_callers_row(value) => {
                 format!("the caller is {}", if holds { "signed in" } else { "not signed in" })
             }
             _ if self.is_lookup(value) => self.found(value, holds),

@@ -1,7 +1,8 @@
 //! Clauses for calls that fail.
 
+use super::title::is_action;
 use super::{Speaker, be};
-use crate::summary::vocabulary::{is_absence_name, is_verb, served_words};
+use crate::summary::vocabulary::{is_absence_name, served_words};
 use crate::term::{Callee, Op, Term};
 use crate::words;
 
@@ -171,11 +172,11 @@ impl Speaker<'_> {
         }
         // What follows the verb in `decodeString` is no object.
         name.retain(|word| !matches!(word.as_str(), "string" | "str" | "bytes" | "context"));
-        let Some((verb, rest)) = name.split_first().filter(|(verb, _)| is_verb(verb)) else {
-            return match callee.decl {
+        let Some((verb, rest)) = name.split_first().filter(|(verb, _)| is_action(verb)) else {
+            return self.last_resort(match callee.decl {
                 Some(_) => format!("the \"{}\" step", words::humanize(&callee.name)),
                 None => words::code(&callee.name),
-            };
+            });
         };
         let is_tail = |word: &&String| {
             matches!(
@@ -225,7 +226,10 @@ impl Speaker<'_> {
             .or_else(given)
             .or_else(served);
         object.map_or_else(
-            || if verb == "validate" { "validation".to_owned() } else { words::code(&callee.name) },
+            || match verb.as_str() {
+                "validate" => "validation".to_owned(),
+                _ => self.last_resort(words::code(&callee.name)),
+            },
             |object| format!("{} {object}", words::gerund(verb)),
         )
     }

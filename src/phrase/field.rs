@@ -32,6 +32,9 @@ impl Speaker<'_> {
         if let Some(given) = self.request_field(owner, name) {
             return given;
         }
+        if self.is_sent_object(owner) {
+            return format!("the given {word}");
+        }
         if is_claims(term) {
             return "the token".to_owned();
         }
@@ -56,6 +59,7 @@ impl Speaker<'_> {
             };
         }
         let owner_noun = match (&owner.op, self.type_noun(owner)) {
+            _ if self.is_callers_row(owner) => CALLER.to_owned(),
             (Op::Global(_, Some(_)), Some(class)) if owner.label.sort == Sort::Unknown => {
                 format!("the {class}")
             }
@@ -96,9 +100,44 @@ impl Speaker<'_> {
                     .strip_prefix(without_article(&owner_noun))
                     .and_then(|rest| rest.strip_prefix(' '))
                     .unwrap_or(&word);
-                format!("{} {short}", words::possessive(&owner_noun))
+                match without_article(&owner_noun) == word {
+                    true => owner_noun,
+                    false => format!("{} {short}", words::possessive(&owner_noun)),
+                }
             }
         }
+    }
+
+    /// Whether it is the object that a request's data is read into.
+    fn is_sent_object(&self, term: &Term) -> bool {
+        let is_unfilled = matches!(term.op, Op::Param { .. } | Op::Varying(_))
+            || matches!(term.op, Op::Record(_)) && term.parts.is_empty();
+        let is_envelope = |class: &crate::link::DeclRef| {
+            let name = &self.program[*class].name;
+            matches!(
+                words::last_word(name).as_str(),
+                "request" | "req" | "dto" | "input" | "payload"
+            ) && !words::has_word(name, &["jwt", "token", "http", "servlet"])
+                && !self.world.stored.contains(class)
+        };
+        is_unfilled && self.is_request && term.label.entity.filter(is_envelope).is_some()
+    }
+
+    /// "the user is deleted", for a time such as `deleted_at` that is only asked to be there.
+    pub(super) fn has_happened(&self, time: &Term, holds: bool) -> Option<String> {
+        let Op::Field(name) = &time.op else { return None };
+        let [thing @ .., event, at] = &words::split(name)[..] else { return None };
+        let owner = self.noun(&time.parts[0]);
+        let is_state = at == "at"
+            && event.ends_with("ed")
+            && !matches!(event.as_str(), "created" | "updated" | "modified" | "expired")
+            && thing.first().is_none_or(|first| first != "last")
+            && self.is_about_entity(&time.parts[0]);
+        let subject = match thing {
+            [] => owner,
+            _ => format!("{} {}", words::possessive(&owner), words::join(thing)),
+        };
+        is_state.then(|| format!("{} {event}", super::be(&subject, holds)))
     }
 
     /// Whether it is one of Go's nullable wrappers, with a flag and a value inside.

@@ -31,6 +31,22 @@ impl Speaker<'_> {
             {
                 return format!("{} {quality}", be(REQUEST, holds));
             }
+            (Op::Item(1), Some(parts))
+                if matches!(&parts.op, Op::Call(callee) if callee.name.ends_with("partition"))
+                    && let [text, gap] = &parts.parts[..] =>
+            {
+                let verb = if holds { "contains" } else { "does not contain" };
+                return format!("{} {verb} {}", self.noun(text), self.noun(gap));
+            }
+            (Op::Call(callee), _)
+                if callee.name == "hasattr"
+                    && let [_, owner, name] = &value.parts[..]
+                    && let Some(name) = name.as_text() =>
+            {
+                let has = if holds { "has the" } else { "has no" };
+                return format!("{} {has} attribute {}", self.noun(owner), words::code(name));
+            }
+            (Op::Field(_), _) if let Some(said) = self.has_happened(value, holds) => return said,
             (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
                 return format!("the query reports {} as {holds}", words::code(name));
             }
@@ -86,7 +102,11 @@ impl Speaker<'_> {
         match (if is_read { Sort::Unknown } else { value.label.sort }, holds) {
             _ if self.is_lookup(value) || noun == CALLER => self.present(value, holds),
             (Sort::Bool | Sort::Unknown, _) if noun.starts_with('`') => {
-                format!("{noun} is {holds}")
+                let is_setting = matches!(value.op, Op::Global(..) | Op::Field(_));
+                match is_setting && !self.quotes_code(&noun) {
+                    true => format!("the setting {noun} is {}", if holds { "on" } else { "off" }),
+                    false => format!("{noun} is {holds}"),
+                }
             }
             (Sort::Bool, _) if noun.starts_with("the setting") || noun.ends_with(" setting") => {
                 format!("{noun} is {}", if holds { "on" } else { "off" })
@@ -115,7 +135,7 @@ impl Speaker<'_> {
             {
                 format!("{} {quality}", be(thing, holds))
             }
-            (Sort::Bool, _) => format!("{} {holds}", be(&noun, true)),
+            (Sort::Bool, _) => self.last_resort(format!("{} {holds}", be(&noun, true))),
             (Sort::Collection, _) => format!("{} empty", be(&subject, !holds)),
             (Sort::Number, true) => format!("{} zero", be(&subject, false)),
             (Sort::Number, false) => format!("{} missing or zero", be(&subject, true)),

@@ -14,6 +14,27 @@ pub fn joined(mut clauses: Vec<String>, conjunction: &str) -> String {
     }
 }
 
+/// Says what holds alike of several subjects only once: "the start or the end is missing".
+pub fn alternatives(clauses: Vec<String>) -> String {
+    let mut groups: Vec<(Vec<&str>, &str)> = Vec::new();
+    for clause in &clauses {
+        let is_lone = |(subject, _): &(&str, &str)| {
+            clauses.iter().filter(|other| other.starts_with(subject)).count() == 1
+        };
+        match split(clause).filter(is_lone) {
+            None => groups.push((Vec::new(), clause)),
+            Some((subject, said)) => match groups.iter_mut().find(|it| it.1 == said) {
+                Some((subjects, _)) => subjects.push(subject),
+                None => groups.push((vec![subject], said)),
+            },
+        }
+    }
+    let said = |(subjects, said): &(Vec<&str>, &str)| {
+        format!("{} {said}", words::list(subjects, "or")).trim_start().to_owned()
+    };
+    joined(groups.iter().map(said).collect(), "or")
+}
+
 /// Alternatives inside a longer clause: their start is marked, unless one subject holds them together.
 pub fn either(alternatives: Vec<String>) -> String {
     let has_one_subject = alternatives.windows(2).all(|pair| share_subject(&pair[0], &pair[1]));

@@ -40,6 +40,7 @@ impl Speaker<'_> {
             [text, pattern] if is_pattern(pattern) => (pattern, text),
             _ => return None,
         };
+        let case = if self.ignores_case(call, pattern) { " (ignoring case)" } else { "" };
         let pattern = match (&pattern.op, pattern.parts.iter().find_map(Term::as_text)) {
             (Op::Global(name, _), _) => words::code(name),
             (Op::Quoted(_) | Op::Call(_), Some(source)) => words::code(source),
@@ -53,7 +54,53 @@ impl Speaker<'_> {
                 ));
             }
         };
-        Some(format!("{} {} the pattern {pattern}", self.noun(text), matches(holds)))
+        Some(format!("{} {} the pattern {pattern}{case}", self.noun(text), matches(holds)))
+    }
+
+    fn ignores_case(&self, call: &Term, pattern: &Term) -> bool {
+        let has_flag = |flags: &str| flags.len() <= 6 && flags.contains('i');
+        let is_option = |part: &Term| match &part.op {
+            Op::Global(name, _) | Op::Field(name) | Op::Symbol(name, _) => {
+                matches!(name.rsplit('.').next(), Some("I" | "IGNORECASE" | "CASE_INSENSITIVE"))
+            }
+            _ => false,
+        };
+        call.contains(is_option)
+            || match &pattern.op {
+                Op::Quoted(node) => {
+                    self.program.text(*node).rsplit('/').next().is_some_and(has_flag)
+                }
+                Op::Call(made) if made.name == "RegExp" => {
+                    pattern.parts.get(2).and_then(Term::as_text).is_some_and(|it| has_flag(it))
+                }
+                _ => false,
+            }
+    }
+
+    /// "the caller may not edit the page", for `ability.cannot(Edit, Page)`.
+    pub(super) fn ability_test(&self, call: &Term, holds: bool) -> Option<String> {
+        let (Op::Call(callee), [.., action, subject]) = (&call.op, &call.parts[..]) else {
+            return None;
+        };
+        let may = match callee.name.as_str() {
+            "can" => holds,
+            "cannot" => !holds,
+            _ => return None,
+        };
+        let name = |term: &Term| match &term.op {
+            Op::Symbol(name, _) | Op::Text(name) | Op::Global(name, _) | Op::Field(name) => {
+                let own = words::humanize(name.rsplit('.').next().unwrap_or(name));
+                Some(own).filter(|own| !own.is_empty() && words::printable(own) == *own)
+            }
+            _ => None,
+        };
+        let action = name(action).filter(|_| call.parts.len() > 2 && action.size <= 2)?;
+        let subject = match name(subject).filter(|_| subject.size == 1) {
+            Some(kind) if kind == "all" => "everything".to_owned(),
+            Some(kind) => words::plural(&kind),
+            None => self.noun(subject),
+        };
+        Some(format!("the caller {} {action} {subject}", if may { "may" } else { "may not" }))
     }
 
     /// "the password is wrong", for a call that checks one against what is stored.
@@ -91,8 +138,15 @@ impl Speaker<'_> {
             .parts
             .iter()
             .filter(|part| !self.world.is_plumbing(part) && !self.world.is_service_value(part));
-        (is_test && inputs.count() >= 2)
-            .then(|| format!("the password is {}", if passes { "correct" } else { "wrong" }))
+        let is_new = |input: &&Term| {
+            let name = if let Op::Field(name) = &input.op { Some(name) } else { None };
+            let name = name.or(input.label.name.as_ref());
+            name.is_some_and(|name| words::has_word(name, &["new", "replacement", "next"]))
+        };
+        (is_test && inputs.clone().count() >= 2).then(|| match inputs.into_iter().find(is_new) {
+            Some(new) => format!("{} the current password", super::be(&self.noun(new), passes)),
+            None => format!("the password is {}", if passes { "correct" } else { "wrong" }),
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Speaker, without_article};
 use crate::summary::vocabulary::{
-    is_lookup_name, is_query_option, is_store_word, result_name, served_words,
+    is_lookup_name, is_plumbing_name, is_query_option, is_store_word, result_name, served_words,
 };
 use crate::term::{Callee, Op, Sort, Term};
 use crate::words;
@@ -137,7 +137,8 @@ impl Speaker<'_> {
 
     fn keys(&self, part: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
         match &part.op {
-            Op::Named(name) if is_query_option(name) => {}
+            Op::Named(name) if is_query_option(name) || is_plumbing_name(name) => {}
+            Op::Named(name) if words::first_word(name) == "with" => {}
             _ if is_page_size(part) => {}
             // The constants in a project's own condition objects are columns and operators.
             Op::Record(class) if class.decl.is_some_and(|class| !self.world.is_entity(class)) => {
@@ -218,7 +219,7 @@ impl Speaker<'_> {
             _ if self.world.is_plumbing(part) || self.world.is_service_value(part) => {}
             // How a query is put together is no key of it.
             _ if self.is_obscure(part) && part.label.name.is_none() => {
-                keys.push("other values".to_owned())
+                keys.push(self.last_resort("other values".to_owned()))
             }
             _ => keys.push(self.noun(part)),
         }
@@ -250,7 +251,22 @@ impl Speaker<'_> {
         }
         if !matches!(&call.op, Op::Call(callee) if is_query_option(&callee.name) && callee.name != "select")
         {
-            selecting_arguments(call).for_each(|arg| self.keys(arg, keys, filters));
+            let names_columns = match &call.op {
+                Op::Call(callee) if callee.decl.is_none() => words::split(&callee.name),
+                _ => Vec::new(),
+            };
+            // A builder is told its columns by name: all that it selects or joins, and the first of a test.
+            let columns = match names_columns.last().map(String::as_str) {
+                Some("select" | "join" | "first" | "returning" | "on") => usize::MAX,
+                Some("where" | "in") if call.parts.len() > 2 => 1,
+                _ => 0,
+            };
+            let is_column = |at: usize, arg: &Term| {
+                at < columns && matches!(arg.op, Op::Text(_) | Op::Symbol(..) | Op::Template)
+            };
+            let args =
+                selecting_arguments(call).enumerate().filter(|(at, arg)| !is_column(*at, arg));
+            args.for_each(|(_, arg)| self.keys(arg, keys, filters));
         }
     }
 
@@ -302,7 +318,10 @@ impl Speaker<'_> {
             subject = format!("{subject} of {}", self.noun(receiver));
         }
         if !filters.is_empty() {
-            subject = format!("{subject} (where {})", words::list(&filters, "and"));
+            subject = match &filters[..] {
+                [only] if only.ends_with(" are excluded") => format!("other {subject}"),
+                _ => format!("{subject} (where {})", words::list(&filters, "and")),
+            };
         }
         (
             subject,
@@ -310,6 +329,19 @@ impl Speaker<'_> {
                 .contains(&keys.len())
                 .then(|| words::list(&keys, if is_by_any_key(lookup) { "or" } else { "and" })),
         )
+    }
+
+    pub(super) fn keys_of(&self, lookup: &Term) -> Option<String> {
+        self.search(lookup, "").1
+    }
+
+    /// "the toggle `night-mode`", for a row that is always looked up by one fixed key.
+    pub(super) fn keyed_row(&self, lookup: &Term) -> Option<String> {
+        let (Op::Call(_), [_, key]) = (&lookup.op, &lookup.parts[..]) else { return None };
+        let is_name = key.as_text().is_some_and(|key| !key.contains(' '));
+        let kind = self.type_noun(lookup).filter(|_| lookup.label.sort != Sort::Collection)?;
+        (is_name || matches!(key.op, Op::Symbol(..)))
+            .then(|| format!("the {kind} {}", self.noun(key)))
     }
 
     /// "no order matches the given id", or its opposite.
@@ -404,7 +436,7 @@ fn with_article(subject: &str) -> String {
         .filter_map(|word| subject.find(word))
         .min()
         .unwrap_or(subject.len());
-    words::indefinite(&subject[..head]) + &subject[head..]
+    (words::indefinite(&subject[..head]) + &subject[head..]).replacen("an other ", "another ", 1)
 }
 
 fn table_in(sql: &str) -> Option<String> {

@@ -1,7 +1,8 @@
-//! Says terms in English. Every word comes from the code or from a fixed phrase, and no clause is
-//! dropped: what no phrase fits is quoted.
+//! Says terms in English. Every word comes from the code or from a fixed phrase. A clause says all
+//! of its term, by a last resort if need be; `telling` then sums up those that needed one.
 
 pub mod blocks;
+mod body;
 mod checks;
 mod clarity;
 mod clause;
@@ -10,33 +11,42 @@ pub mod demands;
 mod failure;
 mod field;
 mod flags;
+mod glossary;
 mod join;
 mod library;
 mod lookup;
+mod message;
 mod noun;
 mod outcome;
+mod people;
 mod predicate;
 mod quality;
 mod request;
 mod result;
 mod simplify;
 mod statement;
+mod telling;
 mod title;
 mod variable;
 
 pub use outcome::message_of;
-pub use title::{operation_title, scenario_title, summary_sentence};
+pub use telling::{Reason, Told};
+pub use title::{function_title, scenario_title, summary_sentence};
 
 use crate::link::{DeclRef, Program};
 use crate::summary::world::World;
 use crate::term::Term;
 use crate::words;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 pub struct Speaker<'p> {
     world: &'p World<'p>,
     program: &'p Program,
     has_quoted: Cell<bool>,
+    /// The phrases of last resort that were made, each with whether it quotes code.
+    last_resorts: RefCell<Vec<(String, bool)>>,
+    /// Nouns that tell things of one kind apart, for the condition being told.
+    aliases: RefCell<Vec<(Term, String)>>,
     /// Whether the scalar parameters are what a request gave.
     is_request: bool,
     /// The function that made the closure being described: its parameters are what it demands.
@@ -49,6 +59,8 @@ impl<'p> Speaker<'p> {
             world,
             program: world.program,
             has_quoted: Cell::new(false),
+            last_resorts: RefCell::default(),
+            aliases: RefCell::default(),
             is_request,
             factory: None,
         }
@@ -61,7 +73,29 @@ impl<'p> Speaker<'p> {
 
     fn quote(&self, source: &str) -> String {
         self.has_quoted.set(true);
-        words::code(source)
+        self.note_last_resort(words::code(source), true)
+    }
+
+    /// A phrase that is true, but that means little without the code.
+    fn last_resort(&self, phrase: String) -> String {
+        self.note_last_resort(phrase, false)
+    }
+
+    fn note_last_resort(&self, phrase: String, is_code: bool) -> String {
+        let mut known = self.last_resorts.borrow_mut();
+        if known.iter().all(|(other, _)| *other != phrase) {
+            known.push((phrase.clone(), is_code));
+        }
+        phrase
+    }
+
+    /// Whether something that this speaker said is free of last resorts.
+    pub fn is_plain(&self, said: &str) -> bool {
+        self.last_resorts.borrow().iter().all(|(phrase, _)| !said.contains(phrase))
+    }
+
+    pub fn quotes_code(&self, said: &str) -> bool {
+        self.last_resorts.borrow().iter().any(|(phrase, is_code)| *is_code && said.contains(phrase))
     }
 
     /// What the term's type is called in a sentence, without an article.

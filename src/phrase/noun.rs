@@ -12,6 +12,8 @@ pub(super) const CALLER: &str = "the caller";
 impl Speaker<'_> {
     pub fn noun(&self, term: &Term) -> String {
         match &term.op {
+            _ if let Some(alias) = self.alias_of(term) => alias,
+            Op::Param { .. } if let Some(caller) = self.injected_caller(term) => caller,
             Op::Null => "nothing".to_owned(),
             Op::Bool(value) => value.to_string(),
             Op::Number(_) | Op::Duration(_) | Op::Text(_) => constant(term),
@@ -49,7 +51,7 @@ impl Speaker<'_> {
             {
                 format!("{} set to {}", words::code(name), self.noun(&option.parts[0]))
             }
-            Op::Record(_) => "the given values".to_owned(),
+            Op::Record(_) => self.last_resort("the given values".to_owned()),
             Op::Index if self.type_noun(term).is_some() => self.variable(term),
             Op::Index if term.parts[1].as_number() == Some(0.0) => {
                 format!("the first of {}", self.noun(&term.parts[0]))
@@ -97,7 +99,9 @@ impl Speaker<'_> {
                 self.noun(&term.parts[0])
             }
             Op::Item(_) if term.label.name.is_some() => self.variable(term),
-            Op::Item(position) => format!("part {} of {}", position + 1, self.noun(&term.parts[0])),
+            Op::Item(position) => {
+                self.last_resort(format!("part {} of {}", position + 1, self.noun(&term.parts[0])))
+            }
             Op::Filtered => {
                 format!("{} where {}", self.noun(&term.parts[0]), self.clause(&term.parts[1]))
             }
@@ -107,9 +111,10 @@ impl Speaker<'_> {
                 self.clause(&term.parts[1])
             ),
             Op::Projected => {
-                format!("{} for each of {}", self.noun(&term.parts[1]), self.noun(&term.parts[0]))
+                let (each, all) = (self.noun(&term.parts[1]), self.noun(&term.parts[0]));
+                self.last_resort(format!("{each} for each of {all}"))
             }
-            Op::Template => self.template(term),
+            Op::Template => self.last_resort(self.template(term)),
             // A value that is either there or blank goes by the name of what may be there.
             Op::Choice
                 if let Some(only) = only_unfixed_case(term)

@@ -112,16 +112,10 @@ impl Speaker<'_> {
 
     /// Whether naming the new value would only repeat the field's name, or show library code.
     fn says_nothing(&self, target: &Term, value: &Term) -> bool {
-        let had_quoted = self.has_quoted.replace(false);
         let said = self.formula(value);
-        let quotes = self.has_quoted.replace(had_quoted);
         let repeats = said == self.noun(target)
             || matches!(&target.op, Op::Field(name) if words::humanize(name).ends_with(said.trim_start_matches("the ")));
-        quotes
-            || repeats
-            || said == "the value"
-            || said.contains("the result of")
-            || said.starts_with("a text made of")
+        repeats || !self.is_plain(&said)
     }
 
     /// A value by how it is computed, rather than by the name that it is given.
@@ -197,7 +191,26 @@ impl Speaker<'_> {
         }
     }
 
-    fn thing(&self, thing: &Term) -> String {
+    /// "name and email": the fields that a write sets, but for those that every write does.
+    pub fn written_fields(&self, effect: &Effect) -> Option<String> {
+        const MOST_FIELDS: usize = 8;
+        let mut names: Vec<String> =
+            effect.fields().map(|(name, _)| words::humanize(name)).collect();
+        names.retain(|name| !matches!(name.as_str(), "" | "id" | "created at" | "updated at"));
+        names.dedup();
+        let names: Vec<String> = names.iter().map(|name| words::printable(name)).collect();
+        (effect.kind.is_write() && !names.is_empty()).then(|| words::some_of(&names, MOST_FIELDS))
+    }
+
+    /// What a write is done to.
+    pub fn thing(&self, thing: &Term) -> String {
+        match self.named_by_code(thing) {
+            noun if self.is_plain(&noun) => noun,
+            _ => "the record".to_owned(),
+        }
+    }
+
+    fn named_by_code(&self, thing: &Term) -> String {
         if thing.is_selection() {
             let kind = self.type_noun(thing).unwrap_or_else(|| match self.thing(&thing.parts[0]) {
                 noun if matches!(thing.parts[0].op, Op::Call(_)) && noun.contains(['`', '(']) => {
@@ -256,6 +269,7 @@ impl Speaker<'_> {
         };
         let is_variety = |part: &&Term| {
             part.as_text().is_some_and(|text| text.len() < 40 && !text.contains(' '))
+                || matches!(part.op, Op::Symbol(..))
         };
         let variety = thing
             .parts

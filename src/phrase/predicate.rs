@@ -48,6 +48,7 @@ impl Speaker<'_> {
         }
         (self.pattern_test(value, holds))
             .or_else(|| self.password_test(value, holds))
+            .or_else(|| self.ability_test(value, holds))
             .or_else(|| self.predicate(value, holds))
     }
 
@@ -93,7 +94,11 @@ impl Speaker<'_> {
                 || matches!(&owner.op, Op::Global(path, _) if path == "flask.request")
         });
         let is_call = matches!(value.op, Op::Call(_));
-        let words = words::split(name);
+        let mut words = words::split(name);
+        // `can_user_edit_page(user_id, page_id)` names its own subject.
+        if words.len() > 2 && words[0] == "can" && words[1] == "user" {
+            words.remove(1);
+        }
         let (verb, rest) = (words.first()?.as_str(), words::join(&words[1..]));
         if let [thing @ .., last] = words.as_slice()
             && last == "exists"
@@ -120,6 +125,9 @@ impl Speaker<'_> {
                 _ => format!("{} {}", be(&format!("the {thing}"), holds), as_quality(quality)),
             });
         }
+        if let Some((thing, held)) = whole.split_once(" has ").filter(|_| is_call) {
+            return Some(format!("the {thing} has {}{held}", if holds { "" } else { "no " }));
+        }
         // `has_blocked_ip(ip)`.
         if let ([_, quality, kind], [only], None) = (words.as_slice(), args.as_slice(), owner)
             && verb == "has"
@@ -133,9 +141,10 @@ impl Speaker<'_> {
         }
         let subject = owner.or_else(|| {
             let acts = || {
-                args.first()
-                    .map(|first| self.noun(first))
-                    .is_some_and(|first| first == CALLER || first.ends_with("user"))
+                args.first().map(|first| self.noun(first)).is_some_and(|first| {
+                    let who = first.trim_end_matches("'s id").trim_end_matches(" id");
+                    who == CALLER || who.ends_with("user")
+                })
             };
             (verb == "can" && acts()
                 || verb == "is" && (args.len() == 1 || acts())
@@ -143,12 +152,28 @@ impl Speaker<'_> {
                     && (args.len() == 2
                         || acts()
                         || rest == "text"
-                        || args.len() == 1 && args[0].label.sort == Sort::Object)
+                        || args.len() == 1
+                            && (args[0].label.sort == Sort::Object
+                                || self.noun(args[0]).ends_with(" id")))
                 || args.len() == 2 && matches!(verb, "starts" | "ends" | "equal"))
             .then(|| args.remove(0))
         });
         let subject = match subject.map(|subject| self.noun(subject)) {
             None if verb == "can" => CALLER.to_owned(),
+            None if verb == "has" && is_call && !rest.is_empty() => {
+                let thing = if holds { words::indefinite(&rest) } else { format!("no {rest}") };
+                let keys: Vec<String> = args.iter().map(|arg| self.noun(arg)).collect();
+                let is = if words::is_plural(&rest) { "are" } else { "is" };
+                return Some(format!("there {is} {thing} for {}", words::list(&keys, "and")));
+            }
+            Some(id)
+                if owner.is_none()
+                    && verb != "is"
+                    && id.ends_with(" id")
+                    && id != "the given id" =>
+            {
+                id.trim_end_matches("'s id").trim_end_matches(" id").to_owned()
+            }
             Some(subject)
                 if subject != REQUEST
                     || matches!(verb, "is" | "has")

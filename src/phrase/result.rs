@@ -68,6 +68,7 @@ impl Speaker<'_> {
                 if term.label.sort != Sort::Bool
                     && !crate::summary::run::is_parser(name)
                     && name.contains("hash")
+                    && !matches!(words::last_word(name).as_str(), "set" | "map" | "code")
                     || name.contains("password") && term.label.formula.is_some() =>
             {
                 format!("a hash of {}", self.noun(args.first().copied().unwrap_or(text)))
@@ -119,6 +120,7 @@ impl Speaker<'_> {
                     words::plural(&self.found_noun(&term.relabel(|label| label.name = None)))
                 )
             }
+            _ if let Some(row) = self.keyed_row(term) => row,
             _ if let Some(own) = self.own_name(term) => own,
             ("strip_prefix" | "removeprefix" | "trim_prefix", Some(text), Some(prefix)) => {
                 format!("{} (without the prefix {})", self.noun(text), words::code(prefix))
@@ -171,9 +173,13 @@ impl Speaker<'_> {
             (Some(own), true) => format!("the {}", words::humanize(&own)),
             (None, is_service) => {
                 inputs.splice(0..0, (!is_service).then(|| self.noun(receiver)));
-                format!("the result of {}", words::code(&callee.name))
+                self.last_resort(format!("the result of {}", words::code(&callee.name)))
             }
         };
+        // The name of a question is no noun for its answer.
+        if matches!(words::first_word(&callee.name).as_str(), "can" | "is" | "has" | "should") {
+            self.last_resort(head.clone());
+        }
         if inputs.is_empty() || inputs.iter().map(String::len).sum::<usize>() > 70 {
             head
         } else {
@@ -263,7 +269,8 @@ impl Speaker<'_> {
                     .chunks_exact(2)
                     .map(|case| format!("{} if {}", self.noun(&case[1]), self.clause(&case[0])))
                     .collect();
-                format!("({}, else {})", cases.join(", "), self.noun(&parts[parts.len() - 1]))
+                let otherwise = self.noun(&parts[parts.len() - 1]);
+                self.last_resort(format!("({}, else {otherwise})", cases.join(", ")))
             }
         }
     }

@@ -34,15 +34,20 @@ impl Speaker<'_> {
 
     /// That a service is there goes without saying.
     fn is_wired(&self, clause: &Term) -> bool {
-        clause.op == Op::IsSet
-            && matches!(clause.parts[0].op, Op::Field(_))
-            && clause.parts[0].label.entity.is_some_and(|class| self.world.is_store(class))
+        let test = clause.literal().0;
+        let is_in_transaction = matches!(test.op, Op::IsSet | Op::Truthy)
+            && test.parts[0].label.entity.is_none_or(|class| !self.world.is_entity(class))
+            && test.parts[0].label.name.as_deref().is_some_and(is_transaction_handle);
+        is_in_transaction
+            || clause.op == Op::IsSet
+                && matches!(clause.parts[0].op, Op::Field(_))
+                && clause.parts[0].label.entity.is_some_and(|class| self.world.is_store(class))
     }
 
-    /// The parts of a junction that its other parts do not already say, lookups first.
-    pub(super) fn telling_parts<'t>(&self, junction: &'t Term) -> Vec<&'t Term> {
+    /// The parts of a junction that its other parts do not already say.
+    pub(super) fn needed_parts<'t>(&self, junction: &'t Term) -> Vec<&'t Term> {
         let parts = &junction.parts;
-        let mut kept: Vec<&Term> = match junction.op {
+        let kept: Vec<&Term> = match junction.op {
             Op::All => parts
                 .iter()
                 .filter(|part| {
@@ -51,9 +56,12 @@ impl Speaker<'_> {
                 .collect(),
             _ => parts.iter().filter(|part| !is_covered(part, parts)).collect(),
         };
-        if kept.is_empty() {
-            return parts.iter().collect();
-        }
+        if kept.is_empty() { parts.iter().collect() } else { kept }
+    }
+
+    /// The needed parts in the order in which they read best: lookups first.
+    pub(super) fn telling_parts<'t>(&self, junction: &'t Term) -> Vec<&'t Term> {
+        let (parts, mut kept) = (&junction.parts, self.needed_parts(junction));
         kept.sort_by_key(|part| match part.op {
             Op::IsSet
                 if junction.op == Op::All
@@ -77,6 +85,26 @@ impl Speaker<'_> {
         });
         kept
     }
+}
+
+fn is_transaction_handle(name: &str) -> bool {
+    matches!(name, "trx" | "tx" | "txn" | "transaction")
+}
+
+/// "(a or x) and (a or y)" as "a or (x and y)", which says the `a` once.
+pub(super) fn factored(all: &Term) -> Term {
+    let lists = || all.conjuncts().iter().filter(|part| part.op == Op::Any);
+    let is_common = |case: &&Term| lists().all(|list| list.parts.contains(case));
+    let common: Vec<Term> = match lists().next().filter(|_| lists().count() > 1) {
+        Some(first) => first.parts.iter().filter(is_common).cloned().collect(),
+        None => Vec::new(),
+    };
+    if common.is_empty() {
+        return all.clone();
+    }
+    let own = |list: &Term| Term::any(list.parts.iter().filter(|it| !common.contains(it)).cloned());
+    let either = Term::any(common.iter().cloned().chain([Term::all(lists().map(own))]));
+    Term::all(all.parts.iter().filter(|part| part.op != Op::Any).cloned().chain([either]))
 }
 
 /// "Not a or b, and a or not b" as the two cases that it leaves: both, or neither.

@@ -130,6 +130,9 @@ impl Speaker<'_> {
                 "{subject} {} the {thing} {objects}",
                 if holds { "has" } else { "does not have" }
             ),
+            ("has", thing) if !holds && let Some(thing) = thing.strip_prefix("any ") => {
+                format!("{subject} has no {thing}")
+            }
             ("has", thing) if !thing.is_empty() => format!(
                 "{subject} {} {thing}",
                 if holds {
@@ -216,9 +219,11 @@ impl Speaker<'_> {
 fn acting(action: &str, objects: &str) -> String {
     match action.split_once(' ') {
         Some((verb, thing))
-            if objects.trim_end_matches(" id").ends_with(thing) && !objects.contains(" and ") =>
+            if let whom = objects.trim_end_matches("'s id").trim_end_matches(" id")
+                && whom.ends_with(thing)
+                && !objects.contains(" and ") =>
         {
-            format!("{verb} {}", objects.trim_end_matches(" id"))
+            format!("{verb} {whom}")
         }
         Some((verb, thing))
             if objects.is_empty()

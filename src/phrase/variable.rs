@@ -38,7 +38,7 @@ impl Speaker<'_> {
         let is_text = matches!(term.label.sort, Sort::Text | Sort::Collection)
             || matches!(&term.op, Op::Call(callee) if callee.name == "split");
         if CALLERS.contains(&words.join("_").as_str()) && !is_text {
-            return Some(CALLER.to_owned());
+            return (!self.is_asked_for(term)).then(|| CALLER.to_owned());
         }
         if name == "now" {
             return Some(NOW.to_owned());
@@ -47,6 +47,7 @@ impl Speaker<'_> {
             return Some(words::code(name));
         }
         words.iter_mut().filter(|word| *word == "ext").for_each(|word| word.push_str("ension"));
+        words.dedup();
         words.retain(|word| {
             !matches!(
                 word.as_str(),
@@ -195,14 +196,17 @@ impl Speaker<'_> {
                 self.noun(&term.parts[0])
             }
             (None, None) if matches!(name, "e" | "ex" | "exc") => "the error".to_owned(),
+            (None, None) if BLAND.contains(&name) && !matches!(term.op, Op::Param { .. }) => {
+                self.last_resort(format!("the {name}"))
+            }
             (None, None) if name.len() > 2 => format!("the {}", words::humanize(name)),
             (None, None)
                 if name.is_empty() && self.is_request && matches!(term.op, Op::Param { .. }) =>
             {
                 REQUEST.to_owned()
             }
-            (None, None) if name.is_empty() => "the value".to_owned(),
-            (None, None) => words::code(name),
+            (None, None) if name.is_empty() => self.last_resort("the value".to_owned()),
+            (None, None) => self.last_resort(words::code(name)),
         }
     }
 

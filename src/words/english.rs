@@ -166,6 +166,28 @@ pub fn participle(verb: &str) -> String {
     }
 }
 
+pub fn is_irregular_participle(word: &str) -> bool {
+    IRREGULAR_PARTICIPLES.iter().any(|(_, participle)| *participle == word)
+}
+
+pub fn is_preposition(word: &str) -> bool {
+    matches!(
+        word,
+        "as" | "at"
+            | "by"
+            | "for"
+            | "from"
+            | "in"
+            | "into"
+            | "of"
+            | "on"
+            | "to"
+            | "via"
+            | "with"
+            | "without"
+    )
+}
+
 /// "deleting", "getting", "looking".
 pub fn gerund(verb: &str) -> String {
     if DOUBLING_VERBS.contains(&verb)

@@ -1,9 +1,9 @@
 //! A change as a line after THEN, with the source lines behind it.
 
-use super::scenarios::{Consequence, REPEATED, Scenarios};
+use super::scenarios::{Consequence, REPEATED, SETTING, Scenarios};
 use crate::ir::NodeKind;
 use crate::model::{Evidence, EvidenceKind};
-use crate::phrase::operation_title;
+use crate::phrase::{function_title, scenario_title};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{EffectKind, Outcome, Rule, SetRole, Site};
 use crate::summary::world::TOP_LEVEL;
@@ -58,8 +58,10 @@ impl Scenarios<'_> {
                 } else {
                     format!("{:?}", effect.kind)
                 };
+                let fields = self.speaker.written_fields(effect);
+                let fields = fields.map(|fields| format!("{SETTING}{fields})")).unwrap_or_default();
                 (
-                    self.speaker.effect(effect),
+                    self.speaker.effect(effect) + &fields,
                     EvidenceKind::Effect,
                     Digest::in_order(&kind, [thing]),
                 )
@@ -81,23 +83,30 @@ impl Scenarios<'_> {
                 )
             }
             Outcome::Refer(callee) => {
-                let title = operation_title(self.world.program, Some(*callee), None, None);
+                let title = function_title(self.world.program, *callee);
                 (format!("the rules of \"{title}\" apply"), EvidenceKind::Result, of("refer"))
             }
             _ => return None,
         };
         let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
+        let title = text.split(SETTING).next().filter(|it| !it.starts_with("only"));
+        let title = title.filter(|it| self.speaker.is_plain(it)).and_then(scenario_title);
         let each = rule.each.as_ref().filter(|each| {
             !matches!(each.op, Op::Null | Op::List | Op::Tuple)
                 && !matches!(&each.op, Op::Call(callee) if callee.name == "range")
         });
-        let text = each.map_or(text.clone(), |each| {
-            format!("for each of {}, {text}", self.speaker.items(each))
-        });
+        let text = match each.map(|each| self.speaker.items(each)) {
+            Some(items) if !self.speaker.is_plain(&items) || items.split(' ').count() > 12 => {
+                format!("{REPEATED}, {text}")
+            }
+            Some(items) => format!("for each of {items}, {text}"),
+            None => text,
+        };
         let is_in_open_loop = rule.each.as_ref().is_some_and(|each| each.op == Op::Null);
         let text = if is_in_open_loop { format!("{REPEATED}, {text}") } else { text };
         Some(Consequence {
             text,
+            title,
             digest,
             evidence: self.evidence_of(rule, kind),
             status: None,

@@ -199,6 +199,7 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
         kind: if is_gate { ScenarioKind::Gate } else { ScenarioKind::Rejection },
         name: String::new(),
         when,
+        in_full: None,
         then: vec![then],
         status: *status,
         error: None,

@@ -4,7 +4,7 @@ use super::Draft;
 use crate::lifecycle::{self, Cause};
 use crate::model::Machine;
 use crate::operation::Behaviour;
-use crate::phrase::operation_title;
+use crate::phrase::function_title;
 use crate::summary::reach::Reach;
 use crate::summary::rule::{Outcome, Rule, SetRole};
 use crate::summary::world::World;
@@ -41,7 +41,7 @@ pub fn find(
         Cause::Function(function) => {
             match drafts.iter().find(|it| it.function == Some(*function)) {
                 Some(draft) => draft.block.name.clone(),
-                None => operation_title(world.program, Some(*function), None, None),
+                None => function_title(world.program, *function),
             }
         }
         Cause::Declared(name) => words::code(name),

@@ -11,6 +11,7 @@ mod invariants;
 mod leftovers;
 mod machines;
 mod operation;
+mod paragraph;
 mod referrals;
 mod rejections;
 mod relevance;
@@ -55,12 +56,15 @@ pub fn build<'e>(
     let mut invariants = invariants::of_constructors(world, reach);
     leftovers::add(world, entries, reach, &mut drafts, &invariants);
     drafts.append(&mut invariants);
+    let glossary = super::glossary::Glossary::new(&world.config.words);
+    drafts.iter_mut().for_each(|draft| glossary.apply(&mut draft.block));
     identity::assign(world, &mut drafts);
     let machines = machines::find(world, reach, behaviours, &drafts);
     drafts.retain(|draft| !draft.is_twin);
     uncertainties::add(world, &mut drafts, &machines);
     let mut blocks: Vec<Block> = drafts.into_iter().map(|draft| draft.block).collect();
-    let declared = crate::phrase::constraints::blocks(world.program);
+    let mut declared = crate::phrase::constraints::blocks(world.program);
+    declared.iter_mut().for_each(|block| glossary.apply(block));
     identity::add_declared(&mut blocks, declared);
     (blocks, machines)
 }

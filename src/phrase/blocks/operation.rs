@@ -2,14 +2,15 @@
 
 use super::audience::audience;
 use super::scenarios::Scenarios;
-use super::{Draft, entities, gates, machines};
+use super::{Draft, entities, gates, paragraph};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
-use crate::model::{Block, EvidenceKind};
+use crate::model::{Block, Change, EvidenceKind};
 use crate::operation::Behaviour;
-use crate::phrase::{operation_title, summary_sentence};
+use crate::phrase::title::{Doings, entry_title, function_title, object_of_reading};
 use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
+use crate::summary::vocabulary::is_lookup_name;
 use crate::summary::world::{World, named_owner};
 use crate::words;
 
@@ -22,6 +23,10 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     let handler = entry.handler.filter(|handler| program[*handler].kind.is_callable());
     let declared_at = Site { file: entry.file, line: entry.line };
     let mut scenarios = Scenarios::new(world, Some(entry), handler, declared_at);
+    let class =
+        entry.controller.or(entry.handler.filter(|handler| program[*handler].kind.is_type()));
+    let name = name_of(&scenarios, behaviour, class);
+    scenarios.reads = object_of_reading(&name);
     let (gates, mut rules) = gates::add(&mut scenarios, &behaviour.stages);
     rules.extend(behaviour.rules.iter().cloned());
     scenarios.covers.extend(&behaviour.carried_out);
@@ -29,34 +34,16 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
 
     let enforced = enforcing(program, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
-    let delegate = handler
-        .filter(|handler| {
-            !is_named(handler)
-                && !matches!(entry.trigger, Trigger::Other { kind: EntryKind::Cli, .. })
-        })
-        .and_then(|handler| {
-            only_callee(&scenarios.rules).or_else(|| work_of_job(program, entry, handler))
-        })
-        .filter(|function| {
-            is_named(function)
-                && words::split(&program[*function].name).len() > 1
-                && !crate::summary::vocabulary::is_lookup_name(&program[*function].name)
-        });
-    let class =
-        entry.controller.or(entry.handler.filter(|handler| program[*handler].kind.is_type()));
-    let name = operation_title(
-        program,
-        handler.filter(is_named).or(delegate),
-        class,
-        Some(&entry.trigger),
-    );
-    let name = by_its_change(by_its_action(name, program, entry, handler), &scenarios);
     let labels: Vec<String> = entries.iter().map(|entry| entry.label()).collect();
-    let mut draft = draft(world, scenarios, name, enforced, &labels);
+    let audience = audience(&behaviour.access);
+    let who = paragraph::who(behaviour.access.level, audience.as_ref())
+        .filter(|_| matches!(entry.trigger, Trigger::Route { .. }) || audience.is_some());
+    let description = paragraph::of(&scenarios, &name, &labels, who.as_deref());
+    let mut draft = draft(world, scenarios, (name, description), enforced);
     draft.block.app = entry.app.clone();
     draft.block.handler_file =
         program[entry.handler.map_or(entry.file, |handler| handler.file)].source.path.clone();
-    draft.block.audience = audience(&behaviour.access);
+    draft.block.audience = audience;
     draft.level = behaviour.access.level;
     draft.block.entries = labels;
     draft.block.writes = crate::operation::writes::writes(world, &behaviour.rules);
@@ -89,13 +76,9 @@ pub fn of_function<'e>(
     scenarios.speaker.factory = Some(named).filter(|named| *named != function);
     let rules: Vec<Rule> = rules.iter().filter(|rule| is_told(&scenarios, rule)).cloned().collect();
     scenarios.add_rules(&rules, exits);
-    let mut draft = draft(
-        world,
-        scenarios,
-        operation_title(program, outermost(program, named), None, None),
-        Some(named),
-        &[],
-    );
+    let name = without_code_prefixes(world, &function_title(program, outermost(program, named)));
+    let description = paragraph::of(&scenarios, &name, &[], None);
+    let mut draft = draft(world, scenarios, (name, description), Some(named));
     draft.function = Some(function);
     draft
 }
@@ -103,18 +86,16 @@ pub fn of_function<'e>(
 fn draft<'e>(
     world: &World,
     scenarios: Scenarios,
-    name: String,
+    (name, description): (String, String),
     enforced: Option<DeclRef>,
-    labels: &[String],
 ) -> Draft<'e> {
     let program = world.program;
-    let name = without_code_prefixes(world, &name);
     let source = program[enforced.map_or(scenarios.declared_at.file, |function| function.file)]
         .source
         .path
         .clone();
     let block = Block {
-        description: description(&scenarios, &name, labels),
+        description,
         name,
         app: program.app_of(scenarios.declared_at.file).name.clone(),
         entities: entities::of(
@@ -133,91 +114,53 @@ fn draft<'e>(
     Draft { block: Block { scenarios, ..block }, rules, covers, ..Draft::default() }
 }
 
-/// A method that a view inherits, or shares between GET and POST, is named by what the route asks for.
-fn by_its_action(
-    name: String,
-    program: &Program,
-    entry: &Entry,
-    handler: Option<DeclRef>,
-) -> String {
-    let Some(view) = &entry.view else { return name };
-    let is_own = handler.is_some_and(|it| program[it].name == view.action);
-    let crate::link::Meaning::Decl(class) = view.class else { return name };
-    let thing = words::join(&crate::summary::vocabulary::served_words(&program[class].name));
-    match view.action.as_str() {
-        _ if is_own || thing.is_empty() => name,
-        "list" => format!("List {}", words::plural(&thing)),
-        "create" => format!("Create {}", words::singular(&thing)),
-        "retrieve" => format!("Show {}", words::singular(&thing)),
-        "update" => format!("Replace {}", words::singular(&thing)),
-        "partial_update" => format!("Update {}", words::singular(&thing)),
-        "destroy" => format!("Delete {}", words::singular(&thing)),
-        _ => name,
-    }
+fn name_of(scenarios: &Scenarios, behaviour: &Behaviour, class: Option<DeclRef>) -> String {
+    let (entry, program) = (behaviour.entries[0], scenarios.world.program);
+    let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
+    let is_command = matches!(entry.trigger, Trigger::Other { kind: EntryKind::Cli, .. });
+    let delegate = || {
+        let handler = scenarios.function.filter(|_| !is_command)?;
+        let work = only_callee(&behaviour.rules).or_else(|| work_of_job(program, entry, handler));
+        work.filter(|function| {
+            let name = &program[*function].name;
+            is_named(function) && words::split(name).len() > 1 && !is_lookup_name(name)
+        })
+    };
+    let function = scenarios.function.filter(is_named).or_else(delegate);
+    let title =
+        entry_title(program, (function, class), entry, &doings(scenarios, &behaviour.rules));
+    without_code_prefixes(scenarios.world, &title)
 }
 
-/// "Update link" for "Submit link", where that is what the route does to it.
-fn by_its_change(name: String, scenarios: &Scenarios) -> String {
-    let is_its_word =
-        scenarios.entry.is_some_and(|entry| entry.label().to_lowercase().contains("submit"))
-            || scenarios.function.is_some_and(|function| {
-                scenarios.world.program[function].name.to_lowercase().contains("submit")
-            });
-    let Some(object) = name.strip_prefix("Submit ").filter(|_| !is_its_word) else { return name };
-    let head = object.rsplit(' ').next().unwrap_or(object);
-    let mut verbs = scenarios.rules.iter().filter_map(|rule| match &rule.outcome {
-        Outcome::Effect(effect)
-            if scenarios.speaker.effect(effect).contains(&format!("{head} is ")) =>
-        {
-            Some(if effect.kind == EffectKind::Save && effect.thing.class().is_some() {
-                EffectKind::Create
-            } else {
-                effect.kind
-            })
+fn doings(scenarios: &Scenarios, rules: &[Rule]) -> Doings {
+    let mut doings = Doings::default();
+    for rule in rules {
+        match &rule.outcome {
+            Outcome::Effect(effect) => {
+                let change = match effect.kind {
+                    EffectKind::Create => Some(Change::Create),
+                    EffectKind::Save if effect.thing.class().is_some() => Some(Change::Create),
+                    EffectKind::Save => Some(Change::Save),
+                    EffectKind::Update => Some(Change::Update),
+                    EffectKind::Delete => Some(Change::Delete),
+                    _ => None,
+                };
+                doings.writes.extend(change.map(|it| (it, scenarios.speaker.thing(&effect.thing))));
+                doings.has_effects = true;
+            }
+            Outcome::Respond { body, .. } if !rule.outcome.is_rejection() => {
+                doings.returns_rows |= body.contains(|part| scenarios.speaker.is_lookup(part));
+            }
+            _ => {}
         }
-        _ => None,
-    });
-    let first = verbs.next().filter(|first| verbs.all(|other| other == *first));
-    scenarios.speaker.take_phrased();
-    match first {
-        Some(EffectKind::Update) => format!("Update {object}"),
-        Some(EffectKind::Create) => format!("Create {object}"),
-        Some(EffectKind::Save) => format!("Save {object}"),
-        _ => name,
     }
+    doings
 }
 
 fn without_code_prefixes(world: &World, name: &str) -> String {
     let is_prefix = |word: &&str| world.code_prefixes.contains(&word.to_lowercase());
     let kept: Vec<&str> = name.split(' ').filter(|word| !is_prefix(word)).collect();
     if kept.is_empty() { name.to_owned() } else { words::capitalize(&kept.join(" ")) }
-}
-
-fn description(scenarios: &Scenarios, name: &str, labels: &[String]) -> String {
-    let quoted: Vec<String> = labels.iter().map(|label| words::code(label)).collect();
-    let on = match quoted.len() {
-        0 => String::new(),
-        1..=3 => format!(" on {}", words::list(&quoted, "or")),
-        _ => format!(" on {} and its other entry points", quoted[0]),
-    };
-    let from = machines::required_state(&scenarios.rules)
-        .map(|state| format!(" while {}", scenarios.speaker.clause(&state)));
-    scenarios.speaker.take_phrased();
-    let only_computes =
-        scenarios.rules.iter().all(|rule| matches!(rule.outcome, Outcome::Return(_)));
-    match summary_sentence(name) {
-        Some(action) => format!("The system SHALL {action}{on}{}.", from.unwrap_or_default()),
-        None if !labels.is_empty() => {
-            format!("The system SHALL answer {} as described below.", on.trim_start_matches(" on "))
-        }
-        None if only_computes => {
-            format!("The system SHALL work out \"{}\" as described below.", name.to_lowercase())
-        }
-        None => format!(
-            "The system SHALL apply the rules of \"{}\" described below.",
-            name.to_lowercase()
-        ),
-    }
 }
 
 /// The most upstream function that checks something, else the handler.
@@ -270,10 +213,10 @@ fn work_of_job(program: &Program, entry: &Entry, handler: DeclRef) -> Option<Dec
 }
 
 /// A decorator's `wrapper` goes by the decorator's name.
-fn outermost(program: &Program, function: DeclRef) -> Option<DeclRef> {
+fn outermost(program: &Program, function: DeclRef) -> DeclRef {
     let is_inner = |name: &str| ["wrap", "inner", "decorat"].iter().any(|word| name.contains(word));
     let mut functions = program.outwards(function).filter(|decl| program[*decl].kind.is_callable());
-    functions.find(|decl| !is_inner(&program[*decl].name)).or(Some(function))
+    functions.find(|decl| !is_inner(&program[*decl].name)).unwrap_or(function)
 }
 
 /// The name that stands for a file: its stem, or its folder's where the stem says nothing.

@@ -3,11 +3,10 @@
 use super::scenarios::{Scenarios, fingerprint};
 use crate::library::http;
 use crate::model::{EvidenceKind, Scenario, ScenarioKind};
-use crate::phrase::{message_of, operation_title, scenario_title};
+use crate::phrase::{Reason, Told, function_title, message_of, scenario_title};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Outcome, Rule};
-use crate::term::Op;
-use crate::term::error_name;
+use crate::term::{Op, Term, error_name};
 use crate::words;
 
 impl Scenarios<'_> {
@@ -18,7 +17,7 @@ impl Scenarios<'_> {
     /// A check that is too long to repeat is one rejection here. False for any other rule.
     pub(super) fn add_referred_check(&mut self, rule: &Rule) -> bool {
         let Outcome::Refer(check) = rule.outcome else { return false };
-        let title = operation_title(self.world.program, Some(check), None, None);
+        let title = function_title(self.world.program, check);
         if !["Check", "Auth", "Validate", "Verify", "Ensure", "Assert"]
             .iter()
             .any(|verb| title.starts_with(verb))
@@ -32,8 +31,9 @@ impl Scenarios<'_> {
             when: if rule.is_unconditional() {
                 fails.clone()
             } else {
-                format!("{}, and {fails}", self.speaker.clause(&when))
+                format!("{}, and {fails}", self.speaker.tell(&when, None, None).text)
             },
+            in_full: None,
             then: vec!["it is rejected as that Requirement says".to_owned()],
             status: None,
             error: None,
@@ -48,20 +48,40 @@ impl Scenarios<'_> {
         true
     }
 
+    fn condition_of(&self, rule: &Rule, when: &Term, reason: &Reason) -> Told {
+        match rule.each.as_ref().filter(|each| each.op != Op::Null) {
+            Some(each) if when.as_bool().is_some() => {
+                self.speaker.tell(&each.is_empty().not(), None, Some(reason))
+            }
+            Some(each) if when.contains(|part| *part == each.element()) => {
+                let inside = when.given([&each.is_empty().not(), &each.is_set()].into_iter());
+                self.speaker.tell(&inside, Some(each), Some(reason))
+            }
+            _ if when.as_bool().is_some() => {
+                Told { text: "the request is made".into(), in_full: None }
+            }
+            _ => self.speaker.tell(when, None, Some(reason)),
+        }
+    }
+
     pub(super) fn add_rejection(&mut self, rule: &Rule) {
         let Some(&error) = rule.outcome.terms().last() else { return };
         let (when, status) = (rule.when(), self.status_of(rule));
         let (name, message) =
             (error_name(error).filter(|name| !is_generic_error(name)), message_of(error));
-        let clause = match rule.each.as_ref().filter(|each| each.op != Op::Null) {
-            Some(each) if when.as_bool().is_some() => self.speaker.clause(&each.is_empty().not()),
-            Some(each) if when.contains(|part| *part == each.element()) => {
-                let inside = when.given([&each.is_empty().not(), &each.is_set()].into_iter());
-                self.speaker.for_some(each, &inside, true)
-            }
-            _ if when.as_bool().is_some() => "the request is made".to_owned(),
-            _ => self.speaker.clause(&when),
+        let is_refusal_of_caller = matches!(status, Some(401 | 403))
+            || name.as_deref().is_some_and(|name| {
+                ["Forbidden", "Unauthori", "Permission", "Denied"]
+                    .iter()
+                    .any(|word| name.contains(word))
+            });
+        let reason = Reason {
+            message: message.as_deref(),
+            error: name.as_deref(),
+            check: Some(self.world.program[rule.owner].name.as_str()).filter(|_| rule.depth > 0),
+            is_of_caller: is_refusal_of_caller,
         };
+        let Told { text: clause, in_full } = self.condition_of(rule, &when, &reason);
         let is_request = self.own_route().is_some() || status.is_some();
         let mut then = match status {
             Some(status) if status < 300 => {
@@ -119,19 +139,10 @@ impl Scenarios<'_> {
             .chain(scenario_title(&clause).filter(|title| title.len() <= 56))
             .chain(by_error)
             .chain(scenario_title(&clause))
-            .chain(
-                when.conjuncts()
-                    .iter()
-                    .rev()
-                    .filter_map(|part| scenario_title(&self.speaker.clause(part))),
-            )
-            .chain(scenario_title(&then));
-        let is_refusal_of_caller = matches!(status, Some(401 | 403))
-            || name.as_deref().is_some_and(|name| {
-                ["Forbidden", "Unauthori", "Permission", "Denied"]
-                    .iter()
-                    .any(|word| name.contains(word))
-            });
+            .chain(self.part_titles(&when))
+            .chain([
+                if is_refusal_of_caller { "Caller is refused" } else { "A check fails" }.into()
+            ]);
         let kind =
             if is_refusal_of_caller { EvidenceKind::Authorization } else { EvidenceKind::Guard };
         let outcome =
@@ -141,6 +152,7 @@ impl Scenarios<'_> {
             kind: ScenarioKind::Rejection,
             name: String::new(),
             when: clause,
+            in_full,
             then: vec![then],
             status,
             error: error_name(error).map(String::from),

@@ -3,6 +3,7 @@
 use super::scenarios::{Consequence, Scenarios};
 use crate::link::Type;
 use crate::model::EvidenceKind;
+use crate::phrase::scenario_title;
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Outcome, Rule};
 use crate::term::{Op, Sort, Term};
@@ -67,6 +68,7 @@ fn computed(scenarios: &Scenarios, exit: &Rule, count: usize) -> (Term, Conseque
     (
         exit.when(),
         Consequence {
+            title: scenario_title(&text).filter(|_| count > 1),
             text,
             digest: scenarios.digest(value),
             evidence: scenarios.evidence_of(exit, kind),
@@ -89,6 +91,7 @@ fn signature(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence
         Term::bool(true),
         Consequence {
             text: format!("the result is {result}"),
+            title: None,
             digest: 0,
             evidence,
             status: None,
@@ -170,7 +173,15 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
         &Rule { outcome: Outcome::Respond { ref status, ref body, .. }, .. }
             if !rule.outcome.is_rejection() =>
         {
-            let body = described(scenarios, result.as_ref().unwrap_or(&Type::Unknown), Some(body));
+            let by_type =
+                described(scenarios, result.as_ref().unwrap_or(&Type::Unknown), Some(body));
+            let keys = scenarios.speaker.selected_by(body).filter(|_| scenarios.reads.is_some());
+            let body = match (by_type, keys) {
+                (Some(list), Some(keys)) if list.starts_with("a list") => {
+                    Some(format!("{list} {keys}"))
+                }
+                (by_type, _) => by_type.or_else(|| scenarios.speaker.body(body)),
+            };
             Some(Response { rule, status: status.as_status(), body })
         }
         _ => None,
@@ -219,7 +230,11 @@ fn response_line(
     response: &Response,
     body: Option<&String>,
 ) -> Option<Consequence> {
-    let text = match (response.status, body) {
+    let reads =
+        scenarios.reads.as_ref().filter(|_| matches!(response.status, Some(200 | 201) | None));
+    let title =
+        reads.and_then(|it| scenario_title(&format!("{} returned", crate::phrase::be(it, true))));
+    let text = match (response.status, body.or(reads)) {
         (Some(status @ 300..400), _) if status != 304 => {
             format!("the response is a {status} redirect")
         }
@@ -232,6 +247,7 @@ fn response_line(
     };
     Some(Consequence {
         text,
+        title,
         digest: Digest::in_order("status", response.status.map(u64::from)),
         evidence: vec![scenarios.evidence(response.rule.site(), EvidenceKind::Result)],
         status: response.status,

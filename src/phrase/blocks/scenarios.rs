@@ -4,7 +4,7 @@ use super::{machines, results};
 use crate::entry::{Entry, Trigger};
 use crate::link::DeclRef;
 use crate::model::{Basis, Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
-use crate::phrase::{Speaker, scenario_title};
+use crate::phrase::{Speaker, Told, scenario_title};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Outcome, Rule, Site};
 use crate::summary::world::{TOP_LEVEL, World};
@@ -14,6 +14,8 @@ use crate::words;
 const LONGEST_NAME: usize = 90;
 /// For what a loop does that goes through no collection, and may not run at all.
 pub(super) const REPEATED: &str = "as often as needed";
+/// Opens the list of fields after a write.
+pub(super) const SETTING: &str = " (setting ";
 
 pub struct Scenarios<'w> {
     pub world: &'w World<'w>,
@@ -23,6 +25,8 @@ pub struct Scenarios<'w> {
     pub is_entry: bool,
     pub function: Option<DeclRef>,
     pub declared_at: Site,
+    /// What its name says that it returns.
+    pub reads: Option<String>,
     /// The rules that are printed.
     pub rules: Vec<Rule>,
     pub covers: Vec<Site>,
@@ -33,6 +37,8 @@ pub struct Scenarios<'w> {
 /// One line after THEN.
 pub struct Consequence {
     pub text: String,
+    /// A name for a scenario that ends in it.
+    pub title: Option<String>,
     pub digest: u64,
     pub evidence: Vec<Evidence>,
     pub status: Option<u16>,
@@ -58,6 +64,7 @@ impl<'w> Scenarios<'w> {
             is_entry: true,
             function,
             declared_at,
+            reads: None,
             rules: Vec::new(),
             covers: Vec::new(),
             made: Vec::new(),
@@ -81,9 +88,12 @@ impl<'w> Scenarios<'w> {
         self.world.digest(term, TOP_LEVEL)
     }
 
-    pub fn push(&mut self, scenario: Scenario, names: Vec<String>) {
+    pub fn push(&mut self, mut scenario: Scenario, names: Vec<String>) {
+        let is_phrased = |text: &String| !self.speaker.quotes_code(text);
+        scenario.phrased = is_phrased(&scenario.when) && scenario.then.iter().all(is_phrased);
         match self.made.iter_mut().find(|(made, _)| {
-            made.rule == scenario.rule || made.when == scenario.when && made.then == scenario.then
+            made.rule == scenario.rule
+                || (&made.when, &made.then) == (&scenario.when, &scenario.then)
         }) {
             Some((twin, _)) => {
                 twin.evidence.extend(scenario.evidence);
@@ -195,6 +205,7 @@ impl<'w> Scenarios<'w> {
             };
             consequences.push(Consequence {
                 text: text.to_owned(),
+                title: None,
                 digest: 0,
                 evidence,
                 status: None,
@@ -220,42 +231,39 @@ impl<'w> Scenarios<'w> {
         }
         let state = machines::required_state(&self.rules).filter(|_| is_success);
         let subject = if self.own_route().is_some() { "the request" } else { "the call" };
-        let clause = match (&state, is_success, may_reject) {
-            (Some(state), ..) => {
-                format!("{} and no other check rejects {subject}", self.speaker.clause(state))
+        let whole = |text: String| Told { text, in_full: None };
+        let Told { text: clause, in_full } = match (&state, is_success, may_reject) {
+            (Some(state), ..) => whole(format!(
+                "{} and no other check rejects {subject}",
+                self.speaker.clause(state)
+            )),
+            (None, true, true) => whole(format!("no check rejects {subject}")),
+            (None, true, false) => whole(format!("{subject} is made")),
+            (None, false, _) => {
+                let is_told = consequences.iter().any(|line| line.text.starts_with("for each"));
+                self.speaker.tell(when, looped_over(when).filter(|_| !is_told), None)
             }
-            (None, true, true) => format!("no check rejects {subject}"),
-            (None, true, false) => format!("{subject} is made"),
-            (None, false, _)
-                if consequences.iter().any(|line| line.text.starts_with("for each")) =>
-            {
-                self.speaker.clause(when)
-            }
-            (None, false, _) => match looped_over(when) {
-                Some(collection) => self.speaker.for_some(collection, when, true),
-                None => self.speaker.clause(when),
-            },
         };
         let is_undo = consequences
             .iter()
             .flat_map(|line| &line.evidence)
             .any(|cited| cited.kind == EvidenceKind::Compensation);
+        let by_outcome = consequences.iter().filter_map(|line| line.title.clone());
         let names = match is_success {
-            true => consequences
-                .iter()
-                .take(1)
-                .filter(|line| {
-                    line.status.is_none()
-                        && !line.text.starts_with("only")
-                        && !line.text.starts_with("the res")
-                })
-                .filter_map(|line| scenario_title(&line.text))
-                .chain([format!("{} succeeds", words::capitalize(&subject[4..]))])
-                .collect(),
-            false => scenario_title(&clause)
-                .into_iter()
-                .chain(consequences.iter().filter_map(|line| scenario_title(&line.text)))
-                .collect(),
+            true => {
+                by_outcome.take(1).chain([words::capitalize(&subject[4..]) + " succeeds"]).collect()
+            }
+            false => {
+                let by_clause = scenario_title(&clause);
+                let is_short = in_full.is_none() && when.clause_count() <= 2;
+                let (first, last) = if is_short { (by_clause, None) } else { (None, by_clause) };
+                first
+                    .into_iter()
+                    .chain(by_outcome)
+                    .chain(last)
+                    .chain(self.part_titles(when))
+                    .collect()
+            }
         };
         let scenario = Scenario {
             kind: if is_success {
@@ -267,6 +275,7 @@ impl<'w> Scenarios<'w> {
             },
             name: String::new(),
             when: clause,
+            in_full,
             status: consequences.iter().find_map(|line| line.status),
             error: None,
             message: None,
@@ -283,6 +292,12 @@ impl<'w> Scenarios<'w> {
         self.push(scenario, names);
     }
 
+    /// Each plain part of a condition as a name, the one that decides first.
+    pub(super) fn part_titles(&self, when: &Term) -> Vec<String> {
+        let said = when.conjuncts().iter().rev().map(|part| self.speaker.clause(part));
+        said.filter(|it| self.speaker.is_plain(it)).filter_map(|it| scenario_title(&it)).collect()
+    }
+
     /// Success first, then the other cases, the gates and the rejections.
     pub fn finish(mut self) -> (Vec<Scenario>, Vec<Rule>, Vec<Site>) {
         self.made.sort_by_key(|(scenario, _)| scenario.kind as u8);
@@ -297,20 +312,18 @@ impl<'w> Scenarios<'w> {
                 scenarios.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
             };
             let in_full = || shortened(&scenario.when);
-            let with_outcome = || {
-                format!(
-                    "{} ({:04x})",
-                    in_full(),
-                    (scenario.rule.condition ^ scenario.rule.outcome) as u16
-                )
+            let numbered = || {
+                let name = names.first().cloned().unwrap_or_else(in_full);
+                (2..).map(|number| format!("{name} (case {number})")).find(is_free).unwrap_or(name)
             };
             let name = names
                 .iter()
                 .find(|name| is_free(name) && !is_shared(name))
                 .or_else(|| names.iter().find(|name| is_free(name)))
                 .cloned();
-            scenario.name =
-                name.or_else(|| Some(in_full()).filter(is_free)).unwrap_or_else(with_outcome);
+            scenario.name = name
+                .or_else(|| Some(in_full()).filter(|it| names.is_empty() && is_free(it)))
+                .unwrap_or_else(numbered);
             let mut seen = Vec::new();
             scenario.evidence.retain(|cited| {
                 !seen.contains(cited) && {
@@ -343,6 +356,7 @@ fn looped_over(condition: &Term) -> Option<&Term> {
 /// What is left of a THEN when two ways of saying one change are made alike.
 fn gist(text: &str) -> String {
     let text = text.strip_prefix("a new ").or(text.strip_prefix("the ")).unwrap_or(text);
+    let text = text.split(SETTING).next().unwrap_or(text);
     text.replace("` is raised", "` is published")
 }
 

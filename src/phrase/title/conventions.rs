@@ -21,26 +21,14 @@ pub fn is_hook(own: &[String]) -> bool {
     )
 }
 
-/// "list products", for a `ProductListView` whose own method says nothing.
-pub fn title_of_view(own: &[String], served: &[String]) -> Option<Vec<String>> {
-    let (kind, object) = served.split_last().filter(|(_, object)| !object.is_empty())?;
-    let object = match kind.as_str() {
-        _ if !own.iter().all(|word| HOLLOW_VERBS.contains(&word.as_str())) => return None,
-        "list" => words::plural(&object.join(" ")),
-        "create" | "update" | "delete" | "detail" => object.join(" "),
-        _ => return None,
-    };
-    Some(words::split(&format!("{} {object}", kind.replace("detail", "show"))))
-}
-
 /// "validate order", for `Order.validate`.
 pub fn title_of_method(
     program: &Program,
-    function: Option<DeclRef>,
+    function: DeclRef,
     class: Option<DeclRef>,
     own: &[String],
 ) -> Option<Vec<String>> {
-    let file = file_name(&program[function?.file].source.path).split('.').next()?;
+    let file = file_name(&program[function.file].source.path).split('.').next()?;
     let owner = class.map_or(file, |class| &program[class].name);
     let thing = Some(served_words(owner))
         .filter(|words| !words.is_empty())

@@ -1,219 +1,160 @@
 //! Names for Requirements and scenarios.
 
 mod conventions;
+mod route;
 mod summary;
-mod trigger;
+mod verbs;
 
-pub use summary::summary_sentence;
+pub use route::Doings;
+pub use summary::{object_of_reading, summary_sentence};
+pub use verbs::is_action;
 
-use crate::entry::Trigger;
+use crate::entry::{Entry, EntryKind, Trigger};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
-use crate::summary::vocabulary::{is_verb, served_words, type_words};
+use crate::summary::vocabulary::{served_words, type_words};
 use crate::words;
-use trigger::{NOUNS_TOO, resource_of, title_of_trigger};
+use verbs::verb_first;
 
 const LONGEST_TITLE: usize = 72;
 /// Words in a function's name that tell how it is wired, not what it does.
-const WIRING: &[&str] = &[
-    "action",
-    "api",
-    "async",
-    "controller",
-    "endpoint",
-    "fn",
-    "func",
-    "handler",
-    "impl",
-    "route",
-    "view",
-];
+const WIRING: &[&str] =
+    &["api", "async", "controller", "endpoint", "fn", "func", "handler", "impl", "route"];
 const HOLLOW_VERBS: &[&str] = &[
     "call", "dispatch", "do", "execute", "handle", "invoke", "run", "serve", "process", "init",
     "on", "perform",
 ];
-const HTTP_VERBS: &[&str] = &["get", "post", "put", "patch", "delete"];
-/// Verbs that handlers are often named to end in: `order_edit`.
-const LAST_VERBS: &[&str] = &["add", "create", "edit", "merge", "remove", "update"];
 /// Verbs that need no object.
 const COMPLETE: &[&str] =
     &["login", "logout", "register", "signup", "signin", "signout", "authenticate", "search"];
 
-/// "Cancel order", from the names of the function, its class and the entry point.
-pub fn operation_title(
+/// "Cancel order", for an entry point whose work is done by `function` of `class`.
+pub fn entry_title(
     program: &Program,
-    function: Option<DeclRef>,
-    class: Option<DeclRef>,
-    trigger: Option<&Trigger>,
+    (function, class): (Option<DeclRef>, Option<DeclRef>),
+    entry: &Entry,
+    doings: &Doings,
 ) -> String {
     let class = class.or_else(|| program.class_of(function?));
     let served = class.map(|class| served_words(&program[class].name)).unwrap_or_default();
-    let mut own = function
-        .map(|function| own_words(program, function, trigger.is_some()))
-        .unwrap_or_default();
+    let own = function.map(|it| own_words(&program[it].name, entry)).unwrap_or_default();
+    let title = match &entry.trigger {
+        Trigger::Route { method, path, .. } => {
+            // A method that a view inherits, or shares between routes, says less than the action.
+            let own = match entry.view.as_ref().map(|view| view.action.as_str()) {
+                Some("update") => vec!["replace".to_owned()],
+                Some(action) if !action.is_empty() => words::split(action),
+                _ => own,
+            };
+            route::Route { method, path, own, served, doings }.title()
+        }
+        Trigger::Other { kind, name } => of_other_entry(*kind, name, &own, &served),
+    };
+    finished(&title.split_whitespace().collect::<Vec<_>>())
+}
+
+/// "Calculate refund", for a function that is no entry point.
+pub fn function_title(program: &Program, function: DeclRef) -> String {
+    let class = program.class_of(function);
+    let served = class.map(|class| served_words(&program[class].name)).unwrap_or_default();
+    let mut own = words::split(&program[function].name);
+    own.retain(|word| !WIRING.contains(&word.as_str()));
+    if program[function].kind == DeclKind::Constructor || own == ["post", "init"] {
+        own = vec!["create".to_owned()];
+    } else if own.first().is_some_and(|first| first == "new") {
+        own[0] = "create".to_owned();
+    }
     if let Some(class) = class.filter(|_| conventions::is_hook(&own)) {
         return format!("Check {}", words::humanize(&program[class].name));
     }
-    if own.len() > 1
-        && matches!(own[0].as_str(), "handle" | "perform")
-        && (is_verb(&own[1]) || own[1] == "bulk")
-    {
-        own.remove(0);
-    }
-    let by_convention = match trigger {
-        None => conventions::title_of_method(program, function, class, &own),
-        Some(Trigger::Route { method, path, .. }) => {
-            own = without_http_verbs(own, method, path);
-            conventions::title_of_view(&own, &served)
-        }
-        Some(Trigger::Other { .. }) => None,
-    };
-    let fallback = || {
-        let mut title = if own.len() <= 1 || matches!(own[0].as_str(), "is" | "has" | "can") {
-            class.map(|class| type_words(&program[class].name)).unwrap_or_default()
-        } else {
-            Vec::new()
-        };
-        title.extend(own.clone());
-        title
-    };
-    let title = by_convention.or_else(|| as_action(&own, &served, trigger));
-    let title = words::join(&title.unwrap_or_else(fallback));
+    let by_convention = conventions::title_of_method(program, function, class, &own);
+    finished(&by_convention.or_else(|| as_action(&own, &served)).unwrap_or_else(|| {
+        let needs_owner = own.len() <= 1 || matches!(own[0].as_str(), "is" | "has" | "can");
+        let owner = class.filter(|_| needs_owner).map(|class| type_words(&program[class].name));
+        [owner.unwrap_or_default(), own.clone()].concat()
+    }))
+}
+
+fn finished(title: &[impl AsRef<str>]) -> String {
+    let title = words::join(title);
     words::capitalize(if title.is_empty() { "unnamed operation" } else { &title })
 }
 
-fn own_words(program: &Program, function: DeclRef, is_entry: bool) -> Vec<String> {
-    let mut own = words::split(&program[function].name);
-    own.retain(|word| !WIRING.contains(&word.as_str()));
-    if program[function].kind == DeclKind::Constructor || own == ["new"] || own == ["post", "init"]
-    {
-        own = vec!["create".to_owned()];
-    } else if !is_entry && own.first().is_some_and(|first| first == "new") {
-        own[0] = "create".to_owned();
-    }
+/// "View" and "action" are wiring too, unless the entry point itself speaks of them.
+fn own_words(function: &str, entry: &Entry) -> Vec<String> {
+    let (mut own, label) = (words::split(function), entry.label().to_lowercase());
+    own.retain(|word| match word.as_str() {
+        "view" | "action" => label.contains(word.as_str()),
+        word => !WIRING.contains(&word),
+    });
     own
 }
 
-/// A handler's name without the words that only repeat its method.
-fn without_http_verbs(mut own: Vec<String>, method: &str, path: &str) -> Vec<String> {
-    if own.len() > 1 && matches!(own[0].as_str(), "put" | "patch" | "post") {
-        own.remove(0);
-        if own.len() == 1 && path.contains(&words::plural(&own[0])) {
-            return Vec::new();
+fn of_other_entry(kind: EntryKind, name: &str, own: &[String], served: &[String]) -> String {
+    let is_schedule = name.contains(" *");
+    let named = match kind {
+        EntryKind::Cli | EntryKind::Consumer => words::split(name),
+        _ => words::split(name.rsplit(['.', '/']).next().unwrap_or(name)),
+    };
+    let by_name =
+        || verb_first(&named, false).filter(|_| !is_schedule && kind != EntryKind::Consumer);
+    let by_function = as_action(own, served);
+    let title = match by_function {
+        Some(title) if title.len() > 1 && (own.len() > 1 || kind != EntryKind::Cli) => Some(title),
+        title => by_name().or(title),
+    };
+    let title = title.map(|mut title| {
+        if let [verb, .., last] = &mut title[..]
+            && verb == "list"
+        {
+            *last = words::plural(last);
         }
-        if !is_verb(&own[0]) && method != "POST" {
-            own.insert(0, "update".to_owned());
-        }
-    }
-    // `delete_folder_post` only tells a second route for one operation apart.
-    let mut rest = own.split_off(own.len().min(1));
-    rest.retain(|word| !word.eq_ignore_ascii_case(method) || path.contains(word.as_str()));
-    own.extend(rest);
-    if own.len() > 2 && own[1] == "one" {
-        own.remove(1);
-    }
-    if own == ["get", "list"] { own.split_off(1) } else { own }
+        title.join(" ")
+    });
+    title.unwrap_or_else(|| match kind {
+        _ if is_schedule => "run scheduled job".to_owned(),
+        EntryKind::Graphql => format!("get {}", named.join(" ")),
+        EntryKind::Consumer => format!("react to {}", named.join(" ")),
+        EntryKind::Job | EntryKind::Cli => format!("run {}", named.join(" ")),
+        _ => named.join(" "),
+    })
 }
 
-/// A verb and its object, from the function's words, what its class serves and its entry point.
-fn as_action(own: &[String], served: &[String], trigger: Option<&Trigger>) -> Option<Vec<String>> {
-    let is_route = matches!(trigger, Some(Trigger::Route { .. }));
-    let from_trigger = || trigger.map(title_of_trigger);
+/// A verb and its object, from a function's words and what its class serves.
+fn as_action(own: &[String], served: &[String]) -> Option<Vec<String>> {
+    let is_hollow = |word: &String| HOLLOW_VERBS.contains(&word.as_str());
     match own {
-        [] => from_trigger(),
-        [first, .., last]
-            if is_route && HOLLOW_VERBS.contains(&first.as_str()) && last == "form" =>
-        {
-            from_trigger()
-        }
-        all if all.iter().all(|word| HOLLOW_VERBS.contains(&word.as_str()))
-            && served.first().is_some_and(|verb| is_verb(verb) && served.len() > 1) =>
-        {
-            Some(served.to_vec())
-        }
-        [only]
-            if HOLLOW_VERBS.contains(&only.as_str())
-                || is_route && HTTP_VERBS.contains(&only.as_str()) =>
-        {
-            from_trigger()
-        }
-        [only]
-            if let Some(told) = from_trigger()
-                .filter(|told| told.len() > 1 && told[0] == *only && served.is_empty()) =>
-        {
-            Some(told)
+        _ if own.iter().all(is_hollow) => verb_first(served, false).filter(|it| it.len() > 1),
+        [first, rest @ ..] if matches!(first.as_str(), "handle" | "perform" | "do" | "on") => {
+            let is_command = first != "on" && (is_action(&rest[0]) || rest[0] == "bulk");
+            let reaction = ["react".to_owned(), "to".to_owned()];
+            Some(if is_command { rest.to_vec() } else { [&reaction, rest].concat() })
         }
         [.., last] if own.len() <= 2 && COMPLETE.contains(&last.as_str()) => Some(own.to_vec()),
-        [first, ..]
-            if !is_verb(first)
-                && own.len() > 1
-                && matches!(trigger, Some(Trigger::Route { method, .. }) if method == "ANY") =>
-        {
-            Some(own.to_vec())
-        }
-        [first, rest @ ..] if first == "on" && !rest.is_empty() => {
-            Some(["handle".to_owned()].into_iter().chain(rest.iter().cloned()).collect())
-        }
-        [verb, rest @ ..]
-            if is_verb(verb)
-                && rest.iter().all(|word| {
-                    matches!(word.as_str(), "all" | "one" | "by" | "id" | "many" | "single")
-                        || word == "item" && !served.is_empty() && !mentions_items(trigger)
-                }) =>
-        {
-            let object = Some(served.to_vec())
-                .filter(|served| !served.is_empty())
-                .or_else(|| trigger.and_then(resource_of))
-                .unwrap_or_default();
-            let object: Vec<String> =
-                object.into_iter().filter(|word| word != verb && word != "read").collect();
-            let is_many = matches!(verb.as_str(), "list" | "search")
-                || rest.iter().any(|word| word == "all" || word == "many");
-            let object = if is_many {
-                words::plural(&object.join(" "))
-            } else {
-                words::singular(&object.join(" "))
+        [first, ..] if first == "bulk" || first == "batch" => Some(own.to_vec()),
+        [first, ..] if matches!(first.as_str(), "is" | "has" | "can" | "should") => None,
+        _ => {
+            let title = verb_first(own, true)?;
+            let is_filler =
+                |word: &String| matches!(word.as_str(), "all" | "one" | "by" | "id" | "many");
+            if served.is_empty() || !title[1..].iter().all(is_filler) {
+                return Some(title);
+            }
+            let object = served.iter().filter(|word| **word != title[0] && *word != "read");
+            let object = object.cloned().collect::<Vec<_>>().join(" ");
+            let is_many = matches!(title[0].as_str(), "list" | "search")
+                || title.iter().any(|word| word == "all" || word == "many");
+            let object = match is_many && !object.is_empty() {
+                true => words::plural(&object),
+                false => words::singular(&object),
             };
-            Some(
-                [verb.clone()]
-                    .into_iter()
-                    .chain(object.split_whitespace().map(str::to_owned))
-                    .collect(),
-            )
+            Some(words::split(&format!("{} {object}", title[0])))
         }
-        // `tag_merge` merges tags.
-        [noun, verb]
-            if is_route
-                && NOUNS_TOO.contains(&noun.as_str())
-                && LAST_VERBS.contains(&verb.as_str()) =>
-        {
-            Some(vec![verb.clone(), noun.clone()])
-        }
-        [verb, ..]
-            if (is_verb(verb) || verb == "bulk")
-                && !(is_route && verb == "post")
-                && !(own.len() == 2 && own[1] == "list") =>
-        {
-            Some(own.to_vec())
-        }
-        [noun @ .., verb]
-            if is_route
-                && !noun.is_empty()
-                && (verb == "list" || LAST_VERBS.contains(&verb.as_str())) =>
-        {
-            Some([verb.clone()].into_iter().chain(noun.iter().cloned()).collect())
-        }
-        _ => from_trigger().filter(|_| is_route || matches!(trigger, Some(Trigger::Other { .. }))),
     }
-}
-
-fn mentions_items(trigger: Option<&Trigger>) -> bool {
-    !matches!(trigger, Some(Trigger::Route { path, .. }) if !path.to_lowercase().contains("item"))
 }
 
 /// A clause as a heading, if it is short enough.
 pub fn scenario_title(clause: &str) -> Option<String> {
-    let clause =
-        clause.strip_prefix("the given ").or_else(|| clause.strip_prefix("the ")).unwrap_or(clause);
+    let clause = super::without_article(clause.trim_end_matches(super::telling::IN_SHORT));
     (clause.chars().count() <= LONGEST_TITLE).then(|| words::capitalize(clause))
 }

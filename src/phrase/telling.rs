@@ -1,0 +1,205 @@
+//! Chooses how much of a condition a WHEN says. One that cannot be said plainly is summed up, in the
+//! project's own words where it has some, and the sentence shows that it is a summary.
+
+use super::message;
+use super::noun::REQUEST;
+use super::simplify::factored;
+use super::{Speaker, without_article};
+use crate::library::Part;
+use crate::term::{Op, Term};
+use crate::words;
+
+/// Ends a clause that stands for a longer one.
+pub const IN_SHORT: &str = " (in short)";
+const MOST_WORDS: usize = 34;
+/// How many words of the condition itself stay beside a summary of the rest.
+const MOST_WORDS_KEPT: usize = 22;
+const MOST_WORDS_BESIDE_REASON: usize = 14;
+const MOST_SUBJECTS: usize = 2;
+const LONGEST_SUBJECT: usize = 6;
+
+pub struct Told {
+    pub text: String,
+    /// The whole condition, if `text` only sums it up.
+    pub in_full: Option<String>,
+}
+
+/// What the project itself says about a rejection.
+#[derive(Default)]
+pub struct Reason<'r> {
+    pub message: Option<&'r str>,
+    pub error: Option<&'r str>,
+    /// The name of the function that makes the check.
+    pub check: Option<&'r str>,
+    /// Whether it is the caller who is refused, rather than what is asked.
+    pub is_of_caller: bool,
+}
+
+impl Reason<'_> {
+    fn stated(&self) -> Option<String> {
+        let by_error = || message::of_error_name(self.error?);
+        self.message.and_then(message::as_clause).or_else(by_error)
+    }
+
+    fn by_check(&self) -> Option<String> {
+        message::of_check_name(self.check?, self.is_of_caller)
+    }
+}
+
+impl Speaker<'_> {
+    /// `each` is the collection whose elements `when` may speak of. A rejection has a `reason`.
+    pub fn tell(&self, when: &Term, each: Option<&Term>, reason: Option<&Reason>) -> Told {
+        let when = factored(&self.with_predicates_chosen(when));
+        self.telling_apart(&when, || {
+            let teller =
+                Teller { speaker: self, each, reason, stated: reason.and_then(Reason::stated) };
+            let whole = teller.say(&when);
+            match teller.is_plain(&when, &whole) && (is_list(&when) || fits(&whole, MOST_WORDS)) {
+                true => Told { text: whole, in_full: None },
+                false => Told { text: teller.sum_up(&when), in_full: Some(whole) },
+            }
+        })
+    }
+
+    /// The things that a reader knows, among those that a term is about.
+    fn subjects(&self, term: &Term, found: &mut Vec<String>) {
+        let is_thing = term.label.entity.is_some_and(|class| self.world.is_entity(class));
+        let is_given = matches!(term.root().op, Op::Param { .. } | Op::Request(_))
+            && matches!(term.op, Op::Param { .. } | Op::Request(_) | Op::Field(_))
+            && !self.world.is_plumbing(term)
+            && !self.world.is_service_value(term)
+            && !term.contains(|part| matches!(part.op, Op::Call(_)));
+        let noun = (is_thing && !term.is_condition() || is_given).then(|| self.noun(term));
+        let noun = noun.filter(|noun| {
+            self.is_plain(noun)
+                && fits(noun, LONGEST_SUBJECT)
+                && noun.starts_with("the ")
+                && noun != REQUEST
+        });
+        match noun.as_deref().map(|noun| noun.trim_end_matches("'s id")) {
+            Some(noun) if found.iter().any(|it| without_article(it) == without_article(noun)) => {}
+            Some(noun) => found.push(noun.to_owned()),
+            None if term.op == Op::Predicate => self.subjects(&term.parts[0], found),
+            None => term.parts.iter().for_each(|part| self.subjects(part, found)),
+        }
+    }
+}
+
+struct Teller<'t> {
+    speaker: &'t Speaker<'t>,
+    each: Option<&'t Term>,
+    reason: Option<&'t Reason<'t>>,
+    /// The rejection's message or error, as a clause.
+    stated: Option<String>,
+}
+
+impl Teller<'_> {
+    fn say(&self, condition: &Term) -> String {
+        match self.each.filter(|each| condition.contains(|part| *part == each.element())) {
+            Some(each) => self.speaker.for_some(each, condition, true),
+            None => self.speaker.clause(condition),
+        }
+    }
+
+    /// The project's own words are preferred to a clause that leans on the names of locals.
+    fn is_plain(&self, condition: &Term, said: &str) -> bool {
+        self.speaker.is_plain(said)
+            && nesting(condition) <= 2
+            && !(self.stated.is_some() && self.speaker.leans_on_locals(condition))
+    }
+
+    fn sum_up(&self, when: &Term) -> String {
+        let parts = match when.op {
+            Op::All | Op::Any => self.speaker.needed_parts(when),
+            _ => vec![when],
+        };
+        let own_words = self.stated.clone().or_else(|| self.reason?.by_check());
+        let (kept, rest) = self.keep(&parts, MOST_WORDS_KEPT);
+        let keeps_last = parts.last().is_some_and(|last| kept.contains(last));
+        match own_words {
+            Some(own) if when.op == Op::Any => own + IN_SHORT,
+            None if when.op == Op::Any && !kept.is_empty() && !rest.is_empty() => {
+                format!("{}; or {}", self.say(&Term::any(kept)), self.vaguely(&rest, true))
+            }
+            None if when.op == Op::Any && rest.is_empty() => self.say(&Term::any(kept)),
+            _ if rest.is_empty() => self.say(&Term::all(kept)),
+            Some(own) if !keeps_last => {
+                let (kept, _) = self.keep(&parts, MOST_WORDS_BESIDE_REASON);
+                match kept.is_empty() {
+                    true => own + IN_SHORT,
+                    false => format!("{}, and {own}{IN_SHORT}", self.say(&Term::all(kept))),
+                }
+            }
+            _ if kept.is_empty() => self.vaguely(&rest, false),
+            _ if keeps_last || self.reason.is_none() => {
+                let about = self.about(&rest, "on");
+                format!("{}, under further conditions{about}", self.say(&Term::all(kept)))
+            }
+            _ => format!("{}, and {}", self.say(&Term::all(kept)), self.vaguely(&rest, true)),
+        }
+    }
+
+    /// The plain parts that fit in so many words, and the others. The last part is the one that
+    /// decides, so it is tried first.
+    fn keep(&self, parts: &[&Term], mut room: usize) -> (Vec<Term>, Vec<Term>) {
+        let (mut kept, mut rest) = (Vec::new(), Vec::new());
+        for &part in parts.iter().rev() {
+            let said = self.say(part);
+            let is_needed = matches!(part.op, Op::Invalid(_))
+                || part.clause_count() == 1
+                    && part.contains(|it| it.op == Op::Request(Part::Method));
+            let is_simple = self.is_plain(part, &said) && nesting(part) <= 1;
+            if self.speaker.is_plain(&said) && is_needed || is_simple && fits(&said, room) {
+                room = room.saturating_sub(said.split(' ').count());
+                kept.insert(0, part.clone());
+            } else {
+                rest.insert(0, part.clone());
+            }
+        }
+        (kept, rest)
+    }
+
+    fn vaguely(&self, parts: &[Term], is_further: bool) -> String {
+        let further = if is_further { "further " } else { "" };
+        match self.reason {
+            Some(reason) if reason.is_of_caller => {
+                format!("a {further}check of the caller's access fails{IN_SHORT}")
+            }
+            Some(_) => format!("a {further}check{} fails{IN_SHORT}", self.about(parts, "of")),
+            None => format!("a {further}condition{} holds{IN_SHORT}", self.about(parts, "on")),
+        }
+    }
+
+    fn about(&self, parts: &[Term], preposition: &str) -> String {
+        let mut subjects = Vec::new();
+        parts.iter().rev().for_each(|part| self.speaker.subjects(part, &mut subjects));
+        subjects.truncate(MOST_SUBJECTS);
+        match subjects.is_empty() {
+            true => String::new(),
+            false => format!(" {preposition} {}", words::list(&subjects, "and")),
+        }
+    }
+}
+
+fn fits(text: &str, most_words: usize) -> bool {
+    text.split(' ').count() <= most_words
+}
+
+/// Alternatives that each stand alone read well however many they are.
+fn is_list(condition: &Term) -> bool {
+    match condition.op {
+        Op::Invalid(_) => true,
+        Op::Any => condition.parts.iter().all(|part| part.clause_count() <= 1),
+        _ => false,
+    }
+}
+
+/// How many levels of "and" and "or" a reader must keep in mind.
+fn nesting(condition: &Term) -> usize {
+    match condition.op {
+        Op::All | Op::Any => 1 + condition.parts.iter().map(nesting).max().unwrap_or(0),
+        Op::Not => nesting(&condition.parts[0]),
+        Op::Exists => nesting(&condition.parts[1]),
+        _ => 0,
+    }
+}
