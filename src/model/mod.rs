@@ -3,6 +3,12 @@
 //! Every sentence here is one line of inline Markdown in which text from the repository has
 //! already been made inert by `words`.
 
+mod contract;
+
+pub use contract::Contract;
+#[allow(unused_imports)]
+pub use contract::{Item, Place};
+
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -77,6 +83,7 @@ pub struct Block {
     pub evidence: Vec<Evidence>,
     pub scenarios: Vec<Scenario>,
     pub writes: Vec<Write>,
+    pub contract: Contract,
     pub uncertainties: Vec<String>,
 }
 
