@@ -20,5 +20,6 @@ pub use input::{
     validators_of_type,
 };
 pub use stored::{
-    Invariant, NamedQueries, SqlValue, Statement, Table, invariants, statements, table_key, tables,
+    Invariant, NamedQueries, SqlOperator, SqlValue, Statement, Table, invariants, sql_condition,
+    starts_statement, statements, table_key, tables,
 };

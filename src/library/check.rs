@@ -36,7 +36,9 @@ pub fn faults(library: &Library, model: usize) -> Option<String> {
     {
         return Some("a `[[machine]]` row needs `names`, and `to` or `initial`".to_owned());
     }
-    let mut named = [&rows.call, &rows.field, &rows.assign, &rows.middleware].into_iter().flatten();
+    let mut named = [&rows.call, &rows.clause, &rows.field, &rows.assign, &rows.middleware]
+        .into_iter()
+        .flatten();
     named.find_map(|row| {
         let name = row.names.first().map_or("", Name::as_str);
         missing_key(row).map(|key| format!("the row for `{name}` needs `{key}`"))
@@ -54,7 +56,8 @@ fn missing_key(row: &Action) -> Option<&'static str> {
         Verb::Validate if row.fails == Failing::Sends && row.status.is_empty() => "status",
         Verb::Error | Verb::Raise if lacks_error => "error",
         Verb::Write if row.change.is_none() => "change",
-        Verb::Write | Verb::Model if row.subject.is_empty() => "subject",
+        Verb::Announce if row.kind.is_none() => "kind",
+        Verb::Model if row.subject.is_empty() => "subject",
         Verb::Run if row.run.is_none() => "run",
         _ => return None,
     })

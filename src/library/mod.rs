@@ -44,6 +44,7 @@ struct KnownType {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Table {
     Call,
+    Clause,
     Field,
     Assign,
     Middleware,
@@ -72,6 +73,7 @@ impl Rows {
     fn table(&self, table: Table) -> &[Action] {
         match table {
             Table::Call => &self.call,
+            Table::Clause => &self.clause,
             Table::Field => &self.field,
             Table::Assign => &self.assign,
             Table::Middleware => &self.middleware,
@@ -192,7 +194,7 @@ impl Library {
 
     fn index_actions(&mut self, model: usize) {
         use Table::*;
-        for table in [Call, Field, Assign, Middleware, Annotation] {
+        for table in [Call, Clause, Field, Assign, Middleware, Annotation] {
             for (row, action) in self.models[model].rows.table(table).iter().enumerate() {
                 let on: Vec<_> =
                     action.on.iter().filter_map(|it| self.type_named(model, it)).collect();
@@ -307,6 +309,21 @@ impl Library {
             ours.map(|it| self.action(table, it)).filter(|row| row.on.iter().any(|on| on == "*")),
         );
         rows
+    }
+
+    /// The clauses of this name, in the query builders that the project uses.
+    pub fn clauses(&self, language: Language, name: &str) -> Vec<&Action> {
+        let is_used = |it: &&Listed| {
+            self.models[it.model].is_imported && self.models[it.model].language == language
+        };
+        let listed = self.listed(Table::Clause, name).iter().filter(is_used);
+        listed.map(|it| self.action(Table::Clause, it)).collect()
+    }
+
+    /// Whether a library in use writes a loaded row that was changed, without being told to.
+    pub fn tracks_changes(&self, language: Language) -> bool {
+        let mut used = self.models.iter().filter(|it| it.is_imported && it.language == language);
+        used.any(|it| it.rows.tracks_changes)
     }
 
     fn has_annotation(&self, model: usize, name: &str) -> bool {

@@ -71,8 +71,10 @@ pub struct Rows {
     pub package: Option<Name>,
     pub serves: Names,
     pub tuple_status: Option<usize>,
+    pub tracks_changes: bool,
     pub r#type: Vec<TypeRow>,
     pub call: Vec<Action>,
+    pub clause: Vec<Action>,
     pub field: Vec<Action>,
     pub assign: Vec<Action>,
     pub middleware: Vec<Action>,
@@ -107,6 +109,7 @@ pub enum Nature {
     Next,
     Error,
     Schema,
+    Entity,
 }
 
 /// What a call, a field, a piece of middleware or the binding of a parameter does.
@@ -144,6 +147,17 @@ pub struct Action {
     pub malformed: bool,
     pub catches: Names,
     pub change: Option<Change>,
+    pub table: Sources,
+    pub values: Sources,
+    pub filter: Sources,
+    pub limit: Sources,
+    pub binds: Sources,
+    pub many: Option<bool>,
+    pub links: bool,
+    pub compares: bool,
+    pub negates: bool,
+    pub widens: bool,
+    pub kind: Option<Announcement>,
     pub run: Option<Name>,
     pub with: Vec<Sources>,
     pub r#type: Names,
@@ -169,6 +183,8 @@ pub enum Verb {
     Validate,
     Find,
     Write,
+    Commit,
+    Announce,
     Call,
     Run,
     Setting,
@@ -176,6 +192,24 @@ pub enum Verb {
     Model,
     Demand,
     Attached,
+}
+
+impl Action {
+    /// Whether it is about one library's function or type, and not about any receiver.
+    pub fn is_typed(&self) -> bool {
+        self.on.iter().all(|it| it != "*")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Announcement {
+    Event,
+    Job,
+    Email,
+    Request,
+    SignIn,
+    SignOut,
 }
 
 /// A part of the request, or of what goes with it.
@@ -237,6 +271,9 @@ pub struct When {
     pub takes: Names,
     pub returns: Names,
     pub behind: Names,
+    pub after: Names,
+    pub generated: bool,
+    pub mentioned: Option<Name>,
 }
 
 impl When {
@@ -370,12 +407,12 @@ impl Rows {
             };
         }
         tables!(call, field, assign, middleware, parameter, step, view, advice, annotation);
-        tables!(result, machine, uncaught);
+        tables!(result, machine, uncaught, clause);
         ids
     }
 
-    pub(super) fn actions(&self) -> impl Iterator<Item = &Action> {
-        [&self.call, &self.field, &self.assign, &self.middleware, &self.parameter]
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        [&self.call, &self.field, &self.assign, &self.middleware, &self.parameter, &self.clause]
             .into_iter()
             .flatten()
     }

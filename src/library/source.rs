@@ -17,6 +17,8 @@ pub enum Start {
     Bool(bool),
     Text(Name),
     Arg(Key),
+    /// All the arguments from this place on.
+    Args(usize),
     Receiver,
     Request,
     Pending,
@@ -58,6 +60,8 @@ impl Source {
         let words: Vec<&str> = parts.next().unwrap_or_default().split(' ').collect();
         let start = match words[..] {
             ["arg", key] => Start::Arg(Key::new(key)),
+            ["args"] => Start::Args(0),
+            ["args", first] if let Ok(first) = first.parse() => Start::Args(first),
             ["route", key] => Start::Route(Key::new(key)),
             ["step", key] => Start::Step(Key::new(key)),
             ["self"] => Start::Receiver,
@@ -68,7 +72,7 @@ impl Source {
             ["forwarded"] => Start::Forwarded,
             _ => {
                 return Err(format!(
-                    "unknown source `{text}`, expected a number, `'text`, `arg KEY`, `route KEY`, \
+                    "unknown source `{text}`, expected a number, `'text`, `arg KEY`, `args`, `route KEY`, \
                      `step KEY`, `self`, `request`, `pending`, `name`, `declared` or `forwarded`"
                 ));
             }

@@ -19,6 +19,8 @@ pub struct Outside {
     heritage: FxHashMap<DeclRef, Heritage>,
     languages: Vec<Language>,
     assigned: OnceLock<FxHashSet<Name>>,
+    /// The words that rows ask about, and that the project's code has.
+    pub mentioned: Vec<Name>,
 }
 
 /// What a class inherits, if some of that is in a stub or a model.
@@ -49,8 +51,13 @@ impl Outside {
         languages.dedup();
         // A script beside a server in another language is its front end, whose globals come last.
         languages.sort_by_key(|it| *it == Language::TypeScript);
-        let mut outside =
-            Outside { stubs, heritage: FxHashMap::default(), languages, assigned: OnceLock::new() };
+        let mut outside = Outside {
+            stubs,
+            heritage: FxHashMap::default(),
+            languages,
+            assigned: OnceLock::new(),
+            mentioned: mentioned(program, library),
+        };
         for class in classes {
             let mut heritage = Heritage::default();
             outside.inherit(program, library, class, &mut heritage, 0);
@@ -100,6 +107,15 @@ impl Outside {
         };
         self.stubs.get(name)?.iter().find(is_its).map(|(_, decl)| *decl)
     }
+}
+
+fn mentioned(program: &Program, library: &Library) -> Vec<Name> {
+    let rows = library.models.iter().filter(|it| it.is_imported).flat_map(|it| it.rows.actions());
+    let code = || program.files.iter().filter(|it| it.source.role == Role::Production);
+    let mut words: Vec<Name> = rows.filter_map(|it| it.when.mentioned.clone()).collect();
+    words.dedup();
+    words.retain(|word| code().any(|it| it.source.text.contains(word.as_str())));
+    words
 }
 
 impl World<'_> {

@@ -164,10 +164,43 @@ impl Effect {
 
     /// Each field that it sets, with its value.
     pub fn fields(&self) -> impl Iterator<Item = (&Name, &Term)> {
-        self.values.iter().filter_map(|it| match &it.op {
+        // An object that was a parameter has its fields once a caller has given it.
+        let given = self.values.iter().flat_map(|it| match it.op {
+            Op::Record(_) => &it.parts[..],
+            _ => std::slice::from_ref(it),
+        });
+        given.filter_map(|it| match &it.op {
             Op::Named(name) => Some((name, &it.parts[0])),
             _ => None,
         })
+    }
+
+    /// The name of a field of `Effect::row`.
+    pub fn column_in(value: &Term) -> Option<&Name> {
+        match &value.op {
+            Op::Field(name) if value.parts[0] == Effect::row() => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The one column that a test of a filter is about, and whether all else in it is fixed.
+    pub fn tested_column(test: &Term) -> Option<(&Name, bool)> {
+        let parts = &test.literal().0.parts;
+        let column = parts.iter().find_map(Effect::column_in)?;
+        let mut others = parts.iter().filter(|it| Effect::column_in(it).is_none());
+        let is_fixed =
+            |it: &Term| it.is_constant() || it.op == Op::Now || it.is_list_of_constants();
+        let is_known = !test.contains(|it| *it == Effect::unknown_value());
+        is_known.then(|| (column, others.all(is_fixed)))
+    }
+
+    /// A filter as a condition on `row`.
+    pub fn about(filter: &Term, row: &Term) -> Term {
+        let own = |it: &Term| {
+            let name = Effect::column_in(it)?;
+            Some(Term::labelled(Op::Field(name.clone()), vec![row.clone()], it.label.clone()))
+        };
+        crate::term::Rewriter::of_all(own).rewrite(filter)
     }
 }
 

@@ -177,7 +177,7 @@ impl Term {
         }
     }
 
-    pub(super) fn is_list_of_constants(&self) -> bool {
+    pub fn is_list_of_constants(&self) -> bool {
         matches!(self.op, Op::List | Op::Tuple) && self.parts.iter().all(Term::is_constant)
     }
 

@@ -151,6 +151,13 @@ impl Term {
         Term::labelled(Op::Filtered, vec![self.clone(), Term::bool(true)], self.label.clone())
     }
 
+    /// What a lookup in `store` finds by these keys.
+    pub fn found(store: &Term, keys: Vec<Term>, entity: Option<crate::link::DeclRef>) -> Term {
+        let callee = super::Callee { name: "find".into(), decl: None };
+        let label = Label { entity, sort: Sort::Object, ..Label::default() };
+        Term::labelled(Op::Call(callee.into()), [vec![store.clone()], keys].concat(), label)
+    }
+
     pub fn is_selection(&self) -> bool {
         self.op == Op::Filtered && self.parts[1].as_bool() == Some(true)
     }

@@ -30,7 +30,10 @@ pub fn entities(program: &Program, file: FileId) -> Vec<Entity> {
         "pgTable" | "mysqlTable" | "sqliteTable" if has_drizzle => drizzle(*call),
         _ => None,
     };
-    calls.iter().filter_map(entity).collect()
+    let held = |call: &Expr<'_>| {
+        Some(Entity { holder: Some(file.decl(program[call.at].owner)), ..entity(call)? })
+    };
+    calls.iter().filter_map(held).collect()
 }
 
 /// `model("User", schema)`

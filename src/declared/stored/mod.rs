@@ -12,7 +12,10 @@ mod tags;
 
 pub use invariant::Invariant;
 pub use named_queries::NamedQueries;
-pub use sql::changes::{Statement, Value as SqlValue, statements};
+pub use sql::expressions::{
+    Operator as SqlOperator, Value as SqlValue, condition as sql_condition,
+};
+pub use sql::statements::{Statement, starts_statement, statements};
 pub use table::{Table, tables};
 
 use super::expr::Expr;
@@ -29,6 +32,8 @@ struct Entity {
     /// Where it is declared.
     path: String,
     decl: Option<DeclRef>,
+    /// The declaration around the call that defines it, where no class does.
+    holder: Option<DeclRef>,
     /// The fields whose columns have other names, by the `field_key` of the column.
     columns: FxHashMap<String, String>,
     constraints: Vec<Constraint>,
@@ -62,6 +67,7 @@ impl Entity {
             table,
             path: path.into(),
             decl: None,
+            holder: None,
             columns: FxHashMap::default(),
             constraints: Vec::new(),
         }

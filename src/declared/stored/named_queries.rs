@@ -4,6 +4,9 @@ use super::super::rule::plain_key;
 use crate::link::Program;
 use rustc_hash::FxHashMap;
 
+/// Elements of a mapper that are nested deeper are not read.
+const DEEPEST: usize = 8;
+
 /// By the mapper's class, which is empty for a `.sql` file, and the query's name.
 pub struct NamedQueries(FxHashMap<(String, String), String>);
 
@@ -35,19 +38,31 @@ fn of_mapper(xml: &str) -> Option<Vec<((String, String), String)>> {
     let document = roxmltree::Document::parse_with_options(xml, options).ok()?;
     let class = document.root_element().attribute("namespace")?.rsplit('.').next()?;
     let query = |element: roxmltree::Node| {
-        let is_key =
-            |node: &roxmltree::Node| node.ancestors().any(|it| it.has_tag_name("selectKey"));
-        // `<set>` and `<where>` stand for their keywords.
-        let words = element.descendants().filter(|it| !is_key(it)).filter_map(|it| {
-            match it.tag_name().name() {
-                keyword @ ("set" | "where") => Some(keyword),
-                _ => it.text().filter(|_| it.is_text()),
-            }
-        });
-        Some((
-            (class.to_owned(), plain_key(element.attribute("id")?)),
-            words.collect::<Vec<_>>().join(" "),
-        ))
+        let mut sql = String::new();
+        spell(element, &mut sql, 0);
+        Some(((class.to_owned(), plain_key(element.attribute("id")?)), sql))
     };
     Some(document.root_element().children().filter_map(query).collect())
+}
+
+/// A mapper's SQL, with a hole for each part that is there only sometimes.
+fn spell(element: roxmltree::Node, sql: &mut String, depth: usize) {
+    for child in element.children().filter(|_| depth < DEEPEST) {
+        let option = |names: [&str; 2]| names.iter().find_map(|it| child.attribute(*it));
+        match child.tag_name().name() {
+            _ if child.is_text() => *sql += child.text().unwrap_or_default(),
+            "" | "selectKey" | "bind" => {}
+            "if" | "choose" if element.has_tag_name("set") || element.has_tag_name("trim") => {
+                *sql += " , "
+            }
+            "if" | "choose" => *sql += " and :_ ",
+            "include" => *sql += " :_ ",
+            tag => {
+                let keyword = Some(tag).filter(|it| matches!(*it, "set" | "where"));
+                sql.extend([" ", keyword.or(option(["prefix", "open"])).unwrap_or_default(), " "]);
+                spell(child, sql, depth + 1);
+                sql.extend([" ", option(["suffix", "close"]).unwrap_or_default(), " "]);
+            }
+        }
+    }
 }

@@ -10,6 +10,10 @@ pub struct Table {
     pub entity: String,
     pub name: String,
     pub decl: Option<DeclRef>,
+    /// The variable that holds its model.
+    pub holder: Option<DeclRef>,
+    /// Whether code reaches it by name, as a member of a client: `db.jar`.
+    pub is_client_member: bool,
     pub path: String,
     pub fields: Vec<String>,
     /// A field, the entity that it refers to, and what the deletion of that does to this.
@@ -40,6 +44,8 @@ fn table(program: &Program, entity: Entity) -> Table {
         entity: entity.name,
         name: entity.table,
         decl: entity.decl,
+        holder: entity.holder.filter(|it| program[*it].kind == DeclKind::Variable),
+        is_client_member: entity.holder.is_some() || entity.path.ends_with(".prisma"),
         path: entity.path,
         fields,
         references,

@@ -178,3 +178,28 @@ fn is_query_step(name: &str) -> bool {
     matches!(name, "select" | "orderBy" | "groupBy" | "take" | "skip" | "limit" | "offset")
         || starts.iter().any(|start| name.starts_with(start))
 }
+
+impl crate::link::Program {
+    /// The entity of a repository or a query, be that a library's or one that extends it.
+    pub fn entity_of_store(&self, store: &Type) -> Option<crate::link::DeclRef> {
+        let rows = |it: &Type| match it {
+            Type::External(name, args)
+                if matches!(last(name), "ServiceImpl" | "IService" | "BaseMapper") =>
+            {
+                args.last().cloned()
+            }
+            _ => rows_of(it),
+        };
+        let row = match store.present() {
+            own @ Type::Project(class, _) => {
+                let bindings = self.bindings_of(own);
+                self.ancestors(*class).iter().find_map(|it| rows(&bindings.apply(it)))
+            }
+            outside => rows(outside),
+        }?;
+        match &row {
+            Type::AllOf(parts) => parts.iter().find_map(Type::class),
+            _ => row.class(),
+        }
+    }
+}

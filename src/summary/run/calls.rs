@@ -4,6 +4,7 @@ use super::closures::hides_its_callback;
 use super::{Attempt, Call, Flow, Runner, Slot};
 use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning, Type};
+use crate::load::Role;
 use crate::summary::rule::{Outcome, Rule, Summary};
 use crate::term::{Label, Op, Sort, Term};
 
@@ -61,7 +62,10 @@ impl Runner<'_> {
         }
         let label = Label { source: Some(self.at(node)), ..self.label_of(node) };
         let call = Call { node, name, path, receiver, args, label };
-        self.note_filters(&call);
+        if let Some(value) = self.continue_write(&call) {
+            return value;
+        }
+        self.note_read(&call);
         if call.name == "build" && declared.is_none() {
             self.note_built(&call);
         }
@@ -342,18 +346,18 @@ impl Runner<'_> {
         let opaque = call.as_term(Some(callee));
         self.failures.calls.push(opaque.clone());
         let is_ours = self.program.is_stub(callee.file);
-        let query = match self.program[callee].body {
-            None => self.query_of(call, Some(callee)),
-            Some(_) => self.query_of(call, None).filter(|_| {
-                summary.is_none_or(|it| it.rules.iter().all(|rule| !rule.outcome.is_change()))
-            }),
-        };
-        query.iter().for_each(|query| self.run_query(query, call));
-        let effect = if is_ours || query.is_some() {
-            None
-        } else {
-            self.effect_of(call, Some(declared), summary)
-        };
+        let has_body = self.program[callee].body.is_some();
+        let shows_changes =
+            summary.is_some_and(|it| it.rules.iter().any(|rule| rule.outcome.is_change()));
+        let by_sql =
+            if shows_changes { None } else { self.run_sql(call, (!has_body).then_some(callee)) };
+        if by_sql.or_else(|| self.inherited_write(call, Some(callee))).is_some() {
+            let own = summary.filter(|_| self.program[callee.file].source.role != Role::Generated);
+            let ran = own.map(|summary| self.lift(call, callee, summary));
+            let ran = ran.unwrap_or_else(|| Ran::giving(opaque.clone(), Vec::new()));
+            return self.fallible_result(call, declared, opaque, ran, summary);
+        }
+        let effect = if is_ours { None } else { self.effect_of(call, Some(declared), summary) };
         let first_rule = self.found.rules.len();
         let is_keyed = callee != declared
             && summary.is_none()

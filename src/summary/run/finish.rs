@@ -40,8 +40,9 @@ impl Runner<'_> {
         fields: Vec<Term>,
         defaults: Vec<Option<Term>>,
     ) -> Summary {
-        let (rules, exits) =
+        let (mut rules, exits) =
             (std::mem::take(&mut self.found.rules), std::mem::take(&mut self.found.exits));
+        Runner::join_changes(&mut rules);
         let settle = |rules: Vec<Rule>| {
             rules.into_iter().map(|rule| self.settle(rule)).collect::<Vec<Rule>>()
         };

@@ -141,6 +141,9 @@ impl<'w> Runner<'w> {
                     self.lift_write(rule, (target, value, role), call, summary)
                 }
                 _ => {
+                    if let Outcome::Effect(effect) = &mut rule.outcome {
+                        self.add_assigned(effect);
+                    }
                     self.emit_rule(rule);
                     if always_rejects && self.path.flow == Flow::Goes {
                         self.path.flow = Flow::Rejected;

@@ -81,6 +81,7 @@ struct Findings {
     cut_calls: Vec<Site>,
     /// What a constructor's parent puts in the new object.
     inherited: Vec<Term>,
+    unfinished: Vec<modelled::Unfinished>,
 }
 
 /// What may have gone wrong so far.
@@ -207,6 +208,18 @@ impl<'w> Runner<'w> {
         let later = facts.node_ids().skip(member.index()).take(NEAREST_NODES);
         let call = later.filter_map(|it| facts.call(it)).find(|call| call.callee == member);
         (*object == node).then_some((name, call))
+    }
+
+    /// The name and the node of the call that is made on a node's value.
+    fn next_call(&self, node: NodeId) -> Option<(&'w Name, NodeId)> {
+        let facts = self.frame.facts;
+        let member = NodeId(node.0 + 1);
+        let NodeKind::Member { object, name } = &facts.nodes.get(member.index())?.kind else {
+            return None;
+        };
+        let mut later = (member.0..facts.nodes.len() as u32).take(NEAREST_NODES).map(NodeId);
+        let is_its_call = |it: &NodeId| facts.call(*it).is_some_and(|call| call.callee == member);
+        Some((name, later.find(is_its_call).filter(|_| *object == node)?))
     }
 
     fn label_of(&self, node: NodeId) -> Label {

@@ -9,18 +9,15 @@ use crate::words;
 
 impl Runner<'_> {
     pub(super) fn call_outside(&mut self, call: &Call, style: CallStyle) -> Term {
-        if let Some(query) = self.query_of(call, None).filter(|_| !self.frame.is_stub()) {
-            self.run_query(&query, call);
-            let value = call.as_term(None).relabel(|label| label.outside = call.label.outside);
-            self.failures.calls.push(value.clone());
+        if !self.frame.is_stub()
+            && let Some(value) = self.run_sql(call, None)
+        {
             return value;
         }
-        if let Some(built) = self.row_being_built(call) {
-            self.note_written_fields(&built, call);
-        }
-        self.commit_changes(call);
+        self.note_reflection(call);
         let known = (self.configured_guard(call))
             .or_else(|| self.modelled_call(call))
+            .or_else(|| self.inherited_write(call, None))
             .or_else(|| self.path_parameter(call))
             .or_else(|| self.promise(call))
             .or_else(|| self.error_call(call, style))

@@ -200,7 +200,7 @@ impl<'w> Request<'w> {
             Nature::Request => Op::Request(Part::Request),
             Nature::Reply => Op::Request(Part::Reply),
             Nature::Next => Op::Next,
-            Nature::Error | Nature::Schema => return None,
+            Nature::Error | Nature::Schema | Nature::Entity => return None,
         };
         Some(Term::labelled(op, Vec::new(), Label { outside: Some(class), ..Label::default() }))
     }

@@ -153,6 +153,7 @@ impl Runner<'_> {
         if self.frame.is_stub() || matches!(owner.op, Op::Request(_)) || self.is_answering() {
             return;
         }
+        self.note_change(&target, site);
         if matches!(owner.op, Op::Record(_)) {
             // The state that a constructor gave is not the one that the new entity is stored with.
             let is_overwritten = |rule: &Rule| matches!(&rule.outcome, Outcome::Set { target: first, role: SetRole::InitialState, .. } if rule.depth > 0 && first.op == target.op && first.parts[0].label.entity == owner.label.entity);
@@ -231,7 +232,8 @@ impl Runner<'_> {
         }
         if matches!(target.op, Op::Field(_)) {
             self.emit_rule(rule);
-            self.values.set(Slot::Field(target), after);
+            self.values.set(Slot::Field(target.clone()), after);
+            self.note_change(&target, self.site(call.node));
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Chooses the SQL files that define a project's tables, and the order in which they run.
 
-pub mod changes;
 mod check;
+pub mod expressions;
 mod replay;
+pub mod statements;
 mod table;
 mod tokens;
 

@@ -80,9 +80,8 @@ fn next(rest: &str, first: char) -> (usize, Option<(Kind, &str)>) {
         _ if first.is_alphabetic() || first == '_' => {
             whole(Kind::Word, run(|c| c.is_alphanumeric() || c == '_'))
         }
-        '<' | '>' | '=' | '!' | '~' | ':' | '|' => {
-            whole(Kind::Symbol, run(|c| "<>=!~:|".contains(c)))
-        }
+        ':' => whole(Kind::Symbol, run(|c| c == ':')),
+        '<' | '>' | '=' | '!' | '~' | '|' => whole(Kind::Symbol, run(|c| "<>=!~|".contains(c))),
         _ => whole(Kind::Symbol, first.len_utf8()),
     }
 }
@@ -208,5 +207,6 @@ impl<'t, 'a> Cursor<'t, 'a> {
 }
 
 fn nesting(token: &Token<'_>) -> i32 {
-    i32::from(token.is("(") || token.is("[")) - i32::from(token.is(")") || token.is("]"))
+    let is_any = |brackets: [&str; 3]| i32::from(brackets.iter().any(|it| token.is(it)));
+    is_any(["(", "[", "{"]) - is_any([")", "]", "}"])
 }

@@ -67,11 +67,7 @@ impl Runner<'_> {
         if self.frame.is_stub() && decl.is_none() {
             return None;
         }
-        if let Some(effect) = decl.is_none().then(|| self.built_write(call)).flatten() {
-            return Some(effect);
-        }
-        if let Some(statement) =
-            super::statements::prepared_statement(call).filter(|_| decl.is_none())
+        if let Some(statement) = super::queries::prepared_statement(call).filter(|_| decl.is_none())
         {
             let spoken = Spoken { call, name: words::split(statement), receiver: Vec::new(), decl };
             let kind = write_kind(spoken.verb())?;
@@ -199,9 +195,11 @@ impl Runner<'_> {
         if effect.kind.is_write()
             && let Some(inner) = self.keep_known_writes(first_rule, call)
         {
-            return self.note_written_fields(&Effect { kind: effect.kind, ..inner }, call);
+            let values = super::written::fields_given(call).cloned().collect();
+            let given = Effect { kind: effect.kind, values, ..inner };
+            return self.note_values(&given, self.site(call.node), call);
         }
-        let effect = Effect {
+        let mut effect = Effect {
             values: super::written::fields_given(call)
                 .filter(|it| matches!(it.op, Op::Named(_)))
                 .cloned()
@@ -223,8 +221,9 @@ impl Runner<'_> {
             self.found.rules.extract_if(first_rule.., |rule| is_detail(&rule.outcome)).collect();
         let is_bulk = !effect.thing.is_selection() && self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == nearest && details.len() == 1));
         let thing = if is_bulk { effect.thing.selection() } else { effect.thing.clone() };
-        let mut rule =
-            self.rule(Outcome::Effect(Effect { thing, ..effect.clone() }), self.site(call.node));
+        let given = effect.clone();
+        self.add_assigned(&mut effect);
+        let mut rule = self.rule(Outcome::Effect(Effect { thing, ..effect }), self.site(call.node));
         rule.basis = crate::model::Basis::Convention;
         for detail in &details {
             self.found.carried_out.push(detail.site());
@@ -233,8 +232,8 @@ impl Runner<'_> {
             }
         }
         self.emit_rule(rule);
-        if effect.kind.is_write() {
-            self.note_written_fields(&effect, call);
+        if given.kind.is_write() {
+            self.note_values(&given, self.site(call.node), call);
         }
     }
 

@@ -2,11 +2,9 @@
 //! `convention`.
 
 mod announcements;
-mod builders;
 mod effects;
 pub mod logging;
 pub mod queries;
 mod spoken;
-pub(super) mod statements;
 mod stores;
 mod written;

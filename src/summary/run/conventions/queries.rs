@@ -1,9 +1,10 @@
-//! Reads from a store: lookups that fail when nothing matches, and filters on what is listed.
+//! Reads from a store: lookups that fail when nothing matches.
 
 use crate::link::DeclRef;
 use crate::summary::rule::{Channel, Condition, Outcome, Rule};
 use crate::summary::run::{Call, Runner};
-use crate::term::{Callee, Label, Op, Sort, Term};
+use crate::term::{Callee, Op, Term};
+use crate::words;
 
 /// Whether a call puts a stored row into one of its arguments.
 pub fn fills_from_store(call: &Call) -> bool {
@@ -22,9 +23,26 @@ pub fn fills_from_store(call: &Call) -> bool {
     )
 }
 
+/// The name of the prepared statement that a call runs: `queries.DeleteUser.Exec(id)`.
+pub fn prepared_statement(call: &Call) -> Option<&crate::ir::Name> {
+    let runs = ["Exec", "MustExec", "Get", "Select", "Query"]
+        .iter()
+        .any(|verb| call.name.starts_with(verb));
+    match &call.receiver.op {
+        Op::Field(name)
+            if runs
+                && words::split(name).len() > 1
+                && crate::summary::vocabulary::is_verb(&words::first_word(name)) =>
+        {
+            Some(name)
+        }
+        _ => None,
+    }
+}
+
 /// The call as a term. One that runs a prepared statement goes by that statement's name.
 pub fn as_query(call: &Call) -> Term {
-    let Some(statement) = super::statements::prepared_statement(call) else {
+    let Some(statement) = prepared_statement(call) else {
         return call.as_term(None);
     };
     let callee = Callee { name: statement.clone(), decl: None };
@@ -93,13 +111,7 @@ impl Runner<'_> {
             Op::Global(_, Some(class)) if self.program[class].kind.is_type() => Some(class),
             _ => None,
         });
-        let callee = Callee { name: "find".into(), decl: None };
-        let parts = [call.receiver.clone()].into_iter().chain(call.args.iter().cloned());
-        Term::labelled(
-            Op::Call(callee.into()),
-            parts.collect(),
-            Label { entity: call.label.entity.or(class), sort: Sort::Object, ..Label::default() },
-        )
+        Term::found(&call.receiver, call.args.clone(), call.label.entity.or(class))
     }
 
     fn is_inside_try(&self, call: &Call) -> bool {
@@ -127,68 +139,6 @@ impl Runner<'_> {
         }
         self.failures.implied.push((found.clone(), rule));
         Some(found)
-    }
-
-    /// A filter on a fixed value is a rule about what a query can give.
-    pub fn note_filters(&mut self, call: &Call) {
-        let has_where = call.args.iter().any(|arg| arg.part_named("where").is_some())
-            && !["update", "delete", "upsert", "count"]
-                .iter()
-                .any(|verb| call.name.starts_with(verb));
-        if !has_where
-            && !matches!(
-                call.name.as_str(),
-                "filter"
-                    | "exclude"
-                    | "filter_by"
-                    | "find"
-                    | "findOne"
-                    | "findMany"
-                    | "findAll"
-                    | "findFirst"
-                    | "findAndCount"
-                    | "findOneBy"
-                    | "findBy"
-            )
-        {
-            return;
-        }
-        let in_options = call
-            .args
-            .iter()
-            .filter_map(|arg| arg.part_named("where"))
-            .flat_map(|filter| &filter.parts);
-        let subject = self.lookup(call);
-        for part in call.args.iter().chain(in_options) {
-            let Op::Named(key) = &part.op else { continue };
-            let (field, wanted) = match (key.strip_suffix("__isnull"), &part.parts[0]) {
-                (Some(field), value) if value.as_bool() == Some(true) => (field, Term::null()),
-                (None, value) if matches!(&value.op, Op::Call(callee) if callee.name == "IsNull") => {
-                    (key.as_str(), Term::null())
-                }
-                (None, value)
-                    if matches!(value.op, Op::Symbol(..) | Op::Bool(_) | Op::Null)
-                        && !key.contains("__") =>
-                {
-                    (key.as_str(), value.clone())
-                }
-                _ => continue,
-            };
-            let label = Label {
-                sort: if wanted.as_bool().is_some() { Sort::Bool } else { Sort::Unknown },
-                ..Label::default()
-            };
-            let test = subject.element().field(&field.into(), label).equals(&wanted);
-            let filter = if call.name == "exclude" && call.args.len() == 1 {
-                test.not()
-            } else if call.name == "exclude" {
-                continue;
-            } else {
-                test
-            };
-            let site = self.line_of_key(call, key).unwrap_or_else(|| self.site(call.node));
-            self.emit(Outcome::Filter { subject: subject.clone(), filter }, site);
-        }
     }
 
     /// The line, inside a call, on which a key is written.

@@ -3,9 +3,8 @@
 use super::spoken::Spoken;
 use crate::ir::Language;
 use crate::link::Type;
-use crate::summary::rule::{Effect, EffectKind, Outcome, SetRole};
 use crate::summary::run::{Call, Runner};
-use crate::summary::vocabulary::{is_service_name, is_state_name, is_store_word, served_words};
+use crate::summary::vocabulary::{is_store_word, served_words};
 use crate::term::{Label, Op, Sort, Term};
 use crate::words;
 
@@ -86,19 +85,6 @@ impl Runner<'_> {
             && self.frame.language == Language::Python
             && call.name != "save"
             && call.name != "delete";
-        let prisma_model = || match &receiver.op {
-            Op::Field(name)
-                if self.frame.language == Language::TypeScript
-                    && call.args.iter().any(|arg| {
-                        arg.part_named("where").or(arg.part_named("data")).is_some()
-                    })
-                    && spoken.decl.is_none()
-                    && !is_service_name(name) =>
-            {
-                Some(Term::global(name.clone()))
-            }
-            _ => None,
-        };
         // `order.line_set.filter(…).delete()` deletes lines, not the order.
         let related_rows = || {
             let mut link = Some(receiver).filter(|link| {
@@ -120,7 +106,6 @@ impl Runner<'_> {
         };
         (spoken.object().filter(|_| spoken.decl.is_some()))
             .or_else(related_rows)
-            .or_else(prisma_model)
             .or_else(|| is_related.then(|| named_in_chain().or_else(served)).flatten())
             .or_else(|| {
                 Some(receiver)
@@ -158,29 +143,6 @@ impl Runner<'_> {
             .or_else(served)
             .or_else(|| values().next().filter(|first| first.label.name.is_some()).cloned())
             .unwrap_or_else(|| Term::global("record"))
-    }
-
-    /// `update(id, { status: Paid })` is a transition as much as an assignment is.
-    pub fn note_written_fields(&mut self, effect: &Effect, call: &Call) {
-        for part in fields_given(call) {
-            let Op::Named(field) = &part.op else { continue };
-            let value = &part.parts[0];
-            let role = match value.op {
-                Op::Symbol(..) | Op::Text(_) if is_state_name(field) => {
-                    if effect.kind == EffectKind::Create {
-                        SetRole::InitialState
-                    } else {
-                        SetRole::State
-                    }
-                }
-                Op::Now if field.to_ascii_lowercase().starts_with("deleted") => SetRole::State,
-                _ if value.label.formula.is_some() => SetRole::Formula,
-                _ => continue,
-            };
-            let target = Term::new(Op::Field(field.clone()), vec![effect.thing.clone()]);
-            let site = self.line_of_key(call, field).unwrap_or_else(|| self.site(call.node));
-            self.emit(Outcome::Set { target, value: value.clone(), role }, site);
-        }
     }
 }
 

@@ -1,17 +1,20 @@
 //! Does what the rows of libraries' models say.
 
+mod announcements;
 mod demands;
 mod errors;
 mod parameters;
 mod sources;
+mod stores;
 mod validation;
 mod verbs;
 
 pub(super) use sources::Scene;
+pub(super) use stores::Unfinished;
 
 use super::{Call, Runner};
 use crate::ir::{Name, NodeId};
-use crate::library::{Action, Nature, Table, TypeId};
+use crate::library::{Action, Nature, Table, TypeId, Verb};
 use crate::term::{Label, Op, Term};
 
 impl<'w> Runner<'w> {
@@ -98,8 +101,17 @@ impl<'w> Runner<'w> {
     }
 
     pub(super) fn apply_first(&mut self, rows: &[&Action], call: &Call) -> Option<Term> {
-        let row = rows.iter().find(|row| self.fits(&row.when, &Scene::new(row.id, call)))?;
-        self.apply(row, &Scene::new(row.id, call))
+        for row in rows {
+            let scene = Scene::new(row.id, call);
+            if self.fits(&row.when, &scene) {
+                let value = self.apply(row, &scene);
+                // A write fits only if what it is about is stored.
+                if value.is_some() || row.does != Verb::Write {
+                    return value;
+                }
+            }
+        }
+        None
     }
 
     /// The value with a library's type. A schema is known by its expression, however large that is.

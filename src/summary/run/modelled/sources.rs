@@ -123,6 +123,7 @@ impl<'w> Runner<'w> {
             Start::Bool(flag) => Term::bool(*flag),
             Start::Text(text) => Term::text(text.clone()),
             Start::Arg(key) => argument(&call.args, key)?,
+            Start::Args(first) => Term::new(Op::Tuple, call.args.get(*first..)?.to_vec()),
             Start::Receiver => call.receiver.clone(),
             Start::Request => self.the_request(scene.model),
             Start::Pending => self.values.reply(&Slot::Status),
@@ -280,7 +281,11 @@ impl<'w> Runner<'w> {
             && when.starts.0.iter().all(|(source, wanted)| {
                 value(source).is_some_and(|own| wanted.iter().any(|it| starts(&own, it)))
             });
+        let is_earlier_call =
+            |link: &Term| matches!(&link.op, Op::Call(callee) if when.after.contains(&callee.name));
         are_there
+            && (when.after.is_empty()
+                || super::stores::links(&scene.call.receiver).any(is_earlier_call))
             && when.is.0.iter().all(|(source, types)| {
                 self.source(source, scene)
                     .is_some_and(|own| self.world.has_type(&own, scene.model, types))
@@ -295,6 +300,7 @@ impl<'w> Runner<'w> {
             && (when.with.is_empty()
                 || when.with.iter().any(|it| self.program.depends_on(file, it)))
             && !when.without.iter().any(|package| self.program.depends_on(file, package))
+            && when.mentioned.as_ref().is_none_or(|it| self.world.outside.mentioned.contains(it))
             && (when.method.is_empty() || method.is_some_and(|own| when.method.contains(own)))
             && (when.behind.is_empty() || self.step_in_front(scene.model, &when.behind).is_some())
     }

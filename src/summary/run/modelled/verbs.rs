@@ -9,7 +9,7 @@ use crate::link::{DeclRef, Meaning};
 use crate::model::Basis;
 use crate::summary::rule::{Channel, Effect, Outcome};
 use crate::summary::run::{Call, Runner, Slot};
-use crate::term::{Callee, Label, Op, Sort, Term};
+use crate::term::{Label, Op, Sort, Term};
 
 const USUAL_STATUS: [Source; 3] =
     [Source::of(Start::Receiver), Source::of(Start::Pending), Source::of(Start::Number(200.0))];
@@ -17,8 +17,10 @@ const USUAL_STATUS: [Source; 3] =
 impl Runner<'_> {
     /// The call's value, or `None` if the row turns out to know nothing about it.
     pub(in crate::summary::run) fn apply(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
-        self.world.library.note_use(row.id);
         let (first_rule, call) = (self.found.rules.len(), scene.call);
+        if row.does != Verb::Write {
+            self.world.library.note_use(row.id);
+        }
         let value = match row.does {
             Verb::Nothing if row.gives.is_none() => return None,
             Verb::Nothing => self.opaque(row, call),
@@ -38,7 +40,11 @@ impl Runner<'_> {
             Verb::Proceed => self.proceed_or_forward(row, scene),
             Verb::Validate => self.validate(row, scene)?,
             Verb::Find => self.find(row, scene)?,
-            Verb::Write => self.write(row, scene)?,
+            Verb::Write => {
+                self.write(row, scene).inspect(|_| self.world.library.note_use(row.id))?
+            }
+            Verb::Commit => self.commit(scene),
+            Verb::Announce => self.announce(row, scene)?,
             Verb::Call | Verb::Run => self.call_back(row, scene)?,
             Verb::Setting => self.setting(row, scene)?,
             Verb::Import => self.imported(row, scene)?,
@@ -253,10 +259,7 @@ impl Runner<'_> {
         let entity = subject.and_then(|it| self.stored_class(&it)).or(call.label.entity);
         let keys =
             call.args.iter().map(|arg| if arg.op == Op::Element { &arg.parts[0] } else { arg });
-        let parts = [&call.receiver].into_iter().chain(keys).cloned().collect();
-        let callee = Callee { name: "find".into(), decl: None };
-        let label = Label { entity, sort: Sort::Object, ..Label::default() };
-        let found = Term::labelled(Op::Call(callee.into()), parts, label);
+        let found = Term::found(&call.receiver, keys.cloned().collect(), entity);
         if row.error.is_none() && row.status.is_empty() {
             return Some(found);
         }
@@ -265,6 +268,9 @@ impl Runner<'_> {
     }
 
     fn write(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        if !(self.frame.is_stub() && row.on.is_empty()) {
+            return self.store_write_as(row, scene);
+        }
         let subject = self.value_from(&row.subject, scene)?;
         let thing = match self.stored_class(&subject) {
             Some(class) if subject.label.entity != Some(class) => self
@@ -274,8 +280,7 @@ impl Runner<'_> {
             _ => subject,
         };
         let effect = Effect::of_change(row.change?, thing.clone());
-        self.emit(Outcome::Effect(effect.clone()), self.site(scene.call.node));
-        self.note_written_fields(&effect, scene.call);
+        self.emit(Outcome::Effect(effect), self.site(scene.call.node));
         Some(thing)
     }
 
