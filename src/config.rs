@@ -52,6 +52,8 @@ pub struct Severities {
     pub added: Severity,
     pub broken_anchor: Severity,
     pub unreadable: Severity,
+    pub unexplained: Severity,
+    pub misworded: Severity,
     pub moved: Severity,
     pub stale: Severity,
 }
@@ -64,6 +66,8 @@ impl Default for Severities {
             added: Severity::Error,
             broken_anchor: Severity::Error,
             unreadable: Severity::Error,
+            unexplained: Severity::Warning,
+            misworded: Severity::Warning,
             moved: Severity::Warning,
             stale: Severity::Warning,
         }

@@ -18,6 +18,7 @@ mod drift;
 mod entry;
 mod explain;
 mod extract;
+mod fingerprint;
 mod frontmatter;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzz;

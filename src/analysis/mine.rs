@@ -35,7 +35,8 @@ impl Miner<'_> {
             let (mut blocks, machines) =
                 phrase::blocks::build(world, self.entries, reach, behaviours);
             anchors::attach(self.program, self.entries, &mut blocks);
-            Mined { blocks, machines, deferred: reach.deferred(self.program) }
+            let traces = crate::fingerprint::attach(world, behaviours, &mut blocks);
+            Mined { blocks, machines, traces, deferred: reach.deferred(self.program) }
         })
     }
 

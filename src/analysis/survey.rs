@@ -7,7 +7,7 @@ use crate::coverage::Understood;
 use crate::ir::{DeclKind, Name};
 use crate::link::{DeclRef, File, Program};
 use crate::load::{Document, Inputs, Role, SourceFile, Sources};
-use crate::model::{Block, Capability, Gap};
+use crate::model::{Block, Capability, Gap, Traces};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,7 @@ pub struct Survey {
     pub links: Vec<Links>,
     /// The named declarations outside tests, which anchors may name.
     pub symbols: Vec<Symbol>,
+    pub traces: Traces,
     pub gaps: Vec<Gap>,
     pub hazards: Vec<Hazard>,
     pub understood: Understood,
@@ -78,6 +79,7 @@ impl Survey {
             symbols: symbols(&analysis.program),
             gaps,
             hazards,
+            traces: analysis.mined().traces.clone(),
             understood: analysis.paths().coverage.understood,
             capabilities,
         }

@@ -6,7 +6,7 @@ use super::writing::{inside, write_inside};
 use super::{Context, Output, Target};
 use crate::analysis::Codebase;
 use crate::config::{Config, Severities, is_kebab_case};
-use crate::drift::{self, Finding, Plan, Request, Scope, Spec, report};
+use crate::drift::{self, Finding, Plan, Request, Spec, report};
 use crate::load::{self, Folder, Git, Inputs, Revision, Store};
 use crate::model::Gap;
 use crate::spec::{Layout, Stamp};
@@ -120,10 +120,7 @@ fn findings(before: &Codebase, after: &Codebase, config: &Config) -> Vec<Finding
         document: rewrite.document,
     };
     let specs: Vec<Spec> = plan.rewrite(&request).into_iter().map(spec).collect();
-    let mut findings =
-        drift::compare(&specs, after, config, Scope::Everything, Vec::new()).findings;
-    drift::place_in(before, &mut findings);
-    findings
+    drift::compare_revisions(&specs, [before, after], config)
 }
 
 fn change_folder(name: &str) -> String {

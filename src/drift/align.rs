@@ -2,12 +2,15 @@
 
 use super::pairing::folded;
 use crate::model::{Block, Evidence, Fingerprint};
-use crate::spec::{Document, Rule, RuleKind, Section, SpecBlock, omitted, steps};
+use crate::spec::{Document, OMITTED, Rule, RuleKind, Section, SpecBlock, omitted, steps};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 /// Below this share of words in common, two rules with nothing else in common are unrelated.
 const SIMILAR_PERCENT: usize = 60;
+
+/// Why a rule is omitted from a block that a person wrote. It is checked all the same.
+pub const UNDESCRIBED: &str = "not in the hand-written text";
 
 /// One mined rule: a scenario, or an Invariant.
 pub struct Statement<'a> {
@@ -35,7 +38,7 @@ pub fn statements(block: &Block) -> Vec<Statement<'_>> {
 }
 
 /// The old side counts `SpecBlock::sections`, the new side `statements`. Dismissed sections, and
-/// the rules that they or `omitted` comments stand for, are in no list.
+/// the rules that they or `omitted` comments stand for, are only in `excused`.
 #[derive(Default)]
 pub struct Alignment {
     pub kept: Vec<(usize, usize)>,
@@ -47,6 +50,8 @@ pub struct Alignment {
     /// Second copies of a rule that both sides have. Stating it twice is no change.
     pub spare_old: Vec<usize>,
     pub spare_new: Vec<usize>,
+    /// The mined rules that a person dismissed or omitted.
+    pub excused: Vec<usize>,
 }
 
 impl Alignment {
@@ -86,7 +91,11 @@ pub fn align(document: &Document, block: &SpecBlock, new: &[Statement]) -> Align
     alignment.spare_new = free.extract_if(.., was_there).collect();
     if !free.is_empty() {
         let left_out = left_out(document, block);
-        free.retain(|n| !left_out.contains(&new[*n].rule.print));
+        let is_left_out = |n: &mut usize| left_out.contains(&new[*n].rule.print);
+        let undescribed = block.head.values(OMITTED).filter(|it| it.contains(UNDESCRIBED));
+        let undescribed: Vec<_> = undescribed.filter_map(Rule::parse).map(|it| it.print).collect();
+        let is_excused = |n: &usize| !undescribed.contains(&new[*n].rule.print);
+        alignment.excused = free.extract_if(.., is_left_out).filter(is_excused).collect();
     }
 
     for (at, n) in likely_edits(&sections, &old, new, &free) {
@@ -110,7 +119,7 @@ impl Alignment {
     fn without_dismissed(mut self, sections: &[&Section]) -> Alignment {
         let counts = |at: usize| !sections[at].is_dismissed();
         for pairs in [&mut self.kept, &mut self.changed, &mut self.adopted] {
-            pairs.retain(|(at, _)| counts(*at));
+            self.excused.extend(pairs.extract_if(.., |(at, _)| !counts(*at)).map(|pair| pair.1));
         }
         for list in [&mut self.removed, &mut self.spare_old] {
             list.retain(|at| counts(*at));

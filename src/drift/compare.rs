@@ -3,17 +3,21 @@
 use super::Spec;
 use super::align::{Alignment, Statement, align, statements};
 use super::anchors::{Anchors, Target};
-use super::finding::{Finding, FindingKind, Subject, Wording, settle};
+use super::behaviour::Retraced;
+use super::contrast::Wording;
+use super::difference::Difference;
+use super::finding::{Finding, FindingKind, Impact, Subject, settle};
 use super::home::{Home, Scope, homes};
-use super::pairing::{New, Old, Pairing, is_in};
+use super::pairing::{New, Old, Pairing, is_in, is_same_entry};
 use super::relocation::Relocations;
 use crate::analysis::Codebase;
 use crate::config::Config;
-use crate::model::{Block, BlockKind, Evidence, EvidenceKind};
+use crate::model::{Block, BlockKind, Evidence, EvidenceKind, Level, Usage};
 use crate::spec::{RuleKind, Section, inert};
 use crate::words::{code, list};
 use FindingKind::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 
 pub struct Comparison {
     pub findings: Vec<Finding>,
@@ -33,12 +37,48 @@ pub fn compare(
     scope: Scope,
     extra: Vec<Finding>,
 ) -> Comparison {
+    compare_with(specs, &[codebase], config, scope, extra)
+}
+
+/// `specs` were mined from `before` and never written, so what is gone is shown where it used to be.
+pub fn compare_revisions(
+    specs: &[Spec],
+    [before, after]: [&Codebase; 2],
+    config: &Config,
+) -> Vec<Finding> {
+    let mut found =
+        compare_with(specs, &[after, before], config, Scope::Everything, vec![]).findings;
+    let earlier = blocks_by_id(before);
+    for finding in found.iter_mut().filter(|finding| finding.file.is_empty()) {
+        if let Some(block) = earlier.get(&finding.subject.id) {
+            let (file, line) = place_of(block);
+            (finding.file, finding.line, finding.is_on_its_line) = (file.to_owned(), line, false);
+        }
+    }
+    found
+}
+
+fn blocks_by_id(codebase: &Codebase) -> FxHashMap<String, &Block> {
+    codebase.survey.blocks().map(|(_, block)| (inert(&block.id), block)).collect()
+}
+
+fn compare_with(
+    specs: &[Spec],
+    codebases: &[&Codebase],
+    config: &Config,
+    scope: Scope,
+    extra: Vec<Finding>,
+) -> Comparison {
+    let codebase = codebases[0];
     let pairing = Pairing::new(specs, codebase);
     let anchors = Anchors::new(codebase);
     let homes = homes(&pairing, &anchors, config);
-    let mut comparer = Comparer::new(&pairing, &anchors, extra);
+    let mut comparer = Comparer::new(&pairing, &anchors, codebases, extra);
+    comparer.reports_all = scope != Scope::Adopted;
+    comparer.findings.extend(super::misworded::findings(&pairing));
     specs.iter().for_each(|spec| comparer.malformed(spec));
     (0..pairing.old.len()).for_each(|old| comparer.old_block(old));
+    comparer.traces();
     let mut unmined = 0;
     for (at, new) in pairing.new.iter().enumerate().filter(|(_, new)| new.partner.is_none()) {
         let is_deferred = comparer.is_deferred(new);
@@ -89,42 +129,61 @@ impl Comparison {
     }
 }
 
-/// Specs that were never written have no path, so what is gone is shown where it used to be.
-pub fn place_in(before: &Codebase, findings: &mut [Finding]) {
-    for finding in findings.iter_mut().filter(|finding| finding.file.is_empty()) {
-        let mut blocks = before.survey.blocks().map(|(_, block)| block);
-        if let Some(block) = blocks.find(|block| inert(&block.id) == finding.subject.id) {
-            let (file, line) = place_of(block);
-            (finding.file, finding.line, finding.is_on_its_line) = (file.to_owned(), line, false);
-        }
-    }
-}
-
-struct Comparer<'a> {
-    pairing: &'a Pairing<'a>,
+pub(super) struct Comparer<'a> {
+    pub pairing: &'a Pairing<'a>,
     anchors: &'a Anchors<'a>,
-    deferred: FxHashSet<&'a str>,
-    relocations: Relocations<'a>,
+    /// Today's, then the older one where two revisions are compared.
+    pub codebases: Vec<&'a Codebase>,
+    /// The blocks of the older one, by id.
+    pub earlier: FxHashMap<String, &'a Block>,
+    /// Whether a block that belongs to no spec is a finding.
+    pub reports_all: bool,
+    pub deferred: FxHashSet<&'a str>,
+    pub relocations: Relocations<'a>,
+    /// The pieces of code that the checked operations reach.
+    pub watched: OnceCell<FxHashSet<u32>>,
+    pub retraced: Vec<Retraced<'a>>,
     findings: Vec<Finding>,
     /// The findings that each edit has given so far.
     by_edit: FxHashMap<(FindingKind, bool, String), Vec<usize>>,
 }
 
 impl<'a> Comparer<'a> {
-    fn new(pairing: &'a Pairing<'a>, anchors: &'a Anchors<'a>, findings: Vec<Finding>) -> Self {
-        let deferred = pairing.specs.iter().flat_map(|spec| spec.document.deferred()).collect();
-        let relocations = Relocations::new(pairing);
-        Comparer { pairing, anchors, deferred, relocations, findings, by_edit: Default::default() }
+    fn new(
+        pairing: &'a Pairing<'a>,
+        anchors: &'a Anchors<'a>,
+        codebases: &[&'a Codebase],
+        findings: Vec<Finding>,
+    ) -> Self {
+        Comparer {
+            pairing,
+            anchors,
+            codebases: codebases.to_vec(),
+            earlier: codebases.get(1).copied().map(blocks_by_id).unwrap_or_default(),
+            reports_all: false,
+            deferred: pairing.specs.iter().flat_map(|spec| spec.document.deferred()).collect(),
+            relocations: Relocations::new(pairing),
+            watched: OnceCell::new(),
+            retraced: Vec::new(),
+            findings,
+            by_edit: FxHashMap::default(),
+        }
     }
 
     /// Findings with the same `edit` become one, unless they are two of the same block.
-    fn report(&mut self, edit: String, finding: Finding) {
+    pub fn report(&mut self, edit: String, finding: Finding) {
         let earlier = self.by_edit.entry((finding.kind, finding.is_enforced, edit)).or_default();
         let findings = &mut self.findings;
         let is_about_others =
             |at: &&usize| findings[**at].affected().all(|s| *s != finding.subject);
         match earlier.iter().find(is_about_others) {
-            Some(&at) => findings[at].others.push(finding.subject),
+            Some(&at) => {
+                let whole = &mut findings[at];
+                whole.others.push(finding.subject);
+                whole.impact.extend(finding.impact);
+                whole.impact.sort_unstable();
+                whole.impact.dedup();
+            }
             None => {
                 earlier.push(findings.len());
                 findings.push(finding);
@@ -133,7 +192,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// Placed at the block's code if that is still there, else at its heading.
-    fn about(&self, kind: FindingKind, old: &Old, evidence: &[Evidence]) -> Finding {
+    pub fn about(&self, kind: FindingKind, old: &Old, evidence: &[Evidence]) -> Finding {
         let spec = &self.pairing.specs[old.spec];
         let now = old.partner.map(|new| self.enforcer(&self.pairing.new[new]));
         let place = evidence.first().map(|evidence| (&*evidence.file, evidence.line)).or(now);
@@ -175,21 +234,30 @@ impl<'a> Comparer<'a> {
         let mut heirs: Vec<usize> =
             old.partner.into_iter().chain(handed_over.map(|h| h.1)).collect();
         heirs.dedup();
-        let has_heir =
-            |entry: &&String| heirs.iter().any(|h| pairing.new[*h].is.entries.contains(entry));
+        let has_heir = |entry: &&String| {
+            let mut served = heirs.iter().flat_map(|heir| &pairing.new[*heir].is.entries);
+            served.any(|now| is_same_entry(entry, now))
+        };
         let lost_entries: Vec<&String> = old.is.entries.iter().filter(|e| !has_heir(e)).collect();
-        let is_whole = |heir: &usize| old.is.prints.iter().all(|p| pairing.new[*heir].is.has(*p));
+        let record = old.block.record();
+        let is_whole = |heir: &usize| match (&record, &pairing.new[*heir]) {
+            (Some(record), new) => Difference::new(record, new.block).is_empty(),
+            (None, new) => old.is.prints.iter().all(|print| new.is.has(*print)),
+        };
         let has_losses =
             heirs.is_empty() || !lost_entries.is_empty() || !heirs.iter().all(is_whole);
         if self.is_unreadable(old, has_losses) {
             return;
         }
         if heirs.is_empty() {
-            return self.gone(old);
+            return self.gone(old, record.map(|it| it.usage).unwrap_or_default());
         }
         self.entries(old, &lost_entries);
         for heir in heirs {
-            self.rules(old, &pairing.new[heir]);
+            match &record {
+                Some(record) => self.behaviour(old, &pairing.new[heir], record),
+                None => self.rules(old, &pairing.new[heir]),
+            }
             self.moved(old, &pairing.new[heir]);
         }
     }
@@ -242,22 +310,36 @@ impl<'a> Comparer<'a> {
         true
     }
 
-    fn gone(&mut self, old: &Old) {
+    fn gone(&mut self, old: &Old, usage: Usage) {
         let is_function = old.is.entries.is_empty() && old.is.kind == BlockKind::Requirement;
+        let is_named = !matches!(self.anchors.resolve(&old.is.enforced), Target::Nothing);
+        let is_told_by_operations = usage == Usage::Reached && self.checks_all_operations();
+        // Its rules are now printed with the operations that have them.
+        if is_told_by_operations && is_named {
+            return;
+        }
         let (kind, was, now) = if !old.is.entries.is_empty() {
             (Removed, listed(&old.is.entries), None)
         } else if !is_function {
             (Removed, Wording::new(old.block.head.body()).sentence(), None)
-        } else if self.relocations.is_inlined(old) {
+        } else if is_told_by_operations
+            || usage == Usage::Unused
+            || self.relocations.is_inlined(old)
+        {
             (Moved, code(&old.is.enforced), Some("inlined or unused; no checked rule is lost"))
-        } else if matches!(self.anchors.resolve(&old.is.enforced), Target::Nothing) {
+        } else if !is_named {
             let was = format!("enforced by {}", code(&old.is.enforced));
             (BrokenAnchor, was, Some("nothing in the code has that name or those rules"))
         } else {
             (Removed, Wording::new(old.block.head.body()).sentence(), None)
         };
         let finding = self.about(kind, old, &[]).saying(Some(was), now.map(str::to_owned));
-        self.findings.push(finding);
+        self.findings.push(Finding { impact: breaks_clients(&old.is.entries), ..finding });
+    }
+
+    fn checks_all_operations(&self) -> bool {
+        let mut operations = self.pairing.new.iter().filter(|new| !new.is.entries.is_empty());
+        self.reports_all || operations.all(|new| new.partner.is_some())
     }
 
     fn entries(&mut self, old: &Old, lost: &[&String]) {
@@ -270,6 +352,7 @@ impl<'a> Comparer<'a> {
         };
         let said = |entries: &[&String]| (!entries.is_empty()).then(|| listed(entries));
         let mut finding = self.about(kind, old, &[]).saying(said(lost), said(&gained));
+        finding.impact = breaks_clients(lost);
         if let Some(new) = old.partner.filter(|_| kind != Removed) {
             let (file, line) = place_of(self.pairing.new[new].block);
             (finding.file, finding.line) = (file.to_owned(), line);
@@ -282,12 +365,14 @@ impl<'a> Comparer<'a> {
         let pairing = self.pairing;
         let new = &pairing.new[at];
         let is_known = |entry: &&String| {
-            new.partner.is_some_and(|old| pairing.old[old].is.entries.contains(entry))
-                || pairing.handovers.iter().any(|(_, heir, handed)| *heir == at && handed == *entry)
+            new.partner.is_some_and(|old| {
+                pairing.old[old].is.entries.iter().any(|was| is_same_entry(was, entry))
+            }) || pairing.handovers.iter().any(|(_, heir, handed)| *heir == at && handed == *entry)
         };
         new.is.entries.iter().filter(|entry| !is_known(entry)).collect()
     }
 
+    /// Compares scenarios, for an Invariant and for a block that has no record of its behaviour.
     fn rules(&mut self, old: &'a Old, new: &'a New) {
         if old.is.prints == new.is.prints {
             return;
@@ -329,7 +414,10 @@ impl<'a> Comparer<'a> {
     }
 
     fn changed_rule(&mut self, old: &Old, section: &Section, statement: &Statement) {
-        let (was, now) = Wording::new(section.body()).contrast(&Wording::new(&statement.body));
+        let (was, now) = (Wording::new(section.body()), Wording::new(&statement.body));
+        let unsaid =
+            || (was.sentence(), format!("{}, but this line decides it otherwise", now.sentence()));
+        let (was, now) = was.contrast(&now).unwrap_or_else(unsaid);
         // The plain outcome is cited at each operation, and a gate where each route applies it.
         let edit = match statement.rule.kind {
             RuleKind::Success | RuleKind::Gate => format!("{was} {now}"),
@@ -356,8 +444,13 @@ impl<'a> Comparer<'a> {
         let new = &self.pairing.new[at];
         let entries = self.new_entries(at);
         let (kind, now) = if !entries.is_empty() {
-            (Added, listed(&entries))
-        } else if !new.is.entries.is_empty() {
+            let access = new.block.watch.admission.as_ref().filter(|it| it.level != Level::Unknown);
+            let access = access.map(|it| format!(", which {}", super::impact::admits(it)));
+            (Added, listed(&entries) + &access.unwrap_or_default())
+        } else if !new.is.entries.is_empty()
+            || new.block.watch.usage == Usage::Unused
+            || self.is_watched(new.block)
+        {
             return;
         } else if self.relocations.is_extracted(new, self.anchors) {
             (Moved, format!("{}, a helper that adds no checked rule", code(&new.is.enforced)))
@@ -394,6 +487,11 @@ fn place_of(block: &Block) -> (&str, u32) {
     let first =
         all.clone().find(|evidence| evidence.kind == EvidenceKind::Entry).or_else(|| all.next());
     first.map_or((&block.source, 1), |evidence| (&evidence.file, evidence.line))
+}
+
+fn breaks_clients(lost: &[impl AsRef<str>]) -> Vec<Impact> {
+    let is_served = |entry: &str| !entry.starts_with("job ") && !entry.starts_with("consumer ");
+    Vec::from_iter(lost.iter().any(|it| is_served(it.as_ref())).then_some(Impact::BreaksClients))
 }
 
 fn whereabouts(new: &New) -> String {

@@ -1,5 +1,6 @@
 //! Revises, removes and adds the blocks of one spec.
 
+use super::difference::Difference;
 use super::home::unmined_name;
 use super::pairing::Old;
 use super::remine::{Plan, Request};
@@ -66,7 +67,9 @@ impl<'a, 'code> Editor<'a, 'code> {
             old.is.prints.iter().all(|print| now.has(*print))
                 && old.is.entries.iter().all(|entry| now.entries.contains(entry))
         });
-        if is_whole && !old.block.is_outdated() {
+        let both = old.block.record().zip(old.partner.map(|new| pairing.new[new].block));
+        let differs = both.is_some_and(|(record, now)| !Difference::new(&record, now).is_empty());
+        if is_whole && !differs && !old.block.is_outdated() {
             return false;
         }
         if let Some(gap) = pairing.new_gap(old) {

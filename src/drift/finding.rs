@@ -10,8 +10,30 @@ pub enum FindingKind {
     Added,
     BrokenAnchor,
     Unreadable,
+    Unexplained,
+    Misworded,
     Moved,
     Stale,
+}
+
+/// Whom a change matters to, the most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Impact {
+    AccessLoosened,
+    BreaksClients,
+    AccessTightened,
+    Data,
+}
+
+impl Impact {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::AccessLoosened => "access-loosened",
+            Self::BreaksClients => "breaks-clients",
+            Self::AccessTightened => "access-tightened",
+            Self::Data => "data",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +57,10 @@ pub struct Finding {
     /// Inline Markdown.
     pub was: Option<String>,
     pub now: Option<String>,
+    /// Sorted.
+    pub impact: Vec<Impact>,
+    /// How many further rules of the block the same edit changes.
+    pub more: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,12 +81,14 @@ impl Subject {
 }
 
 impl FindingKind {
-    pub const ALL: [FindingKind; 7] = [
+    pub const ALL: [FindingKind; 9] = [
         Self::Changed,
         Self::Removed,
         Self::Added,
         Self::BrokenAnchor,
         Self::Unreadable,
+        Self::Unexplained,
+        Self::Misworded,
         Self::Moved,
         Self::Stale,
     ];
@@ -72,6 +100,8 @@ impl FindingKind {
             Self::Added => "added",
             Self::BrokenAnchor => "broken-anchor",
             Self::Unreadable => "unreadable",
+            Self::Unexplained => "unexplained",
+            Self::Misworded => "misworded",
             Self::Moved => "moved",
             Self::Stale => "stale",
         }
@@ -84,6 +114,10 @@ impl FindingKind {
             Self::Added => "The code has a new rule in a mined capability",
             Self::BrokenAnchor => "A spec names code that no longer exists",
             Self::Unreadable => "A spec, or the code behind it, cannot be read",
+            Self::Unexplained => {
+                "Code that decides a check or a write changed, and no rule tells how"
+            }
+            Self::Misworded => "Reworded text drops or contradicts a fact of its rule",
             Self::Moved => "The same behaviour now has another name or file",
             Self::Stale => "A spec's test is gone, or its code changed since it was verified",
         }
@@ -96,6 +130,8 @@ impl FindingKind {
             Self::Added => severities.added,
             Self::BrokenAnchor => severities.broken_anchor,
             Self::Unreadable => severities.unreadable,
+            Self::Unexplained => severities.unexplained,
+            Self::Misworded => severities.misworded,
             Self::Moved => severities.moved,
             Self::Stale => severities.stale,
         }
@@ -117,6 +153,8 @@ impl Finding {
             line,
             was: None,
             now: None,
+            impact: Vec::new(),
+            more: 0,
         }
     }
 
@@ -138,88 +176,13 @@ impl Finding {
     }
 }
 
-/// Applies the severities, drops what is switched off, and puts errors first.
+/// Applies the severities, drops what is switched off, and puts what matters most first.
 pub(super) fn settle(findings: &mut Vec<Finding>, severities: &Severities) {
     for finding in findings.iter_mut() {
         let mildest = if finding.is_enforced { Severity::Error } else { Severity::Warning };
         finding.severity = finding.kind.severity(severities).max(mildest);
     }
     findings.retain(|finding| finding.severity != Severity::Off);
-    findings.sort_by(|a, b| (a.severity, &a.file, a.line).cmp(&(b.severity, &b.file, b.line)));
-}
-
-/// A rule's text taken apart: its WHEN, and its THEN and each AND. Other prose is one outcome.
-pub(super) struct Wording {
-    when: Option<String>,
-    outcomes: Vec<String>,
-}
-
-impl Wording {
-    pub fn new(body: &str) -> Wording {
-        let mut steps: Vec<String> = Vec::new();
-        for line in body.lines() {
-            let bullet = line.strip_prefix(['-', '*', '+']).filter(|rest| rest.starts_with(' '));
-            match (bullet, steps.last_mut()) {
-                (None, Some(step)) => *step += &format!(" {}", line.trim()),
-                _ => steps.push(bullet.unwrap_or(line).trim().to_owned()),
-            }
-        }
-        let mut wording = Wording { when: None, outcomes: Vec::new() };
-        for step in &steps {
-            let (first, rest) = step.split_once(' ').unwrap_or((step, ""));
-            match first.trim_matches(['*', '_']) {
-                "WHEN" if wording.when.is_none() => wording.when = Some(inert(rest)),
-                "THEN" | "AND" => wording.outcomes.push(inert(rest)),
-                _ => wording.outcomes.push(inert(step)),
-            }
-        }
-        wording
-    }
-
-    pub fn sentence(&self) -> String {
-        let outcomes = self.outcomes.join(" and ");
-        self.when.as_ref().map_or(outcomes.clone(), |when| format!("when {when}, {outcomes}"))
-    }
-
-    /// Both in words, without what they have in common.
-    pub fn contrast(&self, new: &Wording) -> (String, String) {
-        let only_in = |a: &Wording, b: &Wording| {
-            let own = a.outcomes.iter().filter(|outcome| !b.outcomes.contains(outcome));
-            own.cloned().collect::<Vec<_>>().join(" and ")
-        };
-        let (lost, gained) = (only_in(self, new), only_in(new, self));
-        match (self.when == new.when, lost.is_empty(), gained.is_empty()) {
-            (true, true, true) => {
-                let now = "the same in words, but a detail of the condition or outcome differs";
-                (self.sentence(), now.to_owned())
-            }
-            (true, true, false) => (self.outcomes.join(" and "), format!("also, {gained}")),
-            (true, false, true) => (lost, "this no longer happens".to_owned()),
-            (true, false, false) => (lost, gained),
-            (false, true, true) => {
-                let when = |w: &Wording| format!("when {}", w.when.as_deref().unwrap_or("it runs"));
-                (when(self), when(new))
-            }
-            (false, ..) => (self.sentence(), new.sentence()),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Wording;
-
-    fn contrast(was: &str, now: &str) -> (String, String) {
-        Wording::new(was).contrast(&Wording::new(now))
-    }
-
-    #[test]
-    fn only_what_differs_is_said() {
-        let was = "* __WHEN__ it is\n  at least 3\n* **THEN** it is saved\n* **AND** mail is sent";
-        let limit = "- **WHEN** it is at least 5\n- **THEN** it is saved\n- **AND** mail is sent";
-        let effect = "- **WHEN** it is at least 3\n- **THEN** it is saved";
-        let limits = ("when it is at least 3".into(), "when it is at least 5".into());
-        assert_eq!(contrast(was, limit), limits);
-        assert_eq!(contrast(was, effect), ("mail is sent".into(), "this no longer happens".into()));
-    }
+    let rank = |it: &Finding| (it.severity, it.impact.is_empty(), it.impact.first().copied());
+    findings.sort_by(|a, b| (rank(a), &a.file, a.line).cmp(&(rank(b), &b.file, b.line)));
 }

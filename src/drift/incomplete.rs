@@ -21,7 +21,7 @@ fn new_hazard<'a>(spec: &Spec, hazards: &'a [Hazard]) -> Option<&'a Hazard> {
 /// Unread code takes rules away or alters them. It adds some only by moving them.
 fn is_harm(finding: &Finding) -> bool {
     use FindingKind::*;
-    matches!(finding.kind, Changed | Removed | BrokenAnchor | Unreadable)
+    matches!(finding.kind, Changed | Removed | BrokenAnchor | Unreadable | Unexplained)
 }
 
 fn culprit<'a>(subject: &Subject, specs: &[Spec], hazards: &'a [Hazard]) -> Option<&'a Hazard> {

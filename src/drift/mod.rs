@@ -1,27 +1,35 @@
 //! Specs against code: what differs, and the specs edited so that nothing does.
 //!
 //! `pairing` says which mined block each written one is, `home` where the others belong, and
-//! `align` the same for the rules inside a pair. `compare` reports the differences and `remine`
-//! applies them, so the two cannot disagree. `upgrade` first carries over what another revision of
+//! `align` the same for the scenarios inside a pair. `difference` says which facts and traces a pair
+//! lost and gained. `compare` reports that and `remine` applies it, so the two cannot disagree.
+//! `upgrade` first carries over what another revision of
 //! the miner wrote.
 
 mod align;
 mod anchors;
+mod behaviour;
+mod changes;
 mod compare;
+mod contrast;
 mod delta;
+mod difference;
 mod editor;
 mod finding;
 mod home;
+mod impact;
 mod incomplete;
+mod misworded;
 mod pairing;
 mod relocation;
 mod remine;
 pub mod report;
 mod revise;
 mod stale;
+mod traces;
 mod upgrade;
 
-pub use compare::{Comparison, compare, place_in};
+pub use compare::{Comparison, compare, compare_revisions};
 pub use delta::change;
 pub use finding::{Finding, FindingKind};
 pub use home::Scope;

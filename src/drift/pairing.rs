@@ -112,6 +112,14 @@ fn distinct(rules: impl Iterator<Item = Rule>) -> Vec<Fingerprint> {
     prints
 }
 
+/// No caller sees what a path's parameters are called.
+pub fn is_same_entry(a: &str, b: &str) -> bool {
+    fn fixed(entry: &str) -> impl Iterator<Item = &str> {
+        entry.split('{').map(|piece| piece.split_once('}').map_or(piece, |(_, rest)| rest))
+    }
+    a == b || fixed(a).eq(fixed(b))
+}
+
 pub fn folded(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -206,7 +214,7 @@ impl<'a> Pairing<'a> {
         let (id, name) = (a.id == b.id, folded(&a.name) == folded(&b.name) || has_our_words);
         let (enforced, source) = (a.enforced == b.enforced, a.source == b.source);
         let is_served = |was: &String| {
-            b.entries.iter().any(|now| now == was || is_outdated && descends(now, was))
+            b.entries.iter().any(|now| is_same_entry(was, now) || is_outdated && descends(now, was))
         };
         let entry = is_in_app && a.entries.iter().any(is_served);
         let rules = !a.prints.is_empty() && a.prints == b.prints;

@@ -3,15 +3,18 @@
 use super::align::statements;
 use super::anchors::Anchors;
 use super::pairing::{Identity, New, Old, Pairing};
-use crate::model::{BlockKind, Fingerprint};
+use crate::model::{BlockKind, Fingerprint, Print};
 use crate::spec::RuleKind;
 use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
 
 pub struct Relocations<'a> {
     pairing: &'a Pairing<'a>,
     /// Rules that some block had and no longer has, and the reverse.
     lost: FxHashSet<Fingerprint>,
     gained: FxHashSet<Fingerprint>,
+    /// The same for facts.
+    moves: OnceCell<[FxHashSet<Print>; 2]>,
 }
 
 impl<'a> Relocations<'a> {
@@ -25,7 +28,34 @@ impl<'a> Relocations<'a> {
             let was = new.partner.map(|old| &pairing.old[old].is);
             gained.extend(new.is.prints.iter().filter(|p| was.is_none_or(|was| !was.has(**p))));
         }
-        Relocations { pairing, lost, gained }
+        Relocations { pairing, lost, gained, moves: OnceCell::new() }
+    }
+
+    fn moves(&self) -> &[FxHashSet<Print>; 2] {
+        let recorded = |old: &Old| -> FxHashSet<Print> {
+            old.block.record().iter().flat_map(|it| &it.facts).map(|fact| fact.print).collect()
+        };
+        let mined =
+            |new: &New| FxHashSet::from_iter(new.block.watch.facts.iter().map(|it| it.print));
+        self.moves.get_or_init(|| {
+            let Pairing { old, new, .. } = self.pairing;
+            let lost = |it: &Old| {
+                &recorded(it) - &it.partner.map(|at| mined(&new[at])).unwrap_or_default()
+            };
+            let gained = |it: &New| {
+                &mined(it) - &it.partner.map(|at| recorded(&old[at])).unwrap_or_default()
+            };
+            [old.iter().flat_map(lost).collect(), new.iter().flat_map(gained).collect()]
+        })
+    }
+
+    /// Whether some block has lost this fact.
+    pub fn has_gone(&self, print: Print) -> bool {
+        self.moves()[0].contains(&print)
+    }
+
+    pub fn has_come(&self, print: Print) -> bool {
+        self.moves()[1].contains(&print)
     }
 
     /// Whether a rule that left this block is printed where the block leads, or, for a function

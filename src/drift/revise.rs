@@ -1,9 +1,10 @@
 //! Edits one written block to say what the mined one says, and loses none of a person's words.
 
-use super::align::{Alignment, Statement, align, statements};
+use super::align::{Alignment, Statement, UNDESCRIBED, align, statements};
 use super::anchors::Anchors;
+use super::difference::{Difference, excused};
 use super::pairing::{Identity, New, Old};
-use crate::model::BlockKind;
+use crate::model::{BlockKind, TraceKind};
 use crate::spec::{self, Document, Item, OMITTED, Rule, RuleKind, Section, SpecBlock, Stamp};
 
 const WHY_KEPT: &str = "before its rule changed";
@@ -42,15 +43,31 @@ impl Reviser<'_, '_> {
         let now = statements(new.block);
         let alignment = align(document, &block, &now);
         let mut dropped = Vec::new();
-        if alignment.differs() || has_moved(old, new) || block.is_outdated() {
+        if self.differs(&block, new, &alignment) || has_moved(old, new) || block.is_outdated() {
             spec::set_anchors(&mut block.head, new.block);
             self.revise_head(&mut block, new, may_rename, &alignment, &now);
             self.set_tests(&mut block, new, &alignment);
             dropped = self.revise_scenarios(&mut block, new, &alignment);
+            block.set_record(new.block, &excused(new.block, &alignment));
         } else {
             self.set_tests(&mut block, new, &alignment);
         }
         Revision { block, dropped }
+    }
+
+    /// What is printed may shift while the behaviour stays; the block then stays too.
+    fn differs(&self, block: &SpecBlock, new: &New, alignment: &Alignment) -> bool {
+        let Some(record) = block.record() else {
+            return alignment.differs() || block.kind == BlockKind::Requirement;
+        };
+        let mut difference =
+            Difference::new(&record, new.block).excusing(block, new.block, alignment);
+        // A delta is for reviewers, and has nothing to tell them of a change that is unexplained.
+        difference.traces.retain(|(kind, _)| *kind != TraceKind::Other || !self.keeps_scenarios);
+        let watch = &new.block.watch;
+        !difference.is_empty()
+            || !alignment.adopted.is_empty()
+            || (&record.admission, record.usage) != (&watch.admission, watch.usage)
     }
 
     /// A Requirement's paragraph tells of its plain outcome, and its name of no rule at all.
@@ -183,13 +200,10 @@ pub fn adopt(document: &Document, old: &Old, new: &New, id: &str) -> SpecBlock {
     let undescribed = undescribed.filter(|statement| statement.rule.kind != RuleKind::Invariant);
     let mut notes: Vec<String> = block.head.values(OMITTED).map(str::to_owned).collect();
     notes.extend(undescribed.map(|statement| {
-        format!(
-            "{} | not in the hand-written text: {}",
-            statement.rule,
-            spec::inert(statement.name)
-        )
+        format!("{} | {UNDESCRIBED}: {}", statement.rule, spec::inert(statement.name))
     }));
     block.head.set(OMITTED, &notes);
+    block.set_record(new.block, &excused(new.block, &alignment));
     block
 }
 

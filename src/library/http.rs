@@ -63,6 +63,10 @@ const STATUSES: &[(u16, &str)] = &[
     (507, "insufficientstorage"),
 ];
 
+pub fn is_status(number: u16) -> bool {
+    STATUSES.iter().any(|(status, _)| *status == number)
+}
+
 /// The status that a reason phrase stands for, in any casing.
 pub fn status_of_reason(reason: &str) -> Option<u16> {
     let plain: String =

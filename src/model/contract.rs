@@ -34,6 +34,14 @@ pub struct Item {
     pub line: u32,
 }
 
+impl Item {
+    /// `lines` for `lines[].count`, and `id` for `[].id`.
+    pub fn outermost(&self) -> &str {
+        let name = self.name.trim_start_matches(['[', ']', '.']);
+        if self.place == Place::Body { name.split(['.', '[']).next().unwrap_or(name) } else { name }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Place {

@@ -8,6 +8,9 @@ mod contract;
 pub use contract::Contract;
 #[allow(unused_imports)]
 pub use contract::{Item, Place};
+mod watch;
+
+pub use watch::*;
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -30,6 +33,7 @@ pub struct Mined {
     pub machines: Vec<Machine>,
     /// The files that `--max-files` left unread.
     pub deferred: Vec<String>,
+    pub traces: Traces,
 }
 
 /// One spec file's worth of blocks.
@@ -84,6 +88,7 @@ pub struct Block {
     pub scenarios: Vec<Scenario>,
     pub writes: Vec<Write>,
     pub contract: Contract,
+    pub watch: Watch,
     pub uncertainties: Vec<String>,
 }
 

@@ -29,6 +29,7 @@ mod telling;
 mod title;
 mod variable;
 
+pub use demands::violation;
 pub use outcome::message_of;
 pub use telling::{Reason, Told};
 pub use title::{function_title, scenario_title, summary_sentence};

@@ -6,12 +6,14 @@ mod document;
 mod header;
 mod notes;
 mod parse;
+mod record;
 mod render;
 mod rule;
 mod section;
 
 pub use document::*;
 pub use header::{Stamp, source_files};
+pub use record::{Record, Recorded};
 pub use render::*;
 pub use rule::*;
 pub use section::*;

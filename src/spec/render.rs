@@ -44,10 +44,10 @@ pub fn line_count(mined: &Block) -> usize {
     let entries = mined.entries.len();
     let optional = [&mined.entities, &mined.depends_on, &mined.triggers];
     let metadata = 4 + entries + optional.iter().filter(|list| !list.is_empty()).count();
-    let invariant = usize::from(mined.kind == BlockKind::Invariant) * 3;
+    let by_kind = if mined.kind == BlockKind::Invariant { 3 } else { 1 };
     let scenario = |s: &Scenario| 4 + s.then.len() + usize::from(s.test.is_some());
     let scenarios: usize = mined.scenarios.iter().map(scenario).sum();
-    4 + metadata + invariant + usize::from(mined.verified_by.is_some()) + scenarios
+    4 + metadata + by_kind + usize::from(mined.verified_by.is_some()) + scenarios
 }
 
 /// Its links are left to `set_links`, which needs the other blocks' names.
@@ -66,7 +66,9 @@ pub fn block(mined: &Block, id: &str, name: &str, stamp: &Stamp) -> SpecBlock {
     set_test(&mut head, "verified_by", mined.verified_by.as_deref());
     sign_block(&mut head, mined, name);
     let scenarios = mined.scenarios.iter().map(|mined| scenario(mined, &mined.name)).collect();
-    SpecBlock { lead: Vec::new(), kind: mined.kind, head, scenarios }
+    let mut block = SpecBlock { lead: Vec::new(), kind: mined.kind, head, scenarios };
+    block.set_record(mined, &[]);
+    block
 }
 
 pub fn set_anchors(head: &mut Section, mined: &Block) {

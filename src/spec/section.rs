@@ -4,7 +4,7 @@ use super::rule::{Rule, digest, split_digests};
 use crate::words::printable;
 
 /// Our metadata, in the order in which it is written.
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "id",
     "entities",
     "depends_on",
@@ -16,9 +16,12 @@ const KEYS: [&str; 12] = [
     "verified_by",
     "rule",
     "miner",
+    BEHAVIOUR,
     OMITTED,
 ];
 
+/// What `check` compares of a Requirement, beyond its scenarios.
+pub const BEHAVIOUR: &str = "behaviour";
 /// Under a heading: its text stays as it is, and `check` passes over it.
 pub const DISMISSED: &str = "dismissed";
 /// `RULE | reason` or `ID | reason`: what it names is neither written nor checked.

@@ -23,6 +23,7 @@ struct JsonFinding<'a> {
     was: Option<&'a str>,
     now: Option<&'a str>,
     affects: Vec<&'a str>,
+    impact: Vec<&'static str>,
 }
 
 impl<'a> Json<'a> {
@@ -37,6 +38,7 @@ impl<'a> Json<'a> {
             was: finding.was.as_deref(),
             now: finding.now.as_deref(),
             affects: finding.affected().map(|subject| subject.id.as_str()).collect(),
+            impact: finding.impact.iter().map(|impact| impact.name()).collect(),
         };
         Json { findings: findings.iter().map(json).collect() }
     }

@@ -1,15 +1,32 @@
 //! Findings as a pull-request comment.
 
-use super::{details, title};
+use super::{details, marked, tally_by_kind, title};
 use crate::drift::Finding;
 use crate::words::code;
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const MOST_BYTES: usize = 60_000;
+const MOST_BYTES: usize = 50_000;
+/// The findings past these lines are folded, so that the comment fits a screen.
+const MOST_OPEN_LINES: usize = 24;
 
 pub fn markdown(heading: &str, findings: &[Finding], closing: &[String]) -> String {
-    let list = if findings.is_empty() { String::new() } else { bullets(findings) + "\n" };
-    format!("### {heading}\n\n{list}{}\n", closing.join("\n\n"))
+    let mut lines = 0;
+    let fits = |finding: &&Finding| {
+        lines += 1 + details(finding).len();
+        lines <= MOST_OPEN_LINES
+    };
+    let (open, folded) = findings.split_at(findings.iter().take_while(fits).count());
+    let mut text = format!("### {heading}\n\n");
+    if !open.is_empty() {
+        text += &(bullets(open) + "\n");
+    }
+    if !folded.is_empty() {
+        let (count, tally, list) = (folded.len(), tally_by_kind(folded), bullets(folded));
+        text += &format!(
+            "<details>\n<summary>{count} more: {tally}</summary>\n\n{list}\n</details>\n\n"
+        );
+    }
+    text + &closing.join("\n\n") + "\n"
 }
 
 pub fn bullets(findings: &[Finding]) -> String {
@@ -17,8 +34,13 @@ pub fn bullets(findings: &[Finding]) -> String {
     for (shown, finding) in findings.iter().enumerate() {
         let place = code(&format!("{}:{}", finding.file, finding.line));
         let mut bullet = format!("- **{}**: {} ({place})\n", finding.kind.name(), title(finding));
-        bullet
-            .extend(details(finding).iter().map(|(label, text)| format!("  - {label}: {text}\n")));
+        for (label, mut detail) in details(finding) {
+            if let Some(part) = marked(finding, label) {
+                detail.insert_str(part.end, "**");
+                detail.insert_str(part.start, "**");
+            }
+            bullet += &format!("  - {label}: {detail}\n");
+        }
         if text.len() + bullet.len() > MOST_BYTES {
             return text + &format!("- and {} more\n", findings.len() - shown);
         }

@@ -12,7 +12,8 @@ pub use text::{changes, text};
 
 use super::{Finding, FindingKind};
 use crate::config::Severity;
-use crate::words::list;
+use crate::words::{counted, list};
+use std::ops::Range;
 
 /// More operations than this are counted, not named.
 const MOST_NAMED: usize = 5;
@@ -60,8 +61,29 @@ fn details(finding: &Finding) -> Vec<(&'static str, String)> {
     }
     let now = if finding.kind == FindingKind::Unreadable { "cause" } else { "now" };
     let others = (!others.is_empty()).then(|| list(&others, "and"));
-    let all = [("was", finding.was.clone()), (now, finding.now.clone()), ("also affects", others)];
+    let impact = Vec::from_iter(finding.impact.iter().map(|impact| impact.name())).join(", ");
+    let more = || format!("{} in the same way", counted(finding.more, "more rule"));
+    let all = [
+        ("impact", Some(impact).filter(|it| !it.is_empty())),
+        ("was", finding.was.clone()),
+        (now, finding.now.clone()),
+        ("also changes", (finding.more > 0).then(more)),
+        ("also affects", others),
+    ];
     all.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+}
+
+/// The part of a detail that differs from its counterpart, if they have much in common.
+fn marked(finding: &Finding, label: &str) -> Option<Range<usize>> {
+    let (was, now) = finding.was.as_deref().zip(finding.now.as_deref())?;
+    let [lost, gained] = super::contrast::differing(was, now);
+    let is_alike = lost.len() < was.len() && gained.len() < now.len();
+    let own = match label {
+        "was" => lost,
+        "now" => gained,
+        _ => return None,
+    };
+    Some(own).filter(|it| is_alike && !it.is_empty())
 }
 
 /// The title, then a line for each detail.

@@ -1,6 +1,6 @@
 //! Findings for a terminal, each with the line of source that it is about.
 
-use super::{details, level, title};
+use super::{details, level, marked, title};
 use crate::analysis::Codebase;
 use crate::config::Severity;
 use crate::drift::Finding;
@@ -41,8 +41,14 @@ fn render(
         let source =
             text.and_then(|text| text.lines().nth(finding.line.saturating_sub(1) as usize));
         lines.extend(source.map(|source| format!("   {DIM}|{DIM:#}  {}", source_line(source))));
-        let detail = |(label, text)| format!("  {DIM}{label}:{DIM:#} {text}");
-        lines.extend(details(finding).into_iter().map(detail));
+        for (label, text) in details(finding) {
+            lines.push(format!("  {DIM}{label}:{DIM:#} {text}"));
+            if let Some(part) = marked(finding, label) {
+                let indent = " ".repeat(4 + label.len() + text[..part.start].chars().count());
+                let carets = "^".repeat(text[part].chars().count());
+                lines.push(format!("{indent}{colour}{carets}{colour:#}"));
+            }
+        }
         lines.push(String::new());
     }
     lines.iter().chain(closing).flat_map(|line| [line, "\n"]).collect()

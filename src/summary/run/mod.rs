@@ -35,6 +35,7 @@ mod values;
 mod writes;
 
 pub use bind::with_arguments;
+pub use conventions::logging::is_logging;
 pub use errors::is_parser;
 pub use objects::parent_constructors;
 pub use serving::{Onward, Request, Step};

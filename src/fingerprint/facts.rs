@@ -1,0 +1,340 @@
+//! Rules as facts: one for each way in which something is refused, written, set off or answered.
+
+use super::logic::{Cover, Literal, digest_of};
+use super::values::{Digester, is_prose};
+use crate::declared::rule::plain_key;
+use crate::ir::Name;
+use crate::load::Role;
+use crate::model::{FactKind, Print};
+use crate::operation::access::{arguments, name_of_constant};
+use crate::operation::{Behaviour, Stage, status_of, writes};
+use crate::summary::digest::Digest;
+use crate::summary::rule::{Channel, Effect, EffectKind, Outcome, Rule, Site};
+use crate::summary::world::World;
+use crate::term::{Op, Term, error_name};
+use crate::words;
+use rustc_hash::FxHashSet;
+
+/// A rule with more alternatives than this is one fact.
+const MOST_ALTERNATIVES: usize = 6;
+
+/// A fact, with what it was made from.
+pub struct Found<'r> {
+    pub print: Print,
+    pub label: Name,
+    pub site: Site,
+    pub subject: Subject<'r>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Subject<'r> {
+    Rule(&'r Rule),
+    /// One field of a write, and its value.
+    Field(&'r Rule, &'r Term),
+    Check(&'r crate::declared::Check),
+    /// A write, and the refusal after it.
+    Order(&'r Effect, &'r Rule),
+    /// Middleware whose checks are out of sight.
+    Stage(&'r Stage<'r>),
+}
+
+pub struct Facts<'w, 'r> {
+    world: &'w World<'w>,
+    pub digester: Digester<'w>,
+    pub found: Vec<Found<'r>>,
+    /// Tests whose opposite alone ends the operation, and which therefore go without saying.
+    granted: FxHashSet<Literal>,
+    /// The answer that is given unless something else is.
+    usual_answer: Option<(bool, u16)>,
+}
+
+impl<'r> Subject<'r> {
+    pub fn rule(self) -> Option<&'r Rule> {
+        match self {
+            Subject::Rule(rule) | Subject::Field(rule, _) | Subject::Order(_, rule) => Some(rule),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a rule ends the operation by a decision of the code's, and not by a fault.
+pub fn is_refusal(world: &World, rule: &Rule) -> bool {
+    let is_passed_on = |error: &Term| error_name(error).is_none() && !error.is_error();
+    match (&rule.outcome, status_of(world, rule)) {
+        (outcome, _) if !outcome.is_rejection() => false,
+        (_, Some(..500)) => true,
+        _ if rule.active().any(|test| test.holds_failure() || test.op == Op::Exhausted) => false,
+        (Outcome::Raise { channel: Channel::Fatal, .. }, _) => false,
+        (Outcome::Raise { error, .. }, _) => error.op == Op::Response || !is_passed_on(error),
+        _ => true,
+    }
+}
+
+fn is_redirect(rule: &Rule) -> bool {
+    matches!(&rule.outcome, Outcome::Respond { status, .. } if matches!(status.as_status(), Some(300..400)))
+}
+
+/// Whether an answer is empty, and its status.
+fn answer_of(rule: &Rule) -> Option<(bool, u16)> {
+    let Outcome::Respond { status, body, .. } = &rule.outcome else { return None };
+    let is_empty = body.op == Op::Null || body.op == Op::List && body.parts.is_empty();
+    let is_plain = !rule.outcome.is_rejection() && !is_redirect(rule);
+    Some((is_empty, status.as_status()?)).filter(|_| is_plain)
+}
+
+impl<'w, 'r> Facts<'w, 'r> {
+    pub fn new(world: &'w World<'w>, route: &str) -> Self {
+        let (digester, granted) = (Digester::new(world, route), FxHashSet::default());
+        Facts { world, digester, found: Vec::new(), granted, usual_answer: None }
+    }
+
+    pub fn add_operation(&mut self, behaviour: &'r Behaviour<'r>) {
+        let of_stages = behaviour.stages.iter().flat_map(|stage| &stage.rules);
+        let rules: Vec<&Rule> = of_stages.chain(&behaviour.rules).collect();
+        self.add_rules(&rules);
+        self.add_order(&rules);
+        behaviour.stages.iter().for_each(|stage| self.add_stage(stage));
+    }
+
+    pub fn add_rules(&mut self, rules: &[&'r Rule]) {
+        let program = self.world.program;
+        let is_ours = |rule: &&&Rule| {
+            let file = rule.site().file;
+            program[file].source.role == Role::Production
+                || program.is_stub(file)
+                || rule.basis == crate::model::Basis::Model
+        };
+        for rule in rules.iter().filter(|it| it.outcome.is_rejection() || is_redirect(it)) {
+            if let Cover(cubes) = self.digester.cover(&Term::all(rule.active().cloned()), true)
+                && rule.each.is_none()
+            {
+                let alone = cubes.iter().filter(|cube| cube.len() == 1);
+                self.granted.extend(alone.map(|cube| (cube[0].0, !cube[0].1)));
+            }
+        }
+        self.usual_answer = rules.iter().filter_map(|rule| answer_of(rule)).min();
+        rules.iter().filter(is_ours).for_each(|rule| self.add_rule(rule));
+    }
+
+    pub fn add_rule(&mut self, rule: &'r Rule) {
+        match &rule.outcome {
+            _ if is_refusal(self.world, rule) || is_redirect(rule) => self.add_refusal(rule),
+            Outcome::Respond { .. } => self.add_answer(rule),
+            Outcome::Effect(effect) if effect.kind.is_write() => self.add_write(rule, effect),
+            Outcome::Effect(effect) => self.add_effect(rule, effect),
+            Outcome::Set { target, value, .. } if let Op::Field(name) = &target.op => {
+                self.add_value(rule, name, value, Subject::Rule(rule));
+            }
+            Outcome::Return(value) if !rule.follows_failure() => {
+                let (value, when) = (self.digester.value(value), self.condition(rule));
+                self.add_each(FactKind::Result, value, &when, "", rule);
+            }
+            _ => {}
+        }
+    }
+
+    /// Of two refusals on the two sides of one test, each keeps its side.
+    fn condition(&mut self, rule: &Rule) -> Cover {
+        let parts = rule.active().map(|test| self.digester.cover(test, true)).collect();
+        let Cover(cubes) = Cover::all(parts);
+        let ends = rule.outcome.is_rejection() || is_redirect(rule);
+        let short = |cube: Vec<Literal>| {
+            let rest = Vec::from_iter(cube.iter().copied().filter(|it| !self.granted.contains(it)));
+            Cover(vec![if ends && rest.is_empty() { cube } else { rest }])
+        };
+        Cover::any(cubes.into_iter().map(short).collect())
+    }
+
+    fn add(&mut self, print: Print, label: &str, site: Site, subject: Subject<'r>) {
+        self.found.push(Found { print, label: super::label(label), site, subject });
+    }
+
+    /// One fact for each alternative, so that `a || b` is the same as two guards.
+    fn add_each(
+        &mut self,
+        kind: FactKind,
+        outcome: u64,
+        when: &Cover,
+        label: &str,
+        rule: &'r Rule,
+    ) {
+        let sealed = Cover::test(when.digest(), true);
+        let Cover(cubes) = if when.0.len() > MOST_ALTERNATIVES { &sealed } else { when };
+        for cube in cubes {
+            let digest = Digest::in_order("fact", [outcome, digest_of(cube)]);
+            let print = match kind {
+                FactKind::Gate => Print::of_gate(digest, cube.len()),
+                _ => Print::new(kind, digest),
+            };
+            self.add(print, label, rule.site(), Subject::Rule(rule));
+        }
+    }
+
+    fn add_refusal(&mut self, rule: &'r Rule) {
+        let status = status_of(self.world, rule);
+        let error = rule.outcome.terms().last().and_then(|error| error_name(error));
+        // A library's class for a status says no more than the status.
+        let is_own = |error: &&Term| {
+            !error.cause().class().is_some_and(|class| class.decl.is_none())
+                || matches!(error.cause().op, Op::Sentinel(_))
+        };
+        let is_told = status.is_none() || rule.outcome.terms().last().is_some_and(is_own);
+        let name = error.as_deref().filter(|_| is_told).unwrap_or("");
+        let outcome = Digest::in_order(name, status.map(u64::from));
+        let label = status.map_or(name.to_owned(), |status| status.to_string());
+        let kind = if let Some(401 | 403) = status { FactKind::Gate } else { FactKind::Refusal };
+        let when = self.condition(rule);
+        self.add_each(kind, outcome, &when, &label, rule);
+        for test in rule.active() {
+            test.find(&mut |part| {
+                let Op::Invalid(validation) = &part.op else { return None::<()> };
+                for check in &validation.checks {
+                    let print = Print::new(FactKind::Check, Digest::of_text(&check.meaning));
+                    let site = Site { file: check.file, line: check.line };
+                    let field = check.inside.first().map_or(&check.field, |outer| &outer.0);
+                    self.add(print, field, site, Subject::Check(check));
+                }
+                None
+            });
+        }
+    }
+
+    fn add_answer(&mut self, rule: &'r Rule) {
+        let Some(answer) = answer_of(rule).filter(|_| !rule.follows_failure()) else { return };
+        // Ending with nothing more to say is no answer of its own.
+        let is_nothing =
+            matches!(&rule.outcome, Outcome::Respond { body, .. } if body.op == Op::Null);
+        let is_usual = self
+            .usual_answer
+            .is_some_and(|usual| usual == answer || usual.1 == answer.1 && is_nothing);
+        let when = if is_usual { Cover::fixed(true) } else { self.condition(rule) };
+        self.add_each(FactKind::Answer, answer.1.into(), &when, &answer.1.to_string(), rule);
+    }
+
+    fn target(&self, effect: &Effect) -> String {
+        writes::target(self.world, effect).map(|(entity, _)| entity).unwrap_or_default()
+    }
+
+    fn add_write(&mut self, rule: &'r Rule, effect: &'r Effect) {
+        let target = self.target(effect);
+        let verb = if effect.kind == EffectKind::Delete { "delete" } else { "write" };
+        let filter = self.digester.cover(&effect.filter, true).digest();
+        let table = Digest::of_text(&words::singular(&plain_key(&target)));
+        let when = self.condition(rule);
+        self.add_each(
+            FactKind::Write,
+            Digest::in_order(verb, [table, filter]),
+            &when,
+            &target,
+            rule,
+        );
+        for field in &effect.values {
+            if let Op::Named(name) = &field.op {
+                self.add_value(rule, name, &field.parts[0], Subject::Field(rule, field));
+            }
+        }
+    }
+
+    fn add_value(&mut self, rule: &'r Rule, field: &str, value: &Term, subject: Subject<'r>) {
+        let parts = [self.digester.value(value), self.condition(rule).digest()];
+        let print = Print::new(FactKind::Value, Digest::in_order(&plain_key(field), parts));
+        self.add(print, field, rule.site(), subject);
+    }
+
+    fn add_effect(&mut self, rule: &'r Rule, effect: &Effect) {
+        let thing = &effect.thing;
+        let name = match &thing.op {
+            Op::Text(name) if !is_prose(name) => name,
+            Op::Symbol(name, _) => name,
+            Op::Record(class) if effect.kind == EffectKind::Event => class.name(),
+            _ => "",
+        };
+        // An event of a general class says in its first constants which one it is.
+        let varieties = thing.parts.iter().filter(|part| part.size <= 2 && !name.is_empty());
+        let varieties = varieties.filter_map(|part| part.find(&mut Term::as_text));
+        let varieties = varieties.filter(|it| !is_prose(it)).map(|it| Digest::of_text(it));
+        let what = Digest::in_any_order(&format!("{:?} {name}", effect.kind), varieties);
+        let when = self.condition(rule);
+        self.add_each(FactKind::Effect, what, &when, name, rule);
+    }
+
+    /// A refusal that comes after a write does not prevent it.
+    fn add_order(&mut self, rules: &[&'r Rule]) {
+        let mut written: Vec<(&Rule, &Effect)> = Vec::new();
+        for rule in rules {
+            let status = status_of(self.world, rule).filter(|status| (400..500).contains(status));
+            match (&rule.outcome, status) {
+                (Outcome::Effect(effect), _) if effect.kind.is_write() => {
+                    written.push((rule, effect));
+                }
+                (_, Some(status)) if !rule.follows_failure() => {
+                    let earlier = written.iter().filter(|(write, _)| self.leads_to(write, rule));
+                    let earlier: Vec<&Effect> = earlier.map(|(_, effect)| *effect).collect();
+                    let Some(last) = earlier.last() else { continue };
+                    let targets = earlier.iter().map(|it| Digest::of_text(&self.target(it)));
+                    let parts = [Digest::in_any_order("writes", targets), status.into()];
+                    let when = self.condition(rule).digest();
+                    let digest = Digest::in_order("order", parts.into_iter().chain([when]));
+                    let (print, label) = (Print::new(FactKind::Order, digest), self.target(last));
+                    self.add(print, &label, rule.site(), Subject::Order(last, rule));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether one run can do the write and then refuse. An error that is caught and raised again
+    /// is listed late, so the order of lines must agree where both are in one function.
+    fn leads_to(&self, write: &Rule, refusal: &Rule) -> bool {
+        let may_hold = |rule: &Rule, other: &Rule| {
+            let known = other.conditions.iter().map(|it| &it.term);
+            rule.active().all(|test| test.given(known.clone()).as_bool() != Some(false))
+        };
+        let pairs =
+            write.sites.iter().flat_map(|(a, _)| refusal.sites.iter().map(move |b| (a, b.0)));
+        let owners = [write.owner, refusal.owner].map(|it| (it.file, &self.world.program[it]));
+        let mut together = pairs.filter(|(a, b)| {
+            owners.iter().any(|(file, it)| {
+                [**a, *b]
+                    .iter()
+                    .all(|at| at.file == *file && (it.line..=it.end_line).contains(&at.line))
+            })
+        });
+        together.next().is_some_and(|(a, b)| a.line < b.line)
+            && may_hold(write, refusal)
+            && may_hold(refusal, write)
+    }
+
+    /// A gate whose checks are out of sight is known by what it is given, and unless its code is the
+    /// project's, by its name.
+    fn add_stage(&mut self, stage: &'r Stage<'r>) {
+        let middleware = stage.middleware;
+        if !stage.verdict.is_gate() && stage.is_read {
+            return;
+        }
+        let is_seen =
+            stage.rules.iter().any(|rule| is_refusal(self.world, rule) || is_redirect(rule));
+        let mut given = arguments(self.world, middleware);
+        given.retain(|it| name_of_constant(self.world, it).is_some());
+        given.retain(|it| !matches!(it.op, Op::Global(_, Some(_))) || !is_seen);
+        let is_in_rules = |value: &Term| {
+            stage.rules.iter().flat_map(Rule::active).any(|test| test.contains(|it| it == value))
+        };
+        if is_seen && given.iter().all(is_in_rules) {
+            return;
+        }
+        let name = match (&middleware.external, middleware.function) {
+            (_, Some(_)) => "",
+            (Some(path), _) => path.rsplit('.').next().unwrap_or(path),
+            (None, None) => &middleware.name,
+        };
+        let given: Vec<u64> = given.iter().map(|it| self.digester.value(it)).collect();
+        let digest = Digest::in_any_order(name, given);
+        let print = match stage.verdict.is_gate() {
+            true => Print::of_gate(digest, 0),
+            false => Print::new(FactKind::Refusal, digest),
+        };
+        let site = Site { file: middleware.file, line: middleware.line };
+        self.add(print, &middleware.name, site, Subject::Stage(stage));
+    }
+}

@@ -1,0 +1,558 @@
+//! The traces in one function, constant or class, and the code that it leads to.
+//!
+//! They are read from the neutral form, so they need nothing to be understood. None holds the name
+//! of a local, function, constant or file, and each stays the same when its code moves.
+
+use super::facts::{Facts, is_refusal};
+use super::queries::{self, Criterion};
+use super::slice::Slice;
+use super::values::is_prose;
+use super::wording;
+use crate::declared::rule::plain_key;
+use crate::ir::{BinaryOp, Call, CallStyle, DeclKind, FileFacts, NodeId, NodeKind, Origin};
+use crate::library::http;
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
+use crate::load::Role;
+use crate::model::{Print, Spot, Trace, TraceKind, digits_of};
+use crate::summary::digest::Digest;
+use crate::summary::rule::{Outcome, Rule, Site};
+use crate::summary::run::is_logging;
+use crate::summary::world::{World, named_owner};
+use crate::words;
+use rustc_hash::FxHashSet;
+
+/// A constant that is worked out from others is followed this far.
+const DEEPEST_CONSTANT: u32 = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Code {
+    Decl(DeclRef),
+    /// What middleware is given.
+    Arguments(NodeRef),
+    /// What says when a job runs.
+    Schedule(NodeRef),
+}
+
+/// What the paths of all operations have in them.
+pub struct Followed {
+    pub sites: FxHashSet<Site>,
+    pub handlers: FxHashSet<DeclRef>,
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub traces: Vec<Trace>,
+    /// Each with whether its result decides.
+    pub links: Vec<(Code, bool)>,
+    pub words: Vec<(Print, String)>,
+}
+
+struct Reader<'w> {
+    world: &'w World<'w>,
+    program: &'w Program,
+    followed: &'w Followed,
+    file: FileId,
+    facts: &'w FileFacts,
+    deciding: FxHashSet<NodeId>,
+    /// Whether the function stores something, so that an untyped object in it may be a row.
+    writes: bool,
+    is_schedule: bool,
+    reading: Reading,
+}
+
+pub fn read(world: &World, followed: &Followed, code: Code) -> Reading {
+    let (Code::Decl(DeclRef { file, .. })
+    | Code::Arguments(NodeRef { file, .. })
+    | Code::Schedule(NodeRef { file, .. })) = code;
+    let program = world.program;
+    let mut reader = Reader {
+        world,
+        program,
+        followed,
+        file,
+        facts: &program[file].facts,
+        deciding: FxHashSet::default(),
+        writes: false,
+        is_schedule: matches!(code, Code::Schedule(_)),
+        reading: Reading::default(),
+    };
+    match code {
+        Code::Decl(decl) if program[decl].kind.is_callable() => reader.function(decl),
+        Code::Decl(decl) if program[decl].kind.is_type() => reader.class(decl),
+        Code::Decl(decl) => reader.variable(decl),
+        Code::Arguments(call) | Code::Schedule(call) => reader.arguments(call.node),
+    }
+    reader.reading.links.sort_unstable();
+    reader.reading.links.dedup();
+    reader.reading
+}
+
+/// Whether a declaration is the project's own running code.
+pub fn is_watched(world: &World, decl: DeclRef) -> bool {
+    let program = world.program;
+    !program.is_stub(decl.file)
+        && program[decl.file].source.role == Role::Production
+        && world.is_read(decl.file)
+        && !program.is_test(decl)
+}
+
+fn is_deed(world: &World, rule: &Rule) -> bool {
+    rule.outcome.is_change() || is_refusal(world, rule)
+}
+
+fn is_write(rule: &Rule) -> bool {
+    matches!(&rule.outcome, Outcome::Effect(effect) if effect.kind.is_write())
+}
+
+impl<'w> Reader<'w> {
+    fn rules_of(&self, function: DeclRef) -> &'w [Rule] {
+        let has_summary =
+            self.program[function].kind.is_callable() && self.world.is_read(function.file);
+        let summary = has_summary.then(|| self.world.summary(function)).flatten();
+        summary.map_or(&[], |summary| &summary.rules)
+    }
+
+    fn function(&mut self, function: DeclRef) {
+        let decl = &self.program[function];
+        for implementation in self.program.implementations(function) {
+            self.link(*implementation, false);
+        }
+        let Some(body) = decl.body else { return self.declared_query(function) };
+        let owner = named_owner(self.program, function);
+        let rules =
+            self.rules_of(if self.program[owner].kind.is_callable() { owner } else { function });
+        self.writes = rules.iter().any(is_write);
+        if rules.iter().any(|rule| is_deed(self.world, rule)) {
+            let changes = rules.iter().filter(|rule| rule.outcome.is_change());
+            let lines: FxHashSet<Site> = changes.flat_map(|it| &it.sites).map(|it| it.0).collect();
+            let is_own_deed = |node: NodeId| {
+                let callee = match self.program.meaning(self.file.node(node)) {
+                    Meaning::Decl(it) => {
+                        Some(self.world.dispatch.target(self.program, self.file.node(node), *it))
+                    }
+                    _ => None,
+                };
+                lines.contains(&Site { file: self.file, line: self.facts[node].line })
+                    || self.stored_field(node).is_some()
+                    || callee.is_some_and(|it| {
+                        self.rules_of(it).iter().any(|it| is_deed(self.world, it))
+                    })
+            };
+            self.deciding = Slice::of(self.facts, body, &is_own_deed).roots;
+        }
+        decl.params.iter().filter_map(|param| param.default).for_each(|it| self.visit(it, false));
+        self.visit(body, false);
+        if owner == function {
+            self.unfollowed_rules(rules);
+        }
+    }
+
+    fn unfollowed_rules(&mut self, rules: &[Rule]) {
+        let mut facts = Facts::new(self.world, "");
+        for rule in
+            rules.iter().filter(|it| it.depth == 0 && !self.followed.sites.contains(&it.site()))
+        {
+            if is_write(rule) || is_refusal(self.world, rule) && !rule.is_unconditional() {
+                facts.add_rule(rule);
+            }
+        }
+        for found in facts.found.iter().filter(|it| it.site.file == self.file) {
+            let place = Spot { file: self.file.0, line: found.site.line };
+            let (digits, label) = (found.print.digits.max(1), found.label.clone());
+            let trace = Trace { kind: TraceKind::Rule, digits, place, label, always_counts: true };
+            self.reading.traces.push(trace);
+            self.reading.words.push((found.print, wording::of(self.world, found)));
+        }
+    }
+
+    /// A repository's method that has no body says its query in an annotation, or in its name.
+    fn declared_query(&mut self, method: DeclRef) {
+        let decl = &self.program[method];
+        decl.annotations.iter().for_each(|mark| self.visit(*mark, false));
+        let is_derived = self.reading.traces.is_empty() && self.reading.links.is_empty();
+        let class = self.program.class_of(method).filter(|_| is_derived);
+        let row =
+            class.into_iter().flat_map(|it| self.program.bases(it)).find_map(|base| match base {
+                Type::External(_, args) => args.first()?.class(),
+                _ => None,
+            });
+        if let Some(row) = row {
+            self.add_criteria(
+                queries::of_method_name(&decl.name, &self.program[row].name),
+                decl.line,
+            );
+        }
+    }
+
+    fn variable(&mut self, variable: DeclRef) {
+        self.program[variable].body.into_iter().for_each(|value| self.visit(value, false));
+    }
+
+    /// What a class declares about its fields, and the methods that only a framework calls.
+    fn class(&mut self, class: DeclRef) {
+        let program = self.program;
+        let is_managed = program.ancestors(class).iter().any(|it| matches!(it, Type::External(..)));
+        program.bases(class).iter().filter_map(Type::class).for_each(|base| self.link(base, false));
+        for member in program.members(class).iter().copied().filter(|it| it.file == class.file) {
+            let decl = &program[member];
+            if decl.kind == DeclKind::Field {
+                decl.annotations.iter().for_each(|mark| self.named_in(*mark, member));
+                self.link_input(&program.type_of_decl(member));
+                decl.body.into_iter().filter(|_| is_managed).for_each(|it| self.visit(it, false));
+            } else if decl.kind == DeclKind::Method
+                && (is_managed || !decl.annotations.is_empty())
+                && !self.followed.handlers.contains(&member)
+                && !program.is_called_outside_tests(member)
+                && !self.world.is_service(class)
+            {
+                self.link(member, false);
+            }
+        }
+    }
+
+    fn link_input(&mut self, ty: &Type) {
+        match ty {
+            Type::Project(class, _) if !self.world.stored.contains(class) => {
+                self.link(*class, false)
+            }
+            Type::List(inner) | Type::Optional(inner) => self.link_input(inner),
+            _ => {}
+        }
+    }
+
+    /// The functions and constants that an annotation names, be it in a text.
+    fn named_in(&mut self, node: NodeId, scope: DeclRef) {
+        let meaning = match &self.facts[node].kind {
+            NodeKind::Text(text) => self.program.lookup(scope, text.trim_start_matches(['*', '&'])),
+            NodeKind::Call(call) => {
+                return call.args.iter().for_each(|arg| self.named_in(arg.value, scope));
+            }
+            _ => self.program.meaning(self.file.node(node)).clone(),
+        };
+        match meaning {
+            Meaning::Decl(named)
+                if matches!(self.program[named].kind, DeclKind::Function | DeclKind::Variable) =>
+            {
+                self.link(named, true);
+            }
+            _ => {}
+        }
+    }
+
+    fn arguments(&mut self, node: NodeId) {
+        let args = self.facts.call(node).map_or(&[][..], |call| &call.args);
+        args.iter().for_each(|arg| self.visit(arg.value, true));
+    }
+
+    fn link(&mut self, decl: DeclRef, decides: bool) {
+        if is_watched(self.world, decl) {
+            self.reading.links.push((Code::Decl(decl), decides));
+        }
+    }
+
+    fn add(&mut self, kind: TraceKind, key: &str, label: &str, line: u32, always_counts: bool) {
+        let (digits, place) = (digits_of(Digest::of_text(key)), Spot { file: self.file.0, line });
+        let label = label[..label.floor_char_boundary(60)].into();
+        self.reading.traces.push(Trace { kind, digits, place, label, always_counts });
+    }
+
+    fn add_criteria(&mut self, criteria: Vec<Criterion>, line: u32) {
+        for Criterion { table, word } in criteria {
+            self.add(TraceKind::Query, &format!("{table} {word}"), &word, line, true);
+        }
+    }
+
+    fn visit(&mut self, node: NodeId, decides: bool) {
+        let (facts, decides) = (self.facts, decides || self.deciding.contains(&node));
+        let line = facts[node].line;
+        if let Some(number) = self.number(self.file.node(node), 0) {
+            return self.add_number(number, line, decides);
+        }
+        if let Some((field, value)) = self.stored_field(node) {
+            let flag = if let NodeKind::Bool(flag) = facts[value].kind { Some(flag) } else { None };
+            self.add(
+                TraceKind::Store,
+                &format!("{} {flag:?}", plain_key(field)),
+                field,
+                line,
+                true,
+            );
+        }
+        match &facts[node].kind {
+            NodeKind::Throw(_) => return,
+            NodeKind::Call(call) => return self.call(node, call, decides),
+            NodeKind::Text(text) => self.text(text, line, decides),
+            NodeKind::Template(parts) => {
+                let piece = |it: &NodeId| {
+                    if let NodeKind::Text(text) = &facts[*it].kind { text } else { " ? " }
+                };
+                let whole: String = parts.iter().map(piece).collect();
+                if queries::is_sql(&whole) {
+                    self.add_criteria(queries::of_sql(&whole, ""), line);
+                } else if whole.replace(" ? ", "").contains(' ') {
+                    return;
+                }
+                let holes =
+                    parts.iter().filter(|it| !matches!(facts[**it].kind, NodeKind::Text(_)));
+                return holes.for_each(|hole| self.visit(*hole, decides));
+            }
+            NodeKind::Pattern(pattern) => {
+                self.add(TraceKind::Limit, pattern, pattern, line, decides)
+            }
+            NodeKind::Function(closure) => self.link(self.file.decl(*closure), decides),
+            NodeKind::Local(local) if let Origin::Alias(from) = facts[*local].origin => {
+                self.visit(from, decides);
+            }
+            NodeKind::Name(name) | NodeKind::Member { name, .. } => self.name(node, name, decides),
+            NodeKind::Binary { op, left, right } => self.comparison(*op, [*left, *right], decides),
+            NodeKind::Object(properties) => {
+                return properties.iter().for_each(|it| self.visit(it.value, decides));
+            }
+            NodeKind::Index { object, .. } if self.is_path_parameters(*object) => return,
+            NodeKind::If { arms, otherwise: None }
+                if arms.iter().all(|it| self.only_logs(it.body)) =>
+            {
+                return;
+            }
+            _ => {}
+        }
+        facts[node].kind.for_each_child(|child| self.visit(child, decides));
+    }
+
+    fn only_logs(&self, node: NodeId) -> bool {
+        match &self.facts[node].kind {
+            NodeKind::Block { statements, value } => {
+                statements.iter().chain(value).all(|it| self.only_logs(*it))
+            }
+            NodeKind::Call(call) => is_logging(self.facts, call),
+            _ => false,
+        }
+    }
+
+    fn call(&mut self, node: NodeId, call: &Call, decides: bool) {
+        let (facts, at) = (self.facts, self.file.node(node));
+        let name = facts.last_name(call.callee).map_or("", |name| name);
+        let line = facts[node].line;
+        match self.program.meaning(at) {
+            _ if is_logging(facts, call) => return,
+            Meaning::Decl(class) if self.program[*class].kind.is_type() => {
+                self.program.constructor_for(at).into_iter().for_each(|it| self.link(it, decides));
+                if self.world.extends_stub(*class) && !self.world.stored.contains(class) {
+                    self.link(*class, false);
+                }
+            }
+            Meaning::Decl(field) if self.program[*field].kind == DeclKind::Field => {
+                self.add_field(&self.program[*field].name, line, decides);
+            }
+            Meaning::Decl(callee) => self.link(*callee, decides),
+            _ if matches!(name, "Param" | "PathValue" | "URLParam" | "ByName") => return,
+            _ => {
+                let criteria = queries::of_call(facts, call);
+                self.add_criteria(criteria, line);
+            }
+        }
+        match facts[call.callee].kind {
+            NodeKind::Member { object, .. } => self.visit(object, decides),
+            NodeKind::Local(_) | NodeKind::Call(_) | NodeKind::Function(_) => {
+                self.visit(call.callee, decides);
+            }
+            _ => {}
+        }
+        let compiles = words::split(name)
+            .iter()
+            .chain(&self.owner_words(call))
+            .any(|word| matches!(&**word, "re" | "reg" | "regex" | "regexp" | "pattern"));
+        for arg in &call.args {
+            match &facts[arg.value].kind {
+                NodeKind::Text(text) if compiles => {
+                    self.add(TraceKind::Limit, text, text, line, decides)
+                }
+                _ if call.style == CallStyle::Annotation && arg.name.as_deref() == Some("name") => {
+                }
+                _ => self.visit(arg.value, decides),
+            }
+        }
+    }
+
+    fn owner_words(&self, call: &Call) -> Vec<String> {
+        match self.facts[call.callee].kind {
+            NodeKind::Member { object, .. }
+                if let NodeKind::Name(owner) = &self.facts[object].kind
+                    && matches!(
+                        self.program.meaning(self.file.node(object)),
+                        Meaning::External(_)
+                    ) =>
+            {
+                words::split(owner)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn text(&mut self, text: &str, line: u32, decides: bool) {
+        if self.is_schedule && text.contains(|c: char| c.is_ascii_digit() || c == '*') {
+            self.add(TraceKind::Limit, text, text, line, true);
+        } else if queries::is_sql(text) {
+            self.add_criteria(queries::of_sql(text, ""), line);
+        } else if !is_prose(text) && text.contains(char::is_alphanumeric) {
+            self.add_field(text, line, decides);
+        }
+    }
+
+    /// A field, a key and the text that names it are one trace.
+    fn add_field(&mut self, name: &str, line: u32, decides: bool) {
+        let key = plain_key(name.rsplit('.').next().unwrap_or(name));
+        if !matches!(&*key, "id" | "length" | "size" | "message" | "body" | "query" | "params") {
+            self.add(TraceKind::Other, &key, name, line, decides);
+        }
+    }
+
+    fn name(&mut self, node: NodeId, name: &str, decides: bool) {
+        let (program, line) = (self.program, self.facts[node].line);
+        let object = match self.facts[node].kind {
+            NodeKind::Member { object, .. } => Some(object),
+            _ => None,
+        };
+        match program.meaning(self.file.node(node)) {
+            Meaning::Decl(decl) => match program[*decl].kind {
+                DeclKind::Variant => self.add_field(name, line, decides),
+                DeclKind::Field if !program[*decl].flags.is_static => {
+                    let is_data =
+                        program.class_of(*decl).is_some_and(|it| self.world.is_entity(it));
+                    if is_data {
+                        self.add_field(name, line, decides);
+                    } else if program[*decl].flags.is_constant {
+                        self.link(*decl, decides);
+                    }
+                }
+                kind if kind.is_type() => {
+                    if self.world.extends_stub(*decl)
+                        && !self.world.stored.contains(decl)
+                        && object.is_none()
+                    {
+                        self.link(*decl, false);
+                    }
+                }
+                _ => self.link(*decl, decides),
+            },
+            Meaning::External(path) if self.is_schedule => {
+                self.add(TraceKind::Limit, path, name, line, true);
+            }
+            Meaning::External(path) => {
+                let mut names = path.rsplit(['.', '/']).skip(1);
+                let status = names.next().and_then(|owner| http::status_named(owner, name));
+                status.into_iter().for_each(|it| self.add_number(it.into(), line, decides));
+            }
+            Meaning::Unknown if object.is_some_and(|it| self.is_data(it)) => {
+                self.add_field(name, line, decides);
+            }
+            _ => {}
+        }
+    }
+
+    fn is_path_parameters(&self, node: NodeId) -> bool {
+        let is_so = |name: &str| matches!(name, "params" | "kwargs" | "Vars" | "path_params");
+        match self.facts[node].kind {
+            NodeKind::Local(local)
+                if let Origin::Let(Some(from)) | Origin::Alias(from) = self.facts[local].origin =>
+            {
+                self.is_path_parameters(from)
+            }
+            NodeKind::Local(_) => false,
+            _ => self.facts.last_name(node).is_some_and(|name| is_so(name)),
+        }
+    }
+
+    /// Whether an object's members are named by the data, and not by the code.
+    fn is_data(&self, object: NodeId) -> bool {
+        let is_typed = matches!(
+            self.program.type_of(self.file.node(object)),
+            Type::External(..) | Type::Record(_)
+        );
+        !matches!(self.facts[object].kind, NodeKind::This)
+            && !is_typed
+            && !self.is_path_parameters(object)
+    }
+
+    /// The field of a stored object that an assignment or a setter gives a value, and that value.
+    fn stored_field(&self, node: NodeId) -> Option<(&'w str, NodeId)> {
+        let facts = self.facts;
+        let (member, value) = match &facts[node].kind {
+            NodeKind::Assign { target, value, .. } => (*target, *value),
+            NodeKind::Call(call) if call.args.len() == 1 => (call.callee, call.args[0].value),
+            _ => return None,
+        };
+        let NodeKind::Member { object, name } = &facts[member].kind else { return None };
+        let is_call = facts.call(node).is_some();
+        let name = if is_call { name.strip_prefix("set")? } else { name };
+        let is_stored = match self.program.type_of(self.file.node(*object)) {
+            Type::Unknown => {
+                self.writes
+                    && !is_call
+                    && matches!(facts[*object].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Let(_) | Origin::ItemOf(_)))
+            }
+            ty => ty.class().is_some_and(|class| {
+                self.world.stored.contains(&class) || self.writes && self.world.is_entity(class)
+            }),
+        };
+        let is_setter = !is_call || name.starts_with(char::is_uppercase);
+        let is_own = self.facts[facts[node].owner].kind == DeclKind::Constructor;
+        (is_stored && is_setter && !is_own && !name.starts_with('_')).then_some((name, value))
+    }
+
+    /// Which side of a limit is tested, in a form that negating the test does not change.
+    fn comparison(&mut self, op: BinaryOp, sides: [NodeId; 2], decides: bool) {
+        let is_left_smaller = match op {
+            BinaryOp::Less | BinaryOp::GreaterOrEqual => true,
+            BinaryOp::Greater | BinaryOp::LessOrEqual => false,
+            _ => return,
+        };
+        for (side, is_smaller) in sides.into_iter().zip([is_left_smaller, !is_left_smaller]) {
+            if let Some(limit) = self.number(self.file.node(side), 0).filter(|it| it.abs() > 1.0) {
+                let label = format!("{} {limit}", if is_smaller { ">" } else { "<" });
+                self.add(TraceKind::Other, &label, &label, self.facts[side].line, decides);
+            }
+        }
+    }
+
+    fn add_number(&mut self, number: f64, line: u32, decides: bool) {
+        let is_status = number.fract() == 0.0 && http::is_status(number as u16);
+        let is_followed = self.followed.sites.contains(&Site { file: self.file, line });
+        // Statuses are facts, but for a refusal that was not followed.
+        let is_told = is_status && (is_followed || !(400.0..500.0).contains(&number));
+        if !is_told && (self.is_schedule || ![-1.0, 0.0, 1.0].contains(&number)) {
+            self.add(TraceKind::Limit, &number.to_string(), &number.to_string(), line, decides);
+        }
+    }
+
+    /// The value of a number, of a constant that holds one, or of a sum or product of such.
+    fn number(&self, node: NodeRef, depth: u32) -> Option<f64> {
+        let of =
+            |inner: NodeRef| self.number(inner, depth + 1).filter(|_| depth < DEEPEST_CONSTANT);
+        if depth > DEEPEST_CONSTANT {
+            return None;
+        }
+        match &self.program[node].kind {
+            NodeKind::Number(digits) => digits.parse().ok(),
+            NodeKind::Negate(inner) => Some(-of(node.file.node(*inner))?),
+            NodeKind::Binary { op, left, right } => {
+                let (a, b) = (of(node.file.node(*left))?, of(node.file.node(*right))?);
+                match op {
+                    BinaryOp::Add => Some(a + b),
+                    BinaryOp::Subtract => Some(a - b),
+                    BinaryOp::Multiply => Some(a * b),
+                    BinaryOp::ShiftLeft => Some(a * b.exp2()),
+                    _ => None,
+                }
+            }
+            NodeKind::Name(_) | NodeKind::Member { .. } => {
+                let Meaning::Decl(held) = *self.program.meaning(node) else { return None };
+                let decl = &self.program[held];
+                let is_fixed = decl.kind == DeclKind::Variable
+                    || decl.kind == DeclKind::Field && decl.flags.is_constant;
+                of(held.file.node(decl.body.filter(|_| is_fixed)?))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,367 @@
+//! Digests of conditions and values that no name changes, nor how the code is cut into functions.
+//!
+//! They are coarse on purpose. A field is known by its name and not by how its object was found, a
+//! lookup by its keys, and a library call by what goes into it. Traces watch what that leaves out.
+
+use super::logic::Cover;
+use crate::declared::rule::plain_key;
+use crate::ir::Name;
+use crate::library::Part;
+use crate::link::DeclRef;
+use crate::summary::digest::Digest;
+use crate::summary::world::{TOP_LEVEL, World};
+use crate::term::{Op, Rewriter, Sort, Term, named_among, positional};
+use crate::words;
+use rustc_hash::FxHashMap;
+
+/// How many calls deep a function's result is put in place of its call, and how large that may be.
+const DEEPEST_CALL: usize = 6;
+const LARGEST_RESULT: u32 = 600;
+/// A choice with more cases than this is known by its values alone.
+const MOST_CASES: usize = 12;
+
+pub struct Digester<'w> {
+    world: &'w World<'w>,
+    /// The names of the route's parameters, which are known by their order.
+    path: Vec<String>,
+    open_calls: Vec<DeclRef>,
+    values: FxHashMap<u64, u64>,
+    covers: FxHashMap<(u64, bool), Cover>,
+    /// The library calls that were met and are not understood.
+    pub unread: Vec<Term>,
+}
+
+fn tagged(tag: &str, text: &str) -> u64 {
+    Digest::in_order(tag, [Digest::of_text(text)])
+}
+
+/// Whether a library's method runs or narrows a query.
+pub fn is_query_verb(name: &str) -> bool {
+    let verb = words::first_word(name);
+    matches!(&*verb, "where" | "filter" | "find" | "select" | "query" | "fetch" | "execute")
+        || matches!(&*verb, "first" | "exists" | "count" | "scalar" | "exclude")
+}
+
+/// Whether a text is for people to read.
+pub fn is_prose(text: &str) -> bool {
+    text.trim().contains(' ') || !text.is_ascii()
+}
+
+impl<'w> Digester<'w> {
+    pub fn new(world: &'w World<'w>, route: &str) -> Self {
+        let names = route.split('{').skip(1).filter_map(|piece| piece.split('}').next());
+        Digester {
+            world,
+            path: names.map(plain_key).collect(),
+            open_calls: Vec::new(),
+            values: FxHashMap::default(),
+            covers: FxHashMap::default(),
+            unread: Vec::new(),
+        }
+    }
+
+    /// The condition, or its opposite unless `holds`.
+    pub fn cover(&mut self, term: &Term, holds: bool) -> Cover {
+        if let Some(known) = self.covers.get(&(term.identity(), holds)) {
+            return known.clone();
+        }
+        let cover = match &term.op {
+            Op::Bool(value) => Cover::fixed(*value == holds),
+            Op::Not => self.cover(&term.parts[0], !holds),
+            Op::Predicate => self.cover(&term.parts[1], holds),
+            Op::All | Op::Any => {
+                let parts = term.parts.iter().map(|part| self.cover(part, holds)).collect();
+                Cover::junction((term.op == Op::All) == holds, parts)
+            }
+            _ if !term.is_condition() => self.cover(&term.truthy(), holds),
+            _ => self.opened_test(term, holds).unwrap_or_else(|| self.test(term, holds)),
+        };
+        self.covers.insert((term.identity(), holds), cover.clone());
+        cover
+    }
+
+    /// A test of a call or of a choice, as the tests that it comes to.
+    fn opened_test(&mut self, test: &Term, holds: bool) -> Option<Cover> {
+        let with = |value: &Term| match (&test.op, test.parts.get(1)) {
+            (Op::Truthy, _) => Some(value.truthy()),
+            (Op::IsSet, _) => Some(value.is_set()),
+            (Op::Empty, _) => Some(value.is_empty()),
+            (Op::Equal, Some(other)) if other.is_constant() => Some(value.equals(other)),
+            (Op::In, Some(list)) => Some(value.is_in(list)),
+            (Op::Is, Some(class)) => Some(value.is_a(class)),
+            _ => None,
+        };
+        let subject = test.parts.first()?;
+        if subject.op == Op::Choice && subject.cases().count() <= MOST_CASES {
+            let mut cases = Vec::new();
+            for (when, value) in subject.guarded_cases() {
+                let parts = vec![self.cover(&when, true), self.cover(&with(&value)?, holds)];
+                cases.push(Cover::all(parts));
+            }
+            return Some(Cover::any(cases));
+        }
+        self.in_callee(subject, |this, result| Some(this.cover(&with(result)?, holds)))?
+    }
+
+    fn test(&mut self, test: &Term, holds: bool) -> Cover {
+        if let Some(listed) = test.membership().filter(|it| it.values.len() <= 6) {
+            let subject = self.value(&listed.subject);
+            let each = |value: &Term| {
+                Cover::test(Digest::in_any_order("equal", [subject, self.value(value)]), holds)
+            };
+            return Cover::junction(!holds, listed.values.iter().map(each).collect());
+        }
+        let subject = test.parts.first().unwrap_or(test);
+        let digest = match &test.op {
+            Op::Empty => return Cover::test(self.of_truth(subject), !holds),
+            Op::Truthy => self.of_truth(subject),
+            // A missing object reads the same whether it is tested as null or as falsy.
+            Op::IsSet if self.is_object(subject) => self.of_truth(subject),
+            Op::IsSet => Digest::in_order("set", [self.value(subject)]),
+            Op::Equal => Digest::in_any_order("equal", self.each(test)),
+            Op::Less { .. } => Digest::in_order("less", self.each(test)),
+            Op::In => Digest::in_order("in", self.each(test)),
+            Op::Is => Digest::in_order("is", self.each(test)),
+            Op::Exists => Digest::in_order("exists", self.each(test)),
+            Op::Refuses => Digest::in_order("refuses", self.each(test)),
+            // Each declared check is a fact of its own.
+            Op::Invalid(_) => Digest::in_any_order("invalid", self.each(test)),
+            Op::Fails if matches!(&subject.op, Op::Call(it) if it.decl.is_none()) => {
+                Digest::in_order("fails", [self.value(subject)])
+            }
+            _ => Digest::of_text("fails"),
+        };
+        Cover::test(digest, holds)
+    }
+
+    fn is_object(&self, value: &Term) -> bool {
+        match value.label.sort {
+            Sort::Object => true,
+            Sort::Unknown => matches!(value.op, Op::Call(_) | Op::Request(_) | Op::Item(_)),
+            _ => false,
+        }
+    }
+
+    /// A library's predicate is known by its name too.
+    fn of_truth(&mut self, value: &Term) -> u64 {
+        let name = match &value.op {
+            Op::Call(it) if it.decl.is_none() && value.label.sort == Sort::Bool => &it.name,
+            _ => "",
+        };
+        let name = if self.is_lookup(value) { "" } else { name };
+        Digest::in_order("truthy", [Digest::of_text(name), self.value(value)])
+    }
+
+    fn each(&mut self, term: &Term) -> Vec<u64> {
+        term.parts.iter().map(|part| self.value(part)).collect()
+    }
+
+    pub fn value(&mut self, term: &Term) -> u64 {
+        if let Some(known) = self.values.get(&term.identity()) {
+            return *known;
+        }
+        let digest = self.of_value(term);
+        self.values.insert(term.identity(), digest);
+        digest
+    }
+
+    fn of_value(&mut self, term: &Term) -> u64 {
+        match &term.op {
+            _ if term.is_condition() => self.cover(term, true).digest(),
+            Op::Null => Digest::of_text("null"),
+            Op::Now => Digest::of_text("now"),
+            Op::Number(bits) => Digest::in_order("number", [*bits]),
+            Op::Duration(millis) => Digest::in_order("duration", [*millis]),
+            Op::Text(text) => tagged("text", text),
+            Op::Symbol(name, _) | Op::Sentinel(name) => tagged("text", name),
+            Op::Request(part) => tagged("request", &format!("{part:?}")),
+            Op::Field(name) => self.of_field(name, &term.parts[0]),
+            Op::Param { function, index } => self.of_param(*function, *index),
+            Op::Count => Digest::in_order("count", self.each(term)),
+            Op::Arithmetic(op) if term.op.is_unordered() => {
+                let mut parts = self.each(term);
+                parts.sort_unstable();
+                Digest::in_order(&format!("{op:?}"), parts)
+            }
+            Op::Arithmetic(op) => Digest::in_order(&format!("{op:?}"), self.each(term)),
+            Op::Choice if term.cases().count() <= MOST_CASES => self.of_choice(term),
+            Op::Wrapped | Op::Cause | Op::Attempt(_) | Op::Objection(..) => {
+                self.value(&term.parts[0])
+            }
+            _ => self.in_callee(term, |this, result| this.value(result)).unwrap_or_else(|| {
+                let mut leaves = Vec::new();
+                self.add_leaves(term, false, &mut leaves);
+                leaves.sort_unstable();
+                leaves.dedup();
+                if let [only] = leaves[..] { only } else { Digest::in_order("of", leaves) }
+            }),
+        }
+    }
+
+    fn of_choice(&mut self, choice: &Term) -> u64 {
+        let mut cases: FxHashMap<u64, Vec<Cover>> = FxHashMap::default();
+        for (when, value) in choice.guarded_cases() {
+            let (value, when) = (self.value(&value), self.cover(&when, true));
+            cases.entry(value).or_default().push(when);
+        }
+        if let [only] = Vec::from_iter(cases.keys())[..] {
+            return *only;
+        }
+        let case = |(value, whens)| Digest::in_order("case", [value, Cover::any(whens).digest()]);
+        Digest::in_any_order("choice", cases.into_iter().map(case))
+    }
+
+    fn of_field(&mut self, name: &Name, object: &Term) -> u64 {
+        let mut key = plain_key(name);
+        match &object.op {
+            Op::Request(Part::Path)
+                if let Some(at) = self.path.iter().position(|it| *it == key) =>
+            {
+                return Digest::in_order("path", [at as u64]);
+            }
+            Op::Request(_) => return Digest::in_order(&key, [self.value(object)]),
+            // `owner.id` is `ownerId`.
+            Op::Field(owner) if key == "id" => key = plain_key(owner) + "id",
+            _ => {}
+        }
+        tagged("field", &key)
+    }
+
+    /// A parameter is known by its place among those of its type, so that renaming it, or adding
+    /// one of another type, changes nothing.
+    fn of_param(&self, function: DeclRef, index: u32) -> u64 {
+        let (program, index) = (self.world.program, index as usize);
+        let params = &program[function].params;
+        let type_at = |at: usize| program.type_of_local(function.file, params[at].local);
+        let rank = (0..index).filter(|at| type_at(*at) == type_at(index)).count();
+        Digest::in_order("param", [rank as u64])
+    }
+
+    /// All that goes into a value. With `keys_only`, constants and options are left out.
+    fn add_leaves(&mut self, term: &Term, keys_only: bool, leaves: &mut Vec<u64>) {
+        match &term.op {
+            Op::Null | Op::This | Op::Closure(_) | Op::Next | Op::Rest | Op::Schema(_) => {}
+            Op::Request(Part::Request | Part::Reply | Part::State) => {}
+            _ if keys_only && (term.is_constant() || matches!(term.op, Op::Global(..))) => {}
+            Op::Text(text) if is_prose(text) && !text.contains(['^', '\\', '(']) => {}
+            Op::Global(..) => self.add_global(term, leaves),
+            Op::Varying(_) | Op::Appended if term.label.sort != Sort::Number => {}
+            // A parameter that was not given is named here.
+            Op::Varying(_) if term.parts.iter().any(|part| part.as_text().is_some()) => {}
+            Op::Field(_) if self.is_equipment(term) => {}
+            Op::Field(_) if keys_only && matches!(term.root().op, Op::Global(..)) => {}
+            Op::Param { .. } if self.is_equipment(term) => {}
+            Op::Record(class) if class.is_error => leaves.push(tagged("text", class.name())),
+            Op::Call(callee) => {
+                let inner = |this: &mut Self, result: &Term| {
+                    this.add_leaves(result, keys_only, leaves);
+                };
+                if self.in_callee(term, inner).is_none() {
+                    let keys_only = keys_only || self.is_lookup(term);
+                    self.unread.extend((!keys_only && callee.decl.is_none()).then(|| term.clone()));
+                    let is_module = matches!(term.parts[0].op, Op::Global(_, None));
+                    let parts = term.parts.iter().skip(usize::from(is_module));
+                    parts.for_each(|part| self.add_leaves(part, keys_only, leaves));
+                }
+            }
+            Op::Choice if keys_only || term.cases().count() > MOST_CASES => {
+                term.cases().for_each(|case| self.add_leaves(case, keys_only, leaves));
+            }
+            Op::Field(_) | Op::Param { .. } | Op::Request(_) | Op::Now | Op::Choice => {
+                leaves.push(self.value(term));
+            }
+            Op::Count | Op::Arithmetic(_) if !keys_only => leaves.push(self.value(term)),
+            _ if term.is_constant() || term.is_condition() && !keys_only => {
+                leaves.push(self.value(term));
+            }
+            _ => term.parts.iter().for_each(|part| self.add_leaves(part, keys_only, leaves)),
+        }
+    }
+
+    /// A project's variable is known by what it starts with, and an outside name by itself.
+    fn add_global(&mut self, global: &Term, leaves: &mut Vec<u64>) {
+        match &global.op {
+            _ if global.holds_unfollowed() => {}
+            Op::Global(name, None) => {
+                leaves.push(tagged("text", name.rsplit('.').next().unwrap_or(name)));
+            }
+            Op::Global(_, Some(decl)) if self.may_open(*decl) => {
+                let is_value = !self.world.program[*decl].kind.is_callable();
+                let summary = self.world.summary_below(*decl, TOP_LEVEL).filter(|_| is_value);
+                let start = summary.and_then(|it| it.value.as_ref());
+                if let Some(start) = start.filter(|it| it.size <= 12) {
+                    self.open_calls.push(*decl);
+                    self.add_leaves(start, false, leaves);
+                    self.open_calls.pop();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Services, connections and contexts, by their type or by where they are kept.
+    fn is_equipment(&self, term: &Term) -> bool {
+        let is_own = matches!(term.op, Op::Field(_)) && term.parts[0].op == Op::This;
+        match term.label.entity {
+            Some(class) => self.world.is_service(class),
+            None if term.label.outside.is_some() => true,
+            None => is_own && matches!(term.label.sort, Sort::Unknown | Sort::Object),
+        }
+    }
+
+    fn is_lookup(&self, term: &Term) -> bool {
+        let Op::Call(callee) = &term.op else { return false };
+        let is_of_store = |decl: DeclRef| {
+            self.world.program.class_of(decl).is_some_and(|class| self.world.is_store(class))
+        };
+        term.label.entity.is_some_and(|class| self.world.is_entity(class))
+            && term.label.sort != Sort::Unknown
+            || callee.decl.map_or_else(|| is_query_verb(&callee.name), is_of_store)
+            || callee.decl.is_none() && self.is_query(&term.parts[0])
+    }
+
+    fn is_query(&self, term: &Term) -> bool {
+        match &term.op {
+            Op::Call(it) if it.decl.is_none() => {
+                is_query_verb(&it.name) || self.is_query(&term.parts[0])
+            }
+            Op::Field(name) => name == "objects",
+            _ => false,
+        }
+    }
+
+    fn may_open(&self, function: DeclRef) -> bool {
+        self.open_calls.len() < DEEPEST_CALL && !self.open_calls.contains(&function)
+    }
+
+    /// Runs `work` on what a call of the project's function gives, in the caller's terms.
+    fn in_callee<T>(&mut self, call: &Term, work: impl FnOnce(&mut Self, &Term) -> T) -> Option<T> {
+        let Op::Call(callee) = &call.op else { return None };
+        let function = callee.decl.filter(|it| self.may_open(*it) && !self.is_lookup(call))?;
+        let (program, summary) =
+            (self.world.program, self.world.summary_below(function, TOP_LEVEL)?);
+        let result = summary.value.as_ref().filter(|it| it.size <= LARGEST_RESULT)?;
+        let (receiver, args) = call.parts.split_first()?;
+        let argument = |index: usize| {
+            let name = &program[function.file].facts[program[function].params[index].local].name;
+            let given = positional(args).nth(index).or_else(|| named_among(args, name));
+            given.or(summary.defaults.get(index).and_then(Option::as_ref)).cloned()
+        };
+        let bind = |term: &Term| match term.op {
+            Op::Param { function: owner, index } if owner == function => {
+                Some(argument(index as usize).unwrap_or_else(Term::null).inheriting(&term.label))
+            }
+            Op::This if receiver.op != Op::Null => Some(receiver.clone()),
+            _ => None,
+        };
+        let result = Rewriter::of_params(bind).rewrite(result);
+        // What is not followed there says less than the arguments do.
+        if result.is_constant() || matches!(result.root().op, Op::Varying(_) | Op::Appended) {
+            return None;
+        }
+        self.open_calls.push(function);
+        let done = work(self, &result);
+        self.open_calls.pop();
+        Some(done)
+    }
+}
