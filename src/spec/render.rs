@@ -45,7 +45,7 @@ pub fn line_count(mined: &Block) -> usize {
     let optional = [&mined.entities, &mined.depends_on, &mined.triggers];
     let metadata = 4 + entries + optional.iter().filter(|list| !list.is_empty()).count();
     let by_kind = if mined.kind == BlockKind::Invariant { 3 } else { 1 };
-    let scenario = |s: &Scenario| 4 + s.then.len() + usize::from(s.test.is_some());
+    let scenario = |s: &Scenario| 4 + alternatives(&s.when).len() + s.then.len() + usize::from(s.test.is_some());
     let scenarios: usize = mined.scenarios.iter().map(scenario).sum();
     4 + metadata + by_kind + usize::from(mined.verified_by.is_some()) + scenarios
 }
@@ -137,8 +137,26 @@ pub fn sign_scenario(section: &mut Section, mined: &Scenario, name: &str) {
     section.set("rule", &[with_digests(Rule::of(mined), &[name, &steps(mined)])]);
 }
 
+/// The alternatives of a WHEN, if they are too many for one line.
+fn alternatives(when: &str) -> Vec<&str> {
+    const FEWEST_LISTED: usize = 3;
+    let listed: Vec<&str> = when.split("; or ").collect();
+    // After "either" or "for one of", the alternatives are only a part of the condition.
+    let stands_alone = |it: &&str| {
+        it.matches('`').count().is_multiple_of(2)
+            && !it.contains("either ")
+            && !it.starts_with("for ")
+            && it.starts_with(char::is_alphabetic)
+    };
+    let is_list = listed.len() >= FEWEST_LISTED && listed.iter().all(stands_alone);
+    if is_list { listed } else { Vec::new() }
+}
+
 pub fn steps(mined: &Scenario) -> String {
-    let mut text = format!("- **WHEN** {}", mined.when);
+    let mut text = match &alternatives(&mined.when)[..] {
+        [] => format!("- **WHEN** {}", mined.when),
+        listed => format!("- **WHEN** any of these holds:\n  - {}", listed.join("\n  - ")),
+    };
     for (at, outcome) in mined.then.iter().enumerate() {
         text += if at == 0 { "\n- **THEN** " } else { "\n- **AND** " };
         text += outcome;

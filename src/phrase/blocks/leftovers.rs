@@ -1,6 +1,7 @@
 //! Requirements for the rules that no operation shows: those of gates, of functions that are only
 //! referred to or never reached, and of calculations.
 
+use super::domain::{MOST_CLAUSES, is_double, speaks_of_domain, touches_domain};
 use super::scenarios::Scenarios;
 use super::{Draft, operation, results};
 use crate::entry::{Entry, EntryPoints};
@@ -15,8 +16,7 @@ use crate::words;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A rule of no operation with more clauses than this is an algorithm's step.
-const MOST_CLAUSES: usize = 5;
+const FEWEST_MODELS: usize = 3;
 
 pub fn add<'e>(
     world: &World,
@@ -24,6 +24,7 @@ pub fn add<'e>(
     reach: &Reach,
     drafts: &mut Vec<Draft<'e>>,
     invariants: &[Draft],
+    shared: impl Iterator<Item = DeclRef>,
 ) {
     let program = world.program;
     let functions = functions(world, reach);
@@ -39,7 +40,7 @@ pub fn add<'e>(
             .map(|handler| handler.function),
     );
     let mut referred: FxHashSet<DeclRef> =
-        drafts.iter().flat_map(|draft| referred_by(&draft.rules)).collect();
+        drafts.iter().flat_map(|draft| referred_by(&draft.rules)).chain(shared).collect();
     let mut contexts: FxHashMap<DeclRef, &Entry> = FxHashMap::default();
     for entry in entries.entries.iter().rev() {
         contexts.extend(
@@ -61,6 +62,8 @@ pub fn add<'e>(
             None => settle_function(&summary.rules),
         }
     };
+    // Where no entry point or no model is known, nothing tells the domain from the rest.
+    let is_service = !entries.entries.is_empty() && world.models.len() >= FEWEST_MODELS;
     let mut chosen = Vec::new();
     for &(function, summary) in functions.iter().filter(|(function, _)| !done.contains(function)) {
         let site = Site { file: function.file, line: program[function].line };
@@ -75,12 +78,20 @@ pub fn add<'e>(
                 && judge.is_printed(rule)
         };
         let own = is_gate.then(|| rules_of(function, summary));
+        let has_new_rule = || {
+            own.as_ref().unwrap_or(&summary.rules).iter().any(|rule| is_new(&rule))
+                && (is_gate || !is_service || touches_domain(&judge, function, summary))
+        };
         if referred.contains(&function)
-            || own.as_ref().unwrap_or(&summary.rules).iter().any(|rule| is_new(&rule))
+            || has_new_rule()
             || is_new_calculation(world, function, summary, &covered)
                 && is_plain(&judge, &summary.exits)
         {
-            let rules = own.unwrap_or_else(|| rules_of(function, summary));
+            let mut rules = own.unwrap_or_else(|| rules_of(function, summary));
+            // What it only passes on from a callee is told once, by the first to reach it.
+            if is_service && !is_gate && !referred.contains(&function) {
+                rules.retain(|rule| rule.depth == 0 || !covered.contains(&rule.site()));
+            }
             let told = super::referrals::shorten(
                 rules.iter().filter(|it| judge.is_printed(it)).cloned().collect(),
             );
@@ -101,7 +112,8 @@ pub fn add<'e>(
         operation::of_function(
             world,
             *function,
-            (rules, &summary.exits),
+            // That a gate says yes or no is told by its refusals.
+            (rules, if gates.contains(function) { &[] } else { &summary.exits }),
             contexts.get(function).copied(),
             is_told,
         )
@@ -153,6 +165,7 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
                     && !program.is_test(*decl)
                     && !is_set_up(world, &program[*decl].name)
                     && !is_framework_glue(program, *decl)
+                    && !is_double(world, *decl)
             }
         };
         decls
@@ -225,53 +238,6 @@ fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
         Outcome::Set { role, .. } => *role != SetRole::Plain,
         Outcome::Effect(_) | Outcome::Filter { .. } => !is_store,
         _ => false,
-    }
-}
-
-/// Whether a rule that no operation shows is about the domain, rather than the machinery under it.
-/// Python seldom says what its values are, so there the question cannot be asked.
-fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
-    let (world, when) = (judge.world, rule.when());
-    let verb = words::first_word(&world.program[function].name);
-    if matches!(rule.outcome, Outcome::Set { .. })
-        && matches!(verb.as_str(), "to" | "from" | "into" | "try" | "convert" | "map")
-    {
-        return false;
-    }
-    let is_stored =
-        |part: &Term| part.label.entity.is_some_and(|class| world.stored.contains(&class));
-    let is_tangled = when.clause_count() > MOST_CLAUSES || judge.speaker.is_obscure(&when);
-    if is_tangled
-        && !when.contains(is_stored)
-        && (!rule.outcome.is_rejection() || judge.status_of(rule).is_none())
-        && world.program[function.file].source.language != Language::Python
-    {
-        return false;
-    }
-    let is_machinery = |part: &Term| match &part.op {
-        Op::Fails => !matches!(part.parts[0].op, Op::Global(..)),
-        Op::Is | Op::Failure | Op::Item(_) | Op::Index => true,
-        Op::Call(callee) => callee.decl.is_none() && judge.speaker.is_obscure(part),
-        Op::This => true,
-        _ => false,
-    };
-    let is_domain = |term: &Term| judge.speaker.is_about_entity(term);
-    let is_named_thing = |term: &Term| {
-        matches!(term.op, Op::Global(..) | Op::Text(_) | Op::Symbol(..) | Op::Record(_))
-    };
-    match &rule.outcome {
-        _ if world.program[function.file].source.language == Language::Python => true,
-        outcome if outcome.is_rejection() => {
-            is_domain(&when) && !when.holds_failure()
-                || judge.status_of(rule).is_some()
-                || !when.contains(is_machinery)
-        }
-        Outcome::Effect(effect) => {
-            (is_domain(&effect.thing) || is_named_thing(&effect.thing) || !effect.kind.is_write())
-                && (is_domain(&when) || !when.contains(is_machinery))
-        }
-        Outcome::Set { value, .. } => !matches!(value.op, Op::Record(_)),
-        _ => true,
     }
 }
 

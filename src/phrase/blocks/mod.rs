@@ -4,6 +4,7 @@
 mod audience;
 mod comments;
 mod consequences;
+mod domain;
 mod entities;
 mod gates;
 mod identity;
@@ -17,6 +18,7 @@ mod rejections;
 mod relevance;
 mod results;
 mod scenarios;
+mod sharing;
 mod uncertainties;
 
 use crate::entry::{Entry, EntryPoints};
@@ -54,7 +56,10 @@ pub fn build<'e>(
     let mut drafts: Vec<Draft> =
         behaviours.par_iter().map(|it| operation::of_behaviour(world, it)).collect();
     let mut invariants = invariants::of_constructors(world, reach);
-    leftovers::add(world, entries, reach, &mut drafts, &invariants);
+    let shares = sharing::find(world, behaviours, &mut drafts);
+    let shared = shares.iter().map(|it| it.function);
+    leftovers::add(world, entries, reach, &mut drafts, &invariants, shared);
+    sharing::fold(&shares, &mut drafts);
     drafts.append(&mut invariants);
     let glossary = super::glossary::Glossary::new(&world.config.words);
     drafts.iter_mut().for_each(|draft| glossary.apply(&mut draft.block));

@@ -84,15 +84,7 @@ impl Scenarios<'_> {
         let Told { text: clause, in_full } = self.condition_of(rule, &when, &reason);
         let is_request = self.own_route().is_some() || status.is_some();
         let mut then = match status {
-            Some(status) if status < 300 => {
-                format!("the request is turned down in a {status} response")
-            }
-            Some(304) => "the response is 304".to_owned(),
-            Some(status) if status < 400 => {
-                format!("the request is turned down with a {status} redirect")
-            }
-            Some(status) if status >= 500 => format!("the request fails with {status}"),
-            Some(status) => format!("the request is rejected with {status}"),
+            Some(status) => refusal(status),
             None if rule.answer.as_ref().is_some_and(|it| it.is_lost) => {
                 "the request gets no answer, as nothing catches the error".to_owned()
             }
@@ -164,6 +156,16 @@ impl Scenarios<'_> {
             evidence: self.evidence_of(rule, kind),
         };
         self.push(scenario, names);
+    }
+}
+
+pub fn refusal(status: u16) -> String {
+    match status {
+        ..300 => format!("the request is turned down in a {status} response"),
+        304 => "the response is 304".to_owned(),
+        300..400 => format!("the request is turned down with a {status} redirect"),
+        500.. => format!("the request fails with {status}"),
+        _ => format!("the request is rejected with {status}"),
     }
 }
 

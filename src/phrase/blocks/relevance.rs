@@ -22,6 +22,9 @@ impl Scenarios<'_> {
         if matches!(rule.outcome, Outcome::Respond { .. }) && !rule.outcome.is_rejection() {
             return when.as_bool() != Some(false);
         }
+        if self.is_entry && when.conjuncts().iter().any(is_for_other_paths) {
+            return false;
+        }
         // However hard it is to word, a check of the caller must not go unwatched.
         let checks_caller =
             self.own_route().is_some() && matches!(self.status_of(rule), Some(401 | 403));
@@ -87,7 +90,8 @@ impl Scenarios<'_> {
                             .label
                             .entity
                             .is_some_and(|class| self.world.is_service(class))
-                            || *channel == Channel::Fatal)
+                            || *channel == Channel::Fatal
+                            || self.is_set_at_start_up(&test.parts[0], rule))
                 };
                 let lacks_connection = |clause: &Term| {
                     let (test, holds) = clause.literal();
@@ -132,6 +136,12 @@ impl Scenarios<'_> {
             }
             _ => true,
         }
+    }
+
+    /// A module's own variable, whose absence is the program's fault and never the caller's.
+    fn is_set_at_start_up(&self, value: &Term, rule: &Rule) -> bool {
+        matches!(&value.op, Op::Global(name, Some(_)) if name.contains(char::is_lowercase))
+            && self.status_of(rule).is_none_or(|status| status == 500)
     }
 
     /// Whether a callee's rule says too little of this caller, and is left to its own function.
@@ -315,6 +325,20 @@ impl Scenarios<'_> {
                     })
             }
         }
+    }
+}
+
+/// A filter that picks its requests with a matcher that was not read is told alone: on a route, its
+/// rules would mostly be ones that never apply.
+fn is_for_other_paths(clause: &Term) -> bool {
+    let is_matcher = |call: &Term| {
+        matches!(&call.op, Op::Call(callee) if callee.name == "matches" && callee.decl.is_none())
+            && matches!(&call.parts[1..], [given] if given.op == Op::Request(crate::library::Part::Request))
+    };
+    match clause.op {
+        Op::Predicate => clause.parts[1].conjuncts().iter().any(is_for_other_paths),
+        Op::Truthy => is_matcher(&clause.parts[0]),
+        _ => false,
     }
 }
 

@@ -42,6 +42,7 @@ const READ_VERBS: &[&str] = &[
     "query",
     "read",
     "resolve",
+    "retrieve",
     "search",
     "sign",
     "supports",

@@ -265,6 +265,17 @@ impl Runner<'_> {
                 None,
                 _,
             ) if is_free => source.clone(),
+            ("ArrayList" | "HashSet" | "LinkedHashSet" | "LinkedList" | "TreeSet", None, _)
+                if is_free && source.label.sort == Sort::Collection =>
+            {
+                source.clone()
+            }
+            ("removeAll" | "difference_update", Some(others), None) if !is_free => {
+                self.narrow_local(call, source.element().is_in(others).not())?
+            }
+            ("retainAll" | "intersection_update", Some(others), None) if !is_free => {
+                self.narrow_local(call, source.element().is_in(others))?
+            }
             ("append", Some(_), _) if is_free => self.appended(source, call),
             (name, Some(_), None) if adds_element(name) && is_built_here(source) => {
                 self.add_to_local(call)?
@@ -333,13 +344,25 @@ impl Runner<'_> {
         Term::labelled(Op::Appended, vec![added], source.label.clone())
     }
 
-    fn add_to_local(&mut self, call: &Call) -> Option<Term> {
-        let NodeKind::Member { object, .. } =
-            self.frame.facts[self.frame.facts.call(call.node)?.callee].kind
-        else {
+    /// The variable that a method is called on.
+    fn local_receiver(&self, call: &Call) -> Option<LocalId> {
+        let facts = self.frame.facts;
+        let NodeKind::Member { object, .. } = facts[facts.call(call.node)?.callee].kind else {
             return None;
         };
-        let NodeKind::Local(local) = self.frame.facts[object].kind else { return None };
+        if let NodeKind::Local(local) = facts[object].kind { Some(local) } else { None }
+    }
+
+    /// Leaves in a variable's collection only the elements for which `stays` holds.
+    fn narrow_local(&mut self, call: &Call, stays: Term) -> Option<Term> {
+        let local = self.local_receiver(call)?;
+        let rest = collection_of(Op::Filtered, &call.receiver, stays, &Label::default());
+        self.values.set(Slot::Local(self.frame.file, local), rest);
+        Some(call.as_term(None))
+    }
+
+    fn add_to_local(&mut self, call: &Call) -> Option<Term> {
+        let local = self.local_receiver(call)?;
         // Adding a whole collection may add nothing, and adding to a set says whether it was new.
         let longer = match call.name.as_str() {
             "extend" | "addAll" => {

@@ -1,0 +1,217 @@
+//! States in one place what many operations share. The function that holds such rules gets a
+//! Requirement of its own, and each operation keeps one scenario for each status that they give.
+
+use super::Draft;
+use crate::link::DeclRef;
+use crate::model::{Evidence, Scenario, ScenarioKind};
+use crate::operation::Behaviour;
+use crate::summary::rule::{Rule, Site};
+use crate::summary::world::World;
+use crate::words;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A check on this many operations, and on half of an application's, is the application's own.
+const FEWEST_FOR_ALL: usize = 10;
+/// A helper is told apart if it gives so many rejections to each of so many operations.
+const FEWEST_RULES: usize = 4;
+const FEWEST_USERS: usize = 3;
+const MOST_NAMED: usize = 3;
+
+/// Scenarios of one operation, by position, whose rules `function` holds.
+pub struct Share {
+    draft: usize,
+    scenarios: Vec<usize>,
+    pub function: DeclRef,
+    is_for_all: bool,
+}
+
+/// `drafts` are those of `behaviours`, in order.
+pub fn find(world: &World, behaviours: &[Behaviour], drafts: &mut [Draft]) -> Vec<Share> {
+    let mut shares = of_all(world, behaviours, drafts);
+    for share in &shares {
+        let mut stages = behaviours[share.draft].stages.iter();
+        let gates = &mut drafts[share.draft].gates;
+        let is_stage = stages.any(|it| it.middleware.function == Some(share.function));
+        gates.extend((is_stage && !gates.contains(&share.function)).then_some(share.function));
+    }
+    let taken: FxHashSet<(usize, usize)> =
+        shares.iter().map(|it| (it.draft, it.scenarios[0])).collect();
+    shares.extend(of_helpers(world, drafts, &taken));
+    shares
+}
+
+fn rejections<'d>(draft: &'d Draft) -> impl Iterator<Item = (usize, &'d Scenario)> {
+    let all = draft.block.scenarios.iter().enumerate();
+    all.filter(|(_, it)| matches!(it.kind, ScenarioKind::Gate | ScenarioKind::Rejection))
+}
+
+fn is_at(world: &World, cited: &Evidence, site: Site) -> bool {
+    cited.line == site.line && cited.file == world.program[site.file].source.path
+}
+
+fn rule_of<'d>(world: &World, draft: &'d Draft, scenario: &Scenario) -> Option<&'d Rule> {
+    let cited = scenario.evidence.first()?;
+    draft.rules.iter().find(|rule| rule.depth > 0 && is_at(world, cited, rule.site()))
+}
+
+/// The checks in front of most routes, but for the first with each status.
+fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Share> {
+    let mut operations: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut users: FxHashMap<(&str, &str, &[String]), usize> = FxHashMap::default();
+    for draft in drafts {
+        *operations.entry(&draft.block.app).or_default() += 1;
+        for (_, it) in rejections(draft) {
+            *users.entry((&draft.block.app, &it.when, &it.then)).or_default() += 1;
+        }
+    }
+    let mut shares = Vec::new();
+    for (at, (draft, behaviour)) in drafts.iter().zip(behaviours).enumerate() {
+        let (app, mut told) = (draft.block.app.as_str(), Vec::new());
+        let mut common: Vec<(usize, &Scenario)> = rejections(draft).collect();
+        common.retain(|(_, it)| {
+            let users = users[&(app, it.when.as_str(), &it.then[..])];
+            users >= FEWEST_FOR_ALL && users * 2 >= operations[app]
+        });
+        common.sort_by_key(|(_, it)| {
+            (it.kind != ScenarioKind::Gate, it.status.is_none(), it.when.len())
+        });
+        for (position, scenario) in common {
+            let is_answer = scenario.status.map_or(told.is_empty(), |status| status < 500);
+            if is_answer && !told.contains(&scenario.status) {
+                told.push(scenario.status);
+                continue;
+            }
+            let cites =
+                |rule: &Rule| scenario.evidence.iter().any(|it| is_at(world, it, rule.site()));
+            let stage = behaviour.stages.iter().find(|stage| stage.rules.iter().any(cites));
+            let function = stage.and_then(|it| it.middleware.function);
+            let function = function.or_else(|| Some(rule_of(world, draft, scenario)?.owner));
+            shares.extend(function.map(|function| Share {
+                draft: at,
+                scenarios: vec![position],
+                function,
+                is_for_all: true,
+            }));
+        }
+    }
+    shares
+}
+
+/// The rejections of each large function that several operations call.
+fn of_helpers(world: &World, drafts: &[Draft], taken: &FxHashSet<(usize, usize)>) -> Vec<Share> {
+    let mut taken = taken.clone();
+    let mut shares = Vec::new();
+    let by_owner: fn(&Rule) -> Option<DeclRef> = |rule| Some(rule.owner);
+    for holder in [|rule: &Rule| rule.via, by_owner] {
+        let mut found: Vec<Share> = Vec::new();
+        for (at, draft) in drafts.iter().enumerate() {
+            let first = found.len();
+            for (position, scenario) in rejections(draft).filter(|it| !taken.contains(&(at, it.0)))
+            {
+                let Some(function) = rule_of(world, draft, scenario).and_then(holder) else {
+                    continue;
+                };
+                match found[first..].iter_mut().find(|it| it.function == function) {
+                    Some(share) => share.scenarios.push(position),
+                    None => found.push(Share {
+                        draft: at,
+                        scenarios: vec![position],
+                        function,
+                        is_for_all: false,
+                    }),
+                }
+            }
+        }
+        found.retain(|it| {
+            it.scenarios.len() >= FEWEST_RULES && !world.program.is_stub(it.function.file)
+        });
+        let mut users: FxHashMap<DeclRef, usize> = FxHashMap::default();
+        found.iter().for_each(|it| *users.entry(it.function).or_default() += 1);
+        found.retain(|it| users[&it.function] >= FEWEST_USERS);
+        taken.extend(found.iter().flat_map(|it| it.scenarios.iter().map(|at| (it.draft, *at))));
+        shares.append(&mut found);
+    }
+    shares
+}
+
+/// Takes out of the operations what the functions' own Requirements turned out to state.
+pub fn fold(shares: &[Share], drafts: &mut [Draft]) {
+    let homes = drafts.iter().filter(|it| it.entry.is_none()).filter_map(|draft| {
+        let cited = rejections(draft).flat_map(|(_, it)| &it.evidence);
+        let lines: FxHashSet<(String, u32)> = cited.map(|it| (it.file.clone(), it.line)).collect();
+        Some((draft.function?, (draft.block.name.clone(), lines)))
+    });
+    let homes: FxHashMap<DeclRef, _> = homes.collect();
+    let mut by_draft: Vec<&Share> = shares.iter().collect();
+    by_draft.sort_by_key(|it| it.draft);
+    for shares in by_draft.chunk_by(|a, b| a.draft == b.draft) {
+        let block = &mut drafts[shares[0].draft].block;
+        let (mut gone, mut also) = (Vec::new(), Vec::new());
+        for share in shares {
+            let Some((home, lines)) = homes.get(&share.function) else { continue };
+            let is_stated = |at: &usize| {
+                block.scenarios[*at]
+                    .evidence
+                    .iter()
+                    .any(|it| lines.contains(&(it.file.clone(), it.line)))
+            };
+            let stated: Vec<usize> = share.scenarios.iter().copied().filter(is_stated).collect();
+            if share.is_for_all {
+                let name = format!("\"{home}\"");
+                also.extend((!stated.is_empty() && !also.contains(&name)).then_some(name));
+                gone.extend(stated);
+            } else {
+                gone.extend(merge(&mut block.scenarios, stated, home));
+            }
+        }
+        let mut positions = 0..;
+        block.scenarios.retain(|_| positions.next().is_some_and(|at| !gone.contains(&at)));
+        if !also.is_empty() {
+            block.description +=
+                &format!(" The checks of {} apply too.", words::list(&also, "and"));
+        }
+    }
+}
+
+/// Makes one scenario of those with the same status. Gives the positions that it has taken in.
+fn merge(scenarios: &mut [Scenario], mut positions: Vec<usize>, home: &str) -> Vec<usize> {
+    positions.sort_by_key(|at| scenarios[*at].status);
+    let alike = positions.chunk_by(|a, b| scenarios[*a].status == scenarios[*b].status);
+    let alike: Vec<&[usize]> = alike.filter(|alike| alike.len() > 1).collect();
+    for alike in &alike {
+        let all: Vec<Scenario> = alike.iter().map(|at| scenarios[*at].clone()).collect();
+        let names: Vec<String> = all.iter().map(|it| format!("\"{}\"", it.name)).collect();
+        let name = format!("A check of \"{home}\" fails");
+        let is_taken = scenarios.iter().any(|it| it.name == name);
+        let merged = &mut scenarios[alike[0]];
+        merged.name = match merged.status.filter(|_| is_taken) {
+            Some(status) => format!("{name} with {status}"),
+            None => name,
+        };
+        merged.when = format!("a check of \"{home}\" fails: {}", named(&names));
+        merged.in_full = Some(Vec::from_iter(all.iter().map(|it| &*it.when)).join("; or "));
+        if all.iter().any(|it| it.then != merged.then) {
+            merged.then = vec![match merged.status {
+                Some(status) => super::rejections::refusal(status),
+                None => "it is rejected as that Requirement says".to_owned(),
+            }];
+            (merged.error, merged.message) = (None, None);
+        }
+        for other in &all[1..] {
+            merged.rule.condition = merged.rule.condition.wrapping_add(other.rule.condition);
+            merged.basis = merged.basis.max(other.basis);
+            merged.evidence.extend(other.evidence.iter().cloned());
+        }
+    }
+    alike.iter().flat_map(|alike| &alike[1..]).copied().collect()
+}
+
+fn named(names: &[String]) -> String {
+    let mut shown = names[..names.len().min(MOST_NAMED)].to_vec();
+    shown.extend(match names.len() - shown.len() {
+        0 => None,
+        1 => names.last().cloned(),
+        others => Some(format!("one of {others} others")),
+    });
+    words::list(&shown, "or")
+}
