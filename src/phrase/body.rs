@@ -79,7 +79,11 @@ impl Speaker<'_> {
                 let message = message_of(record).filter(|message| message.contains(' '))?;
                 Some(format!("the message {}", words::code(&message)))
             }
-            [(key, _, value)] if PAYLOADS.contains(&key.as_str()) => self.held_in(value),
+            _ if let Some((.., value)) =
+                own.iter().find(|it| PAYLOADS.contains(&it.0.as_str())) =>
+            {
+                self.held_in(value)
+            }
             _ => {
                 let names: Vec<String> = own.iter().map(|(_, name, _)| words::code(name)).collect();
                 Some(words::some_of(&names, MOST_FIELDS))
@@ -88,9 +92,11 @@ impl Speaker<'_> {
     }
 }
 
-fn is_page(text: &str) -> bool {
+pub(super) fn is_page(text: &str) -> bool {
     let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
-    !text.contains(' ') && matches!(extension, "html" | "htm" | "jinja" | "j2" | "tmpl" | "ejs")
+    let is_view_name = text.contains('/') && !text.starts_with('/');
+    !text.contains([' ', ':'])
+        && (is_view_name || matches!(extension, "html" | "htm" | "jinja" | "j2" | "tmpl" | "ejs"))
 }
 
 fn finds_many(function: &str) -> bool {

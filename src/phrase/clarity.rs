@@ -2,9 +2,10 @@
 //! term's shape and never on what locals are called, so renaming one adds and removes no scenario.
 
 use super::Speaker;
+use super::noun::CALLER;
 use crate::summary::run::is_parser;
 use crate::summary::vocabulary::is_verb;
-use crate::term::{Callee, Op, Term};
+use crate::term::{Callee, Op, Sort, Term};
 use crate::words;
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
@@ -62,8 +63,15 @@ impl Speaker<'_> {
             _ if term.label.entity.is_some_and(|class| self.world.is_entity(class)) => false,
             Op::Call(_) if self.is_lookup(term) => false,
             Op::Varying(_) | Op::Appended | Op::Item(1..) => self.is_obscure(term),
-            Op::Call(_) if term.label.name.is_some() && self.is_obscure(term) => {
-                self.own_name(term) == Some(self.noun(term))
+            // A limit says more than any message.
+            Op::Less { .. }
+                if term.parts.iter().any(|it| it.as_number().is_some_and(|n| n > 1.0)) =>
+            {
+                false
+            }
+            Op::Call(_) | Op::Item(0) | Op::Choice if term.label.name.is_some() => {
+                self.own_name(term).is_some_and(|own| own != CALLER && own == self.noun(term))
+                    && (self.is_obscure(term) || term.label.sort != Sort::Text)
             }
             _ => term.parts.iter().any(|part| self.leans_on_locals(part)),
         }

@@ -150,7 +150,7 @@ impl Speaker<'_> {
 
     /// A class or variant, as what a value is.
     fn kind(&self, class: &Term) -> String {
-        let Op::Global(path, _) = &class.op else { return self.noun(class) };
+        let Op::Global(path, decl) = &class.op else { return self.noun(class) };
         match path.rsplit('.').next().unwrap_or(path) {
             "str" | "string" | "String" => "a text".to_owned(),
             "int" | "int64" => "a whole number".to_owned(),
@@ -158,7 +158,11 @@ impl Speaker<'_> {
             "bool" | "boolean" => "a yes-or-no value".to_owned(),
             "dict" | "object" => "an object".to_owned(),
             "list" | "Array" => "a list".to_owned(),
-            name => format!("of the type {}", words::code(name)),
+            name if decl.is_some_and(|class| self.world.is_entity(class)) => {
+                words::indefinite(&words::humanize(name))
+            }
+            name if decl.is_some() => format!("of the type {}", words::code(name)),
+            name => self.last_resort(format!("of the type {}", words::code(name))),
         }
     }
 

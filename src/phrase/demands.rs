@@ -137,7 +137,11 @@ pub fn violation(check: &Check) -> String {
         }
         None => (String::new(), owner("the", inner)),
     };
-    let name = if check.field.is_empty() { "input".into() } else { humanize(&check.field) };
+    let name = if check.field.is_empty() {
+        "input".into()
+    } else {
+        super::field::as_noun(humanize(&check.field))
+    };
     let (subject, verbs) = match (check.is_of_items, is_plural(&name)) {
         (true, true) => (format!("one of {owner} {name}"), SINGULAR),
         (true, false) => (format!("an item of {owner} {name}"), SINGULAR),

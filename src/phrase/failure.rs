@@ -3,7 +3,7 @@
 use super::title::is_action;
 use super::{Speaker, be};
 use crate::summary::vocabulary::{is_absence_name, served_words};
-use crate::term::{Callee, Op, Term};
+use crate::term::{Callee, Op, Sort, Term};
 use crate::words;
 
 const QUERIES: &[&str] =
@@ -13,6 +13,9 @@ impl Speaker<'_> {
     pub(super) fn fails(&self, subject: &Term, holds: bool) -> String {
         let outcome = if holds { "fails" } else { "succeeds" };
         match &subject.op {
+            Op::Call(_) if subject.label.sort == Sort::Object && self.is_lookup(subject) => {
+                self.found(subject, !holds)
+            }
             Op::Call(callee) => match self.expected_format(subject, callee) {
                 Some((input, format)) => format!("{} {format}", be(&input, !holds)),
                 None => self

@@ -20,15 +20,7 @@ impl Speaker<'_> {
         if word.is_empty() {
             return self.noun(owner);
         }
-        let word = if word.ends_with("ed by") {
-            format!("\"{word}\" user")
-        } else if matches!(word.as_str(), "from" | "to") {
-            format!("\"{word}\" value")
-        } else if word.ends_with(" at") || word.ends_with(" until") {
-            format!("\"{word}\" time")
-        } else {
-            word
-        };
+        let word = as_noun(word);
         if let Some(given) = self.request_field(owner, name) {
             return given;
         }
@@ -145,6 +137,38 @@ impl Speaker<'_> {
         matches!(term.op, Op::Field(_) | Op::Param { .. })
             && term.label.entity.is_none_or(|class| !self.program[class].generics.is_empty())
     }
+}
+
+/// A field's name with a head noun, if it has none of its own.
+pub(super) fn as_noun(name: String) -> String {
+    let is_option = matches!(
+        name.split_once(' '),
+        Some((
+            "allow"
+                | "can"
+                | "disable"
+                | "disallow"
+                | "enable"
+                | "enforce"
+                | "force"
+                | "has"
+                | "include"
+                | "is"
+                | "require"
+                | "should"
+                | "skip"
+                | "use",
+            _
+        ))
+    );
+    let head = match () {
+        _ if name.ends_with("ed by") => "user",
+        _ if matches!(name.as_str(), "from" | "to") => "value",
+        _ if name.ends_with(" at") || name.ends_with(" until") => "time",
+        _ if is_option => "flag",
+        _ => return name,
+    };
+    format!("\"{name}\" {head}")
 }
 
 /// What a library read out of a signed token.

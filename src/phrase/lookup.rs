@@ -309,6 +309,10 @@ impl Speaker<'_> {
         while matches!(receiver.op, Op::Field(_) | Op::Call(_)) && !self.is_owner(receiver) {
             receiver = &receiver.parts[0];
         }
+        let is_told = keys.iter().chain(&filters).all(|it| self.is_plain(it));
+        if !is_told {
+            return (format!("matching {noun}"), None);
+        }
         let mut subject = noun.to_owned();
         if self.is_owner(receiver)
             && self

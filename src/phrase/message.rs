@@ -212,7 +212,7 @@ fn statement(own: &[&str]) -> Option<String> {
         ["must" | "should" | "requires" | "needs" | "can" | "may", ..] => {
             format!("the rule \"{}\" is broken", own.join(" "))
         }
-        ["cannot", verb, ..] if verb != "be" => format!("the rule \"{}\" is broken", own.join(" ")),
+        ["cannot", ..] => format!("the rule \"{}\" is broken", own.join(" ")),
         ["not", "exist" | "exists"] => format!("{} does not exist", subject(thing)?),
         ["already", verb, ..] if FINITE_VERBS.contains(&verb) => {
             format!("{} {}", subject(thing)?, said.join(" "))

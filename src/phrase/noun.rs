@@ -135,6 +135,9 @@ impl Speaker<'_> {
     pub fn items(&self, collection: &Term) -> String {
         match self.noun(collection) {
             noun if noun == REQUEST => "the given items".to_owned(),
+            noun if self.type_noun(collection).is_some_and(|kind| noun.ends_with(&kind)) => {
+                words::plural(&noun)
+            }
             noun => noun
                 .strip_suffix(" list")
                 .filter(|items| *items != "the" && !items.ends_with("'s"))

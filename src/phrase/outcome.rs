@@ -229,7 +229,9 @@ impl Speaker<'_> {
             (Op::Global(name, _), None) if name.contains(' ') => format!("the {name}"),
             (Op::Global(name, _), None) => {
                 let own = words::split(name.rsplit('.').next().unwrap_or(name));
-                format!("the {}", words::join(self.world.without_code_prefix(&own)))
+                let is_marked = own.len() > 1 && matches!(&*own[0], "table" | "tb" | "tbl" | "t");
+                let own = &own[usize::from(is_marked)..];
+                format!("the {}", words::join(self.world.without_code_prefix(own)))
             }
             (Op::Record(_), Some(class)) => format!("the new {class}"),
             (_, Some(class))

@@ -76,7 +76,7 @@ impl Speaker<'_> {
         if is_settings {
             return Some(setting(name));
         }
-        let word = words::humanize(name);
+        let word = super::field::as_noun(words::humanize(name));
         match (&owner.op, owner.parts.first().map(|it| &it.op)) {
             (Op::Request(Part::Path | Part::Query | Part::Body), _) => {
                 return Some(format!("the given {word}"));
@@ -154,8 +154,8 @@ impl Speaker<'_> {
                 REQUEST.to_owned()
             }
             (
-                REQUEST | "the request data" | "the vars" | "the query" | "the query args"
-                | "the given values" | "the kwargs",
+                REQUEST | "the request data" | "the JSON body" | "the body" | "the vars"
+                | "the query" | "the query args" | "the given values" | "the kwargs",
                 _,
             ) => {
                 format!("the given {word}")

@@ -67,6 +67,7 @@ impl Speaker<'_> {
         let is_given = matches!(term.root().op, Op::Param { .. } | Op::Request(_))
             && matches!(term.op, Op::Param { .. } | Op::Request(_) | Op::Field(_))
             && !self.world.is_plumbing(term)
+            && !matches!(term.op, Op::Field(_) if term.parts[0].op == Op::Request(Part::Caller))
             && !self.world.is_service_value(term)
             && !term.contains(|part| matches!(part.op, Op::Call(_)));
         let noun = (is_thing && !term.is_condition() || is_given).then(|| self.noun(term));

@@ -45,7 +45,9 @@ pub fn line_count(mined: &Block) -> usize {
     let optional = [&mined.entities, &mined.depends_on, &mined.triggers];
     let metadata = 4 + entries + optional.iter().filter(|list| !list.is_empty()).count();
     let by_kind = if mined.kind == BlockKind::Invariant { 3 } else { 1 };
-    let scenario = |s: &Scenario| 4 + alternatives(&s.when).len() + s.then.len() + usize::from(s.test.is_some());
+    let scenario = |s: &Scenario| {
+        4 + alternatives(&s.when).len() + s.then.len() + usize::from(s.test.is_some())
+    };
     let scenarios: usize = mined.scenarios.iter().map(scenario).sum();
     4 + metadata + by_kind + usize::from(mined.verified_by.is_some()) + scenarios
 }

@@ -5,6 +5,7 @@ const UNCOUNTABLE: &[&str] = &[
     "analytics",
     "auth",
     "data",
+    "goods",
     "health",
     "info",
     "information",

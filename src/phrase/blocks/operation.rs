@@ -149,6 +149,8 @@ fn doings(scenarios: &Scenarios, rules: &[Rule]) -> Doings {
                 doings.has_effects = true;
             }
             Outcome::Respond { body, .. } if !rule.outcome.is_rejection() => {
+                doings.shows_page |=
+                    body.as_text().is_some_and(|it| crate::phrase::body::is_page(it));
                 doings.returns_rows |= body.contains(|part| scenarios.speaker.is_lookup(part));
             }
             _ => {}

@@ -44,11 +44,11 @@ pub fn of(scenarios: &Scenarios, name: &str, labels: &[String], who: Option<&str
         }
         _ => format!("carry out \"{topic}\""),
     };
-    format!("The system SHALL {duty}.{}", effects(scenarios).unwrap_or_default())
+    format!("The system SHALL {duty}.{}", effects(scenarios, name).unwrap_or_default())
 }
 
 /// What always comes of a success, else what may.
-fn effects(scenarios: &Scenarios) -> Option<String> {
+fn effects(scenarios: &Scenarios, name: &str) -> Option<String> {
     let said = |is_certain: bool| {
         let mut said: Vec<String> = Vec::new();
         let rules = scenarios.rules.iter().filter(|rule| !rule.follows_failure());
@@ -59,6 +59,8 @@ fn effects(scenarios: &Scenarios) -> Option<String> {
                 said.push(text);
             }
         }
+        let topic = format!(" {} is ", words::singular(&words::last_word(name)));
+        said.sort_by_key(|text| !text.contains(&topic));
         let more = if said.len() > MOST_EFFECTS { ", among other effects" } else { "" };
         said.truncate(MOST_EFFECTS);
         (!said.is_empty()).then_some((said, more))

@@ -158,6 +158,7 @@ impl<'w> Scenarios<'w> {
             add(self, when, consequence);
         }
         self.rules.extend(rules.iter().cloned());
+        let cases = with_like_ones_merged(cases);
         let has_others = cases.len() > 1;
         for (when, consequences, is_phrased) in cases {
             self.add_case(&when, consequences, is_phrased, has_others);
@@ -335,6 +336,36 @@ impl<'w> Scenarios<'w> {
         }
         (scenarios, self.rules, self.covers)
     }
+}
+
+type Case = (Term, Vec<Consequence>, bool);
+
+/// Several simple conditions under which just the same happens are one scenario, with a list.
+fn with_like_ones_merged(cases: Vec<Case>) -> Vec<Case> {
+    const FEWEST_ALIKE: usize = 3;
+    let outcome = |case: &Case| {
+        let texts = case.1.iter().map(|line| line.text.clone());
+        (case.0.clause_count() == 1).then(|| texts.collect::<Vec<_>>())
+    };
+    let outcomes: Vec<_> = cases.iter().map(outcome).collect();
+    let mut merged: Vec<(&Option<Vec<String>>, Case)> = Vec::new();
+    for (case, outcome) in cases.into_iter().zip(&outcomes) {
+        let is_common = outcome.is_some()
+            && outcomes.iter().filter(|it| *it == outcome).count() >= FEWEST_ALIKE;
+        let first = merged.iter_mut().find(|it| is_common && it.0 == outcome);
+        match first.map(|it| (Term::any([it.1.0.clone(), case.0.clone()]), &mut it.1)) {
+            Some((either, first)) if either.as_bool().is_none() => {
+                first.0 = either;
+                first
+                    .1
+                    .iter_mut()
+                    .zip(case.1)
+                    .for_each(|(it, own)| it.evidence.extend(own.evidence));
+            }
+            _ => merged.push((outcome, case)),
+        }
+    }
+    merged.into_iter().map(|(_, case)| case).collect()
 }
 
 /// The collection of an element that a condition speaks of without saying which.

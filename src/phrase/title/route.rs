@@ -20,6 +20,7 @@ pub struct Doings {
     pub has_effects: bool,
     /// Whether its response is something that it looked up.
     pub returns_rows: bool,
+    pub shows_page: bool,
 }
 
 pub struct Route<'r> {
@@ -46,6 +47,9 @@ impl Route<'_> {
             }
             ["bulk" | "batch" | "mass", verb, ..] if is_action(verb) => self.with_object(&own, 2),
             _ => match verb_first(&own, self.only_reads()) {
+                Some(title) if is_get && !self.doings.has_effects && needs_form(&title[0]) => {
+                    format!("show form to {}", self.with_object(&title, 1))
+                }
                 Some(title) => self.with_object(&title, 1),
                 None => self.by_path(Some(own.join(" "))),
             },
@@ -59,6 +63,7 @@ impl Route<'_> {
     /// The handler's name without the words that only repeat its method or tell that it runs.
     fn own_words(&self) -> Vec<String> {
         let (mut own, method) = (self.own.clone(), self.method.to_lowercase());
+        own.retain(|word| !is_version(word));
         let is_hollow = |word: &String| HOLLOW_VERBS.contains(&word.as_str());
         let is_bare = |word: &String| HTTP_VERBS.contains(&word.as_str()) || word == "index";
         if own.iter().all(|word| is_hollow(word) || is_bare(word)) {
@@ -190,7 +195,7 @@ impl Route<'_> {
 
     /// A verb for a thing, from the method and from what is done to that thing.
     fn by_doings(&self, thing: &str) -> String {
-        let Doings { writes, has_effects, returns_rows } = self.doings;
+        let Doings { writes, has_effects, returns_rows, shows_page } = self.doings;
         let is_many = words::is_plural(thing) && !self.ends_in_parameter();
         let one = if is_part(thing) { thing.to_owned() } else { words::singular(thing) };
         let head = words::last_word(&one);
@@ -209,6 +214,7 @@ impl Route<'_> {
                     "receive"
                 }
             }
+            _ if reads && *shows_page => return format!("show {thing} page"),
             ("GET" | "HEAD", _) if is_many && !is_part(thing) => return format!("list {thing}"),
             ("GET" | "HEAD", _) => "get",
             _ if reads && is_many && !is_part(thing) => return format!("list {thing}"),
@@ -233,9 +239,6 @@ impl Route<'_> {
 
 /// The fixed segments of a path, in words.
 fn segments(path: &str) -> Vec<String> {
-    let is_version = |segment: &str| {
-        segment.strip_prefix('v').is_some_and(|digits| digits.chars().all(|c| c.is_ascii_digit()))
-    };
     let is_format = |extension: &str| matches!(extension, "json" | "html" | "htm" | "do" | "php");
     let fixed = path.split('/').filter(|it| it.contains(char::is_alphabetic) && !it.contains('{'));
     let bare =
@@ -244,9 +247,18 @@ fn segments(path: &str) -> Vec<String> {
     telling.map(|it| words::split(it).join(" ")).filter(|it| !it.is_empty()).collect()
 }
 
+fn is_version(word: &str) -> bool {
+    word.strip_prefix('v').is_some_and(|digits| digits.chars().all(|c| c.is_ascii_digit()))
+}
+
 fn is_act(segment: &str) -> bool {
     let first = usual(segment.split(' ').next().unwrap_or(segment));
     (is_action(first) || is_entering(first)) && !(words::is_plural(segment) && is_noun_too(first))
+}
+
+/// Whether a GET with this verb that changes nothing can only be the way to doing it.
+fn needs_form(verb: &str) -> bool {
+    matches!(verb, "add" | "change" | "edit" | "submit" | "update")
 }
 
 fn is_entering(word: &str) -> bool {

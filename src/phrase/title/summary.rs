@@ -31,7 +31,8 @@ pub fn summary_sentence(title: &str, is_by_caller: bool) -> Option<String> {
     };
     let (head, tail) = head_and_tail(object);
     let is_one_of_a_kind = ["home ", "current ", "active "].iter().any(|it| head.starts_with(it))
-        || matches!(head, "root" | "health" | "form");
+        || matches!(head, "root" | "health" | "form")
+        || matches!(spelled, "get" | "see" | "return" | "check" | "clean up");
     let head = match () {
         _ if is_bare(head) => head.to_owned(),
         _ if is_one_of_a_kind => format!("the {head}"),
