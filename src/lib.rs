@@ -35,6 +35,7 @@ mod model;
 mod operation;
 mod phrase;
 mod plan;
+mod policy;
 mod report;
 mod routes;
 mod scope;

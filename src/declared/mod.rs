@@ -7,6 +7,7 @@ mod fields;
 mod format;
 mod input;
 mod keywords;
+mod roles;
 pub mod rule;
 mod stored;
 #[cfg(test)]
@@ -19,6 +20,7 @@ pub use input::{
     Check, Checking, Validator, checks_of_param, checks_of_schema, checks_of_type, model_of,
     validators_of_type,
 };
+pub use roles::{RoleRow, names_rights, role_table};
 pub use stored::{
     Invariant, NamedQueries, SqlOperator, SqlValue, Statement, Table, invariants, sql_condition,
     starts_statement, statements, table_key, tables,

@@ -36,6 +36,9 @@ pub fn faults(library: &Library, model: usize) -> Option<String> {
     {
         return Some("a `[[machine]]` row needs `names`, and `to` or `initial`".to_owned());
     }
+    if rows.grant.iter().any(|row| row.names.is_empty()) {
+        return Some("a `[[grant]]` row needs `names`".to_owned());
+    }
     let mut named = [&rows.call, &rows.clause, &rows.field, &rows.assign, &rows.middleware]
         .into_iter()
         .flatten();

@@ -2,12 +2,14 @@
 
 mod check;
 mod files;
+mod grant;
 pub mod http;
 mod machine;
 mod rows;
 mod source;
 mod usage;
 
+pub use grant::GrantRow;
 pub use machine::MachineRow;
 pub use rows::*;
 pub use source::{Key, Source, Start};

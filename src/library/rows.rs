@@ -86,6 +86,7 @@ pub struct Rows {
     pub result: Vec<Answer>,
     pub uncaught: Vec<Answer>,
     pub machine: Vec<super::MachineRow>,
+    pub grant: Vec<super::GrantRow>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -407,7 +408,7 @@ impl Rows {
             };
         }
         tables!(call, field, assign, middleware, parameter, step, view, advice, annotation);
-        tables!(result, machine, uncaught, clause);
+        tables!(result, machine, grant, uncaught, clause);
         ids
     }
 

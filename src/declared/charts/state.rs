@@ -79,7 +79,7 @@ pub fn members_of(program: &Program, class: DeclRef) -> Vec<State> {
 
 impl Expr<'_> {
     /// The state that it spells, past a conversion such as `OPEN.value` or `string(Open)`.
-    pub(super) fn state(self) -> Option<State> {
+    pub(in crate::declared) fn state(self) -> Option<State> {
         self.plain_state().or_else(|| {
             let inner = match self.args().count() {
                 0 => self.receiver().filter(|_| self.name() != "class")?,

@@ -13,6 +13,7 @@ mod leftovers;
 mod machines;
 mod operation;
 mod paragraph;
+mod policies;
 mod referrals;
 mod rejections;
 mod relevance;
@@ -56,6 +57,8 @@ pub fn build<'e>(
     let mut drafts: Vec<Draft> =
         behaviours.par_iter().map(|it| operation::of_behaviour(world, it)).collect();
     let mut invariants = invariants::of_constructors(world, reach);
+    let policies = crate::policy::find(world, reach);
+    invariants.extend(policies.iter().map(|it| policies::draft(world, it)));
     let shares = sharing::find(world, behaviours, &mut drafts);
     let shared = shares.iter().map(|it| it.function);
     leftovers::add(world, entries, reach, &mut drafts, &invariants, shared);
@@ -64,6 +67,7 @@ pub fn build<'e>(
     let glossary = super::glossary::Glossary::new(&world.config.words);
     drafts.iter_mut().for_each(|draft| glossary.apply(&mut draft.block));
     identity::assign(world, &mut drafts);
+    policies::refer(world, &policies, behaviours, &mut drafts);
     let machines = machines::find(world, reach, behaviours, &drafts);
     drafts.retain(|draft| !draft.is_twin);
     uncertainties::add(world, &mut drafts, &machines);

@@ -62,6 +62,7 @@ impl Runner<'_> {
         }
         let label = Label { source: Some(self.at(node)), ..self.label_of(node) };
         let call = Call { node, name, path, receiver, args, label };
+        self.note_watched(&call);
         if let Some(value) = self.continue_write(&call) {
             return value;
         }

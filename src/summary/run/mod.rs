@@ -32,6 +32,7 @@ mod serving;
 mod standard;
 mod transitions;
 mod values;
+mod watching;
 mod writes;
 
 pub use bind::with_arguments;
@@ -67,6 +68,7 @@ pub struct Runner<'w> {
     path: Path,
     failures: Failures,
     found: Findings,
+    watch: Option<watching::Watch>,
 }
 
 /// What has been recorded so far.
@@ -187,6 +189,7 @@ impl<'w> Runner<'w> {
             path: Path::default(),
             failures: Failures::default(),
             found: Findings::default(),
+            watch: None,
         }
     }
 
