@@ -5,8 +5,18 @@ use crate::ir::{DeclKind, Name, NodeKind};
 use crate::link::{DeclRef, Program};
 use crate::words;
 
-const RIGHTS: &[&str] =
-    &["ability", "acl", "authority", "capability", "grant", "perm", "permission", "privilege", "right", "scope"];
+const RIGHTS: &[&str] = &[
+    "ability",
+    "acl",
+    "authority",
+    "capability",
+    "grant",
+    "perm",
+    "permission",
+    "privilege",
+    "right",
+    "scope",
+];
 /// Lists that are given to a call, one inside another: `new Set([…])`.
 const DEEPEST: u8 = 3;
 
@@ -154,7 +164,8 @@ fn of_list(decl: DeclRef, body: Expr) -> Option<Vec<RoleRow>> {
     let declared = &body.program[decl];
     let role = &words::split(&declared.name)[..place_of(&declared.name, RIGHTS)?];
     let listed = items(body, DEEPEST).filter(|it| it.len() > 1)?;
-    let is_role = matches!(role, [only] if !matches!(&**only, "all" | "default" | "required" | "valid"));
+    let is_role =
+        matches!(role, [only] if !matches!(&**only, "all" | "default" | "required" | "valid"));
     let is_typed = |item: &Expr| is_member_of(*item, &["permission", "privilege"]);
     (is_role && listed.iter().all(is_typed)).then_some(())?;
     let (role, rights) = (role[0].as_str().into(), rights_in(body)?);
@@ -165,13 +176,13 @@ fn of_list(decl: DeclRef, body: Expr) -> Option<Vec<RoleRow>> {
 fn of_enum(program: &Program, roles: DeclRef) -> Option<Vec<RoleRow>> {
     place_of(&program[roles].name, &["role"])?;
     let members = program.members(roles);
-    let has_rights = |it: &DeclRef| {
-        program[*it].kind == DeclKind::Field && names_rights(&program[*it].name)
-    };
+    let has_rights =
+        |it: &DeclRef| program[*it].kind == DeclKind::Field && names_rights(&program[*it].name);
     members.iter().any(has_rights).then_some(())?;
     let row = |variant: &DeclRef| {
         let given = Expr::body_of(program, *variant).map(Expr::items).unwrap_or_default();
-        let single = |it: Expr| it.state().filter(|it| it.enumeration.is_some()).map(|it| vec![it.name]);
+        let single =
+            |it: Expr| it.state().filter(|it| it.enumeration.is_some()).map(|it| vec![it.name]);
         let rights = given.into_iter().filter_map(|it| rights_in(it).or_else(|| single(it)));
         let (role, line) = (program[*variant].name.clone(), program[*variant].line);
         RoleRow { role, subject: None, rights: rights.flatten().collect(), line }

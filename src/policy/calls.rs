@@ -88,11 +88,13 @@ fn listed_under(world: &World, function: DeclRef) -> Option<(DeclRef, Term)> {
     let (file, facts) = (function.file, &world.program[function.file].facts);
     let table = facts[function.decl].parent?;
     matches!(facts[table].kind, DeclKind::Variable | DeclKind::Field).then_some(())?;
-    let is_it = |node: NodeId| matches!(facts[node].kind, NodeKind::Function(it) if it == function.decl);
-    let key = facts.nodes.iter().filter(|it| it.owner == table).find_map(|node| match &node.kind {
-        NodeKind::Object(properties) => properties.iter().find(|it| is_it(it.value))?.key,
-        _ => None,
-    })?;
+    let is_it =
+        |node: NodeId| matches!(facts[node].kind, NodeKind::Function(it) if it == function.decl);
+    let key =
+        facts.nodes.iter().filter(|it| it.owner == table).find_map(|node| match &node.kind {
+            NodeKind::Object(properties) => properties.iter().find(|it| is_it(it.value))?.key,
+            _ => None,
+        })?;
     Some((file.decl(table), Runner::evaluate(world, file.node(key))))
 }
 
@@ -101,7 +103,9 @@ fn called_name(facts: &FileFacts, call: NodeId) -> &str {
     let callee = facts.call(call).map_or(call, |it| it.callee);
     let named = match facts[callee].kind {
         NodeKind::Local(local) => match facts[local].origin {
-            Origin::Alias(member) | Origin::Let(Some(member)) if facts.call(member).is_none() => member,
+            Origin::Alias(member) | Origin::Let(Some(member)) if facts.call(member).is_none() => {
+                member
+            }
             _ => callee,
         },
         _ => callee,
@@ -156,7 +160,8 @@ fn modelled_calls<'w>(world: &World<'w>, file: FileId) -> Vec<(NodeId, &'w Grant
     }
     let unused = unused(facts);
     let row_for = |node: NodeId| {
-        let name = facts.call(node).filter(|it| !it.args.is_empty()).map(|_| called_name(facts, node))?;
+        let name =
+            facts.call(node).filter(|it| !it.args.is_empty()).map(|_| called_name(facts, node))?;
         let fits = |row: &&&GrantRow| {
             row.names.iter().any(|it| it == name)
                 && (!row.statement || unused.contains(&node))
@@ -186,11 +191,13 @@ fn row_by_shape(facts: &FileFacts, call: NodeId, args: &[&Term]) -> Option<Grant
     };
     let is_class = |it: &Term| matches!(it.op, Op::Global(..));
     let [actor, actions, subjects, ..] = args else { return None };
-    (is_class(actor) && is_each(actions, Term::is_constant) && is_each(subjects, is_class)).then(|| GrantRow {
-        denies: matches!(called_name(facts, call), "deny" | "forbid"),
-        actor: Some(0),
-        action: Some(1),
-        subject: Some(2),
-        ..GrantRow::default()
-    })
+    (is_class(actor) && is_each(actions, Term::is_constant) && is_each(subjects, is_class)).then(
+        || GrantRow {
+            denies: matches!(called_name(facts, call), "deny" | "forbid"),
+            actor: Some(0),
+            action: Some(1),
+            subject: Some(2),
+            ..GrantRow::default()
+        },
+    )
 }

@@ -15,7 +15,9 @@ pub fn policy(world: &World, class: DeclRef) -> Option<Policy> {
     if program[class].kind != DeclKind::Class {
         return None;
     }
-    let methods = || program.members(class).iter().copied().filter(|it| program[*it].kind == DeclKind::Method);
+    let methods = || {
+        program.members(class).iter().copied().filter(|it| program[*it].kind == DeclKind::Method)
+    };
     let overridden: Vec<Grant> = methods().filter_map(|it| of_override(world, class, it)).collect();
     if !overridden.is_empty() {
         return Some(Policy::new(class, overridden, Basis::Source));
@@ -35,7 +37,8 @@ fn of_override(world: &World, class: DeclRef, method: DeclRef) -> Option<Grant> 
     let language = program[class.file].source.language;
     let models = world.library.models.iter().filter(|it| it.is_imported && it.language == language);
     let rows = models.flat_map(|model| model.rows.grant.iter().map(move |row| (model, row)));
-    let mut rows = rows.filter(|(_, row)| row.overridden && row.names.contains(&program[method].name));
+    let mut rows =
+        rows.filter(|(_, row)| row.overridden && row.names.contains(&program[method].name));
     let (_, row) = rows.find(|(model, _)| {
         let is_its = |base: &Type| matches!(base, Type::External(path, _) if model.holds(path));
         program.ancestors(class).iter().any(is_its)
@@ -50,7 +53,8 @@ fn of_action(world: &World, subject: &str, method: DeclRef) -> Option<Grant> {
     let (program, facts) = (world.program, &world.program[method.file].facts);
     let first = &facts[program[method].params.first()?.local];
     let names = [Some(&first.name), first.ty.as_ref().and_then(|it| it.last_name())];
-    let takes_actor = names.into_iter().flatten().any(|it| words::has_word(it, &["user", "actor", "principal"]));
+    let takes_actor =
+        names.into_iter().flatten().any(|it| words::has_word(it, &["user", "actor", "principal"]));
     let mut results = world.summary(method)?.exits.iter().map(|it| it.outcome.terms()[0]);
     let is_test = program.type_of_decl(method) == Type::Bool || results.all(Term::is_condition);
     (takes_actor && is_test && !program[method].name.starts_with(['_', '#'])).then_some(())?;

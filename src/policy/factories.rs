@@ -16,7 +16,9 @@ pub fn joined(world: &World, found: Vec<Policy>) -> Vec<Policy> {
     for _ in 0..HIGHEST {
         let mut helpers: BTreeMap<DeclRef, Vec<DeclRef>> = BTreeMap::new();
         for home in policies.keys() {
-            only_caller(world, *home).into_iter().for_each(|it| helpers.entry(it).or_default().push(*home));
+            only_caller(world, *home)
+                .into_iter()
+                .for_each(|it| helpers.entry(it).or_default().push(*home));
         }
         helpers.retain(|caller, own| own.len() > 1 || policies.contains_key(caller));
         for (caller, own) in helpers {
@@ -45,14 +47,21 @@ fn only_caller(world: &World, function: DeclRef) -> Option<DeclRef> {
 }
 
 /// A helper whose call is never reached keeps a policy of its own.
-fn lift(world: &World, caller: DeclRef, helpers: &[DeclRef], policies: &mut BTreeMap<DeclRef, Policy>) {
+fn lift(
+    world: &World,
+    caller: DeclRef,
+    helpers: &[DeclRef],
+    policies: &mut BTreeMap<DeclRef, Policy>,
+) {
     let (program, facts) = (world.program, &world.program[caller.file].facts);
     let helper_at = |node| match program.meaning(node) {
         Meaning::Decl(called) if helpers.contains(called) => Some(*called),
         _ => None,
     };
-    let calls = facts.node_ids().filter(|it| facts.call(*it).is_some()).map(|it| caller.file.node(it));
-    let seen = Runner::calls_among(world, caller, calls.filter(|it| helper_at(*it).is_some()).collect());
+    let calls =
+        facts.node_ids().filter(|it| facts.call(*it).is_some()).map(|it| caller.file.node(it));
+    let seen =
+        Runner::calls_among(world, caller, calls.filter(|it| helper_at(*it).is_some()).collect());
     let mut lifted = Vec::new();
     for seen in &seen {
         let Some(policy) = helper_at(seen.node).and_then(|it| policies.get(&it)) else { continue };
@@ -67,7 +76,10 @@ fn lift(world: &World, caller: DeclRef, helpers: &[DeclRef], policies: &mut BTre
             ..*grant
         };
         let grants = policy.grants.iter().map(lift).collect();
-        lifted.push(Policy { unread: policy.unread.clone(), ..Policy::new(caller, grants, policy.basis) });
+        lifted.push(Policy {
+            unread: policy.unread.clone(),
+            ..Policy::new(caller, grants, policy.basis)
+        });
     }
     policies.retain(|home, _| seen.iter().all(|it| helper_at(it.node) != Some(*home)));
     lifted.into_iter().for_each(|it| merge(policies, it));

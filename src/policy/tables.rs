@@ -44,12 +44,17 @@ fn of_cases(world: &World, function: DeclRef) -> Option<Vec<Grant>> {
     }
     let of_case = |(when, value, site): (Term, Term, Site)| {
         let is_fixed = value.op == Op::List && value.parts.iter().all(Term::is_constant);
-        is_fixed.then(|| Grant { when, actions: value.parts.clone(), ..Grant::new(GrantKind::Holds, site) })
+        is_fixed.then(|| Grant {
+            when,
+            actions: value.parts.clone(),
+            ..Grant::new(GrantKind::Holds, site)
+        })
     };
     let grants: Vec<Grant> = exits.iter().flat_map(cases).map(of_case).collect::<Option<_>>()?;
     let names_role = |term: &Term| {
         let field = if let Op::Field(name) = &term.op { Some(name) } else { None };
-        let names = [field, term.label.name.as_ref(), term.label.entity.map(|it| &program[it].name)];
+        let names =
+            [field, term.label.name.as_ref(), term.label.entity.map(|it| &program[it].name)];
         names.into_iter().flatten().any(|it| words::has_word(it, &["role"]))
     };
     grants.iter().any(|it| it.when.contains(names_role)).then_some(grants)

@@ -23,7 +23,9 @@ impl<'p> Users<'p> {
         let program = world.program;
         let mut readers = readers(world, policies);
         let mut leading: FxHashMap<DeclRef, Vec<usize>> = FxHashMap::default();
-        for (at, policy) in policies.iter().enumerate().filter(|it| it.1.home.decl != DeclId::MODULE) {
+        for (at, policy) in
+            policies.iter().enumerate().filter(|it| it.1.home.decl != DeclId::MODULE)
+        {
             let mut layer = readers.remove(&policy.home).unwrap_or_default();
             layer.extend(program.members(policy.home).iter().chain([&policy.home]));
             let mut seen: FxHashSet<DeclRef> = layer.iter().copied().collect();
@@ -41,14 +43,17 @@ impl<'p> Users<'p> {
         let entry = behaviour.entries[0];
         let rules = behaviour.stages.iter().flat_map(|it| &it.rules).chain(&behaviour.rules);
         let refusals: Vec<_> = rules.filter(|it| it.outcome.is_rejection()).collect();
-        let steps = entry.middleware.iter().flat_map(|it| [it.function, it.class]).chain([entry.handler]);
+        let steps =
+            entry.middleware.iter().flat_map(|it| [it.function, it.class]).chain([entry.handler]);
         let steps = steps.flatten().flat_map(|it| [it, named_owner(self.program, it)]);
         let led = steps.filter_map(|it| self.leading.get(&it)).flatten().copied();
         let mut found: Vec<usize> = led.filter(|_| !refusals.is_empty()).collect();
         let tests = || refusals.iter().flat_map(|it| it.active());
         for (at, policy) in self.policies.iter().enumerate() {
             let is_asked = |test: &Term| test.contains(|it| self.asks(policy, it));
-            found.extend((policy.home.decl == DeclId::MODULE && tests().any(is_asked)).then_some(at));
+            found.extend(
+                (policy.home.decl == DeclId::MODULE && tests().any(is_asked)).then_some(at),
+            );
         }
         found.sort_unstable();
         found.dedup();
@@ -59,7 +64,9 @@ impl<'p> Users<'p> {
     fn asks(&self, policy: &Policy, call: &Term) -> bool {
         let Op::Call(_) = call.op else { return false };
         let is_given = |subject: &Term| match subject.op {
-            Op::Global(_, Some(class)) => call.parts.last().is_some_and(|it| it.label.entity == Some(class)),
+            Op::Global(_, Some(class)) => {
+                call.parts.last().is_some_and(|it| it.label.entity == Some(class))
+            }
             _ => call.parts.contains(subject),
         };
         policy.grants.iter().any(|grant| {

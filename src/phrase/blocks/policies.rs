@@ -17,9 +17,31 @@ use crate::words;
 
 /// Words of a policy's name that only say that it is one.
 const FILLERS: &[&str] = &[
-    "ability", "access", "acl", "all", "build", "by", "casl", "create", "define", "factory", "for",
-    "get", "has", "index", "is", "map", "of", "per", "perm", "permission", "policy", "right",
-    "rule", "service", "to",
+    "ability",
+    "access",
+    "acl",
+    "all",
+    "build",
+    "by",
+    "casl",
+    "create",
+    "define",
+    "factory",
+    "for",
+    "get",
+    "has",
+    "index",
+    "is",
+    "map",
+    "of",
+    "per",
+    "perm",
+    "permission",
+    "policy",
+    "right",
+    "rule",
+    "service",
+    "to",
 ];
 /// An operation that consults more policies than this names only the first.
 const MOST_NAMED: usize = 3;
@@ -29,7 +51,9 @@ pub fn draft<'e>(world: &World, policy: &Policy) -> Draft<'e> {
     let declared_at = Site { file: home.file, line: program[home].line };
     let mut scenarios = Scenarios::new(world, None, None, declared_at);
     let mut cases: Vec<Vec<usize>> = Vec::new();
-    for (at, grant) in policy.grants.iter().enumerate().filter(|it| it.1.when.as_bool() != Some(false)) {
+    for (at, grant) in
+        policy.grants.iter().enumerate().filter(|it| it.1.when.as_bool() != Some(false))
+    {
         let is_alike = |case: &&mut Vec<usize>| {
             let first = &policy.grants[case[0]];
             (&first.role, &first.when) == (&grant.role, &grant.when)
@@ -42,7 +66,11 @@ pub fn draft<'e>(world: &World, policy: &Policy) -> Draft<'e> {
     cases.iter().for_each(|case| add_case(&mut scenarios, policy, case));
     let (source, enforced) = (program[home.file].source.path.clone(), enforced(program, home));
     let unread = policy.unread.iter().take(1).map(|_| {
-        format!("{} in {} could not be read", words::counted(policy.unread.len(), "grant"), words::code(&enforced))
+        format!(
+            "{} in {} could not be read",
+            words::counted(policy.unread.len(), "grant"),
+            words::code(&enforced)
+        )
     });
     let block = Block {
         id: format!("{}.policy", enforced.trim_end_matches("()")),
@@ -78,7 +106,8 @@ pub fn refer(world: &World, policies: &[Policy], behaviours: &[Behaviour], draft
             names.extend((!names.contains(&name)).then_some(name));
         }
         if !names.is_empty() {
-            draft.block.description += &format!(" Access follows {}.", words::some_of(&names, MOST_NAMED));
+            draft.block.description +=
+                &format!(" Access follows {}.", words::some_of(&names, MOST_NAMED));
         }
     }
 }
@@ -100,7 +129,9 @@ fn name(program: &Program, home: DeclRef) -> String {
     let holder = program.class_of(home).filter(|_| program[home].kind == DeclKind::Method);
     let own = &program[holder.unwrap_or(home)].name;
     let mut said = words::split(if own.is_empty() { stem(program, home) } else { own });
-    said.retain(|word| !FILLERS.contains(&word.as_str()) && !FILLERS.contains(&words::singular(word).as_str()));
+    said.retain(|word| {
+        !FILLERS.contains(&word.as_str()) && !FILLERS.contains(&words::singular(word).as_str())
+    });
     let about = words::singular(&words::join(&said));
     words::printable(&words::capitalize(format!("{about} access policy").trim_start()))
 }
@@ -133,7 +164,8 @@ fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) {
     let when = with_role(told.as_ref().map(|it| &it.text));
     let then = lines(speaker, grants());
     let by_outcome = scenario_title(then[0].trim_start_matches("the caller "));
-    let by_condition = scenario_title(&when).filter(|_| told.as_ref().is_none_or(|it| it.in_full.is_none()));
+    let by_condition =
+        scenario_title(&when).filter(|_| told.as_ref().is_none_or(|it| it.in_full.is_none()));
     let names = match then.len() == 1 && first.role.is_none() {
         true => [by_outcome, by_condition],
         false => [by_condition, by_outcome],
@@ -152,8 +184,13 @@ fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) {
         test: None,
         phrased: speaker.take_phrased(),
         basis: policy.basis,
-        rule: fingerprint(Digest::in_order("policy", condition), Digest::in_any_order("grants", outcomes)),
-        evidence: grants().map(|it| scenarios.evidence(it.site, EvidenceKind::Authorization)).collect(),
+        rule: fingerprint(
+            Digest::in_order("policy", condition),
+            Digest::in_any_order("grants", outcomes),
+        ),
+        evidence: grants()
+            .map(|it| scenarios.evidence(it.site, EvidenceKind::Authorization))
+            .collect(),
     };
     scenarios.push(scenario, names.into_iter().flatten().collect());
 }
@@ -163,19 +200,27 @@ fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) {
 fn digests(scenarios: &Scenarios, policy: &Policy, at: usize) -> Vec<u64> {
     let pairs = |grant: &Grant| {
         let each = |terms: &[Term]| {
-            let all = terms.iter().map(|it| constant(it).map_or_else(|| scenarios.digest(it), Digest::of_text));
+            let all = terms
+                .iter()
+                .map(|it| constant(it).map_or_else(|| scenarios.digest(it), Digest::of_text));
             all.chain(terms.is_empty().then_some(0)).collect::<Vec<_>>()
         };
-        let limits = Digest::in_any_order("limits", grant.limits.iter().map(|it| scenarios.digest(it)));
+        let limits =
+            Digest::in_any_order("limits", grant.limits.iter().map(|it| scenarios.digest(it)));
         let (kind, subjects) = (format!("{:?}", grant.kind), each(&grant.subjects));
-        let of_action = |action| Vec::from_iter(subjects.iter().map(|it| Digest::in_order(&kind, [action, *it, limits])));
+        let of_action = |action| {
+            Vec::from_iter(subjects.iter().map(|it| Digest::in_order(&kind, [action, *it, limits])))
+        };
         each(&grant.actions).into_iter().flat_map(of_action).collect::<Vec<_>>()
     };
     let grant = &policy.grants[at];
     let overrules = |it: &&Grant| {
-        grant.kind == GrantKind::Denies && it.kind == GrantKind::Allows && it.subjects.iter().any(|it| grant.subjects.contains(it))
+        grant.kind == GrantKind::Denies
+            && it.kind == GrantKind::Allows
+            && it.subjects.iter().any(|it| grant.subjects.contains(it))
     };
-    let later = Digest::in_any_order("later", policy.grants[at..].iter().filter(overrules).flat_map(pairs));
+    let later =
+        Digest::in_any_order("later", policy.grants[at..].iter().filter(overrules).flat_map(pairs));
     pairs(grant).into_iter().map(|it| Digest::in_order("grant", [it, later])).collect()
 }
 
@@ -196,7 +241,9 @@ fn lines<'g>(speaker: &Speaker, grants: impl Iterator<Item = &'g Grant>) -> Vec<
         let alike = joined.iter_mut().rev().take_while(|it| it.kind == grant.kind);
         let mut alike = alike.filter(|it| it.limits == grant.limits);
         match alike.find(|it| it.actions == grant.actions || it.subjects == grant.subjects) {
-            Some(same) if same.actions == grant.actions => same.subjects.extend(grant.subjects.clone()),
+            Some(same) if same.actions == grant.actions => {
+                same.subjects.extend(grant.subjects.clone())
+            }
             Some(same) => same.actions.extend(grant.actions.clone()),
             None => joined.push(grant.clone()),
         }
@@ -209,7 +256,9 @@ fn line(speaker: &Speaker, grant: &Grant) -> String {
     match grant.kind {
         GrantKind::Admits => "the request is allowed".to_owned(),
         GrantKind::AdmitsToObject => "access to the object is allowed".to_owned(),
-        GrantKind::Inherits => format!("the caller may also do all that {} may", quoted(speaker, subjects, "or")),
+        GrantKind::Inherits => {
+            format!("the caller may also do all that {} may", quoted(speaker, subjects, "or"))
+        }
         GrantKind::Holds => match actions.len() {
             0 => "the caller has no permissions".to_owned(),
             1 => format!("the caller has the permission {}", quoted(speaker, actions, "and")),
@@ -229,7 +278,8 @@ fn deed(speaker: &Speaker, grant: &Grant, conjunction: &str) -> String {
         let name = constant(term).filter(|it| it.chars().all(|c| c.is_alphabetic() || c == '_'))?;
         Some(words::humanize(name)).filter(|it| !it.is_empty() && words::printable(name) == name)
     };
-    let verbs: Option<Vec<String>> = grant.actions.iter().map(|it| plain(it).filter(|it| !it.contains(' '))).collect();
+    let verbs: Option<Vec<String>> =
+        grant.actions.iter().map(|it| plain(it).filter(|it| !it.contains(' '))).collect();
     let verbs = verbs.map_or_else(
         || format!("do {} to", quoted(speaker, &grant.actions, conjunction)),
         |verbs| words::list(&verbs, conjunction),
@@ -250,11 +300,16 @@ fn limit(speaker: &Speaker, value: &Term) -> String {
         (Op::Named(field), Some(wanted)) if wanted.class().is_some() => {
             format!("{} matches {}", words::code(field), speaker.noun(wanted))
         }
-        (Op::Named(field), Some(wanted)) => format!("{} is {}", words::code(field), speaker.noun(wanted)),
+        (Op::Named(field), Some(wanted)) => {
+            format!("{} is {}", words::code(field), speaker.noun(wanted))
+        }
         _ => format!("fields match {}", speaker.noun(part)),
     };
     match value.op {
-        Op::Record(_) => format!(" whose {}", words::list(&Vec::from_iter(value.parts.iter().map(demand)), "and")),
+        Op::Record(_) => format!(
+            " whose {}",
+            words::list(&Vec::from_iter(value.parts.iter().map(demand)), "and")
+        ),
         Op::List | Op::Text(_) => format!(" ({} only)", listed(speaker, value, "and")),
         _ => format!(" as far as {} allows", speaker.noun(value)),
     }
