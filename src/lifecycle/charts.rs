@@ -43,12 +43,23 @@ pub fn add(world: &World, chart: &Chart, field: &mut Field) {
             from,
             to: field.place_of(&edge.to)?,
             is_initial: edge.is_initial,
+            is_by_machine: false,
             cause: Cause::Declared(edge.event.as_ref().unwrap_or(&chart.names[0]).clone()),
             file: world.program[chart.scope.file].source.path.clone(),
             line: edge.line,
         })
     };
     let steps: Vec<Step> = chart.edges.iter().filter_map(step).collect();
+    field.steps.retain_mut(|step| {
+        let allowed = steps.iter().filter(|it| it.to == step.to && !it.is_initial);
+        if !step.is_by_machine || allowed.clone().any(|it| it.from.is_empty()) {
+            return true;
+        }
+        let is_allowed = |from: &usize| allowed.clone().any(|it| it.from.contains(from));
+        let is_possible = |from: &usize| step.from.is_empty() || step.from.contains(from);
+        step.from = (0..field.states.len()).filter(is_allowed).filter(is_possible).collect();
+        !step.from.is_empty()
+    });
     let is_shown = |to: usize| steps.iter().filter(|it| it.to == to).all(|it| field.shows(it));
     // What operations are seen to do needs no second telling, but a target's origins stay together.
     let shown: Vec<bool> = steps

@@ -10,6 +10,9 @@ use crate::summary::world::World;
 use crate::term::{Op, Term};
 use crate::words;
 
+/// `NewOrder` and `OrderChangeset` describe a write of an order.
+const DESCRIBING: &[&str] = &["changes", "changeset", "create", "insert", "new", "patch", "update"];
+
 #[derive(Clone, PartialEq)]
 pub struct Entity {
     pub name: String,
@@ -21,21 +24,30 @@ impl Entity {
     pub fn of_class(world: &World, class: DeclRef) -> Option<Entity> {
         let own = world.module_of_model(class).unwrap_or(&world.program[class].name);
         let itself = || Entity { name: words::capitalize(own), class: Some(class) };
-        if world.stored.contains(&class) {
+        if world.is_stored(class) {
             return Some(itself());
         }
         let is_entity = world.is_entity(class) && !world.program.is_stub(class.file);
-        Entity::of_table(world, own).or_else(|| is_entity.then(itself))
+        let described = || {
+            let mut said = words::split(own);
+            said.retain(|word| !DESCRIBING.contains(&word.as_str()));
+            Entity::of_table(world, &said.join("_"))
+        };
+        Entity::of_table(world, own).or_else(described).or_else(|| is_entity.then(itself))
     }
 
     pub fn of_table(world: &World, name: &str) -> Option<Entity> {
         let table = world.tables.named(name)?;
         let of_class = table.decl.and_then(|it| world.module_of_model(it)).map(words::capitalize);
-        Some(Entity { name: of_class.unwrap_or_else(|| table.entity.clone()), class: table.decl })
+        let class = world.tables.class_named(name);
+        let mirror = class.filter(|_| table.decl.is_none() && table.holder.is_none());
+        let name = of_class.or(mirror.map(|it| world.program[it].name.to_string()));
+        Some(Entity { name: name.unwrap_or_else(|| table.entity.clone()), class })
     }
 
     /// The entity that a value is one of: by its type, else by a name that is an entity's.
     pub fn of_value(world: &World, value: &Term) -> Option<Entity> {
+        let value = if value.is_selection() { &value.parts[0] } else { value };
         if let Some(class) = value.label.entity {
             return Entity::of_class(world, class);
         }
@@ -51,9 +63,9 @@ impl Entity {
     }
 
     pub fn is_stored(&self, world: &World) -> bool {
-        let Some(class) = self.class else { return world.tables.named(&self.name).is_some() };
-        let heirs = world.program.implementations(class).iter();
-        heirs.chain([&class]).any(|it| world.stored.contains(it))
+        let heirs = self.class.iter().flat_map(|it| world.program.implementations(*it));
+        world.tables.named(&self.name).is_some()
+            || heirs.chain(&self.class).any(|it| world.is_stored(*it))
     }
 }
 
@@ -164,14 +176,36 @@ impl Field {
     /// An enum under another name is a state only if a change of it depends on what it was.
     pub fn is_machine(&self) -> bool {
         let is_telling = |step: &Step| is_state_name(&self.name) || !step.from.is_empty();
-        self.steps.iter().any(is_telling)
+        // A record of some other thing's state never changes.
+        let is_own = words::split(&self.name).len() == 1;
+        self.steps.iter().any(|it| is_telling(it) && (is_own || !it.is_initial))
+    }
+
+    /// Names bare numbers by the enum that is called after the field, if that has all of them.
+    pub fn name_numbers(&mut self, world: &World, enumerations: &[DeclRef]) {
+        if self.states.is_empty() || !self.states.iter().all(|it| is_bare(it) && it.number().is_some()) {
+            return;
+        }
+        let (entity, name) = (plain_key(&self.entity), plain_key(&self.name));
+        let last = words::last_word(&self.name);
+        let is_its = |class: &&DeclRef| {
+            let own = plain_key(&world.program[**class].name);
+            let own = own.strip_suffix("enum").unwrap_or(&own);
+            own == format!("{entity}{name}") || own == name && name != last
+                || own == format!("{entity}{last}") && entity.ends_with(name.trim_end_matches(&last))
+        };
+        let mut all = enumerations.iter().filter(is_its).map(|it| members_of(world.program, *it));
+        let has_all = |members: &Vec<State>| self.states.iter().all(|own| members.iter().any(|it| it.is(own)));
+        if let Some(members) = all.find(has_all) {
+            self.states = members;
+        }
     }
 
     pub fn add_default(&mut self) {
         let Some((state, file, line)) = self.default.take() else { return };
         let Some(to) = self.place_of(&state) else { return };
         let step =
-            Step { from: Vec::new(), to, is_initial: true, cause: Cause::Default, file, line };
+            Step { from: Vec::new(), to, is_initial: true, is_by_machine: false, cause: Cause::Default, file, line };
         if !self.shows(&step) {
             self.steps.push(step);
         }
@@ -196,6 +230,10 @@ impl Fields {
             self.0.push(Field::new(world, entity, name));
             self.0.len() - 1
         })
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Field> {
+        self.0.iter_mut()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Field> {

@@ -1,14 +1,16 @@
 //! Finds the state machine of each stored field, from what operations and functions write to it and
 //! from the transitions that the code declares.
 
+mod births;
 mod charts;
 mod field;
 mod moves;
+mod selection;
 mod spelling;
 mod trial;
 mod writes;
 
-use crate::ir::Name;
+use crate::ir::{DeclKind, Name};
 use crate::link::DeclRef;
 use crate::model::{Machine, Transition};
 use crate::operation::Behaviour;
@@ -36,6 +38,8 @@ struct Step {
     from: Vec<usize>,
     to: usize,
     is_initial: bool,
+    /// Whether the code that makes it is a state machine's, which asks its table first.
+    is_by_machine: bool,
     cause: Cause,
     file: String,
     line: u32,
@@ -52,6 +56,10 @@ pub fn machines(
     let writes = writes::find(world, reach, behaviours, &mut fields);
     // All of a field's states must be known before "any but these" can be told.
     writes.iter().for_each(|write| moves::note_states(world, write, &mut fields[write.field]));
+    let types = world.parts.keys().copied();
+    let mut enumerations: Vec<DeclRef> = types.filter(|it| world.program[*it].kind == DeclKind::Enum).collect();
+    enumerations.sort_unstable();
+    fields.iter_mut().for_each(|field| field.name_numbers(world, &enumerations));
     let charts = charts::place(world, reach, &mut fields);
     for write in &writes {
         moves::add(world, write, &mut fields[write.field]);

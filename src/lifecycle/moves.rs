@@ -3,12 +3,13 @@
 use super::field::{Entity, Field, is_same_name};
 use super::spelling::{outcomes, state_of, unconverted};
 use super::trial::Trial;
-use super::writes::{Write, stored_by};
+use super::writes::{Write, is_input, stored_by};
 use super::{Cause, Step};
-use crate::library::Part;
-use crate::summary::rule::{Effect, EffectKind, Outcome, Rule, SetRole};
+use crate::declared::State;
+use crate::summary::rule::{Effect, Outcome, Rule};
 use crate::summary::world::World;
 use crate::term::{Op, Term};
+use crate::words;
 
 /// A field with more states than this is not tried for each pair of them.
 const MOST_PAIRED: usize = 48;
@@ -22,7 +23,10 @@ pub fn note_states(world: &World, write: &Write, field: &mut Field) {
             None => tested.push(value),
         }
     }
-    for guard in guards(write) {
+    for state in selected(world, write) {
+        field.admit(world, &state);
+    }
+    for guard in guards(world, write) {
         guard.visit(&mut |test| {
             let Some(test) = test.membership() else { return };
             let is_about_it = tested.contains(unconverted(world, &test.subject));
@@ -40,16 +44,19 @@ pub fn note_states(world: &World, write: &Write, field: &mut Field) {
 
 pub fn add(world: &World, write: &Write, field: &mut Field) {
     let site = write.rule().site();
+    let mut holder = world.program.outwards(write.rule().owner).take(2);
+    let is_by_machine = holder.any(|it| words::has_word(&world.program[it].name, &["fsm", "machine"]));
     let step = |from: Vec<usize>, to: usize, is_initial: bool| Step {
         from,
         to,
         is_initial,
+        is_by_machine: is_by_machine && !is_initial,
         cause: write.cause.clone(),
         file: world.program[site.file].source.path.clone(),
         line: site.line,
     };
     let attempt = Attempt::new(world, write, field);
-    let is_initial = is_birth(write) || attempt.fills_blank();
+    let is_initial = write.is_birth(world) || attempt.fills_blank();
     let mut steps = Vec::new();
     for (when, value) in outcomes(world, write.value) {
         match state_of(world, &value).and_then(|it| field.place_of(&it)) {
@@ -74,6 +81,13 @@ pub fn add(world: &World, write: &Write, field: &mut Field) {
     }
 }
 
+/// The states by which the row was looked up, if all of them are known.
+fn selected(world: &World, write: &Write) -> Vec<State> {
+    let Op::Field(name) = &write.target.op else { return Vec::new() };
+    let values = super::selection::demanded(write.owner(), name).into_iter();
+    values.map(|it| state_of(world, it)).collect::<Option<_>>().unwrap_or_default()
+}
+
 /// The rejections that stand in the way of a write.
 fn refusals<'r>(write: &'r Write) -> impl Iterator<Item = &'r Rule> {
     let is_in_way = |it: &&Rule| it.each.is_none() || it.each == write.rule().each;
@@ -81,9 +95,9 @@ fn refusals<'r>(write: &'r Write) -> impl Iterator<Item = &'r Rule> {
 }
 
 /// The conditions of those rejections, then the write's own.
-fn guards<'r>(write: &'r Write) -> impl Iterator<Item = &'r Term> {
+fn guards<'r>(world: &'r World, write: &'r Write) -> impl Iterator<Item = &'r Term> {
     let own = write.rule().conditions.iter().map(|it| &it.term);
-    refusals(write).flat_map(Rule::active).chain(own).chain(write.filter()).chain([write.value])
+    refusals(write).flat_map(Rule::active).chain(own).chain(write.filter(world)).chain([write.value])
 }
 
 /// The terms that read the state before the write. A statement or an object that only describes
@@ -96,7 +110,7 @@ fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
             || read.label.entity.is_some_and(|it| field.has_enumeration(it))
     };
     let (mut readings, mut last) = (vec![write.target.clone()], None);
-    for guard in guards(write) {
+    for guard in guards(world, write) {
         guard.visit(&mut |read| {
             if !matches!(&read.op, Op::Field(name) if is_same_name(name, &field.name)) {
                 return;
@@ -104,7 +118,7 @@ fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
             let row = &read.parts[0];
             let is_one_of_many =
                 row.op == Op::Element && write.rule().each.as_ref() != row.parts.first();
-            if row == write.owner() || *row == Effect::row() && write.filter().contains(guard) {
+            if row == write.owner() || *row == Effect::row() && write.filter(world).contains(guard) {
                 readings.extend((!readings.contains(read)).then(|| read.clone()));
             } else if names_no_row && !is_one_of_many && !is_input(row) && is_of_entity(read) {
                 last = Some(read.clone());
@@ -116,38 +130,6 @@ fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
     readings
 }
 
-fn is_input(value: &Term) -> bool {
-    value.root().op == Op::Request(Part::Body)
-}
-
-/// Whether the entity is new, so that the write gives it its first state.
-fn is_birth(write: &Write) -> bool {
-    let owner = write.owner();
-    let is_blank = matches!(owner.op, Op::Record(_));
-    let stores_it = |rule: &Rule| {
-        let effect = stored_by(rule)?;
-        let is_of_its_class =
-            owner.label.entity.is_some() && effect.thing.label.entity == owner.label.entity;
-        let is_it = effect.thing == *owner || is_blank && is_of_its_class;
-        is_it.then(|| (effect.kind, effect.verb == "save"))
-    };
-    let (earlier, later) = write.rules.split_at(write.at);
-    let mut later = later.iter().filter_map(stores_it).peekable();
-    if write.role == SetRole::InitialState {
-        let is_update = |(kind, _): (EffectKind, bool)| kind == EffectKind::Update;
-        return !(is_blank && later.peek().is_some() && later.all(is_update));
-    }
-    let is_decoded =
-        is_input(owner) || matches!(owner.op, Op::Varying(_)) && owner.parts.is_empty();
-    let is_fresh = is_blank || is_decoded && write.is_posted;
-    let is_made = match later.next() {
-        Some((EffectKind::Create, false)) => !matches!(owner.op, Op::Global(..)),
-        Some((EffectKind::Create | EffectKind::Save, _)) => is_fresh,
-        _ => false,
-    };
-    is_made && earlier.iter().filter_map(stored_by).all(|it| it.thing != *owner)
-}
-
 /// One write, with all that decides whether it happens.
 struct Attempt<'a> {
     world: &'a World<'a>,
@@ -155,6 +137,8 @@ struct Attempt<'a> {
     field: &'a Field,
     readings: Vec<Term>,
     filter: &'a [Term],
+    /// The states by which the row was looked up; empty if it was not.
+    selected: Vec<usize>,
     /// For each rejection, those of its conditions that the write's own do not settle.
     refusals: Vec<Vec<&'a Term>>,
 }
@@ -171,7 +155,8 @@ impl<'a> Attempt<'a> {
             write,
             field,
             readings: readings(world, write, field),
-            filter: write.filter(),
+            filter: write.filter(world),
+selected: selected(world, write).iter().filter_map(|it| field.place_of(it)).collect(),
             refusals,
         }
     }
@@ -189,9 +174,11 @@ impl<'a> Attempt<'a> {
     /// Whether the write may happen under `when`, in state `from`, with a value that is a given state.
     fn is_possible(&self, when: &Term, from: usize, to: Option<(&Term, usize)>) -> bool {
         let supposed: Vec<_> = self.readings.iter().map(|it| (it, from)).chain(to).collect();
+        let is_aside = |it: &&Term| !it.contains(|part| supposed.iter().any(|(own, _)| *own == part));
+        let facts: Vec<&Term> = self.conditions().chain(when.conjuncts()).filter(is_aside).collect();
         let (trial, blind) = (
-            Trial::new(self.world, self.field, &supposed),
-            Trial::new(self.world, self.field, &[]),
+            Trial::new(self.world, self.field, &supposed, &facts),
+            Trial::new(self.world, self.field, &[], &facts),
         );
         let is_refused = |tests: &Vec<&Term>| {
             tests.iter().all(|it| trial.holds(it) == Some(true))
@@ -202,7 +189,9 @@ impl<'a> Attempt<'a> {
     }
 
     fn passing(&self, when: &Term, to: Option<(&Term, usize)>) -> Vec<usize> {
-        (0..self.field.states.len()).filter(|from| self.is_possible(when, *from, to)).collect()
+        let is_selected = |at: &usize| self.selected.is_empty() || self.selected.contains(at);
+        let all = (0..self.field.states.len()).filter(is_selected);
+        all.filter(|from| self.is_possible(when, *from, to)).collect()
     }
 
     /// No list for all of the states.
@@ -230,7 +219,7 @@ impl<'a> Attempt<'a> {
         // Two statements on one table need not be about one row.
         let is_one_row = !matches!(self.write.owner().op, Op::Global(..) | Op::Filtered);
         for rule in self.write.rules[..self.write.at].iter().rev().filter(|_| is_one_row) {
-            is_stored |= stored_by(rule).is_some_and(|it| it.thing == *self.write.owner());
+            is_stored |= stored_by(rule).is_some_and(|it| self.write.is_stored_by(self.world, it));
             let Outcome::Set { target, value, .. } = &rule.outcome else { continue };
             if target != self.write.target || !is_stored {
                 continue;
@@ -259,7 +248,7 @@ impl<'a> Attempt<'a> {
         value: &Term,
     ) -> impl Iterator<Item = (Vec<usize>, usize)> + use<> {
         let count = self.field.states.len();
-        let is_tested = guards(self.write)
+        let is_tested = guards(self.world, self.write)
             .filter(|it| *it != self.write.value)
             .any(|it| it.contains(|it| it == value));
         let targets = if is_tested && count <= MOST_PAIRED { 0..count } else { 0..0 };

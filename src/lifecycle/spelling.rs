@@ -2,7 +2,7 @@
 
 use crate::declared::State;
 use crate::ir::DeclKind;
-use crate::summary::vocabulary::is_state_name;
+use crate::summary::vocabulary::{is_state_name, is_upper_case};
 use crate::summary::world::World;
 use crate::term::{Op, Term, positional};
 use crate::words;
@@ -53,7 +53,7 @@ pub fn state_of(world: &World, term: &Term) -> Option<State> {
                 .label
                 .name
                 .clone()
-                .filter(|it| it.contains(char::is_uppercase) && !is_state_name(it));
+                .filter(|it| is_upper_case(it) || it.contains(char::is_uppercase) && !is_state_name(it));
             Some(State {
                 value: Some(number.as_str().into()),
                 ..State::named(constant.unwrap_or(number.into()))
@@ -64,6 +64,11 @@ pub fn state_of(world: &World, term: &Term) -> Option<State> {
             if class.decl.is_some_and(|it| world.program[it].kind == DeclKind::Variant) =>
         {
             Some(State { enumeration: term.label.entity, ..State::named(class.name()) })
+        }
+        Op::Global(name, Some(constant))
+            if is_upper_case(name) && !world.program[*constant].kind.is_type() =>
+        {
+            Some(State::named(name.clone()))
         }
         // A member of a generated enum, whose source is not in the repository.
         Op::Global(path, None) => {

@@ -31,16 +31,23 @@ pub struct Trial<'a> {
     field: &'a Field,
     /// The terms that are supposed to be states, each with its state.
     supposed: &'a [(&'a Term, usize)],
+    /// What else is known to hold.
+    facts: &'a [&'a Term],
     depth: u8,
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(world: &'a World, field: &'a Field, supposed: &'a [(&'a Term, usize)]) -> Self {
-        Trial { world, field, supposed, depth: 0 }
+    pub fn new(world: &'a World, field: &'a Field, supposed: &'a [(&'a Term, usize)], facts: &'a [&'a Term]) -> Self {
+        Trial { world, field, supposed, facts, depth: 0 }
     }
 
     /// `None` if the condition depends on something else.
     pub fn holds(&self, condition: &Term) -> Option<bool> {
+        let stated = self.facts.iter().map(|it| it.literal()).find(|(test, _)| *test == condition);
+        stated.map(|(_, holds)| holds).or_else(|| self.worked_out(condition))
+    }
+
+    fn worked_out(&self, condition: &Term) -> Option<bool> {
         let value = |at: usize| self.value(&condition.parts[at]);
         let each = || condition.parts.iter().map(|it| self.holds(it));
         match condition.op {

@@ -5,16 +5,19 @@ use super::field::{Entity, Fields, name_of};
 use super::spelling::{outcomes, state_of};
 use crate::entry::Trigger;
 use crate::ir::DeclKind;
+use crate::library::Part;
 use crate::link::DeclRef;
+use crate::load::Role;
 use crate::operation::Behaviour;
 use crate::summary::reach::Reach;
 use crate::summary::rule::{Effect, Outcome, Rule, SetRole, Site};
-use crate::summary::vocabulary::is_state_name;
+use crate::summary::vocabulary::{is_state_name, is_upper_case};
 use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::{Op, Term};
 use rustc_hash::FxHashSet;
 
 pub struct Write<'r> {
+    pub entity: Entity,
     pub field: usize,
     pub target: &'r Term,
     pub value: &'r Term,
@@ -37,24 +40,15 @@ impl Write<'_> {
     }
 
     /// Which rows the statement that stores it changes, as tests of `Effect::row`.
-    pub fn filter(&self) -> &[Term] {
-        let stores_it = |rule: &&Rule| {
-            stored_by(rule)
-                .is_some_and(|it| rule.site() == self.rule().site() || is_of(it, self.owner()))
-        };
-        // An ORM's data is noted just after its write, and an assignment before it.
-        let earlier = self.rules[..self.at].iter().rfind(|it| !sets_field(it));
-        let earlier = earlier.filter(|it| stored_by(it).is_some_and(|it| self.is_among(it)));
-        let rule = earlier.into_iter().chain(&self.rules[self.at..]).find(stores_it);
-        rule.and_then(stored_by).map_or(&[], |it| it.filter.conjuncts())
+    pub fn filter<'s>(&'s self, world: &'s World) -> &'s [Term] {
+        // A statement that sets the state itself has its tests among the write's conditions.
+        let stored = self.stores(world).next().filter(|_| !matches!(self.owner().op, Op::Global(..)));
+        stored.map_or(&[], |it| it.filter.conjuncts())
     }
+}
 
-    fn is_among(&self, effect: &Effect) -> bool {
-        effect.fields().any(|(name, value)| {
-            matches!(&self.target.op, Op::Field(own) if own == name)
-                && value.contains(|it| it == self.value)
-        })
-    }
+pub fn is_input(value: &Term) -> bool {
+    value.root().op == Op::Request(Part::Body)
 }
 
 pub fn stored_by(rule: &Rule) -> Option<&Effect> {
@@ -68,16 +62,16 @@ fn is_of(effect: &Effect, owner: &Term) -> bool {
     effect.thing == *owner || effect.thing.is_selection() && effect.thing.parts[0] == *owner
 }
 
-fn sets_field(rule: &Rule) -> bool {
-    matches!(rule.outcome, Outcome::Set { .. })
-}
-
 fn sets_state(rule: &&Rule) -> bool {
     matches!(rule.outcome, Outcome::Set { role: SetRole::State | SetRole::InitialState, .. })
 }
 
 fn has_method(behaviour: &Behaviour, wanted: &str) -> bool {
     matches!(&behaviour.entries[0].trigger, Trigger::Route { method, .. } if method == wanted)
+}
+
+fn is_post(test: &Term) -> bool {
+    *test == Term::leaf(Op::Request(Part::Method)).equals(&Term::text("POST"))
 }
 
 /// Those of operations come first.
@@ -113,8 +107,12 @@ pub fn find<'r>(
                 continue;
             }
             let Some(entity) = owners.entity(target, value, rules) else { continue };
+            let is_posted = is_posted || rule.conditions.iter().any(|it| is_post(&it.term));
             let (field, cause) = (fields.place_of(world, &entity, name), cause.clone());
-            writes.push(Write { field, target, value, role: *role, cause, is_posted, rules, at });
+            let write = Write { entity, field, target, value, role: *role, cause, is_posted, rules, at };
+            if !(owners.would_show_storing(&write) && write.is_discarded(world)) {
+                writes.push(write);
+            }
         }
     }
     writes
@@ -154,7 +152,7 @@ impl<'w> Owners<'w> {
         let Some(entity) = Entity::of_value(world, owner) else {
             let is_stored = rules.iter().filter_map(stored_by).any(|it| is_of(it, owner));
             let by_name = || name_of(owner).filter(|_| is_stored).map(|it| Entity::undeclared(it));
-            return owner.label.entity.is_none().then(|| self.holder_of(value).or_else(by_name))?;
+            return owner.label.entity.is_none().then(|| self.holder_of(target, value).or_else(by_name))?;
         };
         // Where a project declares no store, what its objects remember is all the storage there is.
         let is_kept = entity.is_stored(world)
@@ -164,6 +162,18 @@ impl<'w> Owners<'w> {
         is_kept.then_some(entity)
     }
 
+    /// Whether an object that is not seen to be stored is known not to be. A factory that nothing
+    /// calls leaves that to others, and a store that is not understood shows nothing.
+    fn would_show_storing(&self, write: &Write) -> bool {
+        let class = write.owner().label.entity;
+        let is_mirror = class.is_some_and(|it| {
+            self.world.program[it.file].source.role == Role::Generated && !self.world.is_stored(it)
+        });
+        is_mirror
+            || matches!(write.cause, Cause::Operation(_))
+                && write.entity.class.is_some_and(|it| self.written.contains(&it))
+    }
+
     fn declares_stores(&self, class: DeclRef) -> bool {
         let folder = &self.world.program.app_of(class.file).folder;
         let is_near = |path: &str| path.starts_with(folder.as_str());
@@ -171,21 +181,29 @@ impl<'w> Owners<'w> {
         tables.iter().any(|it| is_near(&it.path)) || tables.len() > FEW_TABLES
     }
 
-    /// The one stored class with a field of the enum that `value` is of.
-    fn holder_of(&self, value: &Term) -> Option<Entity> {
+    /// The one stored class that has the field with the enum of `value`, or the constant that it is.
+    fn holder_of(&self, target: &Term, value: &Term) -> Option<Entity> {
         let (world, program) = (self.world, self.world.program);
-        let states = outcomes(world, value);
-        let enumeration = states.iter().find_map(|(_, it)| state_of(world, it)?.enumeration)?;
-        let is_of_it = |field: &DeclRef| {
-            program[*field].kind == DeclKind::Field
-                && world.label(&program.type_of_decl(*field)).entity == Some(enumeration)
+        let state = outcomes(world, value).iter().find_map(|(_, it)| state_of(world, it))?;
+        let Op::Field(name) = &target.op else { return None };
+        let has_it = |class: &&DeclRef| {
+            let is_of_enum = |field: &DeclRef| {
+                program[*field].kind == DeclKind::Field
+                    && world.label(&program.type_of_decl(*field)).entity == state.enumeration
+            };
+            let fields = program.members_named(**class, name);
+            match state.enumeration {
+                Some(states) => {
+                    fields.iter().any(is_of_enum)
+                        || program[states].parent.is_some_and(|it| states.file.decl(it) == **class)
+                }
+                None => {
+                    let constant = value.label.name.as_ref().unwrap_or(&state.name);
+                    !fields.is_empty() && is_upper_case(constant) && !program.members_named(**class, constant).is_empty()
+                }
+            }
         };
-        let mut holders = world.stored.iter().filter(|it| {
-            program.members(**it).iter().any(is_of_it)
-                || program[enumeration]
-                    .parent
-                    .is_some_and(|parent| enumeration.file.decl(parent) == **it)
-        });
+        let mut holders = world.stored.iter().filter(has_it);
         let only = holders.next().filter(|_| holders.next().is_none())?;
         Entity::of_class(world, *only)
     }

@@ -1,7 +1,7 @@
 //! State machines as a table for a terminal, and as a Mermaid diagram.
 
 use super::{Machine, States, Transition};
-use crate::words::{list, mermaid_text, printable};
+use crate::words::{list, mermaid_text, printable, some_of};
 use anstyle::Style;
 use std::collections::BTreeMap;
 
@@ -9,6 +9,7 @@ const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 /// One long list of states does not push every other row apart.
 const WIDEST: usize = 40;
+const MOST_CAUSES: usize = 2;
 
 pub fn text(states: &States) -> String {
     if states.machines.is_empty() {
@@ -23,12 +24,23 @@ fn table(machine: &Machine) -> String {
         true => "(any)".to_owned(),
         false => it.from.join(", "),
     };
-    let row = |it: &Transition| [origin(it), it.to.clone(), it.by.clone()];
-    let rows: Vec<[String; 3]> = machine.transitions.iter().map(row).collect();
+    // One line of code that many operations reach is one row.
+    let mut alike: Vec<(&Transition, Vec<&str>)> = Vec::new();
+    for it in &machine.transitions {
+        let is_same = |own: &Transition| {
+            (&own.from, &own.to, own.initial, &own.file, own.line) == (&it.from, &it.to, it.initial, &it.file, it.line)
+        };
+        match alike.iter_mut().find(|(own, _)| is_same(own)) {
+            Some((_, causes)) => causes.push(&it.by),
+            None => alike.push((it, vec![&it.by])),
+        }
+    }
+    let row = |(it, causes): &(&Transition, Vec<&str>)| [origin(it), it.to.clone(), some_of(causes, MOST_CAUSES)];
+    let rows: Vec<[String; 3]> = alike.iter().map(row).collect();
     let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
     let [a, b, c] = [0, 1, 2].map(|at| width(at).min(WIDEST));
     let mut text = format!("{BOLD}{}.{}{BOLD:#}\n", machine.entity, machine.field);
-    for ([from, to, by], it) in rows.iter().zip(&machine.transitions) {
+    for ([from, to, by], (it, _)) in rows.iter().zip(&alike) {
         let place = format!("{}:{}", printable(&it.file), it.line);
         text += &format!("  {from:a$} -> {to:b$}  {by:c$}  {DIM}{place}{DIM:#}\n");
     }

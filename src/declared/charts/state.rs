@@ -109,6 +109,13 @@ impl Expr<'_> {
             {
                 Some(State::named(name.clone()))
             }
+            // A constant whose value comes from the settings.
+            _ if named.is_some_and(|it| !self.program[it].kind.is_type())
+                && !self.name().contains(char::is_lowercase)
+                && self.value().name() == "getattr" =>
+            {
+                Some(State::named(self.name()))
+            }
             _ => None,
         }
     }

@@ -181,7 +181,9 @@ fn key_of(fields: &[String]) -> Vec<String> {
 
 /// The same for `OrderLine` and `order_lines`.
 pub fn table_key(table: &str) -> String {
-    plain_key(&singular(&split(table).join(" ")))
+    let words = split(table);
+    let is_marked = words.len() > 1 && matches!(words[0].as_str(), "t" | "tb" | "tbl");
+    plain_key(&singular(&words[usize::from(is_marked)..].join(" ")))
 }
 
 pub fn invariants(program: &Program) -> Vec<Invariant> {

@@ -247,7 +247,8 @@ impl Runner<'_> {
         if value.is_schema() || matches!(value.op, Op::Request(_) | Op::Response) {
             return Some(value.clone());
         }
-        if value.is_error() || self.frame.language == Language::Go && is_error_name(&found.name) {
+        let is_named_error = is_error_name(&found.name) && value.as_text().is_none();
+        if value.is_error() || self.frame.language == Language::Go && is_named_error {
             return Some(Term::new(Op::Sentinel(found.name.clone()), vec![value.clone()]));
         }
         // A named value of a struct type is how Go spells a closed enum.

@@ -298,7 +298,12 @@ impl Runner<'_> {
             && self.program.constructor(decl, call.args.len()).is_none();
         let fields: Vec<&Term> =
             (if has_spread { &call.args } else { &record.parts }).iter().filter(is_first).collect();
-        for arg in fields.into_iter().filter(|_| self.world.is_entity(decl)) {
+        // `new Order({ state: NEW })`, whose constructor copies what it is given.
+        let copied = match &call.args[..] {
+            [only] if fields.is_empty() && only.class().is_some_and(|it| it.lineage.is_empty()) => &only.parts[..],
+            _ => &[],
+        };
+        for arg in fields.into_iter().chain(copied).filter(|_| self.world.is_entity(decl)) {
             if let Op::Named(field) = &arg.op
                 && let Some(role) = role_at_birth(field, &arg.parts[0])
             {

@@ -1,9 +1,10 @@
 //! Assignments: which writes to a field are status transitions, and which compute something.
 
+use super::frame::Frame;
 use super::{Call, Runner, Slot};
 use crate::ir::{BinaryOp, DeclKind, NodeId, NodeKind};
-use crate::summary::rule::{Outcome, Rule, SetRole, Summary};
-use crate::summary::vocabulary::is_state_name;
+use crate::summary::rule::{Outcome, Rule, SetRole, Site, Summary};
+use crate::summary::vocabulary::{is_state_name, is_upper_case};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
@@ -148,7 +149,9 @@ impl Runner<'_> {
 
     pub(super) fn write_field(&mut self, target: Term, value: Term, node: NodeId) {
         let (Op::Field(field), [owner]) = (&target.op, target.parts.as_slice()) else { return };
-        let site = self.site(node);
+        let setter = self.call_of_setter(node);
+        let (site, depth) = setter.map_or((self.site(node), self.frame.depth), |it| (it.0, it.1.depth));
+        let caller = setter.map(|(_, caller)| (caller.owner, caller.via));
         self.values.set(Slot::Field(target.clone()), value.clone());
         if self.frame.is_stub() || matches!(owner.op, Op::Request(_)) || self.is_answering() {
             return;
@@ -156,7 +159,14 @@ impl Runner<'_> {
         self.note_change(&target, site);
         if matches!(owner.op, Op::Record(_)) {
             // The state that a constructor gave is not the one that the new entity is stored with.
-            let is_overwritten = |rule: &Rule| matches!(&rule.outcome, Outcome::Set { target: first, role: SetRole::InitialState, .. } if rule.depth > 0 && first.op == target.op && first.parts[0].label.entity == owner.label.entity);
+            let is_overwritten = |rule: &Rule| match &rule.outcome {
+                Outcome::Set { target: first, role: SetRole::InitialState, .. } => {
+                    rule.depth > depth
+                        && first.op == target.op
+                        && first.parts[0].label.entity == owner.label.entity
+                }
+                _ => false,
+            };
             self.found.rules.retain(|rule| !is_overwritten(rule));
         }
         let is_marked =
@@ -188,7 +198,24 @@ impl Runner<'_> {
             }
             role => role,
         };
-        self.emit(Outcome::Set { target, value, role }, site);
+        let mut rule = self.rule(Outcome::Set { target, value, role }, site);
+        if let Some((owner, via)) = caller {
+            (rule.owner, rule.via, rule.depth) = (owner, via, depth);
+            self.found.carried_out.push(self.site(node));
+        }
+        self.emit_rule(rule);
+    }
+
+    /// The call and the caller, if `assignment` is all that a method which runs in place does.
+    fn call_of_setter(&self, assignment: NodeId) -> Option<(Site, &Frame<'_>)> {
+        let (method, facts) = (&self.program[self.frame.body], self.frame.facts);
+        let NodeKind::Block { statements, .. } = &facts[method.body?].kind else { return None };
+        let returns = |it: &NodeId| matches!(facts[*it].kind, NodeKind::Return(_));
+        let is_setter = method.kind == DeclKind::Method
+            && method.params.len() == 1
+            && statements.split_first().is_some_and(|(first, rest)| *first == assignment && rest.iter().all(returns))
+            && matches!(facts[assignment].kind, NodeKind::Assign { value, .. } if matches!(facts[value].kind, NodeKind::Local(_)));
+        self.frame.entered.call.zip(self.callers.last()).filter(|_| is_setter)
     }
 
     /// A write in a callee. A setter's write is the caller's own.
@@ -239,12 +266,22 @@ impl Runner<'_> {
 }
 
 /// Whether a value is one of a few constants, or the name or number of one.
-pub(super) fn is_fixed_state(value: &Term) -> bool {
+pub(in crate::summary::run) fn is_fixed_state(value: &Term) -> bool {
     let is_fixed = |case: &Term| {
         matches!(case.root().op, Op::Symbol(..))
+            || matches!(&case.op, Op::Global(path, _) if is_constant_name(path))
             || matches!(case.op, Op::Text(_) | Op::Number(_)) && case.as_status().is_none()
     };
     value.alternatives().iter().all(|(_, case)| is_fixed(case))
+}
+
+/// A constant whose value is set elsewhere, or a member of an enum that is generated.
+fn is_constant_name(path: &str) -> bool {
+    let mut parts = path.rsplit('.');
+    let (member, owner) = (parts.next().unwrap_or(path), parts.next());
+    member.starts_with(char::is_uppercase)
+        && !member.starts_with("HTTP")
+        && owner.map_or(is_upper_case(member), |it| is_state_name(it) && !it.starts_with("Http"))
 }
 
 fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity: bool) -> SetRole {
@@ -258,6 +295,7 @@ fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity:
             is_scalar
                 && (is_entity
                     || matches!(value.op, Op::Symbol(..) | Op::Text(_))
+                    || value.as_number().is_none_or(|_| value.label.name.is_some()) && is_fixed_state(value)
                     || matches!(
                         (&value.op, &target.parts[0].op),
                         (Op::Param { .. }, Op::Param { .. })

@@ -124,7 +124,8 @@ impl Runner<'_> {
         let row = if effect.thing.is_selection() { &effect.thing.parts[0] } else { &effect.thing };
         for (field, value) in effect.fields() {
             let is_chosen = value.is_constant() && value.op != Op::Null
-                || matches!(value.op, Op::Param { .. } | Op::Choice);
+                || matches!(value.op, Op::Param { .. } | Op::Choice)
+                || crate::summary::run::writes::is_fixed_state(value);
             let role = match value.op {
                 _ if is_chosen && is_state_name(field) => match effect.kind {
                     EffectKind::Create => SetRole::InitialState,
