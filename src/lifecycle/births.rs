@@ -50,7 +50,9 @@ impl Write<'_> {
         let is_fresh = is_blank || is_given(owner) && self.is_posted;
         let is_made = match later.next() {
             Some(it) if it.kind == EffectKind::Create && it.verb != "save" => {
-                it.thing == *owner && !matches!(owner.op, Op::Global(..)) || is_blank || is_given(owner)
+                it.thing == *owner && !matches!(owner.op, Op::Global(..))
+                    || is_blank
+                    || is_given(owner)
             }
             Some(it) => matches!(it.kind, EffectKind::Create | EffectKind::Save) && is_fresh,
             None => false,
@@ -63,5 +65,6 @@ impl Write<'_> {
 /// Whether the object was decoded from what the caller sent.
 fn is_given(object: &Term) -> bool {
     let object = if object.op == Op::Element { &object.parts[0] } else { object };
-    is_input(object) || matches!(object.op, Op::Varying(_) | Op::Param { .. }) && object.parts.is_empty()
+    is_input(object)
+        || matches!(object.op, Op::Varying(_) | Op::Param { .. }) && object.parts.is_empty()
 }

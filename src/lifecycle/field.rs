@@ -183,7 +183,9 @@ impl Field {
 
     /// Names bare numbers by the enum that is called after the field, if that has all of them.
     pub fn name_numbers(&mut self, world: &World, enumerations: &[DeclRef]) {
-        if self.states.is_empty() || !self.states.iter().all(|it| is_bare(it) && it.number().is_some()) {
+        if self.states.is_empty()
+            || !self.states.iter().all(|it| is_bare(it) && it.number().is_some())
+        {
             return;
         }
         let (entity, name) = (plain_key(&self.entity), plain_key(&self.name));
@@ -191,11 +193,15 @@ impl Field {
         let is_its = |class: &&DeclRef| {
             let own = plain_key(&world.program[**class].name);
             let own = own.strip_suffix("enum").unwrap_or(&own);
-            own == format!("{entity}{name}") || own == name && name != last
-                || own == format!("{entity}{last}") && entity.ends_with(name.trim_end_matches(&last))
+            own == format!("{entity}{name}")
+                || own == name && name != last
+                || own == format!("{entity}{last}")
+                    && entity.ends_with(name.trim_end_matches(&last))
         };
         let mut all = enumerations.iter().filter(is_its).map(|it| members_of(world.program, *it));
-        let has_all = |members: &Vec<State>| self.states.iter().all(|own| members.iter().any(|it| it.is(own)));
+        let has_all = |members: &Vec<State>| {
+            self.states.iter().all(|own| members.iter().any(|it| it.is(own)))
+        };
         if let Some(members) = all.find(has_all) {
             self.states = members;
         }
@@ -204,8 +210,15 @@ impl Field {
     pub fn add_default(&mut self) {
         let Some((state, file, line)) = self.default.take() else { return };
         let Some(to) = self.place_of(&state) else { return };
-        let step =
-            Step { from: Vec::new(), to, is_initial: true, is_by_machine: false, cause: Cause::Default, file, line };
+        let step = Step {
+            from: Vec::new(),
+            to,
+            is_initial: true,
+            is_by_machine: false,
+            cause: Cause::Default,
+            file,
+            line,
+        };
         if !self.shows(&step) {
             self.steps.push(step);
         }

@@ -57,7 +57,8 @@ pub fn machines(
     // All of a field's states must be known before "any but these" can be told.
     writes.iter().for_each(|write| moves::note_states(world, write, &mut fields[write.field]));
     let types = world.parts.keys().copied();
-    let mut enumerations: Vec<DeclRef> = types.filter(|it| world.program[*it].kind == DeclKind::Enum).collect();
+    let mut enumerations: Vec<DeclRef> =
+        types.filter(|it| world.program[*it].kind == DeclKind::Enum).collect();
     enumerations.sort_unstable();
     fields.iter_mut().for_each(|field| field.name_numbers(world, &enumerations));
     let charts = charts::place(world, reach, &mut fields);

@@ -45,7 +45,8 @@ pub fn note_states(world: &World, write: &Write, field: &mut Field) {
 pub fn add(world: &World, write: &Write, field: &mut Field) {
     let site = write.rule().site();
     let mut holder = world.program.outwards(write.rule().owner).take(2);
-    let is_by_machine = holder.any(|it| words::has_word(&world.program[it].name, &["fsm", "machine"]));
+    let is_by_machine =
+        holder.any(|it| words::has_word(&world.program[it].name, &["fsm", "machine"]));
     let step = |from: Vec<usize>, to: usize, is_initial: bool| Step {
         from,
         to,
@@ -97,7 +98,11 @@ fn refusals<'r>(write: &'r Write) -> impl Iterator<Item = &'r Rule> {
 /// The conditions of those rejections, then the write's own.
 fn guards<'r>(world: &'r World, write: &'r Write) -> impl Iterator<Item = &'r Term> {
     let own = write.rule().conditions.iter().map(|it| &it.term);
-    refusals(write).flat_map(Rule::active).chain(own).chain(write.filter(world)).chain([write.value])
+    refusals(write)
+        .flat_map(Rule::active)
+        .chain(own)
+        .chain(write.filter(world))
+        .chain([write.value])
 }
 
 /// The terms that read the state before the write. A statement or an object that only describes
@@ -118,7 +123,8 @@ fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
             let row = &read.parts[0];
             let is_one_of_many =
                 row.op == Op::Element && write.rule().each.as_ref() != row.parts.first();
-            if row == write.owner() || *row == Effect::row() && write.filter(world).contains(guard) {
+            if row == write.owner() || *row == Effect::row() && write.filter(world).contains(guard)
+            {
                 readings.extend((!readings.contains(read)).then(|| read.clone()));
             } else if names_no_row && !is_one_of_many && !is_input(row) && is_of_entity(read) {
                 last = Some(read.clone());
@@ -156,7 +162,7 @@ impl<'a> Attempt<'a> {
             field,
             readings: readings(world, write, field),
             filter: write.filter(world),
-selected: selected(world, write).iter().filter_map(|it| field.place_of(it)).collect(),
+            selected: selected(world, write).iter().filter_map(|it| field.place_of(it)).collect(),
             refusals,
         }
     }
@@ -174,8 +180,10 @@ selected: selected(world, write).iter().filter_map(|it| field.place_of(it)).coll
     /// Whether the write may happen under `when`, in state `from`, with a value that is a given state.
     fn is_possible(&self, when: &Term, from: usize, to: Option<(&Term, usize)>) -> bool {
         let supposed: Vec<_> = self.readings.iter().map(|it| (it, from)).chain(to).collect();
-        let is_aside = |it: &&Term| !it.contains(|part| supposed.iter().any(|(own, _)| *own == part));
-        let facts: Vec<&Term> = self.conditions().chain(when.conjuncts()).filter(is_aside).collect();
+        let is_aside =
+            |it: &&Term| !it.contains(|part| supposed.iter().any(|(own, _)| *own == part));
+        let facts: Vec<&Term> =
+            self.conditions().chain(when.conjuncts()).filter(is_aside).collect();
         let (trial, blind) = (
             Trial::new(self.world, self.field, &supposed, &facts),
             Trial::new(self.world, self.field, &[], &facts),

@@ -10,7 +10,9 @@ const TURNING: &[&str] = &["exclude", "ne", "not", "or"];
 /// The values that the query which gave `row` demands of its field `name`; none if it demands none.
 pub fn demanded<'t>(row: &'t Term, name: &str) -> Vec<&'t Term> {
     let inner = |link: &&'t Term| match link.op {
-        Op::Element | Op::Item(_) | Op::Index | Op::Found | Op::Filtered | Op::Call(_) => link.parts.first(),
+        Op::Element | Op::Item(_) | Op::Index | Op::Found | Op::Filtered | Op::Call(_) => {
+            link.parts.first()
+        }
         _ => None,
     };
     let chain = || std::iter::successors(Some(row), inner);
@@ -27,7 +29,9 @@ fn is_fallback(name: &str) -> bool {
 fn each(value: &Term) -> Vec<&Term> {
     match &value.op {
         Op::List | Op::Tuple => value.parts.iter().collect(),
-        Op::Record(_) => value.part_named("in").or(value.part_named("$in")).map(each).unwrap_or_default(),
+        Op::Record(_) => {
+            value.part_named("in").or(value.part_named("$in")).map(each).unwrap_or_default()
+        }
         Op::Call(callee) if matches!(callee.name.as_str(), "In" | "of" | "asList") => {
             value.parts[1..].iter().flat_map(each).collect()
         }
@@ -37,7 +41,9 @@ fn each(value: &Term) -> Vec<&Term> {
 
 fn in_call<'t>(call: &'t Term, name: &str) -> Option<&'t Term> {
     let Op::Call(callee) = &call.op else { return None };
-    if words::has_word(&callee.name, TURNING) && !words::has_word(&callee.name, &["404", "fail", "throw"]) {
+    if words::has_word(&callee.name, TURNING)
+        && !words::has_word(&callee.name, &["404", "fail", "throw"])
+    {
         return None;
     }
     let args = &call.parts[1..];
@@ -50,8 +56,11 @@ fn in_call<'t>(call: &'t Term, name: &str) -> Option<&'t Term> {
 fn by_method_name<'t>(method: &str, args: &'t [Term], name: &str) -> Option<&'t Term> {
     let said = words::split(method);
     let keys = &said[said.iter().position(|it| it == "by")? + 1..];
-    let keys = keys.windows(2).position(|it| it == ["order", "by"]).map_or(keys, |end| &keys[..end]);
-    let is_it = |key: &[String]| is_same_name(&key.strip_suffix(&["in".to_owned()]).unwrap_or(key).concat(), name);
+    let keys =
+        keys.windows(2).position(|it| it == ["order", "by"]).map_or(keys, |end| &keys[..end]);
+    let is_it = |key: &[String]| {
+        is_same_name(&key.strip_suffix(&["in".to_owned()]).unwrap_or(key).concat(), name)
+    };
     let keys: Vec<&[String]> = keys.split(|it| it == "and").collect();
     let at = keys.iter().position(|it| is_it(it))?;
     positional(args).nth(at).filter(|_| at == 0 || positional(args).count() == keys.len())
@@ -64,7 +73,9 @@ fn by_column<'t>(args: &'t [Term], name: &str) -> Option<&'t Term> {
     let inline = said.next().map(str::to_lowercase);
     match (&args[1..], inline.as_deref(), said.count()) {
         ([value], None, _) | ([value], Some("=" | "in"), 1) => Some(value),
-        ([sign, value], None, _) if sign.as_text().is_some_and(|it| it == "=" || it == "in") => Some(value),
+        ([sign, value], None, _) if sign.as_text().is_some_and(|it| it == "=" || it == "in") => {
+            Some(value)
+        }
         _ => None,
     }
 }

@@ -49,11 +49,9 @@ pub fn state_of(world: &World, term: &Term) -> Option<State> {
         Op::Text(text) if !text.is_empty() => Some(State::named(text.clone())),
         Op::Number(_) => {
             let number = term.as_number()?.to_string();
-            let constant = term
-                .label
-                .name
-                .clone()
-                .filter(|it| is_upper_case(it) || it.contains(char::is_uppercase) && !is_state_name(it));
+            let constant = term.label.name.clone().filter(|it| {
+                is_upper_case(it) || it.contains(char::is_uppercase) && !is_state_name(it)
+            });
             Some(State {
                 value: Some(number.as_str().into()),
                 ..State::named(constant.unwrap_or(number.into()))

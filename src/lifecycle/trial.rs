@@ -37,7 +37,12 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(world: &'a World, field: &'a Field, supposed: &'a [(&'a Term, usize)], facts: &'a [&'a Term]) -> Self {
+    pub fn new(
+        world: &'a World,
+        field: &'a Field,
+        supposed: &'a [(&'a Term, usize)],
+        facts: &'a [&'a Term],
+    ) -> Self {
         Trial { world, field, supposed, facts, depth: 0 }
     }
 

@@ -42,7 +42,8 @@ impl Write<'_> {
     /// Which rows the statement that stores it changes, as tests of `Effect::row`.
     pub fn filter<'s>(&'s self, world: &'s World) -> &'s [Term] {
         // A statement that sets the state itself has its tests among the write's conditions.
-        let stored = self.stores(world).next().filter(|_| !matches!(self.owner().op, Op::Global(..)));
+        let stored =
+            self.stores(world).next().filter(|_| !matches!(self.owner().op, Op::Global(..)));
         stored.map_or(&[], |it| it.filter.conjuncts())
     }
 }
@@ -109,7 +110,8 @@ pub fn find<'r>(
             let Some(entity) = owners.entity(target, value, rules) else { continue };
             let is_posted = is_posted || rule.conditions.iter().any(|it| is_post(&it.term));
             let (field, cause) = (fields.place_of(world, &entity, name), cause.clone());
-            let write = Write { entity, field, target, value, role: *role, cause, is_posted, rules, at };
+            let write =
+                Write { entity, field, target, value, role: *role, cause, is_posted, rules, at };
             if !(owners.would_show_storing(&write) && write.is_discarded(world)) {
                 writes.push(write);
             }
@@ -152,7 +154,11 @@ impl<'w> Owners<'w> {
         let Some(entity) = Entity::of_value(world, owner) else {
             let is_stored = rules.iter().filter_map(stored_by).any(|it| is_of(it, owner));
             let by_name = || name_of(owner).filter(|_| is_stored).map(|it| Entity::undeclared(it));
-            return owner.label.entity.is_none().then(|| self.holder_of(target, value).or_else(by_name))?;
+            return owner
+                .label
+                .entity
+                .is_none()
+                .then(|| self.holder_of(target, value).or_else(by_name))?;
         };
         // Where a project declares no store, what its objects remember is all the storage there is.
         let is_kept = entity.is_stored(world)
@@ -199,7 +205,9 @@ impl<'w> Owners<'w> {
                 }
                 None => {
                     let constant = value.label.name.as_ref().unwrap_or(&state.name);
-                    !fields.is_empty() && is_upper_case(constant) && !program.members_named(**class, constant).is_empty()
+                    !fields.is_empty()
+                        && is_upper_case(constant)
+                        && !program.members_named(**class, constant).is_empty()
                 }
             }
         };

@@ -28,14 +28,17 @@ fn table(machine: &Machine) -> String {
     let mut alike: Vec<(&Transition, Vec<&str>)> = Vec::new();
     for it in &machine.transitions {
         let is_same = |own: &Transition| {
-            (&own.from, &own.to, own.initial, &own.file, own.line) == (&it.from, &it.to, it.initial, &it.file, it.line)
+            (&own.from, &own.to, own.initial, &own.file, own.line)
+                == (&it.from, &it.to, it.initial, &it.file, it.line)
         };
         match alike.iter_mut().find(|(own, _)| is_same(own)) {
             Some((_, causes)) => causes.push(&it.by),
             None => alike.push((it, vec![&it.by])),
         }
     }
-    let row = |(it, causes): &(&Transition, Vec<&str>)| [origin(it), it.to.clone(), some_of(causes, MOST_CAUSES)];
+    let row = |(it, causes): &(&Transition, Vec<&str>)| {
+        [origin(it), it.to.clone(), some_of(causes, MOST_CAUSES)]
+    };
     let rows: Vec<[String; 3]> = alike.iter().map(row).collect();
     let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
     let [a, b, c] = [0, 1, 2].map(|at| width(at).min(WIDEST));

@@ -300,7 +300,9 @@ impl Runner<'_> {
             (if has_spread { &call.args } else { &record.parts }).iter().filter(is_first).collect();
         // `new Order({ state: NEW })`, whose constructor copies what it is given.
         let copied = match &call.args[..] {
-            [only] if fields.is_empty() && only.class().is_some_and(|it| it.lineage.is_empty()) => &only.parts[..],
+            [only] if fields.is_empty() && only.class().is_some_and(|it| it.lineage.is_empty()) => {
+                &only.parts[..]
+            }
             _ => &[],
         };
         for arg in fields.into_iter().chain(copied).filter(|_| self.world.is_entity(decl)) {

@@ -150,7 +150,8 @@ impl Runner<'_> {
     pub(super) fn write_field(&mut self, target: Term, value: Term, node: NodeId) {
         let (Op::Field(field), [owner]) = (&target.op, target.parts.as_slice()) else { return };
         let setter = self.call_of_setter(node);
-        let (site, depth) = setter.map_or((self.site(node), self.frame.depth), |it| (it.0, it.1.depth));
+        let (site, depth) =
+            setter.map_or((self.site(node), self.frame.depth), |it| (it.0, it.1.depth));
         let caller = setter.map(|(_, caller)| (caller.owner, caller.via));
         self.values.set(Slot::Field(target.clone()), value.clone());
         if self.frame.is_stub() || matches!(owner.op, Op::Request(_)) || self.is_answering() {
@@ -213,7 +214,9 @@ impl Runner<'_> {
         let returns = |it: &NodeId| matches!(facts[*it].kind, NodeKind::Return(_));
         let is_setter = method.kind == DeclKind::Method
             && method.params.len() == 1
-            && statements.split_first().is_some_and(|(first, rest)| *first == assignment && rest.iter().all(returns))
+            && statements
+                .split_first()
+                .is_some_and(|(first, rest)| *first == assignment && rest.iter().all(returns))
             && matches!(facts[assignment].kind, NodeKind::Assign { value, .. } if matches!(facts[value].kind, NodeKind::Local(_)));
         self.frame.entered.call.zip(self.callers.last()).filter(|_| is_setter)
     }
@@ -295,7 +298,8 @@ fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity:
             is_scalar
                 && (is_entity
                     || matches!(value.op, Op::Symbol(..) | Op::Text(_))
-                    || value.as_number().is_none_or(|_| value.label.name.is_some()) && is_fixed_state(value)
+                    || value.as_number().is_none_or(|_| value.label.name.is_some())
+                        && is_fixed_state(value)
                     || matches!(
                         (&value.op, &target.parts[0].op),
                         (Op::Param { .. }, Op::Param { .. })
