@@ -1,5 +1,7 @@
 //! Runs the stages that find the program's rules and say them in words.
 
+use super::stopwatch;
+use crate::cache::{Cache, Key};
 use crate::config::Config;
 use crate::entry::EntryPoints;
 use crate::library::Library;
@@ -16,6 +18,7 @@ pub struct Miner<'a> {
     pub entries: &'a EntryPoints,
     pub config: &'a Config,
     pub max_files: Option<usize>,
+    pub journal: &'a Option<(Cache, Key)>,
 }
 
 /// The views of the operations that need no wording.
@@ -32,6 +35,8 @@ impl Miner<'_> {
 
     pub fn mine(&self) -> (Paths, Mined) {
         self.run(|world, reach, behaviours| {
+            world.summarise(|file| reach.is_mined(file));
+            stopwatch::lap("summaries");
             let (mut blocks, machines) =
                 phrase::blocks::build(world, self.entries, reach, behaviours);
             anchors::attach(self.program, self.entries, &mut blocks);
@@ -53,14 +58,20 @@ impl Miner<'_> {
 
     fn run<T>(&self, then: impl FnOnce(&World, &Reach, &[Behaviour]) -> T) -> (Paths, T) {
         let reach = Reach::new(self.program, self.entries, self.max_files);
-        let world =
+        let mut world =
             World::new(self.program, self.library, self.config, &|file| reach.is_read(file));
+        if let Some((cache, project)) = self.journal {
+            world.resume(cache, *project);
+        }
+        stopwatch::lap("world");
         let behaviours = operation::behaviours(&world, self.entries, &reach);
+        stopwatch::lap("operations");
         let paths = Paths {
             access: self.access(&behaviours),
             coverage: coverage::measure(&world, self.entries, &behaviours),
         };
         let made = then(&world, &reach, &behaviours);
+        world.save();
         // Millions of small terms: freeing them would only delay the end of the process.
         std::mem::forget((world, behaviours));
         (paths, made)

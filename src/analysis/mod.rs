@@ -8,11 +8,12 @@ mod survey;
 pub use hazards::Hazard;
 pub use survey::*;
 
-use crate::cache::{Cache, Key, Packs, facts_key};
+use crate::cache::{Cache, Key, Packs, facts_key, journal_key};
 use crate::config::Config;
 use crate::entry::{self, EntryPoints};
 use crate::extract::{Extractor, Queries};
 use crate::group::Units;
+use crate::ir::Language;
 use crate::library::Library;
 use crate::link::{self, File, Program};
 use crate::load::{Document, Inputs, Role, SourceFile, Sources};
@@ -37,6 +38,8 @@ pub struct Analysis {
     /// What was not code, or not read. Its files and documents have moved into `program`.
     pub sources: Sources,
     pub max_files: Option<usize>,
+    /// Where the results of the last run on this project are.
+    journal: Option<(Cache, Key)>,
     entries: OnceLock<EntryPoints>,
     paths: OnceLock<Paths>,
     mined: OnceLock<Mined>,
@@ -47,8 +50,10 @@ pub struct Analysis {
 impl Analysis {
     /// Extracts and links. Only a bad query or model fails: a bad source file becomes a gap.
     pub fn new(inputs: Inputs, aids: &Aids) -> anyhow::Result<Analysis> {
+        let queries = Queries::new(&inputs.sources, &inputs.user_queries)?;
+        let digests = query_digests(&inputs.sources.files, &queries);
+        let journal = aids.cache.clone().map(|cache| (cache, journal_key(&inputs, &digests)));
         let Inputs { mut sources, user_queries, config, max_files } = inputs;
-        let queries = Queries::new(&sources, &user_queries)?;
         let files = extract(std::mem::take(&mut sources.files), &queries, aids);
         let (library, stubs) = library_for(&files, &user_queries, &queries)?;
         stopwatch::lap("extract");
@@ -60,6 +65,7 @@ impl Analysis {
             config,
             sources,
             max_files,
+            journal,
             entries: OnceLock::new(),
             paths: OnceLock::new(),
             mined: OnceLock::new(),
@@ -74,8 +80,8 @@ impl Analysis {
     }
 
     fn miner(&self) -> Miner<'_> {
-        let Analysis { program, library, config, max_files, .. } = self;
-        Miner { program, library, entries: self.entries(), config, max_files: *max_files }
+        let Analysis { program, library, config, max_files, journal, .. } = self;
+        Miner { program, library, entries: self.entries(), config, max_files: *max_files, journal }
     }
 
     pub fn mined(&self) -> &Mined {
@@ -183,10 +189,15 @@ fn extract(sources: Vec<SourceFile>, queries: &Queries, aids: &Aids) -> Vec<File
     files
 }
 
-fn facts_keys(sources: &[SourceFile], queries: &Queries) -> Vec<Key> {
+fn query_digests(sources: &[SourceFile], queries: &Queries) -> BTreeMap<Language, [u8; 32]> {
     let mut digests = BTreeMap::new();
     for source in sources {
         digests.entry(source.language).or_insert_with(|| queries.digest(source.language));
     }
+    digests
+}
+
+fn facts_keys(sources: &[SourceFile], queries: &Queries) -> Vec<Key> {
+    let digests = query_digests(sources, queries);
     sources.par_iter().map(|source| facts_key(source, &digests[&source.language])).collect()
 }

@@ -1,8 +1,10 @@
 //! What each cached result depends on, as a digest.
 
+use crate::ir::Language;
 use crate::load::{Inputs, SourceFile};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// A digest of our own source, queries and grammars, from `build.rs`.
@@ -20,6 +22,12 @@ impl Key {
         let mut key = [0; 16];
         hasher.finalize_xof().fill(&mut key);
         Key(key)
+    }
+
+    pub fn of_value(value: &impl Serialize) -> Key {
+        let bytes = postcard::to_extend(value, Vec::with_capacity(128));
+        let digest = blake3::hash(&bytes.expect("plain data can be serialised"));
+        Key(std::array::from_fn(|at| digest.as_bytes()[at]))
     }
 }
 
@@ -42,8 +50,18 @@ pub fn facts_key(file: &SourceFile, queries: &[u8; 32]) -> Key {
 
 /// Which of our queries apply follows from the sources, so they need not be chosen to know this.
 pub fn survey_key(inputs: &Inputs) -> Key {
+    inputs_key(inputs, |file| content(&file.text))
+}
+
+/// The same across edits of source files, as long as they need the same queries.
+pub fn journal_key(inputs: &Inputs, queries: &BTreeMap<Language, [u8; 32]>) -> Key {
+    let roles: Vec<u8> = inputs.sources.files.iter().map(|file| file.role as u8).collect();
+    Key::of_value(&(inputs_key(inputs, |file| queries[&file.language]), roles))
+}
+
+fn inputs_key(inputs: &Inputs, digest: impl Fn(&SourceFile) -> [u8; 32] + Sync) -> Key {
     let sources = &inputs.sources;
-    let files = sources.files.par_iter().map(|file| (&file.path, content(&file.text)));
+    let files = sources.files.par_iter().map(|file| (&file.path, digest(file)));
     let documents = sources.documents.par_iter().chain(&inputs.user_queries);
     let documents = documents.map(|document| (&document.path, content(&document.text)));
     let contents: Vec<_> = files.chain(documents).collect();

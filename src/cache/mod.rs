@@ -1,14 +1,21 @@
 //! Results kept between runs, outside the repository and keyed by content alone.
 //!
-//! There are two levels: each file's facts, and the whole survey. The cache never fails a run and
-//! never changes a result: what is missing, damaged or cannot be written is computed again. Files
-//! appear by rename and are never edited, so runs may share the folder.
+//! There are three levels: each file's facts, a journal of what was mined, and the whole survey.
+//! The cache never fails a run and never changes a result: what is missing, damaged or cannot be
+//! written is computed again. Files appear by rename and are never edited, so runs may share the
+//! folder.
 
+mod journal;
 mod key;
 mod pack;
+mod reads;
+mod shared;
 
-pub use key::{Key, facts_key, survey_key};
+pub use journal::{Journal, Versions};
+pub use key::{Key, facts_key, journal_key, survey_key};
 pub use pack::Packs;
+pub use reads::{ByFile, Reads, Subject, Watched, note_all_files, note_file};
+pub use shared::Shared;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,6 +23,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use tempfile::NamedTempFile;
 
 /// Past this, the files that were used longest ago are deleted.
 const MOST_BYTES: u64 = 512 << 20;
@@ -24,6 +32,7 @@ const CHECKSUM_BYTES: usize = 8;
 /// The folder may be the user's own choice, so only files with this ending are ever deleted.
 const ENDING: &str = ".specmine";
 
+#[derive(Clone)]
 pub struct Cache {
     folder: PathBuf,
 }
@@ -56,11 +65,19 @@ impl Cache {
     }
 
     fn write(&self, name: &str, parts: &[&[u8]]) -> io::Result<()> {
-        fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::Builder::new().suffix(ENDING).tempfile_in(&self.folder)?;
+        let mut file = self.new_file()?;
         let mut buffered = io::BufWriter::with_capacity(1 << 18, &mut file);
         parts.iter().try_for_each(|part| buffered.write_all(part))?;
         buffered.into_inner()?;
+        self.keep(file, name)
+    }
+
+    fn new_file(&self) -> io::Result<NamedTempFile> {
+        fs::create_dir_all(&self.folder)?;
+        tempfile::Builder::new().suffix(ENDING).tempfile_in(&self.folder)
+    }
+
+    fn keep(&self, file: NamedTempFile, name: &str) -> io::Result<()> {
         file.persist(self.path(name))?;
         self.trim(MOST_BYTES);
         Ok(())

@@ -35,8 +35,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Stages recurse over syntax and call chains. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 256 << 20;
+/// Stages recurse over syntax: the deepest that is allowed takes about 40 MB, and far more without
+/// optimisation. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 128 << 20 };
 const CANNOT_DO_THE_JOB: u8 = 2;
 
 macro_rules! commands {

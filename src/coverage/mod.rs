@@ -13,6 +13,7 @@ use crate::link::{DeclRef, Meaning, Program};
 use crate::model::Gap;
 use crate::operation::Behaviour;
 use crate::summary::world::World;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +82,7 @@ pub fn measure(world: &World, entries: &EntryPoints, behaviours: &[Behaviour]) -
     };
     let operations: Vec<Operation> = behaviours.iter().map(operation).collect();
     let reached = reached_from(world.program, operations.iter().flat_map(|it| &it.roots));
+    reached.par_iter().for_each(|function| _ = world.summary(*function));
     let (understood, unread) = tally::tally(world, entries, behaviours, &reached);
     Findings { understood, unread, operations }
 }

@@ -1,6 +1,8 @@
 //! The forms that a value can be required to have, and what libraries call them.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     Email,
     Url,

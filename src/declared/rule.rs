@@ -1,8 +1,10 @@
 //! What a declaration demands of a value, in terms that are the same for every library.
 
+use serde::{Deserialize, Serialize};
+
 pub use super::format::Format;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rule {
     Required,
     /// The other rules are not applied to an empty value.
@@ -52,14 +54,14 @@ pub enum Rule {
     Version,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Measure {
     Value,
     Characters,
     Items,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Side {
     AtLeast,
     Above,
@@ -68,21 +70,21 @@ pub enum Side {
     Below,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Amount {
     Number(f64),
     /// A setting, whose value the source does not fix.
     Named(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Choice {
     pub value: String,
     /// The value, or the name of its constant where that says more.
     pub shown: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
     Cascade,
     Clear,

@@ -3,6 +3,7 @@
 use crate::ir::Name;
 use crate::link::{DeclRef, FileId, Meaning, NodeRef};
 use crate::model::Gap;
+use serde::Serialize;
 
 #[derive(Debug, Default)]
 pub struct EntryPoints {
@@ -13,7 +14,7 @@ pub struct EntryPoints {
     pub unread: Vec<Gap>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Entry {
     pub app: String,
     pub trigger: Trigger,
@@ -41,7 +42,7 @@ pub struct Entry {
 }
 
 /// The Python class that serves a route.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct View {
     /// The class that was registered: the project's, or a library's own.
     pub class: Meaning,
@@ -51,13 +52,13 @@ pub struct View {
     pub made_at: Option<NodeRef>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum Trigger {
     Route { method: String, path: String, prefix_unknown: bool },
     Other { kind: EntryKind, name: String },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum EntryKind {
     Graphql,
     Rpc,
@@ -69,7 +70,7 @@ pub enum EntryKind {
 
 /// Anything that runs before the handler: middleware, a wrapper, a decorator or annotation that
 /// guards, a FastAPI dependency, a Nest guard or pipe, a Rust extractor of the project's own.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Middleware {
     /// As the code calls it, without arguments: `auth.required`, `PreAuthorize`.
     pub name: String,
@@ -108,7 +109,7 @@ pub struct Middleware {
 
 /// Project code that turns an error into a response: Express error middleware, an
 /// `exception_handler`, an `@ExceptionHandler`, an `ExceptionMapper`, a Nest filter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ErrorHandler {
     pub function: DeclRef,
     /// The classes that it is registered for; none means every error, unless it has a `status`.

@@ -16,8 +16,8 @@ pub use source::{Key, Source, Start};
 
 use crate::ir::{FileFacts, Imported, Language, Name};
 use crate::load::{Document, SourceFile};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use usage::Usage;
 
 pub struct Model {
@@ -31,7 +31,7 @@ pub struct Model {
 }
 
 /// One name of a `[[type]]` row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TypeId(u32);
 
 struct KnownType {
@@ -68,6 +68,8 @@ pub struct Library {
     /// Both by the last part of a name.
     types_by_name: FxHashMap<Name, Vec<TypeId>>,
     actions: FxHashMap<Table, FxHashMap<Name, Vec<Listed>>>,
+    /// The modules of all models. Only such a path can be what a row calls `default`.
+    modules: FxHashSet<Name>,
     usage: Usage,
 }
 
@@ -128,8 +130,29 @@ impl Model {
     }
 }
 
-fn last_part(path: &str) -> &str {
-    path.rsplit(['.', '/']).next().unwrap_or(path)
+pub fn last_part(path: &str) -> &str {
+    path.bytes().rposition(|byte| matches!(byte, b'.' | b'/')).map_or(path, |at| &path[at + 1..])
+}
+
+fn first_part(path: &str) -> &str {
+    path.bytes().position(|byte| matches!(byte, b'.' | b'/')).map_or(path, |at| &path[..at])
+}
+
+/// What these files import, by language and by the first part of the path.
+fn imported_paths(files: &[(Language, &FileFacts)]) -> FxHashMap<(Language, Name), Vec<String>> {
+    let mut distinct = FxHashSet::default();
+    for (language, facts) in files {
+        distinct.extend(facts.imports.iter().map(|import| {
+            let item = if let Imported::Named(item) = &import.item { item } else { "" };
+            (*language, import.module.as_str(), item)
+        }));
+    }
+    let mut paths: FxHashMap<_, Vec<String>> = FxHashMap::default();
+    for (language, module, item) in distinct {
+        let path = format!("{}.{item}", module.replace("::", "."));
+        paths.entry((language, first_part(&path).into())).or_default().push(path);
+    }
+    paths
 }
 
 impl Library {
@@ -137,7 +160,8 @@ impl Library {
     pub fn new(languages: &[Language], user_files: &[Document]) -> anyhow::Result<Library> {
         let mut models = files::models(languages, user_files)?;
         let usage = Usage::number(&mut models);
-        let mut library = Library { models, usage, ..Library::default() };
+        let modules = models.iter().flat_map(|it| it.rows.modules.iter().cloned()).collect();
+        let mut library = Library { models, modules, usage, ..Library::default() };
         library.index_types();
         for model in 0..library.models.len() {
             library.index_actions(model);
@@ -152,10 +176,14 @@ impl Library {
 
     /// Notes the libraries that these files import, and gives the stubs that are newly needed.
     pub fn note_imports(&mut self, files: &[(Language, &FileFacts)]) -> Vec<SourceFile> {
+        let imported = imported_paths(files);
         let needed =
-            self.models.par_iter_mut().filter(|model| !model.is_imported).filter_map(|model| {
-                let mut own = files.iter().filter(|(language, _)| *language == model.language);
-                model.is_imported = own.any(|(_, facts)| model.is_imported_by(facts));
+            self.models.iter_mut().filter(|model| !model.is_imported).filter_map(|model| {
+                let near =
+                    |module: &Name| imported.get(&(model.language, first_part(module).into()));
+                let is_imported =
+                    model.rows.modules.iter().filter_map(near).flatten().any(|it| model.holds(it));
+                model.is_imported = is_imported;
                 model.stub.clone().filter(|_| model.is_imported)
             });
         needed.collect()
@@ -223,6 +251,11 @@ impl Library {
         all.find(|id| self.model_of(*id) == model && self.types[id.0 as usize].name == name)
     }
 
+    /// The names under which a row about `path` may be listed.
+    fn names_for<'p>(&self, path: &'p str) -> impl Iterator<Item = &'p str> + use<'p> {
+        [last_part(path)].into_iter().chain(self.modules.contains(path).then_some("default"))
+    }
+
     /// The type at an outside path. The longest name that fits is the one that is meant.
     pub fn type_at(&self, language: Language, path: &str) -> Option<TypeId> {
         let fits = |id: &TypeId| {
@@ -230,8 +263,8 @@ impl Library {
             let model = &self.models[known.model];
             model.language == language && model.names(path, &known.name)
         };
-        let named = [last_part(path), "default"].map(|name| self.types_by_name.get(name));
-        let all = named.into_iter().flatten().flatten().copied().filter(fits);
+        let named = self.names_for(path).filter_map(|name| self.types_by_name.get(name));
+        let all = named.flatten().copied().filter(fits);
         all.min_by_key(|id| std::cmp::Reverse(self.types[id.0 as usize].name.len()))
     }
 
@@ -283,8 +316,8 @@ impl Library {
             let model = &self.models[listed.model];
             model.language == language && listed.on.is_empty() && model.names(path, &listed.name)
         };
-        let named = [last_part(path), "default", "*"].map(|name| self.listed(table, name));
-        let rows = named.into_iter().flatten().filter(fits).map(|it| self.action(table, it));
+        let named = self.names_for(path).chain(["*"]).map(|name| self.listed(table, name));
+        let rows = named.flatten().filter(fits).map(|it| self.action(table, it));
         rows.filter(|row| row.on.is_empty()).collect()
     }
 

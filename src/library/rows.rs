@@ -4,7 +4,7 @@ use super::source::Source;
 use crate::ir::Name;
 pub use crate::model::Change;
 use serde::de::{DeserializeOwned, Error};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
 
 /// A list, or one value that stands for a list of it alone.
@@ -214,7 +214,7 @@ pub enum Announcement {
 }
 
 /// A part of the request, or of what goes with it.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Part {
     Request,

@@ -74,7 +74,7 @@ pub fn add(world: &World, chart: &Chart, field: &mut Field) {
 /// Adds the state fields that only a declared machine changes.
 fn add_unwritten(world: &World, fields: &mut Fields) {
     let mut classes: Vec<DeclRef> =
-        world.parts.keys().copied().filter(|it| world.is_entity(*it)).collect();
+        world.parts.iter().copied().filter(|it| world.is_entity(*it)).collect();
     classes.sort_unstable();
     for class in classes {
         let is_kept = |it: &Entity| it.is_stored(world) || world.tables.all.is_empty();

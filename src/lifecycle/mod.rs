@@ -56,7 +56,7 @@ pub fn machines(
     let writes = writes::find(world, reach, behaviours, &mut fields);
     // All of a field's states must be known before "any but these" can be told.
     writes.iter().for_each(|write| moves::note_states(world, write, &mut fields[write.field]));
-    let types = world.parts.keys().copied();
+    let types = world.parts.iter().copied();
     let mut enumerations: Vec<DeclRef> =
         types.filter(|it| world.program[*it].kind == DeclKind::Enum).collect();
     enumerations.sort_unstable();

@@ -133,7 +133,7 @@ impl<'a> Trial<'a> {
             Op::Field(name) => {
                 entry(self.value(&term.parts[0]), &self.constant(State::named(name.clone())))
             }
-            Op::Global(_, Some(variable)) if !self.world.writers.contains_key(variable) => {
+            Op::Global(_, Some(variable)) if !self.world.assigned.contains(variable) => {
                 self.result_of(*variable, Term::clone)
             }
             Op::Call(callee) => match callee.decl {

@@ -5,25 +5,29 @@ use super::{DeclRef, FileId, Meaning, NodeRef, Parameter, Program, Type};
 use crate::ir::*;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::Serialize;
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 /// What is known of one declaration.
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct DeclLinks {
     /// The type that a member or an `impl` belongs to.
     pub class: Option<DeclRef>,
     pub shape: Option<Box<Shape>>,
     /// Resolved on first use if it is written; otherwise inferred, in a fixed order.
+    #[serde(skip)]
     pub ty: OnceLock<Type>,
+    #[serde(skip)]
     pub params: OnceLock<Box<[Type]>>,
     pub implementations: Vec<DeclRef>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Shape {
     pub members: Vec<DeclRef>,
     /// `members`, in `name_order`.
+    #[serde(skip)]
     by_name: Vec<DeclRef>,
     /// The hash of each one's name, so that a search seldom has to visit a declaration.
     hashes: Vec<u32>,
@@ -35,10 +39,15 @@ pub struct Shape {
     pub ancestors: Vec<Type>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Attribute {
     pub values: Vec<NodeId>,
+    #[serde(serialize_with = "if_inferred")]
     pub ty: OnceLock<Type>,
+}
+
+fn if_inferred<S: serde::Serializer>(ty: &OnceLock<Type>, to: S) -> Result<S::Ok, S::Error> {
+    ty.get().serialize(to)
 }
 
 const MAX_ANCESTORS: usize = 64;
@@ -230,7 +239,8 @@ impl Program {
         let defaults: Vec<DeclRef> =
             self.members(implemented).iter().filter(is_default).copied().collect();
         for method in items.iter().chain(&defaults) {
-            self.extensions.entry(self[*method].name.clone()).or_default().push((holder, *method));
+            let name = self[*method].name.clone();
+            self.extensions.entry(name).or_default().push((holder, *method));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The call graph: every declaration is a node, and every resolved call an edge.
 
 use super::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
+use crate::cache::{note_all_files, note_file};
 use crate::ir::*;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -45,6 +46,11 @@ impl CallGraph {
 
     fn node(&self, decl: DeclRef) -> Option<NodeIndex> {
         Some(NodeIndex::new(self.offsets.get(decl.file.index())? + decl.decl.index()))
+    }
+
+    pub(super) fn targets(&self, decl: DeclRef) -> impl Iterator<Item = DeclRef> {
+        note_file(decl.file.index());
+        self.edges(decl, Direction::Outgoing).map(|site| site.to)
     }
 
     fn edges(&self, decl: DeclRef, direction: Direction) -> impl Iterator<Item = &CallSite> {
@@ -143,6 +149,7 @@ impl Program {
 
     /// In file order, and within a file in the order of evaluation.
     pub fn call_sites(&self) -> impl Iterator<Item = &CallSite> {
+        note_all_files();
         self.calls.graph.edge_weights()
     }
 
@@ -152,7 +159,7 @@ impl Program {
         let mut found = Vec::new();
         let mut pending = vec![function];
         while let Some(at) = pending.pop() {
-            found.extend(self.calls.edges(at, Direction::Outgoing).map(|site| site.to));
+            found.extend(self.calls.targets(at));
             let children = self[at].children.iter().map(|it| at.file.decl(*it));
             pending.extend(children.filter(|it| self[*it].kind == DeclKind::Closure));
         }
@@ -172,7 +179,14 @@ impl Program {
         self.caller_at_each_site(function).any(|caller| !self.is_test(caller))
     }
 
+    /// Whether more than one function outside tests calls it.
+    pub fn is_shared(&self, function: DeclRef) -> bool {
+        let mut callers = self.caller_at_each_site(function).filter(|it| !self.is_test(*it));
+        callers.next().is_some_and(|first| callers.any(|other| other != first))
+    }
+
     fn caller_at_each_site(&self, function: DeclRef) -> impl Iterator<Item = DeclRef> + '_ {
+        note_all_files();
         self.calls.edges(function, Direction::Incoming).filter_map(|site| {
             let functions = self.outwards(site.from).filter(|it| self[*it].kind.is_callable());
             functions.reduce(

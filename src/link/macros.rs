@@ -13,11 +13,16 @@ impl Program {
         let facts = &self[call.file].facts;
         let syntax = facts.call(call.node).filter(|syntax| syntax.style == CallStyle::Macro)?;
         let name = facts.last_name(syntax.callee)?.trim_end_matches('!');
-        let all = self.macros.get_or_init(|| self.find_macros()).get(name)?;
+        let all = self.macros().get(name)?;
         let home = all.iter().find(|rule| rule.file == call.file).or(all.first())?.file;
         let mut rules = all.iter().filter(|rule| rule.file == home);
         let fitting = rules.clone().rfind(|rule| self[**rule].params.len() == syntax.args.len());
         fitting.or(rules.next_back()).copied()
+    }
+
+    pub(super) fn macros(&self) -> &Macros {
+        crate::cache::Subject::Macros.note();
+        self.macros.get_or_init(|| self.find_macros())
     }
 
     fn find_macros(&self) -> Macros {

@@ -2,14 +2,15 @@
 
 use super::DeclRef;
 use crate::ir::Name;
+use serde::Serialize;
 use std::sync::Arc;
 
 /// A file, package or crate of the project.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct ModuleId(pub u32);
 
 /// Only what is certain: a match by name alone is `Unknown` here.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Meaning {
     Unknown,
     /// The original declaration, past aliases and re-exports.
@@ -23,7 +24,7 @@ pub enum Meaning {
 }
 
 /// Futures, pointers and locks are dropped.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Type {
     Unknown,
     Text,
@@ -58,7 +59,7 @@ pub enum Type {
 }
 
 /// The declaration that introduces a type parameter, and its position there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Parameter(pub DeclRef, pub u32);
 
 impl Parameter {

@@ -18,10 +18,13 @@ pub mod paths;
 mod program;
 mod scopes;
 mod types;
+mod versions;
 
 pub use meaning::*;
 pub use program::*;
+pub use versions::ByDecl;
 
+use crate::cache::{Subject, Watched};
 use crate::ir::Language;
 use crate::load::Document;
 use rayon::prelude::*;
@@ -36,19 +39,20 @@ pub fn link(mut files: Vec<File>, stubs: Vec<File>, documents: Vec<Document>) ->
         let is_script = matches!(file.source.language, Language::TypeScript | Language::Python);
         classes::own_links(FileId(position as u32), &file.facts, is_script)
     };
+    let scopes = files.par_iter().map(|file| scopes::Scopes::new(file, &modules, &files));
     let mut program = Program {
         app_of_file: files.par_iter().map(|file| apps.position_of(&file.source)).collect(),
-        scopes: files.par_iter().map(|file| scopes::Scopes::new(file, &modules, &files)).collect(),
-        decls: files.par_iter().enumerate().map(own_links).collect(),
+        scopes: scopes.collect::<Vec<_>>().into(),
+        decls: files.par_iter().enumerate().map(own_links).collect::<Vec<_>>().into(),
         apps: apps.list,
-        files,
+        files: files.into(),
         stubs: Vec::new(),
         documents,
-        modules,
-        extensions: Default::default(),
-        models: Default::default(),
+        modules: Watched::new(Subject::Modules, modules),
+        extensions: Watched::new(Subject::Modules, Default::default()),
+        models: Watched::new(Subject::Modules, Default::default()),
         macros: Default::default(),
-        tables: Vec::new(),
+        tables: Vec::new().into(),
         calls: Default::default(),
     };
     program.index_models();
@@ -56,7 +60,7 @@ pub fn link(mut files: Vec<File>, stubs: Vec<File>, documents: Vec<Document>) ->
     program.link_classes();
     program.link_relations();
     program.link_implementations();
-    program.tables = infer::infer(&program);
+    program.tables = infer::infer(&program).into();
     program.stubs = program.files.split_off(own_files);
     program.calls = graph::CallGraph::new(&program);
     program

@@ -4,8 +4,9 @@ use super::paths::closeness;
 use super::{DeclRef, FileId, NodeRef, Program, Type, library};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Models {
     by_name: FxHashMap<Name, Vec<DeclRef>>,
     /// What a relation adds to the model that it points at, such as `order_set`.

@@ -4,22 +4,26 @@ use super::classes::DeclLinks;
 use super::members::{Found, Slot};
 use super::names::{Search, Want};
 use super::{Meaning, ModuleId, Type};
+use crate::cache::{ByFile, Watched};
 use crate::ir::*;
 use crate::load::{Document, Role, SourceFile};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::ops::Index;
 
 /// A file's position in path order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct FileId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DeclRef {
     pub file: FileId,
     pub decl: DeclId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeRef {
     pub file: FileId,
     pub node: NodeId,
@@ -56,22 +60,23 @@ pub struct App {
     pub(super) uses: Vec<usize>,
 }
 
+/// Each part notes who reads it, and has a digest in `versions`.
 pub struct Program {
-    pub files: Vec<File>,
+    pub files: ByFile<File>,
     /// The stubs of libraries. Their ids follow those of `files`, and they are in no call graph.
-    pub stubs: Vec<File>,
+    pub(super) stubs: Vec<File>,
     pub documents: Vec<Document>,
     /// Sorted by folder; the first is the root.
     pub apps: Vec<App>,
     pub(super) app_of_file: Vec<usize>,
-    pub(super) modules: super::modules::Modules,
-    pub(super) scopes: Vec<super::scopes::Scopes>,
-    pub(super) decls: Vec<Vec<DeclLinks>>,
+    pub(super) modules: Watched<super::modules::Modules>,
+    pub(super) scopes: ByFile<super::scopes::Scopes>,
+    pub(super) decls: ByFile<Vec<DeclLinks>>,
     /// By name, the Rust methods that belong to no project type, each with its `impl`.
-    pub(super) extensions: FxHashMap<Name, Vec<(DeclRef, DeclRef)>>,
-    pub(super) models: super::models::Models,
+    pub(super) extensions: Watched<FxHashMap<Name, Vec<(DeclRef, DeclRef)>>>,
+    pub(super) models: Watched<super::models::Models>,
     pub(super) macros: std::sync::OnceLock<super::macros::Macros>,
-    pub(super) tables: Vec<super::infer::Table>,
+    pub(super) tables: ByFile<super::infer::Table>,
     pub(super) calls: super::graph::CallGraph,
 }
 

@@ -96,9 +96,18 @@ impl Program {
                 self.scopes[file.index()].targets = targets;
             }
         }
-        for scopes in &mut self.scopes {
+        for scopes in self.scopes.iter_mut() {
             scopes.imported.resize_with(scopes.targets.len(), Default::default);
         }
+    }
+
+    /// What each import names, and what it means as a type and as a value.
+    pub(super) fn imports_of(&self, file: FileId) -> (&[Meaning], Vec<Option<Meaning>>) {
+        let targets = &self.scopes[file.index()].targets;
+        let meanings = |id| {
+            [Want::Type, Want::Value].map(|want| Search::new(self, file).import(file, id, want))
+        };
+        (targets, (0..targets.len() as u32).map(ImportId).flat_map(meanings).collect())
     }
 
     fn targets_in(&self, file: FileId) -> Vec<Meaning> {

@@ -140,7 +140,7 @@ pub struct Access {
     pub methods: BTreeMap<String, Access>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AccessCheck {
     pub name: String,
     pub file: String,

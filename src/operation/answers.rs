@@ -2,19 +2,30 @@
 
 use super::errors::Origin;
 use super::{Path, Stage};
+use crate::cache::Key;
 use crate::ir::Language;
 use crate::summary::rule::{Answer, Channel};
-use crate::term::{Op, Term};
-use rustc_hash::{FxHashMap, FxHasher};
+use crate::term::{Label, Op, Term};
+use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 
-#[derive(Default)]
-pub struct Answers(RwLock<FxHashMap<(u64, u64, u8), Arc<Answer>>>);
+fn in_general(value: &Term) -> Term {
+    let label = Label { source: None, formula: None, ..value.label.clone() };
+    match value.op {
+        Op::Record(_) | Op::Named(_) | Op::Sentinel(_) | Op::Wrapped | Op::Tuple | Op::Response => {
+            Term::labelled(value.op.clone(), value.parts.iter().map(in_general).collect(), label)
+        }
+        Op::Global(..) => value.relabel(|own| *own = label),
+        Op::Template => Term::template(vec![Term::global("message")]),
+        _ if value.is_constant() => value.relabel(|own| *own = label),
+        _ => Term::global("value"),
+    }
+}
 
-impl Answers {
+impl Path<'_> {
     /// `work` is given the error without what differs from one request to the next.
-    pub fn get(
+    pub(super) fn shared_answer(
         &self,
         setting: u64,
         error: &Term,
@@ -22,33 +33,9 @@ impl Answers {
         work: impl FnOnce(Term) -> Answer,
     ) -> Arc<Answer> {
         let error = in_general(error);
-        let key = (setting, error.identity(), channel as u8);
-        if let Some(known) = self.0.read().ok().and_then(|all| all.get(&key).cloned()) {
-            return known;
-        }
-        let answer = Arc::new(work(error));
-        self.0.write().into_iter().for_each(|mut all| drop(all.insert(key, answer.clone())));
-        answer
+        self.world().answers.get(Key::of_value(&(setting, &error, channel)), || work(error))
     }
-}
 
-fn in_general(value: &Term) -> Term {
-    match value.op {
-        Op::Record(_) | Op::Named(_) | Op::Sentinel(_) | Op::Wrapped | Op::Tuple | Op::Response => {
-            Term::labelled(
-                value.op.clone(),
-                value.parts.iter().map(in_general).collect(),
-                value.label.clone(),
-            )
-        }
-        Op::Global(..) => value.clone(),
-        Op::Template => Term::template(vec![Term::global("message")]),
-        _ if value.is_constant() => value.clone(),
-        _ => Term::global("value"),
-    }
-}
-
-impl Path<'_> {
     /// A digest of all that an answer depends on, other than the error.
     pub(super) fn setting_for_errors(&self, stages: &[Stage], origin: &Origin) -> u64 {
         let (entry, mut hasher) = (self.request.entry(), FxHasher::default());

@@ -94,8 +94,8 @@ impl<'w> Path<'w> {
             match (self.by_rows(middleware, site), self.step_of(middleware, handed_on)) {
                 (Some(summary), _) => (None, self.request.owner, summary),
                 (None, Some((row, step))) => {
-                    let summary =
-                        crate::summary::run::Request { site, ..self.request.clone() }.run(&step);
+                    let summary = crate::summary::run::Request { site, ..self.request.clone() }
+                        .run_shared(&step);
                     let function = step.function;
                     let sees_errors = row.is_none_or(|row| row.sees_errors != Some(false));
                     stage.way_back =
@@ -121,7 +121,7 @@ impl<'w> Path<'w> {
                 }
             };
         if !self.request.is_for_any_route {
-            super::address::settle(&mut summary, self.request.entries);
+            super::address::settle(&mut summary, &self.request.entries);
         }
         stage.ways = ways_past(&summary, goes_on(row));
         stage.is_read = !(summary.is_cut

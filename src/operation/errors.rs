@@ -43,7 +43,7 @@ impl<'w> Path<'w> {
             let work = |error| {
                 self.answer(error, *channel, stages, origin).break_value().unwrap_or_default()
             };
-            let answer = self.answers.get(setting, error, *channel, work);
+            let answer = self.shared_answer(setting, error, *channel, work);
             if answer.status.is_some()
                 && error.class().is_some_and(|class| !class.outside.is_empty())
             {
@@ -109,7 +109,7 @@ impl<'w> Path<'w> {
             ..self.request.clone()
         };
         let step = &Step { pending: error.part_named(STATUS_SET_BEFORE).cloned(), ..step.clone() };
-        let reaction = self.reaction(&request.run(step), step.function, 0);
+        let reaction = self.reaction(&request.run_shared(step), step.function, 0);
         match (reaction.answer(&error), &reaction.raises[..]) {
             (Some(answer), _) => Break(answer),
             (None, [(_, other)]) if other.class().is_some() => Continue(other.clone()),
@@ -164,7 +164,7 @@ impl<'w> Path<'w> {
 
     fn passes_on(&self, step: &Step) -> bool {
         let request = Request { is_answering: true, known: Vec::new(), ..self.request.clone() };
-        let summary = request.run(step);
+        let summary = request.run_shared(step);
         summary
             .rules
             .iter()

@@ -9,6 +9,7 @@ mod conversions;
 mod errors;
 mod handler;
 mod reaction;
+mod recall;
 mod results;
 mod settle;
 mod trace;
@@ -16,6 +17,7 @@ pub mod writes;
 
 pub use settle::{settle_function, status_of};
 
+use crate::cache::{Reads, Subject, Watched};
 use crate::entry::{Entry, EntryPoints, Middleware, Trigger};
 use crate::ir::{DeclId, Language, Name};
 use crate::library::{Action, GoesOn, Model, StepKind, StepRow};
@@ -27,13 +29,17 @@ use crate::summary::run::{Onward, Request, Step};
 use crate::summary::world::World;
 use crate::term::Term;
 use access::Verdict;
-use answers::Answers;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// All that the entry points of one operation do.
+#[derive(Serialize, Deserialize)]
 pub struct Behaviour<'e> {
+    #[serde(skip)]
     pub entries: Vec<&'e Entry>,
+    #[serde(skip)]
+    reads: Reads,
     pub stages: Vec<Stage<'e>>,
     /// Those of binding and of the handler. Each response of a route is among them.
     pub rules: Vec<Rule>,
@@ -47,11 +53,14 @@ pub struct Behaviour<'e> {
     has_handler: bool,
     /// What the handler itself does about the caller.
     pub verdict: Verdict,
+    #[serde(with = "recall::whole_access")]
     pub access: Access,
 }
 
 /// One piece of middleware on the path.
+#[derive(Serialize, Deserialize)]
 pub struct Stage<'e> {
+    #[serde(skip, default = "recall::no_middleware")]
     pub middleware: &'e Middleware,
     /// The ways in which it turns a request away.
     pub rules: Vec<Rule>,
@@ -72,7 +81,6 @@ struct Path<'w> {
     request: Request<'w>,
     models: Vec<&'w Model>,
     language: Language,
-    answers: &'w Answers,
     /// The objects that wrappers hand to the handler by keyword.
     named_for_handler: Vec<Term>,
 }
@@ -82,9 +90,8 @@ pub fn behaviours<'e>(
     entries: &'e EntryPoints,
     reach: &Reach,
 ) -> Vec<Behaviour<'e>> {
-    let answers = Answers::default();
     let operations = operations(entries, reach).into_par_iter();
-    let behaviours: Vec<_> = operations.map(|it| Behaviour::new(world, it, &answers)).collect();
+    let behaviours: Vec<_> = operations.map(|it| Behaviour::of(world, it)).collect();
     trace::print(world, &behaviours);
     behaviours
 }
@@ -114,8 +121,8 @@ fn operations<'e>(entries: &'e EntryPoints, reach: &Reach) -> Vec<Vec<&'e Entry>
 }
 
 impl<'e> Behaviour<'e> {
-    fn new(world: &World, entries: Vec<&'e Entry>, answers: &Answers) -> Self {
-        let mut path = Path::new(world, &entries, answers);
+    fn new(world: &World, entries: Vec<&'e Entry>) -> Self {
+        let mut path = Path::new(world, &entries);
         let view = path.view();
         let (mut stages, handed_on) = path.run_chain(entries[0], view.is_some());
         let mut work = path.run_handler(view, handed_on, &stages);
@@ -130,6 +137,7 @@ impl<'e> Behaviour<'e> {
         let (entries, verdict, access) = (entries.clone(), Verdict::default(), Access::default());
         let mut behaviour = Behaviour {
             entries,
+            reads: Reads::default(),
             stages,
             rules,
             exits,
@@ -146,15 +154,15 @@ impl<'e> Behaviour<'e> {
 
 /// The rules of middleware for any route and any arguments, with the statuses that `entry` gives.
 pub fn rules_of_middleware(world: &World, entry: &Entry, middleware: &Middleware) -> Vec<Rule> {
-    let (entries, answers) = ([entry], Answers::default());
-    let path = Path::new(world, &entries, &answers);
+    let entries = [entry];
+    let path = Path::new(world, &entries);
     let mut rules = path.refusals_anywhere(middleware);
     path.answer_errors(&mut rules, &[], &errors::Origin::default());
     settle::settle(rules, &mut [])
 }
 
 impl<'w> Path<'w> {
-    fn new(world: &'w World<'w>, entries: &'w [&'w Entry], answers: &'w Answers) -> Self {
+    fn new(world: &'w World<'w>, entries: &'w [&'w Entry]) -> Self {
         let (entry, program) = (entries[0], world.program);
         let owner = entry.handler.unwrap_or(entry.file.decl(DeclId::MODULE));
         let site = match entry.handler {
@@ -168,7 +176,9 @@ impl<'w> Path<'w> {
         let (known, onward) = (Vec::new(), Onward::Unknown);
         let request = Request {
             world,
-            entries,
+            entries: Watched::new(Subject::Route, entries),
+            framework: &entry.framework,
+            home: entry.file,
             method,
             view: None,
             owner,
@@ -183,7 +193,6 @@ impl<'w> Path<'w> {
             request,
             models: world.library.serving(language, &entry.framework),
             language,
-            answers,
             named_for_handler: Vec::new(),
         }
     }

@@ -27,8 +27,11 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
 
 fn source_under<'p>(program: &'p Program, folder: &'p str) -> impl Iterator<Item = &'p str> {
     let start = program.files.partition_point(|file| file.source.path.as_str() < folder);
-    let inside =
-        program.files[start..].iter().take_while(move |file| file.source.path.starts_with(folder));
+    let inside = program
+        .files
+        .iter()
+        .skip(start)
+        .take_while(move |file| file.source.path.starts_with(folder));
     inside.filter(|file| file.source.role != Role::Test).map(|file| file.source.path.as_str())
 }
 

@@ -3,9 +3,11 @@
 use crate::ir::{DeclKind, Name};
 use crate::link::{DeclRef, NodeRef, Program, Type};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
+#[derive(Serialize)]
 pub struct Dispatch {
-    /// Methods by their name and the project type of their last parameter.
+    /// The `handle` methods, by their name and the project type of their last parameter.
     by_argument: FxHashMap<(Name, DeclRef), Vec<DeclRef>>,
 }
 
@@ -15,6 +17,7 @@ impl Dispatch {
         for method in decls
             .iter()
             .copied()
+            .filter(|decl| program[*decl].name.eq_ignore_ascii_case("handle"))
             .filter(|decl| program[*decl].kind == DeclKind::Method && program[*decl].body.is_some())
         {
             let last = program[method]
@@ -46,7 +49,7 @@ impl Dispatch {
             program[call.file].facts.call(call.node).and_then(|syntax| syntax.args.last());
         let for_argument =
             || match program.type_of(call.file.node(argument.filter(|_| is_generic)?.value)) {
-                Type::Project(class, _) if program[callee].name.eq_ignore_ascii_case("handle") => {
+                Type::Project(class, _) => {
                     only(self.by_argument.get(&(program[callee].name.clone(), *class))?)
                 }
                 _ => None,

@@ -4,6 +4,7 @@ pub mod digest;
 mod dispatch;
 pub mod outside;
 pub mod reach;
+mod recall;
 pub mod roles;
 pub mod rule;
 pub mod run;

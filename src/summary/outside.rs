@@ -1,30 +1,35 @@
 //! Where the project meets the library: stubs and modelled types among a class's ancestors.
 
 use super::world::World;
+use crate::cache::{Subject, Versions};
 use crate::ir::{DeclId, DeclKind, Language, Name, NodeKind};
 use crate::library::{Library, Nature, TypeId};
 use crate::link::paths::closeness;
-use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
+use crate::link::{ByDecl, DeclRef, FileId, Meaning, NodeRef, Program, Type};
 use crate::load::Role;
 use crate::term::{Class, Label, Op, Sort, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
 use std::sync::OnceLock;
 
 /// Stubs that extend one another without end are cut off here.
 const DEEPEST_STUBS: u32 = 16;
 
+#[derive(Serialize)]
 pub struct Outside {
     /// The top-level declarations of all stubs by name, each with its model.
     stubs: FxHashMap<Name, Vec<(usize, DeclRef)>>,
-    heritage: FxHashMap<DeclRef, Heritage>,
+    #[serde(skip)]
+    heritage: ByDecl<Heritage>,
     languages: Vec<Language>,
+    #[serde(skip)]
     assigned: OnceLock<FxHashSet<Name>>,
     /// The words that rows ask about, and that the project's code has.
     pub mentioned: Vec<Name>,
 }
 
 /// What a class inherits, if some of that is in a stub or a model.
-#[derive(Default)]
+#[derive(Default, Serialize)]
 struct Heritage {
     /// The class and its ancestors, in the order in which members are looked for.
     order: Vec<DeclRef>,
@@ -53,7 +58,7 @@ impl Outside {
         languages.sort_by_key(|it| *it == Language::TypeScript);
         let mut outside = Outside {
             stubs,
-            heritage: FxHashMap::default(),
+            heritage: Default::default(),
             languages,
             assigned: OnceLock::new(),
             mentioned: mentioned(program, library),
@@ -100,8 +105,33 @@ impl Outside {
         }
     }
 
+    fn assigned(&self, program: &Program) -> &FxHashSet<Name> {
+        Subject::Attributes.note();
+        self.assigned.get_or_init(|| {
+            let files = program.files.iter().filter(|it| {
+                it.source.language == Language::Python && it.source.role == Role::Production
+            });
+            let names = files.flat_map(|file| {
+                file.facts.nodes.iter().filter_map(|node| match node.kind {
+                    NodeKind::Assign { target, .. }
+                        if let NodeKind::Member { name, .. } = &file.facts[target].kind =>
+                    {
+                        Some(name.clone())
+                    }
+                    _ => None,
+                })
+            });
+            names.filter(|it| !super::vocabulary::is_upper_case(it)).collect()
+        })
+    }
+
+    pub(super) fn add_watched(&self, program: &Program, versions: &mut Versions) {
+        self.heritage.add_to(versions, "heritage");
+        versions.add(Subject::Attributes, self.assigned(program));
+    }
+
     fn stub_at(&self, library: &Library, language: Language, path: &str) -> Option<DeclRef> {
-        let name = path.rsplit(['.', '/']).next()?;
+        let name = crate::library::last_part(path);
         let is_its = |(model, _): &&(usize, DeclRef)| {
             library.models[*model].language == language && library.models[*model].names(path, name)
         };
@@ -256,23 +286,7 @@ impl World<'_> {
 
     /// Whether set-up code gives some object an attribute of this name: `manager.login_view = …`.
     pub fn is_assigned_somewhere(&self, name: &str) -> bool {
-        let assigned = self.outside.assigned.get_or_init(|| {
-            let files = self.program.files.iter().filter(|it| {
-                it.source.language == Language::Python && it.source.role == Role::Production
-            });
-            let names = files.flat_map(|file| {
-                file.facts.nodes.iter().filter_map(|node| match node.kind {
-                    NodeKind::Assign { target, .. }
-                        if let NodeKind::Member { name, .. } = &file.facts[target].kind =>
-                    {
-                        Some(name.clone())
-                    }
-                    _ => None,
-                })
-            });
-            names.filter(|it| !super::vocabulary::is_upper_case(it)).collect()
-        });
-        assigned.contains(name)
+        self.outside.assigned(self.program).contains(name)
     }
 
     /// The top-level variable of this name in the settings module that is nearest to `from`.

@@ -11,6 +11,7 @@ use crate::link::{DeclRef, Program};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// Endings of types that data only travels in.
@@ -45,7 +46,7 @@ const CARRIERS: &[&str] = &[
     "update",
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 pub enum Part {
     Entity,
     Service,

@@ -5,15 +5,16 @@ use crate::ir::Name;
 use crate::link::{DeclRef, FileId};
 use crate::model::{Basis, Change, EvidenceKind};
 use crate::term::{Op, Term};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Site {
     pub file: FileId,
     pub line: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Condition {
     pub term: Term,
     /// It holds because the opposite was rejected earlier. Such a condition is no part of a WHEN,
@@ -25,7 +26,7 @@ pub struct Condition {
     pub skip: Option<Site>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     pub conditions: Vec<Condition>,
     pub outcome: Outcome,
@@ -44,7 +45,7 @@ pub struct Rule {
     pub answer: Option<Arc<Answer>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Answer {
     pub status: Option<u16>,
     /// Other statuses that the error handler gives, each under a condition of its own.
@@ -53,7 +54,7 @@ pub struct Answer {
     pub is_lost: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Outcome {
     Raise {
         error: Term,
@@ -89,7 +90,7 @@ pub enum Outcome {
     Return(Term),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Channel {
     Thrown,
     /// The caller gets the error as a value and must pass it on.
@@ -100,7 +101,7 @@ pub enum Channel {
     Fatal,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SetRole {
     State,
     InitialState,
@@ -108,7 +109,7 @@ pub enum SetRole {
     Plain,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Effect {
     pub kind: EffectKind,
     /// The verb as the code has it: `save`, `publish`, `refund`.
@@ -122,7 +123,7 @@ pub struct Effect {
     pub is_attempted: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EffectKind {
     Create,
     Save,
@@ -210,7 +211,7 @@ impl EffectKind {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub rules: Vec<Rule>,
     /// The ways in which it ends well, each with an `Outcome::Return`.

@@ -7,7 +7,9 @@ use crate::link::{DeclRef, Program};
 use crate::term::{Label, Op, Sort, Term};
 use crate::words;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
+#[derive(Serialize)]
 pub struct Tables {
     pub all: Vec<Table>,
     pub queries: NamedQueries,

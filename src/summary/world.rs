@@ -1,41 +1,67 @@
-//! The program with a summary of each function, built bottom-up and in parallel.
+//! The program with a summary of each function, and the tables that are about all of it.
 
 use super::dispatch::Dispatch;
 use super::outside::Outside;
+use super::recall::Slot;
 use super::roles::{Part, code_prefixes, part_of};
-use super::rule::Summary;
-use super::run::Runner;
+use super::rule::{Answer, Summary};
 use super::vocabulary::type_words;
+use crate::cache::{ByFile, Journal, Key, Shared, Subject, Versions, Watched};
 use crate::config::Config;
 use crate::ir::{DeclId, DeclKind, Mark, NodeId, NodeKind};
 use crate::library::Library;
-use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
+use crate::link::{ByDecl, DeclRef, FileId, Meaning, NodeRef, Program, Type};
 use crate::load::Role;
 use crate::summary::digest::Digest;
 use crate::term::{Label, Sort, Term};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::OnceLock;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
 
+/// A change in any field makes the next run work everything out again. One that is skipped must
+/// instead note its readers, and have a digest in `add_watched`.
+#[derive(Serialize)]
 pub struct World<'p> {
+    #[serde(skip)]
     pub program: &'p Program,
+    #[serde(skip)]
     pub library: &'p Library,
     pub outside: Outside,
+    #[serde(skip)]
     pub config: &'p Config,
-    files: Vec<FileTables<'p>>,
-    /// Fields and variables with the functions that assign to them.
-    pub writers: FxHashMap<DeclRef, Vec<DeclRef>>,
-    pub stored: FxHashSet<DeclRef>,
-    pub parts: FxHashMap<DeclRef, Part>,
+    #[serde(skip)]
+    files: ByFile<FileTables<'p>>,
+    /// The declarations of each level, from the first.
+    #[serde(skip)]
+    pub(super) layers: Vec<Vec<DeclRef>>,
+    /// The fields and variables that something assigns to.
+    #[serde(skip)]
+    pub assigned: ByDecl<()>,
+    /// The functions that more than one other calls.
+    #[serde(skip)]
+    pub shared: ByDecl<()>,
+    #[serde(skip)]
+    pub stored: ByDecl<()>,
+    #[serde(skip)]
+    pub parts: ByDecl<Part>,
     /// The names of the entities, by the words for one of them.
     pub models: FxHashMap<String, String>,
     /// Abbreviations of modules or tables that most entities' names start with: `Oms` in `OmsOrder`.
     pub code_prefixes: Vec<String>,
     /// The functions of Rust's `From` impls.
-    pub conversions: Vec<DeclRef>,
+    #[serde(skip)]
+    pub conversions: Watched<Vec<DeclRef>>,
     pub dispatch: Dispatch,
-    pub tables: super::tables::Tables,
+    #[serde(skip)]
+    pub tables: Watched<super::tables::Tables>,
     pub(super) settings_files: Vec<FileId>,
+    /// Steps of a request's path, and answers to errors, that routes have in common.
+    #[serde(skip)]
+    pub steps: Shared<Summary>,
+    #[serde(skip)]
+    pub answers: Shared<Answer>,
+    #[serde(skip)]
+    pub(super) journal: Option<Journal>,
 }
 
 #[derive(Default)]
@@ -43,7 +69,7 @@ struct FileTables<'p> {
     /// By declaration. A function may use only the summaries of lower levels: that cuts cycles
     /// in the same place on any number of threads.
     levels: Vec<u32>,
-    summaries: Vec<OnceLock<Summary>>,
+    summaries: Vec<Slot>,
     marks: FxHashMap<NodeId, &'p Mark>,
 }
 
@@ -51,7 +77,9 @@ struct FileTables<'p> {
 #[derive(Default)]
 struct Uses {
     needs: Vec<Vec<DeclRef>>,
-    writes: Vec<(DeclRef, DeclRef)>,
+    writes: Vec<DeclRef>,
+    /// Those of its functions that more than one other calls.
+    shared: Vec<DeclRef>,
 }
 
 const UNSEEN: u32 = 0;
@@ -83,19 +111,15 @@ impl<'p> World<'p> {
                     if is_read(file) { uses_of(program, &dispatch, file) } else { Uses::default() }
                 })
                 .collect();
-        let mut writers: FxHashMap<DeclRef, Vec<DeclRef>> = FxHashMap::default();
-        for &(written, writer) in uses.iter().flat_map(|uses| &uses.writes) {
-            writers.entry(written).or_default().push(writer);
-        }
         let mut files: Vec<FileTables> = ids
             .iter()
             .zip(&uses)
             .map(|(&file, uses)| tables(program, file, uses.needs.len()))
             .collect();
         let layers = layers(program, &uses, &mut files);
-        let stored: FxHashSet<DeclRef> = stores.all.iter().filter_map(|it| it.decl).collect();
+        let stored: ByDecl<()> = stores.all.iter().filter_map(|it| it.decl).collect();
         let types: Vec<DeclRef> = decls().filter(|decl| program[*decl].kind.is_type()).collect();
-        let parts = types
+        let parts: Vec<_> = types
             .par_iter()
             .map(|&class| (class, part_of(program, class, stored.contains(&class))))
             .collect();
@@ -115,15 +139,20 @@ impl<'p> World<'p> {
             library,
             outside: Outside::new(program, library, &types),
             config,
-            files,
-            writers,
+            files: files.into(),
+            layers,
+            assigned: uses.iter().flat_map(|it| &it.writes).copied().collect(),
+            shared: uses.iter().flat_map(|it| &it.shared).copied().collect(),
             stored,
-            parts,
+            parts: parts.into_iter().collect(),
             models: FxHashMap::default(),
             code_prefixes: Vec::new(),
-            conversions,
+            conversions: Watched::new(Subject::Conversions, conversions),
             dispatch,
-            tables: stores,
+            tables: Watched::new(Subject::Tables, stores),
+            steps: Shared::default(),
+            answers: Shared::default(),
+            journal: None,
             settings_files: ids.iter().copied().filter(holds_settings).collect(),
         };
         let classes = decls().filter(|decl| {
@@ -134,33 +163,27 @@ impl<'p> World<'p> {
         world.models = models(program, classes.iter().map(|class| program[*class].name.as_str()));
         world.tables.add_classes(program, classes);
         world.code_prefixes = code_prefixes(&world.models);
-        for (level, layer) in (1..).zip(&layers) {
-            layer.par_iter().with_min_len(16).for_each(|&decl| {
-                let slot = &world.files[decl.file.0 as usize].summaries[decl.decl.index()];
-                slot.get_or_init(|| Runner::summarise(&world, decl, level));
-            });
-        }
         world
     }
 
-    /// The summary of `decl`, as seen from a function at `level`.
-    pub fn summary_below(&self, decl: DeclRef, level: u32) -> Option<&Summary> {
-        let file = &self.files[decl.file.0 as usize];
-        (*file.levels.get(decl.decl.index())? < level)
-            .then(|| file.summaries[decl.decl.index()].get())?
+    pub(super) fn add_watched(&self, versions: &mut Versions) {
+        for (at, file) in self.files.iter().enumerate() {
+            versions.add_to_file(at, Key::of_value(&(at, &file.levels)));
+        }
+        self.assigned.add_to(versions, "assigned");
+        self.shared.add_to(versions, "shared");
+        self.stored.add_to(versions, "stored");
+        self.parts.add_to(versions, "parts");
+        versions.add(Subject::Conversions, &*self.conversions);
+        versions.add(Subject::Tables, &*self.tables);
+    }
+
+    pub(super) fn slot(&self, decl: DeclRef) -> Option<&Slot> {
+        self.files[decl.file.index()].summaries.get(decl.decl.index())
     }
 
     pub fn is_read(&self, file: FileId) -> bool {
         self.program.is_stub(file) || !self.files[file.index()].summaries.is_empty()
-    }
-
-    /// The summary of any function or closure that was read.
-    pub fn summary(&self, decl: DeclRef) -> Option<&Summary> {
-        let slot = self.files[decl.file.0 as usize].summaries.get(decl.decl.index())?;
-        let has_code = self.program[decl].kind.is_callable() && self.program[decl].body.is_some();
-        slot.get().or_else(|| {
-            has_code.then(|| slot.get_or_init(|| Runner::summarise(self, decl, TOP_LEVEL)))
-        })
     }
 
     pub fn level(&self, decl: DeclRef) -> u32 {
@@ -264,7 +287,7 @@ fn tables(program: &Program, file: FileId, decls: usize) -> FileTables<'_> {
     let marks = program[file].facts.marks.iter();
     FileTables {
         levels: vec![UNSEEN; decls],
-        summaries: (0..decls).map(|_| OnceLock::new()).collect(),
+        summaries: (0..decls).map(|_| Slot::new()).collect(),
         marks: marks
             .filter_map(|mark| {
                 Some((mark.node("guard").or_else(|| mark.node("transition"))?, mark))
@@ -275,13 +298,15 @@ fn tables(program: &Program, file: FileId, decls: usize) -> FileTables<'_> {
 
 fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
     let facts = &program[file].facts;
-    let mut uses = Uses { needs: vec![Vec::new(); facts.decls.len()], writes: Vec::new() };
+    let shared = facts.decl_ids().map(|it| file.decl(it)).filter(|it| program.is_shared(*it));
+    let needs = vec![Vec::new(); facts.decls.len()];
+    let mut uses = Uses { needs, writes: Vec::new(), shared: shared.collect() };
     for id in facts.node_ids() {
         let owner = || named_owner(program, file.decl(facts[id].owner));
         match (&facts[id].kind, program.meaning(file.node(id))) {
             (NodeKind::Assign { target, .. }, _) => {
                 if let Meaning::Decl(written) = program.meaning(file.node(*target)) {
-                    uses.writes.push((*written, owner()));
+                    uses.writes.push(*written);
                 }
             }
             (NodeKind::Call(call), Meaning::Decl(class)) if program[*class].kind.is_type() => {

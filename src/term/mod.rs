@@ -9,16 +9,19 @@ mod display;
 mod errors;
 mod logic;
 mod rewrite;
+mod stored;
 mod value;
 
 pub use errors::error_name;
 pub use rewrite::Rewriter;
+pub use stored::Compact;
 
 use crate::declared::Check;
 use crate::ir::{BinaryOp, Name};
 use crate::library::{Part, TypeId};
 use crate::link::{DeclRef, FileId, NodeRef};
 use rustc_hash::FxHasher;
+use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -42,7 +45,7 @@ pub struct Data {
 }
 
 /// What the source tells about a value besides its meaning.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Label {
     /// The variable, constant or function that it came through.
     pub name: Option<Name>,
@@ -57,7 +60,7 @@ pub struct Label {
     pub source: Option<NodeRef>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sort {
     #[default]
     Unknown,
@@ -72,7 +75,7 @@ pub enum Sort {
     OptionalScalar,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Null,
     Bool(bool),
@@ -180,14 +183,14 @@ pub enum Op {
 }
 
 /// With no checks and nothing malformed, the rules are not known.
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Validation {
     pub checks: Vec<Check>,
     /// Whether the input may not be readable at all.
     pub is_malformed: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Class {
     /// Its own name, then those of what it extends. A variant's second name is its enum's.
     /// Empty for an object literal.
@@ -204,7 +207,7 @@ impl Class {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Callee {
     pub name: Name,
     /// Set for a function of the project, whose name may change without changing behaviour.

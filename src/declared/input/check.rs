@@ -3,9 +3,10 @@
 use crate::declared::expr::Expr;
 use crate::declared::rule::{Amount, Measure, Rule, Side, meaning, plain_key, tidy};
 use crate::link::{DeclRef, FileId, Program};
+use serde::{Deserialize, Serialize};
 
 /// Everything that one field of some input must satisfy.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
     /// The objects that the field is inside, outermost first, each with whether it is a list.
     pub inside: Vec<(String, bool)>,

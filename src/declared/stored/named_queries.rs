@@ -3,11 +3,13 @@
 use super::super::rule::plain_key;
 use crate::link::Program;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 /// Elements of a mapper that are nested deeper are not read.
 const DEEPEST: usize = 8;
 
 /// By the mapper's class, which is empty for a `.sql` file, and the query's name.
+#[derive(Serialize)]
 pub struct NamedQueries(FxHashMap<(String, String), String>);
 
 impl NamedQueries {

@@ -4,7 +4,9 @@ use super::{Entity, entities};
 use crate::declared::rule::{Action, Rule};
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, Program};
+use serde::Serialize;
 
+#[derive(Serialize)]
 pub struct Table {
     /// The class as the code spells it, else a name made of the table's.
     pub entity: String,

@@ -18,6 +18,7 @@ use crate::ir::*;
 use outline::{Outline, Role};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde::Serialize;
 use std::hash::BuildHasher;
 
 type Answer = (Meaning, Type);
@@ -33,6 +34,7 @@ const MAX_DEPTH: u32 = 200;
 const MAX_SOURCES: usize = 8;
 
 /// One file's results.
+#[derive(Serialize)]
 pub struct Table {
     /// For each node, its place in `answers`.
     slots: Vec<u32>,
@@ -42,6 +44,7 @@ pub struct Table {
     locals: Vec<Option<Type>>,
     /// The results of closures that are arguments: these depend on the call around them.
     pub callback_results: FxHashMap<DeclId, Type>,
+    #[serde(skip)]
     outline: Outline,
 }
 

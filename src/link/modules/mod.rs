@@ -12,8 +12,10 @@ use super::{DeclRef, File, FileId, Meaning, ModuleId};
 use crate::ir::{DeclId, DeclKind, Language, Name};
 use crate::load::Document;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 use std::ops::{Index, IndexMut};
 
+#[derive(Serialize)]
 pub struct Module {
     pub language: Language,
     /// Its files, or the one inline `mod`. None for a package that is only a folder.
@@ -24,7 +26,7 @@ pub struct Module {
     pub declared: FxHashMap<Name, Vec<DeclRef>>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Tree {
     modules: Vec<Module>,
     /// Files and Rust `mod` declarations.

@@ -9,8 +9,9 @@ use crate::summary::rule::{Channel, Outcome, Rule};
 use crate::summary::world::World;
 use crate::term::{Op, Term, error_name};
 use crate::words;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Strangers {
     #[default]
     Pass,
@@ -23,7 +24,7 @@ pub enum Strangers {
     Refused,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Verdict {
     pub strangers: Strangers,
     pub needs: Vec<String>,

@@ -30,12 +30,14 @@ use crate::summary::reach::Reach;
 use crate::summary::rule::{Rule, Site};
 use crate::summary::world::World;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// A block with what later passes need to know about its making.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Draft<'e> {
     pub block: Block,
     pub function: Option<DeclRef>,
+    #[serde(skip)]
     pub entry: Option<&'e Entry>,
     /// The rules that it prints.
     pub rules: Vec<Rule>,
@@ -54,8 +56,11 @@ pub fn build<'e>(
     reach: &Reach,
     behaviours: &[Behaviour<'e>],
 ) -> (Vec<Block>, Vec<Machine>) {
-    let mut drafts: Vec<Draft> =
-        behaviours.par_iter().map(|it| operation::of_behaviour(world, it)).collect();
+    let draft = |it: &Behaviour<'e>| Draft {
+        entry: Some(it.entries[0]),
+        ..it.recall(world, operation::of_behaviour)
+    };
+    let mut drafts: Vec<Draft> = behaviours.par_iter().map(draft).collect();
     let mut invariants = invariants::of_constructors(world, reach);
     let policies = crate::policy::find(world, reach);
     invariants.extend(policies.iter().map(|it| policies::draft(world, it)));

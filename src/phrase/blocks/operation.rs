@@ -14,9 +14,6 @@ use crate::summary::vocabulary::is_lookup_name;
 use crate::summary::world::{World, named_owner};
 use crate::words;
 
-/// A function with more callers than this is a shared helper, not where an operation is enforced.
-const MOST_OWN_CALLERS: usize = 1;
-
 pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     let (entries, program) = (&behaviour.entries, world.program);
     let entry = entries[0];
@@ -32,7 +29,7 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     scenarios.covers.extend(&behaviour.carried_out);
     scenarios.add_rules(&rules, &behaviour.exits);
 
-    let enforced = enforcing(program, handler, &scenarios.rules);
+    let enforced = enforcing(world, handler, &scenarios.rules);
     let is_named = |function: &DeclRef| program[*function].kind != DeclKind::Closure;
     let labels: Vec<String> = entries.iter().map(|entry| entry.label()).collect();
     let audience = audience(&behaviour.access);
@@ -166,12 +163,9 @@ fn without_code_prefixes(world: &World, name: &str) -> String {
 }
 
 /// The most upstream function that checks something, else the handler.
-fn enforcing(program: &Program, handler: Option<DeclRef>, rules: &[Rule]) -> Option<DeclRef> {
-    let is_own = |function: DeclRef| {
-        Some(function) == handler
-            || program.callers(function).filter(|caller| !program.is_test(*caller)).count()
-                <= MOST_OWN_CALLERS
-    };
+fn enforcing(world: &World, handler: Option<DeclRef>, rules: &[Rule]) -> Option<DeclRef> {
+    let program = world.program;
+    let is_own = |function: DeclRef| Some(function) == handler || !world.shared.contains(&function);
     let is_check = |rule: &&Rule| {
         rule.outcome.is_rejection()
             && !rule.when().contains(|part| matches!(part.op, crate::term::Op::Invalid(_)))

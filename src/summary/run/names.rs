@@ -239,7 +239,7 @@ impl Runner<'_> {
         if self.frame.language == Language::Go && found.flags.is_constant && own_type.is_some() {
             return Some(self.symbol(decl, own_type));
         }
-        let is_fixed = !self.world.writers.contains_key(&decl)
+        let is_fixed = !self.world.assigned.contains(&decl)
             && (found.flags.is_constant
                 || matches!(self.frame.language, Language::Python | Language::Go));
         let value =

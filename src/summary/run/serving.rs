@@ -3,23 +3,30 @@
 use super::bind::{Bound, bind};
 use super::modelled::Scene;
 use super::{Call, Runner, Slot, guarded};
+use crate::cache::{Key, Subject, Watched};
 use crate::entry::Entry;
 use crate::ir::{DeclId, Name, NodeId};
 use crate::library::{Action, Nature, Part, RowId, Source, TypeId, When};
-use crate::link::{DeclRef, NodeRef};
+use crate::link::{DeclRef, FileId, NodeRef};
 use crate::summary::rule::{Channel, Condition, Site, Summary};
 use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::{Label, Op, Term};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// What is known of a request when a step begins.
 #[derive(Clone)]
 pub struct Request<'w> {
     pub world: &'w World<'w>,
     /// The entry points of the operation, which differ only in their paths.
-    pub entries: &'w [&'w Entry],
+    pub entries: Watched<&'w [&'w Entry]>,
+    /// The framework, and a file of the app. They tell less than the route, so steps can be shared.
+    pub framework: &'w str,
+    pub home: FileId,
     pub method: Option<Name>,
-    /// The class of the view that serves it, and the function and line that stand for that.
+    /// The class of the view that serves it.
     pub view: Option<DeclRef>,
+    /// The function and line that stand for the handler. A step that reads them notes `Subject::Route`.
     pub owner: DeclRef,
     pub site: Site,
     /// What the steps before have proved.
@@ -31,7 +38,7 @@ pub struct Request<'w> {
 }
 
 /// What the rest of the chain is taken to do when it is called.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub enum Onward {
     Unknown,
     Gives(Term),
@@ -39,7 +46,7 @@ pub enum Onward {
 }
 
 /// A function of the project or of a stub, with what it is given.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Step {
     pub function: DeclRef,
     pub this: Option<Term>,
@@ -76,6 +83,7 @@ impl<'w> Request<'w> {
         runner.path.conditions = self.known.clone();
         runner.frame.entered.conditions = self.known.len();
         if self.world.program.is_stub(function.file) {
+            Subject::Route.note();
             (runner.frame.owner, runner.frame.shown_at) = (self.owner, Some(self.site));
         }
         runner
@@ -86,6 +94,37 @@ impl<'w> Request<'w> {
         let mut runner = self.runner(self.entry().file.decl(DeclId::MODULE));
         (runner.frame.owner, runner.frame.shown_at) = (self.owner, Some(site));
         runner
+    }
+
+    /// As `run`, but once for all the routes on which it is given the same and asks nothing of them.
+    pub fn run_shared(&self, step: &Step) -> Summary {
+        let Request {
+            world,
+            framework,
+            home,
+            method,
+            view,
+            known,
+            onward,
+            is_answering,
+            is_for_any_route,
+            entries: _,
+            owner: _,
+            site: _,
+        } = self;
+        let app =
+            (framework, &world.program.app_of(*home).folder, world.program[*home].source.language);
+        let key = Key::of_value(&(
+            step,
+            app,
+            method,
+            view,
+            known,
+            onward,
+            is_answering,
+            is_for_any_route,
+        ));
+        Arc::unwrap_or_clone(world.steps.get_for_any_route(key, || self.run(step)))
     }
 
     /// Each exit of the summary gives an `Ending`.

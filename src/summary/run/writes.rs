@@ -132,9 +132,8 @@ impl Runner<'_> {
 
     /// Hashing and normalising are rules, although they are no arithmetic.
     fn is_derivation(&self, call: NodeId) -> bool {
-        let words =
-            self.frame.facts.last_name(call).map(|name| words::split(name)).unwrap_or_default();
-        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        let name = self.frame.facts.last_name(call);
+        let has = |wanted: &[&str]| name.is_some_and(|name| words::has_word(name, wanted));
         has(&["hash", "hashpw", "encrypt", "normalize", "normalise", "slugify"])
             && !has(&["compare", "verify", "check", "map", "set", "code"])
             && self

@@ -256,7 +256,8 @@ impl Runner<'_> {
 
     /// A step of a saga that is declared with a builder.
     pub fn saga_step(&mut self, call: &Call) -> Option<Term> {
-        let undoes = words::split(&call.name).iter().any(|word| word.starts_with("compensat"));
+        let undoes = call.name.contains("ompensat")
+            && words::split(&call.name).iter().any(|word| word.starts_with("compensat"));
         if !undoes && !matches!(call.name.as_str(), "invokeParticipant" | "invokeLocal") {
             return None;
         }

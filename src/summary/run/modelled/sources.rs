@@ -162,8 +162,7 @@ impl<'w> Runner<'w> {
     /// The request, with the type that a model gives it.
     pub(in crate::summary::run) fn the_request(&self, model: usize) -> Term {
         let library = self.world.library;
-        let serving =
-            self.request.map(|it| library.serving(self.frame.language, &it.entry().framework));
+        let serving = self.request.map(|it| library.serving(self.frame.language, it.framework));
         let models =
             [&library.models[model]].into_iter().chain(serving.into_iter().flatten().rev());
         let mut rows = models.flat_map(|model| &model.rows.r#type);
@@ -242,7 +241,9 @@ impl<'w> Runner<'w> {
     }
 
     fn function_asked_about(&self, scene: &Scene) -> Option<DeclRef> {
-        scene.function.or(self.request.map(|it| it.owner)).or(Some(self.frame.function))
+        let owner =
+            || self.request.inspect(|_| crate::cache::Subject::Route.note()).map(|it| it.owner);
+        scene.function.or_else(owner).or(Some(self.frame.function))
     }
 
     /// The last middleware of one of these types in front of the handler.
@@ -293,7 +294,7 @@ impl<'w> Runner<'w> {
     }
 
     fn fits_setting(&self, when: &When, scene: &Scene) -> bool {
-        let file = self.request.map_or(self.frame.owner.file, |request| request.entry().file);
+        let file = self.request.map_or(self.frame.owner.file, |request| request.home);
         let package = self.world.library.models[scene.model].package();
         let method = self.request.and_then(|request| request.method.as_ref());
         when.version.is_none_or(|test| test.allows(self.program.version_of(file, package)))

@@ -1,0 +1,107 @@
+//! Terms as bytes, for the cache.
+
+use super::{Data, Label, Op, Term};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// A value in which a term that stands in several places is written once, and shared again when
+/// it is read.
+pub struct Compact<T>(pub T);
+
+thread_local! {
+    /// Inside a `Compact`, the shared terms so far.
+    static WRITTEN: RefCell<Option<FxHashMap<*const Data, u32>>> = const { RefCell::new(None) };
+    static READ: RefCell<Vec<Term>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Serialize, Deserialize)]
+enum Form<Own> {
+    Alone(Own),
+    /// It takes the next number, after its parts.
+    First(Own),
+    Again(u32),
+}
+
+/// The identity of a term that was cut does not follow from its parts, so it is kept.
+type Fields = (Op, Vec<Term>, Label, [u8; 8], u32, u8);
+
+impl<T: Serialize> Serialize for Compact<T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        WRITTEN.set(Some(FxHashMap::default()));
+        let result = self.0.serialize(to);
+        WRITTEN.set(None);
+        result
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Compact<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let result = T::deserialize(from);
+        READ.with_borrow_mut(Vec::clear);
+        result.map(Compact)
+    }
+}
+
+impl Serialize for Term {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Data { op, parts, label, identity, size, holds } = &**self;
+        let own = (op, parts, label, identity.to_le_bytes(), size, holds);
+        let address = Arc::as_ptr(&self.0);
+        let look_up = || WRITTEN.with_borrow(|all| Some(all.as_ref()?.get(&address).copied()));
+        match (Arc::strong_count(&self.0) > 1).then(look_up).flatten() {
+            None => Form::Alone(own).serialize(to),
+            Some(Some(number)) => Form::<()>::Again(number).serialize(to),
+            Some(None) => {
+                let result = Form::First(own).serialize(to);
+                WRITTEN.with_borrow_mut(|all| {
+                    all.as_mut().map(|all| all.insert(address, all.len() as u32))
+                });
+                result
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Term {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let term = |(op, parts, label, identity, size, holds): Fields| {
+            Term(Arc::new(Data {
+                op,
+                parts,
+                label,
+                identity: u64::from_le_bytes(identity),
+                size,
+                holds,
+            }))
+        };
+        match Form::deserialize(from)? {
+            Form::Alone(own) => Ok(term(own)),
+            Form::First(own) => {
+                let term = term(own);
+                READ.with_borrow_mut(|all| all.push(term.clone()));
+                Ok(term)
+            }
+            Form::Again(number) => READ
+                .with_borrow(|all| all.get(number as usize).cloned())
+                .ok_or_else(|| serde::de::Error::custom("no such term")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_come_back_equal_labelled_and_shared() {
+        let total = Term::global("total").relabel(|label| label.name = Some("sum".into()));
+        let pair = Term::new(Op::Tuple, vec![total.clone(), total]);
+        let terms = vec![pair.clone(), pair.hollow(), pair];
+        let bytes = postcard::to_stdvec(&Compact(&terms)).unwrap();
+        let Compact::<Vec<Term>>(read) = postcard::from_bytes(&bytes).unwrap();
+        assert_eq!(format!("{read:?}"), format!("{terms:?}"));
+        assert!(Arc::ptr_eq(&read[0].parts[0].0, &read[2].parts[1].0));
+    }
+}
