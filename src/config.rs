@@ -118,7 +118,7 @@ impl Config {
 }
 
 pub fn is_kebab_case(name: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_allowed = |c: char| c.is_alphanumeric() && !c.is_uppercase();
     name.split('-').all(|word| !word.is_empty() && word.chars().all(is_allowed))
 }
 

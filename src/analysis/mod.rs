@@ -99,7 +99,7 @@ impl Analysis {
     }
 
     pub fn units(&self) -> &Units {
-        let find = || Units::find(&self.program, self.entries(), &self.config);
+        let find = || Units::find(&self.program, self.entries(), self.mined(), &self.config);
         self.units.get_or_init(|| stopwatch::after("units", find()))
     }
 

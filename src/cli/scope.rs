@@ -61,6 +61,7 @@ pub fn subject<'a>(analysis: &'a Analysis, gaps: &'a [Gap]) -> Subject<'a> {
         entries: analysis.entries(),
         units: analysis.units(),
         mined: analysis.mined(),
+        access: &analysis.paths().access,
         other_paths: &analysis.sources.other_paths,
         gaps,
     }

@@ -254,6 +254,7 @@ fn by_label(kind: FactKind, label: &str) -> String {
         FactKind::Order => format!("{name} is written before a check that may reject"),
         FactKind::Write => format!("{name} is written"),
         FactKind::Value => format!("{name} is set"),
+        FactKind::Grant => "a policy grants something".to_owned(),
         FactKind::Effect => format!("{name} is sent or started"),
         FactKind::Answer | FactKind::Result => "a result is given".to_owned(),
         FactKind::Input => format!("it takes {name}"),

@@ -87,8 +87,14 @@ pub fn of_facts(lost: &[&Recorded], gained: &[&Fact], block: &Block) -> Vec<Impa
         || has_gained(Check)
         || gained.iter().any(is_demanded);
     let all = [
-        (was.is_some() && now.is_none_or(|now| Some(now) >= was), Impact::AccessLoosened),
-        (now.is_some() && was.is_none_or(|was| Some(was) >= now), Impact::AccessTightened),
+        (
+            has_gained(Grant) || was.is_some() && now.is_none_or(|now| Some(now) >= was),
+            Impact::AccessLoosened,
+        ),
+        (
+            has_lost(Grant) || now.is_some() && was.is_none_or(|was| Some(was) >= now),
+            Impact::AccessTightened,
+        ),
         (is_route && breaks, Impact::BreaksClients),
         (
             is_late || [Write, Value].into_iter().any(|it| has_lost(it) || has_gained(it)),

@@ -56,7 +56,7 @@ pub fn attach<'b>(
 
     let (followed, mut web) = (followed(behaviours), Web::default());
     for ((block, source), facts) in blocks.iter_mut().zip(sources).zip(facts) {
-        block.watch.facts = facts;
+        block.watch.facts.extend(facts);
         for (fact, words) in contract::facts(world.program, &block.contract) {
             web.traces.words.insert(fact.print, words);
             block.watch.facts.push(fact);
@@ -110,7 +110,9 @@ fn source_of<'b>(
     block: &Block,
 ) -> Option<Source<'b>> {
     let program = world.program;
-    let declared = block.evidence.first().filter(|_| block.kind == BlockKind::Requirement)?;
+    // A policy comes with its facts.
+    let is_code = block.kind == BlockKind::Requirement && block.watch.facts.is_empty();
+    let declared = block.evidence.first().filter(|_| is_code)?;
     if let Some(entry) = block.entries.first() {
         let all = operations.get(&(block.app.clone(), entry.clone()))?;
         let is_its = |it: &&&Behaviour| {

@@ -4,7 +4,7 @@
 //! takes a group across one of the limits below.
 
 use super::entries::{Placed, longest_known};
-use super::topic::{Basis, Topic, is_noise, key_of, subject_words};
+use super::topic::{Basis, Topic, is_area, is_noise, key_of, subject_words};
 use super::verbs::is_verb;
 use crate::words::is_plural;
 use std::collections::BTreeMap;
@@ -14,19 +14,28 @@ const LARGE_API: usize = 50;
 const VIABLE: usize = 3;
 /// A group that only a path prefix holds together sheds its sub-resources past this size.
 const CROWDED: usize = 20;
-const VIABLE_SUB_RESOURCE: usize = 4;
+/// It must also hold this much of the API, unless it is a whole side of the product.
+const CROWDED_PERCENT: usize = 25;
+/// With fewer routes, what is only reached through another resource is a part of that.
+const VIABLE_SUB_RESOURCE: usize = 6;
 const LARGEST_PERCENT: usize = 40;
 
 type Groups<'a> = BTreeMap<(&'a str, String), Vec<usize>>;
 
-pub fn balance(all: &mut [Placed]) {
+/// `written` gives the keys of the entities that an entry point writes.
+pub fn balance(all: &mut [Placed], written: &dyn Fn(&Placed) -> Vec<String>) {
     if all.iter().filter(|it| it.is_api()).count() < LARGE_API {
         return;
     }
-    for members in groups(all).into_values() {
-        shed_sub_resources(all, members, 1);
+    join_parents(all);
+    let total = all.iter().filter(|it| it.is_api()).count();
+    for ((_, key), members) in groups(all) {
+        if is_area(&key) || members.len() * 100 > total * CROWDED_PERCENT {
+            shed_sub_resources(all, members, 1);
+        }
     }
     absorb_small(all, neighbour);
+    absorb_small(all, |all, known, at| owner_of_writes(all, known, at, written));
     absorb_small(all, namesake);
     pool_strays(all);
     if is_fragmented(all) {
@@ -71,6 +80,39 @@ fn partition(
     parts
 }
 
+/// A few routes that are named after their file, and lie under another unit's path, join that unit.
+fn join_parents(all: &mut [Placed]) {
+    let known = groups(all);
+    for ((app, key), members) in known.iter().filter(|(_, it)| it.len() < VIABLE_SUB_RESOURCE) {
+        let parent = |at: &usize| {
+            let placed =
+                Some(&all[*at]).filter(|it| it.is_route() && it.topic.basis == Basis::Module)?;
+            let (_, above) = placed.resources.split_last()?;
+            let above = above.iter().map(|it| key_of(it)).take_while(|it| it != key);
+            let units = above.filter_map(|it| {
+                known.get(&(*app, it)).filter(|it| it.len() >= VIABLE_SUB_RESOURCE)
+            });
+            units.last().map(|it| it[0]).filter(|it| !is_area(&all[*it].topic.key))
+        };
+        let first =
+            parent(&members[0]).filter(|first| members.iter().all(|at| parent(at) == Some(*first)));
+        let topic = first.map(|at| all[at].topic.clone());
+        assign(all, members, topic);
+    }
+}
+
+/// The group that is named after the one entity that an entry point writes.
+fn owner_of_writes(
+    all: &[Placed],
+    known: &Groups,
+    at: usize,
+    written: &dyn Fn(&Placed) -> Vec<String>,
+) -> Option<Topic> {
+    let [only] = <[String; 1]>::try_from(written(&all[at])).ok()?;
+    let members = known.get(&(all[at].app, only)).filter(|it| it.len() >= VIABLE)?;
+    Some(all[members[0]].topic.clone())
+}
+
 fn shed_sub_resources(all: &mut [Placed], mut members: Vec<usize>, depth: usize) {
     if members.len() <= CROWDED {
         return;
@@ -89,7 +131,9 @@ fn shed_sub_resources(all: &mut [Placed], mut members: Vec<usize>, depth: usize)
         let is_page = !is_scoped && part.iter().all(|&at| !all[at].has_parameter_before(depth));
         let is_viable = match is_page && is_section(first) {
             true => part.len() > CROWDED,
-            false => is_known || part.len() >= VIABLE_SUB_RESOURCE,
+            false => {
+                is_known || part.len() >= if is_scoped { VIABLE + 1 } else { VIABLE_SUB_RESOURCE }
+            }
         };
         if is_noun && is_viable {
             let words = if is_scoped { [first.topic.words.clone(), words].concat() } else { words };

@@ -2,12 +2,16 @@
 
 use super::modules::{Modules, file_stem};
 use super::overrides::Overrides;
+use super::prefixes::Prefixes;
 use super::tags;
 use super::topic::{self, Basis, Topic, is_noise, key_of, subject_words, words_of};
 use crate::entry::{Entry, EntryKind, Trigger};
-use crate::link::{DeclRef, FileId, Program};
+use crate::link::{DeclRef, FileId, Meaning, Program};
 use crate::words::{is_plural, singular};
 use std::collections::{BTreeMap, BTreeSet};
+
+/// This many routes under one path are a resource of their own, whatever file they are in.
+const WHOLE_RESOURCE: usize = 4;
 
 /// An entry point with what grouping knows of it.
 pub struct Placed<'a> {
@@ -22,6 +26,8 @@ pub struct Placed<'a> {
     /// The names around the handler, the innermost first: its class, its file, its folders.
     pub surroundings: Vec<&'a str>,
     pub topic: Topic,
+    /// How many fixed segments were left out of `resources` because all routes share them.
+    pub skipped: usize,
 }
 
 impl Placed<'_> {
@@ -32,7 +38,8 @@ impl Placed<'_> {
     /// Whether a path parameter stands before the resource at `depth`.
     pub fn has_parameter_before(&self, depth: usize) -> bool {
         let Trigger::Route { path, .. } = &self.entry.trigger else { return false };
-        path.split_once('{').is_some_and(|(fixed, _)| topic::resources(fixed).len() <= depth)
+        path.split_once('{')
+            .is_some_and(|(fixed, _)| topic::resources(fixed).len() <= depth + self.skipped)
     }
 
     /// Routes, GraphQL fields and RPCs make features; the rest join one where they can.
@@ -70,11 +77,17 @@ pub fn place<'a>(
     overrides: &Overrides,
     names: &Modules<'a>,
 ) -> Vec<Placed<'a>> {
+    let prefixes = Prefixes::new(entries);
     let mut modules: BTreeMap<(FileId, Option<DeclRef>, &str), Vec<Placed>> = BTreeMap::new();
     for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| !is_export(entry)) {
-        let class = entry.controller.or_else(|| program.class_of(entry.handler?));
-        let file = entry.controller.or(entry.handler).map_or(entry.file, |handler| handler.file);
-        let placed = describe(program, names, index, entry, file, class);
+        let own = entry.controller.or(match entry.view.as_ref().map(|view| &view.class) {
+            Some(Meaning::Decl(class)) if !program.is_stub(class.file) => Some(*class),
+            _ => None,
+        });
+        let class = own.or_else(|| program.class_of(entry.handler?));
+        let file = own.or(entry.handler).map_or(entry.file, |handler| handler.file);
+        let mut placed = describe(program, names, index, entry, file, class);
+        prefixes.remove_from(&mut placed);
         // A class for each view, as in Django, is not a module.
         let class = class.filter(|class| is_controller(&program[*class].name));
         modules.entry((file, class, &entry.app)).or_default().push(placed);
@@ -87,6 +100,7 @@ pub fn place<'a>(
         all.append(&mut module);
     }
     all.sort_by_key(|placed| placed.index);
+    by_rpc_service(&mut all);
     super::services::join_packages(program, &mut all);
     join_features(&mut all);
     super::services::gather(program, names, &mut all);
@@ -139,7 +153,7 @@ fn describe<'a>(
             (resources, topic.unwrap_or_else(|| Topic::fixed(kind.name(), Basis::Leftover)))
         }
     };
-    Placed { index, entry, app: &entry.app, file, resources, surroundings, topic }
+    Placed { index, entry, app: &entry.app, file, resources, surroundings, topic, skipped: 0 }
 }
 
 fn main_noun(words: &[String]) -> &String {
@@ -174,9 +188,45 @@ fn by_module(module: &mut [Placed]) {
     };
     let named = if is_trusted { as_named().or_else(borne_out) } else { borne_out() };
     if let Some(topic) = named {
-        for placed in module.iter_mut().filter(|it| it.topic.basis > Basis::Module) {
+        let apart = resources_apart(module, &topic);
+        let is_taken =
+            |it: &&mut Placed| it.topic.basis > Basis::Module && !apart.contains(&it.topic.key);
+        for placed in module.iter_mut().filter(is_taken) {
             placed.topic = topic.clone();
         }
+    }
+}
+
+/// One file may serve several whole resources. Those that do not bear its name keep their own.
+fn resources_apart(module: &[Placed], name: &Topic) -> Vec<String> {
+    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+    for placed in module.iter().filter(|it| it.is_route() && it.topic.basis == Basis::Path) {
+        *sizes.entry(&placed.topic.key).or_default() += 1;
+    }
+    let is_named_so = |key: &str| format!("{key}-").starts_with(&format!("{}-", name.key));
+    sizes.retain(|key, size| *size >= WHOLE_RESOURCE && !is_named_so(key) && *key != "home");
+    let keys = sizes.into_keys().map(str::to_owned).collect::<Vec<_>>();
+    if keys.len() > 1 { keys } else { Vec::new() }
+}
+
+/// Where a server has several gRPC services, each is a feature, with the routes of its gateway.
+fn by_rpc_service(all: &mut [Placed]) {
+    let mut services: BTreeMap<DeclRef, &str> = BTreeMap::new();
+    let mut of_app: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for placed in all.iter().filter(|it| it.entry.framework == "grpc") {
+        if let (Trigger::Other { name, .. }, Some(handler)) =
+            (&placed.entry.trigger, placed.entry.handler)
+            && let Some((service, _)) = name.rsplit_once('.')
+        {
+            services.insert(handler, service);
+            of_app.entry(placed.app).or_default().insert(service);
+        }
+    }
+    for placed in all.iter_mut().filter(|it| of_app.get(it.app).is_some_and(|it| it.len() > 1)) {
+        let Some(service) = placed.entry.handler.and_then(|it| services.get(&it)) else { continue };
+        let mut words = words_of(service);
+        words.pop_if(|last| matches!(last.as_str(), "service" | "api"));
+        placed.topic = Topic::new(words, Basis::Tag).unwrap_or_else(|| placed.topic.clone());
     }
 }
 
@@ -224,7 +274,10 @@ fn spoken_part(name: &str, module: &[Placed]) -> Vec<String> {
                         .contains(&format!("-{}-", key_of(segment)))
         };
         let is_kept = match (is_noise(&word), uses.peek().is_some()) {
-            (true, _) => uses.any(is_noun) || module.iter().all(|it| it.topic.key == stem),
+            (true, _) => {
+                uses.filter(|it| is_noun(*it)).count() * 4 >= module.len()
+                    || module.iter().all(|it| it.topic.key == stem)
+            }
             (false, is_spoken) => is_spoken || !kept.is_empty() && is_controller(name),
         };
         if is_kept && !kept.contains(&word) {

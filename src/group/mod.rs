@@ -11,6 +11,7 @@ mod files;
 mod modules;
 mod naming;
 mod overrides;
+mod prefixes;
 mod purpose;
 mod services;
 mod split;

@@ -13,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const MAX_LINES: usize = 500;
 /// Front matter, title, purpose and section headings.
 const FRAME_LINES: usize = 24;
+/// In words.
+const LONGEST_THEME: usize = 2;
 
 pub struct Part<'m> {
     pub name: String,
@@ -46,8 +48,9 @@ pub fn to_fit<'m>(mut whole: Part<'m>, taken: &mut BTreeSet<String>) -> Vec<Part
     let root = whole.part_of.clone().unwrap_or_else(|| whole.name.clone());
     let mut said: Vec<String> = whole.name.split('-').map(singular).collect();
     said.extend(whole.blocks.iter().filter_map(|block| Some(singular(&prefix_of(block)?))));
+    let domain = domain_words(&whole.blocks);
     let mut themed: Vec<Vec<Theme>> =
-        whole.blocks.iter().map(|block| themes(block, &said)).collect();
+        whole.blocks.iter().map(|block| themes(block, &said, &domain)).collect();
     let mut parts = Vec::new();
     while whole.lines() > MAX_LINES
         && let Some((key, name)) = best_theme(&whole, &themed, taken)
@@ -82,23 +85,35 @@ struct Theme {
     weight: usize,
 }
 
+/// The words that entry points and entities use. Others in a file's name are about the code.
+fn domain_words(blocks: &[&Block]) -> BTreeSet<String> {
+    let names = blocks
+        .iter()
+        .flat_map(|block| block.entries.iter().chain(&block.entities).chain([&block.name]));
+    names.flat_map(|name| key_words(name)).collect()
+}
+
 /// What a block could be filed under, apart from the words that are `said` already.
-fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
+fn themes(block: &Block, said: &[String], domain: &BTreeSet<String>) -> Vec<Theme> {
+    let of_code = |name: &str| {
+        let mut words = subject_words(name);
+        words.retain(|word| domain.contains(&singular(word)));
+        words
+    };
     let fresh = |mut words: Vec<String>| {
         let is_said = |word: &str| {
             said.iter().any(|it| *it == singular(word) || it.len() > 3 && word.starts_with(it))
         };
         words.retain(|word| !is_said(word) && !is_plain_verb(word));
-        words.truncate(3);
+        words.truncate(LONGEST_THEME);
         words
     };
     let path =
         block.entries.first().and_then(|label| label.split_once(" /")).map_or("", |(_, path)| path);
     let mut found: Vec<(Vec<String>, usize)> =
         topic::resources(path).into_iter().skip(1).map(|words| (fresh(words), 10)).collect();
-    found.push((fresh(subject_words(file_stem(&block.source))), 8));
-    found
-        .push((fresh(subject_words(folder_of(&block.source).rsplit('/').next().unwrap_or(""))), 3));
+    found.push((fresh(of_code(file_stem(&block.source))), 8));
+    found.push((fresh(of_code(folder_of(&block.source).rsplit('/').next().unwrap_or(""))), 3));
     // The first entity of an entry point may be no more than its caller.
     let spoken = key_words(&format!("{} {path}", block.name));
     let is_spoken = |entity: &&String| {
@@ -106,7 +121,7 @@ fn themes(block: &Block, said: &[String]) -> Vec<Theme> {
     };
     found.extend(block.entities.first().filter(is_spoken).map(|it| (fresh(subject_words(it)), 8)));
     if is_requirement(block) {
-        found.extend(block.entries.is_empty().then(|| (fresh(vec!["internals".to_owned()]), 5)));
+        found.extend(block.entries.is_empty().then(|| (fresh(vec!["rules".to_owned()]), 5)));
         let name = words_of(&block.name);
         let nouns = fresh(
             name.iter()
@@ -171,9 +186,14 @@ fn best_theme(
     ranked.sort_by_key(|(_, it)| {
         std::cmp::Reverse(if is_main(it) { worth(it) / 8 } else { worth(it) })
     });
-    let mut named = ranked
-        .into_iter()
-        .map(|(key, it)| (key.to_owned(), format!("{}-{}", whole.name, it.words.join("-"))));
+    // A part of a part is named after the whole, unless both themes are short enough to say.
+    let root = whole.part_of.as_ref().unwrap_or(&whole.name);
+    let mut named = ranked.into_iter().flat_map(|(key, it)| {
+        let [short, long] =
+            [root, &whole.name].map(|start| format!("{start}-{}", it.words.join("-")));
+        let is_brief = long.split('-').count() <= root.split('-').count() + LONGEST_THEME;
+        (if is_brief { [long, short] } else { [short, long] }).map(|name| (key.to_owned(), name))
+    });
     named.find(|(_, name)| !taken.contains(name))
 }
 

@@ -211,7 +211,7 @@ pub fn key_of(words: &[String]) -> String {
 /// The words of a name that can stand in a capability's name.
 pub fn words_of(name: &str) -> Vec<String> {
     let mut words = split(name);
-    words.retain(|word| word.is_ascii() && !is_version(word));
+    words.retain(|word| !is_version(word));
     words
 }
 

@@ -1,6 +1,6 @@
 //! The units of a program, and their names.
 
-use super::entries::{self, Placed, is_export};
+use super::entries::{self, Address, Placed, address_of, is_export};
 use super::files::{self, Claim, Claims, Reach};
 use super::modules::Modules;
 use super::naming::code_prefix;
@@ -10,6 +10,7 @@ use crate::config::Config;
 use crate::entry::EntryPoints;
 use crate::link::{FileId, Program};
 use crate::load::Role;
+use crate::model::Mined;
 use crate::words::{is_plural, singular};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -90,11 +91,14 @@ impl Registry {
 }
 
 impl Units {
-    pub fn find(program: &Program, entries: &EntryPoints, config: &Config) -> Units {
+    pub fn find(program: &Program, entries: &EntryPoints, mined: &Mined, config: &Config) -> Units {
         let overrides = Overrides::new(config);
         let modules = Modules::new(program);
         let mut placed = entries::place(program, &entries.entries, &overrides, &modules);
-        super::balance::balance(&mut placed);
+        let written = written_by_address(mined);
+        super::balance::balance(&mut placed, &|it| {
+            written.get(&address_of(program, it.entry)).cloned().unwrap_or_default()
+        });
         let mut registry = Registry::default();
         let mut of_entry = vec![0; entries.entries.len()];
         for it in &placed {
@@ -190,6 +194,20 @@ impl Units {
             }
         }
     }
+}
+
+/// The keys of the entities that each entry point writes.
+fn written_by_address(mined: &Mined) -> BTreeMap<Address<'_>, Vec<String>> {
+    let mut written = BTreeMap::new();
+    for block in mined.blocks.iter().filter(|it| !it.writes.is_empty()) {
+        let keys: BTreeSet<String> =
+            block.writes.iter().map(|it| key_words(&it.entity).join("-")).collect();
+        for label in &block.entries {
+            let address = (block.app.as_str(), label.clone(), block.handler_file.as_str());
+            written.insert(address, Vec::from_iter(keys.iter().cloned()));
+        }
+    }
+    written
 }
 
 fn code_prefixes(placed: &[Placed]) -> BTreeSet<String> {

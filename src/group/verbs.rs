@@ -66,7 +66,7 @@ pub fn is_link_word(word: &str) -> bool {
 /// The noun under which operations with this verb are filed.
 pub fn verb_theme(verb: &str) -> &str {
     match (everyday(verb), verb) {
-        (Some(kind), _) => ["creation", "queries", "updates", "removal"][kind],
+        (Some(kind), _) => ["creation", "viewing", "editing", "removal"][kind],
         (_, "validate" | "check" | "verify" | "ensure" | "is" | "has" | "can") => "checks",
         (_, "calculate" | "compute" | "determine" | "derive") => "calculations",
         _ => verb,

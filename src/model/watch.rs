@@ -91,6 +91,8 @@ pub enum FactKind {
     Result,
     Input,
     Output,
+    /// What a policy allows.
+    Grant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod document;
 mod draft;
 mod enforce;
 mod exchange;
+mod gates;
 mod halts;
 mod input;
 mod manifest;

@@ -11,8 +11,8 @@ use crate::entry::Entry;
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, FileId, Program};
 use crate::load::Document;
-use crate::model::{Evidence, Mined};
-use rustc_hash::FxHashSet;
+use crate::model::{Access, Evidence, Mined};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far calls are followed, and how many functions one walk may visit.
 const LONGEST_CHAIN: usize = 6;
@@ -21,6 +21,8 @@ const MOST_VISITED: usize = 2000;
 pub struct Study<'a> {
     pub(super) program: &'a Program,
     pub(super) entries: &'a [Entry],
+    /// By the address of the entry.
+    pub(super) access: FxHashMap<usize, &'a Access>,
     pub(super) mined: &'a Mined,
     pub(super) input: &'a Input,
     /// `CLAUDE.md` and its like.
@@ -42,10 +44,12 @@ impl<'a> Study<'a> {
         let (program, entries, mined) =
             (&analysis.program, &analysis.entries().entries, analysis.mined());
         let task = Task::new(&input.task, &input.notes);
+        let addresses = entries.iter().map(|it| std::ptr::from_ref(it).addr());
         let mut study = Study {
             ranking: Ranking::new(program, entries, mined, &task.wish()),
             program,
             entries,
+            access: addresses.zip(&analysis.paths().access).collect(),
             mined,
             input,
             guides,

@@ -6,7 +6,7 @@ use crate::analysis::Codebase;
 use crate::config::Severity;
 use crate::drift::{Comparison, Finding};
 use crate::entry::{Entry, Trigger};
-use crate::model::{Block, Capability, EvidenceKind, Scenario};
+use crate::model::{Access, Block, Capability, EvidenceKind, Scenario};
 use crate::routes::Listing;
 use crate::scope;
 use crate::spec::Stamp;
@@ -51,8 +51,8 @@ pub fn data<'a>(subject: &'a Subject) -> Data<'a> {
         units: units(subject),
         links: links(subject.scope),
         capabilities: capabilities.map(|it| capability(it, subject, &mut sources)).collect(),
-        routes: owners.entry_points(routes, &subject.listing.routes),
-        entries: owners.entry_points(others, &subject.listing.entries),
+        routes: owners.entry_points(routes, &subject.listing.routes, |it| &it.access),
+        entries: owners.entry_points(others, &subject.listing.entries, |it| &it.access),
         machines: subject.states.machines.iter().map(|it| owners.machine(it)).collect(),
         doubts: subject.scope.uncertain_areas.iter().map(doubt).collect(),
         limitations: &subject.scope.limitations,
@@ -183,9 +183,10 @@ impl<'a> Owners<'a> {
         &self,
         found: Vec<&'a Entry>,
         listed: &'a [Listed],
+        access: fn(&Listed) -> &Access,
     ) -> Vec<EntryPoint<'a, &'a Listed>> {
         let entry_point = |(found, entry): (&'a Entry, &'a Listed)| {
-            let gates = found.middleware.iter().filter(|it| it.is_gate);
+            let gates = access(entry).checks.iter();
             let block = self.by_entry.get(&(found.app.as_str(), found.label())).copied();
             EntryPoint { entry, block, gates: gates.map(|it| it.name.as_str()).collect() }
         };

@@ -28,7 +28,7 @@ pub use report::{Architecture, Relation, Report, UncertainArea, Unit};
 use crate::entry::EntryPoints;
 use crate::group::Units;
 use crate::link::Program;
-use crate::model::{Gap, Mined};
+use crate::model::{Access, Gap, Mined};
 use rayon::prelude::*;
 use report::{PrdUnit, Relationship};
 use slices::Slices;
@@ -40,6 +40,8 @@ pub struct Subject<'a> {
     pub entries: &'a EntryPoints,
     pub units: &'a Units,
     pub mined: &'a Mined,
+    /// For each of `entries`, in order.
+    pub access: &'a [Access],
     /// The paths that are neither source that we read nor documents.
     pub other_paths: &'a [String],
     pub gaps: &'a [Gap],

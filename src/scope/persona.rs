@@ -1,10 +1,10 @@
-//! Whom a unit is for: from the kinds of its entry points, their gates and their paths.
+//! Whom a unit is for: from the kinds of its entry points, their access and their paths.
 
 use super::slices::{Slice, Slices, handler_file};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::group::{key_words, permissions};
 use crate::link::paths::folder_of;
-use crate::model::{Audience, Block};
+use crate::model::{Audience, Block, Level};
 use crate::words::{list, ranked};
 
 const SIGNED_IN: &str = "signed-in user";
@@ -30,26 +30,39 @@ pub fn of(slices: &Slices, slice: &Slice) -> String {
         .other_paths
         .iter()
         .any(|path| path.contains("templates/") && path.ends_with(".html"));
-    let by_gate = |entry: &Entry, block: Option<&Block>| match (audience_of(block), &permitted) {
-        (Some(Audience::Admins), _) => "administrator".to_owned(),
-        (Some(Audience::Role(role)), _) => format!("user with the {role} role"),
-        (Some(Audience::Permitted(_)), Some(permitted)) => format!("user with {permitted}"),
-        _ if entry.gate().is_some() => SIGNED_IN.to_owned(),
-        _ if slice.unit.key == "auth" || slice.unit.key == "static-file" => "visitor".to_owned(),
-        _ if block.is_some_and(turns_strangers_away) => SIGNED_IN.to_owned(),
-        _ if has_gates => "visitor".to_owned(),
-        _ if has_templates && !entry.label().contains("/api/") => WEB_USER.to_owned(),
-        _ => "API client".to_owned(),
-    };
+    let by_gate =
+        |entry: &Entry, block: Option<&Block>, level: Level| match (audience_of(block), &permitted)
+        {
+            (Some(Audience::Admins), _) => "administrator".to_owned(),
+            (Some(Audience::Role(role)), _) => format!("user with the {role} role"),
+            (Some(Audience::Permitted(_)), Some(permitted)) => format!("user with {permitted}"),
+            _ if is_gated(level) => SIGNED_IN.to_owned(),
+            _ if slice.unit.key == "auth" || slice.unit.key == "static-file" => {
+                "visitor".to_owned()
+            }
+            _ if has_gates && level == Level::Public => "visitor".to_owned(),
+            _ if has_templates && !entry.label().contains("/api/") => WEB_USER.to_owned(),
+            _ => "API client".to_owned(),
+        };
     // Jobs and commands that joined a feature do not say whom it is for.
     let has_api = slice.entries.iter().any(|entry| by_kind(slices, entry).is_none());
     let is_counted =
         |entry: &Entry| !has_api || !matches!(by_kind(slices, entry), Some("operator" | ITSELF));
-    let counted = slice.entries.iter().zip(&slice.served).filter(|(entry, _)| is_counted(entry));
+    let levels = slice.unit.entries.iter().map(|at| slices.subject.access[*at].level);
+    let counted = slice
+        .entries
+        .iter()
+        .zip(&slice.served)
+        .zip(levels)
+        .filter(|((entry, _), _)| is_counted(entry));
     let all: Vec<String> = counted
-        .map(|(entry, block)| match by_kind(slices, entry).or_else(|| by_area(slices, entry)) {
-            Some(persona) if audience_of(*block) != Some(&Audience::Admins) => persona.to_owned(),
-            _ => by_gate(entry, *block),
+        .map(|((entry, block), level)| {
+            match by_kind(slices, entry).or_else(|| by_area(slices, entry)) {
+                Some(persona) if audience_of(*block) != Some(&Audience::Admins) => {
+                    persona.to_owned()
+                }
+                _ => by_gate(entry, *block, level),
+            }
         })
         .collect();
     let has_share =
@@ -68,17 +81,15 @@ fn audience_of(block: Option<&Block>) -> Option<&Audience> {
     block?.audience.as_ref()
 }
 
-/// The way in answers 401 too, to a wrong password.
-fn turns_strangers_away(block: &Block) -> bool {
-    !block.name.to_lowercase().contains("login")
-        && block.scenarios.iter().any(|scenario| scenario.status == Some(401))
+fn is_gated(level: Level) -> bool {
+    matches!(level, Level::SignedIn | Level::Privileged)
 }
 
 /// Where hardly a route has a gate, the checks may be out of our sight, and no gate proves nothing.
 fn has_gates(slices: &Slices, app: &str) -> bool {
-    let entries = slices.subject.entries.entries.iter();
-    let routes = entries.filter(|it| it.app == app && by_kind(slices, it).is_none());
-    routes.clone().filter(|it| it.gate().is_some()).count() * 5 > routes.count()
+    let entries = slices.subject.entries.entries.iter().zip(slices.subject.access);
+    let routes = entries.filter(|(it, _)| it.app == app && by_kind(slices, it).is_none());
+    routes.clone().filter(|(_, access)| is_gated(access.level)).count() * 5 > routes.count()
 }
 
 /// None for routes and GraphQL fields, which anyone might call.

@@ -11,7 +11,7 @@ const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const WIDTH: usize = PRINT_BITS as usize / 5;
 
 /// The letters and words are in users' specs.
-const FACTS: [(FactKind, char); 11] = [
+const FACTS: [(FactKind, char); 12] = [
     (FactKind::Gate, 'g'),
     (FactKind::Refusal, 'r'),
     (FactKind::Check, 'c'),
@@ -23,6 +23,7 @@ const FACTS: [(FactKind, char); 11] = [
     (FactKind::Result, 'f'),
     (FactKind::Input, 'i'),
     (FactKind::Output, 'o'),
+    (FactKind::Grant, 'p'),
 ];
 const TRACES: [(TraceKind, char); 5] = [
     (TraceKind::Rule, 'R'),

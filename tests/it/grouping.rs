@@ -277,3 +277,35 @@ fn a_purpose_says_what_is_served_or_whose_rules_these_are() {
     assert!(spec("service-status").contains("\nLets callers check that the service is up. "));
     assert!(spec("pricing").contains("\nHolds the rules of `Tariff`. "), "{}", spec("pricing"));
 }
+
+#[test]
+fn a_prefix_that_all_paths_share_names_no_unit() {
+    let routes = crud("/pottery", "kilns glazes shelves");
+    let found = capabilities(&Project::new(&[FASTAPI, ("main.py", &app(&routes))]));
+    assert!(found.contains(&"kilns".to_owned()), "{found:?}");
+    assert!(!found.contains(&"pottery".to_owned()), "{found:?}");
+}
+
+#[test]
+fn whole_resources_in_one_file_are_not_named_after_it() {
+    let routes = crud("", "studios kilns glazes");
+    let found = owners(&Project::new(&[FASTAPI, ("studios.py", &app(&routes))]));
+    assert_eq!(found["GET /kilns"], "kilns");
+    assert_eq!(found["GET /studios"], "studios");
+}
+
+#[test]
+fn a_few_routes_under_another_units_path_join_it_in_a_large_api() {
+    let mut routes = crud("", "aims beds cups dens elms figs gems hats inks jars kegs logs mugs");
+    routes.extend(["POST /jars/{id}/seal".to_owned(), "POST /jars/{id}/fill".to_owned()]);
+    let lids = ["GET /jars/{id}/lids", "POST /jars/{id}/lids", "DELETE /jars/{id}/lids/{n}"];
+    let files = [FASTAPI, ("main.py", &app(&routes)), ("lids.py", &app(&lids))];
+    assert_eq!(owners(&Project::new(&files))["GET /jars/{id}/lids"], "jars");
+}
+
+#[test]
+fn names_keep_their_letters() {
+    let routes = ["GET /größen", "POST /größen", "GET /订单"];
+    let project = Project::new(&[FASTAPI, ("main.py", &app(&routes))]);
+    assert_eq!(capabilities(&project), ["größen", "订单", "größen"]);
+}

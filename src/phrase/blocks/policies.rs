@@ -5,7 +5,9 @@ use super::{Draft, operation};
 use crate::ir::{DeclId, DeclKind};
 use crate::link::paths::file_name;
 use crate::link::{DeclRef, Program};
-use crate::model::{Block, EvidenceKind, Scenario, ScenarioKind};
+use crate::model::{
+    Block, EvidenceKind, Fact, FactKind, Print, Scenario, ScenarioKind, Spot, Watch,
+};
 use crate::operation::Behaviour;
 use crate::phrase::{Speaker, scenario_title};
 use crate::policy::{Grant, GrantKind, Policy, Users};
@@ -63,7 +65,10 @@ pub fn draft<'e>(world: &World, policy: &Policy) -> Draft<'e> {
             None => cases.push(vec![at]),
         }
     }
-    cases.iter().for_each(|case| add_case(&mut scenarios, policy, case));
+    let mut facts: Vec<Fact> =
+        cases.iter().flat_map(|case| add_case(&mut scenarios, policy, case)).collect();
+    facts.sort_by_key(|fact| fact.print);
+    facts.dedup_by_key(|fact| fact.print);
     let (source, enforced) = (program[home.file].source.path.clone(), enforced(program, home));
     let unread = policy.unread.iter().take(1).map(|_| {
         format!(
@@ -84,6 +89,7 @@ pub fn draft<'e>(world: &World, policy: &Policy) -> Draft<'e> {
         handler_file: source.clone(),
         source,
         scenarios: scenarios.finish().0,
+        watch: Watch { facts, ..Watch::default() },
         ..Block::default()
     };
     let methods = program.members(home).iter().filter_map(|it| world.summary(*it));
@@ -151,8 +157,9 @@ fn constant(term: &Term) -> Option<&str> {
     }
 }
 
-/// `case` holds the places of the grants that one role has under one condition.
-fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) {
+/// `case` holds the places of the grants that one role has under one condition. Gives what
+/// `check` compares.
+fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) -> Vec<Fact> {
     let (speaker, first) = (&scenarios.speaker, &policy.grants[case[0]]);
     let grants = || case.iter().map(|at| &policy.grants[*at]);
     let role = first.role.as_ref().map(|it| format!("the role is {}", listed(speaker, it, "or")));
@@ -171,7 +178,14 @@ fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) {
         false => [by_condition, by_outcome],
     };
     let condition = [&first.when].into_iter().chain(&first.role).map(|it| scenarios.digest(it));
-    let outcomes = case.iter().flat_map(|at| digests(scenarios, policy, *at));
+    let condition = Digest::in_order("policy", condition);
+    let of_grant = |at: &usize| {
+        let grant = &policy.grants[*at];
+        digests(scenarios, policy, *at).into_iter().map(move |it| (grant, it))
+    };
+    let outcomes: Vec<(&Grant, u64)> = case.iter().flat_map(of_grant).collect();
+    let rule =
+        fingerprint(condition, Digest::in_any_order("grants", outcomes.iter().map(|it| it.1)));
     let scenario = Scenario {
         kind: ScenarioKind::Case,
         name: String::new(),
@@ -184,15 +198,28 @@ fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) {
         test: None,
         phrased: speaker.take_phrased(),
         basis: policy.basis,
-        rule: fingerprint(
-            Digest::in_order("policy", condition),
-            Digest::in_any_order("grants", outcomes),
-        ),
+        rule,
         evidence: grants()
             .map(|it| scenarios.evidence(it.site, EvidenceKind::Authorization))
             .collect(),
     };
     scenarios.push(scenario, names.into_iter().flatten().collect());
+    let fact = |(grant, outcome): (&Grant, u64)| {
+        let digest = Digest::in_order("granted", [condition, outcome]);
+        Fact {
+            print: match grant.kind {
+                GrantKind::Denies => {
+                    Print::of_gate(digest, grant.when.clause_count() + grant.limits.len())
+                }
+                _ => Print::new(FactKind::Grant, digest),
+            },
+            label: Default::default(),
+            place: Spot { file: grant.site.file.0, line: grant.site.line },
+            after: None,
+            told_by: Some(rule),
+        }
+    };
+    outcomes.into_iter().map(fact).collect()
 }
 
 /// One for each action on each subject, so that regrouping grants changes nothing. A later grant

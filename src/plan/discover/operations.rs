@@ -1,9 +1,9 @@
 //! Finds the existing operation nearest to a task, and follows it down through the layers.
 
 use super::terms::{Mask, Matcher, Terms, bits, is_among};
-use crate::entry::{Entry, EntryKind, Middleware, Trigger};
+use crate::entry::{Entry, EntryKind, Trigger};
 use crate::link::DeclRef;
-use crate::model::{Block, EvidenceKind, Scenario, ScenarioKind};
+use crate::model::{Block, EvidenceKind, Level, Scenario, ScenarioKind};
 use crate::plan::study::Study;
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,6 @@ const CONVINCING_FIT: f64 = 0.3;
 /// A function with more callers than this is a utility, not a layer of one operation.
 const MOST_CALLERS: usize = 15;
 const MOST_LAYERS: usize = 4;
-const PRIVILEGE: &str = "admin administrator role roles staff superuser elevated";
 
 #[derive(Clone, Copy)]
 pub struct Operation<'a> {
@@ -152,31 +151,13 @@ impl<'a> Study<'a> {
         operations
     }
 
-    /// A gate as it is applied, if its arguments say whom it lets in; else its name.
-    pub(in crate::plan) fn gate_text(&self, gate: &'a Middleware) -> &'a str {
-        let applied = gate.site.map(|site| self.program.text(site));
-        applied.filter(|text| text.len() < 80 && text.contains(['"', '\''])).unwrap_or(&gate.name)
-    }
-
-    /// Whether a gate is named after the task's actor.
-    pub(in crate::plan) fn admits_actor(&self, gate: &'a Middleware) -> bool {
-        let actor = self.task.actor().filter(|actor| !actor.starts_with("user"));
-        actor.is_some_and(|actor| {
-            let (found, _) = Terms::new(actor).matcher().name(self.gate_text(gate));
-            found.exact | found.loose != 0
-        })
-    }
-
     /// An operation for the task's actor is a better pattern, and one for other roles a worse one.
     fn welcome(&self, entry: &'a Entry) -> f64 {
-        let gates =
-            || entry.middleware.iter().filter(|it| it.is_gate && self.task.verb().is_some());
-        let is_narrow = |gate| {
-            crate::words::split(self.gate_text(gate)).iter().any(|word| is_among(PRIVILEGE, word))
-        };
-        if gates().any(|gate| self.admits_actor(gate)) {
+        if self.task.verb().is_none() {
+            0.0
+        } else if self.gates_of(entry).iter().any(|gate| self.admits_actor(gate)) {
             0.2
-        } else if gates().any(is_narrow) {
+        } else if self.access_of(entry).level == Level::Privileged {
             -0.15
         } else {
             0.0

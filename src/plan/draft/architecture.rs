@@ -186,18 +186,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn gates(&self, entry: &Entry) -> Vec<String> {
-        distinct(
-            entry
-                .middleware
-                .iter()
-                .filter(|it| it.is_gate)
-                .map(|it| code(self.study.gate_text(it))),
-        )
+        distinct(self.study.gates_of(entry).iter().map(|it| code(it.text)))
     }
 
     fn gate(&self, operation: &Operation) -> Option<String> {
         let entry = operation.entry;
-        let last = entry.middleware.iter().rfind(|it| it.is_gate)?;
+        let last = self.study.gates_of(entry).pop()?.check;
         let (gates, neighbours) = (self.gates(entry), self.neighbours(entry));
         let sharing = neighbours.iter().filter(|it| self.gates(it) == gates).count();
         let custom = match neighbours.len() {
@@ -206,7 +200,7 @@ impl Writer<'_> {
             all => format!("; that holds for {sharing} of the {all} operations in its file"),
         };
         let verb = if self.study.is_new { "Stand behind" } else { "Stay behind" };
-        let at = self.line(last.file, last.line)?;
+        let at = self.cite(&last.file, last.line)?;
         Some(format!("**{verb} {}**: {} does ({at}){custom}.", list(&gates, "and"), label(entry)))
     }
 

@@ -72,18 +72,17 @@ impl Writer<'_> {
                 "Who may call it? No gate was found in front of {name}, the pattern."
             ));
         }
-        if entry.middleware.iter().any(|gate| study.admits_actor(gate)) {
+        if study.gates_of(entry).iter().any(|gate| study.admits_actor(gate)) {
             return None;
         }
         let standing = format!("{name} stands behind {}", list(&own, "and"));
         if let Some(actor) = study.task.actor().filter(|actor| !actor.starts_with("user")) {
-            let mut gates =
-                study.entries.iter().flat_map(|it| &it.middleware).filter(|it| it.is_gate);
+            let mut gates = study.entries.iter().flat_map(|it| study.gates_of(it));
             let known = gates.find(|gate| study.admits_actor(gate)).and_then(|gate| {
                 Some(format!(
                     "; there is also {} ({})",
-                    code(study.gate_text(gate)),
-                    self.line(gate.file, gate.line)?
+                    code(gate.text),
+                    self.cite(&gate.check.file, gate.check.line)?
                 ))
             });
             return Some(format!(

@@ -83,6 +83,7 @@ interface EntryPoint extends Served {
   app: string;
   handler: string;
   gates: string[];
+  access: { level: "public" | "signed-in" | "privileged" | "unknown"; needs: string[] };
 }
 
 interface Route extends EntryPoint {

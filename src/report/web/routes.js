@@ -27,7 +27,8 @@ function entryRow(entry, label, noGate) {
 
 /** @param {Route} route */
 function routeRow(route) {
-  const row = entryRow(route, routeLabel(route), h(`span.badge.${mayWrite(route) ? "bad" : "warn"}`, "none found"));
+  const absence = route.access.level === "unknown" ? "not read" : "none found";
+  const row = entryRow(route, routeLabel(route), h(`span.badge.${mayWrite(route) ? "bad" : "warn"}`, absence));
   return route.gates.length > 0 ? row : set(row, { class: mayWrite(route) ? "open writes" : "open" });
 }
 
