@@ -59,7 +59,8 @@ impl Speaker<'_> {
     /// Whether a value in it can only be called by the variable that holds it.
     pub(super) fn leans_on_locals(&self, term: &Term) -> bool {
         match &term.op {
-            Op::Predicate | Op::Invalid(_) | Op::Fails | Op::Failure | Op::Record(_) => false,
+            Op::Predicate | Op::Invalid(_) | Op::Record(_) => false,
+            Op::Fails | Op::Failure => !matches!(term.parts[0].op, Op::Call(_) | Op::Global(..)),
             _ if term.label.entity.is_some_and(|class| self.world.is_entity(class)) => false,
             Op::Call(_) if self.is_lookup(term) => false,
             Op::Varying(_) | Op::Appended | Op::Item(1..) => self.is_obscure(term),

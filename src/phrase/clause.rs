@@ -141,6 +141,14 @@ impl Speaker<'_> {
             false => format!("{} entry in {among}", if holds { "an" } else { "no" }),
         };
         let element = element.filter(|noun| said.matches(noun.as_str()).count() == 1);
+        // "the request contains none of `a` and `b`"
+        if let Some(start) = element.as_deref().and_then(|element| said.strip_suffix(element))
+            && test.literal().1
+            && test.clause_count() == 1
+            && collection.op == Op::List
+        {
+            return format!("{start}{} of {among}", if holds { "one" } else { "none" });
+        }
         let quality = element.and_then(|element| said.strip_prefix(&element)).filter(|rest| {
             [" is ", " has ", " does "].iter().any(|verb| rest.starts_with(verb))
                 && test.clause_count() == 1
@@ -280,6 +288,17 @@ impl Speaker<'_> {
             }
             op => *op == Op::Now,
         };
+        if let (Op::Count, Some(_)) = (&subject.op, other.as_number())
+            && let Some(text) = self.counted(&subject.parts[0]).strip_prefix("characters in ")
+        {
+            let (is, limit) = (be(text, true), self.noun(other));
+            return match (larger_first, holds) {
+                (false, true) => format!("{is} shorter than {limit} characters"),
+                (false, false) => format!("{is} at least {limit} characters long"),
+                (true, true) => format!("{is} longer than {limit} characters"),
+                (true, false) => format!("{is} at most {limit} characters long"),
+            };
+        }
         let subject_is = be(&self.noun(subject), true);
         let relation = match (larger_first, holds) {
             (false, true) if other.op == Op::Now => return format!("{subject_is} in the past"),

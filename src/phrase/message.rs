@@ -66,6 +66,7 @@ pub fn as_clause(message: &str) -> Option<String> {
     let all: Vec<&str> = spelled.trim_end_matches(['.', '!', ' ']).split_whitespace().collect();
     // A hole may stand for a name, which the sentence can do without, but not for its end.
     let is_whole = all.first().is_some_and(|it| !is_hole(it))
+        && !all.windows(2).any(|pair| words::is_preposition(pair[0]) && is_hole(&pair[1]))
         && !matches!(all[..], [.., before, last] if is_hole(&last) && !is_noun_before_name(before));
     let text = all.into_iter().filter(|word| !is_hole(word)).collect::<Vec<_>>().join(" ");
     if !is_whole || !text.is_ascii() || !words::is_plain_phrase(&text) {
@@ -118,6 +119,19 @@ pub fn of_check_name(function: &str, is_of_caller: bool) -> Option<String> {
             format!("the {} check fails", words::join(checked))
         }
         _ => format!("the check \"{}\" fails", words::join(checked)),
+    })
+}
+
+/// What a status is only ever given for.
+pub fn of_status(status: u16) -> Option<&'static str> {
+    Some(match status {
+        304 => "the caller's copy is up to date",
+        405 => "the request's method is not allowed",
+        406 => "no format that the caller accepts can be served",
+        413 => "the request is too large",
+        415 => "the request's media type is not supported",
+        429 => "the rate limit is exceeded",
+        _ => return None,
     })
 }
 
@@ -198,6 +212,9 @@ fn statement(own: &[&str]) -> Option<String> {
         // "Only owners can…" and "At least one … is required" say what should be, not what is.
         _ if matches!(own[0], "only" | "at" | "either" | "one" | "all" | "both" | "each") => {
             format!("the rule \"{}\" is broken", own.join(" "))
+        }
+        ["required"] if thing.iter().all(|it| it.chars().all(char::is_uppercase)) => {
+            format!("{} is required", thing.join(" "))
         }
         ["required"] | ["is" | "are", "required" | "mandatory", ..] => format!("{} missing", is()?),
         ["must" | "should" | "can", "not", "be", ref rest @ ..]

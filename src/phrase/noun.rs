@@ -54,7 +54,10 @@ impl Speaker<'_> {
             Op::Record(_) => self.last_resort("the given values".to_owned()),
             Op::Index if self.type_noun(term).is_some() => self.variable(term),
             Op::Index if term.parts[1].as_number() == Some(0.0) => {
-                format!("the first of {}", self.noun(&term.parts[0]))
+                match self.noun(&term.parts[0]) {
+                    many if words::is_plural(&many) => format!("the first of {many}"),
+                    other => self.last_resort(format!("the first of {other}")),
+                }
             }
             Op::Index
                 if let Some(own) = term.parts[1].as_number().and_then(|at| {

@@ -199,7 +199,9 @@ impl Speaker<'_> {
         names.retain(|name| !matches!(name.as_str(), "" | "id" | "created at" | "updated at"));
         names.dedup();
         let names: Vec<String> = names.iter().map(|name| words::printable(name)).collect();
-        (effect.kind.is_write() && !names.is_empty()).then(|| words::some_of(&names, MOST_FIELDS))
+        // Past that, it is the whole row.
+        (effect.kind.is_write() && (1..=2 * MOST_FIELDS).contains(&names.len()))
+            .then(|| words::some_of(&names, MOST_FIELDS))
     }
 
     /// What a write is done to.
@@ -281,6 +283,20 @@ impl Speaker<'_> {
                 part.parts.first().filter(|_| matches!(part.op, Op::Named(_))).unwrap_or(part)
             })
             .find(is_variety);
+        // An envelope such as `ApiEvent` holds the variant that says what happened.
+        let variant = || {
+            thing.parts.iter().find_map(|part| {
+                part.find(&mut |inner| match &inner.op {
+                    Op::Record(class) if class.lineage.len() > 1 => Some(&class.lineage)
+                        .filter(|names| words::has_word(&names[1], &[kind]))
+                        .map(|names| words::code(&names[0])),
+                    _ => None,
+                })
+            })
+        };
+        if let Some(variant) = variant().filter(|_| variety.is_none() && thing.class().is_some()) {
+            return format!("the {kind} {variant}");
+        }
         let is_envelope = |name: &str| {
             ["event", "events", "message", "job", "task"]
                 .contains(&name.to_ascii_lowercase().as_str())

@@ -91,6 +91,7 @@ impl Speaker<'_> {
         let owner = owner.filter(|owner| {
             !self.world.is_service_value(owner)
                 || self.noun(owner) == CALLER
+                || owner.op == Op::Request(crate::library::Part::Request)
                 || matches!(&owner.op, Op::Global(path, _) if path == "flask.request")
         });
         let is_call = matches!(value.op, Op::Call(_));

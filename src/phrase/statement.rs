@@ -56,6 +56,8 @@ impl Speaker<'_> {
             {
                 does("matches", "match")
             }
+            ("is", "na n") => format!("{} a number", be(subject, !holds)),
+            ("is", "array") => format!("{} a list", be(subject, holds)),
             ("is", "authenticated") => format!("{} signed in", be(subject, holds)),
             ("is", "zero") => format!("{} zero or unset", be(subject, true))
                 .replace(" zero or unset", if holds { " zero or unset" } else { " set" }),
@@ -210,7 +212,10 @@ impl Speaker<'_> {
                 words::list(&self.nouns(&values.parts), "or")
             }
             [value, option] if says_any(option) => self.noun(value),
-            _ => words::list(&args.iter().map(|arg| self.noun(arg)).collect::<Vec<_>>(), "and"),
+            _ => {
+                let given = args.iter().filter(|arg| arg.op != Op::Null);
+                words::list(&given.map(|arg| self.noun(arg)).collect::<Vec<_>>(), "and")
+            }
         }
     }
 }

@@ -33,6 +33,7 @@ pub struct Reason<'r> {
     pub check: Option<&'r str>,
     /// Whether it is the caller who is refused, rather than what is asked.
     pub is_of_caller: bool,
+    pub status: Option<u16>,
 }
 
 impl Reason<'_> {
@@ -42,7 +43,8 @@ impl Reason<'_> {
     }
 
     fn by_check(&self) -> Option<String> {
-        message::of_check_name(self.check?, self.is_of_caller)
+        let by_name = || message::of_check_name(self.check?, self.is_of_caller);
+        self.status.and_then(message::of_status).map(str::to_owned).or_else(by_name)
     }
 }
 
@@ -104,7 +106,11 @@ impl Teller<'_> {
 
     /// The project's own words are preferred to a clause that leans on the names of locals.
     fn is_plain(&self, condition: &Term, said: &str) -> bool {
-        self.speaker.is_plain(said)
+        // An awkward noun is a smaller loss than the limit that it is held to.
+        let has_limit = condition.clause_count() == 1
+            && matches!(condition.literal().0.op, Op::Less { .. })
+            && condition.literal().0.parts.iter().any(|it| it.as_number().is_some_and(|n| n > 1.0));
+        (self.speaker.is_plain(said) || has_limit && !self.speaker.quotes_code(said))
             && nesting(condition) <= 2
             && !(self.stated.is_some() && self.speaker.leans_on_locals(condition))
     }
@@ -124,8 +130,9 @@ impl Teller<'_> {
             }
             None if when.op == Op::Any && rest.is_empty() => self.say(&Term::any(kept)),
             _ if rest.is_empty() => self.say(&Term::all(kept)),
-            Some(own) if !keeps_last => {
-                let (kept, _) = self.keep(&parts, MOST_WORDS_BESIDE_REASON);
+            Some(own) if !keeps_last || self.stated.is_some() && !has_number(&kept) => {
+                let outer = &parts[..parts.len() - usize::from(keeps_last)];
+                let (kept, _) = self.keep(outer, MOST_WORDS_BESIDE_REASON);
                 match kept.is_empty() {
                     true => own + IN_SHORT,
                     false => format!("{}, and {own}{IN_SHORT}", self.say(&Term::all(kept))),
@@ -180,6 +187,10 @@ impl Teller<'_> {
             false => format!(" {preposition} {}", words::list(&subjects, "and")),
         }
     }
+}
+
+fn has_number(parts: &[Term]) -> bool {
+    parts.iter().any(|part| part.contains(|it| it.as_number().is_some_and(|number| number > 1.0)))
 }
 
 fn fits(text: &str, most_words: usize) -> bool {

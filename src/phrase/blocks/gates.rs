@@ -15,6 +15,7 @@ use crate::words;
 /// Middleware with longer conditions than this is told once, in a Requirement of its own.
 const MOST_CLAUSES: usize = 3;
 const MOST_RULES: usize = 4;
+const MOST_WORDS: usize = 34;
 
 /// Whom some of a stage's rules are for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,6 +98,11 @@ fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
     if verdict.is_gate() && groups.iter().all(|it| it.refused == Refused::Other) {
         groups.push(Group { refused: Refused::Stranger, status: None, rules: Vec::new() });
     }
+    // A failure on the way to knowing the caller is no second way of refusing one.
+    let is_answered = |it: &Group| it.status.is_some_and(|status| status < 500);
+    let answered: Vec<Refused> =
+        groups.iter().filter(|it| is_answered(it)).map(|it| it.refused).collect();
+    groups.retain(|it| is_answered(it) || !answered.contains(&it.refused));
     groups.sort_by_key(|it| (it.refused, it.status));
     groups
 }
@@ -126,7 +132,8 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
     let own = Term::any(group.rules.iter().map(|rule| rule.when()));
     let is_sayable = own.as_bool().is_none()
         && own.clause_count() <= MOST_CLAUSES
-        && !scenarios.speaker.is_obscure(&own);
+        && !scenarios.speaker.is_obscure(&own)
+        && scenarios.speaker.is_plain(&scenarios.speaker.clause(&own));
     let (gate, is_own) = (words::code(&stage.middleware.name), stage.middleware.function.is_some());
     let quoted =
         |names: &[String]| names.iter().map(|it| words::code(it)).collect::<Vec<_>>().join(", ");
@@ -143,6 +150,7 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
         Refused::Unprivileged => {
             format!("the caller is not granted {}{by}", quoted(&stage.verdict.needs))
         }
+        Refused::Other if let Some(causes) = causes(scenarios, group) => causes,
         Refused::Stranger if is_of_caller => "the caller is not signed in".to_owned(),
         _ => {
             let given = arguments(scenarios.world, stage.middleware);
@@ -157,6 +165,17 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
             }
         }
     }
+}
+
+/// Each rule of a group in a few words, if they are few.
+fn causes(scenarios: &Scenarios, group: &Group) -> Option<String> {
+    let mut said: Vec<String> = Vec::new();
+    for rule in group.rules.iter().filter(|rule| !rule.is_unconditional()) {
+        let cause = scenarios.condition_of(rule).text;
+        said.extend((!said.contains(&cause)).then_some(cause));
+    }
+    let length: usize = said.iter().map(|cause| cause.split(' ').count()).sum();
+    (!said.is_empty() && length <= MOST_WORDS).then(|| said.join("; or "))
 }
 
 fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: bool) {
@@ -177,7 +196,10 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
             .into_iter()
             .next()
             .filter(|_| !when.starts_with("the request does not pass"))
-            .unwrap_or_else(|| format!("Request does not pass {}", words::code(&middleware.name))),
+            .unwrap_or_else(|| {
+                let name = middleware.name.rsplit('.').next().unwrap_or_default();
+                format!("Request is stopped by \"{}\"", words::printable(&words::humanize(name)))
+            }),
     };
     // A gate whose body is known is known by its rules, so that it can be renamed.
     let identity = match rules[..] {

@@ -23,7 +23,8 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     let class =
         entry.controller.or(entry.handler.filter(|handler| program[*handler].kind.is_type()));
     let name = name_of(&scenarios, behaviour, class);
-    scenarios.reads = object_of_reading(&name);
+    let is_get = matches!(&entry.trigger, Trigger::Route { method, .. } if method == "GET");
+    scenarios.reads = object_of_reading(&name).filter(|_| is_get || !name.starts_with("Load"));
     let (gates, mut rules) = gates::add(&mut scenarios, &behaviour.stages);
     rules.extend(behaviour.rules.iter().cloned());
     scenarios.covers.extend(&behaviour.carried_out);

@@ -48,7 +48,19 @@ impl Scenarios<'_> {
         true
     }
 
-    fn condition_of(&self, rule: &Rule, when: &Term, reason: &Reason) -> Told {
+    /// The WHEN of a rejection.
+    pub(super) fn condition_of(&self, rule: &Rule) -> Told {
+        let (when, status) = (&rule.when(), self.status_of(rule));
+        let error = rule.outcome.terms().last().copied();
+        let name = error.and_then(error_name).filter(|name| !is_generic_error(name));
+        let message = error.and_then(message_of);
+        let reason = &Reason {
+            message: message.as_deref(),
+            error: name.as_deref(),
+            check: Some(self.world.program[rule.owner].name.as_str()).filter(|_| rule.depth > 0),
+            is_of_caller: refuses_caller(status, name.as_deref()),
+            status,
+        };
         match rule.each.as_ref().filter(|each| each.op != Op::Null) {
             Some(each) if when.as_bool().is_some() => {
                 self.speaker.tell(&each.is_empty().not(), None, Some(reason))
@@ -69,19 +81,8 @@ impl Scenarios<'_> {
         let (when, status) = (rule.when(), self.status_of(rule));
         let (name, message) =
             (error_name(error).filter(|name| !is_generic_error(name)), message_of(error));
-        let is_refusal_of_caller = matches!(status, Some(401 | 403))
-            || name.as_deref().is_some_and(|name| {
-                ["Forbidden", "Unauthori", "Permission", "Denied"]
-                    .iter()
-                    .any(|word| name.contains(word))
-            });
-        let reason = Reason {
-            message: message.as_deref(),
-            error: name.as_deref(),
-            check: Some(self.world.program[rule.owner].name.as_str()).filter(|_| rule.depth > 0),
-            is_of_caller: is_refusal_of_caller,
-        };
-        let Told { text: clause, in_full } = self.condition_of(rule, &when, &reason);
+        let is_refusal_of_caller = refuses_caller(status, name.as_deref());
+        let Told { text: clause, in_full } = self.condition_of(rule);
         let is_request = self.own_route().is_some() || status.is_some();
         let mut then = match status {
             Some(status) => refusal(status),
@@ -131,10 +132,7 @@ impl Scenarios<'_> {
             .chain(scenario_title(&clause).filter(|title| title.len() <= 56))
             .chain(by_error)
             .chain(scenario_title(&clause))
-            .chain(self.part_titles(&when))
-            .chain([
-                if is_refusal_of_caller { "Caller is refused" } else { "A check fails" }.into()
-            ]);
+            .chain(self.deciding_title(&when));
         let kind =
             if is_refusal_of_caller { EvidenceKind::Authorization } else { EvidenceKind::Guard };
         let outcome =
@@ -157,6 +155,13 @@ impl Scenarios<'_> {
         };
         self.push(scenario, names);
     }
+}
+
+fn refuses_caller(status: Option<u16>, error: Option<&str>) -> bool {
+    let says_so = |name: &str| {
+        ["Forbidden", "Unauthori", "Permission", "Denied"].iter().any(|word| name.contains(word))
+    };
+    matches!(status, Some(401 | 403)) || error.is_some_and(says_so)
 }
 
 pub fn refusal(status: u16) -> String {

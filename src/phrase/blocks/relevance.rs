@@ -359,7 +359,11 @@ fn checks_own_output(when: &Term) -> bool {
 
 /// A test between fixed values that could not be settled says nothing about a request.
 fn is_undecided(clause: &Term) -> bool {
+    if clause.op == Op::Any {
+        return clause.parts.iter().all(is_undecided);
+    }
     let is_fixed = |part: &Term| {
+        let part = if matches!(part.op, Op::Item(_)) { part.root() } else { part };
         part.is_constant()
             || part.is_error() && !part.holds_failure()
             || part.op == Op::List && part.parts.is_empty()

@@ -4,6 +4,7 @@ use super::{machines, results};
 use crate::entry::{Entry, Trigger};
 use crate::link::DeclRef;
 use crate::model::{Basis, Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
+use crate::phrase::telling::IN_SHORT;
 use crate::phrase::{Speaker, Told, scenario_title};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Outcome, Rule, Site};
@@ -262,7 +263,7 @@ impl<'w> Scenarios<'w> {
                     .into_iter()
                     .chain(by_outcome)
                     .chain(last)
-                    .chain(self.part_titles(when))
+                    .chain(self.deciding_title(when))
                     .collect()
             }
         };
@@ -293,10 +294,10 @@ impl<'w> Scenarios<'w> {
         self.push(scenario, names);
     }
 
-    /// Each plain part of a condition as a name, the one that decides first.
-    pub(super) fn part_titles(&self, when: &Term) -> Vec<String> {
-        let said = when.conjuncts().iter().rev().map(|part| self.speaker.clause(part));
-        said.filter(|it| self.speaker.is_plain(it)).filter_map(|it| scenario_title(&it)).collect()
+    /// The last part of a condition, which is the one that decides, as a name.
+    pub(super) fn deciding_title(&self, when: &Term) -> Option<String> {
+        let said = self.speaker.clause(when.conjuncts().last()?);
+        scenario_title(&said).filter(|_| self.speaker.is_plain(&said))
     }
 
     /// Success first, then the other cases, the gates and the rejections.
@@ -312,7 +313,7 @@ impl<'w> Scenarios<'w> {
             let is_free = |name: &String| {
                 scenarios.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
             };
-            let in_full = || shortened(&scenario.when);
+            let in_full = || shortened(scenario.when.trim_end_matches(IN_SHORT));
             let numbered = || {
                 let name = names.first().cloned().unwrap_or_else(in_full);
                 (2..).map(|number| format!("{name} (case {number})")).find(is_free).unwrap_or(name)
