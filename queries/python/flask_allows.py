@@ -3,7 +3,9 @@
 from specmine import caller, refuse
 
 
-# Without `on_fail`, set-up code chooses the error.
+# What `on_fail` returns, or else set-up code, chooses the answer.
 def _require(requirement, on_fail):
     if not caller().has_permission(requirement):
-        return on_fail() if on_fail else refuse(None)
+        if on_fail:
+            on_fail()
+        refuse(None)

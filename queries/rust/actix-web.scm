@@ -43,4 +43,4 @@
 ((attribute [(identifier) @_name (scoped_identifier name: (identifier) @_name)]) @route
  (#any-of? @_name "get" "post" "put" "patch" "delete" "head" "options" "route")
  (#set! on "declaration") (#set! from "actix_web actix_web_codegen actix_web_codegen_const_routes paperclip.actix") (#set! unqualified "true")
- (#set! path "0") (#set! path-expression "path") (#set! methods "method") (#set! unregistered "keep"))
+ (#set! path "0") (#set! path-expression "path") (#set! middleware-expression "wrap") (#set! methods "method") (#set! unregistered "keep"))

@@ -138,6 +138,10 @@ impl<'p> Evaluator<'p> {
                 let route = self.tree.group(router, rule.site);
                 self.tree[route].paths = self.paths(&it).0;
                 self.tree[route].methods = self.methods(&it);
+                let quoted = self.pick_all(&it, "middleware-expression");
+                let wraps: Vec<_> =
+                    quoted.iter().filter_map(|it| self.quoted_middleware(it)).collect();
+                self.tree.wrap(route, wraps);
                 self.give_handler(route, Some(function), None, "", None);
                 if self.tree[route].paths.iter().any(|it| it.text.is_empty() && it.lacks_start) {
                     self.withdraw(router, route);

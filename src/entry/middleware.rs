@@ -57,6 +57,13 @@ impl Middleware {
         sound(&self.name) == Sound::Open || matches!(self.stage.as_str(), "pipe" | "interceptor")
     }
 
+    /// Whether its name or its library's speaks of access.
+    pub fn sounds_like_access(&self) -> bool {
+        [self.name.as_str(), self.external.as_deref().unwrap_or_default()]
+            .iter()
+            .any(|it| sound(it) >= Sound::Access)
+    }
+
     pub(super) fn new(name: impl Into<String>, file: FileId, line: u32) -> Middleware {
         Middleware {
             name: name.into(),
@@ -75,6 +82,7 @@ impl Middleware {
             parameter: None,
             is_inert: false,
             challenge: None,
+            settings: Vec::new(),
         }
     }
 
@@ -121,11 +129,14 @@ impl<'p> Evaluator<'p> {
     fn layers_in(&mut self, held: Held) -> Vec<Held> {
         let mut layers = Vec::new();
         let mut value = held.value.clone();
-        while let Some((callee, args)) = self.heap.call(&value)
+        let is_builder = self.language(held.site.file) == Language::Rust;
+        while let Some((callee, args)) = self.heap.call(&value).filter(|_| is_builder)
             && let Some((builder, name)) = self.heap.member(&callee)
-            && name == "layer"
         {
-            layers.splice(0..0, positional(&args).cloned());
+            // The builder's other methods add the library's own layers.
+            if name == "layer" || name == "option_layer" {
+                layers.splice(0..0, positional(&args).cloned());
+            }
             value = builder;
         }
         if layers.is_empty() { vec![held] } else { layers }
@@ -162,13 +173,16 @@ impl<'p> Evaluator<'p> {
 
     fn past_adapter(&mut self, held: Held) -> Held {
         let held = self.optional_layer(&held).unwrap_or(held);
-        let Some((Value::External(path), args)) = self.heap.call(&held.value) else { return held };
+        let is_rust = self.language(held.site.file) == Language::Rust;
+        let made = if is_rust { self.resolve(&held.value) } else { held.value.clone() };
+        let Some((Value::External(path), args)) = self.heap.call(&made) else { return held };
         let name = path.rsplit('.').next().unwrap_or("");
-        if name == "new"
-            && ["Condition.new", "Compat.new"].iter().any(|it| path.ends_with(it))
-            && let Some(inner) = args.last()
+        if ["Condition.new", "Condition.from_option", "Compat.new"]
+            .iter()
+            .any(|it| path.ends_with(it))
+            && let Some(inner) = args.last().filter(|_| self.step())
         {
-            return inner.held.clone();
+            return self.past_adapter(inner.held.clone());
         }
         let inner = match name.ends_with("state") {
             true => args.last(),
@@ -179,6 +193,23 @@ impl<'p> Evaluator<'p> {
             Some(inner) => inner.held.value.clone().at(held.site),
             None => held,
         }
+    }
+
+    /// The middleware that a route's attribute names in a text: `wrap = "from_fn(check)"`.
+    pub fn quoted_middleware(&mut self, quoted: &Held) -> Option<Middleware> {
+        let (text, site) = (quoted.value.plain()?, quoted.site);
+        let (called, rest) = text.split_once('(').unwrap_or((&text, ""));
+        let named = |ev: &mut Self, path: &str| ev.quoted_constant(&Value::text(path).at(site));
+        if called.ends_with("from_fn") {
+            let name = rest.trim_end_matches(')');
+            let function = named(self, name)?.at(site);
+            return Some(Middleware { name: name.to_owned(), ..self.describe(&function) });
+        }
+        let maker = named(self, called).and_then(|it| self.function_in(&it));
+        let made = maker.and_then(|it| self.program[it].ty.as_ref()?.last_name());
+        let is_gate = sound(made.map_or(called, |it| it.as_str())) >= Sound::Access;
+        let name = called.trim_start_matches("crate::");
+        Some(Middleware { is_gate, ..Middleware::new(name, site.file, self.program[site].line) })
     }
 
     /// `jwt(…).unless({ path: ["/login"] })` as the middleware and the paths that it skips.

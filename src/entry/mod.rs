@@ -31,6 +31,7 @@ mod tree;
 mod unread;
 mod wrappers;
 
+pub use path::matches_glob;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use path::{Piece, is_under, join as join_paths};
 pub use points::*;

@@ -230,6 +230,29 @@ fn regex_group<'t>(text: &'t str, path: &mut String) -> &'t str {
     after.trim_start_matches(['*', '+', '?'])
 }
 
+/// Whether a pattern such as `/orders/*/lines/**` takes in every request of a route.
+pub fn matches_glob(pattern: &str, route: &str) -> bool {
+    fn fits(pattern: &[&str], route: &[&str]) -> bool {
+        match (pattern, route) {
+            ([any, rest @ ..], _) if *any == "**" || any.starts_with("{*") => {
+                (0..=route.len()).any(|at| fits(rest, &route[at..]))
+            }
+            ([wanted, rest @ ..], [own, more @ ..]) => {
+                let is_like =
+                    |(start, end): (&str, &str)| own.starts_with(start) && own.ends_with(end);
+                (wanted == own
+                    || wanted.starts_with('{')
+                    || wanted.split_once('*').is_some_and(is_like))
+                    && fits(rest, more)
+            }
+            _ => pattern.is_empty() && route.is_empty(),
+        }
+    }
+    let [pattern, route] =
+        [pattern, route].map(|it| it.split('/').filter(|it| !it.is_empty()).collect::<Vec<_>>());
+    pattern.iter().filter(|it| **it == "**").count() <= 4 && fits(&pattern, &route)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

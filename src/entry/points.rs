@@ -105,6 +105,8 @@ pub struct Middleware {
     pub is_inert: bool,
     /// The status that the application is set up to give a caller with no credentials.
     pub challenge: Option<u16>,
+    /// The lists of paths that it reads from the application's settings, by the name of their field.
+    pub settings: Vec<(Name, Vec<String>)>,
 }
 
 /// Project code that turns an error into a response: Express error middleware, an

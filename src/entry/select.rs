@@ -136,7 +136,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The value of `"crate::ROUTES.auth.login"`.
-    fn quoted_constant(&mut self, quoted: &Held) -> Option<Value> {
+    pub fn quoted_constant(&mut self, quoted: &Held) -> Option<Value> {
         let (program, site, text) = (self.program, quoted.site, quoted.value.plain()?);
         if text.starts_with('/') {
             return Some(quoted.value.clone());

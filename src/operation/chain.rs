@@ -1,5 +1,6 @@
 //! Runs the middleware in front of a handler, and hands on what each piece proves.
 
+use super::address::Address;
 use super::{Path, Stage, goes_on};
 use crate::entry::{Entry, Middleware};
 use crate::ir::{Language, NodeKind};
@@ -7,7 +8,7 @@ use crate::library::{GoesOn, StepKind, StepRow, Table, Verb};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::model::Basis;
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site, Summary};
-use crate::summary::run::{Runner, Step};
+use crate::summary::run::{Runner, Step, with_arguments};
 use crate::term::{Label, Op, Term};
 
 /// The arguments with which a wrapper calls what it wraps.
@@ -29,7 +30,13 @@ impl<'w> Path<'w> {
             let is_run_by_view = has_view
                 && middleware.is_mixin
                 && (middleware.external.is_none() || stub.is_some());
-            if !(is_run_by_view || middleware.is_inert || self.is_optional(middleware)) {
+            let is_skipped =
+                Address::new(self.world(), middleware, &self.request.entries).is_skipped();
+            if !(is_run_by_view
+                || is_skipped
+                || middleware.is_inert
+                || self.is_optional(middleware))
+            {
                 let mut stage = self.run_middleware(middleware, &mut handed_on);
                 if middleware.is_gate && stage.rules.is_empty() && stage.is_read {
                     self.question(&mut stage);
@@ -87,6 +94,7 @@ impl<'w> Path<'w> {
             ways: Vec::new(),
             loses_errors: false,
             is_hollow: false,
+            is_bystander: false,
             way_back: None,
         };
         let site = Site { file: middleware.file, line: middleware.line };
@@ -121,7 +129,7 @@ impl<'w> Path<'w> {
                 }
             };
         if !self.request.is_for_any_route {
-            super::address::settle(&mut summary, &self.request.entries);
+            Address::new(self.world(), middleware, &self.request.entries).settle(&mut summary);
         }
         stage.ways = ways_past(&summary, goes_on(row));
         stage.is_read = !(summary.is_cut
@@ -284,9 +292,18 @@ impl<'w> Path<'w> {
             };
             let is_outermost =
                 |at: &usize| *at > 0 || !middleware.wraps || middleware.inner.is_some();
-            let called = called.or(makers.len().checked_sub(1).filter(is_outermost));
+            // In `requires := gates(policy)`, what is called is the closure that `gates` gave.
+            let is_made_by_outermost = |at: &usize| {
+                let outermost = &program[makers[at + 1]];
+                outermost.kind != crate::ir::DeclKind::Closure
+                    && program[call.file].facts.last_name(call.node) != Some(&outermost.name)
+                    && (*at > 0 || !(middleware.wraps || self.language == Language::Go))
+            };
+            let called = called
+                .or(makers.len().checked_sub(2).filter(is_made_by_outermost))
+                .or(makers.len().checked_sub(1).filter(is_outermost));
             if let Some((at, syntax)) = called.zip(program[call.file].facts.call(call.node)) {
-                let mut args = Runner::arguments_at(world, call);
+                let mut args = self.arguments_on_route(call);
                 let inner = syntax
                     .args
                     .iter()
@@ -315,6 +332,26 @@ impl<'w> Path<'w> {
         made
     }
 
+    /// A call's arguments, with those of the decorator that makes it in place of its parameters.
+    fn arguments_on_route(&self, call: crate::link::NodeRef) -> Vec<Term> {
+        let (world, program) = (self.world(), self.world().program);
+        let mut args = Runner::arguments_at(world, call);
+        let (entry, owner) = (self.request.entry(), call.file.decl(program[call].owner));
+        let marks = entry.handler.into_iter().filter(|_| args.iter().any(Term::holds_param));
+        let marks = marks
+            .flat_map(|it| program[it].annotations.iter().map(move |mark| it.file.node(*mark)));
+        for mark in marks.collect::<Vec<_>>() {
+            if let Meaning::Decl(outer) = program.meaning(mark)
+                && program.outwards(owner).any(|it| it == *outer)
+            {
+                let given = [vec![Term::null()], Runner::arguments_at(world, mark)].concat();
+                let given = Term::new(Op::Tuple, given);
+                args = args.iter().map(|it| with_arguments(program, *outer, &given, it)).collect();
+            }
+        }
+        args
+    }
+
     /// Whether the step may make something else of what the later steps raise or return.
     fn has_way_back(&self, function: DeclRef, summary: &Summary) -> bool {
         let program = self.world().program;
@@ -339,23 +376,30 @@ impl<'w> Path<'w> {
         function: DeclRef,
         is_gate: bool,
     ) -> Vec<Rule> {
-        let mut rules = summary.rules.clone();
-        for exit in &summary.exits {
-            match row.filter(|row| row.goes_on == GoesOn::True) {
-                Some(row) => rules.extend(self.refusal_by_false(exit, row, function)),
-                None => rules.extend(self.answers_of_middleware(exit, function, goes_on(row))),
-            }
-        }
-        let is_after_next = |rule: &Rule| {
+        let comes_after = |rule: &Rule, next: &Rule| {
             let holds =
                 |known: &Condition| rule.conditions.iter().any(|own| own.term == known.term);
-            mentions_next(rule)
-                || !rule.follows_failure()
-                    && proceeds(summary).any(|next| {
-                        next.conditions.iter().all(holds) && next.site().line < rule.site().line
-                    })
+            matches!(next.outcome, Outcome::Proceed(_))
+                && !rule.follows_failure()
+                && next.conditions.iter().all(holds)
         };
-        rules.retain(|rule| !is_after_next(rule));
+        let before_next = summary.rules.iter().enumerate().filter(|(at, rule)| {
+            matches!(rule.outcome, Outcome::Raise { .. } | Outcome::Respond { .. })
+                && !summary.rules[..*at].iter().any(|it| comes_after(rule, it))
+        });
+        let mut rules: Vec<Rule> = before_next.map(|(_, rule)| rule.clone()).collect();
+        for exit in &summary.exits {
+            let mut answers = match row.filter(|row| row.goes_on == GoesOn::True) {
+                Some(row) => Vec::from_iter(self.refusal_by_false(exit, row, function)),
+                None => self.answers_of_middleware(exit, function, goes_on(row)),
+            };
+            answers.retain(|rule| {
+                !proceeds(summary)
+                    .any(|it| comes_after(rule, it) && it.site().line < exit.site().line)
+            });
+            rules.append(&mut answers);
+        }
+        rules.retain(|rule| !mentions_next(rule));
         for rule in &mut rules {
             let is_conditional = !rule.is_unconditional();
             if let Outcome::Respond { status, refuses, .. } = &mut rule.outcome {

@@ -72,6 +72,8 @@ pub struct Stage<'e> {
     loses_errors: bool,
     /// Whether it is named like a gate, and has no check in it.
     pub is_hollow: bool,
+    /// Whether it was not read, but the application shows that strangers get past it.
+    pub is_bystander: bool,
     /// How it was run, if an outcome of the later steps passes back through it.
     way_back: Option<Step>,
 }
@@ -91,7 +93,8 @@ pub fn behaviours<'e>(
     reach: &Reach,
 ) -> Vec<Behaviour<'e>> {
     let operations = operations(entries, reach).into_par_iter();
-    let behaviours: Vec<_> = operations.map(|it| Behaviour::of(world, it)).collect();
+    let mut behaviours: Vec<_> = operations.map(|it| Behaviour::of(world, it)).collect();
+    access::clear_bystanders(world, &mut behaviours);
     trace::print(world, &behaviours);
     behaviours
 }

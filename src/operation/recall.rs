@@ -33,7 +33,8 @@ impl<'e> Behaviour<'e> {
         world: &World,
         work: fn(&World, &Self) -> T,
     ) -> T {
-        world.recall_by_key(&self.entries, || {
+        // Other operations have a say in its level.
+        world.recall_by_key(&(&self.entries, self.access.level), || {
             self.reads.repeat();
             work(world, self)
         })

@@ -2,12 +2,13 @@
 
 use super::advice::order;
 use super::imports::{has_modifier, production_files, written};
-use super::spring_matchers::matches;
+use super::spring_matchers::setting_key;
 use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, Held, Value, outside_bases, positional};
 use crate::entry::handler::nodes_within;
+use crate::entry::path::matches_glob;
 use crate::entry::tree::Found;
-use crate::ir::{DeclKind, Language};
+use crate::ir::{DeclKind, Language, Name, NodeKind};
 use crate::link::{DeclRef, FileId, NodeRef, Type};
 
 const BASES: [&str; 6] = [
@@ -27,6 +28,8 @@ pub struct Filter {
     order: i64,
     /// None means every path.
     patterns: Vec<String>,
+    /// The settings that its class reads: the name of each field, and its key.
+    keys: Vec<(Name, String)>,
     /// It is in Spring Security's chain, ahead of the URL rules.
     pub is_security: bool,
 }
@@ -65,12 +68,22 @@ pub fn apply(ev: &Evaluator, filters: &[Filter], found: &mut [Found]) {
     for route in found.iter_mut().filter(|it| ev.language(it.site.file) == Language::Java) {
         let applies = |it: &&Filter| {
             let covers = |pattern: &String| {
-                matches(&pattern.replace("/*", "/**").replace("*.", "/**/*."), &route.path)
+                matches_glob(&pattern.replace("/*", "/**").replace("*.", "/**/*."), &route.path)
             };
             ev.companions.runs_with(route.home(), it.file)
                 && (it.patterns.is_empty() || it.patterns.iter().any(covers))
         };
-        let own: Vec<_> = filters.iter().filter(applies).map(|it| it.middleware.clone()).collect();
+        let with_settings = |it: &Filter| {
+            let listed = |(name, key): &(Name, String)| {
+                let items = ev.listed_setting(route.home(), key)?;
+                items.iter().all(|it| it.starts_with('/')).then(|| (name.clone(), items))
+            };
+            Middleware {
+                settings: it.keys.iter().filter_map(listed).collect(),
+                ..it.middleware.clone()
+            }
+        };
+        let own: Vec<_> = filters.iter().filter(applies).map(with_settings).collect();
         route.middleware.splice(0..0, own);
     }
 }
@@ -83,8 +96,30 @@ fn filter(ev: &mut Evaluator, class: DeclRef, file: FileId) -> Option<Filter> {
         file,
         order: order(ev, class),
         patterns: Vec::new(),
+        keys: setting_keys(ev, class),
         is_security: false,
     })
+}
+
+/// Those of the `@ConfigurationProperties` that a class reads, and of its own `@Value` fields.
+fn setting_keys(ev: &mut Evaluator, class: DeclRef) -> Vec<(Name, String)> {
+    let (program, facts) = (ev.program, ev.facts(class.file));
+    let mut keys = Vec::new();
+    for member in program.members(class) {
+        let placeholder = facts.annotation(&program[*member].annotations, "Value").and_then(|it| {
+            let text = ev.arguments_of(class.file.node(it)).first()?.held.value.plain()?;
+            Some(text.split_once("${")?.1.split([':', '}']).next()?.to_owned())
+        });
+        keys.extend(placeholder.map(|key| (program[*member].name.clone(), key)));
+        for node in nodes_within(facts, member.decl) {
+            if matches!(facts[node].kind, NodeKind::Call(_))
+                && let Some(key) = setting_key(ev, class.file.node(node))
+            {
+                keys.push((key.rsplit('.').next().unwrap_or_default().into(), key));
+            }
+        }
+    }
+    keys
 }
 
 /// `http.addFilterBefore(it, …)`, `new FilterRegistrationBean<>(it)` and `bean.setFilter(it)`.

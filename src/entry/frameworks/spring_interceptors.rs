@@ -1,9 +1,9 @@
 //! Spring's interceptors: `registry.addInterceptor(it).addPathPatterns(…).excludePathPatterns(…)`.
 
-use super::spring_matchers::matches;
 use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, positional};
 use crate::entry::handler::{implementation, method};
+use crate::entry::path::matches_glob;
 use crate::entry::tree::Found;
 use crate::ir::NodeKind;
 use crate::link::{NodeRef, Type};
@@ -22,8 +22,9 @@ pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
             .iter_mut()
             .filter(|it| it.framework == "spring" && ev.companions.runs_with(it.home(), site.file))
         {
-            let hits =
-                |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &route.path));
+            let hits = |patterns: &[String]| {
+                patterns.iter().any(|pattern| matches_glob(pattern, &route.path))
+            };
             let is_exempt = hits(&excluded) || (route.handler.is_public && interceptor.is_gate);
             if (included.is_empty() || hits(&included)) && !is_exempt {
                 route.middleware.insert(0, interceptor.clone());

@@ -134,9 +134,11 @@ impl Matcher {
         };
         match self {
             Matcher::Method(method) => Some(*method == route.method),
-            Matcher::Pattern(pattern) => Some(matches(pattern, &route.path)),
+            Matcher::Pattern(pattern) => Some(path::matches_glob(pattern, &route.path)),
             Matcher::Setting(key) => Some(
-                ev.listed_setting(route.home(), key)?.iter().any(|it| matches(it, &route.path)),
+                ev.listed_setting(route.home(), key)?
+                    .iter()
+                    .any(|it| path::matches_glob(it, &route.path)),
             ),
             Matcher::Any(parts) => decided_by(parts, true),
             Matcher::All(parts) => decided_by(parts, false),
@@ -160,7 +162,7 @@ pub fn receiver_of(ev: &Evaluator, call: NodeRef) -> Option<NodeRef> {
 }
 
 /// The key that a field or getter of a `@ConfigurationProperties` class is filled from.
-fn setting_key(ev: &mut Evaluator, site: NodeRef) -> Option<String> {
+pub fn setting_key(ev: &mut Evaluator, site: NodeRef) -> Option<String> {
     let (program, name) = (ev.program, ev.name_of(site));
     let class = match program.meaning(site) {
         Meaning::Decl(member) => program.class_of(*member)?,
@@ -170,27 +172,4 @@ fn setting_key(ev: &mut Evaluator, site: NodeRef) -> Option<String> {
         ev.facts(class.file).annotation(&program[class].annotations, "ConfigurationProperties")?;
     let prefix = ev.arguments_of(class.file.node(annotation)).first()?.held.value.plain()?;
     Some(format!("{prefix}.{}", name.strip_prefix("get").unwrap_or(name)))
-}
-
-/// Whether a pattern such as `/orders/*/lines/**` takes in every request of a route.
-pub fn matches(pattern: &str, route: &str) -> bool {
-    fn fits(pattern: &[&str], route: &[&str]) -> bool {
-        match (pattern, route) {
-            ([any, rest @ ..], _) if *any == "**" || any.starts_with("{*") => {
-                (0..=route.len()).any(|at| fits(rest, &route[at..]))
-            }
-            ([wanted, rest @ ..], [own, more @ ..]) => {
-                let is_like =
-                    |(start, end): (&str, &str)| own.starts_with(start) && own.ends_with(end);
-                (wanted == own
-                    || wanted.starts_with('{')
-                    || wanted.split_once('*').is_some_and(is_like))
-                    && fits(rest, more)
-            }
-            _ => pattern.is_empty() && route.is_empty(),
-        }
-    }
-    let [pattern, route] =
-        [pattern, route].map(|it| it.split('/').filter(|it| !it.is_empty()).collect::<Vec<_>>());
-    pattern.iter().filter(|it| **it == "**").count() <= 4 && fits(&pattern, &route)
 }

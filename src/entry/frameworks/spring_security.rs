@@ -37,10 +37,29 @@ pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
         written(program, DeclKind::Class).filter(|it| is_java(it.file) && !chains.is_empty());
     let enabled: Vec<(FileId, &str)> =
         classes.collect::<Vec<_>>().into_iter().flat_map(|it| enabled_by(ev, it)).collect();
+    let resource_servers: Vec<NodeRef> = written(program, DeclKind::Class)
+        .filter(|it| is_java(it.file))
+        .filter_map(|it| {
+            let mark =
+                ev.facts(it.file).annotation(&program[it].annotations, "EnableResourceServer");
+            Some(it.file.node(mark?))
+        })
+        .collect();
     for route in found.iter_mut().filter(|route| is_java(route.site.file)) {
         let runs_with = |file: FileId| ev.companions.runs_with(route.home(), file);
         let own: Vec<&Chain> = chains.iter().filter(|it| runs_with(it.function.file)).collect();
         if own.iter().all(|it| !it.is_chain) {
+            // With no rules of its own, a resource server asks every caller for a token.
+            let server = resource_servers.iter().find(|it| runs_with(it.file));
+            route.middleware.splice(
+                0..0,
+                server.map(|it| Middleware {
+                    external: Some("org.springframework.security.authenticated".to_owned()),
+                    is_gate: true,
+                    challenge: Some(401),
+                    ..Middleware::new("EnableResourceServer", it.file, program[*it].line)
+                }),
+            );
             continue;
         }
         let is_off = |name: &str| {
@@ -168,13 +187,13 @@ fn read(ev: &mut Evaluator, function: DeclRef) -> Option<Chain> {
             .any(|it| ev.name_of(it) == "ignoring")
     };
     let ignored: Vec<NodeRef> = calls.iter().filter(after_ignoring).copied().collect();
-    let has_wider_scope = calls.iter().any(|it| ev.name_of(*it) == "securityMatchers");
+    let listed_scope = listed_scope(ev, &calls);
     Some(Chain {
         function,
         order: order(ev, function).min(order(ev, class)),
         scope: match scope {
             Some(it) => Matcher::of_arguments(ev, it, 0),
-            None if has_wider_scope => Matcher::Unknown,
+            None if let Some(listed) = listed_scope => listed,
             None => Matcher::All(Vec::new()),
         },
         rules: rules
@@ -185,6 +204,36 @@ fn read(ev: &mut Evaluator, function: DeclRef) -> Option<Chain> {
         challenge: challenge(ev, &calls),
         is_chain,
     })
+}
+
+/// The scope of `securityMatchers(it -> it.requestMatchers(…))` and `requestMatchers().antMatchers(…)`.
+fn listed_scope(ev: &mut Evaluator, calls: &[NodeRef]) -> Option<Matcher> {
+    let program = ev.program;
+    let is_bare =
+        |it: NodeRef| ev.facts(it.file).call(it.node).is_some_and(|it| it.args.is_empty());
+    let start = *calls.iter().find(|it| match ev.name_of(**it) {
+        "securityMatchers" => true,
+        name => name == "requestMatchers" && is_bare(**it),
+    })?;
+    let lists = |it: NodeRef| ev.name_of(it).ends_with("Matchers") && it != start;
+    let is_within = |it: NodeRef| match is_bare(start) {
+        true => {
+            std::iter::successors(Some(it), |it| receiver_of(ev, *it)).find(|it| !lists(*it))
+                == Some(start)
+        }
+        false => {
+            let (own, all) = (program[it].span, program[start].span);
+            it.file == start.file
+                && program[it].owner != program[start].owner
+                && own.end <= all.end
+                && receiver_of(ev, start).is_some_and(|it| program[it].span.end <= own.start)
+        }
+    };
+    let listed: Vec<NodeRef> =
+        calls.iter().copied().filter(|it| lists(*it) && is_within(*it)).collect();
+    let each: Vec<Matcher> =
+        listed.into_iter().map(|it| Matcher::of_arguments(ev, it, 0)).collect();
+    Some(if each.is_empty() { Matcher::Unknown } else { Matcher::All(vec![Matcher::Any(each)]) })
 }
 
 /// The calls that a function makes, with those of the helpers that it calls or hands over, in order.

@@ -1,9 +1,12 @@
 //! Who may call an operation: what its path does to a caller with no credentials, or no privileges.
 
+mod bystanders;
+mod demanded;
 mod formula;
 mod step;
 mod traits;
 
+pub(super) use bystanders::clear_bystanders;
 pub use step::{Strangers, Verdict};
 
 use super::{Behaviour, Stage};
@@ -75,7 +78,7 @@ fn access(
     let mut is_in_doubt = false;
     let mut add = |verdict: &Verdict, name: String, site: Site| {
         is_in_doubt |= verdict.strangers != Strangers::Pass;
-        if verdict.is_gate() {
+        if verdict.is_gate() && access.checks.iter().all(|it| it.name != name) {
             let file = world.program[site.file].source.path.clone();
             access.checks.push(AccessCheck { name, file, line: site.line });
         }
@@ -141,8 +144,12 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
         is_for_other_paths: &|| names_other_paths(world, middleware, inputs),
         inputs,
     };
+    // Anyone can get a token against forgery, and the session that holds it.
+    if traits::is_about_forgery(&middleware.name) && !is_configured(world, middleware) {
+        return Verdict::default();
+    }
     let mut verdict = step.verdict(method);
-    if !stage.is_read && verdict.strangers == Strangers::Pass {
+    if !stage.is_read && !stage.is_bystander && verdict.strangers == Strangers::Pass {
         verdict.strangers = Strangers::InDoubt;
     }
     if middleware.is_gate && verdict.strangers == Strangers::InDoubt
@@ -153,7 +160,17 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
     if stage.is_hollow && !verdict.is_gate() {
         verdict.strangers = Strangers::InDoubtByName;
     }
-    if verdict.needs.is_empty() && verdict.is_gate() {
+    // What else a check mentions is how it works, if it is told what to ask for.
+    if verdict.needs.len() > 1 {
+        let given = inputs.entry.middleware.iter().flat_map(|it| arguments(world, it));
+        let given: Vec<String> = given.filter_map(|it| name_of_constant(world, &it)).collect();
+        if verdict.needs.iter().any(|it| given.contains(it)) {
+            verdict.needs.retain(|it| given.contains(it));
+        }
+    }
+    // A model's rules say all that the middleware asks for.
+    let is_modelled = stage.is_read && middleware.function.is_none();
+    if verdict.needs.is_empty() && verdict.is_gate() && !is_modelled {
         verdict.needs = named_needs(world, middleware, !stage.is_read || stage.rules.len() > 1);
     }
     // One that shuts a role out asks for any of the others, which only its name sums up.
@@ -172,7 +189,10 @@ fn names_other_paths(world: &World, middleware: &Middleware, inputs: &Inputs) ->
             crate::ir::NodeKind::Text(text) => Some(Term::text(text.clone())),
             _ => None,
         });
-    super::address::is_elsewhere(&Term::new(Op::List, texts.take(200).collect()), &inputs.path)
+    super::address::is_elsewhere(
+        &Term::new(Op::List, texts.take(200).collect()),
+        &inputs.entry.label(),
+    )
 }
 
 fn is_configured(world: &World, middleware: &Middleware) -> bool {
@@ -269,13 +289,15 @@ fn name_of_check(world: &World, entry: &Entry, rule: &Rule) -> String {
         });
         calls.last()
     };
-    let function = rule.via.or_else(called).unwrap_or(rule.owner);
+    let makes_error =
+        |it: &DeclRef| crate::library::http::status_in_name(&program[*it].name).is_some();
+    let function = rule.via.filter(|it| !makes_error(it)).or_else(called).unwrap_or(rule.owner);
     let own = Some(program[function].name.to_string()).filter(|it| !it.is_empty());
     listed().or(own).unwrap_or_else(|| "(inline)".to_owned())
 }
 
 /// A parameter holds input unless the project's own code fills it.
-fn inputs_of(world: &World, entry: &Entry) -> Inputs {
+fn inputs_of<'i>(world: &'i World, entry: &'i Entry) -> Inputs<'i> {
     let program = world.program;
     let is_filled = |handler: DeclRef, param: &Param| {
         let marks = param.annotations.iter().chain(&param.default).map(|it| handler.file.node(*it));
@@ -308,5 +330,5 @@ fn inputs_of(world: &World, entry: &Entry) -> Inputs {
         let params = (0..).zip(&program[handler].params);
         params.filter(move |(_, param)| !is_filled(handler, param)).map(|(at, _)| at)
     });
-    Inputs { path: entry.label(), handler: entry.handler, positions: positions.collect() }
+    Inputs { program, entry, positions: positions.collect() }
 }

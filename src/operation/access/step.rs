@@ -1,7 +1,8 @@
 //! What one step on the path does to a caller with no credentials, and to one with no privileges.
 
+use super::demanded::demanded;
 use super::formula::{Formula, Tests, Values, is_possible};
-use super::traits::{Inputs, Traits, demanded, is_opaque_policy, when_lacking};
+use super::traits::{Inputs, Traits, is_opaque_policy, when_lacking};
 use crate::library::Part;
 use crate::operation::address::is_about_address;
 use crate::operation::status_of;
@@ -43,7 +44,7 @@ pub struct Step<'s> {
     pub sounds_like_gate: bool,
     /// Whether its file names paths, and none that the route is under.
     pub is_for_other_paths: &'s dyn Fn() -> bool,
-    pub inputs: &'s Inputs,
+    pub inputs: &'s Inputs<'s>,
 }
 
 /// How surely an answer is about who the caller is.
@@ -92,7 +93,7 @@ impl Step<'_> {
         };
         let is_named = |any: &[&str]| any.iter().any(|it| error().contains(it));
         match status_of(self.world, rule) {
-            _ if rule.each.is_some()
+            _ if is_for_some_items(rule)
                 || matches!(rule.outcome, Outcome::Raise { channel: Channel::Fatal, .. }) =>
             {
                 Refusal::Other
@@ -131,7 +132,7 @@ impl Step<'_> {
             let kind = self.kind_of(rule);
             // A rejection with no condition, beside a way past, has lost its condition.
             let is_sure =
-                rule.each.is_none() && (!rule.is_unconditional() || self.rules.len() == 1);
+                !is_for_some_items(rule) && (!rule.is_unconditional() || self.rules.len() == 1);
             if rule.outcome.is_rejection() && is_sure
                 || kind == Refusal::Possible && is_for_lack_of_caller(rule, self.inputs)
             {
@@ -169,6 +170,7 @@ impl Step<'_> {
                                 || (it.has_request || it.has_input && is_401)
                                     && is_last(condition, at))
                     }
+                    Refusal::Unknown if it.has_credential && !it.has_body && is_401 => true,
                     Refusal::Unknown => {
                         !it.has_input
                             && (it.names_caller
@@ -306,6 +308,10 @@ impl Step<'_> {
             .iter()
             .filter(|(_, kind, it)| *kind != Refusal::Other && asks(it))
             .collect();
+        if asking.iter().any(|(_, kind, _)| *kind == Refusal::Forbidden) {
+            let is_known = |at: usize| status_of(self.world, &self.rules[at]).is_some();
+            asking.retain(|(at, kind, _)| *kind == Refusal::Forbidden || is_known(*at));
+        }
         if asking.iter().any(|(.., it)| is_always_met(it)) {
             asking.retain(|(.., it)| is_always_met(it));
         }
@@ -385,7 +391,11 @@ fn is_of_stored_input(test: &Term) -> bool {
 
 fn is_for_lack_of_caller(rule: &Rule, inputs: &Inputs) -> bool {
     let mut active = rule.active();
-    active.next().filter(|_| active.next().is_none()).is_some_and(|only| {
+    // A redirect that comes once the input has been accepted is the success.
+    let follows_input = rule.conditions.iter().any(|it| {
+        it.term.contains(|part| matches!(part.op, Op::Invalid(_) | Op::Request(Part::Body)))
+    });
+    active.next().filter(|_| active.next().is_none() && !follows_input).is_some_and(|only| {
         let (test, holds) = only.literal();
         let traits = Traits::of(test, inputs);
         traits.has_credential && !traits.has_input && when_lacking(test) == Some(holds)
@@ -404,4 +414,9 @@ fn of_method(test: &Term, method: &str) -> Option<bool> {
             .iter()
             .any(|it| it.as_text().is_some_and(|it| it.eq_ignore_ascii_case(method))),
     )
+}
+
+/// Whether it is inside a loop that may not run at all.
+fn is_for_some_items(rule: &Rule) -> bool {
+    rule.each.as_ref().is_some_and(|it| it.op != Op::List || it.parts.is_empty())
 }

@@ -1,10 +1,10 @@
 //! What a single test is about: the caller, what they sent, or a setting.
 
+use crate::entry::Entry;
 use crate::ir::Name;
 use crate::library::Part;
-use crate::link::{DeclRef, Program};
-use crate::summary::vocabulary::is_upper_case;
-use crate::term::{Op, Sort, Term};
+use crate::link::Program;
+use crate::term::{Op, Term};
 use crate::words;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -48,7 +48,6 @@ const PRIVILEGE: &[&str] = &[
     "can",
     "cannot",
     "enforce",
-    "group",
     "moderator",
     "perm",
     "permi",
@@ -107,11 +106,10 @@ pub struct Traits {
     pub is_about_forgery: bool,
 }
 
-/// The parameters of the handler that hold what the caller sent.
-pub struct Inputs {
-    pub handler: Option<DeclRef>,
-    /// The route, as its label.
-    pub path: String,
+pub struct Inputs<'i> {
+    pub program: &'i Program,
+    pub entry: &'i Entry,
+    /// The parameters of the handler that hold what the caller sent.
     pub positions: Vec<u32>,
 }
 
@@ -136,7 +134,42 @@ fn topics(name: &str) -> [bool; 5] {
     })
 }
 
-fn own_name(term: &Term) -> Option<&str> {
+pub fn is_privilege(name: &str) -> bool {
+    topics(name)[1]
+}
+
+pub fn is_about_forgery(name: &str) -> bool {
+    says(name, &["csrf", "xsrf", "csurf"])
+}
+
+/// Whether a constant only says where the caller is kept.
+pub fn is_key_of_caller(name: &str) -> bool {
+    let said = words::split(name);
+    said.iter().all(|it| says(it, CALLER) || says(it, &["id", "key", "context", "current", "role"]))
+}
+
+/// Whether a call works out who sent the request.
+pub fn finds_caller(term: &Term) -> bool {
+    matches!(&term.op, Op::Call(callee) if matches!(topics(&callee.name), [true, false, ..]))
+        && term.parts.iter().any(|it| it.op == Op::Request(Part::Request))
+}
+
+/// A group is a role where it is asked for by name, and so is any member of an enum that has an `Admin`.
+fn names_role(test: &Term, program: &Program) -> bool {
+    let is_among_roles = |part: &Term| match part.op {
+        Op::Symbol(_, Some(all)) => program.members(all).iter().any(|it| {
+            words::split(&program[*it].name).last().is_some_and(|it| it.starts_with("admin"))
+        }),
+        _ => false,
+    };
+    let is_groups = |part: &Term| matches!(&part.op, Op::Field(name) if name == "groups");
+    let is_name = |part: &Term| part.as_text().is_some();
+    matches!(test.op, Op::Equal | Op::Less { .. } | Op::In | Op::Is)
+        && test.parts.iter().any(|it| is_among_roles(it) || it.parts.iter().any(is_among_roles))
+        || test.size < 12 && test.contains(is_groups) && test.contains(is_name)
+}
+
+pub fn own_name(term: &Term) -> Option<&str> {
     match &term.op {
         Op::Field(name) | Op::Global(name, _) | Op::Symbol(name, _) | Op::Named(name) => Some(name),
         Op::Call(callee) => Some(&callee.name),
@@ -148,24 +181,29 @@ fn own_name(term: &Term) -> Option<&str> {
 impl Traits {
     pub fn of(test: &Term, inputs: &Inputs) -> Traits {
         let mut traits = Traits::default();
-        let mut names_setting = false;
-        test.visit(&mut |part| {
-            traits.note_origin(part, inputs);
-            for name in own_name(part).into_iter().chain(part.label.name.as_deref()) {
-                let [caller, privilege, forgery, body, setting] = topics(name);
-                traits.names_caller |= caller;
-                traits.names_privilege |= privilege;
-                traits.is_about_forgery |= forgery;
-                traits.has_body |= body;
-                names_setting |= setting;
-            }
-        });
+        traits.note(test, inputs);
+        traits.names_privilege |= names_role(test, inputs.program);
         traits.has_input |= traits.has_body;
         let is_of_request = traits.has_credential || traits.has_request || traits.has_input;
-        traits.is_setting =
-            !is_of_request && (names_setting || !(traits.names_caller || traits.names_privilege));
+        traits.is_setting = !is_of_request
+            && (traits.is_setting || !(traits.names_caller || traits.names_privilege));
         traits.has_credential &= !traits.is_about_forgery;
         traits
+    }
+
+    fn note(&mut self, term: &Term, inputs: &Inputs) {
+        self.note_origin(term, inputs);
+        for name in own_name(term).into_iter().chain(term.label.name.as_deref()) {
+            let [caller, privilege, forgery, body, setting] = topics(name);
+            self.names_caller |= caller;
+            self.names_privilege |= privilege;
+            self.is_about_forgery |= forgery;
+            self.has_body |= body;
+            // `can(Manage, Settings)` is about settings, and does not read one.
+            self.is_setting |= setting && !matches!(term.op, Op::Symbol(..));
+        }
+        let is_helper = |part: &&Term| finds_caller(term) && !part.contains(is_sent);
+        term.parts.iter().filter(|it| !is_helper(it)).for_each(|it| self.note(it, inputs));
     }
 
     fn note_origin(&mut self, term: &Term, inputs: &Inputs) {
@@ -174,10 +212,14 @@ impl Traits {
         match (&term.op, holder) {
             (Op::Request(Part::Caller), _) => self.has_credential = true,
             (Op::Request(Part::Body), _) => self.has_body = true,
+            // What an OAuth provider sends back signs the caller in, as a password does.
+            (Op::Field(name), Some(Op::Request(Part::Query))) if name == "code" => {
+                self.has_body = true
+            }
             (Op::Request(Part::Path | Part::Query), _) => self.has_input = true,
             (Op::Request(Part::Method | Part::Url), _) => {}
             (Op::Param { function, index }, _)
-                if Some(*function) == inputs.handler && inputs.positions.contains(index) =>
+                if Some(*function) == inputs.entry.handler && inputs.positions.contains(index) =>
             {
                 self.has_input = true;
             }
@@ -190,6 +232,10 @@ impl Traits {
                     says(key, CALLER)
                         || key.to_lowercase().replace(['-', '_'], "").contains("apikey")
                 });
+            }
+            // However the headers were come by, this is the one that HTTP has for credentials.
+            (Op::Call(_) | Op::Index, _) if term.parts.iter().skip(1).any(is_authorization) => {
+                self.has_credential = true;
             }
             (Op::Field(name), _) if matches!(name.as_str(), "query" | "params") => {
                 self.has_input = true
@@ -220,61 +266,10 @@ pub fn is_opaque_policy(test: &Term, inputs: &Inputs) -> bool {
         && !Traits::of(&call.parts[0], inputs).has_credential)
 }
 
-/// The roles and permissions that a test asks for, as the code names them.
-pub fn demanded(program: &Program, test: &Term) -> Vec<String> {
-    let (mut constants, mut flags) = (Vec::new(), Vec::new());
-    gather(program, test, &mut constants, &mut flags);
-    if constants.is_empty() { flags.into_iter().take(1).collect() } else { constants }
+fn is_sent(term: &Term) -> bool {
+    matches!(term.op, Op::Request(_))
 }
 
-fn gather(program: &Program, term: &Term, constants: &mut Vec<String>, flags: &mut Vec<String>) {
-    let name = own_name(term).map(|name| match term.op {
-        Op::Global(..) => name.rsplit('.').next().unwrap_or(name),
-        _ => name,
-    });
-    let is_constant = match &term.op {
-        Op::Text(text) => text.chars().any(char::is_alphabetic) && !text.contains('%'),
-        Op::Symbol(..) => true,
-        Op::Global(_, Some(decl)) if program[*decl].kind.is_callable() => term.parts.is_empty(),
-        Op::Global(_, decl) => {
-            term.label.sort != Sort::Class
-                && name.is_some_and(is_upper_case)
-                && decl.is_none_or(|it| !program[it].kind.is_type())
-        }
-        Op::Number(_) => {
-            constants.extend(term.label.name.as_ref().map(|it| it.to_string()));
-            false
-        }
-        _ => false,
-    };
-    let is_key = |name: &&str| {
-        words::split(name).iter().all(|word| {
-            says(word, CALLER) || says(word, &["id", "key", "context", "current", "role"])
-        })
-    };
-    match name {
-        Some(name)
-            if is_constant
-                && (flags.len() + constants.len() > 0 && matches!(term.op, Op::Symbol(..))
-                    || !is_key(&name)) =>
-        {
-            constants.push(name.trim_matches('.').to_owned())
-        }
-        Some(name) if says(name, PRIVILEGE) => flags.push(name.to_owned()),
-        _ => {}
-    }
-    // How the caller was found is no part of what is asked of them.
-    let is_asked = |part: &&Term| {
-        part.is_constant()
-            || !matches!(part.op, Op::Call(_) | Op::Choice)
-            || bears_on_privilege(term, part)
-    };
-    for part in term.parts.iter().filter(is_asked) {
-        gather(program, part, constants, flags);
-    }
-}
-
-fn bears_on_privilege(outer: &Term, part: &Term) -> bool {
-    outer.is_condition()
-        || part.contains(|it| own_name(it).is_some_and(|name| says(name, PRIVILEGE)))
+fn is_authorization(term: &Term) -> bool {
+    term.as_text().is_some_and(|it| it.eq_ignore_ascii_case("authorization"))
 }

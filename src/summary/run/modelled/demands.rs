@@ -128,8 +128,7 @@ fn expression(text: &str) -> Term {
         .and_then(|it| it.split_once('('))
         .unwrap_or((text.trim(), ""));
     let args = split(inside, &[","]);
-    let names =
-        args.iter().filter_map(|it| it.strip_prefix('\'')?.strip_suffix('\'')).map(Term::text);
+    let names = args.iter().filter_map(|it| constant(it)).map(Term::text);
     match function {
         "" if !inside.is_empty() => expression(inside),
         "permitAll" | "true" | "isAnonymous" => Term::bool(true),
@@ -137,13 +136,24 @@ fn expression(text: &str) -> Term {
         "isAuthenticated" | "isFullyAuthenticated" | "isRememberMe" => caller().is_set(),
         "hasRole" | "hasAnyRole" => Term::any(names.map(|it| granted("role", it))),
         "hasAuthority" | "hasAnyAuthority" => Term::any(names.map(|it| granted("authority", it))),
+        "#oauth2.hasScope" | "#oauth2.hasAnyScope" => {
+            Term::any(names.map(|it| granted("scope", it)))
+        }
         _ if function.starts_with('@') && names.clone().count() == args.len() => {
             Term::any(names.map(|it| granted("permission", it)))
         }
         _ => {
             let callee = Callee { name: text.trim().into(), decl: None };
-            Term::new(Op::Call(callee.into()), vec![caller(), Term::leaf(Op::Request(Part::Path))])
-                .truthy()
+            let given = [caller(), Term::leaf(Op::Request(Part::Path))].into_iter().chain(names);
+            Term::new(Op::Call(callee.into()), given.collect()).truthy()
         }
     }
+}
+
+/// `A` for `'A'`, `@roles.A` and `T(Role).A.name()`.
+fn constant(argument: &str) -> Option<&str> {
+    let quoted = argument.strip_prefix('\'').and_then(|it| it.strip_suffix('\''));
+    let is_static = argument.starts_with('@') || argument.starts_with("T(");
+    let mut names = argument.rsplit('.').filter(|_| is_static);
+    quoted.or_else(|| names.find(|it| crate::summary::vocabulary::is_upper_case(it)))
 }
