@@ -1,5 +1,6 @@
 //! Input that is broken, huge, cyclic or hostile costs only itself.
 
+mod documents;
 mod files;
 mod growth;
 mod hostile;
