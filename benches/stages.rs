@@ -3,6 +3,8 @@
 
 use anyhow::{Context, Result, ensure};
 use cpu_time::ProcessTime;
+use serde_json::Value;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,9 +13,11 @@ use tree_sitter::{Language, Parser};
 
 const ROUNDS: usize = 3;
 const SKIPPED: [&str; 4] = ["node_modules", "vendor", "dist", "target"];
-/// Each builds its index from nothing, in the current folder.
-const PEERS: [&[&str]; 2] =
-    [&["codegraph", "init", "--yes"], &["code-graph-mcp", "incremental-index"]];
+/// How each builds its index in the current folder, and how it brings that up to date.
+const PEERS: [[&[&str]; 2]; 2] = [
+    [&["codegraph", "init", "--yes"], &["codegraph", "sync"]],
+    [&["code-graph-mcp", "incremental-index"]; 2],
+];
 
 /// What stops the peers from reporting, updating themselves and downloading a model.
 const OFFLINE: [&str; 3] =
@@ -26,6 +30,12 @@ struct Source {
     path: PathBuf,
     language: Language,
     text: Vec<u8>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    file: PathBuf,
+    line: usize,
 }
 
 fn main() -> Result<()> {
@@ -42,19 +52,21 @@ fn measure(folder: &Path) -> Result<()> {
     let sources: Vec<Source> = paths.iter().filter_map(|path| source(folder, path)).collect();
     ensure!(!sources.is_empty(), "no supported source");
     let lines = sources.iter().flat_map(|source| &source.text).filter(|&&b| b == b'\n').count();
+    let busy = most_shared_rule(folder)?;
     let mut floor = f64::MAX;
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
         floor = floor.min(parse(&sources)?);
-        rounds.push(cold_warm_and_edited(&copy(folder, &paths)?, &sources)?);
+        let scratch = copy(folder, &paths)?;
+        rounds.push(each_run(&scratch, &sources, &busy, |_| mine(&scratch))?);
     }
-    let best = [0, 1, 2].map(|run| {
+    let best = [0, 1, 2, 3].map(|run| {
         let runs = rounds.iter().map(|round| &round[run]);
         runs.min_by(|a, b| total(a).total_cmp(&total(b))).expect("there are rounds")
     });
 
     println!("\n{}: {} files, {lines} lines; CPU seconds", folder.display(), sources.len());
-    println!("{:16}{:>8}{:>8}{:>8}", "", "cold", "warm", "edit");
+    println!("{:16}{:>8}{:>8}{:>8}{:>8}", "", "cold", "warm", "edit", "busy");
     let row = |name: &str, figure: &dyn Fn(&Stages) -> f64| {
         println!("{name:16}{}", best.map(|stages| format!("{:8.3}", figure(stages))).concat());
     };
@@ -64,12 +76,15 @@ fn measure(folder: &Path) -> Result<()> {
     row("total", &total);
     row("× bare parsing", &|stages| total(stages) / floor);
     println!("{:16}{floor:8.3}", "bare parsing");
-    for command in PEERS {
-        match peer(command, &copy(folder, &paths)?) {
-            Ok(seconds) => println!("{:16}{seconds:8.3}", command[0]),
-            Err(reason) => println!("{:16}{reason}", command[0]),
+    for [build, update] in PEERS {
+        let (name, scratch) = (build[0], copy(folder, &paths)?);
+        let run = |is_cold| peer(if is_cold { build } else { update }, &scratch);
+        match each_run(&scratch, &sources, &busy, run) {
+            Ok(runs) => println!("{name:16}{}", runs.map(|it| format!("{it:8.3}")).concat()),
+            Err(reason) => println!("{name:16}{reason}"),
         }
     }
+    println!("The busy edit is at {}:{}.", busy.file.display(), busy.line);
     Ok(())
 }
 
@@ -127,11 +142,48 @@ fn copy(folder: &Path, paths: &[PathBuf]) -> Result<TempDir> {
     Ok(scratch)
 }
 
-fn cold_warm_and_edited(scratch: &TempDir, sources: &[Source]) -> Result<[Stages; 3]> {
-    let (cold, warm) = (mine(scratch)?, mine(scratch)?);
-    let edited = &sources[sources.len() / 2];
-    fs::write(scratch.path().join("repo").join(&edited.path), [b"\n", &edited.text[..]].concat())?;
-    Ok([cold, warm, mine(scratch)?])
+/// The line in a function's body whose rule the most operations have.
+fn most_shared_rule(folder: &Path) -> Result<Place> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_specmine"));
+    let output = command.args(["mine", "--no-cache", "--format", "json"]).arg(folder).output()?;
+    let model: Value = serde_json::from_slice(&output.stdout)?;
+    let mut counts: BTreeMap<Place, usize> = BTreeMap::new();
+    let blocks = items(&model["capabilities"]).flat_map(|it| items(&it["blocks"]));
+    for scenario in blocks.flat_map(|it| items(&it["scenarios"])) {
+        let cited = &scenario["evidence"][0];
+        if let (Some(file), Some(line)) = (cited["file"].as_str(), cited["line"].as_u64())
+            && cited["kind"] == "guard"
+        {
+            *counts.entry(Place { file: file.into(), line: line as usize }).or_default() += 1;
+        }
+    }
+    Ok(counts.into_iter().max_by_key(|(_, count)| *count).context("no rule was found")?.0)
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// Moves the code from a line on, which counts as a change to all that reads the file.
+fn add_line(scratch: &TempDir, Place { file, line }: &Place) -> Result<()> {
+    let path = scratch.path().join("repo").join(file);
+    let text = fs::read(&path)?;
+    let start = text.split_inclusive(|byte| *byte == b'\n').take(line - 1).map(<[u8]>::len).sum();
+    Ok(fs::write(path, [&text[..start], b"\n", &text[start..]].concat())?)
+}
+
+/// Runs cold, warm, after an edit of an ordinary file, and after one at `busy`.
+fn each_run<T>(
+    scratch: &TempDir,
+    sources: &[Source],
+    busy: &Place,
+    run: impl Fn(bool) -> Result<T>,
+) -> Result<[T; 4]> {
+    let (cold, warm) = (run(true)?, run(false)?);
+    add_line(scratch, &Place { file: sources[sources.len() / 2].path.clone(), line: 1 })?;
+    let edit = run(false)?;
+    add_line(scratch, busy)?;
+    Ok([cold, warm, edit, run(false)?])
 }
 
 fn mine(scratch: &TempDir) -> Result<Stages> {

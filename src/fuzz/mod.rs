@@ -5,12 +5,16 @@
 #[cfg(test)]
 mod tests;
 
+use crate::analysis::{Aids, Analysis};
+use crate::config::Config;
 use crate::entry::{Piece, is_under, join_paths};
 use crate::extract::{Extractor, Queries};
-use crate::load::{Role, SourceFile, decode};
+use crate::ir::Language;
+use crate::library::Library;
+use crate::load::{self, Inputs, Role, SourceFile, Sources, decode};
 use crate::plan::{Manifest, enforce};
 use crate::spec::Document;
-use crate::{frontmatter, grammar};
+use crate::{declared, frontmatter, grammar, link};
 use std::sync::LazyLock;
 
 /// No line of a spec is lost, and what is written reads back as itself.
@@ -86,5 +90,62 @@ pub fn lowering(bytes: &[u8]) {
     for node in &facts.nodes {
         let is_inside = lines.contains(&node.line) && node.span.end as usize <= text.len();
         assert!(is_inside && node.owner.index() < facts.decls.len(), "{node:?}: {path} {text:?}");
+    }
+}
+
+fn document(path: &str, bytes: &[u8]) -> load::Document {
+    load::Document { path: path.into(), text: decode(bytes.to_vec()) }
+}
+
+/// As a query, a condition and a schema. Each constraint cites a line of the text.
+pub fn sql(bytes: &[u8]) {
+    let schema = document("db/schema.sql", bytes);
+    let text = schema.text.clone();
+    declared::statements(&text);
+    declared::sql_condition(&text);
+    let program = link::link(Vec::new(), Vec::new(), vec![schema]);
+    declared::NamedQueries::new(&program);
+    let lines = 1..=text.matches('\n').count() as u32 + 1;
+    for invariant in declared::invariants(&program) {
+        assert!(invariant.places.iter().all(|(_, line)| lines.contains(line)), "{text:?}");
+    }
+}
+
+/// The first byte chooses the kind of document. Whatever it holds, the route beside it is found.
+pub fn documents(bytes: &[u8]) {
+    const PATHS: [&str; 7] = [
+        "JarMapper.xml",
+        "application.yml",
+        "application.properties",
+        "openapi.yaml",
+        "schema.prisma",
+        "jars.proto",
+        "pom.xml",
+    ];
+    const CONTROLLER: &str = r#"import org.springframework.web.bind.annotation.*;
+        @RestController class Jars implements JarsApi {
+            @Override public void fill() {}
+            @PostMapping("/jars/${jars.path:all}") void post() {}
+        }"#;
+    let Some((choice, bytes)) = bytes.split_first() else { return };
+    let documents = vec![document(PATHS[usize::from(*choice) % PATHS.len()], bytes)];
+    let (path, text) = ("Jars.java".into(), CONTROLLER.into());
+    let files = vec![SourceFile { path, text, language: Language::Java, role: Role::Production }];
+    let sources = Sources { files, documents, ..Sources::default() };
+    let inputs =
+        Inputs { sources, user_queries: Vec::new(), config: Config::default(), max_files: None };
+    let aids = Aids { cache: None, progress: indicatif::ProgressBar::hidden() };
+    let analysis = Analysis::new(inputs, &aids).expect("the models are ours");
+    declared::invariants(&analysis.program);
+    declared::NamedQueries::new(&analysis.program);
+    let has_route = analysis.entries().entries.iter().any(|it| it.label().starts_with("POST"));
+    assert!(has_route, "{:?}", analysis.program.documents);
+}
+
+/// A user's model either loads, or is refused with the name of its file.
+pub fn model(bytes: &[u8]) {
+    let model = document("queries/go/own.toml", bytes);
+    if let Err(error) = Library::new(&[Language::Go], std::slice::from_ref(&model)) {
+        assert!(format!("{error:#}").contains(&model.path), "{error:#}: {:?}", model.text);
     }
 }

@@ -124,3 +124,38 @@ fn lowering() {
         each_mutation(&corpus(extension), 100, lower);
     }
 }
+
+#[test]
+fn sql() {
+    let seeds = [
+        "CREATE TYPE m AS ENUM ('a');\nCREATE TABLE j (n INT CHECK (n BETWEEN 1 AND 9), m m UNIQUE);",
+        "CREATE TABLE j (l TEXT REFERENCES l (i) ON DELETE CASCADE);\nALTER TABLE j RENAME l TO k;",
+        "WITH f AS (SELECT i FROM j LIMIT 3) UPDATE j SET m = CASE WHEN $1 THEN 'a' END WHERE i IN (1)",
+        "-- name: Add :one\nINSERT INTO j (n, m) VALUES (:n, 'x') ON CONFLICT (m) DO UPDATE SET n = ?",
+    ];
+    each_mutation(&seeds, 4_000, super::sql);
+}
+
+#[test]
+fn documents() {
+    let seeds = [
+        "<mapper namespace='a.B'><update id='f'>update j <set><if test='a'>n = #{a}</if></set></update></mapper>",
+        "jars:\n  path: ${JARS:some}\n  list: [a, {b: c}]\n",
+        "jars.path=${a:${jars.path}}\nserver.servlet.context-path: /a\n",
+        "openapi: 3.0.0\npaths:\n  /j:\n    get: { operationId: fill }\n  /l:\n    $ref: 'openapi.yaml#/paths/~1j'\n",
+        "model Jar {\n  id Int @id\n  lid String? @unique @db.VarChar(9)\n  @@map(\"jars\")\n}\n",
+        "package a;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) = { post: \"/j\" }; } }",
+        "<project><dependencies><dependency><version>${v}</version></dependency></dependencies></project>",
+    ];
+    for (kind, seed) in (0..).zip(seeds) {
+        each_mutation(&[seed], 20, |text| super::documents(&[&[kind], text].concat()));
+    }
+}
+
+#[test]
+fn models() {
+    let seed = r#"modules = ["a/b"]
+type = [{ names = "Db", extends = "gorm:DB" }]
+call = [{ on = "Db", names = "Put", does = "write", change = "create", subject = ["arg 0", "self.x"] }]"#;
+    each_mutation(&[seed], 150, super::model);
+}

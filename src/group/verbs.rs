@@ -35,7 +35,7 @@ const OTHER_VERBS: &str = "accept acknowledge activate adjust allocate analyse a
     restore resume retry reverse review revise revoke rotate run scan schedule scroll search select \
     send settle share ship sign skip split star start stop store stream submit subscribe suspend sync \
     terminate test toggle track transfer transition translate trigger unarchive unassign unblock unfavorite \
-    unfollow unlink unlock unpin unpublish unsubscribe unyank upgrade upload validate verify vote \
+    unfollow unlink unlock unpin unpublish unsubscribe upgrade upload validate verify vote \
     withdraw write yank";
 
 /// Words that end the object of a verb: "get user by id".

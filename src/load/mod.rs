@@ -5,6 +5,7 @@ mod classify;
 mod decode;
 mod folder;
 mod git;
+mod limits;
 mod project_specs;
 mod revision;
 mod skill_folders;
@@ -107,6 +108,7 @@ fn load_one(store: &dyn Store, path: String) -> Loaded {
         Err(reason) => return gap(path, reason),
     };
     match language {
+        None if let Some(reason) = limits::excess(&path, &text) => gap(path, reason.into()),
         None => Loaded::Document(Document { path, text }),
         Some(_) if classify::is_minified(&path, &text) => minified(path),
         Some(language) => {

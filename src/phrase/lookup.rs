@@ -94,7 +94,7 @@ impl Speaker<'_> {
         let by_callee = || {
             if let Op::Call(callee) = &lookup.op {
                 result_name(callee.name.trim_start_matches("count"))
-                    .filter(|_| callee.decl.is_some() || callee.name.starts_with("fetch_get") || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
+                    .filter(|_| callee.decl.is_some() || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
                     .map(|name| words::humanize(&name))
             } else {
                 None

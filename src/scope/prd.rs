@@ -40,7 +40,9 @@ struct Line<'t> {
 
 impl Prd {
     pub fn parse(path: &str, text: &str) -> anyhow::Result<Prd> {
-        let lines = outline(text);
+        // Word processors and wikis put other kinds of space after a mark, and tabs after a bullet.
+        let text = text.replace(|c: char| c != '\n' && c.is_whitespace(), " ");
+        let lines = outline(&text);
         let mut found = listed(&lines);
         if found.is_empty() {
             found = sections(&lines);
@@ -259,6 +261,12 @@ mod tests {
             names("# Shop\n## Overview\n## Feature: Cart\n## Returns\n## Non-goals\n"),
             ["Cart", "Returns"]
         );
+    }
+
+    #[test]
+    fn any_kind_of_space_is_a_space() {
+        let text = "##\u{a0}Features\n-\tGift\u{a0}cards\u{a0}-\u{202f}for friends\n-\u{a0}Cart\n";
+        assert_eq!(names(text), ["Gift cards", "Cart"]);
     }
 
     #[test]

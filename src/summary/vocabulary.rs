@@ -50,10 +50,8 @@ const STORES: &[&str] = &[
     "objects",
     "orm",
     "persistence",
-    "pm",
     "pool",
     "prisma",
-    "qm",
     "queries",
     "querier",
     "queryset",
@@ -376,7 +374,7 @@ const VERBS: &str = "accept acknowledge activate add adjust allocate analyze app
     resume retrieve retry return revert review revise revoke rotate run save scan schedule search select send serve \
     set settle share ship show sign skip sort split star start stop store submit subscribe suspend switch sync tag \
     take terminate test toggle track transfer transition trigger unarchive unassign unban unblock undo unfavorite \
-    unfollow unfreeze uninstall unlink unlock unmute unpin unpublish unregister unstar unsubscribe unyank update \
+    unfollow unfreeze uninstall unlink unlock unmute unpin unpublish unregister unstar unsubscribe update \
     upgrade upload upsert validate verify view void vote watch withdraw write yank";
 
 pub fn is_verb(word: &str) -> bool {

@@ -77,7 +77,8 @@ fn model(project: &Project, flags: &[&str]) -> String {
 #[test]
 fn after_each_random_edit_the_result_is_that_of_a_cold_run() {
     let corpus = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus")).unwrap();
-    let mut services: Vec<_> = corpus.map(|it| it.unwrap().path()).filter(|it| it.is_dir()).collect();
+    let mut services: Vec<_> =
+        corpus.map(|it| it.unwrap().path()).filter(|it| it.is_dir()).collect();
     services.sort();
     services.par_iter().enumerate().for_each(|(seed, service)| {
         let (project, sources) = copy_of(service);
@@ -125,8 +126,14 @@ fn an_edit_far_from_a_route_is_drift() {
         let project = Project::new(&[
             ("app.ts", APP),
             ("guard.ts", GUARD),
-            ("roles.ts", "export const isStaff = (user) => user.role === 'staff';\nexport const LONGEST = 9;\n"),
-            ("loans.ts", "import { LONGEST } from './index';\nexport function lend(days: number) {\n  if (days > LONGEST) throw new Error('Too long');\n}\n"),
+            (
+                "roles.ts",
+                "export const isStaff = (user) => user.role === 'staff';\nexport const LONGEST = 9;\n",
+            ),
+            (
+                "loans.ts",
+                "import { LONGEST } from './index';\nexport function lend(days: number) {\n  if (days > LONGEST) throw new Error('Too long');\n}\n",
+            ),
             ("index.ts", "export { LONGEST } from './limits';\n"),
             ("limits.ts", "export const LONGEST = 21;\n"),
         ]);

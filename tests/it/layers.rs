@@ -49,3 +49,16 @@ fn paths_are_read_in_lists_too() {
     let source = "use crate::{cli, term::Op};\n// crate::plan\nlet x = crate::spec::f();";
     assert_eq!(used_by(source), BTreeSet::from(["cli", "spec", "term"]));
 }
+
+/// A cache of its own would hide from the journal what its later users depend on.
+#[test]
+fn recorded_work_shares_results_only_where_reads_are_passed_on() {
+    const ALLOWED: [&str; 2] = ["summary/recall.rs", "summary/outside.rs"];
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let stages = ["declared", "summary", "operation", "phrase"];
+    for path in stages.iter().flat_map(|stage| files_under(&top.join(stage))) {
+        let source = std::fs::read_to_string(&path).unwrap();
+        let shares = ["OnceLock<", "Mutex<", "RwLock<"].iter().any(|it| source.contains(it));
+        assert!(!shares || ALLOWED.iter().any(|it| path.ends_with(it)), "{path:?}");
+    }
+}

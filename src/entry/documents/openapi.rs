@@ -6,9 +6,12 @@ use crate::entry::path;
 use crate::link::Program;
 use crate::link::paths::{folder_of, join};
 use crate::load::{Document, may_describe_api};
+use rustc_hash::FxHashMap;
 
 /// Enough to see that `paths./a.get.responses.200.description` is there.
 const DEPTH: usize = 6;
+/// How many values one document may take from others.
+const MOST_REFERRED: usize = 1_000_000;
 
 pub struct Operation<'p> {
     pub method: &'static str,
@@ -64,13 +67,15 @@ fn read<'p>(program: &'p Program, document: &'p Document) -> Vec<Operation<'p>> 
             last.id = Some(value.to_owned());
         }
     };
+    let mut referred =
+        Referred { program, from: document, parsed: FxHashMap::default(), room: MOST_REFERRED };
     for Scalar { keys, value } in &scalars {
         match &keys[..] {
             [top, path, within @ .., key]
                 if top == "paths" && key == "$ref" && within.len() < 2 =>
             {
-                for it in referred(program, document, value) {
-                    note(path, &[within, &it.keys].concat(), &it.value);
+                for (keys, value) in referred.at(value) {
+                    note(path, &[within, keys].concat(), value);
                 }
             }
             [top, path, rest @ ..] if top == "paths" => note(path, rest, value),
@@ -85,16 +90,33 @@ fn path_of_url(url: &str) -> &str {
     rest.find('/').map_or("", |start| &rest[start..])
 }
 
-/// What `paths/orders.yaml#/one` holds, if it is in another file.
-fn referred(program: &Program, from: &Document, reference: &str) -> Vec<Scalar> {
-    let (file, pointer) = reference.split_once('#').unwrap_or((reference, ""));
-    let path = join(folder_of(&from.path), file);
-    let Some(document) = program.documents.iter().find(|it| it.path == path) else {
-        return Vec::new();
-    };
-    let start: Vec<_> = pointer.split('/').skip(1).map(|it| it.replace("~1", "/")).collect();
-    let below = |it: Scalar| {
-        Some(Scalar { keys: it.keys.strip_prefix(&start[..])?.to_vec(), value: it.value })
-    };
-    yaml::scalars(&document.text, DEPTH).into_iter().filter_map(below).collect()
+/// The documents that references lead to, each parsed once, with its scalars in the order of their keys.
+struct Referred<'p> {
+    program: &'p Program,
+    from: &'p Document,
+    parsed: FxHashMap<String, Vec<Scalar>>,
+    room: usize,
+}
+
+impl Referred<'_> {
+    /// What `paths/orders.yaml#/one` holds, if it is in another file, each with its keys below that.
+    fn at(&mut self, reference: &str) -> impl Iterator<Item = (&[String], &str)> {
+        let (file, pointer) = reference.split_once('#').unwrap_or((reference, ""));
+        let documents = &self.program.documents;
+        let parse = |path: &String| {
+            let found = documents.binary_search_by(|it| it.path.cmp(path));
+            let mut all =
+                found.map(|at| yaml::scalars(&documents[at].text, DEPTH)).unwrap_or_default();
+            all.sort_by(|a, b| a.keys.cmp(&b.keys));
+            all
+        };
+        let all =
+            self.parsed.entry(join(folder_of(&self.from.path), file)).or_insert_with_key(parse);
+        let start: Vec<_> = pointer.split('/').skip(1).map(|it| it.replace("~1", "/")).collect();
+        let later = &all[all.partition_point(|it| it.keys < start)..];
+        let count = later.partition_point(|it| it.keys.starts_with(&start)).min(self.room);
+        self.room -= count;
+        let depth = start.len();
+        later[..count].iter().map(move |it| (&it.keys[depth..], it.value.as_str()))
+    }
 }

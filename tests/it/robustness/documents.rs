@@ -36,15 +36,48 @@ const SEEDS: [(&str, &str); 10] = [
     ("JarMapper.xml", MAPPER),
     ("openapi.yaml", OPENAPI),
     ("application.yml", "jars:\n  path: \"${JARS:/jars}\"\n  list: [a, {b: c}]\n---\nx: |\n  y\n"),
-    ("application.properties", "jars.path=${a:${jars.path}}\n# x\nserver.servlet.context-path: /a\n"),
-    ("schema.prisma", "model Jar {\n  id Int @id\n  lid String? @unique @db.VarChar(9)\n  @@map(\"jars\")\n}\n"),
-    ("jars.proto", "package a.v1;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) = { post: \"/j\" }; } }\n"),
-    ("pom.xml", "<project><artifactId>a</artifactId><dependencies><dependency><version>${v}</version></dependency></dependencies></project>"),
-    ("package.json", "{\"name\": \"a\", \"exports\": {\".\": \"./a.js\"}, \"dependencies\": {\"express\": \"^4.1\"}}"),
-    ("Cargo.toml", "[package]\nname = \"a\"\n[dependencies]\naxum = { version = \"0.7\", package = \"b\" }\n"),
+    (
+        "application.properties",
+        "jars.path=${a:${jars.path}}\n# x\nserver.servlet.context-path: /a\n",
+    ),
+    (
+        "schema.prisma",
+        "model Jar {\n  id Int @id\n  lid String? @unique @db.VarChar(9)\n  @@map(\"jars\")\n}\n",
+    ),
+    (
+        "jars.proto",
+        "package a.v1;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) = { post: \"/j\" }; } }\n",
+    ),
+    (
+        "pom.xml",
+        "<project><artifactId>a</artifactId><dependencies><dependency><version>${v}</version></dependency></dependencies></project>",
+    ),
+    (
+        "package.json",
+        "{\"name\": \"a\", \"exports\": {\".\": \"./a.js\"}, \"dependencies\": {\"express\": \"^4.1\"}}",
+    ),
+    (
+        "Cargo.toml",
+        "[package]\nname = \"a\"\n[dependencies]\naxum = { version = \"0.7\", package = \"b\" }\n",
+    ),
 ];
 const PIECES: [&str; 16] = [
-    "(", ")", "'", "\"", ",", ";", "\n", "<", ">", "{", "}", "$", "é", "\u{a0}", "--", "99999999999999999999",
+    "(",
+    ")",
+    "'",
+    "\"",
+    ",",
+    ";",
+    "\n",
+    "<",
+    ">",
+    "{",
+    "}",
+    "$",
+    "é",
+    "\u{a0}",
+    "--",
+    "99999999999999999999",
 ];
 
 fn mutated(seed: &str, random: &mut Rng) -> String {
@@ -62,7 +95,10 @@ fn mutated(seed: &str, random: &mut Rng) -> String {
 }
 
 /// The documents in a folder of their own, with code that makes specmine read them.
-fn app(folder: &str, documents: impl Iterator<Item = (&'static str, String)>) -> Vec<(String, String)> {
+fn app(
+    folder: &str,
+    documents: impl Iterator<Item = (&'static str, String)>,
+) -> Vec<(String, String)> {
     let code = [("Jars.java", CONTROLLER.to_owned()), ("jars.go", QUERIES.to_owned())];
     let renamed = |text: String| text.replace("JarMapper", &format!("{folder}Mapper"));
     documents.chain(code).map(|(name, text)| (format!("{folder}/{name}"), renamed(text))).collect()
@@ -85,17 +121,23 @@ fn seeded_damage_costs_only_the_document() {
 }
 
 #[test]
-fn xml_that_nests_or_expands_without_end_is_a_gap() {
+fn a_document_past_a_limit_is_a_gap() {
     let nested = format!("{}{}", "<a>".repeat(500_000), "</a>".repeat(500_000));
     let entity = format!("<!DOCTYPE mapper [<!ENTITY e \"{}\">]>", "x".repeat(1 << 20));
     let expanding = format!("{entity}<mapper namespace=\"a\">{}</mapper>", "&e;".repeat(500_000));
-    let documents =
-        [("JarMapper.xml", nested.clone()), ("LidMapper.xml", expanding), ("pom.xml", nested)];
+    let tables = (0..5_001).map(|at| format!("CREATE TABLE a{at} (b INT);\n")).collect();
+    let documents = [
+        ("JarMapper.xml", nested.clone()),
+        ("LidMapper.xml", expanding),
+        ("pom.xml", nested),
+        ("schema.sql", tables),
+    ];
     let gaps = gaps_of(&app("bad", documents.into_iter()));
     for gap in [
-        "bad/JarMapper.xml: more than 1,000 levels of nesting",
-        "bad/LidMapper.xml: its entities expand to more than 4 MiB",
-        "bad/pom.xml: more than 1,000 levels of nesting",
+        "bad/JarMapper.xml: more than 200,000 tags",
+        "bad/LidMapper.xml: its entities may expand to more than 4 MiB",
+        "bad/schema.sql: more than 5,000 tables",
+        "bad/pom.xml: more than 200,000 tags",
     ] {
         assert!(gaps.contains(&gap.to_owned()), "{gaps:?}");
     }
@@ -105,6 +147,7 @@ fn xml_that_nests_or_expands_without_end_is_a_gap() {
 fn deep_and_self_referring_documents_end() {
     let deep = |open: &str, close: &str| open.repeat(200_000) + "1" + &close.repeat(200_000);
     let references = (0..20_000).map(|at| format!("  /a{at}: {{ $ref: 'openapi.yaml#/x' }}\n"));
+    let columns = (0..100_000).map(|at| format!("c{at} INT NOT NULL UNIQUE, "));
     let sql = format!(
         "CREATE TABLE a (b INT CHECK {0});\n-- name: FillJar\nUPDATE a SET b = {0} WHERE {0};
         -- name: AddJar\nDELETE FROM a WHERE {1};",
@@ -113,6 +156,8 @@ fn deep_and_self_referring_documents_end() {
     );
     let documents = [
         ("schema.sql", sql),
+        ("wide.sql", format!("CREATE TABLE b ({}z INT);", String::from_iter(columns))),
+        ("JarMapper.xml", format!("{}{}", "<a>".repeat(99_000), "</a>".repeat(99_000))),
         ("openapi.yaml", format!("openapi: 3.0.0\npaths:\n{}", String::from_iter(references))),
         ("application.yml", deep("[", "]")),
         ("application.properties", format!("jars.path={}", deep("${a:", "}"))),

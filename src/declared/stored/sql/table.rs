@@ -5,6 +5,9 @@ use super::super::{Constraint, Force};
 use super::check;
 use super::tokens::{Cursor, Kind};
 
+/// Each new column searches the others' constraints. PostgreSQL allows 1,600 columns.
+const MOST_CONSTRAINTS: usize = 2_000;
+
 pub struct Table {
     pub name: String,
     pub path: String,
@@ -49,6 +52,9 @@ impl Entry {
 
 impl Table {
     fn push(&mut self, source: Source, fields: Vec<String>, rule: Rule, site: Site<'_>) {
+        if self.entries.len() >= MOST_CONSTRAINTS {
+            return;
+        }
         let (columns, force) = (fields.join("_"), Force::Stored);
         let default_name = match source {
             Source::Type(_) => String::new(),
@@ -66,6 +72,7 @@ impl Table {
 
     /// A column, or a constraint on the table.
     pub fn element(&mut self, path: &str, mut sql: Cursor<'_, '_>) -> Option<()> {
+        (self.entries.len() < MOST_CONSTRAINTS).then_some(())?;
         let line = sql.line();
         let site = Site { path, line, name: if sql.eat("constraint") { sql.name() } else { None } };
         if sql.eat("primary key") {

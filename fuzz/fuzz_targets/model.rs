@@ -1,0 +1,5 @@
+//! Fuzzes a user's library model.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| specmine::fuzz::model(bytes));
