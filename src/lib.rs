@@ -11,6 +11,7 @@ mod anchors;
 mod cache;
 mod cli;
 mod config;
+mod contract;
 mod coverage;
 mod data;
 mod declared;

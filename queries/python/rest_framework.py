@@ -14,6 +14,10 @@ def _safe_methods():
     return ("GET", "HEAD", "OPTIONS")
 
 
+def _option(name, default):
+    return (setting("REST_FRAMEWORK") or {}).get(name, default)
+
+
 def _configured(name, default):
     return imported((setting("REST_FRAMEWORK") or {}).get(name, default))
 
@@ -306,25 +310,103 @@ class GenericAPIView(APIView):
     def get_paginated_response(self, data):
         return Response(data)
 
+    wire_pagination_class = _configured("DEFAULT_PAGINATION_CLASS", None)
+    wire_filter_backends = _configured("DEFAULT_FILTER_BACKENDS", [])
+    wire_filterset_class = None
+    wire_search_fields = None
+
+    def wire_get_object(self):
+        return self.queryset
+
+    def wire_get_serializer(self, instance=None, data=None, partial=False, many=False):
+        return self.get_serializer_class()(instance, data=data, partial=partial, many=many)
+
+    def wire_filter_queryset(self, queryset):
+        for backend in self.filter_backends:
+            backend().filter_queryset(self.request, queryset, self)
+        return queryset
+
+    def wire_paginate_queryset(self, queryset):
+        if self.pagination_class is None or not self.pagination_class().is_on():
+            return None
+        self.pagination_class().paginate_queryset(queryset, self.request)
+        return True
+
+    def wire_get_paginated_response(self, data):
+        return self.pagination_class().get_paginated_response(data)
+
+
+class SearchFilter:
+    search_param = _option("SEARCH_PARAM", "search")
+
+    def wire_filter_queryset(self, request: Request, queryset, view):
+        if view.search_fields is not None:
+            request.query_params.get(self.search_param)
+
+
+class OrderingFilter:
+    ordering_param = _option("ORDERING_PARAM", "ordering")
+
+    def wire_filter_queryset(self, request: Request, queryset, view):
+        request.query_params.get(self.ordering_param)
+
 
 class BasePagination:
     def get_paginated_response(self, data):
         return Response(data)
 
+    def wire_is_on(self):
+        return True
+
 
 class PageNumberPagination(BasePagination):
-    pass
+    page_size = _option("PAGE_SIZE", None)
+    page_query_param = "page"
+    page_size_query_param = None
+
+    def wire_is_on(self):
+        return self.page_size is not None or self.page_size_query_param is not None
+
+    def wire_paginate_queryset(self, queryset, request: Request):
+        int(request.query_params.get(self.page_query_param))
+        int(request.query_params.get(self.page_size_query_param))
+
+    def wire_get_paginated_response(self, data):
+        return Response({"count": 0, "next": self.link, "previous": self.link, "results": data})
 
 
 class LimitOffsetPagination(BasePagination):
-    pass
+    limit_query_param = "limit"
+    offset_query_param = "offset"
+
+    def wire_paginate_queryset(self, queryset, request: Request):
+        int(request.query_params.get(self.limit_query_param))
+        int(request.query_params.get(self.offset_query_param))
+
+    def wire_get_paginated_response(self, data):
+        return Response({"count": 0, "next": self.link, "previous": self.link, "results": data})
 
 
 class CursorPagination(BasePagination):
-    pass
+    cursor_query_param = "cursor"
+    page_size_query_param = None
+
+    def wire_paginate_queryset(self, queryset, request: Request):
+        request.query_params.get(self.cursor_query_param)
+        int(request.query_params.get(self.page_size_query_param))
+
+    def wire_get_paginated_response(self, data):
+        return Response({"next": self.link, "previous": self.link, "results": data})
 
 
 class ListModelMixin:
+    def wire_list(self, request):
+        queryset = self.filter_queryset(self.get_queryset())
+        data = self.get_serializer(queryset, many=True).data
+        if self.paginate_queryset(queryset) is None:
+            return Response(data)
+        return self.get_paginated_response(data)
+
     def list(self, request):
         return Response(self.filter_queryset(self.get_queryset()))
 
@@ -336,6 +418,11 @@ class CreateModelMixin:
         self.perform_create(serializer)
         return Response(status=201)
 
+    def wire_create(self, request: Request):
+        serializer = self.get_serializer(data=request.data)
+        self.perform_create(serializer)
+        return Response(serializer.data, status=201)
+
     def perform_create(self, serializer):
         serializer.save()
 
@@ -343,6 +430,9 @@ class CreateModelMixin:
 class RetrieveModelMixin:
     def retrieve(self, request):
         return Response(self.get_object())
+
+    def wire_retrieve(self, request):
+        return Response(self.get_serializer(self.get_object()).data)
 
 
 class UpdateModelMixin:
@@ -352,6 +442,11 @@ class UpdateModelMixin:
         serializer.is_valid(raise_exception=True)
         self.perform_update(serializer)
         return Response(instance)
+
+    def wire_update(self, request: Request, partial=False):
+        serializer = self.get_serializer(data=request.data, partial=partial or request.method == "PATCH")
+        self.perform_update(serializer)
+        return Response(serializer.data)
 
     def partial_update(self, request):
         return self.update(request, partial=True)
@@ -440,3 +535,7 @@ class ObtainAuthToken(APIView):
     def post(self, request: Request):
         self.get_serializer(data=request.data).is_valid(raise_exception=True)
         return Response()
+
+    def wire_post(self, request: Request):
+        request.data["username"], request.data["password"]
+        return Response({"token": ""})

@@ -3,6 +3,7 @@
 use super::stopwatch;
 use crate::cache::{Cache, Key};
 use crate::config::Config;
+use crate::contract::Description;
 use crate::entry::EntryPoints;
 use crate::library::Library;
 use crate::link::Program;
@@ -10,7 +11,8 @@ use crate::model::{Access, Mined};
 use crate::operation::Behaviour;
 use crate::summary::reach::Reach;
 use crate::summary::world::World;
-use crate::{anchors, coverage, operation, phrase};
+use crate::{anchors, contract, coverage, operation, phrase};
+use rayon::prelude::*;
 
 pub struct Miner<'a> {
     pub program: &'a Program,
@@ -34,21 +36,33 @@ impl Miner<'_> {
     }
 
     pub fn mine(&self) -> (Paths, Mined) {
+        self.run(|world, reach, behaviours| self.tell(world, reach, behaviours))
+    }
+
+    /// The same, and what each entry point takes and gives.
+    pub fn describe(&self) -> (Paths, (Mined, Vec<Description>)) {
         self.run(|world, reach, behaviours| {
-            world.summarise(|file| reach.is_mined(file));
-            stopwatch::lap("summaries");
-            let (mut blocks, machines) =
-                phrase::blocks::build(world, self.entries, reach, behaviours);
-            anchors::attach(self.program, self.entries, &mut blocks);
-            let traces = crate::fingerprint::attach(world, behaviours, &mut blocks);
-            Mined { blocks, machines, traces, deferred: reach.deferred(self.program) }
+            let each = behaviours.par_iter().map(|it| contract::describe(world, it));
+            let described =
+                self.by_entry(behaviours, each.map(Option::unwrap_or_default).collect());
+            (self.tell(world, reach, behaviours), described)
         })
     }
 
-    fn access(&self, behaviours: &[Behaviour]) -> Vec<Access> {
-        let each = behaviours
-            .iter()
-            .flat_map(|it| it.entries.iter().map(|entry| (std::ptr::from_ref(*entry), &it.access)));
+    fn tell(&self, world: &World, reach: &Reach, behaviours: &[Behaviour]) -> Mined {
+        world.summarise(|file| reach.is_mined(file));
+        stopwatch::lap("summaries");
+        let (mut blocks, machines) = phrase::blocks::build(world, self.entries, reach, behaviours);
+        anchors::attach(self.program, self.entries, &mut blocks);
+        let traces = crate::fingerprint::attach(world, behaviours, &mut blocks);
+        Mined { blocks, machines, traces, deferred: reach.deferred(self.program) }
+    }
+
+    /// From one value for each behaviour to one for each entry point.
+    fn by_entry<T: Clone + Default>(&self, behaviours: &[Behaviour], values: Vec<T>) -> Vec<T> {
+        let each = behaviours.iter().zip(&values).flat_map(|(it, value)| {
+            it.entries.iter().map(move |entry| (std::ptr::from_ref(*entry), value))
+        });
         let known: rustc_hash::FxHashMap<_, _> = each.collect();
         let of_entry = |entry| {
             known.get(&std::ptr::from_ref(entry)).map(|it| (*it).clone()).unwrap_or_default()
@@ -67,7 +81,8 @@ impl Miner<'_> {
         let behaviours = operation::behaviours(&world, self.entries, &reach);
         stopwatch::lap("operations");
         let paths = Paths {
-            access: self.access(&behaviours),
+            access: self
+                .by_entry(&behaviours, behaviours.iter().map(|it| it.access.clone()).collect()),
             coverage: coverage::measure(&world, self.entries, &behaviours),
         };
         let made = then(&world, &reach, &behaviours);

@@ -93,6 +93,14 @@ impl Analysis {
         })
     }
 
+    /// What each entry point takes and gives, in full. A caller that needs `mined` too asks for this first.
+    pub fn descriptions(&self) -> Vec<crate::contract::Description> {
+        let (paths, (mined, descriptions)) = stopwatch::after("mine", self.miner().describe());
+        self.paths.get_or_init(|| paths);
+        self.mined.get_or_init(|| mined);
+        descriptions
+    }
+
     /// These come with `mined`, so a caller that needs both asks for that first.
     pub fn paths(&self) -> &Paths {
         self.paths.get_or_init(|| stopwatch::after("paths", self.miner().paths()))

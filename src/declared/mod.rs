@@ -12,6 +12,7 @@ pub mod rule;
 mod stored;
 #[cfg(test)]
 pub mod tests;
+pub mod wire;
 
 pub use charts::{
     Chart, Edge, State, charts, default_state, edges_of_method, members_of, states_of_field,

@@ -51,6 +51,7 @@ pub enum Table {
     Assign,
     Middleware,
     Annotation,
+    Wire,
 }
 
 /// A row under one of its names.
@@ -82,6 +83,7 @@ impl Rows {
             Table::Assign => &self.assign,
             Table::Middleware => &self.middleware,
             Table::Annotation => &self.annotation,
+            Table::Wire => &self.wire,
         }
     }
 }
@@ -224,7 +226,7 @@ impl Library {
 
     fn index_actions(&mut self, model: usize) {
         use Table::*;
-        for table in [Call, Clause, Field, Assign, Middleware, Annotation] {
+        for table in [Call, Clause, Field, Assign, Middleware, Annotation, Wire] {
             for (row, action) in self.models[model].rows.table(table).iter().enumerate() {
                 let on: Vec<_> =
                     action.on.iter().filter_map(|it| self.type_named(model, it)).collect();

@@ -71,6 +71,9 @@ pub struct Rows {
     pub package: Option<Name>,
     pub serves: Names,
     pub tuple_status: Option<usize>,
+    pub parameters: Option<Style>,
+    pub sends_results: bool,
+    pub misfit: Misfit,
     pub tracks_changes: bool,
     pub r#type: Vec<TypeRow>,
     pub call: Vec<Action>,
@@ -87,6 +90,27 @@ pub struct Rows {
     pub uncaught: Vec<Answer>,
     pub machine: Vec<super::MachineRow>,
     pub grant: Vec<super::GrantRow>,
+    pub wire: Vec<Action>,
+}
+
+/// A way of declaring what a handler's parameters take from the request.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Style {
+    Spring,
+    JaxRs,
+    Fastapi,
+    Nest,
+}
+
+/// What a framework answers to input that it cannot turn into the declared types.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Misfit {
+    pub parameter: Many<u16>,
+    pub body: Many<u16>,
+    /// A project's handler for one of these answers instead.
+    pub errors: Names,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -408,13 +432,13 @@ impl Rows {
             };
         }
         tables!(call, field, assign, middleware, parameter, step, view, advice, annotation);
-        tables!(result, machine, grant, uncaught, clause);
+        tables!(result, machine, grant, uncaught, clause, wire);
         ids
     }
 
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
         [&self.call, &self.field, &self.assign, &self.middleware, &self.parameter, &self.clause]
             .into_iter()
-            .flatten()
+            .flatten().chain(&self.wire)
     }
 }

@@ -23,6 +23,7 @@ mod versions;
 pub use meaning::*;
 pub use program::*;
 pub use versions::ByDecl;
+pub use types::container;
 
 use crate::cache::{Subject, Watched};
 use crate::ir::Language;

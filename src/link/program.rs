@@ -225,6 +225,17 @@ impl Program {
         &self.links(method).implementations
     }
 
+    /// A function, then the Java methods that it implements, whose annotations it inherits.
+    pub fn declarations_of(&self, function: DeclRef) -> Vec<DeclRef> {
+        let own = &self[function];
+        let class =
+            self.class_of(function).filter(|_| self.language(function.file) == Language::Java);
+        let bases = class.into_iter().flat_map(|class| self.lineage(class).skip(1));
+        let named = bases.flat_map(|base| self.members_named(base, &own.name)).copied();
+        let inherited = named.filter(|it| self[*it].params.len() == own.params.len());
+        [function].into_iter().chain(inherited).collect()
+    }
+
     /// Whether `class` is `ancestor`, inherits from it or satisfies it.
     pub fn is_subtype(&self, class: DeclRef, ancestor: DeclRef) -> bool {
         self.lineage(class).any(|it| it == ancestor)

@@ -26,6 +26,20 @@ impl Program {
         self.resolver(None).written(scope, ty)
     }
 
+    /// What the name of a type refers to, with aliases left as they are.
+    pub fn type_meaning(&self, scope: DeclRef, path: &[Name]) -> Meaning {
+        let mut search = Search::new(self, scope.file);
+        search.path(scope, path.iter().map(Name::as_str), Want::Type).unwrap_or(Meaning::Unknown)
+    }
+
+    /// The type parameters of a class, an alias or a function, in order.
+    pub fn parameters_of(&self, decl: DeclRef) -> Vec<Parameter> {
+        match self.shape(decl).filter(|shape| !shape.parameters.is_empty()) {
+            Some(shape) => shape.parameters.clone(),
+            None => (0..self[decl].generics.len() as u32).map(|at| Parameter(decl, at)).collect(),
+        }
+    }
+
     /// The type that an expression names: the class in `isinstance(x, Order)`, Python's `list[Order]`.
     pub fn type_named_by(&self, node: NodeRef) -> Type {
         self.resolver(None).expression(node)
@@ -292,6 +306,14 @@ impl Resolver<'_> {
             }
             _ => Type::Unknown,
         }
+    }
+}
+
+/// What kind of container an outside type is. One that only wraps its argument gives `Text`.
+pub fn container(language: Language, path: &str, arguments: usize) -> Type {
+    match library::named_type(language, path.into(), vec![Type::Text; arguments]) {
+        Type::Text if arguments == 0 => Type::Unknown,
+        other => other,
     }
 }
 

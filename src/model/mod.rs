@@ -4,12 +4,9 @@
 //! already been made inert by `words`.
 
 mod contract;
-
-pub use contract::Contract;
-#[allow(unused_imports)]
-pub use contract::{Item, Place};
 mod watch;
 
+pub use contract::{Contract, Item, Place};
 pub use watch::*;
 
 use serde::{Deserialize, Serialize};

@@ -7,6 +7,7 @@ mod checks;
 mod clarity;
 mod clause;
 pub mod constraints;
+mod contract;
 pub mod demands;
 mod failure;
 mod field;

@@ -1,6 +1,7 @@
 //! The list of a program's entry points as plain data, which the renderers beside it print.
 
 pub mod access;
+pub mod against;
 mod openapi;
 mod text;
 
@@ -36,6 +37,9 @@ pub struct Route {
     pub auth: Option<String>,
     pub access: Access,
     pub prefix_unknown: bool,
+    /// Among the program's entry points.
+    #[serde(skip)]
+    pub position: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -53,11 +57,9 @@ pub struct OtherEntry {
 impl Listing {
     pub fn new(program: &Program, found: &EntryPoints, access: &[Access]) -> Listing {
         let mut listing = Listing::default();
-        found
-            .entries
-            .iter()
-            .zip(access)
-            .for_each(|(entry, access)| listing.add(program, entry, access.clone()));
+        for (position, (entry, access)) in found.entries.iter().zip(access).enumerate() {
+            listing.add(program, entry, access.clone(), position);
+        }
         listing
     }
 
@@ -68,7 +70,24 @@ impl Listing {
         self.entries.retain(|it| is_wanted(&it.access));
     }
 
-    fn add(&mut self, program: &Program, entry: &Entry, access: Access) {
+    /// Keeps the entry points of one application. Fails if none has that name.
+    pub fn keep_app(&mut self, name: &str) -> anyhow::Result<()> {
+        let all = self.routes.iter().map(|it| &it.app).chain(self.entries.iter().map(|it| &it.app));
+        let apps: std::collections::BTreeSet<String> =
+            all.map(|it| crate::words::printable(it)).collect();
+        if !apps.contains(name) {
+            let known =
+                if apps.is_empty() { "none".to_owned() } else { Vec::from_iter(apps).join(", ") };
+            anyhow::bail!(
+                "no application with entry points is called `{name}`; there are: {known}"
+            );
+        }
+        self.routes.retain(|it| it.app == name);
+        self.entries.retain(|it| it.app == name);
+        Ok(())
+    }
+
+    fn add(&mut self, program: &Program, entry: &Entry, access: Access, position: usize) {
         let (app, line) = (entry.app.clone(), entry.line);
         let file = program[entry.file].source.path.clone();
         let handler = if entry.handler_name.is_empty() { INLINE } else { &entry.handler_name };
@@ -93,6 +112,7 @@ impl Listing {
                 auth,
                 access,
                 prefix_unknown,
+                position,
             }),
             Trigger::Other { kind, name } => {
                 let kind = kind.name();

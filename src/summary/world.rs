@@ -52,6 +52,7 @@ pub struct World<'p> {
     #[serde(skip)]
     pub conversions: Watched<Vec<DeclRef>>,
     pub dispatch: Dispatch,
+    pub wire: crate::declared::wire::Settings,
     #[serde(skip)]
     pub tables: Watched<super::tables::Tables>,
     pub(super) settings_files: Vec<FileId>,
@@ -149,6 +150,7 @@ impl<'p> World<'p> {
             code_prefixes: Vec::new(),
             conversions: Watched::new(Subject::Conversions, conversions),
             dispatch,
+            wire: crate::declared::wire::Settings::new(program),
             tables: Watched::new(Subject::Tables, stores),
             steps: Shared::default(),
             answers: Shared::default(),

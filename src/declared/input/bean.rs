@@ -204,7 +204,7 @@ fn property_of(program: &Program, method: DeclRef) -> Option<String> {
 }
 
 /// The simple names in `A.class` or `{A.class, B.class}`.
-fn class_names(classes: Expr<'_>) -> Vec<Name> {
+pub fn class_names(classes: Expr<'_>) -> Vec<Name> {
     let class = |item: Expr<'_>| {
         item.receiver().filter(|_| item.name() == "class").unwrap_or(item).name().into()
     };

@@ -66,7 +66,11 @@ fn chain(last: Expr<'_>) -> Option<Vec<Field>> {
     let steps: Vec<Step<'_>> =
         calls.iter().rev().map(|call| Step { name: call.name(), argument: call.arg(0) }).collect();
     let names = source.arg(0)?.texts()?.into_iter();
-    Some(names.map(|name| Field::at(name, rules(&steps), source)).collect())
+    let section = SOURCES.into_iter().find(|it| *it == source.true_name());
+    let has = |name: &str| steps.iter().any(|step| step.name == name);
+    let scalar = has("isString").then_some(Scalar::Text);
+    let field = |name| Field { section, scalar, ..Field::at(name, rules(&steps), source) };
+    Some(names.map(field).collect())
 }
 
 /// `{ email: { isEmail: true, isLength: { options: { max: 80 } } } }`
@@ -153,6 +157,8 @@ fn insert(fields: &mut Vec<Field>, path: &[&str], field: Field) {
             // A path is looked up whether or not its start is there.
             fields.push(Field {
                 is_implied: true,
+                section: field.section,
+                scalar: field.scalar.filter(|_| rest.is_empty()),
                 ..Field::new(name, Vec::new(), field.file, field.line)
             });
             fields.len() - 1

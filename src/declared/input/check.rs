@@ -2,7 +2,7 @@
 
 use crate::declared::expr::Expr;
 use crate::declared::rule::{Amount, Measure, Rule, Side, meaning, plain_key, tidy};
-use crate::link::{DeclRef, FileId, Program};
+use crate::link::{DeclRef, FileId, NodeRef, Program};
 use serde::{Deserialize, Serialize};
 
 /// Everything that one field of some input must satisfy.
@@ -53,8 +53,35 @@ pub struct Field {
     pub is_nullable: bool,
     /// The project's functions that are given its value and raise if it is bad.
     pub functions: Vec<DeclRef>,
+    /// What a schema says that it is, or that each of its items is.
+    pub scalar: Option<Scalar>,
+    pub default: Option<NodeRef>,
+    /// The part of the request that it is in, where that is said for each field.
+    pub section: Option<&'static str>,
     pub file: FileId,
     pub line: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scalar {
+    Text,
+    Number,
+    Bool,
+    /// An object whose fields may not be known.
+    Object,
+}
+
+impl Scalar {
+    /// From the name of a type in a schema, in lower case.
+    pub fn named(name: &str) -> Option<Scalar> {
+        Some(match name {
+            "string" => Scalar::Text,
+            "number" | "numeric" | "int" | "integer" => Scalar::Number,
+            "boolean" | "bool" => Scalar::Bool,
+            "object" | "strictobject" | "looseobject" | "record" => Scalar::Object,
+            _ => return None,
+        })
+    }
 }
 
 impl Field {
@@ -68,6 +95,9 @@ impl Field {
             is_implied: false,
             is_nullable: false,
             functions: Vec::new(),
+            scalar: None,
+            default: None,
+            section: None,
             file,
             line,
         }
@@ -99,7 +129,7 @@ impl Field {
         item.make_optional();
         self.is_list = true;
         if !item.is_list {
-            (self.each, self.inner) = (item.rules, item.inner);
+            (self.each, self.inner, self.scalar) = (item.rules, item.inner, item.scalar);
         }
     }
 

@@ -36,7 +36,7 @@ pub fn input_name(program: &Program, field: DeclRef) -> Option<&str> {
 }
 
 /// The neutral form drops pointers, which here decide whether a zero is told from nothing.
-fn is_pointer(program: &Program, field: DeclRef) -> bool {
+pub fn is_pointer(program: &Program, field: DeclRef) -> bool {
     let span = program[field].span;
     let written = program[field.file].source.text.get(span.start as usize..span.end as usize);
     written.and_then(|it| it.split(['[', '`', '"', '{']).next()).is_some_and(|it| it.contains('*'))

@@ -27,6 +27,13 @@ pub fn fields(schema: Expr<'_>) -> Option<Vec<Field>> {
     is_object.then(|| properties(schema, 0))
 }
 
+pub fn whole_field(schema: Expr<'_>) -> Option<Field> {
+    let schema = schema.value();
+    let is_list =
+        schema.call().is_none() && schema.option("type").and_then(Expr::text) == Some("array");
+    (is_list || fields(schema).is_some()).then(|| field(schema, 0))
+}
+
 fn properties(schema: Expr<'_>, depth: usize) -> Vec<Field> {
     let mut fields = Vec::new();
     if depth >= MAX_DEPTH || schema.call().is_some() {
@@ -73,6 +80,11 @@ fn field(schema: Expr<'_>, depth: usize) -> Field {
     field.inner = properties(items.unwrap_or(schema), depth + 1);
     field.each = items.map_or(Vec::new(), rules);
     field.is_list = items.is_some();
+    let types = items.unwrap_or(schema).option("type").and_then(Expr::texts).unwrap_or_default();
+    if let [only] | [only, "null"] = types[..] {
+        field.scalar = Scalar::named(only);
+    }
+    field.default = schema.option("default").filter(|_| schema.call().is_none()).map(|it| it.at);
     field
 }
 

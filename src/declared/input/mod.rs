@@ -1,16 +1,16 @@
 //! The checks that a library makes on input before a handler sees it.
 
-mod bean;
+pub(super) mod bean;
 mod chains;
 mod check;
 mod class_validator;
-mod go_tags;
+pub(super) mod go_tags;
 mod json_schema;
 mod ozzo;
-mod python;
+pub(super) mod python;
 mod rust_attributes;
 mod schemas;
-mod serde_shape;
+pub(super) mod serde_shape;
 
 pub(super) use bean::entity_rules as bean_rules;
 pub use check::Check;
@@ -22,7 +22,10 @@ use crate::declared::fields::held_type;
 use crate::declared::rule::Rule;
 use crate::ir::{Language, Name};
 use crate::link::{DeclRef, NodeRef, Program, Type};
-use check::{Field, checks};
+pub(super) use chains::fields as chain_fields;
+use check::checks;
+pub(super) use check::{Field, Scalar};
+pub(super) use schemas::whole_field as schema_field;
 
 /// Objects inside one another whose fields are still listed.
 const MAX_DEPTH: usize = 3;
@@ -70,20 +73,28 @@ pub fn checks_of_schema(program: &Program, schema: NodeRef) -> Vec<Check> {
 
 /// The checks that are written on one parameter.
 pub fn checks_of_param(program: &Program, function: DeclRef, index: usize) -> Vec<Check> {
+    checks(program, param_fields(program, function, index))
+}
+
+/// The fields of a type with their rules, and nothing of the types that they hold.
+pub(super) fn own_fields(program: &Program, class: DeclRef, how: &Checking) -> Vec<Field> {
+    Walk { program, how, depth: MAX_DEPTH - 1 }.fields(class)
+}
+
+pub(super) fn param_fields(program: &Program, function: DeclRef, index: usize) -> Vec<Field> {
     let Some(param) = program[function].params.get(index) else { return Vec::new() };
     let walk = Walk { program, how: &Checking::default(), depth: 0 };
-    let fields = match program[function.file].source.language {
+    match program[function.file].source.language {
         Language::Python => Vec::from_iter(python::parameter(program, function, param)),
         Language::Java => vec![bean::parameter(walk, function, param)],
         Language::TypeScript => class_validator::piped_parameter(program, function, param),
         Language::Go | Language::Rust => Vec::new(),
-    };
-    checks(program, fields)
+    }
 }
 
 /// A descent through a type and the types that it holds.
 #[derive(Clone, Copy)]
-struct Walk<'p> {
+pub(super) struct Walk<'p> {
     program: &'p Program,
     how: &'p Checking,
     depth: usize,

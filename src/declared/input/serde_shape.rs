@@ -11,14 +11,47 @@ const INDIRECT: [&str; 6] = ["from", "try_from", "transparent", "untagged", "rem
 
 /// The `#[serde(…)]` attributes of a declaration.
 #[derive(Clone, Copy)]
-struct Attributes<'p>(&'p Program, DeclRef);
+pub struct Attributes<'p> {
+    program: &'p Program,
+    decl: DeclRef,
+    /// Whether they are asked about deserialising.
+    is_input: bool,
+}
 
 impl<'p> Attributes<'p> {
-    fn all(self) -> impl Iterator<Item = Expr<'p>> {
-        Expr::annotations_of(self.0, self.1).filter(|mark| mark.name() == "serde")
+    pub fn of(program: &'p Program, decl: DeclRef, is_input: bool) -> Self {
+        Attributes { program, decl, is_input }
     }
 
-    fn has_any(self, keys: &[&str]) -> bool {
+    fn way(self) -> &'static str {
+        if self.is_input { "deserialize" } else { "serialize" }
+    }
+
+    pub fn is_skipped(self) -> bool {
+        self.has_any(&[
+            "skip",
+            if self.is_input { "skip_deserializing" } else { "skip_serializing" },
+        ])
+    }
+
+    /// Whether a function takes the place of its type's own conversion.
+    pub fn is_converted(self) -> bool {
+        self.has_any(&["with", &format!("{}_with", self.way())])
+            || Expr::annotations_of(self.program, self.decl).any(|mark| mark.name() == "serde_as")
+    }
+
+    pub fn aliases(self) -> impl Iterator<Item = &'p str> {
+        let options = self.all().flat_map(Expr::options);
+        options.filter_map(move |(key, alias)| {
+            alias.text().filter(|_| key == "alias" && self.is_input)
+        })
+    }
+
+    fn all(self) -> impl Iterator<Item = Expr<'p>> {
+        Expr::annotations_of(self.program, self.decl).filter(|mark| mark.name() == "serde")
+    }
+
+    pub fn has_any(self, keys: &[&str]) -> bool {
         let has = |mark: Expr<'_>, key: &str| {
             mark.option(key).is_some() || mark.args().any(|it| it.name() == key)
         };
@@ -26,15 +59,19 @@ impl<'p> Attributes<'p> {
     }
 
     /// `key = "x"` or `key(deserialize = "x")`.
-    fn text(self, key: &str) -> Option<&'p str> {
-        let one_way =
-            |mark: Expr<'p>| mark.args().find(|it| it.name() == key)?.option("deserialize");
+    pub fn text(self, key: &str) -> Option<&'p str> {
+        let one_way = |mark: Expr<'p>| mark.args().find(|it| it.name() == key)?.option(self.way());
         self.all().find_map(|mark| mark.option(key).or_else(|| one_way(mark))?.text())
     }
 
     fn is_derived(self) -> bool {
-        let derives = Expr::annotations_of(self.0, self.1).filter(|mark| mark.name() == "derive");
-        derives.flat_map(Expr::args).any(|it| it.name() == "Deserialize")
+        self.derives(&["Deserialize"])
+    }
+
+    pub fn derives(self, names: &[&str]) -> bool {
+        let derives =
+            Expr::annotations_of(self.program, self.decl).filter(|mark| mark.name() == "derive");
+        derives.flat_map(Expr::args).any(|it| names.contains(&it.name()))
     }
 
     fn is_plainly_derived(self) -> bool {
@@ -43,18 +80,20 @@ impl<'p> Attributes<'p> {
 }
 
 pub fn fields(walk: Walk<'_>, class: DeclRef) -> Vec<Field> {
-    let (program, container) = (walk.program, Attributes(walk.program, class));
+    let (program, container) = (walk.program, Attributes::of(walk.program, class, true));
     let mut fields = Vec::new();
     if !container.is_plainly_derived() {
         return fields;
     }
     for decl in all_fields(program, class) {
-        let own = Attributes(program, decl);
+        let own = Attributes::of(program, decl, true);
         if own.has_any(&["flatten"]) {
-            if let (Type::Project(inner, _), false) = (program.type_of_decl(decl), is_custom(own)) {
+            if let (Type::Project(inner, _), false) =
+                (program.type_of_decl(decl), own.is_converted())
+            {
                 fields.extend(walk.inner_fields(inner));
             }
-        } else if !own.has_any(&["skip", "skip_deserializing"]) {
+        } else if !own.is_skipped() {
             fields.push(field(walk, class, decl));
         }
     }
@@ -64,23 +103,18 @@ pub fn fields(walk: Walk<'_>, class: DeclRef) -> Vec<Field> {
     fields
 }
 
-fn is_custom(field: Attributes<'_>) -> bool {
-    field.has_any(&["with", "deserialize_with"])
-        || Expr::annotations_of(field.0, field.1).any(|mark| mark.name() == "serde_as")
-}
-
 fn field(walk: Walk<'_>, class: DeclRef, decl: DeclRef) -> Field {
-    let (program, own) = (walk.program, Attributes(walk.program, decl));
+    let (program, own) = (walk.program, Attributes::of(walk.program, decl, true));
     let ty = program.type_of_decl(decl);
     let mut field = Field::declared(program, decl, Vec::new());
     field.name = input_name(program, class, decl);
     let has_default = own.has_any(&["default"])
-        || Attributes(program, class).has_any(&["default"])
+        || Attributes::of(program, class, true).has_any(&["default"])
         || Expr::annotations_of(program, decl).any(|mark| mark.name() == "serde_inline_default");
     if !has_default && must_be_given(program, &ty) {
         field.rules.push(Rule::Required);
     }
-    if is_custom(own) {
+    if own.is_converted() {
         return field;
     }
     walk.descend(&mut field, &ty);
@@ -98,7 +132,7 @@ fn must_be_given(program: &Program, ty: &Type) -> bool {
             true
         }
         Type::Project(class, _) => {
-            let attributes = Attributes(program, *class);
+            let attributes = Attributes::of(program, *class, true);
             attributes.is_derived() && !attributes.has_any(&["from", "try_from", "transparent"])
         }
         Type::External(path, args) => args.is_empty() || path.ends_with("DateTime"),
@@ -135,40 +169,45 @@ fn type_rules(name: &str) -> Vec<Rule> {
 
 /// The names that an enum is read from, if none of its variants holds anything or takes the rest.
 fn variants(program: &Program, class: DeclRef) -> Option<Vec<Choice>> {
-    if program[class].kind != DeclKind::Enum || !Attributes(program, class).is_plainly_derived() {
+    if program[class].kind != DeclKind::Enum
+        || !Attributes::of(program, class, true).is_plainly_derived()
+    {
         return None;
     }
     let mut names = Vec::new();
     for variant in children(program, class).filter(|it| program[*it].kind == DeclKind::Variant) {
-        let (own, declared) = (Attributes(program, variant), &program[variant]);
+        let (own, declared) = (Attributes::of(program, variant, true), &program[variant]);
         if declared.ty.is_some()
             || !declared.children.is_empty()
             || own.has_any(&["other", "untagged"])
         {
             return None;
         }
-        if !own.has_any(&["skip", "skip_deserializing"]) {
+        if !own.is_skipped() {
             names.push(input_name(program, class, variant));
-            let aliases = own.all().flat_map(Expr::options).filter(|(key, _)| *key == "alias");
-            names.extend(aliases.filter_map(|(_, alias)| Some(alias.text()?.to_owned())));
+            names.extend(own.aliases().map(str::to_owned));
         }
     }
     Some(names.into_iter().map(Choice::plain).collect())
 }
 
-/// The name of a field or variant after `rename` and `rename_all`.
 pub fn input_name(program: &Program, class: DeclRef, member: DeclRef) -> String {
-    if let Some(name) = Attributes(program, member).text("rename") {
+    wire_name(Attributes::of(program, class, true), Attributes::of(program, member, true))
+}
+
+/// The name of a field or variant after `rename` and `rename_all`.
+pub fn wire_name(container: Attributes<'_>, member: Attributes<'_>) -> String {
+    if let Some(name) = member.text("rename") {
         return name.into();
     }
-    let name = program[member].name.trim_start_matches("r#");
+    let name = member.program[member.decl].name.trim_start_matches("r#");
     // serde starts a word at each capital, so `HTTPS` is `h_t_t_p_s`.
     let letters = name.char_indices().flat_map(|(at, letter)| {
         (at > 0 && letter.is_uppercase()).then_some('_').into_iter().chain(letter.to_lowercase())
     });
     let snake: String = letters.collect();
     let pascal: String = snake.split('_').map(capitalize).collect();
-    match Attributes(program, class).text("rename_all").unwrap_or("") {
+    match container.text("rename_all").unwrap_or("") {
         "lowercase" => name.to_lowercase(),
         "UPPERCASE" => name.to_uppercase(),
         "snake_case" => snake,

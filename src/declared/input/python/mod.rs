@@ -4,10 +4,10 @@ mod changes;
 mod derived;
 mod forms;
 mod hooks;
-mod meta;
+pub mod meta;
 mod model_fields;
-mod objects;
-mod pydantic;
+pub mod objects;
+pub mod pydantic;
 mod stock;
 
 pub use hooks::validators_of_type;
@@ -22,7 +22,7 @@ use crate::ir::TypeRef;
 use crate::link::Meaning;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Library {
+pub enum Library {
     Pydantic,
     DjangoForms,
     /// A generic view that makes a model form from its `model` and `fields`.
@@ -54,7 +54,7 @@ const LIBRARIES: [(Library, &[&str], &[&str]); 6] = [
     (Library::WtForms, &["wtforms", "flask_wtf", "quart_wtf", "starlette_wtf"], &["Form"]),
 ];
 
-fn library_of(program: &Program, class: DeclRef) -> Option<Library> {
+pub fn library_of(program: &Program, class: DeclRef) -> Option<Library> {
     let of_path = |path: &str| {
         let is_base = |packages: &[&str], endings: &[&str]| {
             packages.iter().any(|it| is_within(path, it))
@@ -89,4 +89,10 @@ pub fn fields(walk: Walk<'_>, class: DeclRef) -> Vec<Field> {
         Some(library) => forms::read(walk, class, library).fields,
         None => Vec::new(),
     }
+}
+
+/// One for each of `pydantic::data_fields`, as the declarations alone have it.
+pub fn pydantic_fields(program: &Program, class: DeclRef) -> Vec<Field> {
+    let how = &Checking::default();
+    pydantic::declared_fields(Walk { program, how, depth: MAX_DEPTH - 1 }, class)
 }

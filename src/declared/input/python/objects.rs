@@ -74,6 +74,10 @@ impl Kind {
         }
     }
 
+    pub fn is_output(&self) -> bool {
+        OUTPUTS.contains(&self.stem.as_str())
+    }
+
     pub fn is_text(&self) -> bool {
         TEXTS.contains(&self.stem.as_str())
     }
@@ -103,7 +107,7 @@ pub fn field(walk: Walk<'_>, library: Library, name: &str, call: Expr<'_>) -> Op
         .any(|it| call.option(it).is_some_and(|it| it.truth() != Some(false)));
     // WTForms' hidden field is an input like any other.
     let is_hidden_input = library == Library::WtForms && kind.stem == "hidden";
-    if is_output || (OUTPUTS.contains(&kind.stem.as_str()) && !is_hidden_input) {
+    if is_output || (kind.is_output() && !is_hidden_input) {
         return None;
     }
     let mut field = Field::at(name, Vec::new(), call);

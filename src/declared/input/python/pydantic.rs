@@ -63,7 +63,7 @@ pub fn fields(walk: Walk<'_>, class: DeclRef) -> Vec<Field> {
     fields
 }
 
-fn data_fields(program: &Program, class: DeclRef) -> Vec<DeclRef> {
+pub fn data_fields(program: &Program, class: DeclRef) -> Vec<DeclRef> {
     let is_data = |decl: &DeclRef| {
         let name = program[*decl].name.as_str();
         program[*decl].ty.is_some()
@@ -138,7 +138,7 @@ fn is_first_version(program: &Program, class: DeclRef) -> bool {
 }
 
 /// From `model_config`, a class keyword or the inner `Config`, the nearest first.
-fn setting<'p>(program: &'p Program, class: DeclRef, name: &str) -> Option<Expr<'p>> {
+pub fn setting<'p>(program: &'p Program, class: DeclRef, name: &str) -> Option<Expr<'p>> {
     lineage(program, class).find_map(|owner| {
         let configured =
             || Expr::body_of(program, child(program, owner, "model_config")?)?.value().option(name);
@@ -347,7 +347,7 @@ impl<'p> Reading<'p> {
 }
 
 /// The values that are sent for the members of an enum, unless it makes up members or values.
-fn enum_values(program: &Program, class: DeclRef) -> Option<Vec<Choice>> {
+pub fn enum_values(program: &Program, class: DeclRef) -> Option<Vec<Choice>> {
     let choices =
         enum_choices(program, class).filter(|_| child(program, class, "_missing_").is_none())?;
     let mut values = children(program, class).filter(|it| program[*it].kind == DeclKind::Field);

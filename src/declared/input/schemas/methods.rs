@@ -21,6 +21,10 @@ impl Reader {
         depth: usize,
     ) -> Option<()> {
         let name = call.true_name().trim_end_matches("Async");
+        if matches!(name, "default" | "prefault") {
+            schema.field.default = call.arg(0).map(|it| it.at);
+        }
+        schema.field.is_nullable |= name == "nullish" && schema.field.inner.is_empty();
         match (name, schema.library) {
             _ if schema.stage == Stage::Unknown => {}
             _ if UNFOLLOWED.contains(&name) => schema.forget(),

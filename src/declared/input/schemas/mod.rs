@@ -103,6 +103,12 @@ pub fn fields(schema: Expr<'_>) -> Vec<Field> {
     if is_request { fields.into_iter().flat_map(contents).collect() } else { fields }
 }
 
+/// A schema as one field without a name.
+pub fn whole_field(schema: Expr<'_>) -> Option<Field> {
+    let built = Reader { steps: MAX_STEPS }.schema(schema, 0).map(Schema::into_field);
+    built.or_else(|| json_schema::whole_field(schema))
+}
+
 /// The fields of an object that is the input, and its own rules as a field without a name.
 fn contents(mut object: Field) -> Vec<Field> {
     let mut fields = std::mem::take(&mut object.inner);

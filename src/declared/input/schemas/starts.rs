@@ -30,6 +30,7 @@ impl Reader {
     ) -> Option<Schema> {
         let name = call.true_name().trim_end_matches("Async").to_ascii_lowercase();
         let mut schema = Schema::new(library, call);
+        schema.field.scalar = Scalar::named(&name);
         match name.as_str() {
             "required" | "exist" | "valid" | "equal" | "forbidden" | "allow" | "invalid"
                 if library == Library::Joi =>
@@ -136,7 +137,8 @@ fn keyword_options(schema: &mut Schema, name: &str, call: Expr<'_>) {
         usize::from(!matches!(name, "string" | "number" | "numeric" | "integer" | "boolean"));
     if let Some(options) = call.arg(index) {
         schema.field.rules.extend(json_schema::rules(options));
-        if options.option("default").is_some() {
+        if let Some(default) = options.option("default") {
+            schema.field.default = Some(default.at);
             schema.field.make_optional();
         }
     }

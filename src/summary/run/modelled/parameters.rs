@@ -2,7 +2,7 @@
 
 use super::Scene;
 use crate::declared::{self, Check, Checking};
-use crate::ir::{Language, NodeId, Param, TypeRef};
+use crate::ir::{NodeId, Param, TypeRef};
 use crate::library::{Action, Checked, Part, Verb};
 use crate::link::{DeclRef, Meaning, NodeRef, Type};
 use crate::summary::rule::Site;
@@ -117,7 +117,7 @@ impl Runner<'_> {
         if !row.r#type.is_empty() && (layer.is_none() || takes_failure) {
             return None;
         }
-        let declarations = self.declarations_of(function);
+        let declarations = self.program.declarations_of(function);
         let marks =
             declarations.iter().flat_map(|it| self.marks_of(*it, &self.program[*it].params[at]));
         let marks: Vec<NodeRef> = marks.collect();
@@ -149,7 +149,7 @@ impl Runner<'_> {
             objections = self.objections(class, None, row, scene);
         }
         if row.checks != Checked::Type {
-            let declarations = self.declarations_of(function).into_iter();
+            let declarations = self.program.declarations_of(function).into_iter();
             let mut own = declarations.map(|it| declared::checks_of_param(self.program, it, at));
             checks.extend(own.find(|checks| !checks.is_empty()).unwrap_or_default());
         }
@@ -168,16 +168,6 @@ impl Runner<'_> {
             Label { entity: Some(class), .. } if !self.program.is_stub(class.file) => Some(class),
             _ => None,
         })
-    }
-
-    /// A function, then the Java methods that it implements, whose annotations it inherits.
-    fn declarations_of(&self, function: DeclRef) -> Vec<DeclRef> {
-        let (program, own) = (self.program, &self.program[function]);
-        let class = program.class_of(function).filter(|_| self.frame.language == Language::Java);
-        let bases = class.into_iter().flat_map(|class| program.lineage(class).skip(1));
-        let named = bases.flat_map(|base| program.members_named(base, &own.name)).copied();
-        let inherited = named.filter(|it| program[*it].params.len() == own.params.len());
-        [function].into_iter().chain(inherited).collect()
     }
 
     /// A parameter's annotations, its default, and those in its type, past aliases.

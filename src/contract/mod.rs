@@ -1,0 +1,120 @@
+//! What an operation takes and gives: its parameters, its body and its successful responses.
+//!
+//! Declarations say most of it (`signature`, `surroundings`). What the code merely reads or sends is
+//! found by following the request through it (`trace`), and its guards add limits (`limits`).
+
+mod credentials;
+mod extractors;
+mod flat;
+mod inputs;
+pub mod keywords;
+mod limits;
+mod replies;
+mod signature;
+mod surroundings;
+mod trace;
+
+pub use credentials::Credentials;
+pub use flat::contract;
+
+use crate::declared::wire::{Property, Shape, Signature, Wire};
+use crate::entry::{Entry, Trigger};
+use crate::ir::{Language, Name};
+use crate::library::Model;
+use crate::model::Place;
+use crate::operation::Behaviour;
+use crate::summary::world::World;
+use std::collections::BTreeMap;
+use trace::Tracer;
+
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub parameters: Vec<(Place, Property)>,
+    pub body: Option<Body>,
+    /// Each status, with its JSON body if it is a success and that is known. `None` is a success
+    /// whose status is not known.
+    pub responses: BTreeMap<Option<u16>, Option<Shape>>,
+    /// The statuses with which the framework itself turns down input that does not fit its types.
+    pub misfits: Vec<u16>,
+    pub credentials: Credentials,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub shape: Shape,
+    pub is_form: bool,
+}
+
+/// The route that is being described.
+struct Route<'w> {
+    world: &'w World<'w>,
+    wire: Wire<'w>,
+    entry: &'w Entry,
+    /// Not set for a route that takes any.
+    method: Option<&'w str>,
+    path_names: Vec<Name>,
+    language: Language,
+    /// Those of its framework.
+    models: Vec<&'w Model>,
+}
+
+impl Route<'_> {
+    fn has_body(&self) -> bool {
+        !matches!(self.method, Some("GET" | "HEAD" | "OPTIONS"))
+    }
+
+    fn signature(&self) -> Option<Signature<'_>> {
+        let function =
+            self.entry.handler.filter(|it| self.world.program[*it].kind.is_callable())?;
+        let (controller, path_names) = (self.entry.controller, &self.path_names[..]);
+        Some(Signature { function, controller, path_names, has_body: self.has_body() })
+    }
+}
+
+pub fn wire<'w>(world: &'w World<'w>) -> Wire<'w> {
+    Wire { program: world.program, settings: &world.wire }
+}
+
+/// Nothing for what is no HTTP route.
+pub fn describe<'w>(world: &'w World<'w>, behaviour: &'w Behaviour<'w>) -> Option<Description> {
+    let entry = behaviour.entries[0];
+    let Trigger::Route { method, .. } = &entry.trigger else { return None };
+    let language = world.program[entry.handler.map_or(entry.file, |it| it.file)].source.language;
+    let route = Route {
+        world,
+        wire: wire(world),
+        entry,
+        method: Some(method.as_str()).filter(|it| *it != "ANY"),
+        path_names: path_names(&behaviour.entries),
+        language,
+        models: world.library.serving(language, &entry.framework),
+    };
+    // A bug in one description must not cost the run.
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(&route, behaviour))).ok()
+}
+
+fn read<'w>(route: &'w Route<'w>, behaviour: &Behaviour<'_>) -> Description {
+    let mut tracer = Tracer::new(route);
+    let given = signature::bind(route, &mut tracer.inputs);
+    let misfits = signature::misfits(route, &tracer.inputs);
+    let mut declared = surroundings::read(route, behaviour, &mut tracer);
+    declared.extend(signature::results(route));
+    tracer.serve(given);
+    let responses = replies::responses(route, behaviour, declared, &mut tracer);
+    let mut inputs = tracer.inputs;
+    limits::add(route, behaviour, &mut inputs);
+    let (parameters, body) = inputs.finish(route);
+    let credentials = Credentials::of(behaviour);
+    Description { parameters, body, responses, misfits, credentials }
+}
+
+fn path_names(entries: &[&Entry]) -> Vec<Name> {
+    let mut names: Vec<Name> = Vec::new();
+    for entry in entries {
+        let Trigger::Route { path, .. } = &entry.trigger else { continue };
+        for (name, _) in path.split('{').skip(1).filter_map(|part| part.split_once('}')) {
+            names.extend((!names.iter().any(|it| it == name)).then(|| name.into()));
+        }
+    }
+    names
+}
