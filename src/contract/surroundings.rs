@@ -59,10 +59,7 @@ pub fn read<'w>(
 /// The rows for a decorator of some object of an imported library: `@blueprint.arguments(…)`.
 fn rows_of_decorator<'w>(route: &Route<'w>, mark: NodeRef) -> Vec<&'w Action> {
     let program = route.world.program;
-    let name = program[mark.file]
-        .facts
-        .last_name(mark.node)
-        ;
+    let name = program[mark.file].facts.last_name(mark.node);
     name.map(|name| route.world.library.rows_on(Table::Wire, route.language, &[], name))
         .unwrap_or_default()
 }
@@ -89,7 +86,10 @@ fn declared_outputs(route: &Route<'_>, row: &Action, mark: NodeRef) -> Vec<Decla
     let Some(body) = argument(route, mark, &row.body) else { return Vec::new() };
     route.world.library.note_use(row.id);
     let each: Vec<(Option<NodeRef>, NodeRef)> = match &route.world.program[body].kind {
-        NodeKind::Object(all) => all.iter().map(|it| (it.key.map(|key| body.file.node(key)), body.file.node(it.value))).collect(),
+        NodeKind::Object(all) => all
+            .iter()
+            .map(|it| (it.key.map(|key| body.file.node(key)), body.file.node(it.value)))
+            .collect(),
         _ => vec![(argument(route, mark, &row.status), body)],
     };
     let declared = each.into_iter().map(|(status, schema)| Declared {
@@ -101,12 +101,22 @@ fn declared_outputs(route: &Route<'_>, row: &Action, mark: NodeRef) -> Vec<Decla
 }
 
 /// A schema with the word for its place, or with no subject the name of an uploaded file.
-fn declared_input(route: &Route<'_>, row: &Action, mark: NodeRef, tracer: &mut Tracer<'_>) -> Option<()> {
+fn declared_input(
+    route: &Route<'_>,
+    row: &Action,
+    mark: NodeRef,
+    tracer: &mut Tracer<'_>,
+) -> Option<()> {
     let key = argument(route, mark, &row.key).and_then(|it| literal(route, it));
     let binding = if row.subject.is_empty() {
         let file = Shape::from(Kind::File);
         let shape = if row.as_list { Shape::list(file) } else { file };
-        Binding::Form(Shape::object([Property::new(key?, shape, mark.file, route.world.program[mark].line)]))
+        Binding::Form(Shape::object([Property::new(
+            key?,
+            shape,
+            mark.file,
+            route.world.program[mark].line,
+        )]))
     } else {
         let shape = route.wire.described_by(argument(route, mark, &row.subject)?, &Coding::input());
         match key {

@@ -159,3 +159,12 @@ type = [{ names = "Db", extends = "gorm:DB" }]
 call = [{ on = "Db", names = "Put", does = "write", change = "create", subject = ["arg 0", "self.x"] }]"#;
     each_mutation(&[seed], 150, super::model);
 }
+
+#[test]
+fn openapi() {
+    let seeds = [
+        "openapi: 3.0.0\npaths:\n  /a/{id}:\n    parameters: [&p {name: q, in: query}]\n    get:\n      <<: {parameters: [*p]}\n      responses: {200: {}, 4XX: {}}\n",
+        r##"{"swagger": "2.0", "paths": {"/a": {"post": {"parameters": [{"in": "body", "schema": {"$ref": "#/d/A"}}]}}}, "d": {"A": {"allOf": [{"$ref": "#/d/A"}], "properties": {"b": {}}}}}"##,
+    ];
+    each_mutation(&seeds, 3_000, super::openapi);
+}

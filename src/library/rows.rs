@@ -439,6 +439,7 @@ impl Rows {
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
         [&self.call, &self.field, &self.assign, &self.middleware, &self.parameter, &self.clause]
             .into_iter()
-            .flatten().chain(&self.wire)
+            .flatten()
+            .chain(&self.wire)
     }
 }

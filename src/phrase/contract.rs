@@ -34,28 +34,48 @@ fn names(names: Vec<&str>, most: usize) -> String {
 fn takes(inputs: &[Item], most: usize) -> Option<String> {
     let of_place = |place: Place| {
         let own = inputs.iter().filter(|it| it.place == place);
-        let named = |is_required| Vec::from_iter(own.clone().filter(|it| it.is_required == is_required).filter_map(own_name));
+        let named = |is_required| {
+            Vec::from_iter(
+                own.clone().filter(|it| it.is_required == is_required).filter_map(own_name),
+            )
+        };
         let listed = match (named(true), named(false)) {
             (required, optional) if required.is_empty() && optional.is_empty() => return None,
             (required, optional) if required.is_empty() => names(optional, most),
-            (required, optional) if optional.is_empty() => format!("{} (required)", names(required, most)),
-            (required, optional) => format!("{} (required), and also {}", names(required, most), names(optional, most)),
+            (required, optional) if optional.is_empty() => {
+                format!("{} (required)", names(required, most))
+            }
+            (required, optional) => {
+                format!("{} (required), and also {}", names(required, most), names(optional, most))
+            }
         };
         Some(match place {
             Place::Query => format!("a query with {listed}"),
-            Place::Body if own.clone().any(|it| it.name.starts_with("[]")) => format!("a list of items with {listed}"),
+            Place::Body if own.clone().any(|it| it.name.starts_with("[]")) => {
+                format!("a list of items with {listed}")
+            }
             Place::Body => format!("a body with {listed}"),
             _ => format!("headers with {listed}"),
         })
     };
-    let is_demanded = |place: &Place| *place != Place::Header || inputs.iter().any(|it| it.place == *place && it.is_required);
-    let parts: Vec<String> = [Place::Query, Place::Header, Place::Body].into_iter().filter(is_demanded).filter_map(of_place).collect();
+    let is_demanded = |place: &Place| {
+        *place != Place::Header || inputs.iter().any(|it| it.place == *place && it.is_required)
+    };
+    let parts: Vec<String> = [Place::Query, Place::Header, Place::Body]
+        .into_iter()
+        .filter(is_demanded)
+        .filter_map(of_place)
+        .collect();
     (!parts.is_empty()).then(|| format!("It takes {}.", parts.join("; and ")))
 }
 
 fn returns(outputs: &[Item], most: usize) -> Option<String> {
     let is_list = outputs.iter().all(|it| it.name.starts_with("[]"));
-    let own: Vec<&str> = outputs.iter().filter(|it| it.name.starts_with("[]") == is_list).filter_map(own_name).collect();
+    let own: Vec<&str> = outputs
+        .iter()
+        .filter(|it| it.name.starts_with("[]") == is_list)
+        .filter_map(own_name)
+        .collect();
     let holder = if is_list { "a list of items with " } else { "" };
     (!own.is_empty()).then(|| format!("It returns {holder}{}.", names(own, most)))
 }

@@ -60,6 +60,12 @@ fn findings_and_explanations_follow_their_schemas() {
     remove_closing(&project);
     project.write("src/noise.ts", [1; 64]);
     validate("check", "/findings/1", &[project.json(&["check"]), project.json(&["diff", "HEAD"])]);
+    project.write("openapi.yaml", "openapi: 3.1.0");
+    validate(
+        "against",
+        "/disagreements/0",
+        &[project.json(&["routes", "--against", "openapi.yaml"])],
+    );
     validate("explain", "/sources/0", &[project.json(&["explain", "POST /shelves"])]);
     validate("explain", "/skipped/reason", &[project.json(&["explain", "src/noise.ts"])]);
 }

@@ -3,6 +3,7 @@
 //! `.ci/install-services` builds the services. Add `-- --nocapture` to read every request and answer.
 
 mod compare;
+mod openapi;
 mod probes;
 mod server;
 
@@ -97,6 +98,16 @@ macro_rules! prove {
             #[test]
             fn access_levels_are_the_real_ones() {
                 super::assert_access_levels_are_the_real_ones($service);
+            }
+
+            #[test]
+            fn openapi_document_is_valid() {
+                super::openapi::assert_document_is_valid($service);
+            }
+
+            #[test]
+            fn service_keeps_to_its_openapi_document() {
+                super::openapi::assert_service_keeps_to_document($service);
             }
 
             #[test]

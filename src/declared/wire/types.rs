@@ -66,7 +66,9 @@ impl<'r> Reader<'r> {
             (_, Language::Java) => jackson::class(reader, class),
             (_, Language::Go) => go::class(reader, class),
             (_, Language::Rust) => serde::class(reader, class),
-            (_, Language::Python) if coding.tag.as_deref() == Some("filter") => filters::class(reader, class),
+            (_, Language::Python) if coding.tag.as_deref() == Some("filter") => {
+                filters::class(reader, class)
+            }
             (_, Language::Python) => match input::python::library_of(program, class) {
                 Some(input::python::Library::Pydantic) | None => pydantic::class(reader, class),
                 Some(_) => forms::class(reader, class),

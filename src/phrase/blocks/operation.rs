@@ -45,7 +45,8 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     draft.level = behaviour.access.level;
     draft.block.entries = labels;
     draft.block.contract = crate::contract::contract(world, behaviour);
-    draft.block.description = crate::phrase::contract::added_to(&draft.block.description, &draft.block.contract);
+    draft.block.description =
+        crate::phrase::contract::added_to(&draft.block.description, &draft.block.contract);
     draft.block.writes = crate::operation::writes::writes(world, &behaviour.rules);
     draft.block.uncertainties = super::uncertainties::of_path(world, behaviour);
     if enforced.is_none_or(|function| !is_named(&function)) {

@@ -64,7 +64,9 @@ fn merge(entries: &mut Map<String, Value>, base: Value) {
     match base {
         Value::Array(bases) => bases.into_iter().for_each(|it| merge(entries, it)),
         Value::Object(base) => {
-            base.into_iter().for_each(|(key, value)| drop(entries.entry(key).or_insert(value)))
+            for (key, value) in base {
+                entries.entry(key).or_insert(value);
+            }
         }
         _ => {}
     }

@@ -46,14 +46,17 @@ impl Server {
         server
     }
 
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
     /// Returns the status of the answer.
     pub fn send(&self, probe: &Probe) -> u16 {
         let method = minreq::Method::Custom(probe.method.clone());
-        let mut request =
-            minreq::Request::new(method, format!("http://{}{}", self.address, probe.path))
-                .with_follow_redirects(false)
-                .with_header("Connection", "close")
-                .with_timeout(PATIENCE.as_secs());
+        let mut request = minreq::Request::new(method, self.url() + &probe.path)
+            .with_follow_redirects(false)
+            .with_header("Connection", "close")
+            .with_timeout(PATIENCE.as_secs());
         if let Some(user) = &probe.user {
             request = request.with_header("Authorization", format!("Bearer token-{user}"));
         }

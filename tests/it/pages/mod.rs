@@ -1,5 +1,6 @@
 //! Runs the Markdown pages under `tests/pages`. `parse.rs` describes their format.
 
+mod contracts;
 mod facts;
 mod operations;
 mod parse;
@@ -75,6 +76,7 @@ fn faults(test: &Test, page_kinds: &[String]) -> Vec<String> {
         faults.extend(facts.iter().filter_map(|fact| noisy(fact, &test.markers, &kinds)));
     }
     faults.extend(operations::faults(&test.operations, &project));
+    faults.extend(contracts::faults(&test.contracts, &project));
     faults.extend(test.consoles.iter().flat_map(|console| console_faults(console, &project)));
     faults
 }

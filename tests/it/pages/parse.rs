@@ -53,6 +53,18 @@
 //! may repeat. `basis` is `source`, `model` or `convention`. Scenarios that no line speaks of are
 //! allowed, and a line that starts with `#` is a comment.
 //!
+//! # Contracts
+//!
+//! A `contract METHOD PATH` block lists all that the OpenAPI document has the operation take and
+//! give. Fields are sorted, `?` marks an optional input, and a type inside itself is only named.
+//! Nulls, plain path parameters and the limits of outputs are left out.
+//!
+//! ```text
+//! query page?: integer default=1 minimum=1
+//! body: {name: string maxLength=80, tags?: [string]}      or `form:`
+//! 201: {id: integer, parent: Jar}
+//! ```
+//!
 //! # Commands
 //!
 //! In a `console` block, `$ specmine ARGS` is run and `$ cat PATH` is read. Each line below must
@@ -72,6 +84,8 @@ pub struct Test {
     pub files: Vec<(String, String)>,
     pub markers: Vec<Marker>,
     pub operations: Vec<Operation>,
+    /// Each entry point with its lines.
+    pub contracts: Vec<(String, Vec<String>)>,
     pub consoles: Vec<String>,
     pub edit: Option<Edit>,
 }
@@ -140,13 +154,16 @@ pub fn tests(page: &str) -> Vec<Test> {
 impl Test {
     pub fn says_something(&self) -> bool {
         let claims = self.markers.len() + self.operations.len() + self.consoles.len();
-        claims > 0 || self.edit.is_some()
+        claims + self.contracts.len() > 0 || self.edit.is_some()
     }
 }
 
 fn add_block(test: &mut Test, info: &[String], body: &[&str]) {
     match (info, &mut test.edit) {
         ([kind], _) if kind == "console" => test.consoles.push(body.join("\n")),
+        ([kind, entry @ ..], _) if kind == "contract" => {
+            test.contracts.push((entry.join(" "), body.iter().map(|it| (*it).to_owned()).collect()))
+        }
         ([kind, entry @ ..], _) if kind == "operation" => {
             let lines = body.iter().filter(|line| !line.is_empty() && !line.starts_with('#'));
             let claims = lines.map(|line| marker("", 0, line)).collect();
