@@ -22,8 +22,8 @@ mod versions;
 
 pub use meaning::*;
 pub use program::*;
-pub use versions::ByDecl;
 pub use types::container;
+pub use versions::ByDecl;
 
 use crate::cache::{Subject, Watched};
 use crate::ir::Language;
