@@ -26,6 +26,7 @@ mod request;
 mod result;
 mod simplify;
 mod statement;
+mod stores;
 mod telling;
 mod title;
 mod variable;

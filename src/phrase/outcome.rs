@@ -191,19 +191,6 @@ impl Speaker<'_> {
         }
     }
 
-    /// "name and email": the fields that a write sets, but for those that every write does.
-    pub fn written_fields(&self, effect: &Effect) -> Option<String> {
-        const MOST_FIELDS: usize = 8;
-        let mut names: Vec<String> =
-            effect.fields().map(|(name, _)| words::humanize(name)).collect();
-        names.retain(|name| !matches!(name.as_str(), "" | "id" | "created at" | "updated at"));
-        names.dedup();
-        let names: Vec<String> = names.iter().map(|name| words::printable(name)).collect();
-        // Past that, it is the whole row.
-        (effect.kind.is_write() && (1..=2 * MOST_FIELDS).contains(&names.len()))
-            .then(|| words::some_of(&names, MOST_FIELDS))
-    }
-
     /// What a write is done to.
     pub fn thing(&self, thing: &Term) -> String {
         match self.named_by_code(thing) {
@@ -331,15 +318,6 @@ impl Speaker<'_> {
                 words::join(&action)
             ),
         }
-    }
-
-    pub fn filter(&self, subject: &Term, filter: &Term) -> String {
-        let noun = self.found_noun(subject);
-        format!(
-            "only {} are included where {}",
-            words::plural(&noun),
-            self.clause(filter).replace("the item", &format!("the {noun}"))
-        )
     }
 }
 

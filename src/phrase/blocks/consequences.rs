@@ -61,7 +61,9 @@ impl Scenarios<'_> {
                 let fields = self.speaker.written_fields(effect);
                 let fields = fields.map(|fields| format!("{SETTING}{fields})")).unwrap_or_default();
                 (
-                    self.speaker.effect(effect) + &fields,
+                    self.speaker.effect(effect)
+                        + &fields
+                        + &self.speaker.written_rows(effect).unwrap_or_default(),
                     EvidenceKind::Effect,
                     Digest::in_order(&kind, [thing]),
                 )
@@ -84,12 +86,16 @@ impl Scenarios<'_> {
             }
             Outcome::Refer(callee) => {
                 let title = function_title(self.world.program, *callee);
-                (format!("the rules of \"{title}\" apply"), EvidenceKind::Result, of("refer"))
+                let rules = self.world.summary(*callee).map_or(&[][..], |it| &it.rules);
+                let acts = rules.iter().any(|it| matches!(it.outcome, Outcome::Effect(_)));
+                let kind = if acts { EvidenceKind::Effect } else { EvidenceKind::Result };
+                (format!("the rules of \"{title}\" apply"), kind, of("refer"))
             }
             _ => return None,
         };
         let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
-        let title = text.split(SETTING).next().filter(|it| !it.starts_with("only"));
+        let title = text.split(SETTING).next().and_then(|it| it.split(", where ").next());
+        let title = title.filter(|_| !matches!(rule.outcome, Outcome::Filter { .. }));
         let title = title.filter(|it| self.speaker.is_plain(it)).and_then(scenario_title);
         let each = rule.each.as_ref().filter(|each| {
             !matches!(each.op, Op::Null | Op::List | Op::Tuple)
@@ -129,7 +135,7 @@ impl Scenarios<'_> {
         let skips = rule
             .conditions
             .iter()
-            .filter(|condition| !condition.passed && is_change)
+            .filter(|it| !it.passed && (is_change || matches!(it.term.op, Op::Invalid(_))))
             .filter_map(|condition| Some((condition.skip?, EvidenceKind::Guard)));
         let formulas =
             self.formulas(rule).into_iter().map(|site| (site, EvidenceKind::Calculation));

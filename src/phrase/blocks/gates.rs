@@ -47,7 +47,16 @@ pub fn add(scenarios: &mut Scenarios, stages: &[Stage]) -> (Vec<DeclRef>, Vec<Ru
         let is_short = stage.middleware.function.is_none()
             || printed.len() <= MOST_RULES && printed.iter().all(is_plain);
         if !stage.verdict.is_gate() && is_short {
-            plain.extend(printed.into_iter().filter(|rule| !rule.is_unconditional()).cloned());
+            let attached = crate::summary::rule::Site {
+                file: stage.middleware.file,
+                line: stage.middleware.line,
+            };
+            for mut rule in printed.into_iter().filter(|rule| !rule.is_unconditional()).cloned() {
+                if rule.outcome.is_rejection() {
+                    rule.cite(attached, None);
+                }
+                plain.push(rule);
+            }
             continue;
         }
         let groups = groups(scenarios, stage);

@@ -20,6 +20,7 @@ mod relevance;
 mod results;
 mod scenarios;
 mod sharing;
+mod sometimes;
 mod uncertainties;
 
 use crate::entry::{Entry, EntryPoints};

@@ -66,6 +66,7 @@ impl Scenarios<'_> {
         }
         match &rule.outcome {
             Outcome::Invoke { .. } | Outcome::Proceed(_) | Outcome::Return(_) => false,
+            Outcome::Filter { filter, .. } => self.speaker.is_limit_told(filter),
             Outcome::Set { role: SetRole::Plain, value, .. }
                 if rule.depth > 0 && self.speaker.is_obscure(value) =>
             {
@@ -268,6 +269,12 @@ impl Scenarios<'_> {
             .iter()
             .any(|error| error.class().is_some_and(|class| class.decl.is_some()));
         match self.status_of(rule) {
+            // One way of answering serves the caller's faults and the program's own.
+            Some(200)
+                if self.world.program[rule.owner.file].source.language != Language::Python =>
+            {
+                is_parsing || is_singled_out
+            }
             Some(status) => status < 500,
             None => {
                 is_singled_out

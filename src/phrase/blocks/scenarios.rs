@@ -123,6 +123,7 @@ impl<'w> Scenarios<'w> {
                 && rule.each.is_none()
                 && ends_well
         };
+        let all = rules;
         let rules: Vec<Rule> = rules
             .iter()
             .filter(|rule| {
@@ -154,6 +155,9 @@ impl<'w> Scenarios<'w> {
             if let Some(consequence) = self.consequence(rule) {
                 add(self, rule.when(), consequence);
             }
+        }
+        if let Some(others) = self.other_effects(all, &rules) {
+            add(self, Term::bool(true), others);
         }
         for (when, consequence) in results::of(self, &rules, exits) {
             add(self, when, consequence);

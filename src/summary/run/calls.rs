@@ -358,7 +358,11 @@ impl Runner<'_> {
             let ran = ran.unwrap_or_else(|| Ran::giving(opaque.clone(), Vec::new()));
             return self.fallible_result(call, declared, opaque, ran, summary);
         }
-        let effect = if is_ours { None } else { self.effect_of(call, Some(declared), summary) };
+        let effect = (!is_ours).then(|| {
+            (self.effect_of(call, Some(declared), summary))
+                .or_else(|| self.unseen_step(call, Some(declared), summary))
+        });
+        summary.into_iter().for_each(|summary| self.note_failure_sent(call, summary));
         let first_rule = self.found.rules.len();
         let is_keyed = callee != declared
             && summary.is_none()
@@ -387,7 +391,7 @@ impl Runner<'_> {
                 self.run_callbacks(call, opaque.clone())
             }
         };
-        if let Some(effect) = effect {
+        if let Some(effect) = effect.flatten() {
             self.emit_effect(effect, call, Some(first_rule));
         }
         if let Some(error) = summary.and_then(|summary| made_error(summary, &ran, call)) {

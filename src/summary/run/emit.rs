@@ -326,7 +326,10 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     let singles_out = handler.active().any(|term| {
         matches!(term.op, Op::Is | Op::Equal | Op::In | Op::Any) && term.holds_attempt()
     });
-    let translation = (!passes_on && singles_out && handler.depth == 0 && handler.via.is_none())
+    let blames_caller =
+        |term: &&Term| term.contains(|it| it.as_status().is_some_and(|it| it / 100 == 4));
+    let decides = singles_out || handler.outcome.terms().iter().any(blames_caller);
+    let translation = (!passes_on && decides && handler.depth == 0 && handler.via.is_none())
         .then(|| handler.site());
     (rule.sites, rule.owner, rule.via, rule.depth) =
         (raise.sites.clone(), raise.owner, raise.via, raise.depth);

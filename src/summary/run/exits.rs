@@ -20,7 +20,9 @@ impl Runner<'_> {
             _ => {
                 let value = self.eval(node);
                 let value = self.as_formula(value, node);
-                self.exit(value, self.site(node));
+                if !self.exit_refusing(&value, node, self.site(node)) {
+                    self.exit(value, self.site(node));
+                }
                 Term::null()
             }
         }

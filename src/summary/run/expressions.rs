@@ -266,6 +266,10 @@ impl Runner<'_> {
             (NodeKind::Index { .. }, _) => whole.is_set(),
             (NodeKind::Cast { ty, .. }, _) => whole.is_a(&self.class_named(ty)),
             (_, 0) if matches!(whole.op, Op::Call(_)) => whole.inheriting(&self.label_of(node)),
+            (_, 0) => {
+                let formula = Label { formula: whole.label.formula, ..Label::default() };
+                whole.item(0, self.label_of(node)).inheriting(&formula)
+            }
             _ => whole.item(position, self.label_of(node)),
         }
     }

@@ -119,23 +119,31 @@ impl Runner<'_> {
             }
         }
         // A filter is a rule of what reads; elsewhere it is part of a lookup.
-        if value.is_some_and(|value| value.is_condition() || value.op == Op::Count)
-            || rules.iter().any(|rule| {
-                rule.outcome.is_change() || rule.outcome.is_rejection() && rule.depth == 0
-            })
-        {
-            rules.retain(|rule| !matches!(rule.outcome, Outcome::Filter { .. }));
-        }
-        // A call is a step worth citing only in a function that takes steps of its own.
+        let only_reads = !value.is_some_and(|value| value.is_condition() || value.op == Op::Count)
+            && !rules.iter().any(|rule| rule.outcome.is_change());
+        let checks = rules.iter().filter(|rule| rule.outcome.is_rejection() && rule.depth == 0);
+        let checked: Vec<Term> = checks.flat_map(|rule| rule.active().cloned()).collect();
+        rules.retain(|rule| match &rule.outcome {
+            Outcome::Filter { subject, .. } => {
+                let is_of_it = |it: &Term| it.label.entity == subject.label.entity;
+                let is_list = subject.label.sort == crate::term::Sort::Collection;
+                only_reads && !checked.iter().any(|test| !is_list || test.contains(is_of_it))
+            }
+            _ => true,
+        });
+        // A call is a step worth citing only in a function that takes steps of its own, or several.
         let is_entity = self
             .program
             .class_of(self.frame.function)
             .is_some_and(|class| self.world.is_entity(class));
-        if !is_entity
-            && !rules
-                .iter()
-                .any(|rule| rule.depth == 0 && matches!(rule.outcome, Outcome::Effect(_)))
-        {
+        let mut effects = rules.iter().filter(|rule| matches!(rule.outcome, Outcome::Effect(_)));
+        let first_callee = effects.clone().next().and_then(|rule| rule.via);
+        let is_of_entity =
+            |callee| self.program.class_of(callee).is_some_and(|it| self.world.is_stored(it));
+        let is_step = |rule: &Rule| {
+            rule.depth == 0 || rule.via != first_callee || rule.via.is_some_and(is_of_entity)
+        };
+        if !is_entity && !effects.any(is_step) {
             let decl = &self.program[self.frame.function];
             for rule in rules
                 .iter_mut()

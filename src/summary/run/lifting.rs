@@ -61,9 +61,9 @@ impl<'w> Runner<'w> {
         self.found.answers |= summary.answers;
         let (via, depth) = (self.frame.via.or(Some(callee)), self.frame.depth + 1);
         for original in summary.rules.iter().filter(|rule| is_lifted(rule, summary)) {
-            if original.depth >= DEEPEST_LIFT
-                || self.found.rules.len() + raises.len() >= MOST_LIFTED
-            {
+            let is_over = original.depth >= DEEPEST_LIFT
+                || self.found.rules.len() + raises.len() >= MOST_LIFTED;
+            if is_over && !self.is_new_write(original) {
                 let is_new = !self.found.cut_calls.contains(&site);
                 self.found.cut_calls.extend(is_new.then_some(site));
                 continue;
@@ -142,6 +142,9 @@ impl<'w> Runner<'w> {
                 }
                 _ => {
                     if let Outcome::Effect(effect) = &mut rule.outcome {
+                        if call.args.contains(&effect.thing) || call.receiver == effect.thing {
+                            self.note_computed(effect);
+                        }
                         self.add_assigned(effect);
                     }
                     self.emit_rule(rule);
@@ -164,6 +167,19 @@ impl<'w> Runner<'w> {
             )
         });
         Ran { value: called_back.or(value), raises, may_succeed: !summary.exits.is_empty() }
+    }
+
+    /// However much else a function does, each entity that it writes is kept.
+    fn is_new_write(&self, rule: &Rule) -> bool {
+        let key = |rule: &Rule| match &rule.outcome {
+            Outcome::Effect(it) if it.kind.is_write() => {
+                let table = it.thing.label.name.clone().filter(|_| it.thing.label.entity.is_none());
+                Some((it.kind, it.thing.label.entity, table))
+            }
+            _ => None,
+        };
+        let own = key(rule).filter(|_| rule.depth < 4 * DEEPEST_LIFT);
+        own.is_some() && self.found.rules.iter().all(|it| key(it) != own)
     }
 
     /// Cites the call of a function that ran in place beside the checks that it makes.

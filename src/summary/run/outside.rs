@@ -35,6 +35,8 @@ impl Runner<'_> {
             .or_else(|| self.accessor(call))
         {
             return value;
+        } else if let Some(step) = self.unseen_step(call, None, None) {
+            self.emit_effect(step, call, None);
         }
         if style == CallStyle::Literal || style == CallStyle::New && call.name.ends_with("Event") {
             let class = Class { lineage: vec![call.name.clone()], ..Class::default() };

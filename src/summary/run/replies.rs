@@ -17,6 +17,9 @@ impl Runner<'_> {
     /// Answers the request, unless that has been done.
     pub(super) fn send(&mut self, status: Term, body: Term, refuses: bool, site: Site) {
         self.found.answers = true;
+        let is_conditional = !self.is_answering() && !self.path.conditions.is_empty();
+        let refuses =
+            refuses || is_conditional && super::conventions::refusals::says_failure(&body);
         let is_open = self.values.reply(&Slot::Sent).not();
         if self.path.settled(&is_open).as_bool() == Some(false) {
             return self.complete_answer(body);

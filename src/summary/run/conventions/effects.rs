@@ -16,7 +16,7 @@ const CHANGING_VERBS: &[&str] = &[
     "allocate", "approve", "cancel", "charge", "consume", "record", "refund", "reject", "release",
     "reserve", "revoke", "update",
 ];
-const READ_VERBS: &[&str] = &[
+pub(super) const READ_VERBS: &[&str] = &[
     "build",
     "can",
     "check",
@@ -193,6 +193,11 @@ impl Runner<'_> {
     pub fn emit_effect(&mut self, effect: Effect, call: &Call, first_rule: Option<usize>) {
         let first_rule = first_rule.unwrap_or(usize::MAX).min(self.found.rules.len());
         let nearest = self.frame.depth + 1;
+        let is_shown =
+            |rule: &crate::summary::rule::Rule| matches!(rule.outcome, Outcome::Effect(_));
+        if effect.verb == "call" && self.found.rules[first_rule..].iter().any(is_shown) {
+            return;
+        }
         if effect.kind.is_write()
             && let Some(inner) = self.keep_known_writes(first_rule, call)
         {
@@ -223,6 +228,7 @@ impl Runner<'_> {
         let is_bulk = !effect.thing.is_selection() && self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == nearest && details.len() == 1));
         let thing = if is_bulk { effect.thing.selection() } else { effect.thing.clone() };
         let given = effect.clone();
+        self.note_computed(&effect);
         self.add_assigned(&mut effect);
         let mut rule = self.rule(Outcome::Effect(Effect { thing, ..effect }), self.site(call.node));
         rule.basis = crate::model::Basis::Convention;

@@ -5,6 +5,8 @@ mod announcements;
 mod effects;
 pub mod logging;
 pub mod queries;
+pub mod refusals;
 mod spoken;
+mod steps;
 mod stores;
 mod written;

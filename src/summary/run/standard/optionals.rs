@@ -122,14 +122,13 @@ impl Runner<'_> {
             ("isEmpty", None) if self.is_optional(call) => receiver.is_set().not(),
             ("is_err", None) => self.has_failed(receiver),
             ("is_ok", None) => self.has_failed(receiver).not(),
-            ("get" | "orElseThrow", None) if self.is_optional(call) || call.name != "get" => {
-                receiver.clone()
-            }
+            ("get", None) if self.is_optional(call) => receiver.clone(),
+            ("orElseThrow", None) => self.or_else_throw(None, call),
             ("unwrap" | "expect" | "transpose" | "optional" | "flatten", _) if is_rust => {
                 success_value(receiver)
             }
             ("ok", None) if is_rust => self.or_fallback(receiver, |_| Term::null(), true, call),
-            ("orElseThrow", Some(supplier)) => self.or_else_throw(supplier, call),
+            ("orElseThrow", Some(supplier)) => self.or_else_throw(Some(supplier), call),
             ("ok_or", Some(error)) => {
                 self.fails_when(receiver.is_set().not(), error.clone(), receiver.clone(), call)
             }
@@ -255,7 +254,7 @@ impl Runner<'_> {
         if chosen.op == Op::Choice && chosen.parts[1].op == Op::Null { kept } else { chosen }
     }
 
-    fn or_else_throw(&mut self, supplier: &Term, call: &Call) -> Term {
+    fn or_else_throw(&mut self, supplier: Option<&Term>, call: &Call) -> Term {
         let is_set = call.receiver.is_set();
         // What ran only for a present value is unconditional, now that a missing one is rejected.
         let facts = self.frame.facts;
@@ -277,7 +276,12 @@ impl Runner<'_> {
             about_presence.for_each(|condition| condition.passed = true);
         }
         self.when(&is_set.not(), self.site(call.node), |run| {
-            let error = run.call_value(supplier, Vec::new(), call.node);
+            let usual = run.world.library.type_at(run.frame.language, "NoSuchElementException");
+            let error = match (supplier, usual) {
+                (Some(supplier), _) => run.call_value(supplier, Vec::new(), call.node),
+                (None, Some(class)) => run.library_error(class, call, None),
+                (None, None) => Term::error("NoSuchElementException", Vec::new()),
+            };
             let error = run.as_error(&error);
             run.raise(error, Channel::Thrown, run.site(call.node));
         });

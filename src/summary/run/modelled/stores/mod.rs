@@ -152,6 +152,7 @@ impl<'w> Runner<'w> {
             effect.values.clone_from(&draft.values);
         }
         self.note_values(&effect, site, call);
+        self.note_computed(&effect);
         self.add_assigned(&mut effect);
         self.emit(Outcome::Effect(effect), site);
     }

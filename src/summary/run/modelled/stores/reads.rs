@@ -45,6 +45,8 @@ impl Runner<'_> {
         let Some(row) = &read.row else { return };
         let is_list = read.is_many != Some(false) && !filters::is_by_key(&read.tests);
         let subject = Term::found(row, Vec::new(), row.label.entity);
+        let sort = if is_list { Sort::Collection } else { Sort::Object };
+        let subject = subject.relabel(|it| it.sort = sort);
         for test in &read.tests {
             let Some((column, is_fixed)) = Effect::tested_column(test) else { continue };
             // What one row is looked up by is part of the lookup.

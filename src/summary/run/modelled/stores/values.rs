@@ -114,6 +114,18 @@ impl Runner<'_> {
         }
     }
 
+    /// What a new object's fields are worked out from is a rule once that object is stored.
+    pub(in crate::summary::run) fn note_computed(&mut self, effect: &Effect) {
+        let is_new = effect.kind.is_write() && matches!(effect.thing.op, Op::Record(_));
+        for field in effect.thing.parts.iter().filter(|_| is_new) {
+            let (Op::Named(name), [value]) = (&field.op, &field.parts[..]) else { continue };
+            let Some(formula) = value.label.formula else { continue };
+            let site = Site { file: formula.file, line: self.program[formula].line };
+            let target = Term::new(Op::Field(name.clone()), vec![effect.thing.clone()]);
+            self.emit(Outcome::Set { target, value: value.clone(), role: SetRole::Formula }, site);
+        }
+    }
+
     /// `update(id, { status: Paid })` is a transition as much as an assignment is.
     pub(in crate::summary::run) fn note_values(
         &mut self,

@@ -1,0 +1,124 @@
+//! What a write sets and in which rows, and what limits a read.
+
+use super::Speaker;
+use crate::summary::rule::Effect;
+use crate::summary::vocabulary::is_state_name;
+use crate::term::{Op, Term};
+use crate::words;
+
+/// More tests than this are a query's business.
+const MOST_TESTS: usize = 3;
+const MOST_FIELDS: usize = 8;
+const LONGEST_VALUE: usize = 30;
+
+impl Speaker<'_> {
+    /// "name and role to `member`": the fields that a write sets, but for those that every write does.
+    pub fn written_fields(&self, effect: &Effect) -> Option<String> {
+        let mut fields: Vec<String> = Vec::new();
+        for (field, value) in effect.fields().filter(|_| effect.kind.is_write()) {
+            let name = words::printable(&words::humanize(field));
+            // A state has a line of its own.
+            let is_told = !is_state_name(field) && !words::names_a_secret(field);
+            let said = match value.op {
+                _ if matches!(name.as_str(), "" | "id" | "created at" | "updated at") => continue,
+                Op::Bool(flag) => format!("{name} to {flag}"),
+                Op::Number(_) | Op::Symbol(..) | Op::Now if is_told => {
+                    format!("{name} to {}", self.noun(value))
+                }
+                Op::Text(ref text) if is_told && (1..=LONGEST_VALUE).contains(&text.len()) => {
+                    format!("{name} to {}", self.noun(value))
+                }
+                _ => name,
+            };
+            fields.extend((!fields.contains(&said)).then_some(said));
+        }
+        // Past that, it is the whole row.
+        (1..=2 * MOST_FIELDS).contains(&fields.len()).then(|| words::some_of(&fields, MOST_FIELDS))
+    }
+
+    /// ", where the status is `OPEN`". That a row is found by its key goes without saying.
+    pub fn written_rows(&self, effect: &Effect) -> Option<String> {
+        let is_many = effect.thing.is_selection();
+        let row = if is_many { &effect.thing.parts[0] } else { &effect.thing };
+        let is_telling = |test: &&Term| {
+            Effect::tested_column(test).is_some_and(|(column, is_fixed)| {
+                is_fixed
+                    || (is_many || names_an_owner(column)) && !column.eq_ignore_ascii_case("id")
+            })
+        };
+        let tests = effect.filter.conjuncts().iter().filter(is_telling);
+        let said: Vec<String> =
+            tests.filter_map(|it| self.plain_test(&Effect::about(it, row))).collect();
+        (1..=MOST_TESTS)
+            .contains(&said.len())
+            .then(|| format!(", where {}", words::list(&said, "and")))
+    }
+
+    fn plain_test(&self, test: &Term) -> Option<String> {
+        let had_quoted = self.has_quoted.replace(false);
+        let said = self.clause(test);
+        let quotes = self.has_quoted.replace(had_quoted);
+        let repeats = said.split_once(" is ").is_some_and(|(field, value)| field == value);
+        (!quotes && !repeats && self.is_plain(&said) && said.split(' ').count() <= 16)
+            .then_some(said)
+    }
+
+    pub fn filter(&self, subject: &Term, filter: &Term) -> String {
+        let noun = self.found_noun(subject);
+        match limit_in(filter) {
+            Some(limit) => {
+                format!("at most {} {} are included", self.noun(limit), words::plural(&noun))
+            }
+            None => format!(
+                "only {} are included where {}",
+                words::plural(&noun),
+                self.clause(filter).replace("the item", &format!("the {noun}"))
+            ),
+        }
+    }
+
+    /// Whether a limit on a read is a rule: a fixed one, or one that keeps rows to their owner.
+    /// Others only repeat what the caller asks for.
+    pub fn is_limit_told(&self, filter: &Term) -> bool {
+        if let Some(limit) = limit_in(filter) {
+            return limit.as_number() > Some(1.0);
+        }
+        let sides = &filter.literal().0.parts;
+        let is_column = |it: &&Term| matches!(it.op, Op::Field(_)) && it.parts[0].op == Op::Element;
+        let is_fixed =
+            |it: &Term| it.is_constant() || it.op == Op::Now || it.is_list_of_constants();
+        let Some(Op::Field(column)) = sides.iter().find(is_column).map(|it| &it.op) else {
+            return false;
+        };
+        sides.iter().filter(|it| !is_column(it)).all(is_fixed)
+            || names_an_owner(column) && self.plain_test(filter).is_some()
+    }
+}
+
+fn limit_in(filter: &Term) -> Option<&Term> {
+    match filter.literal() {
+        (test, false) if matches!(test.op, Op::Less { .. }) && test.parts[1].op == Op::Count => {
+            Some(&test.parts[0])
+        }
+        _ => None,
+    }
+}
+
+fn names_an_owner(column: &str) -> bool {
+    const OWNERS: [&str; 11] = [
+        "account",
+        "author",
+        "creator",
+        "customer",
+        "organization",
+        "owner",
+        "team",
+        "tenant",
+        "uid",
+        "user",
+        "workspace",
+    ];
+    let said = words::split(column);
+    matches!(&said[..], [owner] | [owner, _] if OWNERS.contains(&owner.as_str()))
+        && said.get(1).is_none_or(|it| matches!(it.as_str(), "id" | "uuid"))
+}

@@ -1,0 +1,100 @@
+//! A call that is made for what it does, where what it does cannot be seen. That it is made is
+//! still part of the behaviour.
+
+use crate::ir::{Language, NodeKind};
+use crate::link::DeclRef;
+use crate::summary::rule::{Effect, EffectKind, Summary};
+use crate::summary::run::{Call, Runner};
+use crate::summary::vocabulary::{is_service_name, served_words};
+use crate::term::{Op, Sort, Term};
+use crate::words;
+
+/// What changes something beyond the function that asks for it.
+const ACTIONS: &str = "activate add approve archive assign ban broadcast cancel charge create \
+    deactivate delete disable dispatch emit enable enqueue grant invite notify publish purge record \
+    refund register reject remove revoke save schedule send subscribe sync trigger unregister \
+    unsubscribe update upload";
+/// What is about how the program runs, not about what it does.
+const MACHINERY: &str = "attribute attributes builder cache cookie cookies counter error errors \
+    filter header headers listener logger metric metrics model params \
+    query registry request response span stats telemetry";
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it == word)
+}
+
+impl Runner<'_> {
+    pub fn unseen_step(
+        &self,
+        call: &Call,
+        callee: Option<DeclRef>,
+        summary: Option<&Summary>,
+    ) -> Option<Effect> {
+        let shows_itself = summary.is_some_and(|it| {
+            it.answers || it.rules.iter().any(|rule| !rule.outcome.is_rejection())
+        });
+        if shows_itself
+            || self.frame.is_stub()
+            || self.is_answering()
+            || !self.is_for_effect(call, callee)
+        {
+            return None;
+        }
+        let service = self.service_called(call, callee)?;
+        let (said, served) = (words::split(&call.name), words::split(&service));
+        let is_audit =
+            served.iter().any(|it| it == "audit") && said.first().is_some_and(|it| it == "log");
+        let acts = is_audit || said.iter().take(2).any(|it| is_among(ACTIONS, it));
+        let only_reads =
+            said.first().is_some_and(|it| super::effects::READ_VERBS.contains(&it.as_str()));
+        if !acts || only_reads || said.iter().chain(&served).any(|it| is_among(MACHINERY, it)) {
+            return None;
+        }
+        let owner = (!service.is_empty()).then(|| Term::global(service));
+        let called = Term::new(Op::Global(call.name.clone(), callee), owner.into_iter().collect());
+        Some(Effect::new(EffectKind::Outgoing, "call", called))
+    }
+
+    /// Whether nothing is made of the call's result, but to pass on its error.
+    fn is_for_effect(&self, call: &Call, callee: Option<DeclRef>) -> bool {
+        let is_statement = self.frame.statement.is_some_and(|it| {
+            it == call.node || matches!(self.frame.facts[it].kind, NodeKind::Propagate(inner) if inner == call.node)
+        });
+        is_statement || callee.is_some_and(|it| self.go_results(it) == Some(1))
+    }
+
+    /// The name of the service that is called; none at all for a function of another file.
+    fn service_called(&self, call: &Call, callee: Option<DeclRef>) -> Option<String> {
+        let receiver = &call.receiver;
+        // A helper beside its caller comes and goes with refactoring.
+        if callee.is_some_and(|it| it.file == self.frame.file && self.program[it].body.is_some())
+            || receiver.label.sort == Sort::Collection
+        {
+            return None;
+        }
+        if let Some(class) =
+            callee.and_then(|it| self.program.class_of(it)).or(receiver.label.entity)
+        {
+            let is_injected = self.world.is_service(class) && !self.program.is_stub(class.file);
+            return is_injected.then(|| self.program[class].name.to_string());
+        }
+        let is_of_domain = |it: &Term| {
+            it.label.entity.is_some_and(|class| self.world.is_entity(class))
+                || self.world.is_plumbing(it)
+        };
+        if callee.is_some() {
+            return (self.frame.language != Language::Python || call.args.iter().any(is_of_domain))
+                .then(String::new)
+                .filter(|_| words::split(&call.name).len() > 1);
+        }
+        let name = match &receiver.op {
+            Op::Field(name) => name,
+            Op::Global(name, Some(_)) => name,
+            _ => receiver.label.name.as_ref()?,
+        };
+        let is_service = is_service_name(name)
+            && (name.ends_with("ervice") || !served_words(name).is_empty())
+            && receiver.label.outside.is_none();
+        is_service.then(|| name.to_string())
+    }
+}
