@@ -6,7 +6,7 @@ use crate::declared::rule::Action;
 use crate::declared::{Table, table_key};
 use crate::model::{Block, BlockKind, Change};
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Serialize)]
 pub struct Data {
@@ -24,6 +24,9 @@ struct Entity {
     relations: Vec<Relation>,
     /// The relations of other entities to this one.
     dependents: Vec<Relation>,
+    /// The entities that its cascades go on to.
+    #[serde(skip)]
+    deleted_in_turn: Vec<String>,
     writers: Vec<Writer>,
 }
 
@@ -50,28 +53,43 @@ struct Writer {
 impl Data {
     pub fn new(tables: Vec<Table>, blocks: &[Block]) -> Data {
         let mut all: BTreeMap<String, Entity> = BTreeMap::new();
-        for Table { entity: name, name: table, path, fields, references, .. } in tables {
-            let relation = |(field, to, action)| {
+        let names: BTreeMap<String, String> = (tables.iter())
+            .flat_map(|it| [&it.name, &it.entity].map(|name| (table_key(name), it.entity.clone())))
+            .collect();
+        let mut owned = Vec::new();
+        for table in tables {
+            let relation = |(field, to, action): (String, String, _)| {
                 let on_delete = match action {
-                    Action::Cascade => "cascade",
-                    Action::Clear => "clear",
-                    Action::Refuse => "refuse",
+                    Some(Action::Cascade) => "cascade",
+                    Some(Action::Clear) => "clear",
+                    Some(Action::Refuse) => "refuse",
+                    None => "default",
                 };
-                Relation { from: name.clone(), field, to, on_delete }
+                let to = names.get(&table_key(&to)).cloned().unwrap_or(to);
+                Relation { from: table.entity.clone(), field, to, on_delete }
             };
-            let relations = references.into_iter().map(relation).collect();
-            let (key, table, file) = (table_key(&name), Some(table), Some(path));
-            all.entry(key).or_insert(Entity {
-                name,
-                table,
-                file,
-                fields,
+            let relations = table.references.into_iter().map(relation).collect();
+            owned.extend(table.owned.into_iter().map(|(field, from)| {
+                Relation { from, field, to: table.entity.clone(), on_delete: "cascade" }
+            }));
+            all.entry(table_key(&table.entity)).or_insert(Entity {
+                name: table.entity,
+                table: Some(table.name),
+                file: Some(table.path),
+                fields: table.fields,
                 relations,
                 ..Entity::default()
             });
         }
+        for relation in owned {
+            all.entry(table_key(&relation.from)).and_modify(|it| it.relations.push(relation));
+        }
         for relation in all.values().flat_map(|it| it.relations.clone()).collect::<Vec<_>>() {
             all.entry(table_key(&relation.to)).and_modify(|it| it.dependents.push(relation));
+        }
+        for key in all.keys().cloned().collect::<Vec<_>>() {
+            let further = deleted_in_turn(&all, &all[&key]);
+            all.entry(key).and_modify(|it| it.deleted_in_turn = further);
         }
         for block in blocks {
             if let (BlockKind::Invariant, Some(entity)) = (block.kind, block.entities.first()) {
@@ -119,4 +137,20 @@ impl Data {
         }
         Ok(Data { entities })
     }
+}
+
+fn deleted_in_turn(all: &BTreeMap<String, Entity>, start: &Entity) -> Vec<String> {
+    let mut seen = BTreeSet::from([&start.name]);
+    let mut reached = vec![start];
+    let (mut next, mut direct) = (0, 0);
+    while let Some(&entity) = reached.get(next) {
+        let cascades = entity.dependents.iter().filter(|it| it.on_delete == "cascade");
+        let new = cascades.filter(|it| seen.insert(&it.from));
+        reached.extend(new.filter_map(|it| all.get(&table_key(&it.from))));
+        if next == 0 {
+            direct = reached.len();
+        }
+        next += 1;
+    }
+    reached[direct..].iter().map(|it| it.name.clone()).collect()
 }

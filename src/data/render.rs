@@ -26,8 +26,12 @@ fn lines(entity: &Entity) -> Vec<String> {
     lines.extend(entity.dependents.iter().map(|it| match it.on_delete {
         "cascade" => format!("deleting one deletes each {} that refers to it", it.from),
         "clear" => format!("deleting one clears {}.{}", it.from, it.field),
-        _ => format!("one cannot be deleted while {}.{} refers to it", it.from, it.field),
+        "refuse" => format!("one cannot be deleted while {}.{} refers to it", it.from, it.field),
+        _ => format!("{}.{} refers to it, with the store's default on deletion", it.from, it.field),
     }));
+    if !entity.deleted_in_turn.is_empty() {
+        lines.push(format!("that in turn deletes from {}", entity.deleted_in_turn.join(", ")));
+    }
     lines.extend(entity.writers.iter().map(|it| {
         let done = match it.change {
             Change::Create => "created",

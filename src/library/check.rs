@@ -58,7 +58,7 @@ fn missing_key(row: &Action) -> Option<&'static str> {
         Verb::SetStatus if row.status.is_empty() => "status",
         Verb::Validate if row.fails == Failing::Sends && row.status.is_empty() => "status",
         Verb::Error | Verb::Raise if lacks_error => "error",
-        Verb::Write if row.change.is_none() => "change",
+        Verb::Write | Verb::Hook if row.change.is_none() => "change",
         Verb::Announce if row.kind.is_none() => "kind",
         Verb::Model if row.subject.is_empty() => "subject",
         Verb::Run if row.run.is_none() => "run",

@@ -209,6 +209,7 @@ pub enum Verb {
     Find,
     Write,
     Commit,
+    Hook,
     Announce,
     Call,
     Run,

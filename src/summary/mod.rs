@@ -2,6 +2,7 @@
 
 pub mod digest;
 mod dispatch;
+mod hooks;
 pub mod outside;
 pub mod reach;
 mod recall;

@@ -1,8 +1,9 @@
 //! The project's tables, by any spelling of their names or their classes'.
 
+use super::hooks::{Hook, hooks};
 use super::world::World;
 use crate::declared::{self, NamedQueries, Table, table_key};
-use crate::library::{Nature, TypeId};
+use crate::library::{Library, Nature, TypeId};
 use crate::link::{DeclRef, Program};
 use crate::term::{Label, Op, Sort, Term};
 use crate::words;
@@ -13,6 +14,8 @@ use serde::Serialize;
 pub struct Tables {
     pub all: Vec<Table>,
     pub queries: NamedQueries,
+    /// In the order of their classes.
+    hooks: Vec<Hook>,
     by_key: FxHashMap<String, usize>,
     /// By its class, or by the variable that holds its model.
     by_decl: FxHashMap<DeclRef, usize>,
@@ -21,7 +24,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn new(program: &Program) -> Tables {
+    pub fn new(program: &Program, library: &Library) -> Tables {
         let all = declared::tables(program);
         let entities = all.iter().enumerate().rev().map(|(at, it)| (table_key(&it.entity), at));
         let by_key = entities
@@ -31,6 +34,7 @@ impl Tables {
             all.iter().enumerate().filter_map(|(at, it)| Some((it.decl.or(it.holder)?, at)));
         let by_decl = decls.collect();
         Tables {
+            hooks: hooks(program, library, &all),
             all,
             queries: NamedQueries::new(program),
             by_key,
@@ -45,6 +49,11 @@ impl Tables {
 
     pub fn named(&self, name: &str) -> Option<&Table> {
         self.by_key.get(&table_key(name)).map(|at| &self.all[*at])
+    }
+
+    pub fn hooks_of(&self, class: DeclRef) -> impl Iterator<Item = &Hook> {
+        let first = self.hooks.partition_point(|(own, ..)| *own < class);
+        self.hooks[first..].iter().take_while(move |(own, ..)| *own == class)
     }
 
     pub fn declared_by(&self, decl: DeclRef) -> Option<&Table> {

@@ -95,7 +95,7 @@ impl<'p> World<'p> {
         config: &'p Config,
         is_read: &(dyn Fn(FileId) -> bool + Sync),
     ) -> Self {
-        let stores = super::tables::Tables::new(program);
+        let stores = super::tables::Tables::new(program, library);
         let ids: Vec<FileId> = program.file_ids().chain(program.stub_ids()).collect();
         let is_read = |file: FileId| {
             !program.is_stub(file) && program[file].source.role != Role::Test && is_read(file)

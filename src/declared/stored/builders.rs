@@ -41,6 +41,7 @@ fn mongoose(model: Expr<'_>) -> Option<Entity> {
     let schema = model.arg(1)?.value();
     let mut entity = Entity::new(&capitalize(model.arg(0)?.text()?), place(schema).0);
     for (key, options) in schema.arg(0).filter(|_| schema.name() == "Schema")?.properties() {
+        entity.fields.extend(key.text().map(str::to_owned));
         if let Some(name) = key.text().filter(|_| options.option("type").is_some()) {
             mongoose_field(&mut entity, name, options, place(key));
         }
@@ -169,6 +170,14 @@ fn sequelize_validator((name, value): (&str, Expr<'_>)) -> Vec<Rule> {
 fn chain(last: Expr<'_>) -> impl Iterator<Item = Expr<'_>> {
     std::iter::successors(Some(last.value()), |call| call.receiver())
         .filter(|call| call.call().is_some())
+}
+
+/// The same, first first.
+pub fn calls_of(last: Expr<'_>) -> Vec<Expr<'_>> {
+    let calls = std::iter::successors(Some(last), |call| call.receiver());
+    let mut calls: Vec<Expr<'_>> = calls.take_while(|call| call.call().is_some()).collect();
+    calls.reverse();
+    calls
 }
 
 fn drizzle(table: Expr<'_>) -> Option<Entity> {

@@ -3,6 +3,7 @@
 mod builders;
 mod classes;
 mod invariant;
+mod migrations;
 mod named_queries;
 mod prisma;
 mod python;
@@ -36,6 +37,10 @@ struct Entity {
     holder: Option<DeclRef>,
     /// The fields whose columns have other names, by the `field_key` of the column.
     columns: FxHashMap<String, String>,
+    /// Those that no class declares.
+    fields: Vec<String>,
+    /// A field and what it refers to, where nothing says what a deletion does.
+    links: Vec<(String, String)>,
     constraints: Vec<Constraint>,
 }
 
@@ -69,6 +74,8 @@ impl Entity {
             decl: None,
             holder: None,
             columns: FxHashMap::default(),
+            fields: Vec::new(),
+            links: Vec::new(),
             constraints: Vec::new(),
         }
     }
@@ -123,11 +130,13 @@ impl Entity {
     }
 
     fn name_column(&mut self, field: &str, column: Option<&str>) {
+        self.fields.push(field.into());
         self.columns.insert(field_key(column.unwrap_or(field)), field.into());
     }
 
     /// Takes over the constraints of its table. The table is right where the two disagree.
     fn absorb(&mut self, table: Entity) {
+        self.links.extend(table.links);
         for mut constraint in table.constraints {
             self.rename_columns(&mut constraint);
             let same_fields =

@@ -71,6 +71,10 @@ fn model(section: &Section<'_>, sections: &[Section<'_>]) -> Entity {
             entity.table = table.into();
         } else if !line.starts_with('@') {
             let ty = ty.trim_end_matches('?');
+            entity.fields.extend((!field.is_empty()).then(|| field.to_owned()));
+            if line.contains("fields:") && !line.contains("onDelete:") {
+                entity.links.push((field.into(), ty.into()));
+            }
             let is_unique = line.contains("@unique") && !line.contains("@id");
             let action = between(line, "onDelete:", ')').and_then(|rest| rest.split(',').next());
             let choices = sections

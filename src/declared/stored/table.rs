@@ -18,8 +18,11 @@ pub struct Table {
     pub is_client_member: bool,
     pub path: String,
     pub fields: Vec<String>,
-    /// A field, the entity that it refers to, and what the deletion of that does to this.
-    pub references: Vec<(String, String, Action)>,
+    /// A field, the entity that it refers to, and what the deletion of that does to this, if
+    /// that is declared.
+    pub references: Vec<(String, String, Option<Action>)>,
+    /// A field, and the entity in it that is deleted with this one.
+    pub owned: Vec<(String, String)>,
 }
 
 pub fn tables(program: &Program) -> Vec<Table> {
@@ -27,21 +30,26 @@ pub fn tables(program: &Program) -> Vec<Table> {
 }
 
 fn table(program: &Program, entity: Entity) -> Table {
-    let members =
-        entity.decl.into_iter().flat_map(|class| program.members(class)).map(|it| &program[*it]);
-    let own = members.filter(|it| {
+    let members = entity.decl.into_iter().flat_map(|class| program.members(class));
+    let own = members.map(|it| &program[*it]).filter(|it| {
         it.kind == DeclKind::Field && !it.flags.is_static && !it.name.starts_with("__")
     });
     let mut fields: Vec<String> = own.map(|it| it.name.to_string()).collect();
-    let mut references = Vec::new();
+    if fields.is_empty() {
+        let mut seen = rustc_hash::FxHashSet::default();
+        fields.extend(entity.fields.iter().filter(|it| seen.insert(*it)).cloned());
+    }
+    let (mut references, mut owned) = (Vec::new(), Vec::new());
     for constraint in &entity.constraints {
-        for field in constraint.fields.iter().filter(|_| entity.decl.is_none()) {
-            fields.extend((!fields.contains(field)).then(|| field.clone()));
-        }
-        if let Rule::OnDelete { target, action } = &constraint.rule {
-            references.push((constraint.fields.join(", "), target.clone(), *action));
+        match &constraint.rule {
+            Rule::OnDelete { target, action } => {
+                references.push((constraint.fields.join(", "), target.clone(), Some(*action)))
+            }
+            Rule::Owns { target } => owned.push((constraint.fields.join(", "), target.clone())),
+            _ => {}
         }
     }
+    references.extend(entity.links.into_iter().map(|(field, target)| (field, target, None)));
     Table {
         entity: entity.name,
         name: entity.table,
@@ -51,5 +59,6 @@ fn table(program: &Program, entity: Entity) -> Table {
         path: entity.path,
         fields,
         references,
+        owned,
     }
 }

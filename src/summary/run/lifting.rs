@@ -147,6 +147,7 @@ impl<'w> Runner<'w> {
                         }
                         self.add_assigned(effect);
                     }
+                    self.run_hooks_under(&rule, call);
                     self.emit_rule(rule);
                     if always_rejects && self.path.flow == Flow::Goes {
                         self.path.flow = Flow::Rejected;

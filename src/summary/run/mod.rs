@@ -85,6 +85,7 @@ struct Findings {
     /// What a constructor's parent puts in the new object.
     inherited: Vec<Term>,
     unfinished: Vec<modelled::Unfinished>,
+    is_in_hook: bool,
 }
 
 /// What may have gone wrong so far.

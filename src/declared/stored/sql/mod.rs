@@ -35,6 +35,11 @@ const DOWN_MARKS: [&str; 4] = ["+goose down", "+migrate down", "migrate:down", "
 /// With `only_checks`, a schema elsewhere already says the rest, and the SQL is made from it.
 pub fn entities(program: &Program, only_checks: bool) -> Vec<Entity> {
     let mut series: BTreeMap<(usize, &str), Vec<&Document>> = BTreeMap::new();
+    let built = super::migrations::as_sql(program);
+    // The first of a builder's migrations may call on files in other folders.
+    for document in built.iter().filter(|document| !is_sample(&document.path)) {
+        series.entry((DIALECTS.len(), "")).or_default().push(document);
+    }
     for document in program.documents.iter().filter(|document| is_schema(&document.path)) {
         series.entry((dialect(&document.path), folder(&document.path))).or_default().push(document);
     }
@@ -66,7 +71,14 @@ fn entity(table: Table, database: &Database, only_checks: bool) -> Entity {
         table.entries.into_iter().filter(|entry| !only_checks || entry.source == Source::Check)
     {
         let mut constraint = entry.constraint;
+        if let Source::Type(_) = entry.source {
+            entity.fields.extend(constraint.fields.iter().cloned());
+        }
         match (entry.source, &mut constraint.rule) {
+            (Source::Link, Rule::OnDelete { target, .. }) => {
+                entity.links.push((constraint.fields.join(", "), target.clone()));
+                continue;
+            }
             (Source::Type(name), Rule::OneOf(choices)) if choices.is_empty() => {
                 let Some((_, values)) = database.enums.iter().find(|(known, _)| *known == name)
                 else {

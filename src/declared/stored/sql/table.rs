@@ -29,6 +29,8 @@ pub enum Source {
     PrimaryKey,
     Unique,
     ForeignKey,
+    /// A foreign key that leaves deletion to the database's default.
+    Link,
     Check,
 }
 
@@ -60,7 +62,7 @@ impl Table {
             Source::Type(_) => String::new(),
             Source::PrimaryKey => format!("{}_pkey", self.name),
             Source::Unique => format!("{}_{columns}_key", self.name),
-            Source::ForeignKey => format!("{}_{columns}_fkey", self.name),
+            Source::ForeignKey | Source::Link => format!("{}_{columns}_fkey", self.name),
             Source::Check if fields.len() == 1 => format!("{}_{columns}_check", self.name),
             Source::Check => format!("{}_check", self.name),
         };
@@ -146,8 +148,11 @@ impl Table {
         site: Site<'_>,
     ) -> Option<()> {
         let target = sql.eat("references").then(|| sql.name())??;
-        sql.seek("on delete").then(|| sql.eat("set"))?;
-        self.push(Source::ForeignKey, columns, Rule::on_delete(target, sql.next()?.text)?, site);
+        let action = sql.seek("on delete").then(|| sql.eat("set")).and_then(|_| sql.next());
+        match action.and_then(|action| Rule::on_delete(target, action.text)) {
+            Some(rule) => self.push(Source::ForeignKey, columns, rule, site),
+            None => self.push(Source::Link, columns, Rule::on_delete(target, "restrict")?, site),
+        }
         Some(())
     }
 
@@ -193,7 +198,7 @@ impl Table {
             let may_be_it = match entry.source {
                 Source::Type(_) => false,
                 Source::PrimaryKey => name.contains("pk"),
-                Source::ForeignKey => is_foreign_key && (names_columns || !name.ends_with("_fkey")),
+                Source::ForeignKey | Source::Link => is_foreign_key && (names_columns || !name.ends_with("_fkey")),
                 Source::Unique => !is_foreign_key && names_columns,
                 Source::Check => name.contains("check") || name.contains("chk"),
             };

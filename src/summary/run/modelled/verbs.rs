@@ -23,6 +23,7 @@ impl Runner<'_> {
         }
         let value = match row.does {
             Verb::Nothing if row.gives.is_none() => return None,
+            Verb::Hook => return None,
             Verb::Nothing => self.opaque(row, call),
             Verb::Give => self.given(row, scene),
             Verb::Read => self.read_request(row, scene)?,
@@ -280,6 +281,7 @@ impl Runner<'_> {
             _ => subject,
         };
         let effect = Effect::of_change(row.change?, thing.clone());
+        self.run_hooks(&effect, scene.call);
         self.emit(Outcome::Effect(effect), self.site(scene.call.node));
         Some(thing)
     }

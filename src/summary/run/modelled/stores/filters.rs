@@ -189,14 +189,18 @@ impl Runner<'_> {
 
 /// `Jar.lid == x`, where the class stands for any of its rows.
 fn on_the_row(condition: &Term) -> Term {
-    let side = |it: &Term| match &it.op {
+    let written_first = usize::from(condition.op == Op::Less { flipped: true });
+    let side = |(at, it): (usize, &Term)| match &it.op {
         Op::Field(name) if it.parts[0].label.sort == Sort::Class => {
             Effect::row().field(name, it.label.clone())
+        }
+        Op::Field(_) | Op::Global(..) if at == written_first && let Some(name) = column_name(it) => {
+            Effect::row().field(&name.into(), it.label.clone())
         }
         _ if it.is_condition() => on_the_row(it),
         _ => it.clone(),
     };
-    Term::new(condition.op.clone(), condition.parts.iter().map(side).collect())
+    Term::new(condition.op.clone(), condition.parts.iter().enumerate().map(side).collect())
 }
 
 /// The condition that a method's name spells: `deleteByOwnerAndExpiryBefore`.

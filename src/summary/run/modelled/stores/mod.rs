@@ -2,6 +2,7 @@
 //! something, and `clause` rows say what the others add, before it or after.
 
 mod filters;
+mod hooks;
 mod reads;
 mod sql;
 mod subjects;
@@ -18,7 +19,7 @@ use crate::load::Role;
 use crate::model::Basis;
 use crate::summary::rule::{Effect, Outcome, Site};
 use crate::summary::run::{Call, Runner};
-use crate::term::{Op, Term};
+use crate::term::{Op, Sort, Term};
 use crate::words;
 
 /// What the calls of a chain have said so far.
@@ -91,7 +92,11 @@ impl<'w> Runner<'w> {
             .then(|| Call { receiver: self.this(), ..call.clone() });
         let call = own.as_ref().unwrap_or(call);
         let (library, language) = (self.world.library, self.frame.language);
-        let mut types = links(&call.receiver).map(|it| self.world.types_of(it));
+        let world = self.world;
+        let mut types = links(&call.receiver).map(|it| match world.exact_class(it) {
+            Some(class) => world.types_of_class(class),
+            None => world.types_of(it),
+        });
         let is_generated = method.is_some_and(|it| self.program[it].body.is_some());
         let types = types.find(|it| !it.is_empty()).or(is_generated.then_some(&[]))?;
         let mut rows = library.rows_on(Table::Call, language, types, &call.name);
@@ -116,10 +121,8 @@ impl<'w> Runner<'w> {
     }
 
     fn go_on_with(&mut self, draft: Draft, site: Site, call: &Call) -> Term {
-        let adds = |row: &&Action| {
-            let given = [&row.subject, &row.table, &row.values, &row.filter, &row.key, &row.binds];
-            row.change.is_some() || given.iter().any(|it| !it.is_empty())
-        };
+        // A call that takes one row of the result is a lookup like any other.
+        let adds = |row: &&Action| row.many != Some(false);
         if self.later_calls(call.node).any(|name| self.clauses(name).iter().any(adds)) {
             self.found.unfinished.push(Unfinished { last_call: self.at(call.node), site, draft });
         } else {
@@ -137,14 +140,15 @@ impl<'w> Runner<'w> {
         let (Some(change), Some(row)) = (draft.change, &draft.row) else { return };
         let first_rule = self.found.rules.len();
         self.emit_write(change, row, &draft, site, call);
-        self.found.rules[first_rule..].iter_mut().for_each(|it| it.basis = Basis::Model);
+        self.found.rules.iter_mut().skip(first_rule).for_each(|it| it.basis = Basis::Model);
     }
 
     fn emit_write(&mut self, change: Change, row: &Term, draft: &Draft, site: Site, call: &Call) {
         let names_column = |it: &Term| it.contains(|it| Effect::column_in(it).is_some());
         let has_filter = draft.tests.iter().any(names_column)
             && matches!(change, Change::Update | Change::Delete);
-        let is_many = draft.is_many.unwrap_or(has_filter) && !filters::is_by_key(&draft.tests);
+        let is_object = !matches!(row.op, Op::Global(..)) && row.label.sort != Sort::Collection;
+        let is_many = draft.is_many.unwrap_or(has_filter) && !is_object && !filters::is_by_key(&draft.tests);
         let thing = if is_many { row.selection() } else { row.clone() };
         let mut effect = Effect::of_change(change, thing);
         effect.filter = Term::all(draft.tests.iter().cloned());
@@ -154,6 +158,9 @@ impl<'w> Runner<'w> {
         self.note_values(&effect, site, call);
         self.note_computed(&effect);
         self.add_assigned(&mut effect);
+        if draft.change.is_some() {
+            self.run_hooks(&effect, call);
+        }
         self.emit(Outcome::Effect(effect), site);
     }
 

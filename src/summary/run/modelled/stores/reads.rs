@@ -29,9 +29,10 @@ impl Runner<'_> {
         own.is_many = Some(!is_one);
         let node = self.receiver_node(self.at(call.node));
         let stored = (self.subject_of(row, &scene).or(whole.row))
-            .or_else(|| self.stored_row(&call.receiver, node));
+            .or_else(|| self.stored_row(&call.receiver, node))
+            .or_else(|| self.row_filled_later(call));
         // A builder is known by its table, and a plain list's `limit` or `filter` is no query.
-        if stored.is_none() && (own.limit.is_some() || call.receiver.label.sort == Sort::Collection)
+        if stored.is_none() && (own.limit.is_some() || call.receiver.label.sort == Sort::Collection || !self.is_script())
         {
             return;
         }
@@ -39,6 +40,14 @@ impl Runner<'_> {
         own.row = stored.or_else(|| Some(call.receiver.clone()));
         self.emit_limits(&own, self.site(call.node), call);
         self.found.rules[first_rule..].iter_mut().for_each(|it| it.basis = Basis::Model);
+    }
+
+    /// `Where(…).Find(&jars)` names its entity only at its end.
+    fn row_filled_later(&self, call: &Call) -> Option<Term> {
+        let chain = std::iter::successors(self.next_call(call.node), |(_, it)| self.next_call(*it));
+        let mut given = chain.filter_map(|(_, node)| self.frame.facts.call(node)?.positional().next());
+        let class = given.find_map(|it| self.label_of(it).entity.filter(|it| self.world.is_entity(*it)))?;
+        Some(self.world.row_of_class(class))
     }
 
     pub(super) fn emit_limits(&mut self, read: &Draft, site: Site, call: &Call) {
