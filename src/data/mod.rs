@@ -69,8 +69,11 @@ impl Data {
                 Relation { from: table.entity.clone(), field, to, on_delete }
             };
             let relations = table.references.into_iter().map(relation).collect();
-            owned.extend(table.owned.into_iter().map(|(field, from)| {
-                Relation { from, field, to: table.entity.clone(), on_delete: "cascade" }
+            owned.extend(table.owned.into_iter().map(|(field, from)| Relation {
+                from,
+                field,
+                to: table.entity.clone(),
+                on_delete: "cascade",
             }));
             all.entry(table_key(&table.entity)).or_insert(Entity {
                 name: table.entity,

@@ -54,8 +54,51 @@ impl Dispatch {
                 }
                 _ => None,
             };
-        for_argument().or_else(|| only(program.implementations(callee))).unwrap_or(callee)
+        let implementations = program.implementations(callee);
+        (for_argument().or_else(|| only(implementations)))
+            .or_else(|| first_backend(program, implementations))
+            .unwrap_or(callee)
     }
+}
+
+/// Where a store is written once for each database, one of them speaks for all.
+fn first_backend(program: &Program, implementations: &[DeclRef]) -> Option<DeclRef> {
+    const BACKENDS: [&str; 14] = [
+        "postgres",
+        "postgresql",
+        "pg",
+        "sql",
+        "mysql",
+        "mariadb",
+        "sqlite",
+        "mssql",
+        "mongo",
+        "mongodb",
+        "firestore",
+        "bolt",
+        "memory",
+        "inmemory",
+    ];
+    let rank = |method: &DeclRef| {
+        let class = program.class_of(*method).map_or("", |class| &program[class].name);
+        let mut said = crate::words::split(class);
+        said.extend(
+            program[method.file]
+                .source
+                .path
+                .rsplit(['/', '.', '_', '-'])
+                .take(5)
+                .map(str::to_owned),
+        );
+        Some((BACKENDS.iter().position(|it| said.iter().any(|word| word == it))?, *method))
+    };
+    let real = implementations
+        .iter()
+        .filter(|it| program[**it].body.is_some() && !is_double(program, **it));
+    let mut ranked = real.map(rank).collect::<Option<Vec<_>>>()?;
+    ranked.sort_unstable();
+    let [(best, method), (second, _), ..] = ranked[..] else { return None };
+    (best < second).then_some(method)
 }
 
 fn is_double(program: &Program, method: DeclRef) -> bool {

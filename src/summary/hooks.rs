@@ -16,7 +16,8 @@ pub fn hooks(program: &Program, library: &Library, tables: &[Table]) -> Vec<Hook
     for class in tables.iter().filter_map(|it| it.decl) {
         let methods = program.lineage(class).flat_map(|it| program.members(it));
         for &method in methods.filter(|it| program[**it].kind.is_callable()) {
-            let marked = program[method].annotations.iter().filter_map(|it| finder.change_at(method, *it));
+            let marked =
+                program[method].annotations.iter().filter_map(|it| finder.change_at(method, *it));
             all.extend(marked.chain(finder.change_named(method)).map(|it| (class, it, method)));
         }
     }
@@ -50,7 +51,8 @@ impl Finder<'_> {
 
     /// Go has no annotations, so there a hook is known by its name.
     fn change_named(&self, method: DeclRef) -> Option<Change> {
-        let (language, name) = (self.program[method.file].source.language, &self.program[method].name);
+        let (language, name) =
+            (self.program[method.file].source.language, &self.program[method].name);
         self.change_of(self.library.rows_on(library::Table::Annotation, language, &[], name))
     }
 

@@ -6,6 +6,7 @@ mod compare;
 mod openapi;
 mod probes;
 mod server;
+mod tables;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -126,4 +127,12 @@ prove! {
     gin: "helpdesk-gin",
     nestjs: "stockroom-nestjs",
     spring: "insurance-spring",
+}
+
+#[test]
+fn writes_are_the_tables_that_really_change() {
+    for service in ["clinic-drf", "stockroom-nestjs", "timeoff-fastapi"] {
+        let faults = tables::faults(service);
+        assert!(faults.is_empty(), "{service} and its writes differ:\n{}", faults.join("\n"));
+    }
 }

@@ -8,9 +8,12 @@ import { OrdersModule } from './orders/orders.module';
 import { ProductsModule } from './products/products.module';
 import { SeedService } from './seed.service';
 
+const location = process.env.DATABASE_PATH;
+const file = location ? { location, autoSave: true } : {};
+
 @Module({
   imports: [
-    TypeOrmModule.forRoot({ type: 'sqljs', autoLoadEntities: true, synchronize: true }),
+    TypeOrmModule.forRoot({ type: 'sqljs', autoLoadEntities: true, synchronize: true, ...file }),
     AuthModule,
     ProductsModule,
     OrdersModule,

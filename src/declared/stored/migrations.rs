@@ -27,7 +27,9 @@ fn document(program: &Program, file: FileId) -> Document {
     let calls: Vec<Expr<'_>> = nodes.filter(|it| it.call().is_some()).filter(goes_up).collect();
     let inner: FxHashSet<_> = calls.iter().filter_map(|it| Some(it.receiver()?.at.node)).collect();
     let defined = calls.iter().filter_map(|call| match call.arg(1)?.kind() {
-        NodeKind::Function(callback) if is_on_table(call.name()) => Some((*callback, call.arg(0)?.text()?)),
+        NodeKind::Function(callback) if is_on_table(call.name()) => {
+            Some((*callback, call.arg(0)?.text()?))
+        }
         _ => None,
     });
     let tables: FxHashMap<DeclId, &str> = defined.collect();
@@ -35,7 +37,9 @@ fn document(program: &Program, file: FileId) -> Document {
     for last in calls.iter().filter(|it| !inner.contains(&it.at.node)) {
         let chain = builders::calls_of(*last);
         match tables.get(&program[last.at].owner) {
-            Some(table) => statements.extend(knex_change(&chain).map(|it| alter(table, chain[0], &it))),
+            Some(table) => {
+                statements.extend(knex_change(&chain).map(|it| alter(table, chain[0], &it)))
+            }
             None => schema_changes(&chain, &mut statements),
         }
     }
@@ -66,17 +70,25 @@ fn quoted(call: Expr<'_>, at: usize) -> Option<String> {
 /// The calls on the schema itself. Kysely chains those on a table to them.
 fn schema_changes(chain: &[Expr<'_>], all: &mut Vec<(u32, String)>) {
     let mut table = None;
-    for &call in chain.iter().filter(|_| chain[0].receiver().is_some_and(|it| it.name() == "schema")) {
+    for &call in
+        chain.iter().filter(|_| chain[0].receiver().is_some_and(|it| it.name() == "schema"))
+    {
         let Some(name) = quoted(call, 0) else { continue };
         if is_on_table(call.name()) {
             table = call.arg(0).and_then(Expr::text);
         }
         let statement = match call.name() {
-            "createTable" | "createTableIfNotExists" => format!("create table if not exists {name} ()"),
+            "createTable" | "createTableIfNotExists" => {
+                format!("create table if not exists {name} ()")
+            }
             "dropTable" | "dropTableIfExists" => format!("drop table {name}"),
             "dropIndex" if table.is_none() => format!("drop index {name}"),
-            "renameTable" => format!("rename table {name} to {}", quoted(call, 1).unwrap_or_default()),
-            _ if let Some((table, action)) = table.zip(kysely_change(call)) => alter(table, call, &action).1,
+            "renameTable" => {
+                format!("rename table {name} to {}", quoted(call, 1).unwrap_or_default())
+            }
+            _ if let Some((table, action)) = table.zip(kysely_change(call)) => {
+                alter(table, call, &action).1
+            }
             _ => continue,
         };
         all.push((call.line(), statement));
@@ -91,7 +103,9 @@ fn kysely_change(call: Expr<'_>) -> Option<String> {
             let ty = call.arg(1).and_then(Expr::text).unwrap_or("text");
             Some(format!("add {name} {ty} {}", column_options(&options.unwrap_or_default())))
         }
-        "addUniqueConstraint" => Some(format!("add constraint {name} unique ({})", quoted(call, 1)?)),
+        "addUniqueConstraint" => {
+            Some(format!("add constraint {name} unique ({})", quoted(call, 1)?))
+        }
         "dropConstraint" => Some(format!("drop constraint {name}")),
         _ => column_change(call),
     }
@@ -120,7 +134,9 @@ fn knex_change(chain: &[Expr<'_>]) -> Option<String> {
 fn column_change(call: Expr<'_>) -> Option<String> {
     match call.name() {
         "dropColumn" => Some(format!("drop column {}", quoted(call, 0)?)),
-        "renameColumn" => Some(format!("rename column {} to {}", quoted(call, 0)?, quoted(call, 1)?)),
+        "renameColumn" => {
+            Some(format!("rename column {} to {}", quoted(call, 0)?, quoted(call, 1)?))
+        }
         _ => None,
     }
 }

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::thread::sleep;
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::probes::{Probe, read};
 use super::project_path;
@@ -23,6 +24,7 @@ pub struct Server {
     process: Child,
     address: SocketAddr,
     log: NamedTempFile,
+    data: TempDir,
 }
 
 impl Server {
@@ -34,20 +36,28 @@ impl Server {
             .expect("a loopback port is free");
         let log = NamedTempFile::new().expect("a log file can be made");
         let log_handle = || log.as_file().try_clone().expect("the log file can be shared");
+        let data = TempDir::new().expect("a folder can be made");
         let process = Command::new(project_path(&format!("target/external/{service}/run")))
             .env("PORT", address.port().to_string())
+            .env("DATABASE_PATH", data.path().join("service.db"))
+            .env("TMPDIR", data.path())
             .stdin(Stdio::null())
             .stdout(log_handle())
             .stderr(log_handle())
             .spawn()
             .expect("the launcher starts");
-        let mut server = Self { process, address, log };
+        let mut server = Self { process, address, log, data };
         assert!(server.comes_up(), "{service} did not start:\n{}", server.log());
         server
     }
 
     pub fn url(&self) -> String {
         format!("http://{}", self.address)
+    }
+
+    /// Where a service with a database keeps its file.
+    pub fn data_folder(&self) -> &Path {
+        self.data.path()
     }
 
     /// Returns the status of the answer.

@@ -198,7 +198,9 @@ impl Table {
             let may_be_it = match entry.source {
                 Source::Type(_) => false,
                 Source::PrimaryKey => name.contains("pk"),
-                Source::ForeignKey | Source::Link => is_foreign_key && (names_columns || !name.ends_with("_fkey")),
+                Source::ForeignKey | Source::Link => {
+                    is_foreign_key && (names_columns || !name.ends_with("_fkey"))
+                }
                 Source::Unique => !is_foreign_key && names_columns,
                 Source::Check => name.contains("check") || name.contains("chk"),
             };

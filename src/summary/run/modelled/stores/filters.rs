@@ -194,7 +194,10 @@ fn on_the_row(condition: &Term) -> Term {
         Op::Field(name) if it.parts[0].label.sort == Sort::Class => {
             Effect::row().field(name, it.label.clone())
         }
-        Op::Field(_) | Op::Global(..) if at == written_first && let Some(name) = column_name(it) => {
+        Op::Field(_) | Op::Global(..)
+            if at == written_first
+                && let Some(name) = column_name(it) =>
+        {
             Effect::row().field(&name.into(), it.label.clone())
         }
         _ if it.is_condition() => on_the_row(it),

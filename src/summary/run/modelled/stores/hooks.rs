@@ -49,7 +49,8 @@ impl Runner<'_> {
                     _ => vec![row.clone()],
                 };
                 let name = self.program[*hook].name.clone();
-                let receiver = self.program.class_of(*hook).map_or_else(Term::null, |_| row.clone());
+                let receiver =
+                    self.program.class_of(*hook).map_or_else(Term::null, |_| row.clone());
                 self.call_function(&Call::new(call.node, name, receiver, args), *hook, true);
             }
         }

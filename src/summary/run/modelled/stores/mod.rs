@@ -148,7 +148,8 @@ impl<'w> Runner<'w> {
         let has_filter = draft.tests.iter().any(names_column)
             && matches!(change, Change::Update | Change::Delete);
         let is_object = !matches!(row.op, Op::Global(..)) && row.label.sort != Sort::Collection;
-        let is_many = draft.is_many.unwrap_or(has_filter) && !is_object && !filters::is_by_key(&draft.tests);
+        let is_many =
+            draft.is_many.unwrap_or(has_filter) && !is_object && !filters::is_by_key(&draft.tests);
         let thing = if is_many { row.selection() } else { row.clone() };
         let mut effect = Effect::of_change(change, thing);
         effect.filter = Term::all(draft.tests.iter().cloned());

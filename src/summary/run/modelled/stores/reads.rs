@@ -32,7 +32,10 @@ impl Runner<'_> {
             .or_else(|| self.stored_row(&call.receiver, node))
             .or_else(|| self.row_filled_later(call));
         // A builder is known by its table, and a plain list's `limit` or `filter` is no query.
-        if stored.is_none() && (own.limit.is_some() || call.receiver.label.sort == Sort::Collection || !self.is_script())
+        if stored.is_none()
+            && (own.limit.is_some()
+                || call.receiver.label.sort == Sort::Collection
+                || !self.is_script())
         {
             return;
         }
@@ -45,8 +48,10 @@ impl Runner<'_> {
     /// `Where(…).Find(&jars)` names its entity only at its end.
     fn row_filled_later(&self, call: &Call) -> Option<Term> {
         let chain = std::iter::successors(self.next_call(call.node), |(_, it)| self.next_call(*it));
-        let mut given = chain.filter_map(|(_, node)| self.frame.facts.call(node)?.positional().next());
-        let class = given.find_map(|it| self.label_of(it).entity.filter(|it| self.world.is_entity(*it)))?;
+        let mut given =
+            chain.filter_map(|(_, node)| self.frame.facts.call(node)?.positional().next());
+        let class =
+            given.find_map(|it| self.label_of(it).entity.filter(|it| self.world.is_entity(*it)))?;
         Some(self.world.row_of_class(class))
     }
 

@@ -4,7 +4,7 @@ use super::Scene;
 use crate::ir::{Language, NodeKind};
 use crate::library::{Action, Start};
 use crate::link::{DeclRef, Meaning, NodeRef, Type};
-use crate::summary::run::Runner;
+use crate::summary::run::{Call, Runner};
 use crate::term::{Op, Sort, Term};
 
 /// Calls further back in a chain than this are not looked at.
@@ -132,6 +132,11 @@ impl Runner<'_> {
         let made_at = link.label.source?;
         let callee = made_at.file.node(self.program[made_at.file].facts.call(made_at.node)?.callee);
         match self.program.meaning(callee) {
+            _ if matches!(self.program[callee].kind, NodeKind::Local(_)) => {
+                let call = Call { name: "call".into(), ..self.link_as_call(link)? };
+                let row = self.clause_of(&call).filter(|_| call.args.len() == 1)?;
+                self.subject_of(row, &Scene::new(row.id, &call))
+            }
             Meaning::Decl(holder) if let Some(row) = self.row_held_by(*holder) => Some(row),
             _ if is_rust && matches!(link.op, Op::Record(_)) => {
                 let module = &self.program[self.receiver_node(made_at)?].kind;
@@ -195,7 +200,13 @@ fn table_name(value: &Term, is_member: bool) -> Option<&str> {
     let is_filler = |name: &str| matches!(name, "table" | "dsl" | "Entity" | "objects");
     let name = links(value).find_map(|link| match &link.op {
         Op::Text(text) => text.split(' ').next().map(last_name),
-        Op::Global(path, _) | Op::Symbol(path, _) => path.rsplit('.').find(|it| !is_filler(it)),
+        Op::Global(path, _) | Op::Symbol(path, _) => {
+            let name = path.rsplit('.').find(|it| !is_filler(it))?;
+            let bare = ["Table", "TABLE_", "_TABLE"]
+                .iter()
+                .find_map(|it| name.strip_prefix(it).or(name.strip_suffix(it)));
+            Some(bare.unwrap_or(name))
+        }
         Op::Field(name) if !is_filler(name) && (is_member || is_table_itself(link)) => Some(name),
         _ => None,
     })?;
