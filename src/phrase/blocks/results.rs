@@ -5,7 +5,7 @@ use crate::link::Type;
 use crate::model::EvidenceKind;
 use crate::phrase::scenario_title;
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Outcome, Rule};
+use crate::summary::rule::{Outcome, Rule, Site};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
@@ -209,9 +209,12 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
         if statuses.len() == 1 || when.as_bool() == Some(true) {
             lines.push((Term::bool(true), line));
         } else if group.len() <= MOST_CASES && whens().all(|when| is_simple(&when)) {
-            let each = group
-                .iter()
-                .map(|it| Some((it.rule.when(), response_line(scenarios, it, it.body.as_ref())?)));
+            let each = group.iter().map(|it| {
+                let mut line = response_line(scenarios, it, it.body.as_ref())?;
+                let tests = diverting_tests(it.rule, rules).into_iter();
+                line.evidence.extend(tests.map(|it| scenarios.evidence(it, EvidenceKind::Guard)));
+                Some((it.rule.when(), line))
+            });
             lines.extend(each.flatten());
         } else if Some(*status) == responses.last().map(|it| it.status) {
             line.text += ", unless a case below gives another";
@@ -223,6 +226,29 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
         }
     }
     lines
+}
+
+/// The tests that end a request with this response before anything is done: an early return, or a
+/// form that is shown again.
+fn diverting_tests(response: &Rule, all: &[Rule]) -> Vec<Site> {
+    let is_invalid = |it: &Term| matches!(it.op, Op::Invalid(_));
+    let shown_again =
+        response.conditions.iter().filter(|it| !it.passed && it.term.contains(is_invalid));
+    let mut sites: Vec<Site> = shown_again.filter_map(|it| it.skip).collect();
+    let is_method = |it: &Term| it.op == Op::Request(crate::library::Part::Method);
+    let Some(test) = response.active().last().filter(|it| !it.contains(is_method)) else {
+        return sites;
+    };
+    let is_under_it = |rule: &Rule| rule.active().any(|it| it == test);
+    if !all.iter().any(|it| it.outcome.is_change() && is_under_it(it)) && !test.contains(is_invalid)
+    {
+        let opposite = test.not();
+        let mut later = all.iter().flat_map(|it| &it.conditions);
+        sites.extend(
+            later.find_map(|it| it.skip.filter(|_| opposite.conjuncts().contains(&it.term))),
+        );
+    }
+    sites
 }
 
 fn response_line(
