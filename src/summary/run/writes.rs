@@ -361,7 +361,11 @@ fn is_formula(value: &Term) -> bool {
                     | "quantize"
                     | "clamp"
             );
-            is_rounding && value.parts.iter().any(is_formula)
+            let is_cap =
+                ["min", "max", "clamp"].iter().any(|it| callee.name.eq_ignore_ascii_case(it))
+                    && value.parts.iter().any(|part| part.as_number() > Some(1.0));
+            is_cap
+                || is_rounding && value.parts.iter().any(is_formula)
                 || callee.name == "sum" && value.parts.iter().any(|part| part.op == Op::Projected)
         }
         _ => false,
