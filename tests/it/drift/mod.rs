@@ -3,10 +3,12 @@
 mod check;
 mod checkouts;
 mod diff;
+mod findings;
 mod formats;
 mod hand_written;
 mod mining;
 mod properties;
+mod refactoring;
 mod remining;
 mod upgrade;
 
