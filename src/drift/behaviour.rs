@@ -40,13 +40,14 @@ impl<'a> Comparer<'a> {
         let clues = || self.clues(old, new, &difference.traces);
         let teller = Teller {
             old: old.block,
+            record,
             new: new.block,
             statements: &now,
             alignment: &alignment,
             codebases: &self.codebases,
             clues: &clues,
         };
-        let mut changes = teller.changes(&difference, record.admission.as_ref());
+        let mut changes = teller.changes(&difference);
         // What a new rule pushed past the budget is still there.
         if new.block.watch.is_cut && changes.iter().any(|it| it.kind == FindingKind::Added) {
             changes.retain(|it| it.kind != FindingKind::Removed);

@@ -6,8 +6,8 @@ use super::difference::Difference;
 use super::finding::{FindingKind, Impact};
 use super::impact;
 use crate::analysis::Codebase;
-use crate::model::{Admission, Block, Fact, FactKind, Print, Spot};
-use crate::spec::{Recorded, RuleKind, Section, SpecBlock};
+use crate::model::{Block, Fact, FactKind, Print, Spot};
+use crate::spec::{Record, Recorded, RuleKind, Section, SpecBlock};
 use crate::words::{code, list};
 
 /// More fields than this are counted.
@@ -31,6 +31,7 @@ pub struct Change<'a> {
 
 pub struct Teller<'a> {
     pub old: &'a SpecBlock,
+    pub record: &'a Record,
     pub new: &'a Block,
     pub statements: &'a [Statement<'a>],
     pub alignment: &'a Alignment,
@@ -72,7 +73,7 @@ fn is_listed(kind: FactKind) -> bool {
 }
 
 impl<'a> Teller<'a> {
-    pub fn changes(&self, difference: &Difference<'a>, was: Option<&Admission>) -> Vec<Change<'a>> {
+    pub fn changes(&self, difference: &Difference<'a>) -> Vec<Change<'a>> {
         let mut rest = Group {
             lost: difference.lost.clone(),
             gained: difference.gained.clone(),
@@ -82,7 +83,7 @@ impl<'a> Teller<'a> {
         groups.extend(untold(rest));
         join_halves(&mut groups);
         drop_echoes(&mut groups);
-        let access = was.zip(self.new.watch.admission.as_ref());
+        let access = self.record.admission.as_ref().zip(self.new.watch.admission.as_ref());
         let access = access.and_then(|(was, now)| impact::of_access(was, now, &self.new.entries));
         let mut changes = Vec::new();
         if let Some(access) = access {
@@ -109,13 +110,43 @@ impl<'a> Teller<'a> {
                 None => changes.push(change),
             }
         }
+        self.join_moved(&mut changes);
         changes
+    }
+
+    /// What comes under another condition leaves one scenario and enters another.
+    fn join_moved(&self, changes: &mut Vec<Change<'a>>) {
+        let is_deed = |kind| matches!(kind, FactKind::Write | FactKind::Effect | FactKind::Value);
+        let loses =
+            |it: &&Change| it.gained.is_empty() && it.lost.iter().any(|it| is_deed(it.print.kind));
+        let gains =
+            |it: &&Change| it.lost.is_empty() && it.gained.iter().any(|it| is_deed(it.print.kind));
+        let only = |test: &dyn Fn(&&Change) -> bool| {
+            let mut all = (0..changes.len()).filter(|at| test(&&changes[*at]));
+            all.next().filter(|_| all.next().is_none())
+        };
+        let Some((loss, gain)) = only(&loses).zip(only(&gains)) else { return };
+        let retold =
+            |it: &Change| it.now.as_deref().map(|now| now.trim_start_matches("also, ").to_owned());
+        let (was, now) = (changes[loss].was.clone(), retold(&changes[gain]));
+        if was.is_some() && now.is_some() && was != now {
+            let lost = changes.remove(loss);
+            let at = gain - usize::from(gain > loss);
+            let whole = merged(changes.remove(at), lost);
+            let place = self.new_skip(&whole).or(whole.place);
+            changes.insert(
+                at,
+                Change { kind: FindingKind::Changed, was, now, place, more: 0, ..whole },
+            );
+        }
     }
 
     /// Takes the facts that scenarios tell out of `rest`.
     fn told(&self, rest: &mut Group<'a>) -> Vec<Group<'a>> {
         let Alignment { kept, changed, adopted, .. } = self.alignment;
-        let pairs = kept.iter().chain(changed).chain(adopted).map(|(a, b)| (Some(*a), Some(*b)));
+        let edited = changed.iter().filter(|(a, b)| !self.are_unrelated(rest, *a, *b));
+        let pairs = kept.iter().chain(edited).chain(adopted).map(|(a, b)| (Some(*a), Some(*b)));
+        let pairs: Vec<_> = pairs.collect();
         let olds = (1..=self.old.scenarios.len()).map(|at| (Some(at), None));
         let news = (0..self.new.scenarios.len()).map(|at| (None, Some(at)));
         let group = |(old, new): (Option<usize>, Option<usize>)| {
@@ -131,15 +162,29 @@ impl<'a> Teller<'a> {
                 statement: new.map(|at| &self.statements[at]),
             }
         };
-        let groups = pairs.chain(olds).chain(news).map(group);
+        let groups = pairs.into_iter().chain(olds).chain(news).map(group);
         groups.filter(|it| it.kinds().next().is_some()).collect()
+    }
+
+    /// Whether two scenarios only look like one that was edited, as when one comes into print and
+    /// another leaves it.
+    fn are_unrelated(&self, all: &Group, old: usize, new: usize) -> bool {
+        let Some(scenario) = self.new.scenarios.get(new) else { return false };
+        let is_told = |fact: &&Fact| fact.told_by == Some(scenario.rule);
+        let recorded = self.record.facts.iter().filter(|it| it.section == old);
+        let has_same = |was: &Recorded| {
+            self.new.watch.facts.iter().filter(is_told).any(|it| it.print == was.print)
+        };
+        let has_lost = all.lost.iter().any(|it| it.section == old);
+        has_lost != all.gained.iter().any(is_told)
+            && recorded.clone().next().is_some()
+            && !recorded.into_iter().any(has_same)
     }
 
     /// The early return that a change's facts depend on, if no unchanged fact does.
     fn new_skip(&self, change: &Change) -> Option<Spot> {
         let skip = change.gained.first()?.after?;
-        let record = self.old.record()?;
-        let is_known = |fact: &Fact| record.facts.iter().any(|it| it.print == fact.print);
+        let is_known = |fact: &Fact| self.record.facts.iter().any(|it| it.print == fact.print);
         let mut after_it = self.new.watch.facts.iter().filter(|it| it.after == Some(skip));
         (!after_it.any(is_known)).then_some(skip)
     }

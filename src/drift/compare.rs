@@ -348,6 +348,8 @@ impl<'a> Comparer<'a> {
             (true, true) => return,
             (true, false) => Added,
             (false, true) => Removed,
+            // A job mostly goes by the name of its function.
+            (false, false) if lost.iter().chain(&gained).all(|it| it.starts_with("job ")) => Moved,
             (false, false) => Changed,
         };
         let said = |entries: &[&String]| (!entries.is_empty()).then(|| listed(entries));

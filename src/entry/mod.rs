@@ -25,6 +25,7 @@ mod points;
 mod route;
 mod rules;
 mod select;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -60,6 +61,7 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
     let unread = unread::find(&mut ev, &found);
     ev.entries.extend(found.into_iter().map(|found| route_entry(program, found)));
     exports::add(&mut ev);
+    tasks::add(&mut ev);
     ev.gaps.sort();
     ev.gaps.dedup();
     EntryPoints { entries: in_order(ev.entries), gaps: ev.gaps, unread }

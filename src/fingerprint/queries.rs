@@ -17,7 +17,7 @@ pub struct Criterion {
 
 /// Words that only say how a criterion is written, in SQL or in a library.
 fn is_syntax(word: &str) -> bool {
-    const WORDS: &str = "and or where by is in eq equal equals exact any all as on asc true false \
+    const WORDS: &str = "and or where by is in eq equal equals exact any all as on asc true \
         null isnull none ref raw op q f some case when then else end cast exists text uuid int";
     word.is_empty() || WORDS.split_whitespace().any(|known| known == word)
 }
@@ -91,12 +91,14 @@ pub fn of_method_name(name: &str, table: &str) -> Vec<Criterion> {
     let Some(by) = said.iter().position(|word| word == "by") else { return Vec::new() };
     let parts = said[by + 1..].split(|word| is_syntax(word) || word == "order");
     let criterion = |part: &[String]| Criterion { table: table_key(table), word: part.concat() };
-    parts.filter(|part| !part.is_empty()).map(criterion).collect()
+    let is_operator = |word: &String| matches!(&**word, "not" | "false" | "desc");
+    let parts = parts.flat_map(|part| part.chunk_by(|a, b| !is_operator(a) && !is_operator(b)));
+    parts.map(criterion).collect()
 }
 
-/// The criteria that a call of a library's method adds to a query.
-pub fn of_call(facts: &FileFacts, call: &Call) -> Vec<Criterion> {
-    let Some(name) = facts.last_name(call.callee) else { return Vec::new() };
+/// The criteria that a call of a library's method adds to a query. None if it narrows none.
+pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
+    let name = facts.last_name(call.callee)?;
     let said = words::split(name);
     let has = |wanted: &[&str]| said.iter().any(|word| wanted.contains(&word.as_str()));
     let options = call.args.iter().flat_map(|arg| match &facts[arg.value].kind {
@@ -120,10 +122,11 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Vec<Criterion> {
         found.extend(call.args.iter().filter_map(|arg| arg.name.as_deref()).flat_map(key_words));
         found.extend(has(&["not", "exclude"]).then(|| "not".to_owned()));
     }
+    parts.first()?;
     parts.into_iter().for_each(|part| add_words(facts, part, &mut found));
     found.retain(|word| !is_syntax(word));
     let table = if found.is_empty() { String::new() } else { table_of(facts, call) };
-    found.into_iter().map(|word| Criterion { table: table.clone(), word }).collect()
+    Some(found.into_iter().map(|word| Criterion { table: table.clone(), word }).collect())
 }
 
 /// `owner__name__gt` is a path and an operator.
@@ -139,6 +142,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
         NodeKind::Number(number) if number != "0" && number != "1" => {
             found.push(number.to_string())
         }
+        NodeKind::Bool(false) => found.push("false".to_owned()),
         NodeKind::Member { object, name } if is_class(*object) => found.push(canonical(name)),
         NodeKind::Member { .. } | NodeKind::Index { .. } => {}
         NodeKind::Object(properties) => {

@@ -1,4 +1,4 @@
-//! The parts of a function that decide whether it refuses, or what it writes.
+//! The parts of a function that decide whether it refuses, what it writes, or which rows it finds.
 
 use crate::ir::{FileFacts, LocalId, NodeId, NodeKind, Origin};
 use crate::summary::run::is_logging;
@@ -8,15 +8,22 @@ pub struct Slice<'f> {
     facts: &'f FileFacts,
     /// Whether a call or an assignment is one of the function's deeds.
     is_deed: &'f dyn Fn(NodeId) -> bool,
+    /// Whether leaving early matters even where nothing that is done comes after.
+    ends_matter: bool,
     /// Each of these decides, and all that is inside it.
     pub roots: FxHashSet<NodeId>,
     locals: FxHashSet<LocalId>,
 }
 
 impl<'f> Slice<'f> {
-    pub fn of(facts: &'f FileFacts, body: NodeId, is_deed: &'f dyn Fn(NodeId) -> bool) -> Self {
+    pub fn of(
+        facts: &'f FileFacts,
+        body: NodeId,
+        is_deed: &'f dyn Fn(NodeId) -> bool,
+        ends_matter: bool,
+    ) -> Self {
         let (roots, locals) = Default::default();
-        let mut slice = Slice { facts, is_deed, roots, locals };
+        let mut slice = Slice { facts, is_deed, ends_matter, roots, locals };
         slice.visit(body);
         slice
     }
@@ -64,8 +71,10 @@ impl<'f> Slice<'f> {
                 return self.visit(*value);
             }
             NodeKind::Assign { target, .. } if self.is_needed(*target) => self.take(node),
-            NodeKind::Throw(_) | NodeKind::Break | NodeKind::Continue => {}
-            NodeKind::Return(value) => value.iter().for_each(|value| _ = self.visit(*value)),
+            NodeKind::Throw(_) | NodeKind::Break | NodeKind::Continue => return self.ends_matter,
+            NodeKind::Return(value) => {
+                return value.is_some_and(|value| self.visit(value)) || self.ends_matter;
+            }
             NodeKind::If { arms, otherwise } => {
                 let mut matters = otherwise.as_ref().is_some_and(|last| self.visit(last.body));
                 for arm in arms.iter().rev() {

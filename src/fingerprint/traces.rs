@@ -29,6 +29,8 @@ pub enum Code {
     Decl(DeclRef),
     /// What middleware is given.
     Arguments(NodeRef),
+    /// The closures in the expression that makes middleware.
+    Callbacks(NodeRef),
     /// What says when a job runs.
     Schedule(NodeRef),
 }
@@ -63,6 +65,7 @@ struct Reader<'w> {
 pub fn read(world: &World, followed: &Followed, code: Code) -> Reading {
     let (Code::Decl(DeclRef { file, .. })
     | Code::Arguments(NodeRef { file, .. })
+    | Code::Callbacks(NodeRef { file, .. })
     | Code::Schedule(NodeRef { file, .. })) = code;
     let program = world.program;
     let mut reader = Reader {
@@ -81,6 +84,7 @@ pub fn read(world: &World, followed: &Followed, code: Code) -> Reading {
         Code::Decl(decl) if program[decl].kind.is_type() => reader.class(decl),
         Code::Decl(decl) => reader.variable(decl),
         Code::Arguments(call) | Code::Schedule(call) => reader.arguments(call.node),
+        Code::Callbacks(call) => reader.callbacks(call.node),
     }
     reader.reading.links.sort_unstable();
     reader.reading.links.dedup();
@@ -118,33 +122,35 @@ impl<'w> Reader<'w> {
             self.link(*implementation, false);
         }
         let Some(body) = decl.body else { return self.declared_query(function) };
-        let owner = named_owner(self.program, function);
-        let rules =
-            self.rules_of(if self.program[owner].kind.is_callable() { owner } else { function });
+        let owner = Some(named_owner(self.program, function));
+        let owner = owner.filter(|it| self.program[*it].kind.is_callable()).unwrap_or(function);
+        let rules = self.rules_of(owner);
         self.writes = rules.iter().any(is_write);
-        if rules.iter().any(|rule| is_deed(self.world, rule)) {
-            let changes = rules.iter().filter(|rule| rule.outcome.is_change());
-            let lines: FxHashSet<Site> = changes.flat_map(|it| &it.sites).map(|it| it.0).collect();
-            let is_own_deed = |node: NodeId| {
-                let callee = match self.program.meaning(self.file.node(node)) {
-                    Meaning::Decl(it) => {
-                        Some(self.world.dispatch.target(self.program, self.file.node(node), *it))
-                    }
-                    _ => None,
-                };
-                lines.contains(&Site { file: self.file, line: self.facts[node].line })
-                    || self.stored_field(node).is_some()
-                    || callee.is_some_and(|it| {
-                        self.rules_of(it).iter().any(|it| is_deed(self.world, it))
-                    })
-            };
-            self.deciding = Slice::of(self.facts, body, &is_own_deed).roots;
-        }
+        let changes = rules.iter().filter(|rule| rule.outcome.is_change());
+        let lines: FxHashSet<Site> = changes.flat_map(|it| &it.sites).map(|it| it.0).collect();
+        let does = |node: NodeId| {
+            lines.contains(&Site { file: self.file, line: self.facts[node].line })
+                || self.stored_field(node).is_some()
+                || self.calls_deed(node)
+        };
+        let ends_matter = rules.iter().any(|rule| is_deed(self.world, rule));
+        self.deciding = Slice::of(self.facts, body, &does, ends_matter).roots;
         decl.params.iter().filter_map(|param| param.default).for_each(|it| self.visit(it, false));
         self.visit(body, false);
         if owner == function {
             self.unfollowed_rules(rules);
         }
+    }
+
+    /// Whether a call refuses, changes something, or says which rows a query finds.
+    fn calls_deed(&self, node: NodeId) -> bool {
+        let (program, at) = (self.program, self.file.node(node));
+        let Some(call) = self.facts.call(node) else { return false };
+        let Meaning::Decl(callee) = *program.meaning(at) else {
+            return queries::of_call(self.facts, call).is_some();
+        };
+        let rules = self.rules_of(self.world.dispatch.target(program, at, callee));
+        rules.iter().any(|rule| is_deed(self.world, rule))
     }
 
     fn unfollowed_rules(&mut self, rules: &[Rule]) {
@@ -240,8 +246,15 @@ impl<'w> Reader<'w> {
     }
 
     fn arguments(&mut self, node: NodeId) {
-        let args = self.facts.call(node).map_or(&[][..], |call| &call.args);
-        args.iter().for_each(|arg| self.visit(arg.value, true));
+        let Some(call) = self.facts.call(node) else { return };
+        call.args.iter().for_each(|arg| self.visit(arg.value, true));
+    }
+
+    fn callbacks(&mut self, node: NodeId) {
+        match self.facts[node].kind {
+            NodeKind::Function(closure) => self.link(self.file.decl(closure), false),
+            ref kind => kind.for_each_child(|child| self.callbacks(child)),
+        }
     }
 
     fn link(&mut self, decl: DeclRef, decides: bool) {
@@ -333,6 +346,7 @@ impl<'w> Reader<'w> {
         let (facts, at) = (self.facts, self.file.node(node));
         let name = facts.last_name(call.callee).map_or("", |name| name);
         let line = facts[node].line;
+        let mut criteria = None;
         match self.program.meaning(at) {
             _ if is_logging(facts, call) => return,
             Meaning::Decl(class) if self.program[*class].kind.is_type() => {
@@ -347,10 +361,11 @@ impl<'w> Reader<'w> {
             Meaning::Decl(callee) => self.link(*callee, decides),
             _ if matches!(name, "Param" | "PathValue" | "URLParam" | "ByName") => return,
             _ => {
-                let criteria = queries::of_call(facts, call);
-                self.add_criteria(criteria, line);
+                criteria = queries::of_call(facts, call);
             }
         }
+        let narrows = criteria.is_some();
+        self.add_criteria(criteria.unwrap_or_default(), line);
         match facts[call.callee].kind {
             NodeKind::Member { object, .. } => self.visit(object, decides),
             NodeKind::Local(_) | NodeKind::Call(_) | NodeKind::Function(_) => {
@@ -364,6 +379,7 @@ impl<'w> Reader<'w> {
             .any(|word| matches!(&**word, "re" | "reg" | "regex" | "regexp" | "pattern"));
         for arg in &call.args {
             match &facts[arg.value].kind {
+                NodeKind::Text(_) if narrows => {}
                 NodeKind::Text(text) if compiles => {
                     self.add(TraceKind::Limit, text, text, line, decides)
                 }

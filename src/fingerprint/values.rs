@@ -173,6 +173,7 @@ impl<'w> Digester<'w> {
             Op::Number(bits) => Digest::in_order("number", [*bits]),
             Op::Duration(millis) => Digest::in_order("duration", [*millis]),
             Op::Text(text) => tagged("text", text),
+            Op::Sentinel(_) if term.parts[0].is_constant() => self.value(&term.parts[0]),
             Op::Symbol(name, _) | Op::Sentinel(name) => tagged("text", name),
             Op::Request(part) => tagged("request", &format!("{part:?}")),
             Op::Field(name) => self.of_field(name, &term.parts[0]),
@@ -289,7 +290,9 @@ impl<'w> Digester<'w> {
                 let is_value = !self.world.program[*decl].kind.is_callable();
                 let summary = self.world.summary_below(*decl, TOP_LEVEL).filter(|_| is_value);
                 let start = summary.and_then(|it| it.value.as_ref());
-                if let Some(start) = start.filter(|it| it.size <= 12) {
+                if let Some(start) = start.filter(|it| it.is_constant()) {
+                    leaves.push(self.value(start));
+                } else if let Some(start) = start.filter(|it| it.size <= 12) {
                     self.open_calls.push(*decl);
                     self.add_leaves(start, false, leaves);
                     self.open_calls.pop();

@@ -57,10 +57,11 @@ pub fn roots(world: &World, behaviour: &Behaviour) -> Vec<(Code, bool)> {
         let (middleware, is_gate) = (stage.middleware, stage.verdict.is_gate());
         decls.extend(middleware.function.map(|it| (it, is_gate)));
         let matters = is_gate || !stage.is_read || !stage.rules.is_empty();
-        let given = middleware.made_at.or(middleware.site).filter(|_| matters && !middleware.wraps);
-        roots.extend(
-            given.filter(|it| !program.is_stub(it.file)).map(|it| (Code::Arguments(it), true)),
-        );
+        let given = middleware.made_at.or(middleware.site).filter(|_| !middleware.wraps);
+        if let Some(given) = given.filter(|it| !program.is_stub(it.file)) {
+            roots.extend(matters.then_some((Code::Arguments(given), true)));
+            roots.push((Code::Callbacks(given), false));
+        }
     }
     if matches!(entry.trigger, Trigger::Other { kind: crate::entry::EntryKind::Job, .. }) {
         roots.extend(entry.declared_by.map(|it| (Code::Schedule(it), false)));

@@ -1,6 +1,6 @@
 //! Findings as a pull-request comment.
 
-use super::{details, marked, tally_by_kind, title};
+use super::{details, tally_by_kind, title};
 use crate::drift::Finding;
 use crate::words::code;
 
@@ -34,11 +34,7 @@ pub fn bullets(findings: &[Finding]) -> String {
     for (shown, finding) in findings.iter().enumerate() {
         let place = code(&format!("{}:{}", finding.file, finding.line));
         let mut bullet = format!("- **{}**: {} ({place})\n", finding.kind.name(), title(finding));
-        for (label, mut detail) in details(finding) {
-            if let Some(part) = marked(finding, label) {
-                detail.insert_str(part.end, "**");
-                detail.insert_str(part.start, "**");
-            }
+        for (label, detail) in details(finding) {
             bullet += &format!("  - {label}: {detail}\n");
         }
         if text.len() + bullet.len() > MOST_BYTES {

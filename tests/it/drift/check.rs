@@ -51,7 +51,7 @@ fn routes_that_come_go_or_change_their_path_are_drift() {
     add_route(&project, NEW_LOAN_ROUTE);
     let finding = &project.json(&["check"])["findings"][0];
     assert_eq!([&finding["kind"], &finding["capability"]], ["added", "loans"]);
-    assert_eq!(finding["now"], "`GET /loans/{id}`");
+    assert_eq!(finding["now"], "`GET /loans/{id}`, which is open to anyone");
 }
 
 #[test]

@@ -41,8 +41,8 @@ const LANGUAGES: [Language; 5] = [
     Language {
         manifest: ("requirements.txt", "fastapi\n"),
         path: "main.py",
-        service: "from fastapi import FastAPI, HTTPException\napp = FastAPI()\n\
-            class Order:\n$FIELDS\ndef load(key) -> Order: ...\n$HELPERS\n\
+        service: "import shelve\nfrom fastapi import FastAPI, HTTPException\napp = FastAPI()\n\
+            class Order:\n$FIELDS\ndef load(key) -> Order:\n    return shelve.open('orders')[key]\n$HELPERS\n\
             @app.post('/orders/{$A}')\ndef place($A: int):\n    $IT = load($A)\n$BODY    return None\n",
         field: "    $NAME: int\n",
         guard: "    if $TEST:\n        raise HTTPException($STATUS)\n",
@@ -161,8 +161,10 @@ fn service(language: &Language, guards: &[usize], seed: u64) -> String {
     let mut writer = Writer { language, random, names, helpers: String::new(), functions: 0 };
     let it = writer.any_name();
     let body = writer.body(guards, it, 0);
-    let fields: String = (0..FIELDS).map(|at| language.field.replace("$NAME", &field(at))).collect();
-    let fills = [("$FIELDS", &*fields), ("$HELPERS", &writer.helpers), ("$BODY", &body), ("$IT", it)];
+    let fields: String =
+        (0..FIELDS).map(|at| language.field.replace("$NAME", &field(at))).collect();
+    let fills =
+        [("$FIELDS", &*fields), ("$HELPERS", &writer.helpers), ("$BODY", &body), ("$IT", it)];
     let fills = fills.into_iter().chain([("$A", a), ("$B", b), ("$C", c)]);
     fills.fold(language.service.to_owned(), |text, (key, value)| text.replace(key, value))
 }
@@ -183,7 +185,12 @@ fn kinds(project: &Project, language: &Language, text: &str) -> Vec<String> {
 
 #[track_caller]
 fn assert_finds(project: &Project, language: &Language, text: &str, expected: &[&str]) {
-    assert_eq!(kinds(project, language, text), expected, "{}\n{text}", project.run(&["check"]).stdout);
+    assert_eq!(
+        kinds(project, language, text),
+        expected,
+        "{}\n{text}",
+        project.run(&["check"]).stdout
+    );
 }
 
 #[test]

@@ -22,7 +22,11 @@ fn a_changed_rule_changes_only_its_own_lines() {
     raise_the_limit(&project);
     accept(&project);
     let after = project.read(LOANS);
-    let without_it = |spec: &str| spec.replace(&scenario(spec, "Too many renewals"), "");
+    let record =
+        |spec: &str| line_with(&spec[spec.find("id: LoanService.renew").unwrap()..], "behaviour:");
+    let without_it = |spec: &str| {
+        spec.replace(&scenario(spec, "Too many renewals"), "").replace(&record(spec), "")
+    };
     assert_eq!(without_it(&after), without_it(&before));
     assert!(after.contains("at least 5"));
 }
