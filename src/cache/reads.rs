@@ -10,7 +10,9 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// Beyond this many, files share places: an edit then also redoes the readers of a few others.
 const FILE_PLACES: usize = 1024;
-const WORDS: usize = FILE_PLACES / 64 + 1;
+/// A search for a member goes through many types, and need not read the rest of their files.
+const SHAPE_PLACES: usize = 256;
+const WORDS: usize = (FILE_PLACES + SHAPE_PLACES) / 64 + 1;
 pub(super) const PLACES: usize = WORDS * 64;
 
 /// What is read and belongs to no one file.
@@ -45,6 +47,11 @@ pub(super) fn place_of(file: usize) -> usize {
 }
 
 #[inline]
+pub(super) fn place_of_shapes(file: usize) -> usize {
+    FILE_PLACES + file % SHAPE_PLACES
+}
+
+#[inline]
 pub fn note_file(file: usize) {
     note(place_of(file));
 }
@@ -56,7 +63,7 @@ pub fn note_all_files() {
 impl Subject {
     #[inline]
     pub(super) fn place(self) -> usize {
-        FILE_PLACES + self as usize
+        FILE_PLACES + SHAPE_PLACES + self as usize
     }
 
     #[inline]
@@ -113,6 +120,13 @@ impl<T> ByFile<T> {
     pub fn get(&self, file: usize) -> Option<&T> {
         note_file(file);
         self.0.get(file)
+    }
+
+    /// For a reader of no more than the members and ancestors of the file's types.
+    #[inline]
+    pub fn for_shapes(&self, file: usize) -> &T {
+        note(place_of_shapes(file));
+        &self.0[file]
     }
 }
 

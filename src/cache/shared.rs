@@ -4,7 +4,7 @@ use super::{Key, Reads, Subject};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, RwLock};
 
-pub struct Shared<T>(RwLock<FxHashMap<Key, (Arc<T>, Reads)>>);
+pub struct Shared<T>(RwLock<FxHashMap<Key, (Arc<T>, Box<Reads>)>>);
 
 impl<T> Default for Shared<T> {
     fn default() -> Self {
@@ -40,7 +40,7 @@ impl<T> Shared<T> {
     fn keep(&self, key: Key, result: T, reads: Reads) -> Arc<T> {
         let result = Arc::new(result);
         if let Ok(mut all) = self.0.write() {
-            all.insert(key, (result.clone(), reads));
+            all.insert(key, (result.clone(), Box::new(reads)));
         }
         result
     }

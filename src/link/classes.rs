@@ -14,6 +14,7 @@ use std::sync::OnceLock;
 pub struct DeclLinks {
     /// The type that a member or an `impl` belongs to.
     pub class: Option<DeclRef>,
+    #[serde(skip)]
     pub shape: Option<Box<Shape>>,
     /// Resolved on first use if it is written; otherwise inferred, in a fixed order.
     #[serde(skip)]
@@ -27,12 +28,12 @@ pub struct DeclLinks {
 pub struct Shape {
     pub members: Vec<DeclRef>,
     /// `members`, in `name_order`.
-    #[serde(skip)]
     by_name: Vec<DeclRef>,
     /// The hash of each one's name, so that a search seldom has to visit a declaration.
     hashes: Vec<u32>,
     /// What its methods assign to `self.name`.
-    pub attributes: FxHashMap<Name, Attribute>,
+    #[serde(skip)]
+    attributes: FxHashMap<Name, Attribute>,
     pub parameters: Vec<Parameter>,
     pub bases: Vec<Type>,
     /// Everything that it inherits from, in the order in which members are looked for.
@@ -103,7 +104,12 @@ pub fn own_links(file: FileId, facts: &FileFacts, is_script: bool) -> Vec<DeclLi
 
 impl Program {
     pub(super) fn shape(&self, class: DeclRef) -> Option<&Shape> {
-        self.links(class).shape.as_deref()
+        self.decls.for_shapes(class.file.index())[class.decl.index()].shape.as_deref()
+    }
+
+    /// What the methods of `class` itself assign to `self.name`.
+    pub(super) fn attributes(&self, class: DeclRef) -> Option<&FxHashMap<Name, Attribute>> {
+        Some(&self.links(class).shape.as_ref()?.attributes)
     }
 
     fn shape_mut(&mut self, class: DeclRef) -> Option<&mut Shape> {
@@ -123,7 +129,7 @@ impl Program {
         name: &'a str,
     ) -> impl Iterator<Item = NodeRef> + 'a {
         self.lineage(class).flat_map(move |holder| {
-            let attribute = self.shape(holder).and_then(|shape| shape.attributes.get(name));
+            let attribute = self.attributes(holder).and_then(|all| all.get(name));
             attribute
                 .into_iter()
                 .flat_map(|it| &it.values)

@@ -95,7 +95,7 @@ impl Program {
             let named = self.members_named(holder, name).iter().filter(|it| self.suits(**it, want));
             found.extend(named.map(|it| Found { slot: Slot::Decl(*it), owner: owner() }));
             let is_declared = found.iter().any(|it| matches!(it.slot, Slot::Decl(_)));
-            if self.shape(holder).is_some_and(|shape| shape.attributes.contains_key(name)) {
+            if self.attributes(holder).is_some_and(|all| all.contains_key(name)) {
                 found.push(Found { slot: Slot::Attribute(holder), owner: owner() });
             }
             if is_declared && !gathers_overloads {

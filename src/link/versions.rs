@@ -25,14 +25,24 @@ impl Program {
             models,
         } = self;
         let files: Vec<FileId> = self.file_ids().chain(self.stub_ids()).collect();
-        let digests: Vec<Key> = files.par_iter().map(|file| self.version_of_file(*file)).collect();
+        let digests = |file: &FileId| (self.version_of_file(*file), self.version_of_shapes(*file));
+        let digests: Vec<(Key, Key)> = files.par_iter().map(digests).collect();
         let mut versions = Versions::default();
-        digests.into_iter().enumerate().for_each(|(at, it)| versions.add_to_file(at, it));
+        for (at, (whole, shapes)) in digests.into_iter().enumerate() {
+            versions.add_to_file(at, whole);
+            versions.add_to_shapes(at, shapes);
+        }
         let packages: Vec<_> = files.iter().map(|file| &self[*file].facts.package).collect();
         versions.add(Subject::Modules, &(&modules.tree, packages, &**extensions, &**models));
         versions.add(Subject::Macros, self.macros());
         versions.add(Subject::General, app_of_file);
         versions
+    }
+
+    fn version_of_shapes(&self, file: FileId) -> Key {
+        let shapes =
+            self[file].facts.decl_ids().filter_map(|it| Some((it, self.shape(file.decl(it))?)));
+        Key::of_value(&(file, shapes.collect::<Vec<_>>()))
     }
 
     /// What is worked out on first use is worked out here, since later users would not note what
@@ -41,7 +51,8 @@ impl Program {
         let (source, facts) = (&self[file].source, &self[file].facts);
         let of_decl = |decl: DeclRef| {
             let types = (self.type_of_decl(decl), self.declared_type(decl), self.param_types(decl));
-            (types, self.links(decl), self.calls.targets(decl).collect::<Vec<_>>())
+            let links = (self.links(decl), self.shape(decl), self.attributes(decl));
+            (types, links, self.calls.targets(decl).collect::<Vec<_>>())
         };
         let decls: Vec<_> = facts.decl_ids().map(|decl| of_decl(file.decl(decl))).collect();
         let text = blake3::hash(source.text.as_bytes());

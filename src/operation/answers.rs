@@ -4,11 +4,39 @@ use super::errors::Origin;
 use super::{Path, Stage};
 use crate::cache::Key;
 use crate::ir::Language;
-use crate::summary::rule::{Answer, Channel};
+use crate::summary::rule::{Answer, Channel, Summary};
 use crate::term::{Label, Op, Term};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+
+/// Stands for a message that was left out.
+const MESSAGE: &str = "left-out message";
+
+/// Most errors differ only in a sentence that no handler looks at.
+fn without_messages(value: &Term) -> Term {
+    match &value.op {
+        Op::Text(text) if text.contains(' ') => Term::template(vec![Term::global(MESSAGE)]),
+        Op::Record(_) | Op::Named(_) | Op::Wrapped => {
+            let parts = value.parts.iter().map(without_messages).collect();
+            Term::labelled(value.op.clone(), parts, value.label.clone())
+        }
+        _ => value.clone(),
+    }
+}
+
+/// Whether what a step does with an error turns on a message that was left out.
+pub fn tests_message(summary: &Summary) -> bool {
+    let is_message = |it: &Term| matches!(&it.op, Op::Global(name, None) if name == MESSAGE);
+    let in_choice = |it: &Term| {
+        it.op == Op::Choice
+            && it.parts.iter().any(|it| it.is_condition() && it.contains(is_message))
+    };
+    summary.rules.iter().chain(&summary.exits).any(|rule| {
+        rule.conditions.iter().any(|it| it.term.contains(is_message))
+            || rule.outcome.terms().iter().any(|it| it.contains(in_choice))
+    })
+}
 
 fn in_general(value: &Term) -> Term {
     let label = Label { source: None, formula: None, ..value.label.clone() };
@@ -30,10 +58,16 @@ impl Path<'_> {
         setting: u64,
         error: &Term,
         channel: Channel,
-        work: impl FnOnce(Term) -> Answer,
+        work: impl Fn(Term) -> Answer,
     ) -> Arc<Answer> {
         let error = in_general(error);
-        self.world().answers.get(Key::of_value(&(setting, &error, channel)), || work(error))
+        let answer = |error: Term| {
+            self.world().answers.get(Key::of_value(&(setting, &error, channel)), || work(error))
+        };
+        match answer(without_messages(&error)) {
+            it if matches!(it.status, Some(..500)) && it.otherwise.is_empty() => it,
+            _ => answer(error),
+        }
     }
 
     /// A digest of all that an answer depends on, other than the error.

@@ -26,7 +26,8 @@ impl Speaker<'_> {
             Op::Any => alternatives(self.said_parts(condition)),
             _ => {
                 let (test, holds) = condition.literal();
-                self.test(test, holds)
+                let role = super::repeats::Role::Test { holds };
+                self.once(test, role, |speaker| speaker.test(test, holds))
             }
         }
     }

@@ -22,6 +22,7 @@ mod outcome;
 mod people;
 mod predicate;
 mod quality;
+mod repeats;
 mod request;
 mod result;
 mod simplify;

@@ -11,6 +11,10 @@ pub(super) const CALLER: &str = "the caller";
 
 impl Speaker<'_> {
     pub fn noun(&self, term: &Term) -> String {
+        self.once(term, super::repeats::Role::Noun, |speaker| speaker.new_noun(term))
+    }
+
+    fn new_noun(&self, term: &Term) -> String {
         match &term.op {
             _ if let Some(alias) = self.alias_of(term) => alias,
             Op::Param { .. } if let Some(caller) = self.injected_caller(term) => caller,

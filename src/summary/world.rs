@@ -62,7 +62,16 @@ pub struct World<'p> {
     #[serde(skip)]
     pub answers: Shared<Answer>,
     #[serde(skip)]
+    pub sayings: Shared<Said>,
+    #[serde(skip)]
     pub(super) journal: Option<Journal>,
+}
+
+/// A term in words, with what its speaker noted.
+pub struct Said {
+    pub text: String,
+    pub has_quoted: bool,
+    pub last_resorts: Vec<(String, bool)>,
 }
 
 #[derive(Default)]
@@ -154,6 +163,7 @@ impl<'p> World<'p> {
             tables: Watched::new(Subject::Tables, stores),
             steps: Shared::default(),
             answers: Shared::default(),
+            sayings: Shared::default(),
             journal: None,
             settings_files: ids.iter().copied().filter(holds_settings).collect(),
         };

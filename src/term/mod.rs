@@ -45,7 +45,7 @@ pub struct Data {
 }
 
 /// What the source tells about a value besides its meaning.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Label {
     /// The variable, constant or function that it came through.
     pub name: Option<Name>,
@@ -60,7 +60,7 @@ pub struct Label {
     pub source: Option<NodeRef>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sort {
     #[default]
     Unknown,
@@ -305,6 +305,20 @@ impl Term {
     /// The same for equal terms.
     pub fn identity(&self) -> u64 {
         self.identity
+    }
+
+    /// The same for terms that are equal in their labels and the order of their parts too.
+    pub fn spelling(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        (self.identity, &self.op, &self.label, self.holds).hash(&mut hasher);
+        if let Op::Invalid(validation) = &self.op {
+            for check in &validation.checks {
+                (check.file, check.line, &check.inside, &check.field).hash(&mut hasher);
+            }
+        }
+        self.parts
+            .iter()
+            .fold(mix(hasher.finish()), |all, it| mix(all ^ it.spelling().rotate_left(7)))
     }
 
     pub fn relabel(&self, change: impl FnOnce(&mut Label)) -> Term {

@@ -145,7 +145,7 @@ impl<'a> Inference<'a> {
             if self.facts()[id].ty.is_none() && !self.table().outline.is_callback(id) {
                 self.decl_type(file.decl(id));
             }
-            let attributes = self.program.shape(file.decl(id)).map(|shape| &shape.attributes);
+            let attributes = self.program.attributes(file.decl(id));
             let mut attributes: Vec<_> = attributes.into_iter().flatten().collect();
             attributes.sort_by_key(|(_, attribute)| attribute.values[0]);
             attributes
@@ -270,7 +270,7 @@ impl<'a> Inference<'a> {
 
     /// The type of what the methods of `class` assign to `self.name`.
     fn attribute_type(&mut self, class: DeclRef, name: &str) -> Type {
-        let attribute = self.program.shape(class).and_then(|shape| shape.attributes.get(name));
+        let attribute = self.program.attributes(class).and_then(|all| all.get(name));
         let Some(attribute) = attribute else { return Type::Unknown };
         if let Some(known) = attribute.ty.get() {
             return known.clone();

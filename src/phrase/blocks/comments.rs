@@ -19,7 +19,7 @@ const LONGEST_COMMENT: usize = 40;
 /// A note for each of `function` and its callees whose comment is at odds with it.
 pub fn at_odds(world: &World, function: DeclRef) -> Vec<String> {
     let near = [function].into_iter().chain(world.program.callees(function));
-    near.filter_map(|function| contradiction(world, function)).collect()
+    near.filter_map(|it| world.recall(&it, |world, it| contradiction(world, *it))).collect()
 }
 
 fn contradiction(world: &World, function: DeclRef) -> Option<String> {
