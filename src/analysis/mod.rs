@@ -187,6 +187,8 @@ fn extract(sources: Vec<SourceFile>, queries: &Queries, aids: &Aids) -> Vec<File
             None => extract(),
         };
         aids.progress.inc(1);
+        let mut source = source;
+        crate::extract::mask_text(&mut source.text, &facts.secrets);
         File { source, facts }
     };
     let sources = sources.into_par_iter().enumerate().with_max_len(16);

@@ -4,10 +4,10 @@ use super::hazards::{self, Hazard};
 use super::{Aids, Analysis};
 use crate::cache::survey_key;
 use crate::coverage::Understood;
-use crate::ir::{DeclKind, Name};
+use crate::ir::{DeclKind, Name, Span};
 use crate::link::{DeclRef, File, Program};
 use crate::load::{Document, Inputs, Role, SourceFile, Sources};
-use crate::model::{Block, Capability, Gap, Traces};
+use crate::model::{Block, Capability, Gap, Level, Traces};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -22,8 +22,23 @@ pub struct Survey {
     pub gaps: Vec<Gap>,
     pub hazards: Vec<Hazard>,
     pub understood: Understood,
+    pub entrances: Vec<Entrance>,
+    /// By position in `Codebase::files`: where the text holds secrets.
+    secrets: Vec<(usize, Vec<Span>)>,
     /// The limit on files, if it left any unread.
     pub max_files: Option<usize>,
+}
+
+/// Who may use an entry point. A route for any method has one for each method that differs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entrance {
+    pub app: String,
+    /// As in `Block::entries`.
+    pub entry: String,
+    pub method: Option<String>,
+    pub level: Level,
+    pub needs: Vec<String>,
+    pub checks: Vec<String>,
 }
 
 /// Positions in `Survey::blocks`. Unlike a block's own links, they cross capabilities.
@@ -66,6 +81,7 @@ impl Survey {
             }
         }
         let max_files = analysis.max_files.filter(|_| !analysis.mined().deferred.is_empty());
+        let secrets = analysis.program.files.iter().map(|it| it.facts.secrets.clone()).enumerate();
         let mut gaps = analysis.gaps();
         let hazards = hazards::find(&analysis.program, &capabilities, &gaps);
         // A hazard may name the cause of a file's syntax errors.
@@ -81,6 +97,8 @@ impl Survey {
             hazards,
             traces: analysis.mined().traces.clone(),
             understood: analysis.paths().coverage.understood,
+            entrances: entrances(analysis),
+            secrets: secrets.filter(|(_, spans)| !spans.is_empty()).collect(),
             capabilities,
         }
     }
@@ -89,6 +107,23 @@ impl Survey {
     pub fn blocks(&self) -> impl Iterator<Item = (&Capability, &Block)> {
         self.capabilities.iter().flat_map(|group| group.blocks.iter().map(move |b| (group, b)))
     }
+}
+
+fn entrances(analysis: &Analysis) -> Vec<Entrance> {
+    let mut entrances = Vec::new();
+    for (entry, access) in analysis.entries().entries.iter().zip(&analysis.paths().access) {
+        let whole = access.methods.is_empty().then_some((None, access));
+        let each = access.methods.iter().map(|(method, access)| (Some(method.clone()), access));
+        entrances.extend(whole.into_iter().chain(each).map(|(method, access)| Entrance {
+            app: entry.app.clone(),
+            entry: entry.label(),
+            method,
+            level: access.level,
+            needs: access.needs.clone(),
+            checks: access.checks.iter().map(|check| check.name.clone()).collect(),
+        }));
+    }
+    entrances
 }
 
 fn symbols(program: &Program) -> Vec<Symbol> {
@@ -115,8 +150,11 @@ impl Codebase {
     /// Where nothing has changed since an earlier run, this parses and links nothing.
     pub fn new(inputs: Inputs, aids: &Aids) -> anyhow::Result<Codebase> {
         let cache = aids.cache.as_ref().map(|cache| (cache, survey_key(&inputs)));
-        if let Some(survey) = cache.and_then(|(cache, key)| cache.get(key)) {
-            let Sources { files, documents, .. } = inputs.sources;
+        if let Some(survey) = cache.and_then(|(cache, key)| cache.get::<Survey>(key)) {
+            let Sources { mut files, documents, .. } = inputs.sources;
+            for (file, spans) in &survey.secrets {
+                crate::extract::mask_text(&mut files[*file].text, spans);
+            }
             return Ok(Codebase { survey, files, documents });
         }
         // Never freed: the process is about to end, and that would only take time.

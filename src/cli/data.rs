@@ -45,6 +45,6 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     match args.format {
         Format::Text => Ok(Output::text(render::text(&data), &gaps)),
         Format::Json => Output::json(&data, &gaps),
-        Format::Mermaid => Ok(Output::text(render::mermaid(&data), &gaps)),
+        Format::Mermaid => Ok(Output::mermaid(render::mermaid(&data), "`--entity`", &gaps)),
     }
 }

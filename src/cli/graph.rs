@@ -50,7 +50,10 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         Format::Json => return Output::json(&graph, &analysis.gaps()),
         Format::Text => render::text(&graph),
         Format::Dot => render::dot(&graph),
-        Format::Mermaid => render::mermaid(&graph),
+        Format::Mermaid => {
+            let narrowing = "`--from`, `--to` and `--depth`";
+            return Ok(Output::mermaid(render::mermaid(&graph), narrowing, &analysis.gaps()));
+        }
     };
     Ok(Output::text(text, &analysis.gaps()))
 }

@@ -12,6 +12,8 @@ use std::process::ExitCode;
 
 const SCHEMA_VERSION: u32 = 1;
 const GAPS_SHOWN: usize = 3;
+/// Mermaid's default `maxTextSize`, which GitHub and GitLab keep.
+const LONGEST_MERMAID: usize = 50_000;
 
 const NOTE: Style = Style::new().bold();
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -32,6 +34,19 @@ pub struct Output {
 impl Output {
     pub fn text(stdout: String, gaps: &[Gap]) -> Output {
         Output { stdout, warnings: gap_warning(gaps).into_iter().collect(), ..Output::default() }
+    }
+
+    /// `narrowing` names the flags that make the diagram smaller.
+    pub fn mermaid(diagram: String, narrowing: &str, gaps: &[Gap]) -> Output {
+        let size = diagram.encode_utf16().count();
+        let mut output = Output::text(diagram, gaps);
+        output.warnings.extend((size > LONGEST_MERMAID).then(|| {
+            format!(
+                "the diagram has {size} characters, and Mermaid draws none past \
+                 {LONGEST_MERMAID}; narrow it with {narrowing}"
+            )
+        }));
+        output
     }
 
     /// The keys of `body`, between `schemaVersion` and `gaps`.

@@ -34,6 +34,6 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     match args.format {
         Format::Text => Ok(Output::text(render::text(&states), &gaps)),
         Format::Json => Output::json(&states, &gaps),
-        Format::Mermaid => Ok(Output::text(render::mermaid(&states), &gaps)),
+        Format::Mermaid => Ok(Output::mermaid(render::mermaid(&states), "`--entity`", &gaps)),
     }
 }

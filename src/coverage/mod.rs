@@ -71,6 +71,16 @@ pub struct Findings {
     operations: Vec<Operation>,
 }
 
+impl Findings {
+    /// The app and the entry point of each operation that may run one of these functions.
+    pub fn reaching(&self, program: &Program, functions: &[DeclRef]) -> Vec<(&str, &str)> {
+        let reaches = |operation: &&Operation| {
+            reached_from(program, operation.roots.iter()).iter().any(|it| functions.contains(it))
+        };
+        self.operations.iter().filter(reaches).map(|it| (&*it.app, &*it.label)).collect()
+    }
+}
+
 pub fn measure(world: &World, entries: &EntryPoints, behaviours: &[Behaviour]) -> Findings {
     let operation = |behaviour: &Behaviour| {
         let entry = behaviour.entries[0];

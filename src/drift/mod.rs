@@ -25,6 +25,7 @@ mod relocation;
 mod remine;
 pub mod report;
 mod revise;
+mod reworded;
 mod stale;
 mod traces;
 mod upgrade;

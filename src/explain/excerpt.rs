@@ -1,7 +1,7 @@
 //! Lines of source that are safe to show: inert, cut if long, and with secrets hidden.
 
 use crate::model::EvidenceKind;
-use crate::words::{names_a_secret, source_line};
+use crate::words::source_line;
 use std::ops::RangeInclusive;
 
 const LONGEST_STATEMENT: u32 = 6;
@@ -57,12 +57,7 @@ impl<'a> Lines<'a> {
     fn continues_a_secret(&self, line: u32) -> bool {
         let mut above = (line.saturating_sub(LONGEST_KEY)..line).rev().map(|at| self.raw(at));
         let key_mark = above.find(|text| text.contains("PRIVATE KEY-----"));
-        let previous = self.raw(line - 1).trim_end();
-        let is_value = previous.ends_with(['=', ':', '(', '\\'])
-            && self.raw(line).trim_start().starts_with(['"', '\'', '`']);
-        let mut names = previous.split(|c: char| !c.is_alphanumeric() && c != '_');
         key_mark.is_some_and(|text| !text.contains("-----END"))
-            || is_value && names.any(names_a_secret)
     }
 }
 
@@ -88,9 +83,9 @@ mod tests {
 
     #[test]
     fn a_secret_that_began_above_is_hidden() {
-        let text = "apiKey =\n  'hunter2';\nk = `-----BEGIN PRIVATE KEY-----\nab/cd\n\
+        let text = "k = `-----BEGIN PRIVATE KEY-----\nab/cd\n\
                     -----END PRIVATE KEY-----`\nf()";
-        let shown = [2, 4, 6].map(|line| Lines::new(text).shown(line).unwrap());
-        assert_eq!(shown, ["  [hidden]", "[hidden]", "f()"]);
+        let shown = [2, 4].map(|line| Lines::new(text).shown(line).unwrap());
+        assert_eq!(shown, ["[hidden]", "f()"]);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Lines;
 use super::{Match, all_evidence};
-use crate::analysis::Codebase;
-use crate::model::{Block, Capability, Evidence};
+use crate::analysis::{Codebase, Entrance};
+use crate::model::{Block, Capability, Evidence, Scenario};
 use crate::words::printable;
 use anyhow::{anyhow, bail};
 
@@ -29,36 +29,73 @@ impl Place {
     }
 }
 
-/// Tries the query as a file, an id, an entry point, a name and the end of an id, in that order.
-pub fn find(
-    query: &str,
-    capabilities: &[Capability],
-    codebase: &Codebase,
-) -> anyhow::Result<Vec<Match>> {
-    let place = Place::parse(query);
-    if codebase.text(&place.file).is_some() {
-        return at_place(&place, capabilities, codebase);
-    }
-    let id = query.trim().trim_end_matches("()");
-    let tests: [&dyn Fn(&Block) -> bool; 5] = [
-        &|block| block.id == id,
-        &|block| block.entries.iter().any(|entry| entry == query),
-        &|block| block.entries.iter().any(|entry| serves(entry, query)),
-        &|block| block.name.eq_ignore_ascii_case(id),
-        &|block| block.id.strip_suffix(id).is_some_and(|rest| rest.ends_with(['.', '/'])),
-    ];
-    let mut tries = tests
-        .into_iter()
-        .map(|test| matches(capabilities, |block| test(block).then(|| block.clone())));
-    tries.find(|found| !found.is_empty()).ok_or_else(|| no_match(query, capabilities, codebase))
+/// What a query is looked up in.
+pub struct Index<'a> {
+    pub capabilities: &'a [Capability],
+    pub codebase: &'a Codebase,
 }
 
-fn matches(capabilities: &[Capability], pick: impl Fn(&Block) -> Option<Block>) -> Vec<Match> {
-    let picked = capabilities.iter().flat_map(|capability| {
-        let blocks = capability.blocks.iter().filter_map(&pick);
-        blocks.map(|block| Match { capability: capability.name.clone(), block })
-    });
-    picked.collect()
+impl<'a> Index<'a> {
+    /// Each with its capability's name.
+    pub(super) fn blocks(&self) -> impl Iterator<Item = (&'a str, &'a Block)> + use<'a> {
+        self.capabilities.iter().flat_map(|it| it.blocks.iter().map(|block| (&*it.name, block)))
+    }
+
+    pub(super) fn matched(&self, capability: &str, block: Block) -> Match {
+        let entrances = self.codebase.survey.entrances.iter();
+        let own = entrances.filter(|it| it.app == block.app && block.entries.contains(&it.entry));
+        Match { capability: capability.to_owned(), entrances: own.cloned().collect(), block }
+    }
+
+    pub fn pick(&self, pick: impl Fn(&Block) -> Option<Block>) -> Vec<Match> {
+        self.blocks().filter_map(|(name, block)| Some(self.matched(name, pick(block)?))).collect()
+    }
+
+    /// Tries the query as an id, an entry point, a name, the end of an id and a path, in that order.
+    pub fn named(&self, query: &str) -> Vec<Match> {
+        let id = query.trim().trim_end_matches("()");
+        let has_path = |entry: &String| {
+            let method = entry.split(' ').next().unwrap_or_default();
+            query.starts_with('/') && serves(entry, &format!("{method} {query}"))
+        };
+        let tests: [&dyn Fn(&Block) -> bool; 7] = [
+            &|block| block.id == id,
+            &|block| block.entries.iter().any(|entry| entry == query),
+            &|block| block.entries.iter().any(|entry| serves(entry, query)),
+            &|block| block.name.eq_ignore_ascii_case(id),
+            &|block| block.id.strip_suffix(id).is_some_and(|rest| rest.ends_with(['.', '/'])),
+            &|block| {
+                block.entries.iter().any(|it| it.split_once(' ').is_some_and(|it| it.1 == query))
+            },
+            &|block| block.entries.iter().any(has_path),
+        ];
+        let mut tries = tests.iter().map(|test| self.pick(|it| test(it).then(|| it.clone())));
+        tries.find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    pub fn in_capability(&self, name: &str) -> Vec<Match> {
+        let own = self.blocks().filter(|(capability, _)| *capability == name);
+        own.map(|(name, block)| self.matched(name, block.clone())).collect()
+    }
+
+    /// The operations that need a role or permission, then those with a rule that asks about it.
+    pub fn for_role(&self, role: &str) -> Vec<Match> {
+        let plain = |name: &str| name.to_lowercase().trim_start_matches("role_").to_owned();
+        let needs = |it: &Entrance| it.needs.iter().any(|name| plain(name) == plain(role));
+        if !self.codebase.survey.entrances.iter().any(needs) {
+            return Vec::new();
+        }
+        let quoted = [format!("`{}`", role.to_lowercase()), format!("`role_{}`", plain(role))];
+        let names_it =
+            |it: &&Scenario| quoted.iter().any(|name| it.when.to_lowercase().contains(name));
+        let mut found = self.pick(|block| {
+            let scenarios = block.scenarios.iter().filter(names_it).cloned().collect();
+            Some(Block { scenarios, ..block.clone() })
+        });
+        found.retain(|it| it.entrances.iter().any(needs) || !it.block.scenarios.is_empty());
+        found.sort_by_key(|it| !it.entrances.iter().any(needs));
+        found
+    }
 }
 
 /// A parameter stands for any segment, so `/orders/:id` and `/orders/7` both find `/orders/{id}`.
@@ -78,11 +115,8 @@ fn serves(entry: &str, query: &str) -> bool {
 }
 
 /// The scenarios that cite the line; failing that, those that cite the function around it.
-fn at_place(
-    place: &Place,
-    capabilities: &[Capability],
-    codebase: &Codebase,
-) -> anyhow::Result<Vec<Match>> {
+pub fn at_place(place: &Place, index: &Index) -> anyhow::Result<Vec<Match>> {
+    let Index { capabilities, codebase } = *index;
     let lines = Lines::new(codebase.text(&place.file).unwrap_or_default());
     let citing = |(first, last): (u32, u32)| {
         let cites = |evidence: &[Evidence]| {
@@ -90,7 +124,7 @@ fn at_place(
             let mut statements = here.map(|it| lines.statement(it.line, it.kind));
             statements.any(|it| *it.start() <= last && first <= *it.end())
         };
-        matches(capabilities, |block| {
+        index.pick(|block| {
             if cites(&block.evidence) {
                 return Some(block.clone());
             }
@@ -113,10 +147,31 @@ fn at_place(
     cited.sort_unstable();
     cited.dedup_by_key(|(_, line, _)| *line);
     if cited.is_empty() {
-        bail!("{file} was read, but no rule comes from it");
+        bail!("{file} was read, but no rule comes from it: {}", why_no_rule(&place.file, codebase));
     }
     let offers = cited.iter().map(|(_, line, id)| format!("{file}:{line}  {id}"));
     bail!("no rule comes from {file}:{}{}", exact.0, offered(offers))
+}
+
+fn why_no_rule(path: &str, codebase: &Codebase) -> String {
+    let survey = &codebase.survey;
+    if let Some(gap) = survey.gaps.iter().find(|gap| gap.file == path) {
+        let line = gap.line.map(|line| format!(" at line {line}")).unwrap_or_default();
+        return printable(&format!("{}{line}", gap.reason));
+    }
+    let own = || survey.symbols.iter().filter(|symbol| codebase.files[symbol.file].path == path);
+    match own().find(|symbol| symbol.is_called) {
+        Some(symbol) => format!(
+            "its functions are called, but none was seen to refuse, write, announce or calculate \
+             anything\n`specmine explain --as function {}` shows the operations that run one, and \
+             `specmine coverage` what could not be read.",
+            printable(&symbol.name)
+        ),
+        None if own().next().is_none() => "it declares nothing, and serves no entry point".into(),
+        None => "nothing outside tests calls a function in it, and it serves no entry point and \
+                 declares no constraint"
+            .into(),
+    }
 }
 
 fn declaration_around(place: &Place, codebase: &Codebase) -> Option<(u32, u32)> {
@@ -135,7 +190,8 @@ fn blocks(capabilities: &[Capability]) -> impl Iterator<Item = &Block> {
     capabilities.iter().flat_map(|capability| &capability.blocks)
 }
 
-fn no_match(query: &str, capabilities: &[Capability], codebase: &Codebase) -> anyhow::Error {
+pub fn no_match(query: &str, index: &Index) -> anyhow::Error {
+    let Index { capabilities, codebase } = *index;
     let place = Place::parse(query);
     let (what, known): (&str, Vec<&String>) = if place.line.is_some() {
         ("file", codebase.files.iter().map(|file| &file.path).collect())

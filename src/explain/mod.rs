@@ -1,15 +1,19 @@
-//! The blocks that an id, an entry point or a place in the code names, with their source lines.
+//! The blocks that a name, a place in the code or a question is about, with their source lines.
 
 mod excerpt;
 mod find;
+mod impact;
+mod search;
 mod text;
 
 pub use excerpt::Lines;
-pub use find::{Place, find};
-pub use text::text;
+pub use find::{Index, Place, at_place, no_match};
+pub use impact::{impact, symbols_named};
+pub use search::search;
+pub use text::{list, text};
 
-use crate::analysis::Codebase;
-use crate::model::{Block, Evidence};
+use crate::analysis::{Codebase, Entrance};
+use crate::model::{Block, BlockKind, Evidence, EvidenceKind, Scenario, ScenarioKind};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -23,8 +27,9 @@ pub struct Explanation {
 
 pub struct Match {
     pub capability: String,
-    /// Asked for by a line, it keeps only the scenarios that cite that line.
+    /// It keeps only the scenarios that the query is about.
     pub block: Block,
+    pub entrances: Vec<Entrance>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -65,4 +70,18 @@ impl Explanation {
 
 fn all_evidence(block: &Block) -> impl Iterator<Item = &Evidence> {
     block.evidence.iter().chain(block.scenarios.iter().flat_map(|scenario| &scenario.evidence))
+}
+
+/// Leaves only the rules that no test was matched to.
+pub fn keep_untested(matches: &mut Vec<Match>) {
+    matches.retain_mut(|Match { block, .. }| {
+        block.scenarios.retain(|scenario| scenario.test.is_none());
+        !block.scenarios.is_empty()
+            || block.kind == BlockKind::Invariant && block.verified_by.is_none()
+    });
+}
+
+fn is_about_access(scenario: &Scenario) -> bool {
+    scenario.kind == ScenarioKind::Gate
+        || scenario.evidence.first().is_some_and(|it| it.kind == EvidenceKind::Authorization)
 }

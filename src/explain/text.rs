@@ -1,7 +1,8 @@
 //! An explanation for a terminal: each sentence, then the lines that it came from.
 
 use super::{Explanation, Match, SourceLine};
-use crate::model::{BlockKind, Evidence, Scenario};
+use crate::analysis::Entrance;
+use crate::model::{BlockKind, Change, Evidence, Level, Scenario};
 use crate::words::printable;
 use anstyle::{AnsiColor, Style};
 use std::collections::BTreeMap;
@@ -18,7 +19,70 @@ pub fn text(explanation: &Explanation) -> String {
     blocks.collect::<Vec<_>>().join("\n")
 }
 
-fn block(Match { capability, block }: &Match, explanation: &Explanation) -> Vec<String> {
+/// Each match in a few lines, with the place of each rule and no source.
+pub fn list(matches: &[Match], has_facts: bool) -> String {
+    let place = |evidence: &[Evidence]| {
+        let at = |it: &Evidence| format!(" {DIM}({}:{}){DIM:#}", printable(&it.file), it.line);
+        evidence.first().map(at).unwrap_or_default()
+    };
+    let mut out = String::new();
+    for found @ Match { block, .. } in matches {
+        let entries = printable(&block.entries.join(", "));
+        let (gap, id) = (if entries.is_empty() { "" } else { "  " }, printable(&block.id));
+        out += &format!("{BOLD}{}{BOLD:#}{gap}{entries}  {DIM}[{id}]{DIM:#}\n", block.name);
+        let facts = behaviour(found).into_iter().filter(|(key, _)| has_facts || *key == "who");
+        out.extend(facts.filter_map(fact).map(|line| line + "\n"));
+        if block.kind == BlockKind::Invariant {
+            out += &format!("  {}{}\n", block.description, place(&block.evidence));
+        }
+        for Scenario { when, then, evidence, .. } in &block.scenarios {
+            out += &format!("  - when {when}, {}{}\n", then.join(" and "), place(evidence));
+        }
+    }
+    out
+}
+
+fn fact((key, value): (&str, String)) -> Option<String> {
+    (!value.is_empty()).then(|| format!("  {DIM}{key}:{DIM:#} {}", printable(&value)))
+}
+
+/// Who may call it, what it takes and gives, and what it writes.
+fn behaviour(Match { block, entrances, .. }: &Match) -> Vec<(&'static str, String)> {
+    let mut facts: Vec<_> = entrances.iter().map(|it| ("who", who(it))).collect();
+    facts.extend(block.writes.iter().map(|write| {
+        let key = match write.change {
+            Change::Create => "creates",
+            Change::Save => "saves",
+            Change::Update => "updates",
+            Change::Delete => "deletes",
+        };
+        match write.fields.as_slice() {
+            [] => (key, write.entity.clone()),
+            fields => (key, format!("{} ({})", write.entity, fields.join(", "))),
+        }
+    }));
+    facts.dedup();
+    facts
+}
+
+fn who(Entrance { method, level, needs, checks, .. }: &Entrance) -> String {
+    let who = match level {
+        Level::Public => "anyone".to_owned(),
+        Level::SignedIn => "callers who are signed in".to_owned(),
+        Level::Privileged => format!("callers with {}", needs.join(", ")),
+        Level::Unknown => "not known; `specmine coverage` says what could not be read".to_owned(),
+    };
+    let method = method.as_ref().map(|method| format!("for {method}, ")).unwrap_or_default();
+    match checks.as_slice() {
+        [] => format!("{method}{who}"),
+        _ => format!("{method}{who} (checked by {})", checks.join(", ")),
+    }
+}
+
+fn block(
+    found @ Match { capability, block, .. }: &Match,
+    explanation: &Explanation,
+) -> Vec<String> {
     let kind = if block.kind == BlockKind::Requirement { "Requirement" } else { "Invariant" };
     let mut lines = vec![format!("{BOLD}{kind}: {}{BOLD:#}", block.name)];
     let facts = [
@@ -30,8 +94,7 @@ fn block(Match { capability, block }: &Match, explanation: &Explanation) -> Vec<
         ("triggers", block.triggers.join(", ")),
         ("verified by", block.verified_by.clone().unwrap_or_default()),
     ];
-    let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
-    lines.extend(known.map(|(key, value)| format!("  {DIM}{key}:{DIM:#} {}", printable(&value))));
+    lines.extend(facts.into_iter().chain(behaviour(found)).filter_map(fact));
     lines.extend([String::new(), format!("  {}", block.description)]);
     lines.extend(sources(&block.evidence, explanation));
     for it in &block.scenarios {

@@ -12,6 +12,7 @@ mod python;
 mod query;
 mod rust;
 mod script;
+mod secrets;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ mod typescript;
 mod vocabulary;
 
 pub use query::Queries;
+pub use secrets::mask_text;
 
 use crate::grammar::{self, Grammar};
 use crate::ir::{FileFacts, Language, Problem};
@@ -91,6 +93,7 @@ impl Extractor {
         if let Err(reason) = queries.run(grammar, flat.root(), file.language, &mut facts) {
             facts.problems.push(whole_file(reason));
         }
+        secrets::mask(&file.text, &mut facts);
         facts.nodes.shrink_to_fit();
         facts.decls.shrink_to_fit();
         facts.locals.shrink_to_fit();

@@ -6,9 +6,13 @@ pub const DEFINITION: &str = "definition";
 /// package. Leaves no `Mark`.
 pub const EXPORT: &str = "export";
 
+/// On a value that a library takes as a key or a password: its literals are hidden. Leaves no `Mark`.
+pub const SECRET: &str = "secret";
+
 pub const CAPTURES: &[&str] = &[
     DEFINITION,
     EXPORT,
+    SECRET,
     // A library assertion, on its call. `(#set! error "Name")` says what it raises.
     "guard",
     // The condition that must be true.

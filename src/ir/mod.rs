@@ -46,6 +46,8 @@ pub struct FileFacts {
     pub lent: Vec<NodeId>,
     pub marks: Vec<Mark>,
     pub problems: Vec<Problem>,
+    /// Where the text holds the literals that are used as secrets. Their nodes are masked.
+    pub secrets: Vec<Span>,
 }
 
 /// A part of the file that could not be read; it becomes a gap.

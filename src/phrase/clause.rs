@@ -207,7 +207,9 @@ impl Speaker<'_> {
             return said;
         }
         let (subject, value) = match right.op {
-            Op::Text(_) if is_secret(left) => (self.noun(left), "a fixed secret".to_owned()),
+            Op::Text(ref text) if text.starts_with(words::MASK) || is_secret(left) => {
+                (self.noun(left), "a fixed secret".to_owned())
+            }
             _ => (self.noun(left), self.noun(right)),
         };
         if subject == value {

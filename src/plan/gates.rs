@@ -1,6 +1,6 @@
 //! The checks of the caller that stand on an operation's path.
 
-use super::discover::terms::Terms;
+use crate::words::terms::Terms;
 use super::study::Study;
 use crate::entry::Entry;
 use crate::model::{Access, AccessCheck};

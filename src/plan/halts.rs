@@ -1,10 +1,10 @@
 //! The four reasons to stop and ask instead of writing a plan.
 
-use super::discover::terms::{Terms, is_among};
 use super::manifest::Manifest;
 use super::settings::Settings;
 use super::study::Study;
 use super::task::{keeps_one_plan, lower_words};
+use crate::words::terms::{Terms, is_among};
 use crate::words::{code, list};
 
 /// They wish for a result without saying how to tell it.

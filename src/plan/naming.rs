@@ -42,11 +42,19 @@ pub fn title(task: &str) -> &str {
 }
 
 pub fn slug(task: &str) -> String {
-    let title = title(task).to_lowercase();
+    let title: String = title(task).to_lowercase().chars().map(unaccented).collect();
     let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut slug = words.collect::<Vec<_>>().join("-");
     slug.truncate(LONGEST_SLUG);
     if slug.is_empty() { "untitled" } else { slug.trim_end_matches('-') }.to_owned()
+}
+
+/// A slug is ASCII, so a Latin letter with a mark goes in as its plain form.
+fn unaccented(letter: char) -> String {
+    const PLAIN: &str = "àáâãäåāăą:a çćč:c ďđð:d èéêëēėęě:e ğ:g ìíîïīı:i łľ:l ñńň:n òóôõöøōő:o ř:r \
+        śšşș:s ťţț:t ùúûüūůű:u ýÿ:y źżž:z ß:ss æ:ae œ:oe þ:th";
+    let mut groups = PLAIN.split(' ').filter_map(|group| group.split_once(':'));
+    groups.find(|(marked, _)| marked.contains(letter)).map_or(letter.into(), |it| it.1.into())
 }
 
 #[cfg(test)]
@@ -69,6 +77,7 @@ mod tests {
         assert_eq!(title("Ship v2.1 now. Then rest"), "Ship v2.1 now");
         assert_eq!(slug("  Ship v2.1, (now)!\nmore"), "ship-v2-1-now");
         assert_eq!(slug(&format!("{} b", "a".repeat(59))), "a".repeat(59));
+        assert_eq!(slug("Größe prüfen"), "grosse-prufen");
         assert_eq!(slug("日本語"), "untitled");
     }
 }

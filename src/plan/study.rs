@@ -34,6 +34,10 @@ pub struct Study<'a> {
     /// The operation that changes or, if `is_new`, the one to follow.
     pub(super) operation: Option<Operation<'a>>,
     pub(super) is_new: bool,
+    /// The stored entity that the task names.
+    pub(super) stored: Option<&'a str>,
+    /// The other operations whose writes to it the task may have to reach.
+    pub(super) fellows: Vec<Operation<'a>>,
     /// The operation's handler, then the function that does its work in each layer below.
     pub(super) trail: Vec<DeclRef>,
     pub(super) changes: Vec<Change>,
@@ -57,10 +61,14 @@ impl<'a> Study<'a> {
             candidates: Vec::new(),
             operation: None,
             is_new: false,
+            stored: None,
+            fellows: Vec::new(),
             trail: Vec::new(),
             changes: Vec::new(),
         };
+        study.stored = study.find_stored();
         study.choose_operation();
+        study.fellows = study.find_fellows();
         study.trail = study.follow_operation();
         study.changes = study.find_changes();
         study

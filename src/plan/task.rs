@@ -1,8 +1,8 @@
 //! What a task asks for, as far as its wording says: its statements, its cuts, and its kind.
 
-use super::discover::terms::{is_among, is_grammar, stem};
 use super::markdown;
 use crate::words;
+use crate::words::terms::{is_among, is_grammar, stem};
 
 const METHODS: [(&str, &str); 4] = [
     ("DELETE", "delete remove destroy deletion removal"),
@@ -18,6 +18,7 @@ const EDITING: &str = "touch touching change changing modify modifying edit edit
 /// Verbs that ask for more of an operation, not for another one.
 const ADJUSTING: &str = "set choose specify configure filter sort see use search provide pass pick \
     select have be enter customize customise include override";
+const SEALING: &str = "lock freeze seal protect finalize finalise";
 const STORED: &str = "field column attribute property";
 
 pub struct Task {
@@ -150,12 +151,42 @@ impl Task {
             self.words.iter().take(7).position(|word| is_among(list, word)).map(|at| at + 1)
         };
         let position = match self.words.first()?.as_str() {
-            "let" => self.words.iter().skip(1).position(|word| !is_grammar(word))? + 2,
+            "let" => self.end_of_actor()?,
             "allow" | "enable" | "permit" => after("to")?,
             _ if self.asks_for_entry_point() => after("to that which")?,
             _ => after("can able")?,
         };
         (position..self.words.len()).find(|at| !is_grammar(&self.words[*at]))
+    }
+
+    /// In "let space admins lock" a plural ends the actor, and in "let a space admin lock a page"
+    /// the verb is the word before the article.
+    fn end_of_actor(&self) -> Option<usize> {
+        let start = self.words.iter().skip(1).position(|word| !is_grammar(word))? + 1;
+        let run = self.words[start..].iter().take(4).take_while(|word| !is_grammar(word)).count();
+        let plural = (start..start + run - 1).find(|at| words::is_plural(&self.words[*at]));
+        let next = self.words.get(start + run);
+        let has_object = run > 1 && next.is_some_and(|word| is_among("a an the their", word));
+        Some(plural.map_or(if has_object { start + run - 1 } else { start + 1 }, |at| at + 1))
+    }
+
+    /// The actor with the words that qualify it: "space admins".
+    pub fn actor_phrase(&self) -> Option<String> {
+        let actor = self.actor()?;
+        let before = &self.words[..=self.words.iter().position(|word| word == actor)?];
+        let is_apart =
+            |word: &String| is_grammar(word) || is_among("let allow enable permit", word);
+        Some(before.rsplit(is_apart).next()?.join(" "))
+    }
+
+    /// The words after "while", "if" and their like.
+    pub fn condition(&self) -> String {
+        self.words[self.main_clause().len()..].join(" ")
+    }
+
+    /// Whether the new state that it asks for is one that stops others from changing the thing.
+    pub fn seals(&self) -> bool {
+        self.verb().is_some_and(|verb| is_among(SEALING, &verb))
     }
 
     /// The verb of something that someone is to become able to do.

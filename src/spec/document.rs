@@ -97,6 +97,14 @@ impl Document {
         self.blocks.first().map_or(&self.tail.items, |block| &block.lead)
     }
 
+    /// The first paragraph under `## Purpose`.
+    pub fn purpose(&self) -> Option<&str> {
+        let mut below =
+            self.header().iter().skip_while(|item| !is_heading(item, "Purpose")).skip(1);
+        let prose = below.find(|item| matches!(item, Item::Prose(_)));
+        prose.map(Item::text).filter(|text| !text.starts_with('#'))
+    }
+
     pub fn header_mut(&mut self) -> &mut Vec<Item> {
         self.blocks.first_mut().map_or(&mut self.tail.items, |block| &mut block.lead)
     }

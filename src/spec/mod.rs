@@ -10,6 +10,7 @@ mod record;
 mod render;
 mod rule;
 mod section;
+mod steps;
 
 pub use document::*;
 pub use header::{Stamp, source_files};
@@ -17,3 +18,4 @@ pub use record::{Record, Recorded};
 pub use render::*;
 pub use rule::*;
 pub use section::*;
+pub use steps::parse_steps;

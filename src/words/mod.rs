@@ -5,9 +5,12 @@ mod english;
 mod format;
 mod identifier;
 mod quote;
+mod secret;
+pub mod terms;
 
 pub use among::*;
 pub use english::*;
 pub use format::*;
 pub use identifier::*;
 pub use quote::*;
+pub use secret::*;

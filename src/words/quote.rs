@@ -1,32 +1,14 @@
 //! Makes text from the repository inert: it can open no markup, hide nothing and leak no secret.
 
-const LONGEST_QUOTE: usize = 120;
-const HIDDEN: &str = "[hidden]";
-/// Nothing shorter is taken for a key or a token.
-const SHORTEST_TOKEN: usize = 16;
+use super::secret::{HIDDEN, without_named_secrets, without_secrets};
+use regex::Regex;
+use std::sync::LazyLock;
 
-const SECRET_PREFIXES: &[&str] = &[
-    "AKIA",
-    "ASIA",
-    "AIza",
-    "eyJ",
-    "ghp_",
-    "gho_",
-    "ghs_",
-    "ghu_",
-    "github_pat_",
-    "glpat-",
-    "npm_",
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "rk_live_",
-    "whsec_",
-    "xoxb-",
-    "xoxp-",
-    "SG.",
-    "hf_",
-];
+const LONGEST_QUOTE: usize = 120;
+const MASK_IN_JSON: &str = r"\u001a";
+/// A run of masks, after any escaped backslashes.
+static MASKS_IN_JSON: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([^\\](?:\\\\)*)(?:\\u001a)+").expect("the pattern is valid"));
 
 /// One line with secrets hidden, and control, invisible and direction-changing characters
 /// written as escapes. Safe for a terminal, and inside a code span.
@@ -49,7 +31,10 @@ pub fn printable(text: &str) -> String {
 /// Indented JSON that is safe for a terminal: invisible characters are written as JSON's own
 /// escapes, so a parser reads the same values.
 pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    let text = serde_json::to_string_pretty(value)? + "\n";
+    let mut text = serde_json::to_string_pretty(value)? + "\n";
+    if text.contains(MASK_IN_JSON) {
+        text = MASKS_IN_JSON.replace_all(&text, format!("${{1}}{HIDDEN}")).into_owned();
+    }
     if text.is_ascii() {
         return Ok(text);
     }
@@ -104,21 +89,9 @@ pub fn shell_word(text: &str) -> String {
     if is_bare { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
-/// A line of source for a terminal, cut if long. Beside the name of a secret, a string of one word
-/// is hidden.
+/// A line of source for a terminal, cut if long.
 pub fn source_line(line: &str) -> String {
-    let line: String = line.trim().chars().take(2 * LONGEST_QUOTE).collect();
-    let is_near_secret = line.split(|c: char| !c.is_alphanumeric() && c != '_').any(names_a_secret);
-    let mut shown = String::new();
-    for (at, piece) in line.split_inclusive(['"', '\'', '`']).enumerate() {
-        let inside = piece.trim_end_matches(['"', '\'', '`']);
-        let is_hidden = is_near_secret
-            && at % 2 == 1
-            && inside.starts_with(|c| c != '/')
-            && !inside.contains(' ');
-        shown.extend(if is_hidden { [HIDDEN, &piece[inside.len()..]] } else { [piece, ""] });
-    }
-    printable(&shown)
+    printable(&without_named_secrets(line.trim())).chars().take(2 * LONGEST_QUOTE).collect()
 }
 
 /// Whether a message is a short, plain phrase that may stand outside a code span.
@@ -130,78 +103,6 @@ pub fn is_plain_phrase(text: &str) -> bool {
         && text.chars().all(is_plain)
         && !text.contains("--")
         && without_secrets(text) == text
-}
-
-/// Whether a value under this name should never be shown.
-pub fn names_a_secret(identifier: &str) -> bool {
-    let words = super::split(identifier);
-    let is_secret = |word: &str| {
-        matches!(
-            word,
-            "password"
-                | "passwd"
-                | "pwd"
-                | "pass"
-                | "passphrase"
-                | "secret"
-                | "token"
-                | "apikey"
-                | "authorization"
-                | "credentials"
-                | "salt"
-        )
-    };
-    match words.as_slice() {
-        [.., kind, key] if key == "key" => {
-            is_secret(kind)
-                || matches!(
-                    kind.as_str(),
-                    "api" | "private" | "access" | "signing" | "master" | "admin"
-                )
-        }
-        [.., last] => is_secret(last),
-        [] => false,
-    }
-}
-
-fn without_secrets(text: &str) -> String {
-    if text.len() < SHORTEST_TOKEN && !text.contains('@') {
-        return text.to_owned();
-    }
-    if text.contains("PRIVATE KEY-----") {
-        return HIDDEN.to_owned();
-    }
-    let is_token_char =
-        |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '+' | '=' | '.');
-    let mut out = String::with_capacity(text.len());
-    for piece in text.split_inclusive(|c| !is_token_char(c)) {
-        let token = piece.trim_end_matches(|c| !is_token_char(c));
-        let rest = &piece[token.len()..];
-        let is_url_password = rest == "@" && out.ends_with(':') && out.contains("://");
-        out.push_str(if is_url_password || looks_secret(token) { HIDDEN } else { token });
-        out.push_str(rest);
-    }
-    out
-}
-
-fn looks_secret(token: &str) -> bool {
-    let token = token
-        .split_once('=')
-        .map_or(token, |(key, value)| if value.len() > key.len() { value } else { key });
-    if token.len() < SHORTEST_TOKEN {
-        return false;
-    }
-    // Words keep their letters together; random text keeps changing between letters and digits.
-    let switches = token
-        .as_bytes()
-        .windows(2)
-        .filter(|pair| {
-            pair[0].is_ascii_digit() != pair[1].is_ascii_digit() && !pair.contains(&b'.')
-        })
-        .count();
-    let has_capital_or_digit = token.bytes().any(|b| b.is_ascii_digit() || b.is_ascii_uppercase());
-    SECRET_PREFIXES.iter().any(|prefix| token.starts_with(prefix)) && has_capital_or_digit
-        || token.len() >= 20 && switches >= 6 && switches * 6 >= token.len()
 }
 
 #[cfg(test)]

@@ -19,3 +19,4 @@ mod report;
 mod robustness;
 mod scope;
 mod supported;
+mod surfaces;

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 pub struct Tool {
     pub name: &'static str,
     description: &'static str,
+    /// With the flags that it always gets.
     command: &'static str,
     parameters: &'static [Parameter],
 }
@@ -43,7 +44,7 @@ const PAGE: Parameter = optional("page", Role::Page, "Which page of a long answe
 const DEPTH: Parameter = optional("depth", Role::Count, "The most calls in a row; 1 by default");
 const SYMBOL: &str = "A name, `Type.name`, a file's path or a symbol id";
 
-pub static TOOLS: [Tool; 12] = [
+pub static TOOLS: [Tool; 16] = [
     Tool {
         name: "scope",
         description: "The features of the codebase: what each does, and where it lives.",
@@ -109,8 +110,41 @@ pub static TOOLS: [Tool; 12] = [
             required(
                 "what",
                 Role::Positional,
-                "A block's id, `METHOD /path`, `FILE:LINE` or `FILE`",
+                "A block's id, `METHOD /path`, `FILE:LINE`, `FILE`, an entity or a role",
             ),
+            PAGE,
+        ],
+    },
+    Tool {
+        name: "search",
+        description: "The rules that plain words are about, best first. Start with `who` for the \
+            checks of the caller.",
+        command: "explain --as=words",
+        parameters: &[required("words", Role::Positional, "Such as `who can delete a page`"), PAGE],
+    },
+    Tool {
+        name: "contract",
+        description: "One operation: who may call it, what it takes, returns and writes, and each \
+            way in which it answers.",
+        command: "explain --as=block --brief",
+        parameters: &[
+            required("operation", Role::Positional, "`METHOD /path`, or a block's id"),
+            PAGE,
+        ],
+    },
+    Tool {
+        name: "affects",
+        description: "What changing a function may affect: the rules that come from it, and every \
+            operation that runs it.",
+        command: "explain --as=function",
+        parameters: &[required("symbol", Role::Positional, "A name, or `Type.name`"), PAGE],
+    },
+    Tool {
+        name: "untested",
+        description: "The rules that no test was matched to. Tests are read, not run.",
+        command: "explain --untested",
+        parameters: &[
+            optional("what", Role::Positional, "Only those of this capability, operation or file"),
             PAGE,
         ],
     },
@@ -173,7 +207,8 @@ impl Tool {
     }
 
     pub fn call(&self, mut given: JsonObject, served: &Served) -> anyhow::Result<String> {
-        let (mut command, mut positionals) = (vec![self.command.to_owned()], Vec::new());
+        let (mut command, mut positionals) =
+            (Vec::from_iter(self.command.split(' ').map(str::to_owned)), Vec::new());
         let (mut filter, mut page) = (None, 1);
         // A value is joined to its flag or comes after `--`, so that none can pass for a flag.
         for parameter @ Parameter { name, role, .. } in self.parameters {

@@ -1,11 +1,11 @@
 //! Which files a task would change, and in which declaration.
 
-use super::terms::Terms;
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, FileId};
 use crate::load::Role;
 use crate::model::ScenarioKind;
 use crate::plan::study::Study;
+use crate::words::terms::Terms;
 
 /// A ranked file is named as changing only if it is at least this likely, next to the best.
 const LIKELY: f64 = 0.4;

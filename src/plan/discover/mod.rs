@@ -5,4 +5,4 @@ pub mod operations;
 pub mod rank;
 mod reading;
 mod selection;
-pub mod terms;
+mod writers;

@@ -1,14 +1,16 @@
 //! Finds the existing operation nearest to a task, and follows it down through the layers.
 
-use super::terms::{Mask, Matcher, Terms, bits, is_among};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::link::DeclRef;
 use crate::model::{Block, EvidenceKind, Level, Scenario, ScenarioKind};
 use crate::plan::study::Study;
+use crate::words::terms::{Mask, Matcher, Terms, bits, is_among};
 use rustc_hash::FxHashMap;
 
 /// The least `fit` at which a task is taken to be about an operation.
 const CONVINCING_FIT: f64 = 0.3;
+/// The least `fit` at which a task names an operation outright.
+const NAMING_FIT: f64 = 0.75;
 /// A function with more callers than this is a utility, not a layer of one operation.
 const MOST_CALLERS: usize = 15;
 const MOST_LAYERS: usize = 4;
@@ -28,6 +30,10 @@ impl<'a> Operation<'a> {
     /// An export is only there to be called; the others are ways in.
     pub fn is_served(entry: &Entry) -> bool {
         !matches!(entry.trigger, Trigger::Other { kind: EntryKind::Export, .. })
+    }
+
+    pub(super) fn unranked(entry: &'a Entry, block: &'a Block) -> Self {
+        Operation { entry, block: Some(block), fit: 0.0, support: 0.0, score: 0.0 }
     }
 
     pub fn route(&self) -> Option<(&'a str, &'a str)> {
@@ -88,7 +94,10 @@ impl<'a> Study<'a> {
             }
         };
         let is_certain = self.task.route().is_some() || self.task.asks_for_entry_point();
-        let is_convincing = best.fit >= CONVINCING_FIT && (self.is_new || best.support >= 0.2);
+        // The words of a condition may lead to other code than that of the operation which is named.
+        let is_named = best.fit >= NAMING_FIT || self.kinship(best.block) > 0.0;
+        let is_supported = self.is_new || best.support >= 0.2 || self.task.restricts() && is_named;
+        let is_convincing = best.fit >= CONVINCING_FIT && is_supported;
         // A new field belongs to its entity, not to whichever operation has the entity's name.
         let is_about_entity = self.task.adds_field() && self.entity().is_some();
         self.operation = (is_certain || is_convincing && !is_about_entity).then_some(best);
@@ -142,6 +151,7 @@ impl<'a> Study<'a> {
                 + 0.25 * reached
                 + 0.15 * likelihood
                 + self.likeness(&operation, methods)
+                + self.kinship(block)
                 + self.welcome(entry);
             let is_wanted =
                 fit > 0.0 || self.task.route().is_some() || self.task.asks_for_entry_point();

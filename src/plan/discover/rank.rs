@@ -5,12 +5,12 @@
 
 use super::operations::Operation;
 use super::reading::{self, Place, Reading};
-use super::terms::{Mask, Match, Matcher, Terms, bits, is_among};
 use crate::entry::Entry;
 use crate::ir::DeclKind;
 use crate::link::{DeclRef, File, FileId, Program};
 use crate::load::Role;
 use crate::model::Mined;
+use crate::words::terms::{Mask, Match, Matcher, Terms, bits, is_among};
 use rayon::prelude::*;
 
 const FILES_PER_JOB: usize = 256;

@@ -1,8 +1,8 @@
 //! One pass over a file for the task's terms: how often, how close together, in which declaration.
 
-use super::terms::{Mask, Match, Matcher, Terms, bits, each_word};
 use crate::ir::{DeclId, DeclKind, NodeKind};
 use crate::link::File;
+use crate::words::terms::{Mask, Match, Matcher, Terms, bits, each_word};
 
 /// Two terms this many words apart, or fewer, stand together.
 const NEAR: u32 = 3;

@@ -97,17 +97,7 @@ impl Writer<'_> {
                 format!("New, with its path still open. The nearest is {name}{declared}.")
             }
         };
-        let mut statuses: Vec<u16> = operation
-            .block
-            .iter()
-            .flat_map(|it| &it.scenarios)
-            .filter_map(|it| it.status)
-            .collect();
-        statuses.sort_unstable();
-        let statuses: Vec<String> = distinct(statuses).iter().map(u16::to_string).collect();
-        let answers = (statuses.len() > 1)
-            .then(|| format!("Among the answers of {name} today are {}.", list(&statuses, "and")));
-        [shape].into_iter().chain(answers).collect()
+        [shape].into_iter().chain(self.operations()).collect()
     }
 
     pub(super) fn decisions(&self) -> Vec<String> {
@@ -124,6 +114,7 @@ impl Writer<'_> {
             self.pattern(&operation),
             self.place_of_check(),
             self.gate(&operation),
+            self.guard_of_actor(),
             self.validation(&operation),
             self.errors(&operation),
             self.states(),
@@ -131,7 +122,7 @@ impl Writer<'_> {
             self.migration(),
             self.constants(),
         ];
-        decisions.into_iter().flatten().collect()
+        decisions.into_iter().flatten().chain(self.guards_to_copy(&operation)).collect()
     }
 
     fn starting_point(&self, change: &Change) -> Option<String> {

@@ -2,6 +2,7 @@
 
 mod architecture;
 mod observations;
+mod operations;
 mod questions;
 mod risks;
 mod spec;
@@ -176,7 +177,7 @@ impl Writer<'_> {
     /// The name of the entity that the task is most about, as the mined rules have it.
     fn entity(&self) -> Option<&str> {
         let study = self.study;
-        let subject = super::discover::terms::Terms::new(&study.task.subject());
+        let subject = crate::words::terms::Terms::new(&study.task.subject());
         let mut matcher = subject.matcher();
         let own = study.operation.and_then(|it| it.block).map_or(&[][..], |block| &block.entities);
         let all =

@@ -2,7 +2,7 @@
 
 use super::{Writer, distinct, label};
 use crate::plan::discover::changes::Why;
-use crate::plan::discover::terms::Terms;
+use crate::words::terms::Terms;
 use crate::words::{code, list, some_of};
 
 /// An operation that scores this near to the best could just as well be meant.
@@ -16,6 +16,7 @@ impl Writer<'_> {
             .then(|| "What is the limit? The task gives no number.".to_owned());
         let questions = [
             self.which_operation(),
+            self.which_fellows(),
             self.which_path(),
             self.who_may(),
             self.which_states(),
@@ -72,7 +73,9 @@ impl Writer<'_> {
                 "Who may call it? No gate was found in front of {name}, the pattern."
             ));
         }
-        if study.gates_of(entry).iter().any(|gate| study.admits_actor(gate)) {
+        if study.gates_of(entry).iter().any(|gate| study.admits_actor(gate))
+            || self.guard_of_actor().is_some()
+        {
             return None;
         }
         let standing = format!("{name} stands behind {}", list(&own, "and"));

@@ -81,6 +81,7 @@ impl Writer<'_> {
                 .collect();
             let is_apart = |other: &&crate::entry::Entry| {
                 !affected.iter().any(|it| std::ptr::eq(*it, *other))
+                    && !study.fellows.iter().any(|it| std::ptr::eq(it.entry, *other))
                     && (study.is_new || other.handler != entry.handler)
             };
             let others = distinct(self.neighbours(entry).into_iter().filter(is_apart).map(label));
@@ -258,7 +259,7 @@ impl Writer<'_> {
             false => label(operation.entry),
         };
         let audience = operation.block.and_then(|block| Some(block.audience.as_ref()?.plural()));
-        let callers = study.task.actor().map(crate::words::plural).or(audience);
+        let callers = study.task.actor_phrase().map(|it| crate::words::plural(&it)).or(audience);
         let mut steps =
             vec![format!("{} use {target}.", capitalize(callers.as_deref().unwrap_or("callers")))];
         let gates = self.gates(operation.entry);
@@ -284,5 +285,5 @@ pub(super) fn is_about_input(scenario: &Scenario) -> bool {
     let words = crate::plan::task::lower_words(&scenario.when);
     let of_input = "given body parameter parsed parse malformed input query form payload";
     matches!(scenario.status, Some(400 | 422) | None)
-        && words.iter().any(|word| crate::plan::discover::terms::is_among(of_input, word))
+        && words.iter().any(|word| crate::words::terms::is_among(of_input, word))
 }

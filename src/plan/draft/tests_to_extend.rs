@@ -4,7 +4,7 @@ use super::{Writer, distinct, label};
 use crate::link::{DeclRef, FileId};
 use crate::load::Role;
 use crate::model::ScenarioKind;
-use crate::plan::discover::terms::Terms;
+use crate::words::terms::Terms;
 use crate::words::{code, some_of};
 
 impl Writer<'_> {

@@ -35,7 +35,8 @@ async function whileEdited(path, edit, steps) {
 
 test("the tools are listed as read-only", async () => {
   const { tools } = await client.listTools();
-  const names = ["scope", "routes", "callers", "callees", "rules", "explain", "states", "check", "diff"];
+  const names = `scope routes access callers callees rules explain search contract affects untested data states coverage
+    check diff`.split(/\s+/);
   assert.deepEqual(
     tools.map((tool) => tool.name),
     names,
@@ -55,6 +56,17 @@ test("each tool answers", async () => {
   assert.match(await call("rules", { capability: "loans" }), /WHEN .* at least 3 .*THEN .*409.*LoanService\.ts:12/);
   assert.match(await call("explain", { what: "POST /loans/{id}/renew" }), /13 \| if \(loan\.holds > 0\)/);
   assert.match(await call("states", { entity: "Loan" }), /-> Returned/);
+});
+
+test("a lead's questions are answered", async () => {
+  assert.match(await call("search", { words: "renew a loan with holds" }), /^Renew loan[^]*holds/);
+  assert.match(await call("contract", { operation: "POST /loans/7/renew" }), /who: .*\n[^]*takes: id[^]*409/);
+  assert.match(await call("affects", { symbol: "unfined" }), /\/renew[^]*bears on 2 operations/);
+  assert.match(await call("untested", { what: "shelves" }), /No test was matched to \d+ of/);
+  assert.match(await call("access"), /\d+ operations: /);
+  assert.match(await call("coverage"), /routes/i);
+  assert.match(await call("data"), /Loan|No stored entities/);
+  assert.match(await refusal("affects", { symbol: "--help" }), /no block matches/);
 });
 
 test("a long answer comes in small pages that lose nothing", async () => {

@@ -1,4 +1,4 @@
-//! The words of a task that are worth searching for, and where a text holds them.
+//! The words of a task or a question that are worth searching for, and where a text holds them.
 
 use crate::words;
 use rust_stemmers::{Algorithm, Stemmer};
