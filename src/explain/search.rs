@@ -79,7 +79,8 @@ fn holding(block: &Block, matcher: &mut Matcher) -> Holding {
     };
     let write = block.writes.iter().map(of_write).max_by_key(|it| it.count_ones()).unwrap_or(0);
     let of_scenario = |it: &Scenario| {
-        let texts = [&it.name, &it.when].into_iter().chain(&it.then).chain(&it.message);
+        let texts =
+            [&it.name, &it.when].into_iter().chain(&it.then).chain(&it.message).chain(&it.in_full);
         texts.fold(0, |mask, text| mask | matcher.exact(text))
     };
     let scenarios: Vec<Mask> = block.scenarios.iter().map(of_scenario).collect();

@@ -2,7 +2,7 @@
 
 use super::{Explanation, Match, SourceLine};
 use crate::analysis::Entrance;
-use crate::model::{BlockKind, Change, Evidence, Level, Scenario};
+use crate::model::{BlockKind, Change, Evidence, Item, Level, Scenario};
 use crate::words::printable;
 use anstyle::{AnsiColor, Style};
 use std::collections::BTreeMap;
@@ -49,6 +49,13 @@ fn fact((key, value): (&str, String)) -> Option<String> {
 /// Who may call it, what it takes and gives, and what it writes.
 fn behaviour(Match { block, entrances, .. }: &Match) -> Vec<(&'static str, String)> {
     let mut facts: Vec<_> = entrances.iter().map(|it| ("who", who(it))).collect();
+    facts.extend(block.contract.inputs.iter().map(|item| ("takes", input(item))));
+    let outputs = block.contract.outputs.iter().filter(|item| {
+        !item.name.contains('.')
+            || item.name.starts_with("[].") && item.name.matches('.').count() == 1
+    });
+    let outputs = outputs.map(|item| if item.name.is_empty() { &*item.ty } else { &*item.name });
+    facts.push(("returns", Vec::from_iter(outputs).join(", ")));
     facts.extend(block.writes.iter().map(|write| {
         let key = match write.change {
             Change::Create => "creates",
@@ -63,6 +70,17 @@ fn behaviour(Match { block, entrances, .. }: &Match) -> Vec<(&'static str, Strin
     }));
     facts.dedup();
     facts
+}
+
+/// `name (body, string, required, maxLength 80)`.
+fn input(item: &Item) -> String {
+    let place = format!("{:?}", item.place).to_lowercase();
+    let presence = if item.is_required { "required" } else { "optional" };
+    let default = item.default.as_ref().map(|value| format!("default {value}"));
+    let traits = [&*place, &item.ty, presence].into_iter().chain(default.as_deref());
+    let traits = traits.chain(item.limits.iter().map(String::as_str)).filter(|it| !it.is_empty());
+    let name = if item.name.is_empty() { "the whole" } else { &item.name };
+    format!("{name} ({})", Vec::from_iter(traits).join(", "))
 }
 
 fn who(Entrance { method, level, needs, checks, .. }: &Entrance) -> String {
@@ -111,6 +129,9 @@ fn scenario(scenario: &Scenario) -> Vec<String> {
     let step = |keyword: &str, text: &str| format!("    {KEYWORD}{keyword:4}{KEYWORD:#} {text}");
     let title = format!("  {BOLD}Scenario: {}{BOLD:#}", scenario.name);
     let mut lines = vec![String::new(), title, step("WHEN", &scenario.when)];
+    lines.extend(
+        scenario.in_full.iter().map(|whole| format!("         {DIM}in full:{DIM:#} {whole}")),
+    );
     let keywords = std::iter::once("THEN").chain(std::iter::repeat("AND"));
     lines.extend(keywords.zip(&scenario.then).map(|(keyword, text)| step(keyword, text)));
     let test = |test: &String| format!("    {DIM}test:{DIM:#} {}", printable(test));
