@@ -38,6 +38,7 @@ mod phrase;
 mod plan;
 mod policy;
 mod report;
+mod reword;
 mod routes;
 mod scope;
 mod spec;

@@ -1,6 +1,7 @@
 //! What a call in a test amounts to: a request, a call of the program, a helper, or a text.
 
-use super::routes::path_of;
+use super::routes::{HOLE, path_of};
+use super::sent::Sent;
 use super::value::{Subject, Value, formatted};
 use super::walk::Walk;
 use crate::ir::*;
@@ -112,6 +113,8 @@ impl<'a> Walk<'a> {
         self.fakes_failure |= FAKED_FAILURES.contains(&name) || call.named("side_effect").is_some();
         let before = self.actions.len();
         match *program.meaning(self.file.node(node)) {
+            // Each class's set-up is read once, in its turn.
+            Meaning::Decl(method) if program.is_test(method) && name == "setUp" => Value::default(),
             Meaning::Decl(helper)
                 if program.is_test(helper) && program[helper].kind.is_callable() =>
             {
@@ -164,6 +167,15 @@ impl<'a> Walk<'a> {
         receiver: Value,
         args: Vec<Value>,
     ) -> Value {
+        match name {
+            "login" | "force_login" | "force_authenticate" | "credentials" => {
+                // Credentials in a header may be wrong on purpose.
+                let is_given = args.iter().any(|arg| !arg.is_null);
+                self.is_signed_in = (name != "credentials" || !is_given).then_some(is_given);
+            }
+            "logout" => self.is_signed_in = Some(false),
+            _ => {}
+        }
         if let Some(value) = self.assertion(name, call, &receiver, &args) {
             return value;
         }
@@ -267,6 +279,23 @@ impl<'a> Walk<'a> {
         let follows = ["follow", "follow_redirects"].iter().any(|it| call.named(it).is_some());
         let route =
             self.known.routes.serving(method, url, app, self.language()).filter(|_| !follows);
-        Some(self.act(Subject::Request(route)))
+        let sent = self.sent(method, url, call, args);
+        let response = self.act(Subject::Request(route));
+        self.actions.last_mut()?.sent = sent;
+        Some(response)
+    }
+
+    fn sent(&self, method: &'static str, url: &str, call: &Call, args: &[Value]) -> Sent {
+        let query = url.split_once('?').map_or("", |(_, query)| query);
+        let mut texts: Vec<Rc<str>> = query.split(['&', '=']).map(Rc::from).collect();
+        // Other languages' clients add the body in later calls.
+        let mut is_whole = self.language() == Language::Python && !url.ends_with(HOLE);
+        for (arg, value) in call.args.iter().zip(args).skip(1) {
+            if matches!(arg.name.as_deref(), None | Some("data" | "json" | "params" | "query_string")) {
+                texts.extend(value.texts.iter().cloned());
+                is_whole &= value.is_whole;
+            }
+        }
+        Sent { method: Some(method), is_signed_in: self.is_signed_in, texts, is_whole }
     }
 }

@@ -8,6 +8,7 @@ use crate::words::printable;
 pub struct TestCase {
     /// `TestClass.testMethod()` or `file.test title()`.
     pub name: String,
+    pub title: String,
     pub function: DeclRef,
 }
 
@@ -21,6 +22,7 @@ pub fn test_cases(program: &Program, file: FileId) -> Vec<TestCase> {
     let stem = base.split('.').next().unwrap_or(base);
     let case = |holder: &str, title: &str, function| TestCase {
         name: printable(&format!("{holder}.{title}()")),
+        title: title.to_owned(),
         function: file.decl(function),
     };
     if source.language == Language::TypeScript {

@@ -1,20 +1,23 @@
 //! Which one scenario a test's claims leave possible.
 
 use super::Known;
-use super::value::Claim;
+use super::intent;
+use super::value::{Action, Claim, Subject};
 use crate::model::{Scenario, ScenarioKind};
 
 /// Shorter texts than this are too common to be part of one message only.
 const SHORTEST_PART: usize = 10;
 
-/// The position of the scenario that the claims single out. `is_request` is false for a direct
-/// call, which passes no gate.
+/// The position of the scenario that an action singles out, and whether it took the words of the
+/// test's title to do so.
 pub fn single_out(
     known: &Known<'_>,
     scenarios: &[&Scenario],
-    claims: &[Claim],
-    is_request: bool,
-) -> Option<usize> {
+    action: &Action,
+    title: Option<&str>,
+) -> Option<(usize, bool)> {
+    // A direct call passes no gate.
+    let (claims, is_request) = (&action.claims[..], matches!(action.subject, Subject::Request(_)));
     let mut statuses = claims.iter().filter_map(|claim| match claim {
         Claim::Status(status) => Some(*status),
         _ => None,
@@ -49,13 +52,14 @@ pub fn single_out(
             && is_alternative
             && (is_request || scenario.kind != ScenarioKind::Gate)
             && errors().all(raises)
+            && action.sent.meets(&scenario.premise) != Some(false)
     };
     let possible: Vec<usize> =
         (0..scenarios.len()).filter(|it| is_possible(scenarios[*it])).collect();
     let quoted: Vec<usize> =
         possible.iter().copied().filter(|it| is_quoted(scenarios[*it], claims)).collect();
     match (&quoted[..], &possible[..]) {
-        ([only], _) => Some(*only),
+        ([only], _) => Some((*only, false)),
         ([], [only]) => {
             let scenario = scenarios[*only];
             let is_shown = match scenario.kind {
@@ -68,10 +72,45 @@ pub fn single_out(
                     .as_ref()
                     .is_some_and(|own| errors().any(|it| last_name(own) == it)),
             };
-            (is_shown && !is_contradicted(scenario, claims)).then_some(*only)
+            (is_shown && !is_contradicted(scenario, claims)).then_some((*only, false))
         }
-        _ => None,
+        _ => {
+            let rivals = if quoted.is_empty() { &possible } else { &quoted };
+            let rivals: Vec<(usize, &Scenario)> = rivals.iter().map(|at| (*at, scenarios[*at])).collect();
+            let (at, is_by_name) = likeliest(&rivals, action, status?, title?)?;
+            let is_shown = scenarios[at].status == status
+                && (!quoted.is_empty() || !is_contradicted(scenarios[at], claims));
+            is_shown.then_some((at, is_by_name))
+        }
     }
+}
+
+/// Of the scenarios that a status leaves, the one whose condition the request is seen to meet, else
+/// the one that the test names.
+fn likeliest(
+    rivals: &[(usize, &Scenario)],
+    action: &Action,
+    status: u16,
+    title: &str,
+) -> Option<(usize, bool)> {
+    let only = |test: &dyn Fn(&Scenario) -> bool| {
+        let mut passing = rivals.iter().filter(|(_, it)| it.status == Some(status) && test(it));
+        passing.next().filter(|_| passing.next().is_none()).map(|(at, _)| *at)
+    };
+    let scenarios: Vec<&Scenario> = rivals.iter().map(|(_, it)| *it).collect();
+    let may_be_refused = scenarios.iter().any(|it| is_refusal(it) && it.status == Some(status));
+    let is_met = |it: &Scenario| {
+        action.sent.meets(&it.premise) == Some(true) && (is_refusal(it) || !may_be_refused)
+    };
+    let named = || {
+        let at = intent::meant(&scenarios, title, &Vec::from_iter(texts(&action.claims)))?;
+        Some((rivals[at].0, true))
+    };
+    let usual = || match status {
+        401 => only(&intent::is_for_strangers),
+        _ => only(&|it| it.kind == ScenarioKind::Success && !may_be_refused),
+    };
+    only(&is_met).map(|at| (at, false)).or_else(named).or_else(|| Some((usual()?, true)))
 }
 
 fn is_refusal(scenario: &Scenario) -> bool {

@@ -1,12 +1,14 @@
 //! Anchors scenarios and invariants to the tests that are shown to exercise them.
 //!
-//! A test must reach the operation, and what it asserts must leave one scenario possible.
+//! A test must reach the operation, and what it sends, asserts and is called must leave one scenario.
 
 mod assertions;
 mod calls;
 mod cases;
 mod choice;
+mod intent;
 mod routes;
+mod sent;
 mod value;
 mod walk;
 
@@ -41,16 +43,7 @@ struct Known<'a> {
 pub fn attach(program: &Program, entries: &EntryPoints, blocks: &mut [Block]) {
     let known = Known::new(program, entries, blocks);
     let files: Vec<FileId> = program.file_ids().collect();
-    let tests = files.par_iter().flat_map_iter(|file| cases::test_cases(program, *file));
-    let anchors = tests.flat_map_iter(|test| {
-        let actions = walk::Walk::actions_of(&known, test.function);
-        let shown: Vec<Place> =
-            actions.iter().filter_map(|action| known.shown_by(action)).collect();
-        // A test that shows one thing is about it; others pass through it on their way.
-        let rank = shown.len().min(3)
-            + usize::from(actions.iter().filter(|it| !it.claims.is_empty()).count() > 1);
-        shown.into_iter().map(move |place| (place, rank, test.name.clone()))
-    });
+    let anchors = files.par_iter().flat_map_iter(|file| known.anchors_in(*file));
     let mut anchors: Vec<(Place, usize, String)> = anchors.collect();
     anchors.sort();
     anchors.dedup_by_key(|(place, ..)| *place);
@@ -117,6 +110,27 @@ impl<'a> Known<'a> {
         }
     }
 
+    /// Each with its rank: the lower, the more surely the test is about it.
+    fn anchors_in(&self, file: FileId) -> Vec<(Place, usize, String)> {
+        let mut fixtures = FxHashMap::default();
+        let mut anchors = Vec::new();
+        for test in cases::test_cases(self.program, file) {
+            let class = self.program.class_of(test.function);
+            let set_up = || walk::Walk::fixture_of(self, test.function);
+            let fixture = fixtures.entry(class).or_insert_with(set_up);
+            let actions = walk::Walk::actions_of(self, test.function, fixture);
+            let shown = actions.iter().filter_map(|action| self.shown_by(action, &test.title));
+            let shown: Vec<(Place, bool)> = shown.collect();
+            // A test that shows one thing is about it; others pass through it on their way.
+            let rank = shown.len().min(3)
+                + usize::from(actions.iter().filter(|it| !it.claims.is_empty()).count() > 1);
+            anchors.extend(shown.into_iter().map(|(place, is_by_name)| {
+                (place, rank + 4 * usize::from(is_by_name), test.name.clone())
+            }));
+        }
+        anchors
+    }
+
     fn subject(&self, function: DeclRef) -> Option<Subject> {
         let matters =
             self.of_operation.contains_key(&function) || self.of_function.contains_key(&function);
@@ -142,14 +156,15 @@ impl<'a> Known<'a> {
                 .is_some_and(|lineage| lineage.contains(&class))
     }
 
-    fn shown_by(&self, action: &Action) -> Option<Place> {
-        let (blocks, function) = match action.subject {
+    /// With whether only the words of the test's title chose it.
+    fn shown_by(&self, action: &Action, title: &str) -> Option<(Place, bool)> {
+        let blocks = match action.subject {
             _ if action.claims.is_empty() => return None,
-            Subject::Request(entry) => (&self.of_entry[entry?], None),
+            Subject::Request(entry) => &self.of_entry[entry?],
             Subject::Handler(function) | Subject::Function(function) => {
                 match self.of_operation.get(&function) {
-                    Some(blocks) => (blocks, Some(function)),
-                    None => return self.shown_inside(function, action),
+                    Some(blocks) => blocks,
+                    None => return Some((self.shown_inside(function, action)?, false)),
                 }
             }
         };
@@ -162,13 +177,13 @@ impl<'a> Known<'a> {
         let places: Vec<(usize, usize)> = places.filter(|_| is_answered).collect();
         let scenarios: Vec<&Scenario> =
             places.iter().map(|(block, at)| &self.blocks[*block].scenarios[*at]).collect();
-        let (block, scenario) =
-            places[choice::single_out(self, &scenarios, &action.claims, function.is_none())?];
+        let (at, is_by_name) = choice::single_out(self, &scenarios, action, Some(title))?;
+        let (block, scenario) = places[at];
         // An entry point does more than the service that it calls; only its refusals are the same.
         let is_part = matches!(action.subject, Subject::Function(_))
             && self.blocks[block].scenarios[scenario].kind == ScenarioKind::Success
             && self.blocks[block].entries.iter().any(|label| !label.starts_with("export "));
-        (!is_part).then_some((block, Some(scenario)))
+        (!is_part).then_some(((block, Some(scenario)), is_by_name))
     }
 
     /// A test of a function inside one operation shows that function's own refusals. One of a
@@ -186,7 +201,7 @@ impl<'a> Known<'a> {
         }
         let block = places[0].0;
         let scenarios: Vec<&Scenario> = self.blocks[block].scenarios.iter().collect();
-        let found = choice::single_out(self, &scenarios, &action.claims, false)?;
+        let (found, _) = choice::single_out(self, &scenarios, action, None)?;
         let is_own = places.iter().all(|(other, _)| *other == block)
             && places.contains(&(block, Some(found)));
         (is_own && scenarios[found].kind == ScenarioKind::Rejection).then_some((block, Some(found)))

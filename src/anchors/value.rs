@@ -1,6 +1,7 @@
 //! What a test does and claims, and the little that is tracked of the values in between.
 
 use super::routes::HOLE;
+use super::sent::Sent;
 use crate::ir::Name;
 use crate::link::DeclRef;
 use std::rc::Rc;
@@ -12,6 +13,7 @@ const LONGEST_TEXT: usize = 400;
 pub struct Action {
     pub subject: Subject,
     pub claims: Vec<Claim>,
+    pub sent: Sent,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +61,8 @@ pub struct Value {
     pub implies: Option<Box<[Claims; 2]>>,
     /// The texts inside a list or an object.
     pub texts: Vec<Rc<str>>,
+    /// It is an object whose every key is among those.
+    pub is_whole: bool,
 }
 
 impl Value {

@@ -3,12 +3,27 @@
 use super::Known;
 use super::value::{Action, Claim, Subject, Value, formatted};
 use crate::ir::*;
-use crate::link::{DeclRef, FileId, Meaning, NodeRef, Type};
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
 use rustc_hash::FxHashMap;
 
 /// Bounds on one test: the nodes read, and the helpers and constants open at once.
 const MAX_STEPS: u32 = 6000;
 const MAX_DEPTH: u32 = 5;
+const MOST_TEXTS: usize = 32;
+
+/// What a class's set-up leaves for each of its tests.
+#[derive(Default)]
+pub struct Fixture {
+    fields: FxHashMap<Name, Value>,
+    is_signed_in: Option<bool>,
+}
+
+fn is_set_up(program: &Program, method: DeclRef) -> bool {
+    let (decl, facts) = (&program[method], &program[method.file].facts);
+    let mut marks = decl.annotations.iter().filter_map(|mark| facts.last_name(*mark));
+    decl.kind.is_callable()
+        && (decl.name.to_lowercase().starts_with("setup") || marks.any(|it| it.starts_with("Before")))
+}
 
 pub struct Walk<'a> {
     pub known: &'a Known<'a>,
@@ -19,6 +34,8 @@ pub struct Walk<'a> {
     pub pending: Vec<Claim>,
     /// Whether a mock is told to fail, so that a failure says nothing about the real code.
     pub fakes_failure: bool,
+    /// Whether the test client has been signed in, or out.
+    pub is_signed_in: Option<bool>,
     locals: FxHashMap<(FileId, LocalId), Value>,
     fields: FxHashMap<Name, Value>,
     returned: Option<Value>,
@@ -27,21 +44,41 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// Nothing if the test is too long to read to its end.
-    pub fn actions_of(known: &'a Known<'a>, test: DeclRef) -> Vec<Action> {
-        let mut walk = Walk {
+    fn new(known: &'a Known<'a>, test: DeclRef, fixture: &Fixture) -> Self {
+        Walk {
             known,
             test,
             file: test.file,
             actions: Vec::new(),
             pending: Vec::new(),
             fakes_failure: false,
+            is_signed_in: fixture.is_signed_in,
             locals: FxHashMap::default(),
-            fields: FxHashMap::default(),
+            fields: fixture.fields.clone(),
             returned: None,
             steps: 0,
             depth: 0,
-        };
+        }
+    }
+
+    /// Reads the set-up methods of the test's class, those of its bases first.
+    pub fn fixture_of(known: &'a Known<'a>, test: DeclRef) -> Fixture {
+        let (program, mut walk) = (known.program, Walk::new(known, test, &Fixture::default()));
+        let classes = program.class_of(test).into_iter().flat_map(|class| program.lineage(class));
+        for class in Vec::from_iter(classes).into_iter().rev() {
+            for &method in program.members(class).iter().filter(|it| is_set_up(program, **it)) {
+                walk.steps = 0;
+                walk.within(method.file, |walk| walk.run(method));
+            }
+        }
+        // What set-up does is not the test's.
+        walk.fields.values_mut().for_each(|value| value.action = None);
+        Fixture { fields: walk.fields, is_signed_in: walk.is_signed_in }
+    }
+
+    /// Nothing if the test is too long to read to its end.
+    pub fn actions_of(known: &'a Known<'a>, test: DeclRef, fixture: &Fixture) -> Vec<Action> {
+        let mut walk = Walk::new(known, test, fixture);
         walk.run(test);
         walk.expect_annotated_error();
         if walk.steps > MAX_STEPS || walk.fakes_failure { Vec::new() } else { walk.actions }
@@ -56,7 +93,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn act(&mut self, subject: Subject) -> Value {
-        self.actions.push(Action { subject, claims: Vec::new() });
+        self.actions.push(Action { subject, claims: Vec::new(), sent: Default::default() });
         Value::of(self.last_action())
     }
 
@@ -140,7 +177,7 @@ impl<'a> Walk<'a> {
             NodeKind::Local(local) => self.local(*local),
             NodeKind::Name(name) => self.named(node, name, Value::default()),
             NodeKind::Member { object, name } => match self.facts()[*object].kind {
-                NodeKind::This if let Some(value) = self.field(node, name) => value,
+                NodeKind::This if let Some(value) = self.field(name) => value,
                 _ => {
                     let object = self.value(*object);
                     self.named(node, name, object)
@@ -173,6 +210,7 @@ impl<'a> Walk<'a> {
                     _ => self.condition(*op, left, right),
                 }
             }
+            NodeKind::Object(properties) => self.object(properties),
             NodeKind::Is { value, class } => self.class_test(*value, *class),
             NodeKind::Cast { value, .. }
             | NodeKind::Item { tuple: value, .. }
@@ -200,6 +238,14 @@ impl<'a> Walk<'a> {
                 }
                 match &facts[*target].kind {
                     NodeKind::Local(local) => drop(self.locals.insert((self.file, *local), value)),
+                    NodeKind::Index { object, index }
+                        if let NodeKind::Local(local) = facts[*object].kind =>
+                    {
+                        let key = self.value(*index).text;
+                        let whole = self.locals.entry((self.file, local)).or_default();
+                        whole.is_whole &= key.is_some();
+                        whole.texts.splice(0..0, key.into_iter().chain([value.shown().into()]));
+                    }
                     NodeKind::Member { name, .. } if name == "side_effect" => {
                         self.fakes_failure = true
                     }
@@ -232,6 +278,20 @@ impl<'a> Walk<'a> {
         Value::default()
     }
 
+    /// Its texts are each key followed by its value, or by what that holds.
+    fn object(&mut self, properties: &[Property]) -> Value {
+        let mut whole = Value { is_whole: properties.len() <= MOST_TEXTS / 2, ..Value::default() };
+        for Property { key, value } in properties {
+            let (key, value) = (key.and_then(|key| self.value(key).text), self.value(*value));
+            whole.is_whole &= key.is_some() && value.texts.is_empty();
+            whole.action = whole.action.or(value.action);
+            whole.error = whole.error.take().or(value.error);
+            whole.texts.extend(key.into_iter().chain(value.text).chain(value.texts));
+            whole.texts.truncate(MOST_TEXTS);
+        }
+        whole
+    }
+
     /// Anything else keeps the texts and the origin of its parts.
     fn parts(&mut self, kind: &NodeKind) -> Value {
         let mut whole = Value::default();
@@ -241,7 +301,7 @@ impl<'a> Walk<'a> {
             whole.error = whole.error.take().or(part.error);
             if part.text.is_some() || !part.texts.is_empty() {
                 whole.texts.extend(part.text.into_iter().chain(part.texts));
-                whole.texts.truncate(32);
+                whole.texts.truncate(MOST_TEXTS);
             }
         });
         whole
@@ -290,21 +350,16 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// `self.url`: what this test has assigned, or else its class's set-up.
-    fn field(&mut self, node: NodeId, name: &Name) -> Option<Value> {
+    /// `self.url`: what the test or its set-up has assigned, or else what its own class declares.
+    fn field(&mut self, name: &Name) -> Option<Value> {
         if let Some(value) = self.fields.get(name) {
             return Some(value.clone());
         }
         let program = self.known.program;
-        if *program.type_of(self.file.node(node)) != Type::Text {
-            return None;
-        }
-        let class = program.class_of(self.test)?;
-        let is_set_up = |value: &NodeRef| {
-            program[value.file].facts[program[*value].owner].name.starts_with("set")
-        };
-        let value = program.attribute_values(class, name).find(is_set_up)?;
-        Some(self.constant(value))
+        let mut classes = program.lineage(program.class_of(self.test)?);
+        let field = *classes.find_map(|class| program.members_named(class, name).first())?;
+        let value = program[field].body.filter(|_| program[field].kind == DeclKind::Field)?;
+        Some(self.constant(field.file.node(value))).filter(|it| it.text.is_some() || it.code.is_some())
     }
 
     /// A name, or a member of `object`.

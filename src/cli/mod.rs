@@ -1,6 +1,7 @@
 //! The command line. A subcommand is one file with an `Args` and a `run`, and a line below.
 
 mod access;
+mod agent;
 mod check;
 mod comparison;
 mod completions;
@@ -18,6 +19,7 @@ mod mine_json;
 mod output;
 mod plan;
 mod report;
+mod reword;
 mod routes;
 mod scope;
 mod skills;
@@ -63,6 +65,7 @@ commands! {
     Mine => mine,
     Check => check,
     Diff => diff,
+    Reword => reword,
     Explain => explain,
     Report => report,
     Routes => routes,

@@ -5,7 +5,9 @@ use super::spec_folder::{self, SpecFolder};
 use super::writing::{shown, write_inside};
 use super::{Context, Output, Target};
 use crate::analysis::Codebase;
-use crate::drift::Plan;
+use crate::coverage;
+use crate::data::Data;
+use crate::drift::{Plan, Scope};
 use crate::load::Git;
 use crate::report::{self, Drift, Subject};
 use crate::routes::Listing;
@@ -16,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 const DEFAULT_FILE: &str = "specmine-report.html";
 
-/// Write one HTML file with the map, rules, states, routes and drift, which works offline
+/// Write one HTML file with the map, rules, access, entities, states and drift, which works offline
 ///
 /// The file holds the source lines that the rules come from, so share it as you would the code.
 #[derive(clap::Args)]
@@ -47,13 +49,15 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let gaps = &codebase.survey.gaps;
     let scope = scope::discover(super::scope::subject(analysis, gaps), &scope::Options::default())?;
     let plan = Plan::new(&specs, codebase, &analysis.config);
-    let capabilities: Vec<_> = plan.capabilities().map(|(name, _)| plan.model(name)).collect();
+    let capabilities = plan.in_their_words();
+    let blocks: Vec<_> = capabilities.iter().flat_map(|it| &it.blocks).cloned().collect();
+    let (program, found) = (&analysis.program, &analysis.paths().coverage);
     let compare = || {
         compare(
             &specs,
             codebase,
             &analysis.config,
-            crate::drift::Scope::Adopted,
+            Scope::Adopted,
             &args.target,
             context,
         )
@@ -68,6 +72,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
         entries: &analysis.entries().entries,
         listing: &Listing::new(&analysis.program, analysis.entries(), &analysis.paths().access),
         states: &States::new(&analysis.mined().machines),
+        stored: &Data::new(crate::declared::tables(program), &blocks),
+        coverage: &coverage::Report::new(program, &analysis.library, found, &blocks),
         drift: comparison.map(|comparison| Drift { specs: specs.len(), comparison }),
     })?;
 

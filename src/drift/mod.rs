@@ -35,6 +35,7 @@ pub use delta::change;
 pub use finding::{Finding, FindingKind};
 pub use home::Scope;
 pub use incomplete::Obstacles;
+pub use misworded::misworded;
 pub use remine::{Plan, Request, Rewrite};
 pub use stale::{History, stale};
 

@@ -121,22 +121,6 @@ impl Program {
         self.shape(class).map_or(&[], |shape| &shape.ancestors)
     }
 
-    /// The values that the methods of a Python or JavaScript class assign to `self.name`, and
-    /// then those of its ancestors.
-    pub fn attribute_values<'a>(
-        &'a self,
-        class: DeclRef,
-        name: &'a str,
-    ) -> impl Iterator<Item = NodeRef> + 'a {
-        self.lineage(class).flat_map(move |holder| {
-            let attribute = self.attributes(holder).and_then(|all| all.get(name));
-            attribute
-                .into_iter()
-                .flat_map(|it| &it.values)
-                .map(move |value| holder.file.node(*value))
-        })
-    }
-
     /// The class and then its ancestors in the project.
     pub fn lineage(&self, class: DeclRef) -> impl Iterator<Item = DeclRef> + '_ {
         std::iter::once(class).chain(self.ancestors(class).iter().filter_map(Type::class))

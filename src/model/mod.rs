@@ -4,9 +4,11 @@
 //! already been made inert by `words`.
 
 mod contract;
+mod premise;
 mod watch;
 
 pub use contract::{Contract, Item, Place};
+pub use premise::Premise;
 pub use watch::*;
 
 use serde::{Deserialize, Serialize};
@@ -182,6 +184,8 @@ pub struct Scenario {
     /// That error's literal message, as raw text.
     pub message: Option<String>,
     pub test: Option<String>,
+    /// Tells which of the scenarios with one status a test's request can meet.
+    pub premise: Premise,
     pub phrased: bool,
     pub basis: Basis,
     pub rule: Fingerprint,

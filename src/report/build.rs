@@ -6,7 +6,7 @@ use crate::analysis::Codebase;
 use crate::config::Severity;
 use crate::drift::{Comparison, Finding};
 use crate::entry::{Entry, Trigger};
-use crate::model::{Access, Block, Capability, EvidenceKind, Scenario};
+use crate::model::{Block, Capability, EvidenceKind, Item, Scenario};
 use crate::routes::Listing;
 use crate::scope;
 use crate::spec::Stamp;
@@ -18,11 +18,13 @@ pub struct Subject<'a> {
     pub stamp: &'a Stamp,
     pub codebase: &'a Codebase,
     pub scope: &'a scope::Report,
-    /// With the names and ids that the specs give them.
+    /// With the words and ids that the specs give them.
     pub capabilities: &'a [Capability],
     pub entries: &'a [Entry],
     pub listing: &'a Listing,
     pub states: &'a States,
+    pub stored: &'a crate::data::Data,
+    pub coverage: &'a crate::coverage::Report,
     pub drift: Option<Drift>,
 }
 
@@ -51,9 +53,11 @@ pub fn data<'a>(subject: &'a Subject) -> Data<'a> {
         units: units(subject),
         links: links(subject.scope),
         capabilities: capabilities.map(|it| capability(it, subject, &mut sources)).collect(),
-        routes: owners.entry_points(routes, &subject.listing.routes, |it| &it.access),
-        entries: owners.entry_points(others, &subject.listing.entries, |it| &it.access),
+        routes: owners.entry_points(routes, &subject.listing.routes),
+        entries: owners.entry_points(others, &subject.listing.entries),
         machines: subject.states.machines.iter().map(|it| owners.machine(it)).collect(),
+        stored: subject.stored,
+        coverage: subject.coverage,
         doubts: subject.scope.uncertain_areas.iter().map(doubt).collect(),
         limitations: &subject.scope.limitations,
         gaps: &subject.codebase.survey.gaps,
@@ -82,6 +86,17 @@ fn units<'a>(subject: &'a Subject) -> Vec<data::Unit<'a>> {
         let whole = capability.part_of.as_ref().unwrap_or(&capability.name);
         parts.entry(whole).or_default().push(&capability.name);
     }
+    // Specs may have other names than a first mining would give, and a unit may have none of its own.
+    let holding = |unit: &scope::Unit| {
+        let named = parts.get(unit.capability.as_str()).cloned().unwrap_or_default();
+        let all = || subject.capabilities.iter().filter(|it| !it.blocks.is_empty());
+        let is_in_unit = |block: &Block| unit.related_files.contains(&block.handler_file);
+        let mut found: Vec<_> = all().filter(|it| named.contains(&it.name.as_str())).collect();
+        if found.is_empty() {
+            found.extend(all().filter(|it| it.blocks.iter().any(is_in_unit)));
+        }
+        found.into_iter().map(|it| it.name.as_str()).collect()
+    };
     let unit = |unit: &'a scope::Unit| data::Unit {
         key: &unit.capability,
         name: &unit.name,
@@ -89,7 +104,7 @@ fn units<'a>(subject: &'a Subject) -> Vec<data::Unit<'a>> {
         description: &unit.description,
         operations: unit.operations,
         files: &unit.related_files,
-        capabilities: parts.get(unit.capability.as_str()).cloned().unwrap_or_default(),
+        capabilities: holding(unit),
     };
     subject.scope.discovered_units.iter().map(unit).collect()
 }
@@ -112,7 +127,7 @@ fn capability<'a>(
     let mined = subject.codebase.survey.capabilities.iter().find(|it| it.name == capability.name);
     data::Capability {
         name: &capability.name,
-        purpose: mined.map_or("", |mined| &mined.purpose),
+        purpose: &mined.filter(|_| capability.purpose.is_empty()).unwrap_or(capability).purpose,
         blocks: capability.blocks.iter().map(|it| block(it, sources)).collect(),
         uncertainties: &capability.uncertainties,
     }
@@ -124,6 +139,7 @@ fn block<'a>(block: &'a Block, sources: &mut Sources<'a>) -> data::Block<'a> {
         kind: scenario.kind,
         name: &scenario.name,
         when: &scenario.when,
+        whole: scenario.in_full.as_deref(),
         then: &scenario.then,
         status: scenario.status,
         test: scenario.test.as_deref(),
@@ -141,7 +157,16 @@ fn block<'a>(block: &'a Block, sources: &mut Sources<'a>) -> data::Block<'a> {
         test: block.verified_by.as_deref(),
         evidence,
         scenarios: block.scenarios.iter().map(scenario).collect(),
+        inputs: block.contract.inputs.iter().map(field).collect(),
+        outputs: block.contract.outputs.iter().map(field).collect(),
+        writes: block.writes.iter().map(|write| (write.change, write.entity.as_str())).collect(),
     }
+}
+
+fn field(item: &Item) -> data::Field<'_> {
+    let default = item.default.iter().map(|value| format!("default {value}"));
+    let limits: Vec<String> = default.chain(item.limits.iter().cloned()).collect();
+    (&item.name, item.place, &item.ty, item.is_required, limits.join(", "))
 }
 
 fn drift<'a>(drift: &'a Drift, sources: &mut Sources<'a>) -> data::Drift<'a> {
@@ -183,12 +208,10 @@ impl<'a> Owners<'a> {
         &self,
         found: Vec<&'a Entry>,
         listed: &'a [Listed],
-        access: fn(&Listed) -> &Access,
     ) -> Vec<EntryPoint<'a, &'a Listed>> {
         let entry_point = |(found, entry): (&'a Entry, &'a Listed)| {
-            let gates = access(entry).checks.iter();
             let block = self.by_entry.get(&(found.app.as_str(), found.label())).copied();
-            EntryPoint { entry, block, gates: gates.map(|it| it.name.as_str()).collect() }
+            EntryPoint { entry, block }
         };
         found.into_iter().zip(listed).map(entry_point).collect()
     }

@@ -18,6 +18,9 @@ pub struct Data<'a> {
     pub routes: Vec<EntryPoint<'a, &'a Route>>,
     pub entries: Vec<EntryPoint<'a, &'a OtherEntry>>,
     pub machines: Vec<Machine<'a>>,
+    #[serde(flatten)]
+    pub stored: &'a crate::data::Data,
+    pub coverage: &'a crate::coverage::Report,
     pub doubts: Vec<Doubt<'a>>,
     pub limitations: &'a [String],
     pub gaps: &'a [Gap],
@@ -68,6 +71,9 @@ pub struct Block<'a> {
     pub test: Option<&'a str>,
     pub evidence: Vec<Citation>,
     pub scenarios: Vec<Scenario<'a>>,
+    pub inputs: Vec<Field<'a>>,
+    pub outputs: Vec<Field<'a>>,
+    pub writes: Vec<(crate::model::Change, &'a str)>,
 }
 
 #[derive(Serialize)]
@@ -75,11 +81,15 @@ pub struct Scenario<'a> {
     pub kind: crate::model::ScenarioKind,
     pub name: &'a str,
     pub when: &'a str,
+    pub whole: Option<&'a str>,
     pub then: &'a [String],
     pub status: Option<u16>,
     pub test: Option<&'a str>,
     pub evidence: Vec<Citation>,
 }
+
+/// Its name, place, type, whether it is required, and its default and limits. There are very many.
+pub type Field<'a> = (&'a str, crate::model::Place, &'a str, bool, String);
 
 /// An entry point, and the id of the Requirement that it leads to.
 #[derive(Serialize)]
@@ -87,7 +97,6 @@ pub struct EntryPoint<'a, Entry> {
     #[serde(flatten)]
     pub entry: Entry,
     pub block: Option<&'a str>,
-    pub gates: Vec<&'a str>,
 }
 
 #[derive(Serialize)]

@@ -17,8 +17,9 @@ const STYLE: [&str; 4] = [
     include_str!("web/diagrams.css"),
 ];
 /// Each module comes after those that it imports from.
-const MODULES: [&str; 14] = [
+const MODULES: [&str; 18] = [
     include_str!("web/dom.js"),
+    include_str!("web/view.js"),
     include_str!("web/model.js"),
     include_str!("web/source.js"),
     include_str!("web/widgets.js"),
@@ -28,6 +29,9 @@ const MODULES: [&str; 14] = [
     include_str!("web/states.js"),
     include_str!("web/capability.js"),
     include_str!("web/routes.js"),
+    include_str!("web/access.js"),
+    include_str!("web/entities.js"),
+    include_str!("web/coverage.js"),
     include_str!("web/findings.js"),
     include_str!("web/overview.js"),
     include_str!("web/search.js"),

@@ -5,8 +5,14 @@ use super::section::inert;
 /// The WHEN, then the THEN and each AND, all inert. None if the text has another form.
 pub fn parse_steps(body: &str) -> Option<(String, Vec<String>)> {
     let mut steps: Vec<(&str, String)> = Vec::new();
-    for line in body.lines().map(str::trim).filter(|line| !line.is_empty()) {
+    for line in body.lines().filter(|line| !line.trim().is_empty()) {
+        let (is_nested, line) = (line.starts_with("  "), line.trim());
         match ["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet)) {
+            Some(alternative) if is_nested => {
+                let text = &mut steps.last_mut()?.1;
+                *text += if text.ends_with(':') { " " } else { "; or " };
+                *text += alternative;
+            }
             Some(step) => {
                 let (keyword, text) = step.trim().split_once(' ')?;
                 steps.push((keyword.trim_matches(['*', '_']), text.to_owned()));

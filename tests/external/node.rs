@@ -18,6 +18,21 @@ app.post("/x/</script><img src=x onerror=window.hacked=1>", (req, res) => {
 });
 "#;
 
+/// A role, and a stored entity.
+const ARCHIVE: &str = r#"import { PrismaClient } from "@prisma/client";
+import { app } from "./app";
+const prisma = new PrismaClient();
+const requireRole = (role: string) => (req, res, next) => {
+  if (!req.user) return res.status(401).end();
+  if (req.user.role !== role) return res.status(403).end();
+  next();
+};
+app.delete("/boxes/:id", requireRole("archivist"), async (req, res) => {
+  await prisma.box.delete({ where: { id: req.params.id } });
+  res.status(204).end();
+});
+"#;
+
 #[track_caller]
 fn run_script(name: &str, project: &Project) {
     let folder = source_path("tests/external/node");
@@ -58,6 +73,7 @@ fn the_report_works_in_chromium() {
     let project = mined_library();
     raise_the_limit(&project);
     project.write("src/<i>hostile.ts", HOSTILE.replace("RLO", "\u{202e}"));
+    project.write("src/archive.ts", ARCHIVE);
     project.succeed(&["report"]);
     let large = project.root().join("large.html");
     large_service().succeed(&["report", "--out", large.to_str().unwrap()]);

@@ -16,6 +16,7 @@ mod pages;
 mod plans;
 mod project;
 mod report;
+mod reword;
 mod robustness;
 mod scope;
 mod supported;

@@ -1,7 +1,7 @@
 //! Discover, spec, analyze and plan, in that order, and the halts between them.
 
 use super::Session;
-use super::agent::{self, Agent};
+use super::agent::Agent;
 use super::store::{Plan, Store};
 use crate::analysis::Analysis;
 use crate::cli::Target;
@@ -120,7 +120,7 @@ impl Session<'_> {
         if let Some(command) = &agent.command {
             let settings = &self.store.settings;
             let prompt = plan::prompt(input, manifest, settings, &plan.text())?;
-            let reply = agent::ask(command, agent.seconds, &self.store.root, &prompt);
+            let reply = crate::cli::agent::ask(command, agent.seconds, &self.store.root, &prompt);
             match reply.and_then(|reply| plan::take_reply(&reply, &mut body, manifest, settings)) {
                 Ok(()) => {
                     plan.bytes = body.below(&head).into_bytes();

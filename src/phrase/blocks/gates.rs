@@ -236,6 +236,7 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
         error: None,
         message: None,
         test: None,
+        premise: super::premises::of_gate(rules, group.refused == Refused::Stranger),
         phrased: scenarios.speaker.take_phrased(),
         basis: rules.iter().map(|rule| rule.basis).max().unwrap_or(Basis::Convention),
         rule: fingerprint(

@@ -15,6 +15,7 @@ mod operation;
 mod paragraph;
 mod policies;
 mod referrals;
+mod premises;
 mod rejections;
 mod relevance;
 mod results;

@@ -196,6 +196,7 @@ fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) -> Vec<F
         error: None,
         message: None,
         test: None,
+        premise: Default::default(),
         phrased: speaker.take_phrased(),
         basis: policy.basis,
         rule,

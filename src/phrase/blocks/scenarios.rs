@@ -98,6 +98,7 @@ impl<'w> Scenarios<'w> {
         }) {
             Some((twin, _)) => {
                 twin.evidence.extend(scenario.evidence);
+                twin.premise.widen(scenario.premise);
                 // Rules that read the same must still each be watched.
                 if twin.rule != scenario.rule {
                     twin.rule.condition = twin.rule.condition.wrapping_add(scenario.rule.condition);
@@ -286,6 +287,7 @@ impl<'w> Scenarios<'w> {
             error: None,
             message: None,
             test: None,
+            premise: super::premises::premise(when),
             phrased: self.speaker.take_phrased() && is_phrased,
             basis: consequences.iter().map(|line| line.basis).max().unwrap_or_default(),
             rule: fingerprint(

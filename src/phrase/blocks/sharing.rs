@@ -201,6 +201,7 @@ fn merge(scenarios: &mut [Scenario], mut positions: Vec<usize>, home: &str) -> V
             merged.rule.condition = merged.rule.condition.wrapping_add(other.rule.condition);
             merged.basis = merged.basis.max(other.basis);
             merged.evidence.extend(other.evidence.iter().cloned());
+            merged.premise.widen(other.premise.clone());
         }
     }
     alike.iter().flat_map(|alike| &alike[1..]).copied().collect()

@@ -1,32 +1,41 @@
 // The pages of a capability and of a unit.
 
-import { address, commas, counted, h, link, prose, set } from "./dom.js";
-import { allScenarios, blockLink, data, partsOf, titleOf, unitAddress } from "./model.js";
-import { empty, entryLabel, pageHead, scenarioRow, sectionHead, stop, withSource } from "./widgets.js";
+import { roleLink } from "./access.js";
+import { address, counted, h, link, prose, set, wrapping } from "./dom.js";
+import { allScenarios, blockLink, data, entityLink, operations, partsOf, titleOf, unitAddress } from "./model.js";
+import { routeTable } from "./routes.js";
+import { moveAddress } from "./view.js";
+import { entryLabel, facts, fold, pageHead, scenarioRow, sectionHead, stop, table, withSource } from "./widgets.js";
 
-/** @typedef {import("./dom.js").Leaf} Leaf */
+const WRITTEN = { create: "Creates", save: "Saves", update: "Updates", delete: "Deletes" };
 
-const MOST_LISTED = 12;
-const MOST_FILES = 4;
-
-/** Terms and their values; a term with none is left out. @param {[string, Leaf[]][]} rows */
-function facts(rows) {
-  const row = (/** @type {[string, Leaf[]]} */ [term, values]) => {
-    const most = term === "Files" ? MOST_FILES : MOST_LISTED;
-    const shown = commas(values.slice(0, most));
-    const more = h("button.inline", ` and ${values.length - most} more`);
-    const value = h("dd", shown, values.length > most && more);
-    more.addEventListener("click", () => value.replaceWith(h("dd", commas(values))));
-    return h("div", h("dt", term), value);
-  };
-  const known = rows.filter(([, values]) => values.length > 0);
-  return known.length > 0 && h("dl.facts", known.map(row));
+/** @param {Field} field */
+function fieldCells([name, , type]) {
+  return [h("td", h("span.entry", h("span", wrapping(name || "(the body)")))), h("td", type)];
 }
 
-/** @param {string} name */
-function entityLink(name) {
-  const hasStates = data.machines.some((machine) => machine.entity === name);
-  return hasStates ? link("a", address("states", name), name) : name;
+/** What it takes and returns. @param {Block} block */
+function contractFold({ inputs, outputs }) {
+  const inputRow = (/** @type {Field} */ it) =>
+    h("tr", fieldCells(it), h("td", it[1]), h("td", it[3] && "yes"), h("td.limits", it[4]));
+  const sizes = [
+    ...(inputs.length > 0 ? [counted(inputs.length, "input")] : []),
+    ...(outputs.length > 0 ? [counted(outputs.length, "output")] : []),
+  ];
+  const tables = () => [
+    inputs.length > 0 && table(["Takes", "Type", "In", "Required", "Limits"], inputs, inputRow),
+    outputs.length > 0 && table(["Returns", "Type"], outputs, (it) => h("tr", fieldCells(it))),
+  ];
+  const summary = [h("span.words.name", sizes.join(", ")), h("span.opener", "Fields")];
+  return sizes.length > 0 && set(fold(summary, tables), { class: "scenario contract" });
+}
+
+/** While it is open, the page's address is its own. @param {Block} block @param {Scenario} scenario */
+function addressedRow(block, scenario) {
+  const row = /** @type {HTMLDetailsElement} */ (set(scenarioRow(scenario), { "data-part": scenario.name }));
+  const follow = () => moveAddress(address("block", block.id, ...(row.open ? [] : [scenario.name])));
+  row.querySelector("summary")?.addEventListener("click", follow);
+  return row;
 }
 
 /** @param {Block} block @param {Capability} capability */
@@ -43,16 +52,24 @@ function blockCard(block, capability) {
     ),
     h("div.entries", block.entries.map(entryLabel)),
   );
+  const access = operations.filter((it) => it.entry.block === block.id).map((it) => it.access);
+  const written = (/** @type {string} */ change) => new Set(block.writes.flatMap((it) => (it[0] === change ? [it[1]] : [])));
+  /** @type {[string, import("./dom.js").Leaf[]][]} */
+  const writes = Object.entries(WRITTEN).map(([change, term]) => [term, [...written(change)].map(entityLink)]);
   const details = facts([
     ["Id", [h("span.place", block.id)]],
+    ["Access", [...new Set(access.map((it) => it.level))]],
+    ["Needs", [...new Set(access.flatMap((it) => it.needs))].map(roleLink)],
+    ...writes,
     ["Entities", block.entities.map(entityLink)],
     ["Depends on", block.dependsOn.map(sibling)],
     ["Triggers", block.triggers.map(sibling)],
     ["Verified by", block.test ? [block.test] : []],
   ]);
   const statement = withSource([h("span.words", prose(block.description)), h("span.opener", "Source")], block.evidence);
-  const scenarios = block.scenarios.map((scenario) => set(scenarioRow(scenario), { "data-part": scenario.name }));
-  return set(h("article.card.block", head, set(statement, { class: "statement" }), details, scenarios), {
+  const scenarios = block.scenarios.map((scenario) => addressedRow(block, scenario));
+  set(statement, { class: "statement" });
+  return set(h("article.card.block", head, statement, details, contractFold(block), scenarios), {
     "data-key": block.id,
   });
 }
@@ -108,11 +125,12 @@ export function capabilityTile(capability) {
 /** For a unit that is several capabilities, or none. @param {Unit} unit */
 export function unitPage(unit) {
   const parts = partsOf(unit);
+  const routes = data.routes.filter((route) => unit.files.includes(route.file));
   return [
     pageHead(unit.name, unit.description),
     unitFacts(unit),
-    parts.length > 0
-      ? h("section", sectionHead("Capabilities", parts.length), h("div.tiles", parts.map(capabilityTile)))
-      : empty("No capability is named after this unit."),
+    parts.length > 0 && h("section", sectionHead("Capabilities", parts.length), h("div.tiles", parts.map(capabilityTile))),
+    routes.length > 0 && h("section", sectionHead("Routes", routes.length), routeTable(routes)),
+    parts.length + routes.length === 0 && h("p.quiet", "No rule was mined from its files."),
   ];
 }

@@ -12,6 +12,8 @@ interface Data {
   routes: Route[];
   entries: OtherEntry[];
   machines: Machine[];
+  entities: Entity[];
+  coverage: Coverage;
   doubts: { area: string; reason: string; action: string }[];
   limitations: string[];
   gaps: { file: string; line: number | null; reason: string }[];
@@ -55,12 +57,19 @@ interface Block {
   test: string | null;
   evidence: Citation[];
   scenarios: Scenario[];
+  inputs: Field[];
+  outputs: Field[];
+  writes: [change: Change, entity: string][];
 }
+
+type Change = "create" | "save" | "update" | "delete";
+type Field = [name: string, place: string, type: string, isRequired: boolean, limits: string];
 
 interface Scenario {
   kind: "Success" | "Case" | "Gate" | "Rejection" | "Compensation";
   name: string;
   when: string;
+  whole: string | null;
   then: string[];
   status: number | null;
   test: string | null;
@@ -82,8 +91,38 @@ interface Served {
 interface EntryPoint extends Served {
   app: string;
   handler: string;
-  gates: string[];
-  access: { level: "public" | "signed-in" | "privileged" | "unknown"; needs: string[] };
+  access: Access;
+}
+
+interface Access {
+  level: "public" | "signed-in" | "privileged" | "unknown";
+  needs: string[];
+  checks: { name: string }[];
+  methods?: Record<string, Access>;
+}
+
+interface Entity {
+  name: string;
+  table: string | null;
+  file: string | null;
+  fields: string[];
+  constraints: string[];
+  relations: Relation[];
+  dependents: Relation[];
+  writers: { change: Change; id: string; operation: string; fields: string[]; file: string; line: number }[];
+}
+
+interface Relation {
+  from: string;
+  field: string;
+  to: string;
+  onDelete: "cascade" | "clear" | "refuse";
+}
+
+interface Coverage {
+  understood: Record<"routes" | "gates" | "rejections" | "writes", { found: number; of: number }>;
+  unread: { kind: string; reason: string; file: string; line: number; affects: string[] }[];
+  libraries: { name: string; calls: number; operations: number }[];
 }
 
 interface Route extends EntryPoint {

@@ -3,30 +3,35 @@
 import { address, commas, counted, figure, h, link, prose } from "./dom.js";
 import { allBlocks, allScenarios, blockLink, data, titleOf, uncertainties, untested } from "./model.js";
 import { excerpts, placeOf } from "./source.js";
-import { empty, entryLabel, growing, pageHead, scenarioRow, sectionHead, step, stop, tabs } from "./widgets.js";
+import { empty, entryLabel, growing, pageHead, scenarioRow, sectionHead, sifted, step, stop } from "./widgets.js";
 
-/** @param {string} name @param {Scenario["kind"][]} kinds @returns {[string, () => Node]} */
-function untestedChoice(name, kinds) {
-  const isWanted = (/** @type {Scenario} */ it) => !it.test && kinds.includes(it.kind);
-  const blocks = allBlocks.filter(({ block }) => block.scenarios.some(isWanted));
+/** @param {typeof untested} rows */
+function untestedCards(rows) {
+  const wanted = new Set(rows.map((it) => it.scenario));
+  const blocks = allBlocks.filter(({ block }) => block.scenarios.some((it) => wanted.has(it)));
   const card = (/** @type {(typeof blocks)[0]} */ { capability, block }) => {
     const title = h("h3", h("span.quiet", `${titleOf(capability)} / `), blockLink(block.id, block.name));
     const head = h("div.head", title, h("div.entries", block.entries.slice(0, 1).map(entryLabel)));
-    return h("article.card.block", head, block.scenarios.filter(isWanted).map(scenarioRow));
+    return h("article.card.block", head, block.scenarios.filter((it) => wanted.has(it)).map(scenarioRow));
   };
-  const count = untested.filter((it) => isWanted(it.scenario)).length;
-  return [`${name} ${figure(count)}`, () => (count > 0 ? growing(blocks, card, h("div")) : empty("None."))];
+  return growing(blocks, card, h("div"));
 }
 
 export function untestedPage() {
-  const { bar, content } = tabs([
-    untestedChoice("All", ["Success", "Case", "Compensation", "Rejection", "Gate"]),
-    untestedChoice("Outcomes", ["Success", "Case", "Compensation"]),
-    untestedChoice("Rejections", ["Rejection"]),
-    untestedChoice("Gates", ["Gate"]),
-  ]);
+  const ofKind = (/** @type {Scenario["kind"][]} */ ...kinds) => untested.filter((it) => kinds.includes(it.scenario.kind));
+  const list = sifted(
+    [
+      ["All", untested],
+      ["Outcomes", ofKind("Success", "Case", "Compensation")],
+      ["Rejections", ofKind("Rejection")],
+      ["Gates", ofKind("Gate")],
+    ],
+    ({ capability, block, scenario }) => [capability.name, block.name, ...block.entries, scenario.when].join(" "),
+    untestedCards,
+    "scenarios",
+  );
   const lead = `For ${figure(untested.length)} of ${counted(allScenarios.length, "scenario")}, no test was found whose code shows that it exercises the scenario. No test was run, so this is not coverage.`;
-  return [pageHead("Scenarios with no test", lead), h("div.toolbar", bar), content];
+  return [pageHead("Scenarios with no test", lead), list];
 }
 
 /** @template T @param {string} title @param {T[]} items @param {(item: T) => Node} draw */

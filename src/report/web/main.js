@@ -1,13 +1,18 @@
 // The frame: navigation, addresses, the keyboard and the theme.
 
+import { accessPage } from "./access.js";
 import { capabilityPage, unitPage } from "./capability.js";
+import { coveragePage } from "./coverage.js";
 import { address, byId, figure, h, link } from "./dom.js";
+import { entitiesPage, entityPage } from "./entities.js";
 import { doubtsPage, driftPage, untestedPage } from "./findings.js";
 import {
   blocksById,
   capabilitiesByName,
   data,
+  entityNamed,
   features,
+  operations,
   supporting,
   titleOf,
   uncertainties,
@@ -17,7 +22,12 @@ import { overviewPage } from "./overview.js";
 import { routesPage } from "./routes.js";
 import { searchPage } from "./search.js";
 import { statesPage } from "./states.js";
+import { restoreView, saveView } from "./view.js";
 import { pageHead } from "./widgets.js";
+
+const THEME_KEY = "specmine-theme";
+/** Browsers refuse a page that writes its history too often. */
+const SAVE_AFTER_MS = 400;
 
 const main = byId("main");
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
@@ -25,20 +35,25 @@ const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 /** The page's name and its arguments. */
 function currentParts() {
   try {
-    return location.hash.slice(2).split("/").map(decodeURIComponent);
+    return location.hash.slice(2).split("?")[0].split("/").map(decodeURIComponent);
   } catch {
     return ["unknown"];
   }
 }
 
-/** @param {string} name @param {string} key @param {Capability | undefined} capability */
-function pageOf(name, key, capability) {
+/** @param {string} name @param {string} key @param {string} part @param {Capability | undefined} capability */
+function pageOf(name, key, part, capability) {
+  const entity = name === "entity" && entityNamed(key);
   const unit = name === "unit" && data.units.find((it) => it.key === key);
   if (capability) return capabilityPage(capability);
   if (unit) return unitPage(unit);
   if (name === "search" && key.trim()) return searchPage(key);
-  if (name === "routes") return routesPage(key);
-  if (name === "states") return statesPage();
+  if (name === "routes") return routesPage();
+  if (name === "access") return accessPage(key);
+  if (name === "entities") return entitiesPage();
+  if (entity) return entityPage(entity);
+  if (name === "states") return statesPage(key, part);
+  if (name === "coverage") return coveragePage();
   if (name === "untested") return untestedPage();
   if (name === "uncertainties") return doubtsPage();
   if (name === "drift") return driftPage();
@@ -46,7 +61,7 @@ function pageOf(name, key, capability) {
   return [pageHead("Not in this report", "The link may come from a report of another revision. Try the search.")];
 }
 
-/** Scrolls to the block or machine that the address names, and opens its scenario. @param {string} key @param {string} part */
+/** Scrolls to the block that the address names, and opens its scenario. @param {string} key @param {string} part */
 function reveal(key, part) {
   const target = [...main.querySelectorAll("[data-key]")].find((it) => it.getAttribute("data-key") === key);
   const scenario = [...(target?.querySelectorAll("details") ?? [])].find((it) => it.dataset.part === part);
@@ -59,6 +74,7 @@ function reveal(key, part) {
 }
 
 function show() {
+  clearTimeout(saving);
   const [name, key = "", part = ""] = currentParts();
   const capability =
     name === "block"
@@ -66,20 +82,29 @@ function show() {
       : name === "capability"
         ? capabilitiesByName.get(key)
         : undefined;
-  main.replaceChildren(h("div.page", pageOf(name, key, capability)));
+  main.replaceChildren(h("div.page", pageOf(name, key, part, capability)));
   document.title = `${main.querySelector("h1")?.textContent} · specmine report`;
-  const current = capability ? address("capability", capability.name) : address(name);
+  const current = capability ? address("capability", capability.name) : address(name === "entity" ? "entities" : name);
   for (const item of byId("nav").querySelectorAll("a")) {
     item.ariaCurrent = item.getAttribute("href") === current ? "page" : null;
     if (item.ariaCurrent) item.scrollIntoView({ block: "nearest" });
   }
   searchBox.value = name === "search" ? key : "";
-  return reveal(key, part);
+  const first = reveal(key, part);
+  return restoreView() ? main : first;
+}
+
+let saving = 0;
+
+function saveSoon() {
+  clearTimeout(saving);
+  saving = setTimeout(saveView, SAVE_AFTER_MS);
 }
 
 /** A whole search is one step in the history. */
 function searchAsTyped() {
   const method = currentParts()[0] === "search" ? "replaceState" : "pushState";
+  if (method === "pushState") saveView();
   history[method](null, "", address("search", searchBox.value));
   show();
 }
@@ -92,9 +117,20 @@ function moveFocus(way) {
   next?.focus();
 }
 
+/** A browser may deny a local file its storage. @param {string} [theme] */
+function storedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem(THEME_KEY, theme);
+    return localStorage.getItem(THEME_KEY);
+  } catch {
+    return null;
+  }
+}
+
 function switchTheme() {
   const root = document.documentElement;
   root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
+  storedTheme(root.dataset.theme);
 }
 
 /** @param {KeyboardEvent} event @returns {(() => void) | undefined} */
@@ -128,18 +164,26 @@ function drawNavigation() {
       data.entries.length > 0 ? "Entry points" : "Routes",
       data.routes.length + data.entries.length,
     ),
+    item(address("access"), "Access", operations.length),
+    item(address("entities"), "Entities", data.entities.length),
     item(address("states"), "States", data.machines.length),
     item(address("untested"), "No test", untested.length),
     item(address("uncertainties"), "Uncertainties", uncertainties),
+    item(address("coverage"), "Coverage", data.coverage.unread.length),
     item(address("drift"), "Drift", data.drift?.findings.length),
     h("div.capabilities", group("Capabilities", features), group("Supporting code", supporting)),
   );
 }
 
-if (matchMedia("(prefers-color-scheme: dark)").matches) switchTheme();
+const systemTheme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+document.documentElement.dataset.theme = storedTheme() ?? systemTheme;
+history.scrollRestoration = "manual";
 drawNavigation();
 show();
 addEventListener("hashchange", () => show().focus({ preventScroll: true }));
+addEventListener("scroll", saveSoon);
+addEventListener("click", (event) => event.target instanceof Element && event.target.closest("a") && saveView(), true);
+addEventListener("toggle", saveSoon, true);
 addEventListener("keydown", (event) => {
   const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : actionOf(event);
   if (action) event.preventDefault();

@@ -1,7 +1,7 @@
 // The map of units: rows of boxes for a few, a ring for many.
 
 import { arrowHead, flowDiagram, lightOnFocus } from "./diagram.js";
-import { clip, counted, h, svg } from "./dom.js";
+import { clip, counted, h, link, svg } from "./dom.js";
 import { data, unitAddress } from "./model.js";
 
 const MOST_BOXES = 9;
@@ -18,7 +18,7 @@ function mapLinks() {
   const pairs = new Map();
   const calls = data.links.filter((it) => it.kind !== "shares_data");
   for (const it of calls) if (!pairs.has(`${it.from} ${it.to}`)) pairs.set(`${it.from} ${it.to}`, it);
-  for (const it of data.links.filter((link) => link.kind === "shares_data")) {
+  for (const it of data.links.filter((one) => one.kind === "shares_data")) {
     if (!pairs.has(`${it.from} ${it.to}`) && !pairs.has(`${it.to} ${it.from}`)) pairs.set(`${it.from} ${it.to}`, it);
   }
   return /** @type {UnitLink[]} */ ([...pairs.values()]);
@@ -91,7 +91,7 @@ function ringMap(links, apps) {
   const isLevel = slots.length <= MOST_LEVEL;
   const angles = data.units.map((unit) => angleOf(slots.indexOf(unit), slots.length, isLevel));
   const nodes = data.units.map((unit, at) => ringNode(unit, angles[at], radius, apps.indexOf(unit.app), isLevel));
-  const arrows = links.map((link) => chord(link, angles, radius - 10));
+  const arrows = links.map((it) => chord(it, angles, radius - 10));
   const reach = (/** @type {(angle: number) => number} */ towards) => {
     const ends = data.units.map(
       (unit, at) => towards(angles[at]) * (radius + 20 + 7 * Math.min(unit.name.length, LONGEST_LABEL)),
@@ -126,5 +126,7 @@ export function unitMap() {
     !isSmall && apps.length > 1 && apps.length <= HUES && apps.map((app, at) => h(`span.dot.hue${at}`, app || "root")),
     h("span.hint", "Point at a unit to see ", h("b.out", "what it uses"), " and ", h("b.in", "what uses it")),
   );
-  return h("div.card", h("div.picture", isSmall ? boxMap(links) : ringMap(links, apps)), legend);
+  // On a phone the whole map fits, and is too small to tap.
+  const names = data.units.map((unit) => link("a.chip", unitAddress(unit), unit.name));
+  return h("div.card.map", h("div.picture", isSmall ? boxMap(links) : ringMap(links, apps)), h("div.chips", names), legend);
 }

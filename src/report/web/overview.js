@@ -38,7 +38,7 @@ function attentionTiles() {
     "div.tiles.figures",
     data.routes.length > 0 &&
       attention(
-        address("routes", "ungated"),
+        `${address("routes")}?tab=No+gate`,
         ungated.length,
         !hasGates ? "neutral" : writing > 0 ? "bad" : "warn",
         `${ungated.length === 1 ? "Route" : "Routes"} with no gate`,

@@ -1,8 +1,9 @@
-// Search over names, sentences, routes, states and file paths. Every word must match.
+// Search over names, sentences, routes, roles, entities, states, doubts and places in the code. Every word must match.
 
+import { rolesIn } from "./access.js";
 import { address, counted, h, link, plain } from "./dom.js";
-import { allBlocks, allScenarios, data, titleOf } from "./model.js";
-import { routeLabel } from "./routes.js";
+import { allBlocks, allScenarios, data, gatesOf, operations, routeLabel, titleOf } from "./model.js";
+import { placeOf } from "./source.js";
 import { empty, growing, pageHead, stop } from "./widgets.js";
 
 /** @typedef {{ kind: string, title: string, within: string, text: string, href: string, name: string, all: string }} Hit */
@@ -26,7 +27,7 @@ function hit(kind, title, within, text, href, unshown = []) {
 
 /** Among equal matches, the earlier comes first. */
 function buildIndex() {
-  const paths = (/** @type {Citation[]} */ citations) => citations.map((it) => data.files[it.file].path);
+  const paths = (/** @type {Citation[]} */ citations) => citations.map(placeOf);
   return [
     ...data.capabilities.map((it) =>
       hit("Capability", titleOf(it), "", it.purpose, address("capability", it.name), [it.name]),
@@ -40,12 +41,14 @@ function buildIndex() {
       ]),
     ),
     ...data.machines.map((it) =>
-      hit("States", `${it.entity}.${it.field}`, "", it.states.join(", "), address("states", it.entity)),
+      hit("States", `${it.entity}.${it.field}`, "", it.states.join(", "), address("states", it.entity, it.field)),
     ),
+    ...data.entities.map((it) => hit("Entity", it.name, it.table ?? "", it.fields.join(", "), address("entity", it.name))),
+    ...rolesIn(operations).map((role) => hit("Role", role, "", "", address("access", role))),
     ...data.routes.map((it) =>
       hit("Route", routeLabel(it), it.app, it.handler, it.block ? address("block", it.block) : address("routes"), [
-        it.file,
-        ...it.gates,
+        `${it.file}:${it.line}`,
+        ...gatesOf(it.access),
       ]),
     ),
     ...allScenarios.map(({ block, scenario: it }) =>
@@ -57,6 +60,14 @@ function buildIndex() {
         address("block", block.id, it.name),
         paths(it.evidence),
       ),
+    ),
+    ...data.capabilities.flatMap((it) =>
+      it.uncertainties.map((note) => hit("Uncertainty", titleOf(it), "", note, address("uncertainties"))),
+    ),
+    ...data.doubts.map((it) => hit("Uncertainty", it.area, "", it.reason, address("uncertainties"))),
+    ...data.gaps.map((it) => hit("Gap", `${it.file}:${it.line ?? 1}`, "", it.reason, address("uncertainties"))),
+    ...data.coverage.unread.map(({ file, line, reason }) =>
+      hit("Not read", `${file}:${line}`, "", reason, `${address("coverage")}?q=${encodeURIComponent(`${file}:${line}`)}`),
     ),
   ];
 }

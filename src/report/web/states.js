@@ -1,11 +1,13 @@
 // The page of state machines.
 
 import { flowDiagram } from "./diagram.js";
-import { address, clip, commas, h, link, plain, set } from "./dom.js";
+import { address, clip, commas, figure, h, link, plain } from "./dom.js";
 import { blockLink, data } from "./model.js";
-import { empty, pageHead, shortPlace, stop, table } from "./widgets.js";
+import { empty, pageHead, shortPlace, sifted, stop, table } from "./widgets.js";
 
 const MOST_NAMED = 3;
+/** With more machines than this, the page is an index of them. */
+const MOST_DRAWN = 3;
 
 /** @param {Transition[]} transitions */
 function operationLines(transitions) {
@@ -59,12 +61,14 @@ function transitionRow(it) {
 }
 
 /** @param {Machine} machine */
-function machineSection(machine) {
+function machineLink({ entity, field }) {
+  return stop(link("a", address("states", entity, field), entity, h("span.quiet", `.${field}`)));
+}
+
+/** @param {Machine} machine */
+export function machineSection(machine) {
   const touched = new Set(machine.transitions.flatMap((it) => [it.to, ...it.from]));
   const untouched = machine.states.filter((state) => !touched.has(state)).map((state) => h("code", state));
-  const title = stop(
-    link("a", address("states", machine.entity), machine.entity, h("span.quiet", `.${machine.field}`)),
-  );
   const note =
     untouched.length > 0 && h("div.legend", h("span", "No transition was found to or from ", commas(untouched)));
   const picture = h(
@@ -75,15 +79,35 @@ function machineSection(machine) {
     ),
   );
   const rows = table(["From", "To", "By", "Source"], machine.transitions, transitionRow);
-  return set(h("section.machine", h("h2", title), h("div.card", picture, note), rows), { "data-key": machine.entity });
+  return h("section.machine", h("h2", machineLink(machine)), h("div.card", picture, note), rows);
 }
 
-export function statesPage() {
+/** @param {Machine[]} machines */
+function machineIndex(machines) {
+  const row = (/** @type {Machine} */ it) =>
+    h(
+      "tr",
+      h("td", machineLink(it)),
+      h("td", clip(it.states.join(", "), 140)),
+      h("td", figure(it.transitions.length)),
+    );
+  return sifted(
+    [["All", machines]],
+    (it) => [`${it.entity}.${it.field}`, ...it.states].join(" "),
+    (kept) => table(["Field", "States", "Transitions"], kept, row),
+    "machines",
+  );
+}
+
+/** An empty name stands for any. @param {string} entity @param {string} field */
+export function statesPage(entity, field) {
+  const machines = data.machines.filter((it) => (!entity || it.entity === entity) && (!field || it.field === field));
+  const content = machines.length > MOST_DRAWN && !field ? [machineIndex(machines)] : machines.map(machineSection);
   return [
     pageHead(
       "States",
       "How each entity's status changes, and by which operation. A dashed arrow is a change for which no check of the earlier state was found.",
     ),
-    ...(data.machines.length > 0 ? data.machines.map(machineSection) : [empty("No status transitions were found.")]),
+    ...(machines.length > 0 ? content : [empty("No status transitions were found.")]),
   ];
 }

@@ -1,11 +1,16 @@
 // The pieces that several pages are made of.
 
-import { figure, h, prose, set, wrapping } from "./dom.js";
+import { commas, figure, h, prose, set, wrapping } from "./dom.js";
 import { excerpts } from "./source.js";
+import { remember, setting } from "./view.js";
 
 /** @typedef {import("./dom.js").Child} Child */
+/** @typedef {import("./dom.js").Leaf} Leaf */
 
 const ROWS_AT_ONCE = 150;
+const MOST_LISTED = 12;
+const MOST_FILES = 4;
+const TONES = { public: "warn", "signed-in": "neutral", privileged: "good", unknown: "bad" };
 
 /** @param {Child} title @param {Child} lead */
 export function pageHead(title, lead) {
@@ -41,6 +46,10 @@ export function growing(items, draw, list, outer = list) {
   };
   const whole = h("div", outer, more);
   more.addEventListener("click", grow);
+  set(list, { "data-grows": "" }).addEventListener("grow", (event) => {
+    const wanted = Math.min(items.length, /** @type {CustomEvent<number>} */ (event).detail);
+    while (list.childElementCount < wanted) grow();
+  });
   new IntersectionObserver((seen) => seen.some((it) => it.isIntersecting) && grow(), { rootMargin: "600px" }).observe(
     more,
   );
@@ -48,7 +57,7 @@ export function growing(items, draw, list, outer = list) {
   return whole;
 }
 
-/** @template T @param {string[]} columns @param {T[]} items @param {(item: T) => Node} draw */
+/** @template T @param {string[]} columns @param {T[]} items @param {(item: T) => Element} draw */
 export function table(columns, items, draw) {
   const body = h("tbody");
   const head = h(
@@ -58,14 +67,44 @@ export function table(columns, items, draw) {
       columns.map((name) => h("th", name)),
     ),
   );
-  return growing(items, draw, body, h("div.card.scrolls", h("table", head, body)));
+  // On a phone the head is hidden, and each cell says what it is.
+  const labelled = (/** @type {T} */ item) => {
+    const row = draw(item);
+    [...row.children].forEach((cell, at) => set(cell, { "data-label": columns[at] }));
+    return row;
+  };
+  return growing(items, labelled, body, h("div.card.scrolls", h("table", head, body)));
 }
 
-/** Opens to the source lines, which are drawn only then. @param {Child[]} summary @param {Citation[]} citations */
-export function withSource(summary, citations) {
+/** Its content is drawn only when it is opened. @param {Child[]} summary @param {() => Child} draw */
+export function fold(summary, draw) {
   const details = h("details", stop(h("summary", ...summary)));
-  details.addEventListener("toggle", () => details.append(h("div.sources", excerpts(citations))), { once: true });
+  details.addEventListener("toggle", () => details.append(h("div.sources", draw())), { once: true });
   return details;
+}
+
+/** @param {Child[]} summary @param {Citation[]} citations */
+export function withSource(summary, citations) {
+  return fold(summary, () => excerpts(citations));
+}
+
+/** @param {Access["level"]} level */
+export function levelBadge(level) {
+  return h(`span.badge.${TONES[level]}`, level);
+}
+
+/** Terms and their values; a term with none is left out. @param {[string, Leaf[]][]} rows */
+export function facts(rows) {
+  const row = (/** @type {[string, Leaf[]]} */ [term, values]) => {
+    const most = term === "Files" ? MOST_FILES : MOST_LISTED;
+    const shown = commas(values.slice(0, most));
+    const more = h("button.inline", ` and ${values.length - most} more`);
+    const value = h("dd", shown, values.length > most && more);
+    more.addEventListener("click", () => value.replaceWith(h("dd", commas(values))));
+    return h("div", h("dt", term), value);
+  };
+  const known = rows.filter(([, values]) => values.length > 0);
+  return known.length > 0 && h("dl.facts", known.map(row));
 }
 
 /** @param {string} keyword @param {Child} sentence */
@@ -90,6 +129,7 @@ export function scenarioRow(scenario) {
     h("span.opener", "Source"),
   ];
   const row = set(withSource(summary, scenario.evidence), { class: "scenario" });
+  if (scenario.whole) row.append(h("p.test", "In full: ", prose(scenario.whole)));
   if (scenario.test) row.append(h("p.test", "Tested by ", h("code", scenario.test)));
   return row;
 }
@@ -104,23 +144,44 @@ export function entryLabel(label) {
   );
 }
 
-/** A path by its file's name, with the whole in a tooltip. @param {Served} place */
+/** A path by its file's name, with the whole in a tooltip. @param {{ file: string, line: number }} place */
 export function shortPlace({ file, line }) {
   return set(h("span.place", `${file.split("/").at(-1)}:${line}`), { title: `${file}:${line}` });
 }
 
 /**
- * A row of choices above the content of the chosen one.
- * @param {[label: string, draw: () => Node][]} choices @param {number} first
+ * Tabs and a filter above what they leave of some items. Both are kept in the address.
+ * @template T
+ * @param {[label: string, items: T[]][]} choices
+ * @param {(item: T) => string} textOf What the filter looks in.
+ * @param {(items: T[]) => Node} draw
+ * @param {string} noun
  */
-export function tabs(choices, first = 0) {
+export function sifted(choices, textOf, draw, noun) {
   const content = h("div");
-  const buttons = choices.map(([label]) => h("button", label));
-  const choose = (/** @type {number} */ chosen) => {
+  const filter = /** @type {HTMLInputElement} */ (
+    set(h("input"), { type: "search", placeholder: "Filter", "aria-label": `Filter the ${noun}`, value: setting("q") })
+  );
+  const buttons = choices.map(([label, items]) => h("button", `${label} ${figure(items.length)}`));
+  const redraw = () => {
+    const chosen = Math.max(
+      0,
+      choices.findIndex(([label]) => label === setting("tab")),
+    );
     buttons.forEach((button, at) => set(button, { "aria-pressed": String(at === chosen) }));
-    content.replaceChildren(choices[chosen][1]());
+    const words = filter.value.toLowerCase().split(" ");
+    const kept = choices[chosen][1].filter((item) => {
+      const text = textOf(item).toLowerCase();
+      return words.every((word) => text.includes(word));
+    });
+    content.replaceChildren(kept.length > 0 ? draw(kept) : empty(`No ${noun} match.`));
   };
-  buttons.forEach((button, at) => button.addEventListener("click", () => choose(at)));
-  choose(first);
-  return { bar: h("div.tabs", buttons), content };
+  const change = (/** @type {string} */ name, /** @type {string} */ value) => {
+    remember(name, value);
+    redraw();
+  };
+  buttons.forEach((button, at) => button.addEventListener("click", () => change("tab", at > 0 ? choices[at][0] : "")));
+  filter.addEventListener("input", () => change("q", filter.value));
+  redraw();
+  return h("section", h("div.toolbar", h("div.tabs", buttons), filter), content);
 }

@@ -86,7 +86,70 @@ pageTest("the theme follows the system, and a key switches it", async (page) => 
   assert.notEqual(await colour(), light);
   await page.keyboard.press("t");
   assert.equal(await colour(), light);
+  await page.reload();
+  assert.equal(await colour(), light);
 });
+
+pageTest("access, an entity and an operation's fields lead to one another", async (page) => {
+  await go(page, "Access");
+  await page.locator(".facts a", { hasText: "archivist" }).click();
+  await page.locator("h1", { hasText: "archivist" }).waitFor();
+  assert.equal(await page.locator("tbody tr").count(), 1);
+  await page.locator("tbody a", { hasText: "/boxes" }).click();
+  await page.locator(".target .contract summary").click();
+  assert.match(await page.locator(".target .contract table").first().innerText(), /id\s+\w*\s*path\s+yes/);
+  await page.locator(".target .facts a", { hasText: /box/i }).first().click();
+  await page.locator("h2", { hasText: "Writers" }).waitFor();
+  assert.match(await page.locator("tbody").first().innerText(), /DELETE\s+\/boxes\/\{id\}\s+delete/);
+  await go(page, "Coverage");
+  assert.match(await page.locator(".figures").innerText(), /routes understood/);
+});
+
+pageTest("an open scenario has an address, and a place in the code finds it", async (page) => {
+  await page.locator("#search").fill("LoanService.ts:13");
+  await page.locator(".hit", { hasText: "Someone is waiting" }).click();
+  await page.locator(".target summary", { hasText: "Fine is unpaid" }).click();
+  const shared = page.url();
+  await page.goto(shared.split("#")[0]);
+  await page.goto(shared);
+  assert.match(await page.locator("details[open] .cited").innerText(), /loan\.fine > 10/);
+});
+
+pageTest("on a phone nothing is cut off, and a path has the width of the page", async (page) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  const overflow = (/** @type {string} */ selector) =>
+    page.locator(selector).evaluateAll((all) => Math.max(...all.map((it) => it.scrollWidth - it.clientWidth)));
+  assert.equal(await overflow(".map .picture"), 0);
+  for (const name of ["Routes", "Access", "Entities"]) {
+    await go(page, name);
+    assert.equal(await overflow("html, .scrolls"), 0, name);
+  }
+  await go(page, "Routes");
+  const box = await page.locator("td .path", { hasText: "/renew" }).boundingBox();
+  assert.ok(box && box.height < 30, JSON.stringify(box));
+});
+
+pageTest(
+  "Back finds the tab, the filter and the place on the page",
+  async (page) => {
+    await go(page, "Routes");
+    await page.locator(".tabs button", { hasText: "Writes with no gate" }).click();
+    await page.getByLabel("Filter the routes").fill("post part");
+    await page.locator(".more").evaluate((more) => more.scrollIntoView());
+    const link = page.locator("tbody a").nth(200);
+    await link.scrollIntoViewIfNeeded();
+    const [address, scroll] = [page.url(), await page.evaluate(() => scrollY)];
+    await link.dispatchEvent("click");
+    await page.locator("article.target").waitFor();
+    await page.goBack();
+    await link.waitFor();
+    assert.match(address, /tab=Writes.*q=post/);
+    assert.match(await page.locator("[aria-pressed=true]").innerText(), /^Writes/);
+    assert.equal(await page.getByLabel("Filter the routes").inputValue(), "post part");
+    assert.equal(await page.evaluate(() => scrollY), scroll);
+  },
+  "large.html",
+);
 
 pageTest("text from the repository stays text on every page", async (page) => {
   const shown = await page.evaluate(async () => {
