@@ -1,9 +1,9 @@
 # A rule can change through any file, so both hooks look at the whole project.
 - id: specmine
   name: specmine check
-  description: Fail when the code's behaviour has left its specs. Builds specmine with cargo.
-  entry: specmine check
-  language: rust
+  description: Fail when the code's behaviour has left its specs. Installs a release of specmine, or builds it.
+  entry: tools/pre-commit-hook
+  language: script
   pass_filenames: false
   always_run: true
 - id: specmine-system

@@ -57,7 +57,8 @@ pub fn apply(document: &mut Document, at: usize, reply: &str) -> Result<Outcome,
     }
     let mut outcome = Outcome::default();
     let old_name = document.blocks[at].head.name.clone();
-    let mut block_names: Vec<String> = document.blocks.iter().map(|it| it.head.name.clone()).collect();
+    let mut block_names: Vec<String> =
+        document.blocks.iter().map(|it| it.head.name.clone()).collect();
     let block = &mut document.blocks[at];
     let mut names: Vec<String> = block.scenarios.iter().map(|it| it.name.clone()).collect();
     outcome.take(&mut block.head, &theirs.head, &mut block_names, paragraph);
@@ -78,12 +79,14 @@ impl Outcome {
         taken: &mut Vec<String>,
         form: fn(&str) -> Option<String>,
     ) {
-        let Some(at) = ours.body_at().filter(|_| ours.has_our_body() && !ours.is_dismissed()) else {
+        let Some(at) = ours.body_at().filter(|_| ours.has_our_body() && !ours.is_dismissed())
+        else {
             return;
         };
         let is_same = crate::spec::digest(theirs.body()) == crate::spec::digest(ours.body());
         if !is_same {
-            let body = form(theirs.body()).filter(|body| is_inert(body) && body.len() <= LONGEST_TEXT);
+            let body =
+                form(theirs.body()).filter(|body| is_inert(body) && body.len() <= LONGEST_TEXT);
             let faults = match &body {
                 Some(body) => misworded(ours.body(), body),
                 None => vec!["is not plain text in the form that a spec needs".to_owned()],

@@ -291,7 +291,10 @@ impl<'a> Walk<'a> {
         // Other languages' clients add the body in later calls.
         let mut is_whole = self.language() == Language::Python && !url.ends_with(HOLE);
         for (arg, value) in call.args.iter().zip(args).skip(1) {
-            if matches!(arg.name.as_deref(), None | Some("data" | "json" | "params" | "query_string")) {
+            if matches!(
+                arg.name.as_deref(),
+                None | Some("data" | "json" | "params" | "query_string")
+            ) {
                 texts.extend(value.texts.iter().cloned());
                 is_whole &= value.is_whole;
             }

@@ -76,7 +76,8 @@ pub fn single_out(
         }
         _ => {
             let rivals = if quoted.is_empty() { &possible } else { &quoted };
-            let rivals: Vec<(usize, &Scenario)> = rivals.iter().map(|at| (*at, scenarios[*at])).collect();
+            let rivals: Vec<(usize, &Scenario)> =
+                rivals.iter().map(|at| (*at, scenarios[*at])).collect();
             let (at, is_by_name) = likeliest(&rivals, action, status?, title?)?;
             let is_shown = scenarios[at].status == status
                 && (!quoted.is_empty() || !is_contradicted(scenarios[at], claims));

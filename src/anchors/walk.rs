@@ -22,7 +22,8 @@ fn is_set_up(program: &Program, method: DeclRef) -> bool {
     let (decl, facts) = (&program[method], &program[method.file].facts);
     let mut marks = decl.annotations.iter().filter_map(|mark| facts.last_name(*mark));
     decl.kind.is_callable()
-        && (decl.name.to_lowercase().starts_with("setup") || marks.any(|it| it.starts_with("Before")))
+        && (decl.name.to_lowercase().starts_with("setup")
+            || marks.any(|it| it.starts_with("Before")))
 }
 
 pub struct Walk<'a> {
@@ -359,7 +360,8 @@ impl<'a> Walk<'a> {
         let mut classes = program.lineage(program.class_of(self.test)?);
         let field = *classes.find_map(|class| program.members_named(class, name).first())?;
         let value = program[field].body.filter(|_| program[field].kind == DeclKind::Field)?;
-        Some(self.constant(field.file.node(value))).filter(|it| it.text.is_some() || it.code.is_some())
+        Some(self.constant(field.file.node(value)))
+            .filter(|it| it.text.is_some() || it.code.is_some())
     }
 
     /// A name, or a member of `object`.

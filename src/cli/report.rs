@@ -52,16 +52,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let capabilities = plan.in_their_words();
     let blocks: Vec<_> = capabilities.iter().flat_map(|it| &it.blocks).cloned().collect();
     let (program, found) = (&analysis.program, &analysis.paths().coverage);
-    let compare = || {
-        compare(
-            &specs,
-            codebase,
-            &analysis.config,
-            Scope::Adopted,
-            &args.target,
-            context,
-        )
-    };
+    let compare =
+        || compare(&specs, codebase, &analysis.config, Scope::Adopted, &args.target, context);
     let (comparison, warning) = (!specs.is_empty()).then(compare).transpose()?.unzip();
     let html = report::html(&Subject {
         project: &title(&scope.project.name, &root),

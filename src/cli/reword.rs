@@ -51,7 +51,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
     let config = inputs.config.clone();
     let codebase = context.survey(inputs)?;
     let capabilities = &Plan::new(&specs, codebase, &config).in_their_words();
-    let job = Job { args: &args, root: &root, folder: &folder, index: Index { capabilities, codebase } };
+    let job =
+        Job { args: &args, root: &root, folder: &folder, index: Index { capabilities, codebase } };
     let mut output = Output::text(String::new(), &codebase.survey.gaps);
     for spec in chosen {
         if let Err(error) = job.reword(spec, &mut output) {
@@ -109,7 +110,9 @@ impl Job<'_> {
                 Err(why) => refused.push(format!("\"{name}\": {why}")),
             }
         }
-        output.warnings.extend(refused.iter().map(|it| format!("{path}: not taken: {}", printable(it))));
+        output
+            .warnings
+            .extend(refused.iter().map(|it| format!("{path}: not taken: {}", printable(it))));
         if taken > 0 {
             self.write(spec, &document)?;
             output.stdout += &format!("reworded  {path}: {}\n", counted(taken, "part"));
@@ -122,7 +125,10 @@ impl Job<'_> {
         let is_unchanged = |now: &Spec| {
             now.name == spec.name && now.document.to_string() == spec.document.to_string()
         };
-        anyhow::ensure!(self.folder.read()?.iter().any(is_unchanged), "it changed while the agent ran");
+        anyhow::ensure!(
+            self.folder.read()?.iter().any(is_unchanged),
+            "it changed while the agent ran"
+        );
         self.folder.write(&spec.name, document, false)
     }
 }

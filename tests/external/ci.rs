@@ -13,7 +13,7 @@ fn path_with_specmine() -> String {
 }
 
 /// The YAML block of docs/ci.md whose first line is a comment with this file name.
-fn recipe(file: &str) -> String {
+pub fn recipe(file: &str) -> String {
     let manual = read_to_string(source_path("docs/ci.md")).unwrap();
     let (_, rest) = manual.split_once(&format!("```yaml\n# {file}\n")).unwrap();
     rest.split_once("```").unwrap().0.to_owned()

@@ -5,6 +5,7 @@ mod compare_builds;
 mod install;
 mod node;
 mod openspec;
+mod release;
 mod schemas;
 mod services;
 mod tools;

@@ -6,10 +6,14 @@ use crate::library::*;
 #[test]
 fn wording_that_holds_the_facts_is_kept_and_outlives_mining() {
     let project = mined_library();
-    let agent = "tee -a ../prompts | sed 's/Too many renewals/No more goes/; s/is rejected/is refused/'";
+    let agent =
+        "tee -a ../prompts | sed 's/Too many renewals/No more goes/; s/is rejected/is refused/'";
     project.succeed(&["reword", "--capability", "loans", "--agent", agent]);
     let spec = project.read(LOANS);
-    assert!(spec.contains("Scenario: No more goes") && spec.contains("is refused with 409"), "{spec}");
+    assert!(
+        spec.contains("Scenario: No more goes") && spec.contains("is refused with 409"),
+        "{spec}"
+    );
     assert!(!project.read(SHELVES).contains("refused"));
     assert!(project.read("../prompts").contains("| if (loan.holds > 0)"));
     project.succeed(&["check", "--strict"]);
@@ -60,7 +64,8 @@ fn a_failure_or_a_timeout_leaves_the_spec_as_it_was() {
 fn no_reply_can_break_a_spec() {
     let project = mined_library();
     let (spec, mut random) = (project.read(SHELVES), fastrand::Rng::with_seed(18));
-    let pieces = ["<!--", "-->", "\n### Requirement: X\n", "```", "`", "\n", "\u{202e}", "# ", "a "];
+    let pieces =
+        ["<!--", "-->", "\n### Requirement: X\n", "```", "`", "\n", "\u{202e}", "# ", "a "];
     for _ in 0..20 {
         let mut reply = spec.clone();
         for _ in 0..3 {

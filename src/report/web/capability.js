@@ -53,7 +53,8 @@ function blockCard(block, capability) {
     h("div.entries", block.entries.map(entryLabel)),
   );
   const access = operations.filter((it) => it.entry.block === block.id).map((it) => it.access);
-  const written = (/** @type {string} */ change) => new Set(block.writes.flatMap((it) => (it[0] === change ? [it[1]] : [])));
+  const written = (/** @type {string} */ change) =>
+    new Set(block.writes.flatMap((it) => (it[0] === change ? [it[1]] : [])));
   /** @type {[string, import("./dom.js").Leaf[]][]} */
   const writes = Object.entries(WRITTEN).map(([change, term]) => [term, [...written(change)].map(entityLink)]);
   const details = facts([
@@ -129,7 +130,8 @@ export function unitPage(unit) {
   return [
     pageHead(unit.name, unit.description),
     unitFacts(unit),
-    parts.length > 0 && h("section", sectionHead("Capabilities", parts.length), h("div.tiles", parts.map(capabilityTile))),
+    parts.length > 0 &&
+      h("section", sectionHead("Capabilities", parts.length), h("div.tiles", parts.map(capabilityTile))),
     routes.length > 0 && h("section", sectionHead("Routes", routes.length), routeTable(routes)),
     parts.length + routes.length === 0 && h("p.quiet", "No rule was mined from its files."),
   ];

@@ -18,7 +18,8 @@ function untestedCards(rows) {
 }
 
 export function untestedPage() {
-  const ofKind = (/** @type {Scenario["kind"][]} */ ...kinds) => untested.filter((it) => kinds.includes(it.scenario.kind));
+  const ofKind = (/** @type {Scenario["kind"][]} */ ...kinds) =>
+    untested.filter((it) => kinds.includes(it.scenario.kind));
   const list = sifted(
     [
       ["All", untested],

@@ -128,5 +128,10 @@ export function unitMap() {
   );
   // On a phone the whole map fits, and is too small to tap.
   const names = data.units.map((unit) => link("a.chip", unitAddress(unit), unit.name));
-  return h("div.card.map", h("div.picture", isSmall ? boxMap(links) : ringMap(links, apps)), h("div.chips", names), legend);
+  return h(
+    "div.card.map",
+    h("div.picture", isSmall ? boxMap(links) : ringMap(links, apps)),
+    h("div.chips", names),
+    legend,
+  );
 }

@@ -13,7 +13,9 @@ export function gateLabel(name) {
 
 /** A link, where there is a Requirement to lead to. @param {string | null} id @param {string} label */
 export function entryLink(id, label) {
-  return id !== null && blocksById.has(id) ? stop(link("a", address("block", id), entryLabel(label))) : entryLabel(label);
+  return id !== null && blocksById.has(id)
+    ? stop(link("a", address("block", id), entryLabel(label)))
+    : entryLabel(label);
 }
 
 /** @param {EntryPoint} entry @param {string} label @param {Node | null} noGate */

@@ -43,7 +43,9 @@ function buildIndex() {
     ...data.machines.map((it) =>
       hit("States", `${it.entity}.${it.field}`, "", it.states.join(", "), address("states", it.entity, it.field)),
     ),
-    ...data.entities.map((it) => hit("Entity", it.name, it.table ?? "", it.fields.join(", "), address("entity", it.name))),
+    ...data.entities.map((it) =>
+      hit("Entity", it.name, it.table ?? "", it.fields.join(", "), address("entity", it.name)),
+    ),
     ...rolesIn(operations).map((role) => hit("Role", role, "", "", address("access", role))),
     ...data.routes.map((it) =>
       hit("Route", routeLabel(it), it.app, it.handler, it.block ? address("block", it.block) : address("routes"), [
@@ -67,7 +69,13 @@ function buildIndex() {
     ...data.doubts.map((it) => hit("Uncertainty", it.area, "", it.reason, address("uncertainties"))),
     ...data.gaps.map((it) => hit("Gap", `${it.file}:${it.line ?? 1}`, "", it.reason, address("uncertainties"))),
     ...data.coverage.unread.map(({ file, line, reason }) =>
-      hit("Not read", `${file}:${line}`, "", reason, `${address("coverage")}?q=${encodeURIComponent(`${file}:${line}`)}`),
+      hit(
+        "Not read",
+        `${file}:${line}`,
+        "",
+        reason,
+        `${address("coverage")}?q=${encodeURIComponent(`${file}:${line}`)}`,
+      ),
     ),
   ];
 }

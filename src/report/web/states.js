@@ -85,12 +85,7 @@ export function machineSection(machine) {
 /** @param {Machine[]} machines */
 function machineIndex(machines) {
   const row = (/** @type {Machine} */ it) =>
-    h(
-      "tr",
-      h("td", machineLink(it)),
-      h("td", clip(it.states.join(", "), 140)),
-      h("td", figure(it.transitions.length)),
-    );
+    h("tr", h("td", machineLink(it)), h("td", clip(it.states.join(", "), 140)), h("td", figure(it.transitions.length)));
   return sifted(
     [["All", machines]],
     (it) => [`${it.entity}.${it.field}`, ...it.states].join(" "),

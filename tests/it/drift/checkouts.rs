@@ -178,8 +178,7 @@ fn a_partial_clone_that_cannot_fetch_says_so() {
 #[test]
 fn broken_set_up_code_moves_no_route() {
     let conflict = "<<<<<<< HEAD\n  api.use('/a', b);\n=======\n  api.use('/c', d);\n>>>>>>> x\n";
-    for (fault, cause) in [(conflict, "conflict markers"), ("  if (api {\n", "syntax error")]
-    {
+    for (fault, cause) in [(conflict, "conflict markers"), ("  if (api {\n", "syntax error")] {
         let project = mined();
         project.replace("app.ts", "  api.use(", &format!("{fault}  api.use("));
         assert_waits_for(&project, cause);
