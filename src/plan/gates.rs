@@ -1,9 +1,9 @@
 //! The checks of the caller that stand on an operation's path.
 
-use crate::words::terms::Terms;
 use super::study::Study;
 use crate::entry::Entry;
 use crate::model::{Access, AccessCheck};
+use crate::words::terms::Terms;
 
 /// A longer application of a gate is no help in a sentence.
 const LONGEST_APPLICATION: usize = 80;
