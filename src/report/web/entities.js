@@ -1,6 +1,6 @@
 // The list of stored entities, and the page of one.
 
-import { address, commas, figure, h, link, prose, wrapping } from "./dom.js";
+import { address, figure, h, link, prose, wrapping } from "./dom.js";
 import { data, entityLink, entityNamed } from "./model.js";
 import { entryLink } from "./routes.js";
 import { machineSection } from "./states.js";
@@ -41,7 +41,7 @@ function writerRow(it) {
     "tr",
     h("td", entryLink(it.id, it.operation)),
     h("td", h(`span.badge.${it.change === "delete" ? "bad" : "neutral"}`, it.change)),
-    h("td", commas(it.fields.map((field) => h("code", field)))),
+    h("td.fields", it.fields.join(", ")),
     h("td", shortPlace(it)),
   );
 }
@@ -61,7 +61,9 @@ export function entityPage(entity) {
     pageHead(name, entity.table === null ? "A stored entity." : ["Stored in ", h("code", entity.table), "."]),
     facts([
       ["Declared in", entity.file === null ? [] : [h("span.place", wrapping(entity.file))]],
-      ["Fields", fields.map((field) => h("code", field))],
+      fields.length > 0
+        ? ["Fields", fields]
+        : ["Fields written", [...new Set(writers.flatMap((it) => it.fields))].sort()],
     ]),
     h(
       "section",
