@@ -15,7 +15,8 @@ pub mod tests;
 pub mod wire;
 
 pub use charts::{
-    Chart, Edge, State, charts, default_state, edges_of_method, members_of, states_of_field,
+    Chart, Edge, State, charts, default_state, edges_of_method, edges_of_queries, members_of,
+    states_of_field,
 };
 pub use input::{
     Check, Checking, Validator, checks_of_param, checks_of_schema, checks_of_type, model_of,

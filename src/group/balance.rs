@@ -17,7 +17,7 @@ const CROWDED: usize = 20;
 /// It must also hold this much of the API, unless it is a whole side of the product.
 const CROWDED_PERCENT: usize = 25;
 /// With fewer routes, what is only reached through another resource is a part of that.
-const VIABLE_SUB_RESOURCE: usize = 6;
+const VIABLE_SUB_RESOURCE: usize = 5;
 const LARGEST_PERCENT: usize = 40;
 
 type Groups<'a> = BTreeMap<(&'a str, String), Vec<usize>>;
@@ -28,7 +28,7 @@ pub fn balance(all: &mut [Placed], written: &dyn Fn(&Placed) -> Vec<String>) {
         return;
     }
     join_parents(all);
-    let total = all.iter().filter(|it| it.is_api()).count();
+    let total = route_count(all, 0..all.len());
     for ((_, key), members) in groups(all) {
         if is_area(&key) || members.len() * 100 > total * CROWDED_PERCENT {
             shed_sub_resources(all, members, 1);

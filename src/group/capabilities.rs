@@ -8,7 +8,7 @@ use super::topic::words_of;
 use super::units::{UnitId, Units};
 use crate::entry::EntryPoints;
 use crate::link::{FileId, Program, paths};
-use crate::model::{Block, BlockKind, Capability, Mined};
+use crate::model::{Block, BlockKind, Capability, FactKind, Mined};
 use crate::words::code;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -118,8 +118,12 @@ impl<'a> Homes<'a> {
                 self.features.get(&(app, key.to_owned())).copied()
             })
         };
+        let as_policy = || {
+            let grants = block.watch.facts.iter().any(|it| it.print.kind == FactKind::Grant);
+            self.features.get(&(app, "auth".to_owned())).copied().filter(|_| grants)
+        };
         match file.map(|file| self.units.of_file(*file)) {
-            Some((unit, Claim::Module)) => by_entity().unwrap_or(unit),
+            Some((unit, Claim::Module)) => by_entity().or_else(as_policy).unwrap_or(unit),
             Some((unit, _)) => unit,
             // The source is a schema, not code.
             None => by_entity().unwrap_or(0),

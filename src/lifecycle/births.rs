@@ -4,7 +4,7 @@ use super::field::Entity;
 use super::writes::{Write, is_input, stored_by};
 use crate::summary::rule::{Effect, EffectKind, SetRole};
 use crate::summary::world::World;
-use crate::term::{Op, Term};
+use crate::term::{Op, Sort, Term};
 
 impl Write<'_> {
     /// Whether `effect` stores the object that is written to. A statement names only a table.
@@ -28,8 +28,8 @@ impl Write<'_> {
         let program = world.program;
         let holds_it = |effect: &Effect| match effect.thing.label.entity {
             Some(class) => program.members(class).iter().any(|member| {
-                let held = world.label(&program.type_of_decl(*member)).entity;
-                held.is_some() && held == self.owner().label.entity
+                let held = world.label(&program.type_of_decl(*member));
+                held.sort == Sort::Collection && held.entity == self.owner().label.entity
             }),
             None => Entity::of_value(world, &effect.thing).is_none(),
         };

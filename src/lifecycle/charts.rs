@@ -2,7 +2,7 @@
 
 use super::field::{Entity, Field, Fields};
 use super::{Cause, Step};
-use crate::declared::{self, Chart};
+use crate::declared::{self, Chart, Edge};
 use crate::ir::{DeclKind, Name};
 use crate::link::DeclRef;
 use crate::summary::reach::Reach;
@@ -35,20 +35,8 @@ pub fn place(world: &World, reach: &Reach, fields: &mut Fields) -> Vec<(Chart, u
 }
 
 pub fn add(world: &World, chart: &Chart, field: &mut Field) {
-    let step = |edge: &declared::Edge| {
-        let mut from: Vec<usize> = edge.from.iter().filter_map(|it| field.place_of(it)).collect();
-        from.sort_unstable();
-        from.dedup();
-        Some(Step {
-            from,
-            to: field.place_of(&edge.to)?,
-            is_initial: edge.is_initial,
-            is_by_machine: false,
-            cause: Cause::Declared(edge.event.as_ref().unwrap_or(&chart.names[0]).clone()),
-            file: world.program[chart.scope.file].source.path.clone(),
-            line: edge.line,
-        })
-    };
+    let path = &world.program[chart.scope.file].source.path;
+    let step = |edge| step(field, edge, &chart.names[0], path);
     let steps: Vec<Step> = chart.edges.iter().filter_map(step).collect();
     field.steps.retain_mut(|step| {
         let allowed = steps.iter().filter(|it| it.to == step.to && !it.is_initial);
@@ -71,6 +59,45 @@ pub fn add(world: &World, chart: &Chart, field: &mut Field) {
     }
 }
 
+/// `name` stands in for an edge's event.
+fn step(field: &Field, edge: &Edge, name: &Name, path: &str) -> Option<Step> {
+    let mut from: Vec<usize> = edge.from.iter().filter_map(|it| field.place_of(it)).collect();
+    from.sort_unstable();
+    from.dedup();
+    Some(Step {
+        from,
+        to: field.place_of(&edge.to)?,
+        is_initial: edge.is_initial,
+        is_by_machine: false,
+        cause: Cause::Declared(edge.event.as_ref().unwrap_or(name).clone()),
+        file: path.to_owned(),
+        line: edge.line,
+    })
+}
+
+/// Adds what named queries do to a state, where no code was seen to do the like.
+pub fn add_queries(world: &World, fields: &mut Fields) {
+    for document in &world.program.documents {
+        for found in
+            declared::edges_of_queries(document).iter().filter(|it| is_state_name(&it.column))
+        {
+            let Some(entity) = Entity::of_table(world, &found.table) else { continue };
+            let (edge, column) = (&found.edge, Name::from(found.column.as_str()));
+            let at = fields.place_of(world, &entity, &column);
+            let field = &mut fields[at];
+            edge.from.iter().chain([&edge.to]).for_each(|it| field.admit(world, it));
+            let Some(step) = step(field, edge, &column, &document.path) else { continue };
+            let is_alike = |it: &Step| {
+                (it.to, it.is_initial) == (step.to, step.is_initial)
+                    && !matches!(it.cause, Cause::Declared(_))
+            };
+            if !field.steps.iter().any(is_alike) {
+                field.add(step);
+            }
+        }
+    }
+}
+
 /// Adds the state fields that only a declared machine changes.
 fn add_unwritten(world: &World, fields: &mut Fields) {
     let mut classes: Vec<DeclRef> =
@@ -83,9 +110,10 @@ fn add_unwritten(world: &World, fields: &mut Fields) {
             fields.place_of(world, &entity, name);
         }
     }
-    for table in world.tables.all.iter().filter(|it| it.decl.is_none()) {
-        let entity = Entity { name: table.entity.clone(), class: None };
-        for name in table.fields.iter().filter(|it| is_state_name(it)) {
+    for table in &world.tables.all {
+        let Some(entity) = Entity::of_table(world, &table.entity) else { continue };
+        let names = table.fields.iter().chain(table.defaults.iter().map(|it| &it.field));
+        for name in names.filter(|it| is_state_name(it)) {
             fields.place_of(world, &entity, &name.into());
         }
     }
@@ -125,6 +153,11 @@ fn likeliest(chart: &Chart, fields: &Fields) -> Option<usize> {
         let named = naming(chart, &field.entity);
         let is_possible = match field.states.len() {
             0 => named > 0 && (chart.is_certain || is_state_name(&field.name)),
+            // Its default alone is known, and that is where the chart starts.
+            1 if !has_enum && named == 0 => {
+                shared == 1
+                    && chart.edges.iter().all(|it| it.is_initial || !it.to.is(&field.states[0]))
+            }
             known => has_enum || shared * 2 >= known || named > 0 && shared > 0,
         };
         is_possible.then_some((has_enum, named, shared))

@@ -99,15 +99,33 @@ impl Field {
             let path = program[it.file].source.path.clone();
             Some((default_state(program, it)?, path, program[it].line))
         });
+        let table = world.tables.named(&entity.name);
+        let in_schema = || {
+            let given = table?.defaults.iter().find(|it| is_same_name(&it.field, name))?;
+            Some((State::named(given.value.as_str()), given.path.clone(), given.line))
+        };
+        let listed = || {
+            let (_, listed) = table?.choices.iter().find(|(field, _)| is_same_name(field, name))?;
+            let state = |(shown, value): &(String, String)| State {
+                value: Some(value.as_str().into()),
+                ..State::named(shown.as_str())
+            };
+            Some(listed.iter().map(state).collect())
+        };
+        let typed = declared.map(|it| states_of_field(program, it)).filter(|it| !it.is_empty());
         let mut field = Field {
             entity: entity.name.clone(),
             class: entity.class,
             name: declared.map_or(name, |it| &program[it].name).clone(),
-            states: declared.map(|it| states_of_field(program, it)).unwrap_or_default(),
+            states: typed.or_else(listed).unwrap_or_default(),
             steps: Vec::new(),
-            default: in_code,
+            default: in_code.or_else(in_schema),
         };
-        if let Some((state, ..)) = field.default.clone() {
+        // A bare number may stand for a member of an enum that has not been met yet.
+        let is_named = |it: &State| it.name.parse::<f64>().is_err();
+        if let Some((state, ..)) =
+            field.default.clone().filter(|it| is_named(&it.0) && field.states.is_empty())
+        {
             field.admit(world, &state);
         }
         field
@@ -209,6 +227,9 @@ impl Field {
 
     pub fn add_default(&mut self) {
         let Some((state, file, line)) = self.default.take() else { return };
+        if self.place_of(&state).is_none() && self.states.iter().all(is_bare) {
+            self.states.push(state.clone());
+        }
         let Some(to) = self.place_of(&state) else { return };
         let step = Step {
             from: Vec::new(),

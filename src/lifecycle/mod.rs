@@ -68,6 +68,7 @@ pub fn machines(
     for (chart, field) in &charts {
         charts::add(world, chart, &mut fields[*field]);
     }
+    charts::add_queries(world, &mut fields);
     let mut fields: Vec<Field> = fields.into_iter().filter(Field::is_machine).collect();
     fields.iter_mut().for_each(Field::add_default);
     fields.sort_by(|a, b| (&a.entity, &a.name).cmp(&(&b.entity, &b.name)));

@@ -110,9 +110,17 @@ fn guards<'r>(world: &'r World, write: &'r Write) -> impl Iterator<Item = &'r Te
 fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
     let names_no_row = matches!(write.owner().op, Op::Global(..) | Op::Record(_) | Op::Filtered)
         || matches!(write.owner().op, Op::Call(_)) && write.owner().label.name.is_none();
-    let is_of_entity = |read: &Term| {
-        Entity::of_value(world, &read.parts[0]).is_some_and(|it| field.is_of(&it))
-            || read.label.entity.is_some_and(|it| field.has_enumeration(it))
+    let is_of_entity = |read: &Term| match Entity::of_value(world, &read.parts[0]) {
+        Some(entity) => field.is_of(&entity),
+        None => read.label.entity.is_some_and(|it| field.has_enumeration(it)),
+    };
+    let keys = keys(write);
+    let is_keyed = |row: &Term| {
+        let sought = if let Op::Call(_) = row.op { &row.parts[1..] } else { &[] };
+        keys.is_empty()
+            || keys.iter().any(|key| {
+                key.contains(|it| it == row) || sought.iter().any(|it| it.contains(|it| it == *key))
+            })
     };
     let (mut readings, mut last) = (vec![write.target.clone()], None);
     for guard in guards(world, write) {
@@ -126,7 +134,12 @@ fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
             if row == write.owner() || *row == Effect::row() && write.filter(world).contains(guard)
             {
                 readings.extend((!readings.contains(read)).then(|| read.clone()));
-            } else if names_no_row && !is_one_of_many && !is_input(row) && is_of_entity(read) {
+            } else if names_no_row
+                && !is_one_of_many
+                && !is_input(row)
+                && is_of_entity(read)
+                && is_keyed(row)
+            {
                 last = Some(read.clone());
             }
         });
@@ -134,6 +147,20 @@ fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
     let is_written = |read: &Term| unconverted(world, write.value) == read;
     readings.extend(last.filter(|it| !is_written(it)));
     readings
+}
+
+/// The values that say which row a statement, or an object that describes an update, is about.
+fn keys<'w>(write: &'w Write) -> Vec<&'w Term> {
+    let site = write.rule().site();
+    let statement =
+        write.rules[..write.at].iter().rev().filter(|it| it.site() == site).find_map(stored_by);
+    let tests =
+        statement.into_iter().flat_map(|it| it.filter.conjuncts()).filter(|it| it.op == Op::Equal);
+    let compared = tests.flat_map(|it| &it.parts).filter(|it| Effect::column_in(it).is_none());
+    compared
+        .chain(write.owner().part_named("id"))
+        .filter(|it| !it.is_constant() && **it != Effect::unknown_value())
+        .collect()
 }
 
 /// One write, with all that decides whether it happens.
@@ -180,20 +207,21 @@ impl<'a> Attempt<'a> {
     /// Whether the write may happen under `when`, in state `from`, with a value that is a given state.
     fn is_possible(&self, when: &Term, from: usize, to: Option<(&Term, usize)>) -> bool {
         let supposed: Vec<_> = self.readings.iter().map(|it| (it, from)).chain(to).collect();
-        let is_aside =
-            |it: &&Term| !it.contains(|part| supposed.iter().any(|(own, _)| *own == part));
-        let facts: Vec<&Term> =
-            self.conditions().chain(when.conjuncts()).filter(is_aside).collect();
+        let all: Vec<&Term> = self.conditions().chain(when.conjuncts()).collect();
+        // Each condition is tried where the others hold.
+        let may_hold = |condition: &&Term| {
+            let others: Vec<&Term> = all.iter().copied().filter(|it| it != condition).collect();
+            Trial::new(self.world, self.field, &supposed, &others).holds(condition) != Some(false)
+        };
         let (trial, blind) = (
-            Trial::new(self.world, self.field, &supposed, &facts),
-            Trial::new(self.world, self.field, &[], &facts),
+            Trial::new(self.world, self.field, &supposed, &all),
+            Trial::new(self.world, self.field, &[], &all),
         );
         let is_refused = |tests: &Vec<&Term>| {
             tests.iter().all(|it| trial.holds(it) == Some(true))
                 && tests.iter().any(|it| blind.holds(it).is_none())
         };
-        self.conditions().chain([when]).all(|it| trial.holds(it) != Some(false))
-            && !self.refusals.iter().any(is_refused)
+        all.iter().all(may_hold) && !self.refusals.iter().any(is_refused)
     }
 
     fn passing(&self, when: &Term, to: Option<(&Term, usize)>) -> Vec<usize> {

@@ -80,9 +80,14 @@ fn by_column<'t>(args: &'t [Term], name: &str) -> Option<&'t Term> {
     }
 }
 
-/// `status=OPEN`, `status__in=[…]`, `{ where: { status: OPEN } }` and `Order.status == OPEN`.
+/// `status=OPEN`, `status__in=[…]`, `{ where: { status: OPEN } }` `Order.status == OPEN` and
+/// `eq(orders.status, OPEN)`.
 fn in_argument<'t>(arg: &'t Term, name: &str) -> Option<&'t Term> {
     let is_column = |it: &Term| match &it.op {
+        Op::Global(path, _) => {
+            let last = path.rsplit('.').next().unwrap_or(path);
+            is_same_name(last.strip_prefix("get").unwrap_or(last), name)
+        }
         Op::Field(own) => is_same_name(own, name) && matches!(it.parts[0].op, Op::Global(..)),
         _ => false,
     };
@@ -90,6 +95,12 @@ fn in_argument<'t>(arg: &'t Term, name: &str) -> Option<&'t Term> {
         Op::Named(key) if is_same_name(key.trim_end_matches("__in"), name) => Some(&arg.parts[0]),
         Op::Named(key) if key == "where" => in_argument(&arg.parts[0], name),
         Op::Record(_) | Op::All => arg.parts.iter().find_map(|it| in_argument(it, name)),
+        Op::Call(callee) => match (callee.name.as_str(), &arg.parts[..]) {
+            ("eq" | "in" | "inArray", [_, column, value]) if is_column(column) => Some(value),
+            ("eq" | "in_" | "is_in", [column, value]) if is_column(column) => Some(value),
+            ("and" | "eq" | "in", parts) => parts.iter().find_map(|it| in_argument(it, name)),
+            _ => None,
+        },
         Op::Equal | Op::In if is_column(&arg.parts[0]) => Some(&arg.parts[1]),
         _ => None,
     }

@@ -49,7 +49,9 @@ impl<'a> Trial<'a> {
     /// `None` if the condition depends on something else.
     pub fn holds(&self, condition: &Term) -> Option<bool> {
         let stated = self.facts.iter().map(|it| it.literal()).find(|(test, _)| *test == condition);
-        stated.map(|(_, holds)| holds).or_else(|| self.worked_out(condition))
+        let is_denied = || condition.op == Op::All && self.facts.contains(&&condition.not());
+        let stated = stated.map(|(_, holds)| holds).or_else(|| is_denied().then_some(false));
+        stated.or_else(|| self.worked_out(condition))
     }
 
     fn worked_out(&self, condition: &Term) -> Option<bool> {

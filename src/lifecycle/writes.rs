@@ -39,6 +39,14 @@ impl Write<'_> {
         &self.target.parts[0]
     }
 
+    /// Whether it is the statement that stores what an earlier assignment has set.
+    fn only_stores(&self, earlier: &[Write]) -> bool {
+        let is_row = |it: &Write| matches!(it.owner().op, Op::Global(..));
+        let mut own = earlier.iter().rev().take_while(|it| it.cause == self.cause);
+        is_row(self)
+            && own.any(|it| !is_row(it) && it.field == self.field && it.value == self.value)
+    }
+
     /// Which rows the statement that stores it changes, as tests of `Effect::row`.
     pub fn filter<'s>(&'s self, world: &'s World) -> &'s [Term] {
         // A statement that sets the state itself has its tests among the write's conditions.
@@ -96,7 +104,7 @@ pub fn find<'r>(
         operations.map(|(at, it)| (Cause::Operation(at), has_method(it, "POST"), &it.rules[..]));
     let others =
         functions.iter().map(|(function, rules)| (Cause::Function(*function), false, *rules));
-    let mut writes = Vec::new();
+    let mut writes: Vec<Write> = Vec::new();
     for (cause, is_posted, rules) in operations.chain(others) {
         for (at, rule) in rules.iter().enumerate().filter(|(_, rule)| sets_state(rule)) {
             let Outcome::Set { target, value, role } = &rule.outcome else { continue };
@@ -112,7 +120,8 @@ pub fn find<'r>(
             let (field, cause) = (fields.place_of(world, &entity, name), cause.clone());
             let write =
                 Write { entity, field, target, value, role: *role, cause, is_posted, rules, at };
-            if !(owners.would_show_storing(&write) && write.is_discarded(world)) {
+            let is_discarded = owners.would_show_storing(&write) && write.is_discarded(world);
+            if !is_discarded && !owners.is_message(&write) && !write.only_stores(&writes) {
                 writes.push(write);
             }
         }
@@ -171,13 +180,20 @@ impl<'w> Owners<'w> {
     /// Whether an object that is not seen to be stored is known not to be. A factory that nothing
     /// calls leaves that to others, and a store that is not understood shows nothing.
     fn would_show_storing(&self, write: &Write) -> bool {
-        let class = write.owner().label.entity;
-        let is_mirror = class.is_some_and(|it| {
-            self.world.program[it.file].source.role == Role::Generated && !self.world.is_stored(it)
-        });
-        is_mirror
-            || matches!(write.cause, Cause::Operation(_))
-                && write.entity.class.is_some_and(|it| self.written.contains(&it))
+        matches!(write.cause, Cause::Operation(_))
+            && write.entity.class.is_some_and(|it| self.written.contains(&it))
+    }
+
+    /// A generated namesake of an entity, such as a message of its API, that is not itself stored.
+    fn is_message(&self, write: &Write) -> bool {
+        let (world, owner) = (self.world, write.owner());
+        let is_generated =
+            |class: DeclRef| world.program[class.file].source.role == Role::Generated;
+        matches!(owner.op, Op::Record(_))
+            && owner.label.entity.is_some_and(|it| is_generated(it) && !world.is_stored(it))
+            && write
+                .stores(world)
+                .all(|it| it.fields().all(|(_, value)| !value.contains(|it| it == write.value)))
     }
 
     fn declares_stores(&self, class: DeclRef) -> bool {

@@ -1,16 +1,16 @@
 //! When a function that decides about access says yes.
 
-use crate::ir::BinaryOp;
+use crate::ir::{BinaryOp, DeclKind};
 use crate::link::DeclRef;
 use crate::summary::rule::Rule;
 use crate::summary::world::World;
-use crate::term::{Op, Term};
+use crate::term::{Callee, Op, Term};
 
 pub fn of_function(world: &World, function: DeclRef) -> Option<Term> {
     let summary = world.summary(function).filter(|it| !it.is_cut && !it.exits.is_empty())?;
     let of_exit = |exit: &Rule| Term::all([exit.when(), exit.outcome.terms()[0].truthy()]);
     let by_exits = || Term::any(summary.exits.iter().map(of_exit));
-    Some(connected(&summary.value.as_ref().map_or_else(by_exits, Term::truthy)))
+    Some(summary.value.as_ref().map_or_else(by_exits, Term::truthy))
 }
 
 /// `None` if the value is no function, nor several that are joined by `|`, `&` and `~`.
@@ -20,7 +20,8 @@ pub fn of_value(world: &World, value: &Term) -> Option<Term> {
         Op::Closure(function) | Op::Global(_, Some(function))
             if world.program[function].kind.is_callable() =>
         {
-            Some(of_function(world, function).unwrap_or_else(|| value.truthy()))
+            let named = |body: Term| by_name(world, function, &body).unwrap_or(body);
+            Some(of_function(world, function).map_or_else(|| value.truthy(), named))
         }
         Op::Arithmetic(BinaryOp::BitOr) => Some(Term::any(parts())),
         Op::Arithmetic(BinaryOp::BitAnd) => Some(Term::all(parts())),
@@ -28,16 +29,14 @@ pub fn of_value(world: &World, value: &Term) -> Option<Term> {
     }
 }
 
-/// Policies often join their tests with functions, to keep what each test found.
-fn connected(condition: &Term) -> Term {
-    condition.map_tests(&|test| {
-        let call = test.parts.first().filter(|_| matches!(test.op, Op::Truthy | Op::IsSet))?;
-        let Op::Call(callee) = &call.op else { return None };
-        let tests = call.parts[1..].iter().map(|it| connected(&it.truthy()));
-        match callee.name.as_str() {
-            "and" => Some(Term::all(tests)),
-            "or" => Some(Term::any(tests)),
-            _ => None,
-        }
-    })
+/// A function that is handed over stands for a call of it, which may say more than its body.
+fn by_name(world: &World, function: DeclRef, body: &Term) -> Option<Term> {
+    let declared = Some(&world.program[function]).filter(|it| it.kind == DeclKind::Function)?;
+    let param = |index: u32| {
+        body.find(&mut |it| (it.op == Op::Param { function, index }).then(|| it.clone()))
+    };
+    let parts =
+        [Term::null()].into_iter().chain((0..declared.params.len() as u32).filter_map(param));
+    let callee = Callee { name: declared.name.clone(), decl: Some(function) };
+    Some(Term::predicate(&Term::new(Op::Call(callee.into()), parts.collect()), body))
 }

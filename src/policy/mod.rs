@@ -15,7 +15,7 @@ use crate::model::Basis;
 use crate::summary::reach::Reach;
 use crate::summary::rule::Site;
 use crate::summary::world::World;
-use crate::term::Term;
+use crate::term::{Op, Term};
 use rayon::prelude::*;
 
 pub struct Policy {
@@ -58,6 +58,15 @@ impl Grant {
         let (actions, subjects, limits) = Default::default();
         Grant { kind, role: None, when: Term::bool(true), actions, subjects, limits, site }
     }
+
+    /// One grant for each of several tangled ways to get it.
+    fn alternatives(&self) -> Vec<Grant> {
+        let ways = &self.when.parts;
+        match self.when.op == Op::Any && ways.iter().any(|it| it.clause_count() > 1) {
+            true => ways.iter().map(|it| Grant { when: it.clone(), ..self.clone() }).collect(),
+            false => vec![self.clone()],
+        }
+    }
 }
 
 impl Policy {
@@ -77,5 +86,8 @@ pub fn find(world: &World, reach: &Reach) -> Vec<Policy> {
         decls.filter_map(of_decl).collect::<Vec<_>>()
     };
     policies.par_extend(files.par_iter().flat_map_iter(of_file));
+    for policy in &mut policies {
+        policy.grants = policy.grants.iter().flat_map(Grant::alternatives).collect();
+    }
     policies
 }

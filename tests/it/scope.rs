@@ -367,11 +367,16 @@ fn a_persona_rests_on_what_the_code_shows() {
         profiles(&project.json(&["scope"])),
         [
             "Background jobs | operator | Run sendReminders on a schedule",
-            "Books | API client | View books",
+            "Books | visitor | View books",
             "Loans | signed-in user | Create loans",
-            "Shelves | user of the web app | View shelves",
+            "Shelves | visitor | View shelves",
         ]
     );
+    let unchecked = source.replace("if (!req.session.user) return res.sendStatus(401);", "");
+    let project = Project::new(&[("server.js", &unchecked), ("templates/shelves.html", "")]);
+    let found = profiles(&project.json(&["scope"]));
+    assert_eq!(found[1], "Books | API client | View books");
+    assert_eq!(found[3], "Shelves | user of the web app | View shelves");
 }
 
 #[test]

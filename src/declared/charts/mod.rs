@@ -2,12 +2,14 @@
 
 mod fields;
 mod libraries;
+mod queries;
 mod state;
 mod tables;
 mod typestates;
 
 pub use fields::{default_state, states_of_field};
 pub use libraries::edges_of_method;
+pub use queries::edges_of_queries;
 pub use state::{State, members_of};
 
 use super::expr::Expr;

@@ -31,9 +31,25 @@ pub fn entities(program: &Program, file: FileId) -> Vec<Entity> {
         _ => None,
     };
     let held = |call: &Expr<'_>| {
-        Some(Entity { holder: Some(file.decl(program[call.at].owner)), ..entity(call)? })
+        let mut entity = entity(call)?;
+        add_defaults(&mut entity, *call);
+        Some(Entity { holder: Some(file.decl(program[call.at].owner)), ..entity })
     };
     calls.iter().filter_map(held).collect()
+}
+
+/// A default is an option of a field, or a call in the chain that builds it.
+fn add_defaults(entity: &mut Entity, definition: Expr<'_>) {
+    let schemas = definition.args().map(|it| it.value().arg(0).unwrap_or(it));
+    for (key, field) in schemas.flat_map(Expr::properties) {
+        let mut chain = std::iter::successors(Some(field), |it| it.receiver());
+        let chained = chain.find(|it| it.name() == "default").and_then(|it| it.arg(0));
+        let given =
+            chained.or_else(|| field.option("default")).or_else(|| field.option("defaultValue"));
+        if let Some((name, value)) = key.text().zip(given.and_then(Expr::state)) {
+            entity.add_default(name, &value.name, place(key));
+        }
+    }
 }
 
 /// `model("User", schema)`

@@ -17,7 +17,7 @@ pub use sql::expressions::{
     Operator as SqlOperator, Value as SqlValue, condition as sql_condition,
 };
 pub use sql::statements::{Statement, starts_statement, statements};
-pub use table::{Table, tables};
+pub use table::{FieldDefault, Table, tables};
 
 use super::expr::Expr;
 use super::rule::{Action, Measure, Rule, Side, plain_key};
@@ -42,6 +42,7 @@ struct Entity {
     /// A field and what it refers to, where nothing says what a deletion does.
     links: Vec<(String, String)>,
     constraints: Vec<Constraint>,
+    defaults: Vec<FieldDefault>,
 }
 
 #[derive(Clone)]
@@ -77,6 +78,7 @@ impl Entity {
             fields: Vec::new(),
             links: Vec::new(),
             constraints: Vec::new(),
+            defaults: Vec::new(),
         }
     }
 
@@ -97,6 +99,15 @@ impl Entity {
         let constraint =
             |rule| Constraint { fields: fields.to_vec(), rule, force, path: path.into(), line };
         self.constraints.extend(rules.into_iter().map(constraint));
+    }
+
+    fn add_default(&mut self, field: &str, value: &str, (path, line): (&str, u32)) {
+        self.defaults.push(FieldDefault {
+            field: field.into(),
+            value: value.into(),
+            path: path.into(),
+            line,
+        });
     }
 
     fn add_to_field(
@@ -268,6 +279,7 @@ fn merge_tables(program: &Program, entities: &mut Vec<Entity>, tables: Vec<Entit
             .get(&key)
             .and_then(|all| all.iter().rev().max_by_key(|index| nearness(&entities[**index].path)));
         if let Some(index) = model {
+            entities[*index].defaults.append(&mut table.defaults);
             entities[*index].absorb(table);
             continue;
         }

@@ -87,6 +87,9 @@ fn model(section: &Section<'_>, sections: &[Section<'_>]) -> Entity {
                 choices,
             ];
             entity.add(&[field.into()], rules.into_iter().flatten(), Force::Stored, place);
+            if let Some(value) = between(line, "@default(", ')').filter(|it| !it.contains('(')) {
+                entity.add_default(field, value.trim_matches('"'), place);
+            }
             let length = between(line, "@db.VarChar(", ')').and_then(|length| length.parse().ok());
             entity.add(&[field.into()], length.map(longest), Force::Incidental, place);
             if let Some(column) =

@@ -23,6 +23,18 @@ pub struct Table {
     pub references: Vec<(String, String, Option<Action>)>,
     /// A field, and the entity in it that is deleted with this one.
     pub owned: Vec<(String, String)>,
+    /// The fields that may only hold listed values, each with those as they are shown and stored.
+    pub choices: Vec<(String, Vec<(String, String)>)>,
+    pub defaults: Vec<FieldDefault>,
+}
+
+/// The constant that a schema gives a field which is left out.
+#[derive(Serialize)]
+pub struct FieldDefault {
+    pub field: String,
+    pub value: String,
+    pub path: String,
+    pub line: u32,
 }
 
 pub fn tables(program: &Program) -> Vec<Table> {
@@ -39,13 +51,17 @@ fn table(program: &Program, entity: Entity) -> Table {
         let mut seen = rustc_hash::FxHashSet::default();
         fields.extend(entity.fields.iter().filter(|it| seen.insert(*it)).cloned());
     }
-    let (mut references, mut owned) = (Vec::new(), Vec::new());
+    let (mut references, mut owned, mut choices) = (Vec::new(), Vec::new(), Vec::new());
     for constraint in &entity.constraints {
         match &constraint.rule {
             Rule::OnDelete { target, action } => {
                 references.push((constraint.fields.join(", "), target.clone(), Some(*action)))
             }
             Rule::Owns { target } => owned.push((constraint.fields.join(", "), target.clone())),
+            Rule::OneOf(listed) if let [field] = &constraint.fields[..] => {
+                let listed = listed.iter().map(|it| (it.shown.clone(), it.value.clone()));
+                choices.push((field.clone(), listed.collect()));
+            }
             _ => {}
         }
     }
@@ -60,5 +76,7 @@ fn table(program: &Program, entity: Entity) -> Table {
         fields,
         references,
         owned,
+        choices,
+        defaults: entity.defaults,
     }
 }

@@ -16,11 +16,11 @@ use crate::summary::rule::{Rule, Site};
 use crate::summary::world::World;
 use crate::term::{Op, Term};
 use crate::words;
+use rustc_hash::FxHashSet;
 
 /// Words of a policy's name that only say that it is one.
 const FILLERS: &[&str] = &[
     "ability",
-    "access",
     "acl",
     "all",
     "build",
@@ -138,6 +138,7 @@ fn name(program: &Program, home: DeclRef) -> String {
     said.retain(|word| {
         !FILLERS.contains(&word.as_str()) && !FILLERS.contains(&words::singular(word).as_str())
     });
+    said.pop_if(|last| last == "access");
     let about = words::singular(&words::join(&said));
     words::printable(&words::capitalize(format!("{about} access policy").trim_start()))
 }
@@ -276,6 +277,10 @@ fn lines<'g>(speaker: &Speaker, grants: impl Iterator<Item = &'g Grant>) -> Vec<
             None => joined.push(grant.clone()),
         }
     }
+    for terms in joined.iter_mut().flat_map(|it| [&mut it.actions, &mut it.subjects]) {
+        let mut seen = FxHashSet::default();
+        terms.retain(|it| seen.insert(it.identity()));
+    }
     joined.iter().map(|it| line(speaker, it)).collect()
 }
 
@@ -306,12 +311,14 @@ fn deed(speaker: &Speaker, grant: &Grant, conjunction: &str) -> String {
         let name = constant(term).filter(|it| it.chars().all(|c| c.is_alphabetic() || c == '_'))?;
         Some(words::humanize(name)).filter(|it| !it.is_empty() && words::printable(name) == name)
     };
-    let verbs: Option<Vec<String>> =
-        grant.actions.iter().map(|it| plain(it).filter(|it| !it.contains(' '))).collect();
-    let verbs = verbs.map_or_else(
-        || format!("do {} to", quoted(speaker, &grant.actions, conjunction)),
-        |verbs| words::list(&verbs, conjunction),
-    );
+    let verbs: Option<Vec<String>> = grant.actions.iter().map(plain).collect();
+    let has_object =
+        |verb: &String| verb.contains(' ') && !verb.ends_with(" own") && !verb.ends_with(" any");
+    let verbs = match verbs {
+        Some(verbs) if verbs.iter().any(has_object) => words::list(&verbs, conjunction) + " for",
+        Some(verbs) => words::list(&verbs, conjunction),
+        None => format!("do {} to", quoted(speaker, &grant.actions, conjunction)),
+    };
     let thing = |subject: &Term| match plain(subject) {
         Some(noun) if noun == "all" => "everything".to_owned(),
         Some(noun) => words::plural(&words::singular(&noun)),

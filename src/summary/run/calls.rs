@@ -130,6 +130,7 @@ impl Runner<'_> {
                 value
             }
             _ if call.receiver.op == Op::Response => self.call_outside(call, style),
+            Some((decl, DeclKind::Function)) if let Some(tests) = self.joined(call, decl) => tests,
             Some((decl, kind)) if kind.is_callable() => {
                 let refusals = self.run_decorators(call, decl);
                 let value = self.call_function(call, decl, target != declared);
@@ -143,6 +144,18 @@ impl Runner<'_> {
                 self.call_value(&held, call.args.clone(), call.node)
             }
             _ => self.call_outside(call, style),
+        }
+    }
+
+    /// Policies join their tests with `and(...tests)` and `or(...tests)`, to keep what each found.
+    fn joined(&self, call: &Call, function: DeclRef) -> Option<Term> {
+        let function = &self.program[function];
+        let takes_tests = matches!(&function.params[..], [only] if only.is_rest);
+        let tests = call.args.iter().map(Term::truthy);
+        match function.name.as_str() {
+            "and" if takes_tests => Some(Term::all(tests)),
+            "or" if takes_tests => Some(Term::any(tests)),
+            _ => None,
         }
     }
 

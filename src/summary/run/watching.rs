@@ -2,7 +2,7 @@
 
 use super::{Call, Runner};
 use crate::link::{DeclRef, NodeRef};
-use crate::summary::rule::Condition;
+use crate::summary::rule::{Condition, Outcome, Rule};
 use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::Term;
 
@@ -28,8 +28,12 @@ impl<'w> Runner<'w> {
         let seen = runner.watch.take().map(|it| it.seen).unwrap_or_default();
         let mut settled = runner.without_attempts(0);
         let finish = |(node, conditions, call): (NodeRef, Vec<Condition>, Term)| {
-            let own = conditions.into_iter().filter(|it| !runner.path.is_passed(it));
-            Seen { node, when: settled(&Term::all(own.map(|it| it.term))), call: settled(&call) }
+            let settle = |it: Condition| Condition { passed: runner.path.is_passed(&it), ..it };
+            let made = Rule {
+                conditions: conditions.into_iter().map(settle).collect(),
+                ..Rule::new(Outcome::Refer(function), runner.site(node.node), function)
+            };
+            Seen { node, when: settled(&made.when()), call: settled(&call) }
         };
         seen.into_iter().map(finish).collect()
     }

@@ -133,8 +133,8 @@ fn console_faults(console: &str, project: &Project) -> Vec<String> {
         };
         let is_exit = |line: &&str| line.starts_with("[exit ");
         let is_unmet = |line: &&str| match line.strip_prefix("! ") {
-            Some(unwanted) => output.contains(unwanted),
-            None => !is_exit(line) && !output.contains(line),
+            Some(unwanted) => squeezed(&output).contains(&squeezed(unwanted)),
+            None => !is_exit(line) && !squeezed(&output).contains(&squeezed(line)),
         };
         let exit = expected.lines().find(is_exit).unwrap_or("[exit 0]");
         let mut unmet: Vec<&str> = expected.lines().filter(is_unmet).collect();
@@ -211,4 +211,11 @@ has 200
     assert!(unmet[0].starts_with("has 201") && unmet[1].starts_with("lacks 201"), "{faults:?}");
     assert!(unmet[2].starts_with("gated") && unmet[2].contains("found 400"), "{faults:?}");
     assert!(faults[1].starts_with("GET /jars/{id} has no Requirement"), "{faults:?}");
+}
+
+/// How wide a table's columns are is no part of a claim.
+fn squeezed(text: &str) -> String {
+    let mut chars: Vec<char> = text.chars().collect();
+    chars.dedup_by(|a, b| *a == ' ' && *b == ' ');
+    chars.into_iter().collect()
 }

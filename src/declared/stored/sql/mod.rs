@@ -86,6 +86,14 @@ fn entity(table: Table, database: &Database, only_checks: bool) -> Entity {
                 };
                 choices.clone_from(values);
             }
+            (Source::Default(value), _) => {
+                entity.add_default(
+                    &constraint.fields[0],
+                    &value,
+                    (&constraint.path, constraint.line),
+                );
+                continue;
+            }
             (Source::Type(_), Rule::Bound(..)) => constraint.force = Force::Incidental,
             _ => {}
         }

@@ -156,6 +156,8 @@ impl Database {
                 let (line, column) = (action.line(), action.name()?);
                 if action.eat_any(&["type", "set data type"]) {
                     table.set_type(column, action, Site { path, line, name: None });
+                } else if action.eat_any(&["set default", "drop default"]) {
+                    table.set_default(column, action, Site { path, line, name: None });
                 }
             }
             _ => {}

@@ -32,6 +32,8 @@ pub enum Source {
     /// A foreign key that leaves deletion to the database's default.
     Link,
     Check,
+    /// The constant that a column holds when it is given none.
+    Default(String),
 }
 
 /// Where a constraint is written, and what it is called there.
@@ -59,7 +61,7 @@ impl Table {
         }
         let (columns, force) = (fields.join("_"), Force::Stored);
         let default_name = match source {
-            Source::Type(_) => String::new(),
+            Source::Type(_) | Source::Default(_) => String::new(),
             Source::PrimaryKey => format!("{}_pkey", self.name),
             Source::Unique => format!("{}_{columns}_key", self.name),
             Source::ForeignKey | Source::Link => format!("{}_{columns}_fkey", self.name),
@@ -112,6 +114,8 @@ impl Table {
                 continue;
             } else if sql.eat("unique") {
                 self.push(Source::Unique, vec![column.into()], Rule::UNIQUE, site);
+            } else if sql.eat("default") {
+                self.set_default(column, sql, site);
             } else if sql.eat("check") {
                 self.check(sql, site);
             } else if sql.0[0].is("references") {
@@ -123,6 +127,21 @@ impl Table {
             site.name = None;
         }
         Some(())
+    }
+
+    /// Anything but a text or a number leaves the column with no known default.
+    pub fn set_default(&mut self, column: &str, value: Cursor<'_, '_>, site: Site<'_>) {
+        self.entries.retain(|it| !(matches!(it.source, Source::Default(_)) && it.covers(column)));
+        let constant =
+            value.0.first().filter(|it| it.kind == Kind::Text || it.text.parse::<u32>().is_ok());
+        if let Some(constant) = constant {
+            self.push(
+                Source::Default(constant.text.into()),
+                vec![column.into()],
+                Rule::Required,
+                site,
+            );
+        }
     }
 
     pub fn set_type(&mut self, column: &str, ty: Cursor<'_, '_>, site: Site<'_>) {
@@ -196,7 +215,7 @@ impl Table {
                 entry.constraint.fields.iter().all(|field| name.contains(&field.to_lowercase()));
             let is_foreign_key = is_foreign_key || name.contains("fk");
             let may_be_it = match entry.source {
-                Source::Type(_) => false,
+                Source::Type(_) | Source::Default(_) => false,
                 Source::PrimaryKey => name.contains("pk"),
                 Source::ForeignKey | Source::Link => {
                     is_foreign_key && (names_columns || !name.ends_with("_fkey"))
