@@ -3,7 +3,7 @@
 //!
 //! The file holds the versions, then each result behind its heading, then a checksum.
 
-use super::reads::{PLACES, Reads, Subject, place_of, place_of_shapes};
+use super::reads::{PLACES, Reads, Subject, place_of, place_of_name, place_of_shapes};
 use super::{Cache, Key, touch};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -37,6 +37,10 @@ impl Versions {
 
     pub fn add_to_shapes(&mut self, file: usize, digest: Key) {
         self.add_at(place_of_shapes(file), digest);
+    }
+
+    pub fn add_to_name(&mut self, name: &str, digest: Key) {
+        self.add_at(place_of_name(name), digest);
     }
 
     pub fn add(&mut self, subject: Subject, value: &impl Serialize) {

@@ -14,7 +14,7 @@ mod shared;
 pub use journal::{Journal, Versions};
 pub use key::{Key, facts_key, journal_key, survey_key};
 pub use pack::Packs;
-pub use reads::{ByFile, Reads, Subject, Watched, note_all_files, note_file};
+pub use reads::{ByFile, Reads, Subject, Watched, note_all_files, note_file, note_name};
 pub use shared::Shared;
 
 use serde::Serialize;

@@ -4,15 +4,20 @@
 //! for the running thread. Work that is recorded must therefore stay on one thread, and may share
 //! results with other work only through `Shared`.
 
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
+use std::hash::BuildHasher;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// Beyond this many, files share places: an edit then also redoes the readers of a few others.
 const FILE_PLACES: usize = 1024;
 /// A search for a member goes through many types, and need not read the rest of their files.
 const SHAPE_PLACES: usize = 256;
-const WORDS: usize = (FILE_PLACES + SHAPE_PLACES) / 64 + 1;
+/// A search that finds no declaration of a name depends on no one file.
+const NAME_PLACES: usize = 128;
+const SUBJECTS_START: usize = FILE_PLACES + SHAPE_PLACES + NAME_PLACES;
+const WORDS: usize = SUBJECTS_START / 64 + 1;
 pub(super) const PLACES: usize = WORDS * 64;
 
 /// What is read and belongs to no one file.
@@ -21,6 +26,8 @@ pub enum Subject {
     /// All that has no place of its own. Every piece of work is taken to read it.
     General,
     Modules,
+    /// The members that a type has from outside its declaration.
+    Members,
     Macros,
     Tables,
     Conversions,
@@ -51,6 +58,14 @@ pub(super) fn place_of_shapes(file: usize) -> usize {
     FILE_PLACES + file % SHAPE_PLACES
 }
 
+pub(super) fn place_of_name(name: &str) -> usize {
+    FILE_PLACES + SHAPE_PLACES + FxBuildHasher.hash_one(name) as usize % NAME_PLACES
+}
+
+pub fn note_name(name: &str) {
+    note(place_of_name(name));
+}
+
 #[inline]
 pub fn note_file(file: usize) {
     note(place_of(file));
@@ -63,7 +78,7 @@ pub fn note_all_files() {
 impl Subject {
     #[inline]
     pub(super) fn place(self) -> usize {
-        FILE_PLACES + SHAPE_PLACES + self as usize
+        SUBJECTS_START + self as usize
     }
 
     #[inline]

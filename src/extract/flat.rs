@@ -258,6 +258,12 @@ impl<'tree> Flat<'tree> {
         (0..self.entries.len()).map(move |index| self.at(index).unwrap_or(self))
     }
 
+    /// The text of each name, keyword and literal in it.
+    pub fn leaves(self) -> impl Iterator<Item = &'tree str> {
+        let leaves = self.entries.iter().filter(|it| it.size == 1 && !it.kind.is_punctuation);
+        leaves.filter_map(move |it| self.text.get(it.place.span.start as usize..it.place.span.end as usize))
+    }
+
     /// Everything below it in source order, but nothing inside a node that `enter` refuses.
     pub fn below(self, enter: impl Fn(Flat<'tree>) -> bool) -> impl Iterator<Item = Flat<'tree>> {
         let mut index = 1;

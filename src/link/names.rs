@@ -190,7 +190,7 @@ impl<'p> Search<'p> {
             Language::Rust if name == "self" => Some(Meaning::Module(id)),
             language => {
                 let sees_all = language != Language::TypeScript;
-                let scopes = || module.scopes.iter().copied();
+                let scopes = || module.scopes();
                 let may_be_child = language == Language::Python || want == Want::Type;
                 scopes()
                     .find_map(|scope| self.bound(scope, name, want, sees_all))
@@ -203,7 +203,7 @@ impl<'p> Search<'p> {
     /// Of namesakes in one package, the nearest that is built on Linux and is not a test's.
     fn in_package(&mut self, package: ModuleId, name: &str, want: Want) -> Option<Meaning> {
         let program = self.program;
-        let found = match &program.modules.tree[package].declared.get(name)?[..] {
+        let found = match program.modules.tree[package].declared(name)? {
             [only] => *only,
             several => *several.iter().rev().max_by_key(|decl| {
                 let path = &program[decl.file].source.path;
@@ -339,7 +339,7 @@ impl<'p> Search<'p> {
     fn whole_value(&mut self, target: &Meaning, want: Want) -> Option<Meaning> {
         let Meaning::Module(module) = target else { return None };
         let program = self.program;
-        let file = program.modules.tree[*module].scopes.first()?.file;
+        let file = program.modules.tree[*module].scopes().next()?.file;
         if !program.scopes[file.index()].is_common_js {
             return None;
         }
@@ -377,8 +377,8 @@ impl<'p> Search<'p> {
                         let sees_all = language == Language::Python
                             || language == Language::Rust
                                 && tree.outwards(around).any(|it| it == *id);
-                        pending.extend(tree[*id].scopes.iter().map(|it| (*it, sees_all)));
-                        tree[*id].scopes.iter().find_map(|it| self.bound(*it, name, want, sees_all))
+                        pending.extend(tree[*id].scopes().map(|it| (it, sees_all)));
+                        tree[*id].scopes().find_map(|it| self.bound(it, name, want, sees_all))
                     }
                     class @ Meaning::Decl(_) => self.member(class, name, want),
                     library @ Meaning::External(_) if language == Language::TypeScript => {

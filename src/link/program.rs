@@ -160,7 +160,7 @@ impl Program {
 
     /// The files of a module: one, or those of a Go or Java package.
     pub fn files_of(&self, module: ModuleId) -> impl Iterator<Item = FileId> + '_ {
-        self.modules.tree[module].scopes.iter().map(|scope| scope.file)
+        self.modules.tree[module].scopes().map(|scope| scope.file)
     }
 
     /// What a `Name`, `Member` or `Import` node refers to. For a `Call`, what is called, after

@@ -78,7 +78,8 @@ impl Scopes {
 
 fn go_binding(file: &File, import: &Import, modules: &Modules, files: &[File]) -> Name {
     if let Meaning::Module(package) = modules.go.resolve(&file.source.path, &import.module)
-        && let Some(name) = &files[modules.tree[package].scopes[0].file.0 as usize].facts.package
+        && let Some(scope) = modules.tree[package].scopes().next()
+        && let Some(name) = &files[scope.file.index()].facts.package
     {
         return name.clone();
     }

@@ -33,7 +33,9 @@ impl Program {
             versions.add_to_shapes(at, shapes);
         }
         let packages: Vec<_> = files.iter().map(|file| &self[*file].facts.package).collect();
-        versions.add(Subject::Modules, &(&modules.tree, packages, &**extensions, &**models));
+        modules.tree.add_to(&mut versions);
+        versions.add(Subject::Modules, &packages);
+        versions.add(Subject::Members, &(&**extensions, &**models));
         versions.add(Subject::Macros, self.macros());
         versions.add(Subject::General, app_of_file);
         versions

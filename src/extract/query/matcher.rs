@@ -6,6 +6,7 @@ use crate::extract::flat::{Flat, Siblings};
 use crate::grammar::Grammar;
 use crate::ir::Name;
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 /// Our own queries try about five steps for each node.
 const STEPS_PER_NODE: usize = 2_000;
@@ -18,6 +19,9 @@ pub struct Combined {
     patterns: Vec<Pattern>,
     /// For each kind of node, the patterns that may start at it.
     by_kind: Vec<Vec<usize>>,
+    /// Most patterns ask for one of a few words, and are not tried in a file that has none of them.
+    by_word: FxHashMap<Name, Vec<usize>>,
+    needs_no_word: Vec<bool>,
 }
 
 impl Combined {
@@ -33,7 +37,22 @@ impl Combined {
         let starting_at =
             |kind: u16| (0..patterns.len()).filter(|at| patterns[*at].root.may_be(kind)).collect();
         let by_kind = (0..grammar.node_kind_count() as u16).map(starting_at).collect();
-        Ok(Combined { patterns, by_kind })
+        let mut by_word: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
+        for (at, pattern) in patterns.iter().enumerate() {
+            for word in pattern.needed_words().unwrap_or_default() {
+                by_word.entry(word.clone()).or_default().push(at);
+            }
+        }
+        let needs_no_word = patterns.iter().map(|it| it.needed_words().is_none()).collect();
+        Ok(Combined { patterns, by_kind, by_word, needs_no_word })
+    }
+
+    fn may_match(&self, root: Flat<'_>) -> Vec<bool> {
+        let mut may_match = self.needs_no_word.clone();
+        for patterns in root.leaves().filter_map(|text| self.by_word.get(text)) {
+            patterns.iter().for_each(|at| may_match[*at] = true);
+        }
+        may_match
     }
 
     /// Reports matches in the order of their first nodes, then of their patterns. False if the
@@ -45,9 +64,10 @@ impl Combined {
     ) -> bool {
         let nodes = root.descendants();
         let mut search = Search { captures: Vec::new(), steps_left: nodes.len() * STEPS_PER_NODE };
-        let mut previous = Vec::new();
+        let (mut previous, may_match) = (Vec::new(), self.may_match(root));
         for node in nodes {
-            for index in self.by_kind.get(usize::from(node.kind_id())).into_iter().flatten() {
+            let Some(starting) = self.by_kind.get(usize::from(node.kind_id())) else { continue };
+            for index in starting.iter().filter(|at| may_match[**at]) {
                 let pattern = &self.patterns[*index];
                 previous.clear();
                 search.node(&pattern.root, node, &mut |search| {
@@ -65,7 +85,31 @@ impl Combined {
     }
 }
 
+impl Pattern {
+    /// Words of which every match holds one.
+    fn needed_words(&self) -> Option<&[Name]> {
+        let is_word = |text: &Name| {
+            !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        self.predicates.iter().find_map(|predicate| {
+            let TextTest::AnyOf(words) = &predicate.test else { return None };
+            let is_needed = !predicate.is_negated && self.root.always_captures(&predicate.capture);
+            (is_needed && words.iter().all(is_word)).then_some(words.as_slice())
+        })
+    }
+}
+
 impl Step {
+    fn always_captures(&self, name: &Name) -> bool {
+        let below = match &self.kind {
+            KindTest::OneOf(choices) => {
+                choices.iter().all(|it| it.always_captures(name)) && !choices.is_empty()
+            }
+            _ => self.children.iter().any(|it| it.always_captures(name)),
+        };
+        !self.is_optional && (below || self.captures.contains(name))
+    }
+
     fn may_be(&self, kind: u16) -> bool {
         match &self.kind {
             KindTest::Any | KindTest::AnyNamed => true,

@@ -9,24 +9,23 @@ mod typescript;
 pub use go::package_name as go_package_name;
 
 use super::{DeclRef, File, FileId, Meaning, ModuleId};
+use crate::cache::{Key, Subject, Versions, note_file, note_name};
 use crate::ir::{DeclId, DeclKind, Language, Name};
 use crate::load::Document;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 use std::ops::{Index, IndexMut};
 
-#[derive(Serialize)]
 pub struct Module {
     pub language: Language,
     /// Its files, or the one inline `mod`. None for a package that is only a folder.
-    pub scopes: Vec<DeclRef>,
+    scopes: Vec<DeclRef>,
     pub parent: Option<ModuleId>,
     pub children: FxHashMap<Name, ModuleId>,
     /// The top-level declarations of a Go or Java package, from all its files.
-    pub declared: FxHashMap<Name, Vec<DeclRef>>,
+    declared: FxHashMap<Name, Vec<DeclRef>>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Tree {
     modules: Vec<Module>,
     /// Files and Rust `mod` declarations.
@@ -60,13 +59,49 @@ impl Modules {
     }
 }
 
+impl Module {
+    pub fn scopes(&self) -> impl Iterator<Item = DeclRef> + '_ {
+        self.scopes.iter().copied().inspect(|scope| note_file(scope.file.index()))
+    }
+
+    pub fn declared(&self, name: &str) -> Option<&[DeclRef]> {
+        let found = self.declared.get(name);
+        match found {
+            Some(all) => note_file(all[0].file.index()),
+            None => note_name(name),
+        }
+        found.map(Vec::as_slice)
+    }
+}
+
 impl Tree {
+    /// What an ordinary edit can change is put down to a file or a name, not to the whole tree.
+    pub fn add_to(&self, versions: &mut Versions) {
+        for (at, module) in self.modules.iter().enumerate() {
+            let Module { language, scopes, parent, children, declared } = module;
+            let files: Vec<FileId> = scopes.iter().map(|scope| scope.file).collect();
+            versions.add(Subject::Modules, &(at, language, files, parent, children));
+            for scope in scopes {
+                versions.add_to_file(scope.file.index(), Key::of_value(&(at, scope)));
+            }
+            for (name, all) in declared {
+                versions.add_to_name(name, Key::of_value(&(at, name)));
+                versions.add_to_file(all[0].file.index(), Key::of_value(&(at, name, all)));
+            }
+        }
+        for entry in &self.of_scope {
+            versions.add_to_file(entry.0.file.index(), Key::of_value(&("scope", entry)));
+        }
+    }
+
     pub fn of_scope(&self, scope: DeclRef) -> Option<ModuleId> {
+        note_file(scope.file.index());
         self.of_scope.get(&scope).copied()
     }
 
     /// Every file has one.
     pub fn of_file(&self, file: FileId) -> ModuleId {
+        note_file(file.index());
         self.of_scope[&file.decl(DeclId::MODULE)]
     }
 

@@ -109,14 +109,12 @@ pub fn add<'e>(
                 || speaks_of_domain(judge, *function, rule)
                 || rule.depth == 0 && rule.outcome.is_rejection()
         };
-        operation::of_function(
-            world,
-            *function,
-            // That a gate says yes or no is told by its refusals.
-            (rules, if gates.contains(function) { &[] } else { &summary.exits }),
-            contexts.get(function).copied(),
-            is_told,
-        )
+        // That a gate says yes or no is told by its refusals.
+        let exits: &[Rule] = if gates.contains(function) { &[] } else { &summary.exits };
+        let context = contexts.get(function).copied();
+        world.recall_by_key(&(function, rules, exits, context, is_whole), || {
+            operation::of_function(world, *function, (rules, exits), context, is_told)
+        })
     });
     let mut made: Vec<Draft> = made.filter(|draft| !draft.block.scenarios.is_empty()).collect();
     for draft in made
