@@ -138,9 +138,26 @@ fn on_pool(
     context: &Context,
     work: impl FnOnce() -> anyhow::Result<Output> + Send,
 ) -> anyhow::Result<Output> {
-    let threads = context.global.jobs.map_or(0, NonZeroUsize::get);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    let pool = pool.build().map_err(|error| anyhow::anyhow!("cannot start threads: {error}"))?;
+    let pool = start_threads(context.global.jobs.map_or(0, NonZeroUsize::get))?;
     catch_unwind(AssertUnwindSafe(|| pool.install(work)))
         .unwrap_or_else(|_| anyhow::bail!("this is a bug in specmine; please report it"))
+}
+
+/// Zero is one for each core. Under a cap on address space or on processes, fewer will do.
+fn start_threads(count: usize) -> anyhow::Result<rayon::ThreadPool> {
+    let mut started = Vec::new();
+    let spawn = |thread: rayon::ThreadBuilder| {
+        started.push(std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| thread.run())?);
+        Ok(())
+    };
+    let error =
+        match rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(spawn).build() {
+            Ok(pool) => return Ok(pool),
+            Err(error) => error,
+        };
+    // Half of those that fitted leave room for the heap.
+    let fewer = started.len() / 2;
+    started.into_iter().for_each(|thread| drop(thread.join()));
+    anyhow::ensure!(fewer > 0, "cannot start threads: {error}");
+    start_threads(fewer)
 }

@@ -261,7 +261,9 @@ impl<'tree> Flat<'tree> {
     /// The text of each name, keyword and literal in it.
     pub fn leaves(self) -> impl Iterator<Item = &'tree str> {
         let leaves = self.entries.iter().filter(|it| it.size == 1 && !it.kind.is_punctuation);
-        leaves.filter_map(move |it| self.text.get(it.place.span.start as usize..it.place.span.end as usize))
+        leaves.filter_map(move |it| {
+            self.text.get(it.place.span.start as usize..it.place.span.end as usize)
+        })
     }
 
     /// Everything below it in source order, but nothing inside a node that `enter` refuses.

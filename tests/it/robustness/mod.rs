@@ -72,3 +72,17 @@ fn in_each_language(expression: &str) -> Vec<(&'static str, String)> {
         ("bad/a.ts", format!("export function f(a: number) {{ return {expression}; }}\n")),
     ]
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_jobs_start_under_a_cap_on_address_space() {
+    let project = library();
+    let expected = project.succeed(&["routes"]);
+    for jobs in ["12", "64"] {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", "ulimit -v 4194304; exec \"$@\"", "sh"]).arg(crate::project::binary());
+        shell.args(["routes", "--no-cache", "--jobs", jobs]).current_dir(project.root());
+        let output = shell.output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{output:?}");
+    }
+}
