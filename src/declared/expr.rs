@@ -147,6 +147,7 @@ impl<'p> Expr<'p> {
     fn step(self, steps: usize) -> Option<Self> {
         match self.kind() {
             NodeKind::Cast { value, .. } => Some(self.to(*value)),
+            NodeKind::Call(_) if self.name() == "freeze" && self.decl().is_none() => self.arg(0),
             NodeKind::Local(local) => match self.facts()[*local] {
                 Local { is_reassigned: true, .. } => None,
                 Local { origin: Origin::Let(Some(value)) | Origin::Alias(value), .. } => {

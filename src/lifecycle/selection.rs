@@ -7,8 +7,15 @@ use crate::words;
 /// Calls that leave out what their arguments describe, or that widen a query.
 const TURNING: &[&str] = &["exclude", "ne", "not", "or"];
 
+/// Calls that run the query which they are given.
+const RUNNING: &[&str] = &["exec", "execute", "scalar", "scalars"];
+
 /// The values that the query which gave `row` demands of its field `name`; none if it demands none.
 pub fn demanded<'t>(row: &'t Term, name: &str) -> Vec<&'t Term> {
+    in_query(row, name).map(each).unwrap_or_default()
+}
+
+fn in_query<'t>(row: &'t Term, name: &str) -> Option<&'t Term> {
     let inner = |link: &&'t Term| match link.op {
         Op::Element | Op::Item(_) | Op::Index | Op::Found | Op::Filtered | Op::Call(_) => {
             link.parts.first()
@@ -17,8 +24,7 @@ pub fn demanded<'t>(row: &'t Term, name: &str) -> Vec<&'t Term> {
     };
     let chain = || std::iter::successors(Some(row), inner);
     let widens = |link: &Term| matches!(&link.op, Op::Call(it) if words::has_word(&it.name, &["or", "union"]) && !is_fallback(&it.name));
-    let found = chain().find_map(|link| in_call(link, name)).filter(|_| !chain().any(widens));
-    found.map(each).unwrap_or_default()
+    chain().find_map(|link| in_call(link, name)).filter(|_| !chain().any(widens))
 }
 
 /// `orElseThrow` and `get_object_or_404` only say what happens when nothing is found.
@@ -50,6 +56,9 @@ fn in_call<'t>(call: &'t Term, name: &str) -> Option<&'t Term> {
     by_method_name(&callee.name, args, name)
         .or_else(|| by_column(args, name))
         .or_else(|| args.iter().find_map(|it| in_argument(it, name)))
+        .or_else(|| {
+            in_query(args.first().filter(|_| RUNNING.contains(&callee.name.as_str()))?, name)
+        })
 }
 
 /// `findByOwnerAndStatus(owner, OPEN)`.

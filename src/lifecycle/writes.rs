@@ -39,12 +39,12 @@ impl Write<'_> {
         &self.target.parts[0]
     }
 
-    /// Whether it is the statement that stores what an earlier assignment has set.
-    fn only_stores(&self, earlier: &[Write]) -> bool {
+    /// If it is a statement, the place of the earlier assignment whose value it only stores.
+    fn echoes(&self, earlier: &[Write]) -> Option<usize> {
         let is_row = |it: &Write| matches!(it.owner().op, Op::Global(..));
-        let mut own = earlier.iter().rev().take_while(|it| it.cause == self.cause);
-        is_row(self)
-            && own.any(|it| !is_row(it) && it.field == self.field && it.value == self.value)
+        let own = earlier.iter().enumerate().rev().take_while(|(_, it)| it.cause == self.cause);
+        let mut own = own.filter(|(_, it)| is_row(self) && !is_row(it));
+        own.find(|(_, it)| it.field == self.field && it.value == self.value).map(|(at, _)| at)
     }
 
     /// Which rows the statement that stores it changes, as tests of `Effect::row`.
@@ -121,8 +121,18 @@ pub fn find<'r>(
             let write =
                 Write { entity, field, target, value, role: *role, cause, is_posted, rules, at };
             let is_discarded = owners.would_show_storing(&write) && write.is_discarded(world);
-            if !is_discarded && !owners.is_message(&write) && !write.only_stores(&writes) {
-                writes.push(write);
+            let tests = |it: &Write| it.rule().conditions.len();
+            match write.echoes(&writes) {
+                _ if is_discarded || owners.is_message(&write) => {}
+                // The statement's filter says more than an object that only describes the update.
+                Some(at)
+                    if writes[at].owner().class().is_some()
+                        && tests(&write) > tests(&writes[at]) =>
+                {
+                    writes[at] = write
+                }
+                Some(_) => {}
+                None => writes.push(write),
             }
         }
     }

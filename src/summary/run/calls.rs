@@ -67,8 +67,12 @@ impl Runner<'_> {
             return value;
         }
         self.note_read(&call);
-        if call.name == "build" && declared.is_none() {
-            self.note_built(&call);
+        match (call.owner_name(), call.name.as_str(), &call.args[..]) {
+            _ if declared.is_some() => {}
+            ("Object", "freeze", [only]) => return only.clone(),
+            ("Object", "assign", _) => self.note_assigned(&call),
+            (_, "build", _) => self.note_built(&call),
+            _ => {}
         }
         let value = match held {
             _ if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),

@@ -290,6 +290,12 @@ impl Runner<'_> {
                 Some(
                     Op::Text(name) | Op::Symbol(name, _) | Op::Sentinel(name) | Op::Global(name, _),
                 ) => Term::named(name.clone(), value),
+                // A column of a class: `{ Order.status: PAID }`.
+                Some(Op::Field(name))
+                    if key.as_ref().is_some_and(|it| it.parts[0].label.sort == Sort::Class) =>
+                {
+                    Term::named(name.clone(), value)
+                }
                 _ => value,
             });
         }

@@ -43,6 +43,20 @@ impl Runner<'_> {
         }
     }
 
+    /// `Object.assign(order, { status: PAID })`.
+    pub(super) fn note_assigned(&mut self, call: &Call) {
+        let Some((owner, given)) = call.args.split_first() else { return };
+        for part in given.iter().filter(|it| it.class().is_some()).flat_map(|it| &it.parts) {
+            if let (Op::Named(field), [value]) = (&part.op, &part.parts[..])
+                && is_state_name(field)
+                && owner.class().is_none_or(|it| it.decl.is_some())
+            {
+                let target = Term::new(Op::Field(field.clone()), vec![owner.clone()]);
+                self.write_field(target, value.clone(), call.node);
+            }
+        }
+    }
+
     /// `Order.builder().status(NEW).build()` starts an entity in a state.
     pub(super) fn note_built(&mut self, call: &Call) {
         let Some(class) = call.label.entity.filter(|it| self.world.is_entity(*it)) else { return };

@@ -2,6 +2,7 @@
 
 use super::Scene;
 use super::filters::column_name;
+use crate::declared::rule::plain_key;
 use crate::library::{Action, Start};
 use crate::summary::rule::{Condition, Effect, EffectKind, Outcome, SetRole, Site};
 use crate::summary::run::{Call, Runner, Slot};
@@ -19,6 +20,12 @@ pub fn bound(given: Term) -> Vec<Term> {
         (Op::Tuple, all) => all.to_vec(),
         _ => vec![given],
     }
+}
+
+/// Whether a library makes the object of what it is given, and does not store it yet.
+fn is_made(object: &Term) -> bool {
+    matches!(&object.op, Op::Call(callee) if callee.decl.is_none()
+        && matches!(callee.name.as_str(), "create" | "build" | "ActiveModel"))
 }
 
 /// Each field that `given` sets as a `Named`. An object that is not known yet stays whole.
@@ -46,7 +53,14 @@ fn fields_in(given: &Term, all: &mut Vec<Term>) {
             if value.op != Op::Tuple
                 && let Some(name) = column_name(column) =>
         {
+            let value = match (&value.op, &value.parts[..]) {
+                (Op::Call(callee), [_, constant]) if callee.name == "value" => constant,
+                _ => value,
+            };
             all.push(Term::named(name, value.clone()))
+        }
+        (Op::Call(_), [_, made_of @ ..]) if is_made(given) => {
+            made_of.iter().for_each(|it| fields_in(it, all))
         }
         (Op::Call(callee), [column, value]) if callee.name == "eq" => {
             all.extend(column_name(column).map(|name| Term::named(name, value.clone())))
@@ -141,6 +155,7 @@ impl Runner<'_> {
             let role = match value.op {
                 _ if is_chosen && is_state_name(field) => match effect.kind {
                     EffectKind::Create => SetRole::InitialState,
+                    EffectKind::Save if is_made(row) => SetRole::InitialState,
                     _ => SetRole::State,
                 },
                 Op::Now if field.to_ascii_lowercase().starts_with("deleted") => SetRole::State,
@@ -149,7 +164,8 @@ impl Runner<'_> {
             };
             let target = Term::new(Op::Field(field.clone()), vec![row.clone()]);
             let is_own = |test: &&Term| {
-                test.membership().is_some_and(|it| Effect::column_in(&it.subject) == Some(field))
+                let column = |it: &Term| Effect::column_in(it).map(|it| plain_key(it));
+                test.membership().is_some_and(|it| column(&it.subject) == Some(plain_key(field)))
             };
             let before = effect.filter.conjuncts().iter().filter(is_own).map(|test| {
                 let term = Effect::about(test, row);
