@@ -2,6 +2,7 @@
 
 use super::{Context, Output, Target};
 use crate::declared::wire::{Settings, Wire};
+use crate::load::openapi;
 use crate::routes::{self, Listing, against};
 use anyhow::Context as _;
 use std::io::Read;
@@ -80,7 +81,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Output> {
 
 fn read_document(path: &Path) -> anyhow::Result<serde_json::Value> {
     let (name, mut bytes) = (crate::words::printable(&path.display().to_string()), Vec::new());
-    let read = |file: std::fs::File| file.take(against::MOST_BYTES + 1).read_to_end(&mut bytes);
+    let read = |file: std::fs::File| file.take(openapi::MOST_BYTES + 1).read_to_end(&mut bytes);
     std::fs::File::open(path).and_then(read).with_context(|| format!("cannot read {name}"))?;
-    against::parse(&bytes).with_context(|| format!("{name} is not an OpenAPI document"))
+    openapi::parse(&bytes).with_context(|| format!("{name} is not an OpenAPI document"))
 }

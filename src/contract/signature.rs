@@ -28,6 +28,9 @@ fn styled<'w>(route: &Route<'w>) -> Option<(&'w Model, Style)> {
 pub fn bind(route: &Route<'_>, inputs: &mut Inputs) -> Vec<(usize, Address)> {
     let Some(handler) = route.signature() else { return Vec::new() };
     let bindings = match styled(route) {
+        _ if let Some(mut described) = route.wire.generated(handler) => {
+            described.bindings().into_iter().map(|it| (None, it)).collect()
+        }
         Some((_, style)) => route.wire.bindings(style, handler),
         None if route.language == Language::Rust => extractors::bindings(route, handler),
         None => Vec::new(),
@@ -111,6 +114,9 @@ pub fn misfits(route: &Route<'_>, declared: &Inputs) -> Vec<u16> {
 /// The handler's result type, where the framework sends what it returns.
 pub fn results(route: &Route<'_>) -> Option<Declared> {
     let handler = route.signature().filter(|_| super::replies::sends_results(route))?;
+    if let Some(shape) = route.wire.generated(handler).and_then(|mut it| it.result()) {
+        return Some(Declared { status: None, shape, is_enforced: true });
+    }
     let declarations = route.world.program[handler.function].ty.as_ref();
     let shape = route.wire.in_signature(handler, declarations?, &Coding::default());
     Some(Declared {

@@ -92,9 +92,16 @@ fn declared_outputs(route: &Route<'_>, row: &Action, mark: NodeRef) -> Vec<Decla
             .collect(),
         _ => vec![(argument(route, mark, &row.status), body)],
     };
+    let facts = &route.world.program[mark.file].facts;
+    let is_list = facts.last_name(mark.node).is_some_and(|it| crate::words::has_word(it, &["list"]))
+        || facts.call(mark.node).is_some_and(|it| it.named("as_list").is_some());
+    let shape_of = |schema| {
+        let one = route.wire.described_by(schema, &Coding::default());
+        if is_list { Shape::list(one) } else { one }
+    };
     let declared = each.into_iter().map(|(status, schema)| Declared {
         status: status.and_then(|it| Runner::evaluate(route.world, it).as_status()),
-        shape: route.wire.described_by(schema, &Coding::default()),
+        shape: shape_of(schema),
         is_enforced: true,
     });
     declared.filter(|it| it.shape.kind != Kind::Null).collect()
@@ -120,6 +127,7 @@ fn declared_input(
     } else {
         let shape = route.wire.described_by(argument(route, mark, &row.subject)?, &Coding::input());
         match key {
+            _ if !shape.is_telling() => return None,
             Some("form" | "files") => Binding::Form(shape),
             _ => Binding::Whole(key.and_then(place_named).unwrap_or(Place::Body), shape),
         }

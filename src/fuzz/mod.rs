@@ -50,7 +50,7 @@ pub fn frontmatter(bytes: &[u8]) {
 
 /// Whatever is read as a document has the operations and inputs that it has itself.
 pub fn openapi(bytes: &[u8]) {
-    let Ok(document) = crate::routes::against::parse(bytes) else { return };
+    let Ok(document) = crate::load::openapi::parse(bytes) else { return };
     let text = crate::routes::against::compare(&document, &document).text();
     assert!(text.starts_with("The document and the code agree"), "{text}");
 }

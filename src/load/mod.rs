@@ -6,6 +6,7 @@ mod decode;
 mod folder;
 mod git;
 mod limits;
+pub mod openapi;
 mod project_specs;
 mod revision;
 mod skill_folders;

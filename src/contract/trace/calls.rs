@@ -28,6 +28,9 @@ impl<'w> Tracer<'w> {
             _ => (Value::Null, self.eval(call.callee)),
         };
         let args = self.arguments(call);
+        if let Value::Handler(result) = &callee {
+            return (**result).clone();
+        }
         if call.style == CallStyle::Macro && name == "json" {
             return self.json_macro(call, node);
         }

@@ -35,6 +35,9 @@ impl<'w> Tracer<'w> {
     }
 
     pub(super) fn eval(&mut self, node: NodeId) -> Value<'w> {
+        if let Some((_, handler)) = self.wrapped.as_ref().filter(|(at, _)| *at == self.at(node)) {
+            return handler.clone();
+        }
         let typed = Value::Typed(self.at(node));
         if self.steps == 0 || self.nesting > MAX_NESTING {
             return typed;

@@ -8,6 +8,7 @@ mod calls;
 mod expressions;
 mod json_macro;
 mod members;
+mod results;
 mod rows;
 mod shapes;
 mod statements;
@@ -50,8 +51,10 @@ pub struct Tracer<'w> {
     calls: Vec<(DeclRef, Option<NodeRef>)>,
     /// The status that has been set for the response to come.
     pending: Status,
-    /// The middleware through which the handler's result goes on its way out.
-    wrappers: Vec<DeclRef>,
+    /// The functions through which the handler's result goes on its way out.
+    mappers: Vec<DeclRef>,
+    /// The argument of a wrapper that is the handler, with what stands for it.
+    wrapped: Option<(NodeRef, Value<'w>)>,
     steps: u32,
     nesting: u32,
 }
@@ -90,7 +93,8 @@ impl<'w> Tracer<'w> {
             flow: Flow::default(),
             calls: Vec::new(),
             pending: Status::Usual,
-            wrappers: Vec::new(),
+            mappers: Vec::new(),
+            wrapped: None,
             steps: MOST_STEPS,
             nesting: 0,
         }
@@ -121,6 +125,8 @@ impl<'w> Tracer<'w> {
             let result = self.run(function, this, Arguments::of(args.clone()), None);
             if super::replies::sends_results(self.route) {
                 self.send_result(&result, function);
+            } else if self.sent.is_empty() && !matches!(result, Value::Null | Value::Failure) {
+                self.hand_to_wrapper(result);
             }
         }
     }
@@ -130,8 +136,8 @@ impl<'w> Tracer<'w> {
         let Some(function) = middleware.function.filter(|it| !self.program.is_stub(it.file)) else {
             return;
         };
-        if self.wraps_results(middleware) {
-            return self.wrappers.push(function);
+        if let Some(mapper) = self.mapper_in(function) {
+            return self.mappers.push(mapper);
         }
         let is_of_route = middleware.parameter.is_some()
             || (middleware.file == self.route.entry.file && self.is_in_declaration(middleware));

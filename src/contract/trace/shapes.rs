@@ -1,9 +1,8 @@
-//! What a value looks like when it is sent, and what becomes of a handler's result on its way out.
+//! What a value looks like when it is sent.
 
 use super::Tracer;
-use super::value::{Arguments, Object, Status, Value};
+use super::value::{Object, Value};
 use crate::declared::wire::{Coding, Kind, Property, Shape};
-use crate::entry::Middleware;
 use crate::ir::{DeclKind, Language, NodeKind};
 use crate::link::{DeclRef, Meaning, NodeRef};
 
@@ -53,7 +52,7 @@ impl<'w> Tracer<'w> {
         }
     }
 
-    fn declared_shape(&self, value: &Value<'w>, coding: &Coding) -> Shape {
+    pub(super) fn declared_shape(&self, value: &Value<'w>, coding: &Coding) -> Shape {
         match value {
             Value::Typed(node) => self.shape_at(*node, coding),
             Value::Later(call) => self.shape_at(call.at, coding),
@@ -138,7 +137,7 @@ impl<'w> Tracer<'w> {
     }
 
     /// Whether a shape leaves nothing for the values themselves to add.
-    fn is_whole(&self, shape: &Shape) -> bool {
+    pub(super) fn is_whole(&self, shape: &Shape) -> bool {
         let opened = self.route.wire.opened(shape);
         let is_envelope = self.route.language == Language::Go
             && opened.properties().iter().any(|it| it.shape.kind == Kind::Any);
@@ -204,88 +203,6 @@ impl<'w> Tracer<'w> {
         }
         properties.retain(|it| !object.removed.borrow().contains(&it.name));
         if properties.is_empty() { Shape::map(Shape::default()) } else { Shape::object(properties) }
-    }
-
-    /// Sends what the handler returns. A value may have a method that makes the response.
-    pub(super) fn send_result(&mut self, result: &Value<'w>, handler: DeclRef) {
-        let Some(body) = self.program[handler].body else { return };
-        let mut open: Vec<(Value<'w>, usize)> =
-            result.cases().iter().rev().map(|it| (it.clone(), 0)).collect();
-        while let Some((value, depth)) = open.pop() {
-            let made = match &value {
-                _ if depth > MAX_DEPTH => None,
-                Value::Later(call)
-                    if self.program[call.function].ty.is_none()
-                        || !self.is_whole(&self.declared_shape(&value, &Coding::default())) =>
-                {
-                    Some(self.forced(&value)).filter(|it| !matches!(it, Value::Unknown))
-                }
-                Value::Object(object) => object
-                    .class
-                    .and_then(|class| self.responder(class))
-                    .map(|it| self.run(it, value.clone(), Arguments::default(), None)),
-                _ => None,
-            };
-            match made {
-                Some(made) => {
-                    open.extend(made.cases().iter().rev().map(|it| (it.clone(), depth + 1)))
-                }
-                None if self.wrappers.is_empty()
-                    || matches!(value, Value::Response(_) | Value::Failure | Value::Null) =>
-                {
-                    self.send(Status::Usual, value, handler.file.node(body))
-                }
-                None => {
-                    let wrapped = self.wrapped(value);
-                    self.send(Status::Usual, wrapped, handler.file.node(body))
-                }
-            }
-        }
-    }
-
-    fn responder(&self, class: DeclRef) -> Option<DeclRef> {
-        let mut names = self
-            .route
-            .models
-            .iter()
-            .flat_map(|model| &model.rows.result)
-            .flat_map(|row| row.call.iter());
-        names.find_map(|name| self.world.member(class, name, None))
-    }
-
-    /// Whether middleware maps the stream of the handler's results, as an interceptor may.
-    pub(super) fn wraps_results(&self, middleware: &Middleware) -> bool {
-        middleware.function.is_some_and(|it| self.mapper_in(it).is_some())
-    }
-
-    fn mapper_in(&self, function: DeclRef) -> Option<DeclRef> {
-        let (program, facts) = (self.program, &self.program[function.file].facts);
-        let is_mapper = |closure: &DeclRef| {
-            let end = facts[program[*closure].body?].span.end;
-            let later = facts.node_ids().skip(program[*closure].body?.index()).take(8);
-            let call =
-                later.filter(|it| facts[*it].span.end >= end).find_map(|it| facts.call(it))?;
-            matches!(program.meaning(function.file.node(call.callee)), Meaning::External(path) if path.starts_with("rxjs") && path.ends_with(".map")).then_some(())
-        };
-        program[function]
-            .children
-            .iter()
-            .map(|it| function.file.decl(*it))
-            .find(|it| is_mapper(it).is_some())
-    }
-
-    fn wrapped(&mut self, result: Value<'w>) -> Value<'w> {
-        let mappers: Vec<DeclRef> =
-            self.wrappers.iter().rev().filter_map(|it| self.mapper_in(*it)).collect();
-        mappers.into_iter().fold(result, |value, mapper| {
-            self.run(mapper, Value::Unknown, Arguments::of(vec![value]), None)
-        })
-    }
-
-    /// What is sent for a result of this shape.
-    pub fn around_result(&mut self, result: Shape) -> Shape {
-        let wrapped = self.wrapped(Value::Shaped(result));
-        self.shape_of(&wrapped)
     }
 }
 

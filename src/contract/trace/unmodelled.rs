@@ -5,7 +5,7 @@ use super::rows::Use;
 use super::value::{Arguments, Object, Value};
 use crate::declared::rule::{Format, Rule};
 use crate::declared::wire::{Coding, Kind, Shape, parsed};
-use crate::ir::{CallStyle, Language, Name};
+use crate::ir::{CallStyle, Language, Name, NodeKind};
 use crate::library::Table;
 use crate::link::{Meaning, NodeRef, Type};
 use crate::model::Place;
@@ -91,6 +91,11 @@ pub fn conversion(name: &str) -> Option<Shape> {
 
 impl<'w> Tracer<'w> {
     pub(super) fn unmodelled(&mut self, used: &Use<'w>) -> Value<'w> {
+        if let Some(parser) = self.parser_of(used) {
+            let arguments = self.route.wire.parser_arguments(parser, self.route.has_body());
+            arguments.into_iter().for_each(|it| self.inputs.bind(it));
+            return Value::Unknown;
+        }
         let is_function = !used.path.is_empty() || matches!(used.receiver, Value::Null);
         let subject = if is_function { used.args.at(0) } else { used.receiver.clone() };
         if let Some(value) = self
@@ -147,6 +152,13 @@ impl<'w> Tracer<'w> {
                 if name == "MaxBytesReader" { used.args.at(1) } else { subject }
             }
             _ => Value::Unknown,
+        }
+    }
+
+    fn parser_of(&self, used: &Use<'w>) -> Option<NodeRef> {
+        match self.facts()[used.call.filter(|_| used.name == "parse_args")?.callee].kind {
+            NodeKind::Member { object, .. } => Some(self.at(object)),
+            _ => None,
         }
     }
 

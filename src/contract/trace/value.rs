@@ -36,6 +36,8 @@ pub enum Value<'w> {
     Class(DeclRef),
     /// With the frame that a closure was made in.
     Function(DeclRef, Option<Rc<Frame<'w>>>),
+    /// A function that gives this, whatever it is called with.
+    Handler(Rc<Value<'w>>),
     /// A call that is followed only if its result turns out to be sent.
     Later(Rc<Invocation<'w>>),
     Either(Rc<[Value<'w>]>),

@@ -235,7 +235,7 @@ fn field_shape(reader: Reader<'_>, call: Expr<'_>) -> Shape {
 }
 
 /// By the name of a field's class, without `Field`.
-fn of_stem(stem: &str) -> Shape {
+pub fn of_stem(stem: &str) -> Shape {
     match stem {
         "email" => Shape::formatted(Format::Email),
         "uuid" => Shape::formatted(Format::Uuid),

@@ -5,11 +5,13 @@
 
 mod filters;
 mod forms;
+mod generated;
 mod go;
 mod jackson;
 mod outside;
 mod parameters;
 mod pydantic;
+mod restful;
 mod schemas;
 mod serde;
 mod settings;

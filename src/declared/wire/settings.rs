@@ -1,7 +1,8 @@
 //! What an application sets once for all of its types.
 
 use crate::ir::{DeclId, Imported, Language, Name, NodeKind};
-use crate::link::{FileId, Program};
+use crate::link::{DeclRef, FileId, Program};
+use crate::load::{may_describe_api, openapi};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default, serde::Serialize)]
@@ -10,6 +11,10 @@ pub struct Settings {
     naming: BTreeMap<String, String>,
     /// The names in the classes that fill in a handler's parameters from something else than the input.
     resolved: BTreeSet<Name>,
+    /// The method through which each body goes before it is sent, by the folder of the application.
+    advice: BTreeMap<String, DeclRef>,
+    /// The API descriptions, where the build generates interfaces from one.
+    pub(super) descriptions: Vec<serde_json::Value>,
 }
 
 impl Settings {
@@ -28,7 +33,15 @@ impl Settings {
             let strategy = rest.lines().next().unwrap_or_default();
             settings.naming.insert(folder.trim_end_matches('/').to_owned(), strategy.to_owned());
         }
+        if program.file_ids().any(|file| super::generated::implements_generated(program, file)) {
+            let all = program.documents.iter().filter(|it| may_describe_api(&it.path) && it.text.contains("operationId"));
+            settings.descriptions = all.filter_map(|it| openapi::parse(it.text.as_bytes()).ok()).collect();
+        }
         settings
+    }
+
+    pub fn advice(&self, program: &Program, file: FileId) -> Option<DeclRef> {
+        self.advice.get(&program.app_of(file).folder).copied()
     }
 
     fn read_code(&mut self, program: &Program, file: FileId) {
@@ -46,6 +59,10 @@ impl Settings {
             if facts.decls.iter().any(|it| it.name == "supportsParameter") {
                 self.resolved.extend(classes.cloned());
             }
+        }
+        if imports("ResponseBodyAdvice") {
+            let method = facts.decl_ids().find(|it| facts[*it].name == "beforeBodyWrite");
+            self.advice.extend(method.map(|it| (program.app_of(file).folder.clone(), file.decl(it))));
         }
         if imports("PropertyNamingStrateg") && !program.is_test(file.decl(DeclId::MODULE)) {
             let is_setter = |name: &Name| {

@@ -210,6 +210,11 @@ impl<'r> Reader<'r> {
         {
             return shape;
         }
+        if language == Language::Python
+            && let Some(shape) = restful::model(inner, value)
+        {
+            return shape;
+        }
         let class = value.decl().filter(|it| self.program[*it].kind.is_type());
         match value.kind() {
             NodeKind::Null => Kind::Null.into(),

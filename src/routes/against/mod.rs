@@ -1,9 +1,6 @@
 //! Where an OpenAPI document that a team keeps and the code disagree.
 
 mod operations;
-mod parse;
-
-pub use parse::{MOST_BYTES, parse};
 
 use crate::words::{counted, printable};
 use operations::{Operation, base_path, operations};
