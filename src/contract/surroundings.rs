@@ -93,8 +93,9 @@ fn declared_outputs(route: &Route<'_>, row: &Action, mark: NodeRef) -> Vec<Decla
         _ => vec![(argument(route, mark, &row.status), body)],
     };
     let facts = &route.world.program[mark.file].facts;
-    let is_list = facts.last_name(mark.node).is_some_and(|it| crate::words::has_word(it, &["list"]))
-        || facts.call(mark.node).is_some_and(|it| it.named("as_list").is_some());
+    let is_list =
+        facts.last_name(mark.node).is_some_and(|it| crate::words::has_word(it, &["list"]))
+            || facts.call(mark.node).is_some_and(|it| it.named("as_list").is_some());
     let shape_of = |schema| {
         let one = route.wire.described_by(schema, &Coding::default());
         if is_list { Shape::list(one) } else { one }

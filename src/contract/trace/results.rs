@@ -16,10 +16,13 @@ impl<'w> Tracer<'w> {
     /// Sends what the handler returns. A value may have a method that makes the response.
     pub(super) fn send_result(&mut self, result: &Value<'w>, handler: DeclRef) {
         let Some(body) = self.program[handler].body else { return };
-        let mut open: Vec<(Value<'w>, usize)> = result.cases().iter().rev().map(|it| (it.clone(), 0)).collect();
+        let mut open: Vec<(Value<'w>, usize)> =
+            result.cases().iter().rev().map(|it| (it.clone(), 0)).collect();
         while let Some((value, depth)) = open.pop() {
             match self.converted(&value).filter(|_| depth < MOST_CONVERSIONS) {
-                Some(made) => open.extend(made.cases().iter().rev().map(|it| (it.clone(), depth + 1))),
+                Some(made) => {
+                    open.extend(made.cases().iter().rev().map(|it| (it.clone(), depth + 1)))
+                }
                 None if matches!(value, Value::Response(_) | Value::Failure | Value::Null) => {
                     self.send(Status::Usual, value, handler.file.node(body))
                 }
@@ -34,12 +37,17 @@ impl<'w> Tracer<'w> {
     fn converted(&mut self, value: &Value<'w>) -> Option<Value<'w>> {
         match value {
             Value::Later(call) => {
-                let is_declared = self.program[call.function].ty.is_some() && self.is_whole(&self.declared_shape(value, &Coding::default()));
-                (!is_declared).then(|| self.forced(value)).filter(|it| !matches!(it, Value::Unknown))
+                let is_declared = self.program[call.function].ty.is_some()
+                    && self.is_whole(&self.declared_shape(value, &Coding::default()));
+                (!is_declared)
+                    .then(|| self.forced(value))
+                    .filter(|it| !matches!(it, Value::Unknown))
             }
             Value::Object(object) => {
                 let rows = self.route.models.iter().flat_map(|model| &model.rows.result);
-                let method = rows.flat_map(|row| row.call.iter()).find_map(|name| self.world.member(object.class?, name, None))?;
+                let method = rows
+                    .flat_map(|row| row.call.iter())
+                    .find_map(|name| self.world.member(object.class?, name, None))?;
                 Some(self.run(method, value.clone(), Arguments::default(), None))
             }
             _ => None,
@@ -49,7 +57,10 @@ impl<'w> Tracer<'w> {
     /// Runs the wrapper around a handler that only returns its answer, since the wrapper sends it.
     pub(super) fn hand_to_wrapper(&mut self, result: Value<'w>) {
         let wrapper = self.route.entry.middleware.iter().rfind(|it| it.wraps);
-        let Some((call, inner)) = wrapper.and_then(|it| it.made_at.or(it.site).zip(it.inner)) else { return };
+        let Some((call, inner)) = wrapper.and_then(|it| it.made_at.or(it.site).zip(it.inner))
+        else {
+            return;
+        };
         self.wrapped = Some((inner, Value::Handler(Rc::new(result))));
         let made = self.evaluate_alone(call);
         if let Value::Function(function, Some(frame)) = self.forced(&made) {
@@ -63,7 +74,9 @@ impl<'w> Tracer<'w> {
     pub(super) fn mapper_in(&self, function: DeclRef) -> Option<DeclRef> {
         let (program, facts) = (self.program, &self.program[function.file].facts);
         let is_mapper = |closure: &DeclRef| {
-            let later = program[*closure].body.map(|body| facts.node_ids().skip(body.index()).take(NEAREST_NODES));
+            let later = program[*closure]
+                .body
+                .map(|body| facts.node_ids().skip(body.index()).take(NEAREST_NODES));
             later.into_iter().flatten().find_map(|it| facts.call(it)).is_some_and(|call| {
                 matches!(program.meaning(function.file.node(call.callee)), Meaning::External(path) if path.starts_with("rxjs") && path.ends_with(".map"))
             })
@@ -74,7 +87,9 @@ impl<'w> Tracer<'w> {
     fn mapped(&mut self, result: Value<'w>) -> Value<'w> {
         let advice = self.world.wire.advice(self.program, self.route.entry.file);
         let mappers: Vec<DeclRef> = self.mappers.iter().rev().copied().chain(advice).collect();
-        mappers.into_iter().fold(result, |value, mapper| self.run(mapper, Value::Unknown, Arguments::of(vec![value]), None))
+        mappers.into_iter().fold(result, |value, mapper| {
+            self.run(mapper, Value::Unknown, Arguments::of(vec![value]), None)
+        })
     }
 
     /// What is sent for a result of this shape.

@@ -13,13 +13,16 @@ const MOST_SCHEMAS: usize = 2_000;
 const MAX_DEPTH: usize = 12;
 
 fn is_generated(program: &Program, class: DeclRef) -> bool {
-    outside_bases(program, class).any(|base| ["Api", "ApiDelegate", "ApiService"].iter().any(|it| base.ends_with(it)))
+    outside_bases(program, class)
+        .any(|base| ["Api", "ApiDelegate", "ApiService"].iter().any(|it| base.ends_with(it)))
 }
 
 pub fn implements_generated(program: &Program, file: FileId) -> bool {
     let facts = &program[file].facts;
     program[file].source.language == Language::Java
-        && facts.decl_ids().any(|it| facts[it].kind == DeclKind::Class && is_generated(program, file.decl(it)))
+        && facts
+            .decl_ids()
+            .any(|it| facts[it].kind == DeclKind::Class && is_generated(program, file.decl(it)))
 }
 
 fn list<'d>(holder: &'d Json, key: &str) -> &'d [Json] {
@@ -34,12 +37,26 @@ impl<'p> Wire<'p> {
     /// The operation of a description that `handler` implements.
     pub fn generated(self, handler: Signature<'_>) -> Option<Generated<'p>> {
         let (program, function) = (self.program, handler.function);
-        handler.controller.or(program.class_of(function)).filter(|it| is_generated(program, *it))?;
+        handler
+            .controller
+            .or(program.class_of(function))
+            .filter(|it| is_generated(program, *it))?;
         let name = plain_key(&program[function].name);
         self.settings.descriptions.iter().find_map(|document| {
-            let mut all = entries(&document["paths"]).flat_map(|(_, item)| entries(item).map(move |(_, it)| (item, it)));
-            let (item, operation) = all.find(|(_, it)| it["operationId"].as_str().is_some_and(|id| plain_key(id) == name))?;
-            Some(Generated { document, item, operation, file: function.file, line: program[function].line, open: Vec::new(), left: MOST_SCHEMAS })
+            let mut all = entries(&document["paths"])
+                .flat_map(|(_, item)| entries(item).map(move |(_, it)| (item, it)));
+            let (item, operation) = all.find(|(_, it)| {
+                it["operationId"].as_str().is_some_and(|id| plain_key(id) == name)
+            })?;
+            Some(Generated {
+                document,
+                item,
+                operation,
+                file: function.file,
+                line: program[function].line,
+                open: Vec::new(),
+                left: MOST_SCHEMAS,
+            })
         })
     }
 }
@@ -57,15 +74,21 @@ pub struct Generated<'d> {
 
 impl<'d> Generated<'d> {
     fn resolved(&self, node: &'d Json) -> &'d Json {
-        let target = |node: &&'d Json| self.document.pointer(node["$ref"].as_str()?.strip_prefix('#')?);
+        let target =
+            |node: &&'d Json| self.document.pointer(node["$ref"].as_str()?.strip_prefix('#')?);
         std::iter::successors(Some(node), target).take(MAX_DEPTH).last().unwrap_or(node)
     }
 
     pub fn bindings(&mut self) -> Vec<Binding> {
         let mut found = Vec::new();
-        for parameter in list(self.item, "parameters").iter().chain(list(self.operation, "parameters")) {
+        for parameter in
+            list(self.item, "parameters").iter().chain(list(self.operation, "parameters"))
+        {
             let parameter = self.resolved(parameter);
-            let (name, schema) = (parameter["name"].as_str().unwrap_or(""), parameter.get("schema").unwrap_or(parameter));
+            let (name, schema) = (
+                parameter["name"].as_str().unwrap_or(""),
+                parameter.get("schema").unwrap_or(parameter),
+            );
             let own = self.property(name, schema, true).required(parameter["required"] == true);
             found.extend(match parameter["in"].as_str().unwrap_or("") {
                 "body" => Some(Binding::Whole(Place::Body, own.shape)),
@@ -73,16 +96,23 @@ impl<'d> Generated<'d> {
                 place => place_named(place).map(|place| Binding::One(place, own)),
             });
         }
-        if let Some((medium, content)) = entries(&self.resolved(&self.operation["requestBody"])["content"]).next() {
+        if let Some((medium, content)) =
+            entries(&self.resolved(&self.operation["requestBody"])["content"]).next()
+        {
             let shape = self.shape(&content["schema"], true);
-            found.push(if medium.contains("form") { Binding::Form(shape) } else { Binding::Whole(Place::Body, shape) });
+            found.push(if medium.contains("form") {
+                Binding::Form(shape)
+            } else {
+                Binding::Whole(Place::Body, shape)
+            });
         }
         found
     }
 
     /// The body of its first success, which is the type that the generated method returns.
     pub fn result(&mut self) -> Option<Shape> {
-        let (_, response) = entries(&self.operation["responses"]).find(|(status, _)| status.starts_with('2'))?;
+        let (_, response) =
+            entries(&self.operation["responses"]).find(|(status, _)| status.starts_with('2'))?;
         let response = self.resolved(response);
         let holder = entries(&response["content"]).next().map_or(response, |(_, it)| it);
         Some(self.shape(holder.get("schema")?, false))
@@ -90,12 +120,18 @@ impl<'d> Generated<'d> {
 
     fn property(&mut self, name: &str, schema: &'d Json, is_input: bool) -> Property {
         let default = self.resolved(schema).get("default").filter(|it| !it.is_null()).cloned();
-        Property { default, ..Property::new(name, self.shape(schema, is_input), self.file, self.line) }
+        Property {
+            default,
+            ..Property::new(name, self.shape(schema, is_input), self.file, self.line)
+        }
     }
 
     fn shape(&mut self, schema: &'d Json, is_input: bool) -> Shape {
         let schema = self.resolved(schema);
-        if self.left == 0 || self.open.len() >= MAX_DEPTH || self.open.iter().any(|it| std::ptr::eq(*it, schema)) {
+        if self.left == 0
+            || self.open.len() >= MAX_DEPTH
+            || self.open.iter().any(|it| std::ptr::eq(*it, schema))
+        {
             return Shape::default();
         }
         self.left -= 1;
@@ -124,7 +160,8 @@ impl<'d> Generated<'d> {
                 let own = self.property(name, inner, is_input);
                 let is_required = is_input && list(schema, "required").iter().any(|it| it == name);
                 // The generated classes hold null for whatever is not set.
-                let shape = if is_required { own.shape.clone() } else { own.shape.clone().nullable() };
+                let shape =
+                    if is_required { own.shape.clone() } else { own.shape.clone().nullable() };
                 properties.push(Property { shape, is_required, ..own });
             }
         }
@@ -137,10 +174,16 @@ fn rule(keyword: &str, value: &Json) -> Option<Rule> {
     match keyword {
         "pattern" => Some(Rule::Matches(text(value))),
         "format" => keywords::format(value.as_str()?),
-        "enum" => Some(Rule::OneOf(value.as_array()?.iter().map(|it| Choice::plain(text(it))).collect())),
+        "enum" => {
+            Some(Rule::OneOf(value.as_array()?.iter().map(|it| Choice::plain(text(it))).collect()))
+        }
         _ => {
             let (measure, side) = keywords::limit(keyword, Measure::Value)?;
-            Some(Rule::bound(measure, side, text(value).parse().ok().filter(|it: &f64| it.is_finite())?))
+            Some(Rule::bound(
+                measure,
+                side,
+                text(value).parse().ok().filter(|it: &f64| it.is_finite())?,
+            ))
         }
     }
 }

@@ -14,12 +14,24 @@ impl Wire<'_> {
         let user = node.file.decl(program[node].owner);
         let (scope, written) = match (parser.kind(), parser.decl()) {
             (NodeKind::Local(_), _) => (Some(user), parser.source()),
-            (_, Some(held)) if program[held].kind == DeclKind::Variable => (Some(held.file.decl(DeclId::MODULE)), program[held].name.as_str()),
-            (_, Some(held)) if program[held].body.is_some() => (program.class_of(held), program[held].name.as_str()),
-            _ => (program.enclosing_class(user).and_then(|it| program.constructor(it, 0)), parser.source()),
+            (_, Some(held)) if program[held].kind == DeclKind::Variable => {
+                (Some(held.file.decl(DeclId::MODULE)), program[held].name.as_str())
+            }
+            (_, Some(held)) if program[held].body.is_some() => {
+                (program.class_of(held), program[held].name.as_str())
+            }
+            _ => (
+                program.enclosing_class(user).and_then(|it| program.constructor(it, 0)),
+                parser.source(),
+            ),
         };
-        let body = scope.filter(|it| imports(program, it.file, "flask_rest")).and_then(|it| Expr::body_of(program, it));
-        let calls = body.into_iter().flat_map(Expr::descendants).filter(|it| it.call().is_some() && it.name() == "add_argument");
+        let body = scope
+            .filter(|it| imports(program, it.file, "flask_rest"))
+            .and_then(|it| Expr::body_of(program, it));
+        let calls = body
+            .into_iter()
+            .flat_map(Expr::descendants)
+            .filter(|it| it.call().is_some() && it.name() == "add_argument");
         let own = calls.filter(|it| it.receiver().is_some_and(|it| it.source() == written));
         own.filter_map(|call| argument(self.reader(&Coding::input()), call, has_body)).collect()
     }
@@ -35,10 +47,15 @@ fn argument(reader: Reader<'_>, call: Expr<'_>, has_body: bool) -> Option<Bindin
     own.default = call.option("default").and_then(literal);
     own.is_required = call.flag("required") == Some(true);
     Some(match call.option("location").and_then(|it| it.items().first()?.text()) {
-        Some("files") => Binding::Form(Shape::object([Property { shape: Kind::File.into(), ..own }])),
+        Some("files") => {
+            Binding::Form(Shape::object([Property { shape: Kind::File.into(), ..own }]))
+        }
         Some("form") => Binding::Form(Shape::object([own])),
         Some("args") => Binding::One(Place::Query, own),
-        word => Binding::One(word.and_then(place_named).unwrap_or(if has_body { Place::Body } else { Place::Query }), own),
+        word => Binding::One(
+            word.and_then(place_named).unwrap_or(if has_body { Place::Body } else { Place::Query }),
+            own,
+        ),
     })
 }
 
@@ -51,8 +68,14 @@ pub fn model(reader: Reader<'_>, value: Expr<'_>) -> Option<Shape> {
     Some(Shape::object(all.into_iter().filter_map(|(key, field)| {
         let shape = field_shape(reader, field);
         let is_required = field.flag("required") == Some(true) || !reader.coding.is_input;
-        let own = Property::new(key.text()?, if reader.coding.is_input { shape } else { shape.nullable() }, key.at.file, key.line());
-        (!reader.coding.is_input || field.flag("readonly") != Some(true)).then(|| own.required(is_required))
+        let own = Property::new(
+            key.text()?,
+            if reader.coding.is_input { shape } else { shape.nullable() },
+            key.at.file,
+            key.line(),
+        );
+        (!reader.coding.is_input || field.flag("readonly") != Some(true))
+            .then(|| own.required(is_required))
     })))
 }
 

@@ -34,8 +34,12 @@ impl Settings {
             settings.naming.insert(folder.trim_end_matches('/').to_owned(), strategy.to_owned());
         }
         if program.file_ids().any(|file| super::generated::implements_generated(program, file)) {
-            let all = program.documents.iter().filter(|it| may_describe_api(&it.path) && it.text.contains("operationId"));
-            settings.descriptions = all.filter_map(|it| openapi::parse(it.text.as_bytes()).ok()).collect();
+            let all = program
+                .documents
+                .iter()
+                .filter(|it| may_describe_api(&it.path) && it.text.contains("operationId"));
+            settings.descriptions =
+                all.filter_map(|it| openapi::parse(it.text.as_bytes()).ok()).collect();
         }
         settings
     }
@@ -62,7 +66,8 @@ impl Settings {
         }
         if imports("ResponseBodyAdvice") {
             let method = facts.decl_ids().find(|it| facts[*it].name == "beforeBodyWrite");
-            self.advice.extend(method.map(|it| (program.app_of(file).folder.clone(), file.decl(it))));
+            self.advice
+                .extend(method.map(|it| (program.app_of(file).folder.clone(), file.decl(it))));
         }
         if imports("PropertyNamingStrateg") && !program.is_test(file.decl(DeclId::MODULE)) {
             let is_setter = |name: &Name| {
