@@ -50,6 +50,7 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
     let annotated = controllers::annotated(&ev);
     let nest = controllers::add_all(&mut ev, &annotated);
     ev.add_declared_entries(&annotated);
+    frameworks::nest::Nest::guard_resolvers(&mut ev);
     frameworks::add_conventions(&mut ev);
     ev.tree.hoist();
     let (mut found, cut) = ev.tree.flatten();
