@@ -34,8 +34,9 @@ const UNKNOWN_CALLER: [&str; 6] = [
 ];
 const FORBIDDEN: [&str; 4] = ["403", "forbidden", "denied", "notauthorized"];
 /// Arguments that make a gate let strangers through.
-const LENIENT: [&str; 6] = [
-    "credentialsrequired:false",
+const LENIENT: [&str; 7] = [
+    "required:false",
+    "required=false",
     "auto_error=false",
     "optional=true",
     "optional:true",

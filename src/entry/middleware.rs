@@ -57,11 +57,15 @@ impl Middleware {
         sound(&self.name) == Sound::Open || matches!(self.stage.as_str(), "pipe" | "interceptor")
     }
 
-    /// Whether its name or its library's speaks of access.
-    pub fn sounds_like_access(&self) -> bool {
-        [self.name.as_str(), self.external.as_deref().unwrap_or_default()]
-            .iter()
-            .any(|it| sound(it) >= Sound::Access)
+    /// Whether its name, its library's or a name in its code speaks of access.
+    pub fn sounds_like_access(&self, program: &Program) -> bool {
+        let used = self.function.into_iter().flat_map(|function| {
+            let facts = &program[function.file].facts;
+            let nodes = super::handler::nodes_within(facts, function.decl);
+            nodes.into_iter().filter_map(move |it| Some(facts.last_name(it)?.as_str()))
+        });
+        let mut names = used.chain([self.name.as_str()]).chain(self.external.as_deref());
+        names.any(|it| sound(it) >= Sound::Access)
     }
 
     pub(super) fn new(name: impl Into<String>, file: FileId, line: u32) -> Middleware {

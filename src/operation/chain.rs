@@ -30,8 +30,9 @@ impl<'w> Path<'w> {
             let is_run_by_view = has_view
                 && middleware.is_mixin
                 && (middleware.external.is_none() || stub.is_some());
-            let is_skipped =
-                Address::new(self.world(), middleware, &self.request.entries).is_skipped();
+            let address = Address::new(self.world(), middleware, &self.request.entries);
+            let is_skipped = self.is_skipped(&address);
+            let is_divided = address.is_divided.get();
             if !(is_run_by_view
                 || is_skipped
                 || middleware.is_inert
@@ -41,10 +42,17 @@ impl<'w> Path<'w> {
                 if middleware.is_gate && stage.rules.is_empty() && stage.is_read {
                     self.question(&mut stage);
                 }
+                stage.is_divided |= is_divided;
                 stages.push(stage);
             }
         }
         (stages, handed_on)
+    }
+
+    fn is_skipped(&self, address: &Address) -> bool {
+        address.skipper().filter(|it| self.world().program[*it].body.is_some()).is_some_and(|it| {
+            address.always_gives_true(&self.request.run(&Step::new(it, Vec::new())))
+        })
     }
 
     /// What looks like a gate, and refuses nobody on any route, may hold a check that was missed.
@@ -95,6 +103,7 @@ impl<'w> Path<'w> {
             loses_errors: false,
             is_hollow: false,
             is_bystander: false,
+            is_divided: false,
             way_back: None,
         };
         let site = Site { file: middleware.file, line: middleware.line };
@@ -129,7 +138,9 @@ impl<'w> Path<'w> {
                 }
             };
         if !self.request.is_for_any_route {
-            Address::new(self.world(), middleware, &self.request.entries).settle(&mut summary);
+            let address = Address::new(self.world(), middleware, &self.request.entries);
+            address.settle(&mut summary);
+            stage.is_divided = address.is_divided.get();
         }
         stage.ways = ways_past(&summary, goes_on(row));
         stage.is_read = !(summary.is_cut

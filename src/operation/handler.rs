@@ -26,6 +26,7 @@ pub struct Work {
     pub carried_out: Vec<Site>,
     pub cuts: Vec<Site>,
     pub has_handler: bool,
+    pub is_handed_off: bool,
 }
 
 impl<'w> Path<'w> {
@@ -173,6 +174,8 @@ impl<'w> Path<'w> {
                 ..exit.clone()
             }
         };
+        let has_status = |rule: &Rule| super::status_of(world, rule).is_some_and(|it| it < 400);
+        let is_handed_off = summary.lost_reply && self.is_route() && !rules.iter().any(has_status);
         let mut cuts = summary.cut_calls;
         cuts.extend(summary.is_cut.then_some(self.request.site));
         Work {
@@ -181,6 +184,7 @@ impl<'w> Path<'w> {
             carried_out: summary.carried_out,
             cuts,
             has_handler: true,
+            is_handed_off,
         }
     }
 

@@ -12,6 +12,7 @@ mod reaction;
 mod recall;
 mod results;
 mod settle;
+mod spelled;
 mod trace;
 pub mod writes;
 
@@ -51,6 +52,8 @@ pub struct Behaviour<'e> {
     pub cuts: Vec<Site>,
     /// Whether the handler's code, or a model of it, was found.
     has_handler: bool,
+    /// Whether the handler leaves the whole answer to code out of sight.
+    is_handed_off: bool,
     /// What the handler itself does about the caller.
     pub verdict: Verdict,
     #[serde(with = "recall::whole_access")]
@@ -74,6 +77,8 @@ pub struct Stage<'e> {
     pub is_hollow: bool,
     /// Whether it was not read, but the application shows that strangers get past it.
     pub is_bystander: bool,
+    /// Whether it treats the operation's routes differently.
+    is_divided: bool,
     /// How it was run, if an outcome of the later steps passes back through it.
     way_back: Option<Step>,
 }
@@ -93,10 +98,20 @@ pub fn behaviours<'e>(
     reach: &Reach,
 ) -> Vec<Behaviour<'e>> {
     let operations = operations(entries, reach).into_par_iter();
-    let mut behaviours: Vec<_> = operations.map(|it| Behaviour::of(world, it)).collect();
+    let mut behaviours: Vec<_> = operations.flat_map_iter(|it| by_path(world, it)).collect();
     access::clear_bystanders(world, &mut behaviours);
     trace::print(world, &behaviours);
     behaviours
+}
+
+/// Routes that share a handler part ways where middleware tells their paths apart.
+fn by_path<'e>(world: &World, entries: Vec<&'e Entry>) -> Vec<Behaviour<'e>> {
+    let whole = Behaviour::of(world, entries);
+    let is_divided = |stage: &Stage| stage.is_divided;
+    match whole.entries.len() > 1 && whole.stages.iter().any(is_divided) {
+        true => whole.entries.iter().map(|it| Behaviour::of(world, vec![*it])).collect(),
+        false => vec![whole],
+    }
 }
 
 /// Entry points of one app with the same method, handler and middleware are one operation.
@@ -136,7 +151,7 @@ impl<'e> Behaviour<'e> {
             stages[at].rules = settle::settle(rules, &mut []);
         }
         let rules = settle::settle(std::mem::take(&mut work.rules), &mut work.exits);
-        let handler::Work { exits, carried_out, cuts, has_handler, .. } = work;
+        let handler::Work { exits, carried_out, cuts, has_handler, is_handed_off, .. } = work;
         let (entries, verdict, access) = (entries.clone(), Verdict::default(), Access::default());
         let mut behaviour = Behaviour {
             entries,
@@ -147,6 +162,7 @@ impl<'e> Behaviour<'e> {
             carried_out,
             cuts,
             has_handler,
+            is_handed_off,
             verdict,
             access,
         };

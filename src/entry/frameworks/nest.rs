@@ -1,12 +1,12 @@
 //! NestJS: versions, the router module, global guards and filters, and middleware bound by path.
 
 use super::nest_modules::{self, Contents, add_providers, annotation_arguments, module_at};
-use crate::entry::{EntryKind, Middleware, Trigger};
 use crate::entry::controllers::Hosts;
 use crate::entry::eval::{Argument, Evaluator, Held, Value, positional};
 use crate::entry::path::{self, Piece};
 use crate::entry::rules::Rule;
 use crate::entry::tree::{Found, Item, Kind, RouterId};
+use crate::entry::{EntryKind, Middleware, Trigger};
 use crate::ir::NodeKind;
 use crate::link::{DeclRef, NodeRef, Program};
 use rustc_hash::FxHashMap;
@@ -174,19 +174,27 @@ impl Nest {
     /// Global guards stand in front of GraphQL's resolvers too.
     pub fn guard_resolvers(ev: &mut Evaluator) {
         let program = ev.program;
-        let is_nest = |it: &RouterId| ev.tree[*it].kind == Kind::App && ev.tree[*it].framework.query() == "nestjs";
+        let is_nest = |it: &RouterId| {
+            ev.tree[*it].kind == Kind::App && ev.tree[*it].framework.query() == "nestjs"
+        };
         let guards = |app: RouterId| {
             let layers = ev.tree[app].items.iter().filter_map(|item| match item {
-                Item::Middleware(it) if it.middleware.stage == "guard" => Some(it.middleware.clone()),
+                Item::Middleware(it) if it.middleware.stage == "guard" => {
+                    Some(it.middleware.clone())
+                }
                 _ => None,
             });
             (program.app_of(ev.tree[app].site.file).name.as_str(), layers.collect())
         };
-        let guards: Vec<(&str, Vec<Middleware>)> = ev.tree.ids().filter(is_nest).map(guards).collect();
+        let guards: Vec<(&str, Vec<Middleware>)> =
+            ev.tree.ids().filter(is_nest).map(guards).collect();
         for at in 0..ev.entries.len() {
             let entry = &ev.entries[at];
-            let is_resolver = matches!(entry.trigger, Trigger::Other { kind: EntryKind::Graphql, .. });
-            let Some(handler) = entry.handler.filter(|_| is_resolver && entry.framework == "nestjs") else {
+            let is_resolver =
+                matches!(entry.trigger, Trigger::Other { kind: EntryKind::Graphql, .. });
+            let Some(handler) =
+                entry.handler.filter(|_| is_resolver && entry.framework == "nestjs")
+            else {
                 continue;
             };
             let own = guards.iter().filter(|it| it.0 == entry.app).map(|it| &it.1);

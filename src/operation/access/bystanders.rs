@@ -3,7 +3,7 @@
 //! What stands in front of signing in, or in front of a gate that only some of its routes have,
 //! cannot itself refuse everyone who has no credentials.
 
-use super::{Strangers, judge};
+use super::{Strangers, Verdict, judge};
 use crate::entry::{Middleware, Trigger};
 use crate::link::FileId;
 use crate::model::Level;
@@ -17,11 +17,11 @@ use rustc_hash::FxHashSet;
 pub fn clear_bystanders(world: &World, behaviours: &mut [Behaviour]) {
     let (mut passed, mut in_doubt) = (FxHashSet::default(), FxHashSet::default());
     for behaviour in behaviours.iter() {
-        let asks_who = behaviour.stages.iter().rposition(|it| {
-            it.verdict.strangers == Strangers::Refused && it.verdict.needs.is_empty()
-        });
-        let before =
-            if signs_in(behaviour) { behaviour.stages.len() } else { asks_who.unwrap_or(0) };
+        let asks_who = |it: &Verdict| it.strangers == Strangers::Refused && it.needs.is_empty();
+        let before = match signs_in(behaviour) || asks_who(&behaviour.verdict) {
+            true => behaviour.stages.len(),
+            false => behaviour.stages.iter().rposition(|it| asks_who(&it.verdict)).unwrap_or(0),
+        };
         let unread = behaviour.stages.iter().enumerate().filter(|(_, it)| !it.is_read);
         for (at, stage) in unread {
             passed.extend((at < before).then(|| key(stage)));
@@ -68,9 +68,9 @@ fn treats_routes_alike(world: &World, middleware: &Middleware) -> bool {
         op => matches!(op, Op::Closure(_)),
     };
     let given = middleware.made_at.map(|it| Runner::arguments_at(world, it)).unwrap_or_default();
-    let is_about_access = middleware.is_gate || middleware.sounds_like_access();
+    let is_about_access = middleware.is_gate || middleware.sounds_like_access(world.program);
     !is_about_access
         && middleware.parameter.is_none()
-        && middleware.external.is_some()
+        && (middleware.external.is_some() || middleware.function.is_some())
         && !given.iter().any(|it| it.contains(is_exception))
 }

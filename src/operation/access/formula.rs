@@ -1,5 +1,8 @@
 //! Whether a few conditions can hold together, taking their single tests as independent.
 
+use crate::library::Part;
+use crate::operation::spelled::spelled_out;
+use crate::summary::world::World;
 use crate::term::{Op, Term};
 
 const MOST_TRIES: u32 = 600;
@@ -15,10 +18,21 @@ pub enum Formula {
 /// A value for each test, or `None` where it may be either.
 pub type Values = Vec<Option<bool>>;
 
-#[derive(Default)]
-pub struct Tests(pub Vec<Term>);
+/// A test is followed through this many of the project's functions, as long as it stays this small.
+const DEEPEST: u8 = 2;
+const LARGEST: u32 = 300;
 
-impl Tests {
+pub struct Tests<'t> {
+    world: &'t World<'t>,
+    pub all: Vec<Term>,
+    depth: u8,
+}
+
+impl<'t> Tests<'t> {
+    pub fn new(world: &'t World<'t>) -> Self {
+        Tests { world, all: Vec::new(), depth: 0 }
+    }
+
     pub fn formula(&mut self, condition: &Term) -> Formula {
         match condition.op {
             Op::Bool(value) => Formula::Fixed(value),
@@ -26,14 +40,39 @@ impl Tests {
             Op::All => self.all(condition.parts.iter()),
             Op::Any => Formula::any(condition.parts.iter().map(|it| self.formula(it))),
             Op::Predicate => self.formula(&condition.parts[1]),
-            _ => Formula::Test(self.0.iter().position(|it| it == condition).unwrap_or_else(|| {
-                self.0.push(condition.clone());
-                self.0.len() - 1
-            })),
+            _ => self.single(condition),
         }
     }
 
-    pub fn all<'t>(&mut self, conditions: impl Iterator<Item = &'t Term>) -> Formula {
+    /// A call holds only if its body does. It stays a test too, since its name may tell more.
+    fn single(&mut self, test: &Term) -> Formula {
+        let reads_caller = |part: &Term| {
+            matches!(
+                part.op,
+                Op::Request(Part::Caller | Part::Header | Part::Cookie | Part::Session)
+            )
+        };
+        let inside = (self.depth < DEEPEST).then(|| spelled_out(self.world, test)).flatten();
+        let inside = inside.filter(|it| {
+            it.size <= LARGEST && (test.op == Op::Exists || it.contains(reads_caller))
+        });
+        self.depth += 1;
+        let inside = inside.map(|it| self.formula(&it));
+        self.depth -= 1;
+        let mut own = || {
+            Formula::Test(self.all.iter().position(|it| it == test).unwrap_or_else(|| {
+                self.all.push(test.clone());
+                self.all.len() - 1
+            }))
+        };
+        match inside {
+            Some(inside) if test.op == Op::Exists => inside,
+            Some(inside) => Formula::All(vec![own(), inside]),
+            None => own(),
+        }
+    }
+
+    pub fn all<'c>(&mut self, conditions: impl Iterator<Item = &'c Term>) -> Formula {
         Formula::All(conditions.map(|it| self.formula(it)).collect())
     }
 }

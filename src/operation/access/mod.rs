@@ -11,10 +11,10 @@ pub use step::{Strangers, Verdict};
 
 use super::{Behaviour, Stage};
 use crate::entry::{Entry, Middleware, Trigger};
-use crate::ir::Param;
+use crate::ir::{Language, Param};
 use crate::link::{DeclRef, Meaning};
 use crate::model::{Access, AccessCheck, Level};
-use crate::summary::rule::{Rule, Site};
+use crate::summary::rule::{Outcome, Rule, Site};
 use crate::summary::run::Runner;
 use crate::summary::vocabulary::is_upper_case;
 use crate::summary::world::World;
@@ -32,11 +32,20 @@ pub(super) fn judge(world: &World, behaviour: &mut Behaviour) {
     let is_for_any = matches!(&entry.trigger, Trigger::Route { method, .. } if method == "ANY");
     drop_notes(world, behaviour, &inputs);
     let may_differ = is_for_any && tests_method(behaviour);
-    let by_method = METHODS.iter().filter(|_| may_differ);
+    let served = if may_differ { served_methods(world, behaviour) } else { Vec::new() };
+    let by_method = served.iter();
     let each: Vec<(String, Access)> = by_method
         .map(|method| ((*method).to_owned(), access(world, behaviour, &inputs, Some(method))))
         .collect();
     behaviour.access = access(world, behaviour, &inputs, None);
+    // The methods that it does not serve open no door.
+    let is_closed = |it: &Access| matches!(it.level, Level::SignedIn | Level::Privileged);
+    if !is_closed(&behaviour.access)
+        && each.iter().all(|(_, it)| is_closed(it))
+        && let Some((method, _)) = each.iter().min_by_key(|(_, it)| it.needs.len())
+    {
+        behaviour.access = access(world, behaviour, &inputs, Some(method));
+    }
     let overall = &behaviour.access;
     if each.iter().any(|(_, it)| (it.level, &it.needs) != (overall.level, &overall.needs)) {
         behaviour.access.methods = each.into_iter().collect();
@@ -61,6 +70,23 @@ fn drop_notes(world: &World, behaviour: &mut Behaviour, inputs: &Inputs) {
             .any(|name| demanded.contains(&name))
     };
     behaviour.stages.retain(|stage| !(is_note(stage) && is_heeded(stage)));
+}
+
+/// Those with which some answer that is no refusal can be had; all, if none can be told.
+fn served_methods(world: &World, behaviour: &Behaviour) -> Vec<&'static str> {
+    let succeeds = |rule: &&Rule| {
+        matches!(rule.outcome, Outcome::Respond { .. })
+            && !rule.outcome.is_rejection()
+            && super::status_of(world, rule).is_some()
+    };
+    let is_served = |method: &&str| {
+        let settled = |test: &Term| step::of_method(test, method).map(Term::bool);
+        behaviour.rules.iter().filter(succeeds).any(|rule| {
+            rule.conditions.iter().all(|it| it.term.map_tests(&settled).as_bool() != Some(false))
+        })
+    };
+    let served: Vec<&str> = METHODS.into_iter().filter(is_served).collect();
+    if served.is_empty() { METHODS.to_vec() } else { served }
 }
 
 fn tests_method(behaviour: &Behaviour) -> bool {
@@ -116,8 +142,9 @@ fn access(
     behaviour.verdict = verdict;
     access.sign_in = sign_in;
     let entry = behaviour.entries[0];
-    let is_unread =
-        !behaviour.has_handler || !behaviour.cuts.is_empty() && entry.middleware.is_empty();
+    let is_unread = !behaviour.has_handler
+        || behaviour.is_handed_off
+        || !behaviour.cuts.is_empty() && entry.middleware.is_empty();
     access.level = match () {
         _ if !access.needs.is_empty() => Level::Privileged,
         _ if !access.checks.is_empty() => Level::SignedIn,
@@ -321,7 +348,13 @@ fn inputs_of<'i>(world: &'i World, entry: &'i Entry) -> Inputs<'i> {
                     })
                 })
         };
-        marks.clone().any(|mark| callee(mark.node).is_some_and(is_own))
+        let written =
+            program[handler.file].facts[param.local].ty.as_ref().and_then(|it| it.last_name());
+        let is_shared = program[handler.file].source.language == Language::Rust
+            && written
+                .is_some_and(|it| ["Extension", "ReqData", "State", "Data"].contains(&it.as_str()));
+        is_shared
+            || marks.clone().any(|mark| callee(mark.node).is_some_and(is_own))
             || entry.middleware.iter().any(|it| is_extracted(it) || is_given(it))
             || label.entity.is_some_and(|class| world.is_entity(class))
                 && marks.clone().next().is_none()

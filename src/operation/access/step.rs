@@ -125,7 +125,7 @@ impl Step<'_> {
     }
 
     fn read(&self) -> Reading {
-        let mut tests = Tests::default();
+        let mut tests = Tests::new(self.world);
         let mut refusals = Vec::new();
         let mut answers = Vec::new();
         for (at, rule) in self.rules.iter().enumerate() {
@@ -150,8 +150,8 @@ impl Step<'_> {
                 ways.iter().map(|way| tests.all(way.conditions.iter().map(|it| &it.term))),
             ),
         };
-        let traits = tests.0.iter().map(|test| Traits::of(test, self.inputs)).collect();
-        Reading { tests: tests.0, traits, refusals, way_past }
+        let traits = tests.all.iter().map(|test| Traits::of(test, self.inputs)).collect();
+        Reading { tests: tests.all, traits, refusals, way_past }
     }
 
     /// What a refusal finds missing is a credential, unless the caller chooses it freely.
@@ -228,7 +228,18 @@ impl Step<'_> {
                         || *kind >= Refusal::Forbidden && condition.tests().is_empty())
             })
             .collect();
+        // A 401 that hangs on one test, of nothing that the caller chooses, is no sign of an open door.
+        let is_unexplained = |(rule, _, condition): &(usize, Refusal, Formula)| {
+            let tests = condition.tests();
+            status_of(self.world, &self.rules[*rule]) == Some(401)
+                && self.ways.is_none()
+                && matches!(tests[..], [(at, _)] if likely[at].is_none()
+                    && !(reading.traits[at].has_input || reading.traits[at].is_setting))
+        };
         let verdict = match () {
+            _ if met.is_empty() && reading.refusals.iter().any(is_unexplained) => {
+                Strangers::InDoubt
+            }
             _ if met.is_empty() => Strangers::Pass,
             _ if !reading.can_pass(&sure) => Strangers::Refused,
             // A check that is there for something else, such as forgery, may look at credentials too.
@@ -406,7 +417,7 @@ pub fn is_about_method(test: &Term) -> bool {
     test.parts.first().is_some_and(|it| it.op == Op::Request(Part::Method))
 }
 
-fn of_method(test: &Term, method: &str) -> Option<bool> {
+pub fn of_method(test: &Term, method: &str) -> Option<bool> {
     let tested = test.membership().filter(|_| is_about_method(test))?;
     Some(
         tested

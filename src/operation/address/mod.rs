@@ -4,17 +4,19 @@ mod patterns;
 
 pub use patterns::is_elsewhere;
 
+use super::spelled::{spelled_out, when_result};
 use crate::entry::{Entry, Middleware, Trigger};
 use crate::ir::DeclKind;
 use crate::library::Part;
 use crate::link::DeclRef;
 use crate::summary::rule::Summary;
-use crate::summary::run::{Runner, with_arguments};
+use crate::summary::run::Runner;
 use crate::summary::world::World;
 use crate::term::{Op, Rewriter, Term};
+use std::cell::Cell;
 
 /// A test is followed through this many of the project's predicates.
-const DEEPEST: u8 = 3;
+const DEEPEST: u8 = 4;
 
 /// The routes of one operation, as one piece of middleware sees them.
 pub struct Address<'a> {
@@ -22,6 +24,8 @@ pub struct Address<'a> {
     middleware: &'a Middleware,
     /// Methods and paths. Empty unless every entry point is a route.
     routes: Vec<(&'a str, &'a str)>,
+    /// Whether some test has held for one of them and not for another.
+    pub is_divided: Cell<bool>,
 }
 
 impl<'a> Address<'a> {
@@ -31,29 +35,32 @@ impl<'a> Address<'a> {
             _ => None,
         };
         let routes = entries.iter().map(route_of).collect::<Option<_>>().unwrap_or_default();
-        Address { world, middleware, routes }
+        Address { world, middleware, routes, is_divided: Cell::new(false) }
     }
 
     pub fn settle(&self, summary: &mut Summary) {
         summary.settle_tests(&|test| self.holds(test).map(Term::bool));
     }
 
-    /// Whether the framework passes it over, because a predicate that it is set up with says so.
-    pub fn is_skipped(&self) -> bool {
+    /// The predicate that the framework asks whether to pass the middleware over.
+    pub fn skipper(&self) -> Option<DeclRef> {
         let (world, middleware) = (self.world, self.middleware);
         let overridden = middleware.class.and_then(|it| world.member(it, "shouldNotFilter", None));
         let options = middleware.made_at.filter(|_| middleware.function.is_none());
         let options = options.map(|it| Runner::arguments_at(world, it)).unwrap_or_default();
-        let given = options.iter().find_map(|it| {
-            match ["Skipper", "Next", "Filter"].iter().find_map(|key| it.part_named(key))?.op {
-                Op::Closure(function) | Op::Global(_, Some(function)) => Some(function),
-                _ => None,
-            }
-        });
-        let test = overridden.or(given).and_then(|function| self.body_of(function));
-        test.is_some_and(|it| {
-            it.map_tests(&|it| self.holds(it).map(Term::bool)) == Term::bool(true)
+        overridden.or_else(|| {
+            options.iter().find_map(|it| {
+                match ["Skipper", "Next", "Filter"].iter().find_map(|key| it.part_named(key))?.op {
+                    Op::Closure(function) | Op::Global(_, Some(function)) => Some(function),
+                    _ => None,
+                }
+            })
         })
+    }
+
+    pub fn always_gives_true(&self, predicate: &Summary) -> bool {
+        let settled = |it: Term| it.map_tests(&|it| self.holds(it).map(Term::bool)).as_bool();
+        when_result(predicate, Term::truthy).and_then(settled) == Some(true)
     }
 
     fn holds(&self, test: &Term) -> Option<bool> {
@@ -62,8 +69,10 @@ impl<'a> Address<'a> {
         }
         let test = self.with_own_fields(test);
         let mut each = self.routes.iter().map(|route| self.holds_at(&test, *route, 0));
-        let first = each.next()??;
-        each.all(|other| other == Some(first)).then_some(first)
+        let first = each.next()?;
+        let is_alike = each.all(|other| other == first);
+        self.is_divided.set(self.is_divided.get() || !is_alike);
+        first.filter(|_| is_alike)
     }
 
     /// Puts in the matchers that its constructor makes, and the lists that the settings give.
@@ -102,38 +111,14 @@ impl<'a> Address<'a> {
         Rewriter::of_all(replace).rewrite(test)
     }
 
-    /// When a function's result is true.
-    fn body_of(&self, function: DeclRef) -> Option<Term> {
-        let summary =
-            self.world.summary(function).filter(|it| !it.is_cut && !it.exits.is_empty())?;
-        Some(Term::any(summary.exits.iter().map(|exit| {
-            let conditions = exit.conditions.iter().map(|it| it.term.clone());
-            Term::all(conditions.chain([exit.outcome.terms()[0].truthy()]))
-        })))
-    }
-
     fn holds_at(&self, test: &Term, route: (&str, &str), depth: u8) -> Option<bool> {
-        let inside = |condition: Term| {
-            condition.map_tests(&|test| self.holds_at(test, route, depth + 1).map(Term::bool))
-        };
-        match (&test.op, &test.parts[..]) {
-            (Op::Exists, [items, each]) if matches!(items.op, Op::List | Op::Tuple) => {
-                let element = items.element();
-                let for_item = |item: &Term| {
-                    let put = |it: &Term| (*it == element).then(|| item.clone());
-                    inside(Rewriter::of_all(put).rewrite(each))
-                };
-                Term::any(items.parts.iter().map(for_item)).as_bool()
-            }
-            (Op::Truthy, [call])
-                if let Op::Call(callee) = &call.op
-                    && let Some(function) = callee.decl.filter(|_| depth < DEEPEST)
-                    && let Some(body) = self.body_of(function) =>
-            {
-                let body = with_arguments(self.world.program, function, call, &body);
-                inside(self.with_own_fields(&body)).as_bool().filter(|_| is_about_address(&body))
-            }
-            _ => compared(test, route.1).or_else(|| patterns::matched(test, route)),
+        let spelled = spelled_out(self.world, test).filter(|_| depth < DEEPEST);
+        match spelled.map(|it| self.with_own_fields(&it)) {
+            Some(inside) => inside
+                .map_tests(&|test| self.holds_at(test, route, depth + 1).map(Term::bool))
+                .as_bool()
+                .filter(|_| is_about_address(&inside) || patterns::has_pattern(&inside)),
+            None => compared(test, route.1).or_else(|| patterns::matched(test, route)),
         }
     }
 }
