@@ -63,6 +63,7 @@ pub fn find(program: &Program, config: &Config) -> EntryPoints {
     ev.entries.extend(found.into_iter().map(|found| route_entry(program, found)));
     exports::add(&mut ev);
     tasks::add(&mut ev);
+    ev.gaps.extend(ev.settings_files.take().into_iter().flat_map(|files| files.gaps));
     ev.gaps.sort();
     ev.gaps.dedup();
     EntryPoints { entries: in_order(ev.entries), gaps: ev.gaps, unread }

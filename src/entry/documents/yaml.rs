@@ -71,3 +71,10 @@ pub fn scalars(text: &str, depth: usize) -> Vec<Scalar> {
     }
     found
 }
+
+/// The line at which the first document stops being YAML, if it does.
+pub fn faulty_line(text: &str) -> Option<u32> {
+    let is_inside = |event: &Result<_, _>| !matches!(event, Ok((Event::DocumentEnd, _)));
+    let error = Parser::new_from_str(text).take_while(is_inside).find_map(Result::err)?;
+    Some(error.marker().line() as u32)
+}

@@ -67,7 +67,7 @@ pub struct Evaluator<'p> {
     /// What each function has injected into it.
     pub injections: FxHashMap<DeclRef, Vec<Middleware>>,
     reach: Reach,
-    settings_files: std::cell::OnceCell<SettingsFiles<'p>>,
+    pub settings_files: std::cell::OnceCell<SettingsFiles<'p>>,
     /// The `config` of each Flask app.
     configs: FxHashMap<RouterId, Value>,
     /// Variables, static fields, and the last router that each instance field held.

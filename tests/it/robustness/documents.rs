@@ -169,3 +169,15 @@ fn deep_and_self_referring_documents_end() {
     let gaps = gaps_of(&app("bad", documents.into_iter()));
     assert!(gaps.iter().all(|gap| gap.starts_with("bad/")), "{gaps:?}");
 }
+
+#[test]
+fn settings_are_read_past_a_build_value_and_a_fault_in_them_is_a_gap() {
+    let with = |settings: &str| {
+        library_with(&[("a/Jars.java", CONTROLLER), ("a/application.yml", settings)])
+    };
+    let routes = with("version: @project.version@\njars:\n  path: /pots\n").succeed(&["routes"]);
+    assert!(routes.contains("/pots"), "{routes}");
+    let gaps = survive(&with("jars:\n  size: [1\n  path: /pots\n")).gaps;
+    let gap = "a/application.yml: not valid YAML; the settings from here on were not read";
+    assert!(gaps.contains(&gap.to_owned()), "{gaps:?}");
+}
