@@ -6,7 +6,7 @@ use crate::model::{EvidenceKind, Scenario, ScenarioKind};
 use crate::phrase::{Reason, Told, function_title, message_of, scenario_title};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Outcome, Rule};
-use crate::term::{Op, Term, error_name};
+use crate::term::{Op, error_name};
 use crate::words;
 
 impl Scenarios<'_> {
