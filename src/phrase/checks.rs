@@ -24,6 +24,12 @@ impl Speaker<'_> {
         let name = words::split(&callee.name);
         let outcome = if passes { "passes" } else { "fails" };
         match name.split_first() {
+            // `check_username_is_taken`.
+            Some((verb, [thing @ .., is, quality]))
+                if verb == "check" && is == "is" && !thing.is_empty() =>
+            {
+                format!("{} {quality}", be(&format!("the {}", words::join(thing)), passes))
+            }
             Some((verb, checked)) if is_check_verb(verb) => {
                 let checked: Vec<&String> = checked
                     .iter()

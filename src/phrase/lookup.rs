@@ -93,7 +93,7 @@ impl Speaker<'_> {
         };
         let by_callee = || {
             if let Op::Call(callee) = &lookup.op {
-                result_name(callee.name.trim_start_matches("count"))
+                result_name(callee.name.trim_start_matches("count").trim_start_matches("exists"))
                     .filter(|_| callee.decl.is_some() || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
                     .map(|name| words::humanize(&name))
             } else {
@@ -132,7 +132,7 @@ impl Speaker<'_> {
             .or_else(table)
             .or_else(by_store)
             .or_else(by_variable);
-        words::singular(&noun.unwrap_or_else(|| "record".to_owned()))
+        words::singular(noun.as_deref().map_or("record", |noun| noun.trim_end_matches(" row")))
     }
 
     fn keys(&self, part: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {

@@ -57,7 +57,11 @@ fn written_message(term: &Term) -> Option<String> {
                 message_of(&term.parts.iter().find(is_key).filter(|_| term.is_error())?.parts[0])
             };
             named
-                .or_else(|| positional(&term.parts).find_map(message_of))
+                .or_else(|| {
+                    // A code may stand before the sentence.
+                    let texts = || positional(&term.parts).filter_map(message_of);
+                    texts().find(|text| text.trim().contains(' ')).or_else(|| texts().next())
+                })
                 .or_else(of_field)
                 .or_else(key)
         }

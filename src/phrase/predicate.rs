@@ -46,6 +46,22 @@ impl Speaker<'_> {
                 if holds { "exists" } else { "does not exist" }
             ));
         }
+        if let Op::Call(callee) = &value.op {
+            if words::first_word(&callee.name) == "exists"
+                && value.parts.len() > 1
+                && self.reads_store(value)
+            {
+                return Some(self.found(value, holds));
+            }
+            // A permission class is known by its name alone.
+            if callee.name.ends_with("_permission")
+                && let Some(class) = value.parts[0].class().filter(|it| !it.lineage.is_empty())
+            {
+                let (meets, name) =
+                    (if holds { "meets" } else { "does not meet" }, words::humanize(class.name()));
+                return Some(format!("the caller {meets} the \"{name}\" permission"));
+            }
+        }
         (self.pattern_test(value, holds))
             .or_else(|| self.password_test(value, holds))
             .or_else(|| self.ability_test(value, holds))

@@ -66,7 +66,9 @@ pub fn is_adjective(words: &str) -> bool {
 }
 
 pub(super) fn as_quality(quality: &str) -> String {
-    if ROLES.contains(&quality)
+    if quality.rsplit(' ').next().is_some_and(|last| ROLES.contains(&last))
+        && !quality.contains(" or ")
+        && !quality.split(' ').any(words::is_preposition)
         || quality.starts_with("valid ") && !ends_in_preposition(quality)
         || matches!(quality, "directory" | "file")
     {

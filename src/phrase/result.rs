@@ -68,6 +68,7 @@ impl Speaker<'_> {
                 if term.label.sort != Sort::Bool
                     && !crate::summary::run::is_parser(name)
                     && name.contains("hash")
+                    && !name.contains("by_hash")
                     && !matches!(words::last_word(name).as_str(), "set" | "map" | "code")
                     || name.contains("password") && term.label.formula.is_some() =>
             {

@@ -132,6 +132,13 @@ impl Speaker<'_> {
                 "{subject} {} the {thing} {objects}",
                 if holds { "has" } else { "does not have" }
             ),
+            ("has", thing) if thing.starts_with("all ") => {
+                let has = if holds { "has all" } else { "lacks one" };
+                match objects.is_empty() {
+                    true => format!("{subject} {has} of the required {}", &thing["all ".len()..]),
+                    false => format!("{subject} {has} of the {} {objects}", &thing["all ".len()..]),
+                }
+            }
             ("has", thing) if !holds && let Some(thing) = thing.strip_prefix("any ") => {
                 format!("{subject} has no {thing}")
             }

@@ -173,6 +173,9 @@ impl Teller<'_> {
             Some(reason) if reason.is_of_caller => {
                 format!("a {further}check of the caller's access fails{IN_SHORT}")
             }
+            Some(reason) if reason.status == Some(404) => {
+                format!("nothing is found{}{IN_SHORT}", self.about(parts, "for"))
+            }
             Some(_) => format!("a {further}check{} fails{IN_SHORT}", self.about(parts, "of")),
             None => format!("a {further}condition{} holds{IN_SHORT}", self.about(parts, "on")),
         }

@@ -5,9 +5,11 @@ use crate::ir::NodeKind;
 use crate::model::{Evidence, EvidenceKind};
 use crate::phrase::{function_title, scenario_title};
 use crate::summary::digest::Digest;
-use crate::summary::rule::{EffectKind, Outcome, Rule, SetRole, Site};
+use crate::summary::rule::{Effect, EffectKind, Outcome, Rule, SetRole, Site};
+use crate::summary::vocabulary::served_words;
 use crate::summary::world::TOP_LEVEL;
-use crate::term::Op;
+use crate::term::{Op, Term};
+use crate::words;
 
 impl Scenarios<'_> {
     pub(super) fn consequence(&self, rule: &Rule) -> Option<Consequence> {
@@ -58,6 +60,7 @@ impl Scenarios<'_> {
                 } else {
                     format!("{:?}", effect.kind)
                 };
+                let effect = &self.with_thing_named(effect, rule);
                 let fields = self.speaker.written_fields(effect);
                 let fields = fields.map(|fields| format!("{SETTING}{fields})")).unwrap_or_default();
                 (
@@ -118,6 +121,30 @@ impl Scenarios<'_> {
             status: None,
             basis: rule.basis,
         })
+    }
+
+    /// A write to something with no known type is to the model that its function is named after.
+    fn with_thing_named(&self, effect: &Effect, rule: &Rule) -> Effect {
+        let program = self.world.program;
+        let is_unnamed = effect.kind.is_write()
+            && matches!(
+                &*self.speaker.thing(&effect.thing),
+                "the record" | "the data" | "the given data"
+            );
+        let class = program.class_of(rule.owner).map(|class| program[class].name.as_str());
+        let mut names = class
+            .into_iter()
+            .chain(program[rule.owner.file].source.path.rsplit(['/', '.']).take(3));
+        let model = |name: &str| {
+            Some(words::singular(&served_words(name).join(" ")))
+                .filter(|it| self.world.models.contains_key(it))
+        };
+        let is_in_store =
+            program.class_of(rule.owner).is_some_and(|class| self.world.is_store(class));
+        match (is_unnamed && is_in_store).then(|| names.find_map(model)).flatten() {
+            Some(model) => Effect { thing: Term::global(model), ..effect.clone() },
+            None => effect.clone(),
+        }
     }
 
     /// The lines that a rule cites, and those of the formulas and early returns in it.

@@ -73,11 +73,15 @@ fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
     let (verdict, mut groups) = (&stage.verdict, Vec::<Group>::new());
     let is_for_strangers =
         |at: usize| verdict.strangers == Strangers::Refused && verdict.for_strangers.contains(&at);
+    let statuses = || stage.rules.iter().filter_map(|rule| scenarios.status_of(rule));
+    let turns_away = statuses().any(|status| matches!(status, 401 | 403));
     for (at, rule) in stage.rules.iter().enumerate() {
         let status = scenarios.status_of(rule);
+        // A stranger may meet it too, but it is about what was asked for.
+        let is_about_input = turns_away && matches!(status, Some(404 | 422));
         let refused = match () {
             _ if verdict.for_needs.contains(&at) => Refused::Unprivileged,
-            _ if is_for_strangers(at) => Refused::Stranger,
+            _ if is_for_strangers(at) && !is_about_input => Refused::Stranger,
             _ if scenarios.is_printed(rule) && status.is_some_and(|it| it < 500) => Refused::Other,
             _ => continue,
         };

@@ -80,7 +80,9 @@ pub fn add<'e>(
         let own = is_gate.then(|| rules_of(function, summary));
         let has_new_rule = || {
             own.as_ref().unwrap_or(&summary.rules).iter().any(|rule| is_new(&rule))
-                && (is_gate || !is_service || touches_domain(&judge, function, summary))
+                && (is_gate
+                    || !is_service
+                    || !is_errand(summary) && touches_domain(&judge, function, summary))
         };
         if referred.contains(&function)
             || has_new_rule()
@@ -134,6 +136,21 @@ pub fn add<'e>(
         );
     }
     drafts.extend(made);
+}
+
+/// A function that only ever makes one write or call says no more than its name.
+fn is_errand(summary: &Summary) -> bool {
+    let is_plain_step = |rule: &Rule| {
+        rule.is_unconditional()
+            && matches!(
+                rule.outcome,
+                Outcome::Effect(_)
+                    | Outcome::Filter { .. }
+                    | Outcome::Set { role: SetRole::Plain, .. }
+            )
+    };
+    let effects = summary.rules.iter().filter(|it| matches!(it.outcome, Outcome::Effect(_)));
+    effects.count() <= 1 && summary.rules.iter().all(is_plain_step)
 }
 
 /// A calculation may be technical only if it is about a thing of the domain.

@@ -5,6 +5,7 @@ use super::scenarios::Scenarios;
 use super::{Draft, entities, gates, paragraph};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::ir::DeclKind;
+use crate::library::Part;
 use crate::link::{DeclRef, Program};
 use crate::model::{Block, Change, EvidenceKind};
 use crate::operation::Behaviour;
@@ -12,6 +13,7 @@ use crate::phrase::title::{Doings, entry_title, function_title, object_of_readin
 use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
 use crate::summary::vocabulary::is_lookup_name;
 use crate::summary::world::{World, named_owner};
+use crate::term::Op;
 use crate::words;
 
 pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
@@ -121,7 +123,10 @@ fn name_of(scenarios: &Scenarios, behaviour: &Behaviour, class: Option<DeclRef>)
     let is_command = matches!(entry.trigger, Trigger::Other { kind: EntryKind::Cli, .. });
     let delegate = || {
         let handler = scenarios.function.filter(|_| !is_command)?;
-        let work = only_callee(&behaviour.rules).or_else(|| work_of_job(program, entry, handler));
+        // A helper that only checks or reads says nothing of what the handler is for.
+        let acts = behaviour.rules.iter().any(|it| it.outcome.is_change() && it.via.is_some());
+        let work = only_callee(&behaviour.rules).filter(|_| acts);
+        let work = work.or_else(|| work_of_job(program, entry, handler));
         work.filter(|function| {
             let name = &program[*function].name;
             is_named(function) && words::split(name).len() > 1 && !is_lookup_name(name)
@@ -134,7 +139,7 @@ fn name_of(scenarios: &Scenarios, behaviour: &Behaviour, class: Option<DeclRef>)
 }
 
 fn doings(scenarios: &Scenarios, rules: &[Rule]) -> Doings {
-    let mut doings = Doings::default();
+    let mut doings = Doings { only_method: only_method(rules), ..Doings::default() };
     for rule in rules {
         match &rule.outcome {
             Outcome::Effect(effect) => {
@@ -160,6 +165,20 @@ fn doings(scenarios: &Scenarios, rules: &[Rule]) -> Doings {
     doings
 }
 
+fn only_method(rules: &[Rule]) -> Option<String> {
+    let served = rules.iter().filter(|it| !it.outcome.is_rejection()).flat_map(|it| &it.conditions);
+    let mut methods = served.filter_map(|it| {
+        let test = it
+            .term
+            .membership()
+            .filter(|it| it.holds && it.subject.op == Op::Request(Part::Method))?;
+        Some(test.values)
+    });
+    let first =
+        methods.next().filter(|first| first.len() == 1 && methods.all(|it| it == *first))?;
+    first[0].as_text().map(|method| method.to_uppercase())
+}
+
 fn without_code_prefixes(world: &World, name: &str) -> String {
     let is_prefix = |word: &&str| world.code_prefixes.contains(&word.to_lowercase());
     let kept: Vec<&str> = name.split(' ').filter(|word| !is_prefix(word)).collect();
@@ -172,7 +191,7 @@ fn enforcing(world: &World, handler: Option<DeclRef>, rules: &[Rule]) -> Option<
     let is_own = |function: DeclRef| Some(function) == handler || !world.shared.contains(&function);
     let is_check = |rule: &&Rule| {
         rule.outcome.is_rejection()
-            && !rule.when().contains(|part| matches!(part.op, crate::term::Op::Invalid(_)))
+            && !rule.when().contains(|part| matches!(part.op, Op::Invalid(_)))
     };
     let checkers = rules
         .iter()

@@ -3,6 +3,7 @@
 use super::scenarios::{Scenarios, fingerprint};
 use crate::library::http;
 use crate::model::{EvidenceKind, Scenario, ScenarioKind};
+use crate::phrase::message::of_error_name;
 use crate::phrase::{Reason, Told, function_title, message_of, scenario_title};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Outcome, Rule};
@@ -126,6 +127,7 @@ impl Scenarios<'_> {
         }
         let by_error = name
             .as_deref()
+            .filter(|name| words::split(name).len() <= 3 || of_error_name(name).is_some())
             .map(error_title)
             .filter(|title| title.contains(' ') && !is_vague(title));
         let names = (is_invalid.then(|| "Input is invalid".to_owned()).into_iter())

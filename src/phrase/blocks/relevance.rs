@@ -213,6 +213,7 @@ impl Scenarios<'_> {
                     && self.speaker.says_nobody_is_signed_in(when);
                 is_far
                     || is_defensive
+                    || status >= Some(500) && misses_request_state(when)
                     || status >= Some(500) && rule.depth >= 3
                     || checks_own_output(when)
                     || !is_refusal && (is_fault || is_detail(1))
@@ -347,6 +348,17 @@ fn is_for_other_paths(clause: &Term) -> bool {
         Op::Truthy => is_matcher(&clause.parts[0]),
         _ => false,
     }
+}
+
+/// That middleware has left on the request what it always leaves there.
+fn misses_request_state(when: &Term) -> bool {
+    let is_missing = |clause: &Term| {
+        let (test, holds) = clause.literal();
+        !holds
+            && matches!(test.op, Op::IsSet | Op::Is | Op::Truthy)
+            && test.parts[0].root().op == Op::Request(crate::library::Part::State)
+    };
+    if when.op == Op::Any { when.parts.iter().all(is_missing) } else { is_missing(when) }
 }
 
 fn says_object_is_missing(when: &Term) -> bool {

@@ -76,7 +76,12 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
             (it.kind != ScenarioKind::Gate, it.status.is_none(), it.when.len())
         });
         for (position, scenario) in common {
-            let is_answer = scenario.status.map_or(told.is_empty(), |status| status < 500);
+            // A redirect by middleware that is no gate is a detour, not this operation's answer.
+            let is_answer = match scenario.status {
+                None => told.is_empty(),
+                Some(300..400) => scenario.kind == ScenarioKind::Gate && told.is_empty(),
+                Some(status) => status < 500,
+            };
             if is_answer && !told.contains(&scenario.status) {
                 told.push(scenario.status);
                 continue;

@@ -37,7 +37,14 @@ pub fn entry_title(
 ) -> String {
     let class = class.or_else(|| program.class_of(function?));
     let served = class.map(|class| served_words(&program[class].name)).unwrap_or_default();
-    let own = function.map(|it| own_words(&program[it].name, entry)).unwrap_or_default();
+    // A closure may have a name all the same: that of the field or variable that holds it.
+    let held_as = entry.handler_name.rsplit('.').next().filter(|name| {
+        name.chars().all(|c| c.is_alphanumeric() || c == '_') && words::split(name).len() > 1
+    });
+    let held_as =
+        held_as.filter(|_| entry.handler.is_some_and(|it| program[it].kind.is_callable()));
+    let name = function.map(|it| program[it].name.as_str()).or(held_as);
+    let own = name.map(|name| own_words(name, entry)).unwrap_or_default();
     let title = match &entry.trigger {
         Trigger::Route { method, path, .. } => {
             // A method that a view inherits, or shares between routes, says less than the action.
@@ -46,9 +53,23 @@ pub fn entry_title(
                 Some(action) if !action.is_empty() => words::split(action),
                 _ => own,
             };
+            let method = doings.only_method.as_ref().filter(|_| method == "ANY").unwrap_or(method);
             route::Route { method, path, own, served, doings }.title()
         }
-        Trigger::Other { kind, name } => of_other_entry(*kind, name, &own, &served),
+        Trigger::Other { kind, name } => {
+            let title = of_other_entry(*kind, name, &own, &served);
+            // A subcommand is only a verb, and its file says of what.
+            let file = crate::link::paths::file_name(&program[entry.file].source.path);
+            let mut object = words::split(file.split('.').next().unwrap_or(file));
+            object.retain(|it| {
+                !is_action(verbs::usual(it))
+                    && !matches!(&**it, "main" | "mod" | "cli" | "cmd" | "index" | "root")
+            });
+            match *kind == EntryKind::Cli && !title.contains(' ') {
+                true => format!("{title} {}", object.join(" ")),
+                false => title,
+            }
+        }
     };
     finished(&title.split_whitespace().collect::<Vec<_>>())
 }
@@ -137,7 +158,10 @@ fn as_action(own: &[String], served: &[String]) -> Option<Vec<String>> {
             let title = verb_first(own, true)?;
             let is_filler =
                 |word: &String| matches!(word.as_str(), "all" | "one" | "by" | "id" | "many");
-            if served.is_empty() || !title[1..].iter().all(is_filler) {
+            if served.is_empty()
+                || served.iter().any(|it| it.starts_with("api"))
+                || !title[1..].iter().all(is_filler)
+            {
                 return Some(title);
             }
             let object = served.iter().filter(|word| **word != title[0] && *word != "read");

@@ -21,6 +21,8 @@ pub struct Doings {
     /// Whether its response is something that it looked up.
     pub returns_rows: bool,
     pub shows_page: bool,
+    /// The one method that a route for any method serves.
+    pub only_method: Option<String>,
 }
 
 pub struct Route<'r> {
@@ -43,7 +45,7 @@ impl Route<'_> {
                 format!("show {}", own.join(" "))
             }
             [.., last] if own.len() <= 2 && is_entering(last) && !is_action(said[0]) => {
-                own.join(" ")
+                last.to_owned()
             }
             ["bulk" | "batch" | "mass", verb, ..] if is_action(verb) => self.with_object(&own, 2),
             _ => match verb_first(&own, self.only_reads()) {
@@ -80,7 +82,11 @@ impl Route<'_> {
             own.remove(0);
         }
         // `delete_folder_post` only tells a second route for one operation apart.
-        if own.len() > 2 && own.last() == Some(&method) && is_action(&own[0]) {
+        let is_named_otherwise = own.len() > 2 && is_action(&own[0])
+            || own.len() > 1
+                && !matches!(&*method, "get" | "delete")
+                && !self.path.contains(&method);
+        if own.last() == Some(&method) && is_named_otherwise {
             own.pop();
         }
         own
@@ -110,10 +116,27 @@ impl Route<'_> {
                 let kept = object.iter().filter(|word| *word != "all").cloned();
                 words::plural(&kept.collect::<Vec<_>>().join(" "))
             }
+            // "Change status" of what?
+            false
+                if let [aspect] = object
+                    && self.path.contains("}/")
+                    && tail.is_empty()
+                    && let Some(owner) =
+                        self.owner().filter(|it| !it.contains(&words::singular(aspect))) =>
+            {
+                format!("{owner} {aspect}")
+            }
             false => object.join(" "),
         };
         let tail = if tail == ["by", "id"] { &[] } else { tail };
         [verb, object, tail.join(" ")].join(" ")
+    }
+
+    /// The thing that the path's last inner variable picks out.
+    fn owner(&self) -> Option<String> {
+        let (before, _) = self.path.trim_end_matches('/').rsplit_once("}/")?;
+        let is_collection = |segment: &String| words::is_plural(segment);
+        segments(before).pop().filter(is_collection).map(|it| words::singular(&it))
     }
 
     /// What the route is about. Its class says so only if the path agrees.
@@ -171,6 +194,7 @@ impl Route<'_> {
         let is_thing = is_noun_too(first)
             && !is_entering(first)
             && (self.only_reads() && !matches!(first, "list" | "search" | "download" | "export")
+                || is_alone && !matches!(self.method, "POST" | "ANY" | "GET")
                 || self.ends_in_parameter() && self.method != "POST"
                 || is_alone && matches!(last, "issue" | "report" | "request" | "review"));
         is_act(last) && !is_thing
@@ -195,7 +219,7 @@ impl Route<'_> {
 
     /// A verb for a thing, from the method and from what is done to that thing.
     fn by_doings(&self, thing: &str) -> String {
-        let Doings { writes, has_effects, returns_rows, shows_page } = self.doings;
+        let Doings { writes, has_effects, returns_rows, shows_page, .. } = self.doings;
         let is_many = words::is_plural(thing) && !self.ends_in_parameter();
         let one = if is_part(thing) { thing.to_owned() } else { words::singular(thing) };
         let head = words::last_word(&one);
@@ -248,7 +272,8 @@ fn segments(path: &str) -> Vec<String> {
 }
 
 fn is_version(word: &str) -> bool {
-    word.strip_prefix('v').is_some_and(|digits| digits.chars().all(|c| c.is_ascii_digit()))
+    let is_number = |digits: &str| digits.chars().all(|c| c.is_ascii_digit() || c == '.');
+    word.strip_prefix('v').is_some_and(is_number)
 }
 
 fn is_act(segment: &str) -> bool {
