@@ -16,10 +16,13 @@ impl Speaker<'_> {
         let args = call.parts[1..].iter().filter(|arg| !self.world.is_plumbing(arg));
         let inputs: Vec<String> =
             receiver.into_iter().chain(args).map(|input| self.noun(input)).collect();
-        let about = if inputs.is_empty() {
+        // What is checked against says less than the check's own name, and is often long.
+        let is_brief = |input: &&String| self.is_plain(input) && !input.contains(" for ");
+        let brief: Vec<&String> = inputs.iter().filter(is_brief).collect();
+        let about = if brief.is_empty() {
             String::new()
         } else {
-            format!(" for {}", words::list(&inputs, "and"))
+            format!(" for {}", words::list(&brief, "and"))
         };
         let name = words::split(&callee.name);
         let outcome = if passes { "passes" } else { "fails" };

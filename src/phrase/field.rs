@@ -108,7 +108,15 @@ impl Speaker<'_> {
             let name = &self.program[*class].name;
             matches!(
                 words::last_word(name).as_str(),
-                "request" | "req" | "dto" | "input" | "payload"
+                "request"
+                    | "req"
+                    | "dto"
+                    | "input"
+                    | "payload"
+                    | "body"
+                    | "create"
+                    | "update"
+                    | "in"
             ) && !words::has_word(name, &["jwt", "token", "http", "servlet"])
                 && !self.world.stored.contains(class)
         };

@@ -41,12 +41,11 @@ use crate::link::{DeclRef, Program};
 use crate::summary::world::World;
 use crate::term::Term;
 use crate::words;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 pub struct Speaker<'p> {
     world: &'p World<'p>,
     program: &'p Program,
-    has_quoted: Cell<bool>,
     /// The phrases of last resort that were made, each with whether it quotes code.
     last_resorts: RefCell<Vec<(String, bool)>>,
     /// Nouns that tell things of one kind apart, for the condition being told.
@@ -62,7 +61,6 @@ impl<'p> Speaker<'p> {
         Speaker {
             world,
             program: world.program,
-            has_quoted: Cell::new(false),
             last_resorts: RefCell::default(),
             aliases: RefCell::default(),
             is_request,
@@ -70,13 +68,7 @@ impl<'p> Speaker<'p> {
         }
     }
 
-    /// Whether all said since the last call was in words.
-    pub fn take_phrased(&self) -> bool {
-        !self.has_quoted.replace(false)
-    }
-
     fn quote(&self, source: &str) -> String {
-        self.has_quoted.set(true);
         self.note_last_resort(words::code(source), true)
     }
 

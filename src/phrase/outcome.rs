@@ -4,6 +4,7 @@ use super::noun::CALLER;
 use super::{Speaker, be, without_article};
 use crate::ir::Name;
 use crate::summary::rule::{Effect, EffectKind, SetRole};
+use crate::summary::vocabulary::served_words;
 use crate::term::{Op, Sort, Term, positional};
 use crate::words;
 
@@ -197,10 +198,24 @@ impl Speaker<'_> {
 
     /// What a write is done to.
     pub fn thing(&self, thing: &Term) -> String {
-        match self.named_by_code(thing) {
-            noun if self.is_plain(&noun) => noun,
-            _ => "the record".to_owned(),
+        let noun = self.named_by_code(thing);
+        let is_machinery = thing.label.entity.is_some_and(|class| self.world.is_service(class))
+            || matches!(without_article(&noun), "context" | "client" | "database")
+                && thing.label.entity.is_none();
+        if self.is_plain(&noun) && !is_machinery {
+            return noun;
         }
+        // A client or a repository is named after what it stores.
+        let model = |name: &str| {
+            let own = words::singular(&served_words(name).join(" "));
+            self.world.models.contains_key(&own).then(|| words::humanize(&own))
+        };
+        let stored = thing.find(&mut |part| match &part.op {
+            Op::Field(name) | Op::Global(name, _) => model(name),
+            Op::Call(callee) => model(&callee.name),
+            _ => model(&self.program[part.label.entity?].name),
+        });
+        format!("the {}", stored.as_deref().unwrap_or("record"))
     }
 
     fn named_by_code(&self, thing: &Term) -> String {

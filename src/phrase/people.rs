@@ -45,6 +45,18 @@ impl Speaker<'_> {
             && self.keys_of(term).is_some_and(|keys| keys == "the caller's id")
     }
 
+    /// Whether a condition is only that the caller, who has just signed in, has no account.
+    pub fn says_caller_is_gone(&self, condition: &Term) -> bool {
+        let (test, holds) = condition.literal();
+        !holds
+            && matches!(test.op, Op::IsSet | Op::Truthy)
+            && self.is_lookup(&test.parts[0])
+            && self.found_noun(&test.parts[0]) == "user"
+            && self
+                .keys_of(&test.parts[0])
+                .is_some_and(|keys| keys.starts_with("the caller's ") && !keys.contains(" and "))
+    }
+
     /// Runs `say` with a noun of its own for each thing in `condition` that shares one.
     pub(super) fn telling_apart<T>(&self, condition: &Term, say: impl FnOnce() -> T) -> T {
         let mut things: Vec<(Term, String, Option<String>)> = Vec::new();

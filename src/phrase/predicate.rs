@@ -15,11 +15,8 @@ impl Speaker<'_> {
 
     /// Whether a predicate's name reads as a clause.
     pub(super) fn is_statement(&self, call: &Term) -> bool {
-        let had_quoted = self.has_quoted.get();
-        let is_statement = self.statement(call, true).is_some()
-            || matches!(&call.op, Op::Call(callee) if is_check_verb(&words::first_word(&callee.name)));
-        self.has_quoted.set(had_quoted);
-        is_statement
+        self.statement(call, true).is_some()
+            || matches!(&call.op, Op::Call(callee) if is_check_verb(&words::first_word(&callee.name)))
     }
 
     pub(super) fn statement(&self, value: &Term, holds: bool) -> Option<String> {

@@ -20,15 +20,7 @@ impl Speaker<'_> {
         role: Role,
         say: impl FnOnce(&Speaker) -> String,
     ) -> String {
-        let Speaker {
-            world,
-            aliases,
-            is_request,
-            factory,
-            program: _,
-            has_quoted,
-            last_resorts: _,
-        } = self;
+        let Speaker { world, aliases, is_request, factory, program: _, last_resorts: _ } = self;
         if term.is_constant() || !aliases.borrow().is_empty() {
             return say(self);
         }
@@ -36,13 +28,8 @@ impl Speaker<'_> {
         let said = world.sayings.get(key, || {
             let fresh = Speaker { factory: *factory, ..Speaker::new(world, *is_request) };
             let text = say(&fresh);
-            Said {
-                text,
-                has_quoted: fresh.has_quoted.get(),
-                last_resorts: fresh.last_resorts.take(),
-            }
+            Said { text, last_resorts: fresh.last_resorts.take() }
         });
-        has_quoted.set(has_quoted.get() || said.has_quoted);
         for (phrase, is_code) in &said.last_resorts {
             self.note_last_resort(phrase.clone(), *is_code);
         }

@@ -9,6 +9,7 @@ use crate::words;
 /// More tests than this are a query's business.
 const MOST_TESTS: usize = 3;
 const MOST_FIELDS: usize = 8;
+pub(super) const INCLUDED_WHERE: &str = " are included where ";
 const LONGEST_VALUE: usize = 30;
 
 impl Speaker<'_> {
@@ -55,12 +56,9 @@ impl Speaker<'_> {
     }
 
     fn plain_test(&self, test: &Term) -> Option<String> {
-        let had_quoted = self.has_quoted.replace(false);
         let said = self.clause(test);
-        let quotes = self.has_quoted.replace(had_quoted);
         let repeats = said.split_once(" is ").is_some_and(|(field, value)| field == value);
-        (!quotes && !repeats && self.is_plain(&said) && said.split(' ').count() <= 16)
-            .then_some(said)
+        (!repeats && self.is_plain(&said) && said.split(' ').count() <= 16).then_some(said)
     }
 
     pub fn filter(&self, subject: &Term, filter: &Term) -> String {
@@ -70,7 +68,7 @@ impl Speaker<'_> {
                 format!("at most {} {} are included", self.noun(limit), words::plural(&noun))
             }
             None => format!(
-                "only {} are included where {}",
+                "only {}{INCLUDED_WHERE}{}",
                 words::plural(&noun),
                 self.clause(filter).replace("the item", &format!("the {noun}"))
             ),

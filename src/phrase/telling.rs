@@ -66,18 +66,24 @@ impl Speaker<'_> {
     /// The things that a reader knows, among those that a term is about.
     fn subjects(&self, term: &Term, found: &mut Vec<String>) {
         let is_thing = term.label.entity.is_some_and(|class| self.world.is_entity(class));
-        let is_given = matches!(term.root().op, Op::Param { .. } | Op::Request(_))
+        let is_given = self.is_request
+            && matches!(term.root().op, Op::Param { .. } | Op::Request(_))
             && matches!(term.op, Op::Param { .. } | Op::Request(_) | Op::Field(_))
             && !self.world.is_plumbing(term)
             && !matches!(term.op, Op::Field(_) if term.parts[0].op == Op::Request(Part::Caller))
             && !self.world.is_service_value(term)
             && !term.contains(|part| matches!(part.op, Op::Call(_)));
-        let noun = (is_thing && !term.is_condition() || is_given).then(|| self.noun(term));
+        let by_type = || self.type_noun(term).map(|kind| format!("the {kind}"));
+        let noun = match is_given {
+            true => Some(self.noun(term)),
+            false => by_type().filter(|_| is_thing && !term.is_condition()),
+        };
         let noun = noun.filter(|noun| {
             self.is_plain(noun)
                 && fits(noun, LONGEST_SUBJECT)
                 && noun.starts_with("the ")
                 && noun != REQUEST
+                && noun.matches('\'').count() <= 1
         });
         match noun.as_deref().map(|noun| noun.trim_end_matches("'s id")) {
             Some(noun) if found.iter().any(|it| without_article(it) == without_article(noun)) => {}
@@ -139,6 +145,12 @@ impl Teller<'_> {
                 }
             }
             _ if kept.is_empty() => self.vaguely(&rest, false),
+            _ if keeps_last && self.reason.is_some_and(|it| it.is_of_caller) => {
+                format!(
+                    "{}, and nothing else lets the caller in{IN_SHORT}",
+                    self.say(&Term::all(kept))
+                )
+            }
             _ if keeps_last || self.reason.is_none() => {
                 let about = self.about(&rest, "on");
                 format!("{}, under further conditions{about}", self.say(&Term::all(kept)))
@@ -171,7 +183,14 @@ impl Teller<'_> {
         let further = if is_further { "further " } else { "" };
         match self.reason {
             Some(reason) if reason.is_of_caller => {
-                format!("a {further}check of the caller's access fails{IN_SHORT}")
+                let otherwise = if is_further { "otherwise " } else { "" };
+                format!("the caller is {otherwise}not allowed{IN_SHORT}")
+            }
+            Some(reason) if matches!(reason.status, Some(400 | 422)) => {
+                let mut given =
+                    self.subjects(parts).into_iter().filter(|it| it.starts_with("the given "));
+                let input = given.next().unwrap_or_else(|| "the input".to_owned());
+                format!("{} acceptable{IN_SHORT}", super::be(&input, false))
             }
             Some(reason) if reason.status == Some(404) => {
                 format!("nothing is found{}{IN_SHORT}", self.about(parts, "for"))
@@ -181,10 +200,15 @@ impl Teller<'_> {
         }
     }
 
-    fn about(&self, parts: &[Term], preposition: &str) -> String {
+    fn subjects(&self, parts: &[Term]) -> Vec<String> {
         let mut subjects = Vec::new();
         parts.iter().rev().for_each(|part| self.speaker.subjects(part, &mut subjects));
         subjects.truncate(MOST_SUBJECTS);
+        subjects
+    }
+
+    fn about(&self, parts: &[Term], preposition: &str) -> String {
+        let subjects = self.subjects(parts);
         match subjects.is_empty() {
             true => String::new(),
             false => format!(" {preposition} {}", words::list(&subjects, "and")),

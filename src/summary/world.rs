@@ -70,7 +70,6 @@ pub struct World<'p> {
 /// A term in words, with what its speaker noted.
 pub struct Said {
     pub text: String,
-    pub has_quoted: bool,
     pub last_resorts: Vec<(String, bool)>,
 }
 

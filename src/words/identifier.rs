@@ -141,7 +141,6 @@ fn spell(word: &str) -> Cow<'_, str> {
         "dir" => "directory",
         "len" => "length",
         "sig" => "signature",
-        "desc" => "description",
         "ver" => "version",
         "tz" => "time zone",
         "2fa" | "twofa" => "2FA",

@@ -241,7 +241,7 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
         message: None,
         test: None,
         premise: super::premises::of_gate(rules, group.refused == Refused::Stranger),
-        phrased: scenarios.speaker.take_phrased(),
+        phrased: true,
         basis: rules.iter().map(|rule| rule.basis).max().unwrap_or(Basis::Convention),
         rule: fingerprint(
             Digest::in_order("gate", [identity, demanded]),

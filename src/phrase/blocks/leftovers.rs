@@ -130,12 +130,24 @@ pub fn add<'e>(
         let Some(gate) = middleware.iter().find(|gate| gate.function == draft.function) else {
             continue;
         };
+        draft.block.name = as_check(&draft.block.name);
         draft.block.description = format!(
             "The system SHALL turn away a request that does not pass {}.",
             words::code(&gate.name)
         );
     }
     drafts.extend(made);
+}
+
+/// Middleware that fetches a thing is there to insist on it: "Get order from path" is "Require order".
+fn as_check(title: &str) -> String {
+    match title.split_once(' ') {
+        Some(("Get" | "Load" | "Find" | "Fetch" | "Extract" | "With", thing)) => {
+            let thing = thing.split(' ').take_while(|word| !words::is_preposition(word));
+            ["Require"].into_iter().chain(thing).collect::<Vec<_>>().join(" ")
+        }
+        _ => title.to_owned(),
+    }
 }
 
 /// A function that only ever makes one write or call says no more than its name.
@@ -181,6 +193,7 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
                     && !is_set_up(world, &program[*decl].name)
                     && !is_framework_glue(program, *decl)
                     && !is_double(world, *decl)
+                    && !parses_enum(program, *decl)
             }
         };
         decls
@@ -203,6 +216,14 @@ fn is_set_up(world: &World, function: &str) -> bool {
         || words::split(function).iter().any(|word| {
             matches!(word.as_str(), "seed" | "seeded" | "fixture" | "fixtures" | "populate")
         })
+}
+
+/// Its one rule, that a text is none of the variants, is the enum's declaration over again.
+fn parses_enum(program: &Program, function: DeclRef) -> bool {
+    let has_variants =
+        |class| program.members(class).iter().any(|it| program[*it].kind == DeclKind::Variant);
+    matches!(words::first_word(&program[function].name).as_str(), "from" | "try" | "parse")
+        && program.class_of(function).is_some_and(has_variants)
 }
 
 /// Error handlers and validation pipes: statuses and declared checks already tell what they do.

@@ -198,7 +198,7 @@ fn add_case(scenarios: &mut Scenarios, policy: &Policy, case: &[usize]) -> Vec<F
         message: None,
         test: None,
         premise: Default::default(),
-        phrased: speaker.take_phrased(),
+        phrased: true,
         basis: policy.basis,
         rule,
         evidence: grants()

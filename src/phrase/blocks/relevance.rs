@@ -213,6 +213,9 @@ impl Scenarios<'_> {
                     && self.speaker.says_nobody_is_signed_in(when);
                 is_far
                     || is_defensive
+                    || is_behind_gate
+                        && status >= Some(500)
+                        && self.speaker.says_caller_is_gone(when)
                     || status >= Some(500) && misses_request_state(when)
                     || status >= Some(500) && rule.depth >= 3
                     || checks_own_output(when)

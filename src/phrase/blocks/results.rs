@@ -103,8 +103,14 @@ fn signature(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence
 /// "the `Order`" or "a list of `Order`", if the type is the project's own.
 fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<String> {
     let program = scenarios.world.program;
-    if let Type::External(_, args) = ty {
-        return described(scenarios, args.first().unwrap_or(&Type::Unknown), value);
+    if let Type::External(wrapper, args) = ty {
+        let inner = args.first().unwrap_or(&Type::Unknown);
+        if matches!(words::last_word(wrapper).as_str(), "page" | "slice" | "flux")
+            && !args.is_empty()
+        {
+            return described(scenarios, &Type::List(inner.clone().into()), value);
+        }
+        return described(scenarios, inner, value);
     }
     if let Type::Fallible(both) = ty {
         return described(scenarios, &both.0, value);
@@ -119,11 +125,16 @@ fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<S
             && program[*class].generics.is_empty()
             && !is_envelope(&program[*class].name)
     })?;
-    Some(format!(
-        "{} {}",
-        if label.sort == Sort::Collection { "a list of" } else { "the" },
-        words::code(&program[class].name)
-    ))
+    let (name, noun) = (&program[class].name, scenarios.speaker.class_noun(class));
+    // The name of a type that data only travels in says little by itself.
+    let is_plain =
+        noun.is_empty() || words::singular(&words::humanize(name)) == words::singular(&noun);
+    Some(match (label.sort == Sort::Collection, is_plain, words::code(name)) {
+        (true, true, name) => format!("a list of {name}"),
+        (true, false, name) => format!("a list of {} ({name})", words::plural(&noun)),
+        (false, true, name) => format!("the {name}"),
+        (false, false, name) => format!("the {noun} ({name})"),
+    })
 }
 
 /// A type that any answer is wrapped in.

@@ -4,6 +4,7 @@ use super::{machines, results};
 use crate::entry::{Entry, Trigger};
 use crate::link::DeclRef;
 use crate::model::{Basis, Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
+use crate::phrase::stores::INCLUDED_WHERE;
 use crate::phrase::telling::IN_SHORT;
 use crate::phrase::{Speaker, Told, scenario_title};
 use crate::summary::digest::Digest;
@@ -134,18 +135,28 @@ impl<'w> Scenarios<'w> {
             .collect();
         let rules = super::referrals::shorten(rules);
         self.covers.extend(rules.iter().map(Rule::site));
-        let mut cases: Vec<(Term, Vec<Consequence>, bool)> =
-            vec![(Term::bool(true), Vec::new(), true)];
-        let mut add = |run: &Self, when: Term, consequence: Consequence| {
-            let is_phrased = run.speaker.take_phrased();
+        let mut cases: Vec<Case> = vec![(Term::bool(true), Vec::new())];
+        let mut add = |when: Term, consequence: Consequence| {
             let at = cases.iter().position(|(known, ..)| *known == when).unwrap_or(cases.len());
             if at == cases.len() {
-                cases.push((when, Vec::new(), true));
+                cases.push((when, Vec::new()));
             }
-            cases[at].2 &= is_phrased;
             let gist_of = gist(&consequence.text);
-            match cases[at].1.iter_mut().find(|known| gist(&known.text) == gist_of) {
-                Some(known) => known.evidence.extend(consequence.evidence),
+            let rows = consequence.text.split_once(INCLUDED_WHERE);
+            let is_of_same_rows = |known: &Consequence| {
+                rows.is_some_and(|(rows, _)| {
+                    known.text.split_once(INCLUDED_WHERE).is_some_and(|it| it.0 == rows)
+                })
+            };
+            let mut lines = cases[at].1.iter_mut();
+            match lines.find(|known| gist(&known.text) == gist_of || is_of_same_rows(known)) {
+                Some(known) => {
+                    if let Some((_, test)) = rows.filter(|(_, test)| !known.text.contains(test)) {
+                        known.text += &format!(", and {test}");
+                        known.digest = known.digest.wrapping_add(consequence.digest);
+                    }
+                    known.evidence.extend(consequence.evidence)
+                }
                 None => cases[at].1.push(consequence),
             }
         };
@@ -154,20 +165,20 @@ impl<'w> Scenarios<'w> {
                 continue;
             }
             if let Some(consequence) = self.consequence(rule) {
-                add(self, rule.when(), consequence);
+                add(rule.when(), consequence);
             }
         }
         if let Some(others) = self.other_effects(all, &rules) {
-            add(self, Term::bool(true), others);
+            add(Term::bool(true), others);
         }
         for (when, consequence) in results::of(self, &rules, exits) {
-            add(self, when, consequence);
+            add(when, consequence);
         }
         self.rules.extend(rules.iter().cloned());
         let cases = with_like_ones_merged(cases);
         let has_others = cases.len() > 1;
-        for (when, consequences, is_phrased) in cases {
-            self.add_case(&when, consequences, is_phrased, has_others);
+        for (when, consequences) in cases {
+            self.add_case(&when, consequences, has_others);
         }
         rules
             .iter()
@@ -176,13 +187,7 @@ impl<'w> Scenarios<'w> {
         self.cover_formulas(exits);
     }
 
-    fn add_case(
-        &mut self,
-        when: &Term,
-        mut consequences: Vec<Consequence>,
-        is_phrased: bool,
-        has_others: bool,
-    ) {
+    fn add_case(&mut self, when: &Term, mut consequences: Vec<Consequence>, has_others: bool) {
         let is_success = when.as_bool() == Some(true);
         let rejects =
             self.rules.iter().any(|rule| rule.outcome.is_rejection()) || !self.made.is_empty();
@@ -288,7 +293,7 @@ impl<'w> Scenarios<'w> {
             message: None,
             test: None,
             premise: super::premises::premise(when),
-            phrased: self.speaker.take_phrased() && is_phrased,
+            phrased: true,
             basis: consequences.iter().map(|line| line.basis).max().unwrap_or_default(),
             rule: fingerprint(
                 self.digest(when),
@@ -345,7 +350,7 @@ impl<'w> Scenarios<'w> {
     }
 }
 
-type Case = (Term, Vec<Consequence>, bool);
+type Case = (Term, Vec<Consequence>);
 
 /// Several simple conditions under which just the same happens are one scenario, with a list.
 fn with_like_ones_merged(cases: Vec<Case>) -> Vec<Case> {

@@ -15,6 +15,7 @@ const FEWEST_FOR_ALL: usize = 10;
 /// A helper is told apart if it gives so many rejections to each of so many operations.
 const FEWEST_RULES: usize = 4;
 const FEWEST_USERS: usize = 3;
+const LONGEST_NAME: usize = 50;
 const MOST_NAMED: usize = 3;
 
 /// Scenarios of one operation, by position, whose rules `function` holds.
@@ -130,9 +131,17 @@ fn of_helpers(world: &World, drafts: &[Draft], taken: &FxHashSet<(usize, usize)>
         found.retain(|it| {
             it.scenarios.len() >= FEWEST_RULES && !world.program.is_stub(it.function.file)
         });
-        let mut users: FxHashMap<DeclRef, usize> = FxHashMap::default();
-        found.iter().for_each(|it| *users.entry(it.function).or_default() += 1);
-        found.retain(|it| users[&it.function] >= FEWEST_USERS);
+        // A helper that is told what to check, such as a length, has no rules of its own.
+        let mut users: FxHashMap<(DeclRef, &str), usize> = FxHashMap::default();
+        let key =
+            |it: &Share, at: usize| (it.function, &*drafts[it.draft].block.scenarios[at].when);
+        for share in &found {
+            share.scenarios.iter().for_each(|at| *users.entry(key(share, *at)).or_default() += 1);
+        }
+        found.retain(|it| {
+            let common = it.scenarios.iter().filter(|at| users[&key(it, **at)] >= FEWEST_USERS);
+            common.count() * 2 > it.scenarios.len()
+        });
         taken.extend(found.iter().flat_map(|it| it.scenarios.iter().map(|at| (it.draft, *at))));
         shares.append(&mut found);
     }
@@ -185,15 +194,16 @@ fn merge(scenarios: &mut [Scenario], mut positions: Vec<usize>, home: &str) -> V
     let alike: Vec<&[usize]> = alike.filter(|alike| alike.len() > 1).collect();
     for alike in &alike {
         let all: Vec<Scenario> = alike.iter().map(|at| scenarios[*at].clone()).collect();
-        let names: Vec<String> = all.iter().map(|it| format!("\"{}\"", it.name)).collect();
-        let name = format!("A check of \"{home}\" fails");
+        let mut names: Vec<String> = all.iter().map(|it| format!("\"{}\"", it.name)).collect();
+        names.sort_by_key(|name| name.contains(['…', '(']) || name.len() > LONGEST_NAME);
+        let name = format!("A rule of \"{home}\" is broken");
         let is_taken = scenarios.iter().any(|it| it.name == name);
         let merged = &mut scenarios[alike[0]];
         merged.name = match merged.status.filter(|_| is_taken) {
             Some(status) => format!("{name} with {status}"),
             None => name,
         };
-        merged.when = format!("a check of \"{home}\" fails: {}", named(&names));
+        merged.when = format!("a rule of \"{home}\" is broken: {}", named(&names));
         merged.in_full = Some(Vec::from_iter(all.iter().map(|it| &*it.when)).join("; or "));
         if all.iter().any(|it| it.then != merged.then) {
             merged.then = vec![match merged.status {

@@ -35,7 +35,6 @@ impl Scenarios<'_> {
                 said.extend((!said.contains(&text)).then_some(text));
             }
         }
-        self.speaker.take_phrased();
         let rest = said.split_off(said.len().min(MOST_NAMED)).len();
         said.extend(
             (rest > 0).then(|| format!("there is more ({})", words::counted(rest, "change"))),

@@ -105,7 +105,7 @@ impl Route<'_> {
         let is_complete = COMPLETE.contains(&&*verb) && verb != "search"
             || matches!(tail, [particle] if matches!(particle.as_str(), "in" | "out" | "up"));
         let object = match object.iter().all(is_filler) {
-            true if is_complete => String::new(),
+            true if is_complete || verb.ends_with("subscribe") && !tail.is_empty() => String::new(),
             true => match self.subject().filter(|subject| *subject != verb) {
                 Some(subject) if is_many => words::plural(&subject),
                 Some(subject) if subject.ends_with("settings") => subject,
@@ -237,6 +237,9 @@ impl Route<'_> {
                 } else {
                     "receive"
                 }
+            }
+            _ if reads && matches!(&*head, "static" | "asset") => {
+                return "serve static files".into();
             }
             _ if reads && *shows_page => return format!("show {thing} page"),
             ("GET" | "HEAD", _) if is_many && !is_part(thing) => return format!("list {thing}"),
