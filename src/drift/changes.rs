@@ -104,7 +104,7 @@ impl<'a> Teller<'a> {
                 Some(at) => {
                     let first = merged(changes.remove(at), change);
                     let place = self.new_skip(&first).or(first.place);
-                    let cause = place.map_or(first.cause.clone(), |place| format!("{place:?}"));
+                    let cause = place.map_or(first.cause.clone(), |_| format!("{place:?}"));
                     changes.insert(at, Change { place, cause, ..first });
                 }
                 None => changes.push(change),

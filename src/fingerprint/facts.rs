@@ -211,15 +211,23 @@ impl<'w, 'r> Facts<'w, 'r> {
         self.add_each(FactKind::Answer, answer.1.into(), &when, &answer.1.to_string(), rule);
     }
 
+    /// Where only the name of a variable says what is written, that is no part of a fact.
     fn target(&self, effect: &Effect) -> String {
-        writes::target(self.world, effect).map(|(entity, _)| entity).unwrap_or_default()
+        let unnamed = || {
+            let thing = effect.thing.relabel(|label| label.name = None);
+            writes::target(self.world, &Effect::new(effect.kind, &effect.verb, thing))
+        };
+        self.world.stored_as(&effect.thing).or_else(unnamed).map(|it| it.0).unwrap_or_default()
     }
 
     fn add_write(&mut self, rule: &'r Rule, effect: &'r Effect) {
         let target = self.target(effect);
         let verb = if effect.kind == EffectKind::Delete { "delete" } else { "write" };
         let filter = self.digester.cover(&effect.filter, true).digest();
-        let table = Digest::of_text(&words::singular(&plain_key(&target)));
+        let table = match target.is_empty() {
+            true => self.digester.value(&effect.thing),
+            false => Digest::of_text(&words::singular(&plain_key(&target))),
+        };
         let when = self.condition(rule);
         self.add_each(
             FactKind::Write,

@@ -44,6 +44,8 @@ pub struct FileFacts {
     pub exports: Vec<Export>,
     /// The locals that are handed to a call by an address through which it may write, in order.
     pub lent: Vec<NodeId>,
+    /// The Go locals that are used as errors are, in order.
+    pub error_locals: Vec<LocalId>,
     pub marks: Vec<Mark>,
     pub problems: Vec<Problem>,
     /// Where the text holds the literals that are used as secrets. Their nodes are masked.

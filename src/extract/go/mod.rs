@@ -1,6 +1,7 @@
 //! The Go front end.
 
 mod declarations;
+mod errors;
 mod expressions;
 mod statements;
 #[cfg(test)]
@@ -27,6 +28,7 @@ struct Go<'b, 'text> {
 pub fn lower(root: Flat<'_>, builder: &mut Builder) {
     let mut go = Go { b: builder, receiver: "", results: Vec::new(), scope_start: 0, iota: None };
     go.file(root);
+    builder.facts.error_locals = errors::error_locals(&builder.facts);
 }
 
 /// The grammar takes only a type after `new(` and `make(`, so a value there needs another name.

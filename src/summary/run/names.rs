@@ -331,7 +331,10 @@ impl Runner<'_> {
         self.frame.language == Language::Go
             && (name == "err"
                 || name.ends_with("Err")
-                || is_go_error(self.program.type_of_local(self.frame.file, local)))
+                || match self.program.type_of_local(self.frame.file, local) {
+                    Type::Unknown => self.frame.facts.error_locals.binary_search(&local).is_ok(),
+                    ty => is_go_error(ty),
+                })
     }
 
     /// The value with the local's name and type, unless it is plainer as it stands.
