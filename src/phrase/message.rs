@@ -206,6 +206,7 @@ fn statement(own: &[&str]) -> Option<String> {
     let (thing, said) = own.split_at(at);
     let is = || with_be(thing);
     Some(match *said {
+        _ if words::is_preposition(own[0]) => return None,
         _ if own.iter().any(|word| matches!(*word, "you" | "your" | "please" | "we")) => {
             return None;
         }

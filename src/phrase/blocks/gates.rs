@@ -15,6 +15,8 @@ use crate::words;
 /// Middleware with longer conditions than this is told once, in a Requirement of its own.
 const MOST_CLAUSES: usize = 3;
 const MOST_RULES: usize = 4;
+/// Opens the WHEN of middleware that can only be told by its name.
+pub(super) const DOES_NOT_PASS: &str = "the request does not pass";
 const MOST_WORDS: usize = 34;
 
 /// Whom some of a stage's rules are for.
@@ -173,8 +175,8 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
                 (Refused::Stranger, _) if !group.rules.is_empty() => {
                     "the request has no valid credentials".to_owned()
                 }
-                (_, []) => format!("the request does not pass {gate}"),
-                _ => format!("the request does not pass {gate} for {}", quoted(&names)),
+                (_, []) => format!("{DOES_NOT_PASS} {gate}"),
+                _ => format!("{DOES_NOT_PASS} {gate} for {}", quoted(&names)),
             }
         }
     }
@@ -208,7 +210,7 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
         (Refused::Other, _) => scenario_title(&when)
             .into_iter()
             .next()
-            .filter(|_| !when.starts_with("the request does not pass"))
+            .filter(|_| !when.starts_with(DOES_NOT_PASS))
             .unwrap_or_else(|| {
                 let name = middleware.name.rsplit('.').next().unwrap_or_default();
                 format!("Request is stopped by \"{}\"", words::printable(&words::humanize(name)))

@@ -207,8 +207,11 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
     responses
         .iter()
         .for_each(|it| statuses.extend((!statuses.contains(&it.status)).then_some(it.status)));
-    let is_simple =
-        |when: &Term| when.clause_count() <= MOST_CLAUSES && !scenarios.speaker.is_obscure(when);
+    let is_simple = |when: &Term| {
+        when.clause_count() <= MOST_CLAUSES
+            && !scenarios.speaker.is_obscure(when)
+            && !scenarios.speaker.leans_on_locals(when)
+    };
     let mut lines = Vec::new();
     for status in &statuses {
         let group: Vec<&Response> = responses.iter().filter(|it| it.status == *status).collect();

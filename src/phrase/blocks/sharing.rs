@@ -2,6 +2,7 @@
 //! Requirement of its own, and each operation keeps one scenario for each status that they give.
 
 use super::Draft;
+use super::gates::DOES_NOT_PASS;
 use crate::link::DeclRef;
 use crate::model::{Evidence, Scenario, ScenarioKind};
 use crate::operation::Behaviour;
@@ -12,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A check on this many operations, and on half of an application's, is the application's own.
 const FEWEST_FOR_ALL: usize = 10;
+/// A line that this many operations reach from afar is one of a pipeline that they all go through.
+const FEWEST_FOR_PIPELINE: usize = 100;
 /// A helper is told apart if it gives so many rejections to each of so many operations.
 const FEWEST_RULES: usize = 4;
 const FEWEST_USERS: usize = 3;
@@ -55,32 +58,55 @@ fn rule_of<'d>(world: &World, draft: &'d Draft, scenario: &Scenario) -> Option<&
     draft.rules.iter().find(|rule| rule.depth > 0 && is_at(world, cited, rule.site()))
 }
 
-/// The checks in front of most routes, but for the first with each status.
+/// What most routes have alike, but for the first rejection with each status.
 fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Share> {
     let mut operations: FxHashMap<&str, usize> = FxHashMap::default();
     let mut users: FxHashMap<(&str, &str, &[String]), usize> = FxHashMap::default();
+    let mut reached: FxHashMap<Site, usize> = FxHashMap::default();
     for draft in drafts {
         *operations.entry(&draft.block.app).or_default() += 1;
         for (_, it) in rejections(draft) {
             *users.entry((&draft.block.app, &it.when, &it.then)).or_default() += 1;
         }
+        let far = draft.rules.iter().filter(|rule| rule.depth >= 2).map(Rule::site);
+        far.collect::<FxHashSet<_>>()
+            .into_iter()
+            .for_each(|it| *reached.entry(it).or_default() += 1);
     }
     let mut shares = Vec::new();
     for (at, (draft, behaviour)) in drafts.iter().zip(behaviours).enumerate() {
         let (app, mut told) = (draft.block.app.as_str(), Vec::new());
-        let mut common: Vec<(usize, &Scenario)> = rejections(draft).collect();
-        common.retain(|(_, it)| {
-            let users = users[&(app, it.when.as_str(), &it.then[..])];
-            users >= FEWEST_FOR_ALL && users * 2 >= operations[app]
-        });
+        let is_in_pipeline = |rule: &Rule| reached.get(&rule.site()) >= Some(&FEWEST_FOR_PIPELINE);
+        let is_common = |it: &Scenario| match it.kind {
+            ScenarioKind::Success => false,
+            ScenarioKind::Case | ScenarioKind::Compensation => {
+                it.then.len() == 1 && rule_of(world, draft, it).is_some_and(is_in_pipeline)
+            }
+            ScenarioKind::Gate | ScenarioKind::Rejection => {
+                let users = users[&(app, it.when.as_str(), &it.then[..])];
+                users >= FEWEST_FOR_ALL && users * 2 >= operations[app]
+                    || rule_of(world, draft, it).is_some_and(is_in_pipeline)
+            }
+        };
+        let all = draft.block.scenarios.iter().enumerate();
+        let mut common: Vec<(usize, &Scenario)> = all.filter(|it| is_common(it.1)).collect();
         common.sort_by_key(|(_, it)| {
-            (it.kind != ScenarioKind::Gate, it.status.is_none(), it.when.len())
+            (
+                it.kind != ScenarioKind::Gate,
+                it.status.is_none(),
+                it.in_full.is_some(),
+                it.when.len(),
+            )
         });
         for (position, scenario) in common {
-            // A redirect by middleware that is no gate is a detour, not this operation's answer.
+            let is_gate = scenario.kind == ScenarioKind::Gate;
             let is_answer = match scenario.status {
+                _ if !is_gate && scenario.kind != ScenarioKind::Rejection => false,
                 None => told.is_empty(),
-                Some(300..400) => scenario.kind == ScenarioKind::Gate && told.is_empty(),
+                // A redirect by middleware that is no gate is a detour, not this operation's answer.
+                Some(300..400) => is_gate && told.is_empty(),
+                // To name the middleware again would add nothing to the paragraph.
+                Some(_) if scenario.when.starts_with(DOES_NOT_PASS) => is_gate && told.is_empty(),
                 Some(status) => status < 500,
             };
             if is_answer && !told.contains(&scenario.status) {
@@ -151,7 +177,7 @@ fn of_helpers(world: &World, drafts: &[Draft], taken: &FxHashSet<(usize, usize)>
 /// Takes out of the operations what the functions' own Requirements turned out to state.
 pub fn fold(shares: &[Share], drafts: &mut [Draft]) {
     let homes = drafts.iter().filter(|it| it.entry.is_none()).filter_map(|draft| {
-        let cited = rejections(draft).flat_map(|(_, it)| &it.evidence);
+        let cited = draft.block.scenarios.iter().flat_map(|it| &it.evidence);
         let lines: FxHashSet<(String, u32)> = cited.map(|it| (it.file.clone(), it.line)).collect();
         Some((draft.function?, (draft.block.name.clone(), lines)))
     });
@@ -181,8 +207,7 @@ pub fn fold(shares: &[Share], drafts: &mut [Draft]) {
         let mut positions = 0..;
         block.scenarios.retain(|_| positions.next().is_some_and(|at| !gone.contains(&at)));
         if !also.is_empty() {
-            block.description +=
-                &format!(" The checks of {} apply too.", words::list(&also, "and"));
+            block.description += &format!(" The rules of {} apply too.", words::list(&also, "and"));
         }
     }
 }
