@@ -70,6 +70,12 @@ impl<'w> Runner<'w> {
             }
             let Some(mut rule) = original.map(&mut bind) else { continue };
             rule.depth += 1;
+            // Generated code only carries out the query that is asked for here.
+            if self.program[rule.site().file].source.role == crate::load::Role::Generated
+                && !rule.outcome.is_rejection()
+            {
+                (rule.sites, rule.owner) = (vec![(site, None)], self.frame.owner);
+            }
             rule.conditions.retain(|condition| {
                 !condition.passed
                     || condition.term.holds_param()

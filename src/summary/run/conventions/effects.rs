@@ -10,7 +10,6 @@ use crate::summary::run::{Call, Runner};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
-const HTTP_CLIENTS: &[&str] = &["axios", "httpx", "requests", "superagent", "got", "ky"];
 const REMOTE_SUFFIXES: &[&str] = &["client", "gateway", "service", "proxy"];
 const CHANGING_VERBS: &[&str] = &[
     "allocate", "approve", "cancel", "charge", "consume", "record", "refund", "reject", "release",
@@ -153,18 +152,6 @@ impl Runner<'_> {
 
     fn outgoing(&self, spoken: &Spoken) -> Option<Effect> {
         let call = spoken.call;
-        let is_http = spoken.is_on(HTTP_CLIENTS)
-            || spoken.is_on(&["rest"]) && spoken.is_on(&["template"])
-            || call.owner_name() == "http";
-        if is_http && matches!(spoken.verb(), "post" | "put" | "patch" | "delete") {
-            return Some(Effect {
-                verb: "send".into(),
-                ..spoken.effect(
-                    EffectKind::Outgoing,
-                    Term::global(format!("outgoing {} request", spoken.verb().to_uppercase())),
-                )
-            });
-        }
         // Only an interface of the project's own proves that the receiver is another system.
         let class = self.program.class_of(spoken.decl?)?;
         let is_transport =

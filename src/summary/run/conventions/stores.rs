@@ -25,16 +25,8 @@ impl Runner<'_> {
         }
         let kind = if is_either { EffectKind::Save } else { write_kind(spoken.verb())? };
         let class = spoken.decl.and_then(|decl| self.program.class_of(decl));
-        let is_spring_data = |class| {
-            let mut bases = self.program.ancestors(class).iter();
-            bases.any(|it| matches!(it, crate::link::Type::External(path, _) if path.ends_with("Repository") || path.ends_with("BaseMapper")))
-        };
-        let is_store_class = class.is_some_and(|class| self.world.is_store(class))
-            || spoken.decl.is_none() && call.receiver.label.entity.is_some_and(is_spring_data);
-        if call.path.starts_with("requests.")
-            || call.path.starts_with("httpx.")
-            || call.arg(0).is_some_and(is_address)
-        {
+        let is_store_class = class.is_some_and(|class| self.world.is_store(class));
+        if call.arg(0).is_some_and(is_address) {
             return None;
         }
         let is_on_store = spoken.receiver.iter().any(|word| {
@@ -113,9 +105,7 @@ impl Runner<'_> {
         let is_key = |part: &Term| matches!(&part.op, Op::Named(name) if matches!(name.as_str(), "id" | "pk" | "uuid"));
         let is_filter = |part: &Term| matches!(&part.op, Op::Call(callee) if matches!(callee.name.as_str(), "filter" | "filter_by" | "exclude"));
         call.name.to_ascii_lowercase().ends_with("many")
-            || self.frame.language == Language::Python
-                && (is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
-                    || self.chained_to(call.node).is_some_and(|(name, _)| name == "where"))
+            || is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
     }
 
     fn takes_connection(&self, call: &Call) -> bool {

@@ -47,10 +47,8 @@ impl Runner<'_> {
         call: &Call,
         method: Option<DeclRef>,
     ) -> Option<Term> {
-        let query = match method {
-            Some(method) => self.query_of_method(call, method),
-            None => self.query_among_arguments(call),
-        }?;
+        let declared = method.and_then(|method| self.query_of_method(call, method));
+        let query = declared.or_else(|| self.query_among_arguments(call))?;
         let site = self.site(call.node);
         if query.statements.iter().all(|it| it.change.is_none()) {
             self.run_statements(&query, &[], site, call);
