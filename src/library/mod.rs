@@ -351,7 +351,9 @@ impl Library {
     /// The clauses of this name, in the query builders that the project uses.
     pub fn clauses(&self, language: Language, name: &str) -> Vec<&Action> {
         let is_used = |it: &&Listed| {
-            self.models[it.model].is_imported && self.models[it.model].language == language
+            // Rust needs no import, and values for SQL add to nothing but SQL.
+            let binds = !self.action(Table::Clause, it).binds.is_empty();
+            (self.models[it.model].is_imported || binds) && self.models[it.model].language == language
         };
         let listed = self.listed(Table::Clause, name).iter().filter(is_used);
         listed.map(|it| self.action(Table::Clause, it)).collect()

@@ -33,6 +33,8 @@ impl Speaker<'_> {
             };
             fields.extend((!fields.contains(&said)).then_some(said));
         }
+        // "a and b to true" would seem to set both.
+        fields.sort_by_key(|it| !it.contains(" to "));
         // Past that, it is the whole row.
         (1..=2 * MOST_FIELDS).contains(&fields.len()).then(|| words::some_of(&fields, MOST_FIELDS))
     }
@@ -40,11 +42,15 @@ impl Speaker<'_> {
     /// ", where the status is `OPEN`". That a row is found by its key goes without saying.
     pub fn written_rows(&self, effect: &Effect) -> Option<String> {
         let is_many = effect.thing.is_selection();
-        let row = if is_many { &effect.thing.parts[0] } else { &effect.thing };
+        effect.filter.as_bool().is_none().then_some(())?;
+        let noun = self.thing(if is_many { &effect.thing.parts[0] } else { &effect.thing });
+        let name = super::without_article(&noun).replace(' ', "_");
+        let row = &Term::global(&name).relabel(|it| {
+            (it.name, it.sort) = (Some(name.as_str().into()), crate::term::Sort::Object)
+        });
         let is_telling = |test: &&Term| {
             Effect::tested_column(test).is_some_and(|(column, is_fixed)| {
-                is_fixed
-                    || (is_many || names_an_owner(column)) && !column.eq_ignore_ascii_case("id")
+                (is_fixed || is_many || names_an_owner(column)) && !column.eq_ignore_ascii_case("id")
             })
         };
         let tests = effect.filter.conjuncts().iter().filter(is_telling);

@@ -175,6 +175,8 @@ impl Rust<'_, '_> {
             (_, [module @ .., "self"]) if !module.is_empty() => {
                 (module, Imported::Module, module[module.len() - 1])
             }
+            // `use diesel;` only repeats a name that is already there, and must not hide it.
+            (_, module @ [_]) if !is_reexport => (module, Imported::Module, ""),
             (_, module @ [name]) => (module, Imported::Module, *name),
             (_, [module @ .., name]) => (module, Imported::Named((*name).into()), *name),
             (_, []) => return,

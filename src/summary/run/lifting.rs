@@ -149,7 +149,7 @@ impl<'w> Runner<'w> {
                 _ => {
                     if let Outcome::Effect(effect) = &mut rule.outcome {
                         if call.args.contains(&effect.thing) || call.receiver == effect.thing {
-                            self.note_computed(effect);
+                            self.note_computed(effect, call);
                         }
                         self.add_assigned(effect);
                     }

@@ -329,7 +329,7 @@ fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity:
 }
 
 /// Arithmetic on values, or a comparison by order; joining texts and counting are neither.
-fn is_formula(value: &Term) -> bool {
+pub(super) fn is_formula(value: &Term) -> bool {
     let is_number = |part: &Term| {
         !matches!(part.label.sort, Sort::Text | Sort::Collection)
             && !matches!(part.op, Op::List | Op::Text(_) | Op::Template)

@@ -215,7 +215,7 @@ impl Runner<'_> {
         let is_bulk = !effect.thing.is_selection() && self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == nearest && details.len() == 1));
         let thing = if is_bulk { effect.thing.selection() } else { effect.thing.clone() };
         let given = effect.clone();
-        self.note_computed(&effect);
+        self.note_computed(&effect, call);
         self.add_assigned(&mut effect);
         let mut rule = self.rule(Outcome::Effect(Effect { thing, ..effect }), self.site(call.node));
         rule.basis = crate::model::Basis::Convention;

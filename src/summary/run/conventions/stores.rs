@@ -93,7 +93,11 @@ impl Runner<'_> {
             }
         };
         let verb = if is_either { "store".to_owned() } else { spoken_verb(spoken) };
-        is_write.then(|| Effect::new(kind, &verb, self.written_thing(spoken)))
+        let thing = is_write.then(|| self.written_thing(spoken))?;
+        // What a write goes through is never what it changes.
+        let is_service = thing.label.entity.is_some_and(|class| self.world.is_service(class));
+        let is_means = is_service || self.world.is_plumbing(&thing) && thing.label.entity.is_none();
+        Some(Effect::new(kind, &verb, if is_means { Term::global("record") } else { thing }))
     }
 
     /// Whether a write is of any number of rows, rather than of one by its key.
@@ -166,7 +170,8 @@ impl Runner<'_> {
         let says_cache = |name: &str| name.to_ascii_lowercase().contains("cache");
         let is_cache = says_cache(&self.program[self.frame.function].name)
             || matches!(&map.op, Op::Field(name) | Op::Global(name, _) if says_cache(name));
-        if is_entity && !is_cache && matches!(map.root().op, Op::This | Op::Global(..)) {
+        let is_result = map.contains(|it| matches!(it.op, Op::Call(_)));
+        if is_entity && !is_cache && !is_result && matches!(map.root().op, Op::This | Op::Global(..)) {
             self.emit(
                 Outcome::Effect(Effect::new(EffectKind::Save, "save", value)),
                 self.site(node),

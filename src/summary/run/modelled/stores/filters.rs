@@ -51,6 +51,13 @@ fn compared(operator: &str, column: &str, value: Option<&Term>) -> Option<Term> 
     })
 }
 
+fn one_or_list(values: &[Term]) -> Option<Term> {
+    match values {
+        [_, _, ..] => Some(Term::new(Op::List, values.to_vec())),
+        _ => values.first().cloned(),
+    }
+}
+
 fn unread(value: &Term) -> Term {
     Term::new(Op::Truthy, vec![value.clone()])
 }
@@ -87,7 +94,7 @@ impl Runner<'_> {
         let test = match args {
             [] => return None,
             [column, value @ ..] if row.compares => column_name(column)
-                .and_then(|it| compared(&call.name, it, value.first()))
+                .and_then(|it| compared(&call.name, it, one_or_list(value).as_ref()))
                 .unwrap_or_else(|| unread(&call.as_term(None))),
             _ => self.test_of_arguments(args),
         };
@@ -133,8 +140,7 @@ impl Runner<'_> {
         let tests =
             || parts.iter().skip(usize::from(is_module(&parts[0]))).map(|it| self.test_of(it));
         let compare = |operands: &[Term]| {
-            let list = (operands.len() > 2).then(|| Term::new(Op::List, operands[1..].to_vec()));
-            compared(name, column_name(operands.first()?)?, list.as_ref().or(operands.get(1)))
+            compared(name, column_name(operands.first()?)?, one_or_list(&operands[1..]).as_ref())
         };
         match name.trim_end_matches('_').to_ascii_lowercase().as_str() {
             "and" | "q" => Some(Term::all(tests())),
@@ -194,7 +200,7 @@ fn on_the_row(condition: &Term) -> Term {
         Op::Field(name) if it.parts[0].label.sort == Sort::Class => {
             Effect::row().field(name, it.label.clone())
         }
-        Op::Field(_) | Op::Global(..)
+        Op::Field(_) | Op::Global(..) | Op::Symbol(_, None)
             if at == written_first
                 && let Some(name) = column_name(it) =>
         {

@@ -157,7 +157,7 @@ impl<'w> Runner<'w> {
             effect.values.clone_from(&draft.values);
         }
         self.note_values(&effect, site, call);
-        self.note_computed(&effect);
+        self.note_computed(&effect, call);
         self.add_assigned(&mut effect);
         if draft.change.is_some() {
             self.run_hooks(&effect, call);

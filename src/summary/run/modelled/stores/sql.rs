@@ -89,6 +89,10 @@ impl Runner<'_> {
         let args = || positional(&call.args).filter(|it| !self.world.is_plumbing(it));
         let named = match &call.receiver.op {
             Op::Field(name) => self.world.tables.queries.get("", name),
+            // aiosql makes a method of each query in a file.
+            Op::Global(_, Some(_)) if self.frame.language == crate::ir::Language::Python => {
+                self.world.tables.queries.get("", &call.name)
+            }
             _ => None,
         };
         let (mut query, skipped) = match named {

@@ -52,7 +52,7 @@ impl Runner<'_> {
         // The library takes nothing but what it stores, whether or not a schema says so.
         let is_entity = |class: &DeclRef| self.world.is_entity(*class);
         arguments.into_iter().find_map(|it| match self.world.exact_class(&it).filter(is_entity) {
-            Some(class) if it.parts.is_empty() => Some(self.world.row_of_class(class)),
+            Some(class) if self.only_names_its_class(&it) => Some(self.world.row_of_class(class)),
             _ if it.label.entity.as_ref().is_some_and(is_entity) => Some(it),
             _ => Some(it).filter(|it| matches!(it.op, Op::Param { .. }) && row.change.is_some()),
         })
@@ -67,7 +67,7 @@ impl Runner<'_> {
             _ => value,
         };
         if let Some(class) = world.exact_class(value).filter(is_stored)
-            && value.parts.is_empty()
+            && self.only_names_its_class(value)
         {
             return Some(world.row_of_class(class));
         }
@@ -92,6 +92,11 @@ impl Runner<'_> {
         found
     }
 
+    /// Go has no values for classes, and passes an empty struct.
+    fn only_names_its_class(&self, value: &Term) -> bool {
+        value.parts.is_empty() && (value.class().is_none() || self.frame.language == Language::Go)
+    }
+
     /// The table that one link of a chain names.
     fn table_at(&mut self, link: &Term) -> Option<Term> {
         let world = self.world;
@@ -110,6 +115,13 @@ impl Runner<'_> {
                     && world.tables.named(name).is_some_and(|it| it.is_client_member) =>
             {
                 return Some(world.row_of(name));
+            }
+            Op::Call(callee)
+                if is_rust
+                    && link.parts.len() == 1
+                    && world.tables.named(&callee.name).is_some_and(|it| it.is_client_member) =>
+            {
+                return Some(world.row_of(&callee.name));
             }
             // What a macro makes has no declaration, and is known by the module that it is in.
             Op::Global(..) | Op::Field(_) if is_rust && is_table_itself(link) => {

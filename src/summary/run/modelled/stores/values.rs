@@ -129,14 +129,18 @@ impl Runner<'_> {
     }
 
     /// What a new object's fields are worked out from is a rule once that object is stored.
-    pub(in crate::summary::run) fn note_computed(&mut self, effect: &Effect) {
+    pub(in crate::summary::run) fn note_computed(&mut self, effect: &Effect, call: &Call) {
         let is_new = effect.kind.is_write() && matches!(effect.thing.op, Op::Record(_));
         for field in effect.thing.parts.iter().filter(|_| is_new) {
             let (Op::Named(name), [value]) = (&field.op, &field.parts[..]) else { continue };
-            let Some(formula) = value.label.formula else { continue };
+            // A constructor's argument has no line of its own.
+            let made_at = effect.thing.label.source.unwrap_or_else(|| self.at(call.node));
+            let own = crate::summary::run::writes::is_formula(value).then_some(made_at);
+            let Some(formula) = value.label.formula.or(own) else { continue };
+            let value = value.relabel(|it| it.formula = Some(formula));
             let site = Site { file: formula.file, line: self.program[formula].line };
             let target = Term::new(Op::Field(name.clone()), vec![effect.thing.clone()]);
-            self.emit(Outcome::Set { target, value: value.clone(), role: SetRole::Formula }, site);
+            self.emit(Outcome::Set { target, value, role: SetRole::Formula }, site);
         }
     }
 
