@@ -353,7 +353,8 @@ impl Library {
         let is_used = |it: &&Listed| {
             // Rust needs no import, and values for SQL add to nothing but SQL.
             let binds = !self.action(Table::Clause, it).binds.is_empty();
-            (self.models[it.model].is_imported || binds) && self.models[it.model].language == language
+            (self.models[it.model].is_imported || binds)
+                && self.models[it.model].language == language
         };
         let listed = self.listed(Table::Clause, name).iter().filter(is_used);
         listed.map(|it| self.action(Table::Clause, it)).collect()

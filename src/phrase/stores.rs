@@ -50,7 +50,8 @@ impl Speaker<'_> {
         });
         let is_telling = |test: &&Term| {
             Effect::tested_column(test).is_some_and(|(column, is_fixed)| {
-                (is_fixed || is_many || names_an_owner(column)) && !column.eq_ignore_ascii_case("id")
+                (is_fixed || is_many || names_an_owner(column))
+                    && !column.eq_ignore_ascii_case("id")
             })
         };
         let tests = effect.filter.conjuncts().iter().filter(is_telling);

@@ -57,7 +57,10 @@ impl Runner<'_> {
     /// The message of a result that is a failure.
     fn failure_in(&self, value: &Term, node: NodeId) -> Option<Term> {
         let has_own_refusal = value.is_error() || value.holds_attempt() || value.op == Op::Null;
-        if has_own_refusal || !self.is_deciding() {
+        // A generic result type only passes on the failures that it is given.
+        let class = self.program.enclosing_class(self.frame.function);
+        let is_wrapper = class.is_some_and(|it| !self.program[it].generics.is_empty());
+        if has_own_refusal || is_wrapper || !self.is_deciding() {
             return None;
         }
         if value.op == Op::Response {
@@ -73,8 +76,8 @@ impl Runner<'_> {
         let facts = self.frame.facts;
         let maker =
             facts.call(node).filter(|_| facts.last_name(node).is_some_and(|it| makes_failure(it)));
-        let is_wrapper = value.label.outside.is_none() && !value.is_condition();
-        let given = maker.filter(|_| is_wrapper).map(|_| {
+        let is_own_type = value.label.outside.is_none() && !value.is_condition();
+        let given = maker.filter(|_| is_own_type).map(|_| {
             let mut texts = facts.call(node).into_iter().flat_map(|it| it.positional());
             texts.find_map(|it| match &facts[it].kind {
                 crate::ir::NodeKind::Text(text) => Some(Term::text(text.clone())),

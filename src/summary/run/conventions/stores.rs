@@ -171,7 +171,11 @@ impl Runner<'_> {
         let is_cache = says_cache(&self.program[self.frame.function].name)
             || matches!(&map.op, Op::Field(name) | Op::Global(name, _) if says_cache(name));
         let is_result = map.contains(|it| matches!(it.op, Op::Call(_)));
-        if is_entity && !is_cache && !is_result && matches!(map.root().op, Op::This | Op::Global(..)) {
+        if is_entity
+            && !is_cache
+            && !is_result
+            && matches!(map.root().op, Op::This | Op::Global(..))
+        {
             self.emit(
                 Outcome::Effect(Effect::new(EffectKind::Save, "save", value)),
                 self.site(node),
