@@ -52,7 +52,7 @@ fn mcp_answers_a_line_that_is_not_json_and_goes_on() {
         lines.extend((0..random.usize(..200)).map(|_| random.u8(11..)));
         lines.push(b'\n');
     }
-    lines.extend([b'['; 3 << 20]);
+    lines.extend(vec![b'['; 3 << 20]);
     lines.extend(b"\n{\"jsonrpc\":\"2.0\",\"id\":7,\"method\":\"ping\"}\n");
     server.stdin.take().unwrap().write_all(&lines).unwrap();
     let replies = String::from_utf8(server.wait_with_output().unwrap().stdout).unwrap();
