@@ -1,6 +1,7 @@
 //! The gaps that can change what is mined from other files: with a mount or a manifest unread,
 //! whole routes move and lose their gates.
 
+use crate::ir::{Language, NodeKind};
 use crate::link::{File, Program};
 use crate::load::{self, Document, Role};
 use crate::model::{Capability, Gap};
@@ -45,13 +46,13 @@ pub fn find(program: &Program, capabilities: &[Capability], gaps: &[Gap]) -> Vec
     }
     let served = capabilities.iter().flat_map(|it| &it.blocks).filter(|it| !it.entries.is_empty());
     let handlers: FxHashSet<&str> = served.map(|block| stem_of(&block.handler_file)).collect();
-    for file in code().filter(|file| !file.facts.problems.is_empty()) {
-        let (path, problem) = (&file.source.path, &file.facts.problems[0]);
-        if let Some(gap) = conflict_in(path, &file.source.text) {
+    for file in code() {
+        let (path, problem) = (&file.source.path, file.facts.problems.first());
+        let is_real = |gap: &Gap| problem.is_some() || passes_for_code(file, gap);
+        if let Some(gap) = conflict_in(path, &file.source.text).filter(is_real) {
             hazards.push(Hazard { gap, reach: String::new() });
-        } else if is_set_up(file, &handlers) {
-            let gap =
-                Gap { file: path.clone(), line: problem.line, reason: problem.reason.clone() };
+        } else if let Some(problem) = problem.filter(|_| is_set_up(file, &handlers)) {
+            let gap = Gap { file: path.clone(), line: problem.line, reason: problem.reason.clone() };
             hazards.push(Hazard { gap, reach: package_of(path) });
         }
     }
@@ -68,6 +69,18 @@ pub fn find(program: &Program, capabilities: &[Capability], gaps: &[Gap]) -> Vec
     hazards
 }
 
+/// TypeScript's grammar can take conflict markers for type assertions and shifts, with no error.
+/// Those in a string are somebody's data.
+fn passes_for_code(file: &File, conflict: &Gap) -> bool {
+    let lines_above = conflict.line.unwrap_or(1) as usize - 1;
+    let offset: usize = file.source.text.split_inclusive('\n').take(lines_above).map(str::len).sum();
+    let is_quoted = file.facts.nodes.iter().any(|node| {
+        matches!(node.kind, NodeKind::Text(_) | NodeKind::Template(_))
+            && (node.span.start..node.span.end).contains(&(offset as u32))
+    });
+    file.source.language == Language::TypeScript && !is_quoted
+}
+
 fn is_set_up(file: &File, handlers: &FxHashSet<&str>) -> bool {
     let mut captures = file.facts.marks.iter().flat_map(|mark| &mark.captures);
     stem_of(&file.source.path) == "settings"
@@ -82,9 +95,9 @@ fn imported(file: &File) -> impl Iterator<Item = &str> {
 }
 
 fn conflict_in(path: &str, text: &str) -> Option<Gap> {
-    let at = text.lines().position(|line| line.starts_with("<<<<<<< "))?;
-    let gap = Gap { file: path.to_owned(), line: Some(at as u32 + 1), reason: CONFLICT.into() };
-    text.contains("\n>>>>>>> ").then_some(gap)
+    let mut lines = text.contains("\n>>>>>>> ").then(|| text.lines())?;
+    let at = lines.position(|line| line.starts_with("<<<<<<< "))?;
+    Some(Gap { file: path.to_owned(), line: Some(at as u32 + 1), reason: CONFLICT.into() })
 }
 
 fn fault_of(Document { path, text }: &Document) -> Option<Gap> {

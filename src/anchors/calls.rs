@@ -210,6 +210,7 @@ impl<'a> Walk<'a> {
                     .map(Value::text)
                     .unwrap_or_default(),
             ),
+            ("dumps" | "stringify", _, [body, ..]) => Some(body.clone()),
             ("create" | "from" | "str" | "String" | "URL", _, [only]) => {
                 only.text.clone().map(Value::text)
             }

@@ -4,7 +4,7 @@ use crate::model::{EvidenceKind, Premise, Scenario, ScenarioKind};
 use crate::words::terms::{Mask, Terms, bits, is_among};
 
 /// Every test says these, of any scenario.
-const EMPTY: &str = "test tests api handles handle checks requires require rejects reject rejected \
+const EMPTY: &str = "test tests api handles handle checks requires require required rejects reject rejected \
     returns return fails fail error errors invalid valid bad request requests given get post put \
     patch delete create update set id works shows user users";
 const ABSENT: &str = "missing nonexistent nonexisting unknown found exist exists existing absent";
@@ -47,7 +47,7 @@ pub fn is_for_strangers(scenario: &Scenario) -> bool {
 /// The words by which tests name this kind of scenario.
 fn kind_words(scenario: &Scenario) -> Option<&'static str> {
     let is_of_caller = scenario.evidence.first()?.kind == EvidenceKind::Authorization
-        || scenario.when.contains("caller") && !scenario.when.starts_with("no ");
+        || scenario.when.starts_with("the caller");
     match scenario.kind {
         _ if is_for_strangers(scenario) => Some(STRANGER),
         ScenarioKind::Success => Some(SUCCEEDS),

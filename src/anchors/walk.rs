@@ -281,13 +281,13 @@ impl<'a> Walk<'a> {
 
     /// Its texts are each key followed by its value, or by what that holds.
     fn object(&mut self, properties: &[Property]) -> Value {
-        let mut whole = Value { is_whole: properties.len() <= MOST_TEXTS / 2, ..Value::default() };
+        let mut whole = Value { is_whole: true, ..Value::default() };
         for Property { key, value } in properties {
             let (key, value) = (key.and_then(|key| self.value(key).text), self.value(*value));
-            whole.is_whole &= key.is_some() && value.texts.is_empty();
+            whole.is_whole &= key.is_some() && whole.texts.len() < MOST_TEXTS;
             whole.action = whole.action.or(value.action);
             whole.error = whole.error.take().or(value.error);
-            whole.texts.extend(key.into_iter().chain(value.text).chain(value.texts));
+            whole.texts.extend(key.into_iter().chain(value.text).chain(value.texts.into_iter().take(8)));
             whole.texts.truncate(MOST_TEXTS);
         }
         whole

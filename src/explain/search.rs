@@ -48,7 +48,8 @@ pub fn search(query: &str, index: &Index) -> Vec<Match> {
     let least = scored.first().map_or(0.0, |best| best.0 * NEAR_THE_BEST);
     // A block that does just what was asked is an answer, whatever it is called.
     let does_it = |holding: &Holding| known.count_ones() > 1 && holding.write == known;
-    scored.retain(|(score, _, holding)| *score >= least || does_it(holding));
+    let is_a_deed = scored.first().is_some_and(|(_, _, holding)| does_it(holding));
+    scored.retain(|(score, _, holding)| does_it(holding) || !is_a_deed && *score >= least);
     let asks_who = query.split_whitespace().next().is_some_and(|it| it.eq_ignore_ascii_case("who"));
     let matched = scored.into_iter().map(|(_, (capability, block), holding)| {
         let beyond_title = |mask: &Mask| weight(mask & !holding.title.0);

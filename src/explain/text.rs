@@ -48,7 +48,12 @@ fn fact((key, value): (&str, String)) -> Option<String> {
 
 /// Who may call it, what it takes and gives, and what it writes.
 fn behaviour(Match { block, entrances, .. }: &Match) -> Vec<(&'static str, String)> {
-    let mut facts: Vec<_> = entrances.iter().map(|it| ("who", who(it))).collect();
+    // A job or a consumer with no gate is not open to anyone: nobody calls it.
+    let has_callers = |it: &&Entrance| {
+        let kind = it.entry.split(' ').next().unwrap_or_default();
+        it.level != Level::Public || !matches!(kind, "job" | "consumer" | "cli" | "export")
+    };
+    let mut facts: Vec<_> = entrances.iter().filter(has_callers).map(|it| ("who", who(it))).collect();
     facts.extend(block.contract.inputs.iter().map(|item| ("takes", input(item))));
     let outputs = block.contract.outputs.iter().filter(|item| {
         !item.name.contains('.')

@@ -33,7 +33,10 @@ impl<'a> Study<'a> {
             let needs = if at + 1 == checks.len() { &needs[..] } else { &[] };
             Gate { check, text: applied.filter(is_telling).unwrap_or(&check.name), needs }
         };
-        checks.iter().enumerate().map(gate).collect()
+        // A check in the handler itself is nothing to stand behind.
+        let handler = entry.handler.map(|it| self.program[it].name.as_str());
+        let is_apart = |gate: &Gate| checks.len() == 1 || Some(gate.check.name.as_str()) != handler;
+        checks.iter().enumerate().map(gate).filter(is_apart).collect()
     }
 
     /// Whether a gate, or what it demands, is named after the task's actor.

@@ -74,6 +74,7 @@ fn the_report_works_in_chromium() {
     raise_the_limit(&project);
     project.write("src/<i>hostile.ts", HOSTILE.replace("RLO", "\u{202e}"));
     project.write("src/archive.ts", ARCHIVE);
+    project.write("schema.prisma", "model Box {\n  id String @id\n}\n");
     project.succeed(&["report"]);
     let large = project.root().join("large.html");
     large_service().succeed(&["report", "--out", large.to_str().unwrap()]);

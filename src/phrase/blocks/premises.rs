@@ -29,6 +29,9 @@ pub fn premise(condition: &Term) -> Premise {
         (Op::In, [key, whole]) if is_input(whole) => {
             key.as_text().map_or(Premise::Unknown, |key| Premise::Has(key.to_string()))
         }
+        (Op::Truthy, [value]) if let Some(key) = key_of(value) => {
+            Premise::All(vec![Premise::Has(key), Premise::Unknown])
+        }
         _ => compared(condition).unwrap_or_default(),
     }
 }
@@ -37,13 +40,31 @@ fn compared(condition: &Term) -> Option<Premise> {
     let test = condition.membership()?;
     let texts = test.values.iter().map(|value| Some(value.as_text()?.to_string()));
     let values: Vec<String> = texts.collect::<Option<_>>()?;
-    match (&test.subject.op, test.subject.parts.as_slice()) {
-        (Op::Request(Part::Method), _) => Some(Premise::Method(values)),
-        (Op::Field(key), [whole]) if is_input(whole) => Some(Premise::Is(key.to_string(), values)),
+    match test.subject.op {
+        Op::Request(Part::Method) => Some(Premise::Method(values)),
+        _ => Some(Premise::Is(key_of(&test.subject)?, values)),
+    }
+}
+
+/// The key under which the request gives this value, if it has no default that would pass a test.
+fn key_of(value: &Term) -> Option<String> {
+    match (&value.op, value.parts.as_slice()) {
+        (Op::Field(key), [whole]) if is_input(whole) => Some(key.to_string()),
+        (Op::Call(callee), [whole, key, default @ ..]) if callee.name == "get" && is_input(whole) => {
+            let is_off = |it: &Term| matches!(it.op, Op::Null | Op::Bool(false));
+            key.as_text().filter(|_| default.iter().all(is_off)).map(|key| key.to_string())
+        }
         _ => None,
     }
 }
 
+/// The body or the query, or what an object that was made from the body holds of it.
 fn is_input(term: &Term) -> bool {
-    matches!(term.op, Op::Request(Part::Body | Part::Query))
+    let is_body = |it: &Term| it.op == Op::Request(Part::Body);
+    match (&term.op, term.parts.as_slice()) {
+        (Op::Field(_), [holder]) if matches!(holder.op, Op::Record(_)) => {
+            holder.parts.iter().any(|field| field.parts.first().is_some_and(is_body))
+        }
+        _ => matches!(term.op, Op::Request(Part::Body | Part::Query)),
+    }
 }

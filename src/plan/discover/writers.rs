@@ -45,7 +45,7 @@ impl<'a> Study<'a> {
         if !meant.is_empty() && !meant.contains(&Change::Delete) && does(&[Change::Delete]) {
             -0.3
         } else if does(meant) {
-            0.4 - 0.04 * others as f64
+            0.4 - 0.1 * others as f64
         } else {
             0.0
         }

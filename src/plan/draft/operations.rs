@@ -2,6 +2,7 @@
 
 use super::spec::is_about_input;
 use super::{Writer, distinct, label, title};
+use crate::explain::Lines;
 use crate::model::{Block, Change, Level, Scenario, ScenarioKind};
 use crate::plan::discover::operations::Operation;
 use crate::words::terms::Terms;
@@ -14,11 +15,14 @@ impl Writer<'_> {
     pub(super) fn operations(&self) -> Vec<String> {
         let study = self.study;
         let is_certain = study.task.restricts() || study.task.seals();
-        let lead = if is_certain { "Needs the check too" } else { "May need a check" };
+        let lead = |it: &Operation| match is_certain && it.route().is_some() {
+            true => "Needs the check too",
+            false => "May need a check",
+        };
         let pattern = study.operation.filter(|own| {
             study.fellows.iter().all(|fellow| !std::ptr::eq(fellow.entry, own.entry))
         });
-        let fellows = study.fellows.iter().take(MOST_FELLOWS).map(|it| (lead, *it));
+        let fellows = study.fellows.iter().take(MOST_FELLOWS).map(|it| (lead(it), *it));
         let say = |(lead, operation): (&str, Operation)| {
             let at = self.line(operation.entry.file, operation.entry.line)?;
             Some(format!("{lead}: {} ({at}) {}.", label(operation.entry), self.today(&operation)))
@@ -43,6 +47,7 @@ impl Writer<'_> {
         statuses.sort_unstable();
         let statuses: Vec<String> = statuses.iter().map(u16::to_string).collect();
         let guards = match statuses.is_empty() {
+            _ if guards.is_empty() => "has no guard".to_owned(),
             true => format!("has {}", counted(guards.len(), "guard")),
             false => format!("has {} ({})", counted(guards.len(), "guard"), statuses.join(", ")),
         };
@@ -90,7 +95,7 @@ impl Writer<'_> {
             let said = matcher.exact(it.message.as_deref().unwrap_or_default());
             let held = ((matcher.exact(&it.when) | said) & !of_entity).count_ones();
             let is_near = block.handler_file == own.handler_file;
-            let rank = (held, said.count_ones(), is_near, std::cmp::Reverse(it.when.len()));
+            let rank = (held, is_near, std::cmp::Reverse(it.when.len()));
             (held > 0).then_some((rank, block, it))
         });
         ranked.max_by_key(|(rank, ..)| *rank).map(|(_, block, scenario)| (block, scenario))
@@ -132,7 +137,9 @@ impl Writer<'_> {
 
     fn guard_line(&self, guard: &Scenario) -> Option<String> {
         let evidence = guard.evidence.first()?;
-        let quoted = self.quoted_line(self.study.file_at(&evidence.file)?, evidence.line)?;
+        let lines = Lines::new(&self.study.program[self.study.file_at(&evidence.file)?].source.text);
+        let statement = lines.statement(evidence.line, evidence.kind).filter_map(|it| lines.shown(it));
+        let quoted = code(&Vec::from_iter(statement).join(" "));
         let status = guard.status.map(|it| format!(", which answers {it}")).unwrap_or_default();
         Some(format!("{quoted} ({}){status}", self.source_of(guard)?))
     }
