@@ -52,7 +52,8 @@ pub fn find(program: &Program, capabilities: &[Capability], gaps: &[Gap]) -> Vec
         if let Some(gap) = conflict_in(path, &file.source.text).filter(is_real) {
             hazards.push(Hazard { gap, reach: String::new() });
         } else if let Some(problem) = problem.filter(|_| is_set_up(file, &handlers)) {
-            let gap = Gap { file: path.clone(), line: problem.line, reason: problem.reason.clone() };
+            let gap =
+                Gap { file: path.clone(), line: problem.line, reason: problem.reason.clone() };
             hazards.push(Hazard { gap, reach: package_of(path) });
         }
     }
@@ -73,7 +74,8 @@ pub fn find(program: &Program, capabilities: &[Capability], gaps: &[Gap]) -> Vec
 /// Those in a string are somebody's data.
 fn passes_for_code(file: &File, conflict: &Gap) -> bool {
     let lines_above = conflict.line.unwrap_or(1) as usize - 1;
-    let offset: usize = file.source.text.split_inclusive('\n').take(lines_above).map(str::len).sum();
+    let offset: usize =
+        file.source.text.split_inclusive('\n').take(lines_above).map(str::len).sum();
     let is_quoted = file.facts.nodes.iter().any(|node| {
         matches!(node.kind, NodeKind::Text(_) | NodeKind::Template(_))
             && (node.span.start..node.span.end).contains(&(offset as u32))

@@ -287,7 +287,9 @@ impl<'a> Walk<'a> {
             whole.is_whole &= key.is_some() && whole.texts.len() < MOST_TEXTS;
             whole.action = whole.action.or(value.action);
             whole.error = whole.error.take().or(value.error);
-            whole.texts.extend(key.into_iter().chain(value.text).chain(value.texts.into_iter().take(8)));
+            whole
+                .texts
+                .extend(key.into_iter().chain(value.text).chain(value.texts.into_iter().take(8)));
             whole.texts.truncate(MOST_TEXTS);
         }
         whole

@@ -53,7 +53,8 @@ fn behaviour(Match { block, entrances, .. }: &Match) -> Vec<(&'static str, Strin
         let kind = it.entry.split(' ').next().unwrap_or_default();
         it.level != Level::Public || !matches!(kind, "job" | "consumer" | "cli" | "export")
     };
-    let mut facts: Vec<_> = entrances.iter().filter(has_callers).map(|it| ("who", who(it))).collect();
+    let mut facts: Vec<_> =
+        entrances.iter().filter(has_callers).map(|it| ("who", who(it))).collect();
     facts.extend(block.contract.inputs.iter().map(|item| ("takes", input(item))));
     let outputs = block.contract.outputs.iter().filter(|item| {
         !item.name.contains('.')

@@ -50,7 +50,9 @@ fn compared(condition: &Term) -> Option<Premise> {
 fn key_of(value: &Term) -> Option<String> {
     match (&value.op, value.parts.as_slice()) {
         (Op::Field(key), [whole]) if is_input(whole) => Some(key.to_string()),
-        (Op::Call(callee), [whole, key, default @ ..]) if callee.name == "get" && is_input(whole) => {
+        (Op::Call(callee), [whole, key, default @ ..])
+            if callee.name == "get" && is_input(whole) =>
+        {
             let is_off = |it: &Term| matches!(it.op, Op::Null | Op::Bool(false));
             key.as_text().filter(|_| default.iter().all(is_off)).map(|key| key.to_string())
         }

@@ -137,8 +137,10 @@ impl Writer<'_> {
 
     fn guard_line(&self, guard: &Scenario) -> Option<String> {
         let evidence = guard.evidence.first()?;
-        let lines = Lines::new(&self.study.program[self.study.file_at(&evidence.file)?].source.text);
-        let statement = lines.statement(evidence.line, evidence.kind).filter_map(|it| lines.shown(it));
+        let lines =
+            Lines::new(&self.study.program[self.study.file_at(&evidence.file)?].source.text);
+        let statement =
+            lines.statement(evidence.line, evidence.kind).filter_map(|it| lines.shown(it));
         let quoted = code(&Vec::from_iter(statement).join(" "));
         let status = guard.status.map(|it| format!(", which answers {it}")).unwrap_or_default();
         Some(format!("{quoted} ({}){status}", self.source_of(guard)?))
