@@ -87,12 +87,17 @@ impl Speaker<'_> {
                 format!("the {word} of {owner_noun}")
             }
             _ => {
-                // "The order's order id" says it twice.
+                // "The order's order id" says it twice, but a parent's parent id is not its own.
+                let is_relative = words::has_word(&word, &["parent", "root", "next", "previous"])
+                    || self
+                        .type_noun(owner)
+                        .is_some_and(|kind| kind != without_article(&owner_noun));
                 let short = word
                     .strip_prefix(without_article(&owner_noun))
                     .and_then(|rest| rest.strip_prefix(' '))
+                    .filter(|_| !is_relative)
                     .unwrap_or(&word);
-                match without_article(&owner_noun) == word {
+                match without_article(&owner_noun) == word && !is_relative {
                     true => owner_noun,
                     false => format!("{} {short}", words::possessive(&owner_noun)),
                 }
@@ -132,7 +137,7 @@ impl Speaker<'_> {
             && event.ends_with("ed")
             && !matches!(event.as_str(), "created" | "updated" | "modified" | "expired")
             && thing.first().is_none_or(|first| first != "last")
-            && self.is_about_entity(&time.parts[0]);
+            && (self.is_about_entity(&time.parts[0]) || self.is_lookup(&time.parts[0]));
         let subject = match thing {
             [] => owner,
             _ => format!("{} {}", words::possessive(&owner), words::join(thing)),

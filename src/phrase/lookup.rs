@@ -335,6 +335,23 @@ impl Speaker<'_> {
         )
     }
 
+    /// Whether a condition is only that a row which was just found is not found by its own id.
+    pub fn says_found_row_is_gone(&self, condition: &Term) -> bool {
+        let (test, holds) = condition.literal();
+        let is_absence = !holds && matches!(test.op, Op::IsSet | Op::Truthy);
+        let Some(lookup) = test.parts.first().filter(|it| is_absence && self.is_lookup(it)) else {
+            return false;
+        };
+        let kind = self.found_noun(lookup);
+        let is_own_id = |part: &Term| {
+            matches!(&part.op, Op::Field(name) if name.eq_ignore_ascii_case("id"))
+                && self.is_lookup(&part.parts[0])
+                && self.found_noun(&part.parts[0]) == kind
+        };
+        lookup.contains(is_own_id)
+            && self.search(lookup, &kind) == (kind.clone(), Some(format!("the {kind}'s id")))
+    }
+
     pub(super) fn keys_of(&self, lookup: &Term) -> Option<String> {
         self.search(lookup, "").1
     }

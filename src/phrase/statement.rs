@@ -146,7 +146,10 @@ impl Speaker<'_> {
                 "{subject} {} {thing}",
                 if holds {
                     "has"
-                } else if thing.split(' ').next().is_some_and(|first| first.ends_with("ed")) {
+                } else if thing.ends_with("ed") && !thing.contains(' ')
+                    || ends_in_preposition(thing)
+                    || thing.starts_with("been ")
+                {
                     "has not"
                 } else {
                     "has no"

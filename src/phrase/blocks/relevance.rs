@@ -213,6 +213,7 @@ impl Scenarios<'_> {
                     && self.speaker.says_nobody_is_signed_in(when);
                 is_far
                     || is_defensive
+                    || rule.depth > 0 && self.speaker.says_found_row_is_gone(when)
                     || is_behind_gate
                         && status >= Some(500)
                         && self.speaker.says_caller_is_gone(when)

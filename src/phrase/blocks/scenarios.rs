@@ -354,10 +354,13 @@ type Case = (Term, Vec<Consequence>);
 
 /// Several simple conditions under which just the same happens are one scenario, with a list.
 fn with_like_ones_merged(cases: Vec<Case>) -> Vec<Case> {
-    const FEWEST_ALIKE: usize = 3;
+    const FEWEST_ALIKE: usize = 2;
     let outcome = |case: &Case| {
         let texts = case.1.iter().map(|line| line.text.clone());
-        (case.0.clause_count() == 1).then(|| texts.collect::<Vec<_>>())
+        let is_effect =
+            |line: &Consequence| line.evidence.iter().any(|it| it.kind == EvidenceKind::Effect);
+        let is_simple = (1..=2).contains(&case.0.clause_count()) && !case.0.holds_failure();
+        (is_simple && case.1.iter().all(is_effect)).then(|| texts.collect::<Vec<_>>())
     };
     let outcomes: Vec<_> = cases.iter().map(outcome).collect();
     let mut merged: Vec<(&Option<Vec<String>>, Case)> = Vec::new();

@@ -6,6 +6,8 @@ use super::gates::DOES_NOT_PASS;
 use crate::link::DeclRef;
 use crate::model::{Evidence, Scenario, ScenarioKind};
 use crate::operation::Behaviour;
+use crate::phrase::message::of_check_name;
+use crate::phrase::scenario_title;
 use crate::summary::rule::{Rule, Site};
 use crate::summary::world::World;
 use crate::words;
@@ -19,7 +21,7 @@ const FEWEST_FOR_PIPELINE: usize = 100;
 const FEWEST_RULES: usize = 4;
 const FEWEST_USERS: usize = 3;
 const LONGEST_NAME: usize = 50;
-const MOST_NAMED: usize = 3;
+const MOST_NAMED: usize = 4;
 
 /// Scenarios of one operation, by position, whose rules `function` holds.
 pub struct Share {
@@ -219,16 +221,22 @@ fn merge(scenarios: &mut [Scenario], mut positions: Vec<usize>, home: &str) -> V
     let alike: Vec<&[usize]> = alike.filter(|alike| alike.len() > 1).collect();
     for alike in &alike {
         let all: Vec<Scenario> = alike.iter().map(|at| scenarios[*at].clone()).collect();
-        let mut names: Vec<String> = all.iter().map(|it| format!("\"{}\"", it.name)).collect();
-        names.sort_by_key(|name| name.contains(['…', '(']) || name.len() > LONGEST_NAME);
-        let name = format!("A rule of \"{home}\" is broken");
+        let is_of_caller = matches!(all[0].status, Some(401 | 403));
+        let own_words =
+            of_check_name(home, true).filter(|it| is_of_caller && it.starts_with("the caller"));
+        let broken = format!("a rule of \"{home}\" is broken");
+        let name = scenario_title(own_words.as_ref().unwrap_or(&broken));
+        let name = name.unwrap_or_else(|| "A shared rule is broken".to_owned());
         let is_taken = scenarios.iter().any(|it| it.name == name);
         let merged = &mut scenarios[alike[0]];
         merged.name = match merged.status.filter(|_| is_taken) {
             Some(status) => format!("{name} with {status}"),
             None => name,
         };
-        merged.when = format!("a rule of \"{home}\" is broken: {}", named(&names));
+        merged.when = match own_words {
+            Some(own_words) => format!("{own_words}, by the rules of \"{home}\""),
+            None => broken + &examples(&all),
+        };
         merged.in_full = Some(Vec::from_iter(all.iter().map(|it| &*it.when)).join("; or "));
         if all.iter().any(|it| it.then != merged.then) {
             merged.then = vec![match merged.status {
@@ -247,12 +255,14 @@ fn merge(scenarios: &mut [Scenario], mut positions: Vec<usize>, home: &str) -> V
     alike.iter().flat_map(|alike| &alike[1..]).copied().collect()
 }
 
-fn named(names: &[String]) -> String {
-    let mut shown = names[..names.len().min(MOST_NAMED)].to_vec();
-    shown.extend(match names.len() - shown.len() {
-        0 => None,
-        1 => names.last().cloned(),
-        others => Some(format!("one of {others} others")),
-    });
-    words::list(&shown, "or")
+/// A few of the scenarios, by those of their names that are short and whole.
+fn examples(scenarios: &[Scenario]) -> String {
+    let is_whole = |name: &&str| name.len() <= LONGEST_NAME && !name.contains(['…', '(', '"']);
+    let names = scenarios.iter().map(|it| it.name.as_str()).filter(is_whole);
+    let names: Vec<String> = names.take(MOST_NAMED).map(|name| format!("\"{name}\"")).collect();
+    match names.len() {
+        0 => String::new(),
+        count if count == scenarios.len() => format!(": {}", words::list(&names, "or")),
+        _ => format!(", such as {}", words::list(&names, "or")),
+    }
 }

@@ -95,6 +95,8 @@ impl Route<'_> {
     /// The first `verbs` words, then an object: the name's own, else what the route is about.
     fn with_object(&self, title: &[String], verbs: usize) -> String {
         let (verb, rest) = (title[..verbs].join(" "), &title[verbs..]);
+        let verb =
+            if verb == "find" && self.doings.writes.is_empty() { "get".into() } else { verb };
         let head = rest.iter().position(|word| words::is_preposition(word)).unwrap_or(rest.len());
         let (object, tail) = rest.split_at(head);
         let is_filler =
