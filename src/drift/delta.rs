@@ -1,6 +1,6 @@
 //! The difference between specs and their re-mined selves, as an OpenSpec change.
 
-use super::{Finding, Plan, Request, Spec};
+use super::{Finding, FindingKind, Plan, Request, Spec};
 use crate::model::BlockKind;
 use crate::spec::{Document, Item, Layout, SpecBlock, Stamp};
 use std::fmt::Write;
@@ -13,9 +13,10 @@ pub struct Change {
 }
 
 /// `plan` holds the specs as they are against the newer revision; `findings` say which blocks the
-/// branch touched. A capability with no spec yet is added whole, as nothing else could be archived.
+/// branch touched. A capability with no spec yet starts with just those, and lists the rest as unmined.
 pub fn change(specs: &[Spec], plan: &Plan, findings: &[Finding], stamp: &Stamp) -> Change {
-    let concerned = plan.concerning(findings);
+    let told = findings.iter().filter(|finding| finding.kind != FindingKind::Unexplained);
+    let concerned = plan.concerning(&Vec::from_iter(told.cloned()));
     let request = |is_for_delta| Request {
         chosen: &concerned.capabilities,
         layout: Layout::Openspec,
@@ -35,7 +36,7 @@ pub fn change(specs: &[Spec], plan: &Plan, findings: &[Finding], stamp: &Stamp) 
             let purpose = if whole.is_new { purpose(&whole.document) } else { String::new() };
             change.deltas.push((whole.name.clone(), format!("{purpose}{}\n", delta.trim_end())));
         }
-        let left_over = left_over(before, &whole.document).into_iter();
+        let left_over = left_over(before, &whole.document, touched).into_iter();
         change.left_over.extend(left_over.map(|what| format!("{}: {what}", whole.name)));
     }
     change
@@ -56,7 +57,10 @@ fn twin<'a>(block: &SpecBlock, other: &'a Document) -> Option<&'a SpecBlock> {
 fn delta(before: &Document, after: &Document, is_touched: impl Fn(&str) -> bool) -> String {
     let (mut added, mut modified) = (String::new(), String::new());
     let (mut removed, mut renamed) = (String::new(), String::new());
-    for block in of_kind(after, BlockKind::Requirement) {
+    let is_passed_over = |block: &&SpecBlock| {
+        before.blocks.is_empty() && (block.kind == BlockKind::Invariant || !block.id().is_some_and(&is_touched))
+    };
+    for block in of_kind(after, BlockKind::Requirement).filter(|block| !is_passed_over(block)) {
         let Some(was) = twin(block, before) else {
             writeln!(added, "{block}").ok();
             continue;
@@ -79,9 +83,10 @@ fn delta(before: &Document, after: &Document, is_touched: impl Fn(&str) -> bool)
             writeln!(removed, "### Requirement: {}\n\n{reason}\n", was.head.name).ok();
         }
     }
-    // A new spec starts without its Invariants, and a delta has no notes: this travels in a block.
-    let invariants = of_kind(after, BlockKind::Invariant).filter_map(SpecBlock::id);
-    let unmined: Vec<&str> = after.unmined().chain(invariants).collect();
+    // A delta has no notes, so this travels in a block.
+    let others = after.blocks.iter().filter(is_passed_over);
+    let others = others.filter_map(|block| block.head.value("entry").or(block.id()));
+    let unmined: Vec<&str> = after.unmined().chain(others).collect();
     if before.blocks.is_empty() && !added.is_empty() && !unmined.is_empty() {
         writeln!(added, "{}\n", Item::meta("unmined", &unmined.join(" | ")).text()).ok();
     }
@@ -97,13 +102,14 @@ fn purpose(document: &Document) -> String {
     texts.flat_map(|text| [text, "\n\n"]).collect()
 }
 
-fn left_over(before: &Document, after: &Document) -> Vec<String> {
+fn left_over(before: &Document, after: &Document, is_touched: impl Fn(&str) -> bool) -> Vec<String> {
     let mut left_over = Vec::new();
     let mut note = |action: &str, block: &SpecBlock| {
         left_over.push(format!("{action} \"{}\"", block.head.name));
     };
     for block in of_kind(after, BlockKind::Invariant) {
         match twin(block, before) {
+            None if before.blocks.is_empty() && !block.id().is_some_and(&is_touched) => {}
             None => note("add the Invariant", block),
             Some(was) if was.to_string() != block.to_string() => note("update the Invariant", was),
             Some(_) => {}

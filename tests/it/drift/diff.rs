@@ -79,3 +79,15 @@ fn a_change_uses_the_specs_own_names_and_lists_what_it_cannot_say() {
     assert!(project.fail(&["diff", "HEAD", "--change", "looser"]).contains("already exists"));
     assert!(project.fail(&["diff", "HEAD", "--change", "../up"]).contains("kebab case"));
 }
+
+#[test]
+fn a_change_to_a_capability_with_no_spec_holds_only_what_changed() {
+    let project = library();
+    project.commit();
+    raise_the_limit(&project);
+    project.succeed(&["diff", "HEAD", "--change", "raise-the-limit"]);
+    let delta = project.read("openspec/changes/raise-the-limit/specs/loans/spec.md");
+    assert_eq!(delta.matches("### Requirement:").count(), 1, "{delta}");
+    project.write(LOANS, delta.replace("## ADDED Requirements", "## Requirements"));
+    super::assert_check(&project, &[], 0);
+}
