@@ -206,6 +206,7 @@ impl<'a> Teller<'a> {
             one => one,
         };
         let kind = match (&was, &now) {
+            _ if self.is_sight_of_body(&group) => FindingKind::Unexplained,
             (None, _) => FindingKind::Added,
             (_, None) => FindingKind::Removed,
             _ => FindingKind::Changed,
@@ -222,9 +223,20 @@ impl<'a> Teller<'a> {
             }
             _ => format!("{was:?} {now:?}"),
         };
-        let impact = impact::of_facts(&group.lost, &group.gained, self.new);
+        let impact = match kind {
+            FindingKind::Unexplained => Vec::new(),
+            _ => impact::of_facts(&group.lost, &group.gained, self.new),
+        };
         let Group { lost, gained, .. } = group;
         Change { lost, gained, kind, scenario, was, now, place, impact, cause, more: 0 }
+    }
+
+    /// Where all fields of a response come or go at once, it is likelier that its body can now be
+    /// followed, or no longer can.
+    fn is_sight_of_body(&self, group: &Group) -> bool {
+        let had = self.record.facts.iter().any(|it| it.print.kind == FactKind::Output);
+        let has = self.new.watch.facts.iter().any(|it| it.print.kind == FactKind::Output);
+        group.is_only(FactKind::Output) && had != has && group.kinds().count() > 1
     }
 
     /// Never the same on both sides.

@@ -58,7 +58,8 @@ fn delta(before: &Document, after: &Document, is_touched: impl Fn(&str) -> bool)
     let (mut added, mut modified) = (String::new(), String::new());
     let (mut removed, mut renamed) = (String::new(), String::new());
     let is_passed_over = |block: &&SpecBlock| {
-        before.blocks.is_empty() && (block.kind == BlockKind::Invariant || !block.id().is_some_and(&is_touched))
+        before.blocks.is_empty()
+            && (block.kind == BlockKind::Invariant || !block.id().is_some_and(&is_touched))
     };
     for block in of_kind(after, BlockKind::Requirement).filter(|block| !is_passed_over(block)) {
         let Some(was) = twin(block, before) else {
@@ -102,7 +103,11 @@ fn purpose(document: &Document) -> String {
     texts.flat_map(|text| [text, "\n\n"]).collect()
 }
 
-fn left_over(before: &Document, after: &Document, is_touched: impl Fn(&str) -> bool) -> Vec<String> {
+fn left_over(
+    before: &Document,
+    after: &Document,
+    is_touched: impl Fn(&str) -> bool,
+) -> Vec<String> {
     let mut left_over = Vec::new();
     let mut note = |action: &str, block: &SpecBlock| {
         left_over.push(format!("{action} \"{}\"", block.head.name));

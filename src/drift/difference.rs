@@ -31,10 +31,15 @@ impl<'a> Difference<'a> {
             let change = of(&watch.sketches).less(of(&record.sketches));
             (change != Sketch::default()).then_some((kind, change))
         };
+        let mut traces: Vec<_> = TraceKind::ALL.into_iter().filter_map(change).collect();
+        // Each limit is among the others too, so one that is not new there has only changed its use.
+        if change(TraceKind::Other).is_none() {
+            traces.retain(|(kind, _)| *kind != TraceKind::Limit);
+        }
         Difference {
             lost: record.facts.iter().filter(is_lost).collect(),
             gained: watch.facts.iter().filter(|fact| !known.contains(&fact.print)).collect(),
-            traces: TraceKind::ALL.into_iter().filter_map(change).collect(),
+            traces,
         }
     }
 

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 pub fn facts(program: &Program, contract: &Contract) -> Vec<(Fact, String)> {
     let mut fields: BTreeMap<_, Vec<&Item>> = BTreeMap::new();
     let inputs = contract.inputs.iter().map(|item| (FactKind::Input, item));
-    for (kind, item) in inputs.chain(contract.outputs.iter().map(|it| (FactKind::Output, it))) {
+    let outputs = contract.outputs.iter().filter(|item| !item.name.is_empty());
+    for (kind, item) in inputs.chain(outputs.map(|item| (FactKind::Output, item))) {
         let name = if item.place == Place::Path { "" } else { item.outermost() };
         fields.entry((kind, item.place, name)).or_default().push(item);
     }

@@ -12,7 +12,7 @@ pub struct Slice<'f> {
     ends_matter: bool,
     /// Each of these decides, and all that is inside it.
     pub roots: FxHashSet<NodeId>,
-    locals: FxHashSet<LocalId>,
+    pub locals: FxHashSet<LocalId>,
 }
 
 impl<'f> Slice<'f> {

@@ -59,6 +59,10 @@ struct Reader<'w> {
     /// Whether the function stores something, so that an untyped object in it may be a row.
     writes: bool,
     is_schedule: bool,
+    /// The numbers that are compared, that are in a formula, or that limit a query.
+    limits: FxHashSet<NodeId>,
+    /// Whether every number here is a limit, as in what middleware is given.
+    is_setting: bool,
     reading: Reading,
 }
 
@@ -77,6 +81,8 @@ pub fn read(world: &World, followed: &Followed, code: Code) -> Reading {
         deciding: FxHashSet::default(),
         writes: false,
         is_schedule: matches!(code, Code::Schedule(_)),
+        limits: FxHashSet::default(),
+        is_setting: matches!(code, Code::Schedule(_) | Code::Arguments(_)),
         reading: Reading::default(),
     };
     match code {
@@ -134,8 +140,11 @@ impl<'w> Reader<'w> {
                 || self.calls_deed(node)
         };
         let ends_matter = rules.iter().any(|rule| is_deed(self.world, rule));
-        self.deciding = Slice::of(self.facts, body, &does, ends_matter).roots;
-        decl.params.iter().filter_map(|param| param.default).for_each(|it| self.visit(it, false));
+        let Slice { roots, locals, .. } = Slice::of(self.facts, body, &does, ends_matter);
+        self.deciding = roots;
+        for param in &decl.params {
+            param.default.into_iter().for_each(|it| self.visit(it, locals.contains(&param.local)));
+        }
         self.visit(body, false);
         if owner == function {
             self.unfollowed_rules(rules);
@@ -266,7 +275,11 @@ impl<'w> Reader<'w> {
     fn add(&mut self, kind: TraceKind, key: &str, label: &str, line: u32, always_counts: bool) {
         let (digits, place) = (digits_of(Digest::of_text(key)), Spot { file: self.file.0, line });
         let label = label[..label.floor_char_boundary(60)].into();
-        self.reading.traces.push(Trace { kind, digits, place, label, always_counts });
+        let trace = Trace { kind, digits, place, label, always_counts };
+        // So that a limit which is only handed on before it is tested can be told from a new one.
+        let twin =
+            (kind == TraceKind::Limit).then(|| Trace { kind: TraceKind::Other, ..trace.clone() });
+        self.reading.traces.extend([trace].into_iter().chain(twin));
     }
 
     fn add_criteria(&mut self, criteria: Vec<Criterion>, line: u32) {
@@ -279,7 +292,8 @@ impl<'w> Reader<'w> {
         let (facts, decides) = (self.facts, decides || self.deciding.contains(&node));
         let line = facts[node].line;
         if let Some(number) = self.number(self.file.node(node), 0) {
-            return self.add_number(number, line, decides);
+            let is_limit = self.is_setting || self.limits.contains(&node);
+            return self.add_number(number, is_limit, line, decides);
         }
         if let Some((field, value)) = self.stored_field(node) {
             let flag = if let NodeKind::Bool(flag) = facts[value].kind { Some(flag) } else { None };
@@ -365,6 +379,9 @@ impl<'w> Reader<'w> {
             }
         }
         let narrows = criteria.is_some();
+        if narrows || matches!(name, "min" | "max") {
+            self.limits.extend(call.args.iter().map(|arg| arg.value));
+        }
         self.add_criteria(criteria.unwrap_or_default(), line);
         match facts[call.callee].kind {
             NodeKind::Member { object, .. } => self.visit(object, decides),
@@ -457,7 +474,7 @@ impl<'w> Reader<'w> {
             Meaning::External(path) => {
                 let mut names = path.rsplit(['.', '/']).skip(1);
                 let status = names.next().and_then(|owner| http::status_named(owner, name));
-                status.into_iter().for_each(|it| self.add_number(it.into(), line, decides));
+                status.into_iter().for_each(|it| self.add_number(it.into(), true, line, decides));
             }
             Meaning::Unknown if object.is_some_and(|it| self.is_data(it)) => {
                 self.add_field(name, line, decides);
@@ -518,6 +535,7 @@ impl<'w> Reader<'w> {
 
     /// Which side of a limit is tested, in a form that negating the test does not change.
     fn comparison(&mut self, op: BinaryOp, sides: [NodeId; 2], decides: bool) {
+        self.limits.extend(sides);
         let is_left_smaller = match op {
             BinaryOp::Less | BinaryOp::GreaterOrEqual => true,
             BinaryOp::Greater | BinaryOp::LessOrEqual => false,
@@ -531,13 +549,14 @@ impl<'w> Reader<'w> {
         }
     }
 
-    fn add_number(&mut self, number: f64, line: u32, decides: bool) {
+    fn add_number(&mut self, number: f64, is_limit: bool, line: u32, decides: bool) {
         let is_status = number.fract() == 0.0 && http::is_status(number as u16);
         let is_followed = self.followed.sites.contains(&Site { file: self.file, line });
         // Statuses are facts, but for a refusal that was not followed.
         let is_told = is_status && (is_followed || !(400.0..500.0).contains(&number));
         if !is_told && (self.is_schedule || ![-1.0, 0.0, 1.0].contains(&number)) {
-            self.add(TraceKind::Limit, &number.to_string(), &number.to_string(), line, decides);
+            let kind = if is_limit || is_status { TraceKind::Limit } else { TraceKind::Other };
+            self.add(kind, &number.to_string(), &number.to_string(), line, decides);
         }
     }
 

@@ -250,6 +250,7 @@ impl<'w> Digester<'w> {
             // A parameter that was not given is named here.
             Op::Varying(_) if term.parts.iter().any(|part| part.as_text().is_some()) => {}
             Op::Field(_) if self.is_equipment(term) => {}
+            Op::Field(name) if keys_only && name.ends_with("objects") => {}
             Op::Field(_) if keys_only && matches!(term.root().op, Op::Global(..)) => {}
             Op::Param { .. } if self.is_equipment(term) => {}
             Op::Record(class) if class.is_error => leaves.push(tagged("text", class.name())),
@@ -261,7 +262,10 @@ impl<'w> Digester<'w> {
                     let keys_only = keys_only || self.is_lookup(term);
                     self.unread.extend((!keys_only && callee.decl.is_none()).then(|| term.clone()));
                     let is_module = matches!(term.parts[0].op, Op::Global(_, None));
-                    let parts = term.parts.iter().skip(usize::from(is_module));
+                    // What a query starts from is a table, however the code comes by it.
+                    let is_table =
+                        keys_only && !term.parts[0].contains(|it| matches!(it.op, Op::Call(_)));
+                    let parts = term.parts.iter().skip(usize::from(is_module || is_table));
                     parts.for_each(|part| self.add_leaves(part, keys_only, leaves));
                 }
             }
