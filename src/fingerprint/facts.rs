@@ -26,7 +26,7 @@ pub struct Found<'r> {
     pub subject: Subject<'r>,
 }
 
-#[derive(Clone, Copy, serde::Serialize)]
+#[derive(Clone, Copy)]
 pub enum Subject<'r> {
     Rule(&'r Rule),
     /// One field of a write, and its value.

@@ -5,6 +5,7 @@ mod contract;
 mod facts;
 mod logic;
 mod queries;
+mod recalled;
 mod slice;
 mod traces;
 mod usage;
@@ -23,6 +24,7 @@ use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::Op;
 use facts::{Facts, Found, Subject};
 use rayon::prelude::*;
+use recalled::Recalled;
 use rustc_hash::{FxHashMap, FxHashSet};
 use traces::{Code, Followed};
 use usage::Live;
@@ -48,11 +50,17 @@ pub fn attach<'b>(
     behaviours.iter().for_each(|it| operations.entry(key(it)).or_default().push(it));
     let sources: Vec<Option<Source>> =
         blocks.par_iter().map(|block| source_of(world, &operations, block)).collect();
-    let read = |(source, block): (&'b _, &Block)| facts_of(world, source, block);
+    let read = |(source, block): (&'b _, &Block)| Recalled::new(world, source, block);
     let sources: &'b [Option<Source>] = sources.leak();
-    let found: Vec<Facts> = sources.par_iter().zip(&*blocks).map(read).collect();
-    let facts = found.par_iter().zip(&*blocks).map(|(it, block)| placed(world, &it.found, block));
-    let facts: Vec<Vec<Fact>> = facts.collect();
+    let found: Vec<Recalled> = sources.par_iter().zip(&*blocks).map(read).collect();
+    let plain = found.par_iter().zip(&*blocks).map(|(own, block)| {
+        own.get(block, 0, |it| {
+            let facts = placed(world, &it.found, block);
+            let untold = untold(&it.found, &facts);
+            (facts, (untold, unread_calls(world.program, it)))
+        })
+    });
+    let (facts, (untold, calls)): (Vec<Vec<Fact>>, (Vec<Untold>, Vec<Piece>)) = plain.collect();
 
     let (followed, mut web) = (followed(behaviours), Web::default());
     for ((block, source), facts) in blocks.iter_mut().zip(sources).zip(facts) {
@@ -70,14 +78,14 @@ pub fn attach<'b>(
         }
     }
     web.read_all(world, &followed);
-    web.traces.words.extend(words_for(world, &found, blocks));
+    web.traces.words.extend(words_for(world, &found, &untold, blocks));
     let live = std::cell::LazyCell::new(|| Live::new(world.program, &followed.handlers));
     let serves = behaviours.iter().any(|it| matches!(it.entries[0].trigger, Trigger::Route { .. }));
-    for ((block, source), facts) in blocks.iter_mut().zip(sources).zip(&found) {
+    for ((block, source), calls) in blocks.iter_mut().zip(sources).zip(calls) {
         match source {
             Some(Source::Operation(_)) => {
                 let to = web.traces.pieces.len() as u32;
-                web.traces.pieces.push(unread_calls(world.program, facts));
+                web.traces.pieces.push(calls);
                 block.watch.roots.push(Link { to, decides: true });
             }
             Some(Source::Function(function, ..)) => match web.places.get(&Code::Decl(*function)) {
@@ -220,20 +228,35 @@ fn admission(behaviour: &Behaviour, block: &Block) -> Option<Admission> {
     Some(Admission { level: behaviour.access.level, needs, are_roles })
 }
 
+/// The facts that no scenario spells out, each with its place among those found.
+type Untold = Vec<(usize, Print)>;
+
+fn untold(found: &[Found], placed: &[Fact]) -> Untold {
+    let is_spelled_out = |found: &Found| {
+        let at = placed.binary_search_by_key(&found.print, |fact| fact.print);
+        found.print.kind == FactKind::Refusal
+            && at.is_ok_and(|at| placed[at].told_by.is_some())
+            && found.subject.rule().is_some_and(|rule| rule.when().clause_count() == 1)
+    };
+    let untold = found.iter().enumerate().filter(|(_, it)| !is_spelled_out(it));
+    untold.map(|(at, it)| (at, it.print)).collect()
+}
+
 /// Each fact is put in words once, however many operations have it.
-fn words_for(world: &World, found: &[Facts], blocks: &[Block]) -> Vec<(Print, String)> {
-    let mut seen = FxHashSet::default();
-    let mut wanted: Vec<&Found> = Vec::new();
-    for (facts, block) in found.iter().zip(blocks) {
-        let is_spelled_out = |found: &Found| {
-            let at = block.watch.facts.binary_search_by_key(&found.print, |fact| fact.print);
-            found.print.kind == FactKind::Refusal
-                && found.subject.rule().is_some_and(|rule| rule.when().clause_count() == 1)
-                && at.is_ok_and(|at| block.watch.facts[at].told_by.is_some())
-        };
-        wanted.extend(facts.found.iter().filter(|it| !is_spelled_out(it) && seen.insert(it.print)));
+fn words_for(
+    world: &World,
+    found: &[Recalled],
+    untold: &[Untold],
+    blocks: &[Block],
+) -> Vec<(Print, String)> {
+    let (mut seen, mut wanted) = (FxHashSet::default(), Vec::new());
+    for (block, own) in untold.iter().enumerate() {
+        wanted.extend(own.iter().filter(|(_, print)| seen.insert(*print)).map(|it| (block, *it)));
     }
-    wanted.into_par_iter().map(|found| (found.print, wording::of(world, found))).collect()
+    let in_words = |(block, (at, print)): (usize, (usize, Print))| {
+        (print, found[block].get(&blocks[block], at, |it| wording::of(world, &it.found[at])))
+    };
+    wanted.into_par_iter().map(in_words).collect()
 }
 
 /// The library calls that an operation's conditions and stored values go through.

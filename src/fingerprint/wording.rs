@@ -10,12 +10,6 @@ use crate::term::{Op, error_name};
 use crate::words::{code, list};
 
 pub fn of(world: &World, found: &Found) -> String {
-    let middleware =
-        if let Subject::Stage(it) = found.subject { Some(it.middleware) } else { None };
-    world.recall_by_key(&(found.subject, middleware, &found.label), || in_words(world, found))
-}
-
-fn in_words(world: &World, found: &Found) -> String {
     let speaker = Speaker::new(world, true);
     let under = |rule: &Rule, then: String| match rule.when() {
         when if when.as_bool().is_some() => then,

@@ -5,7 +5,7 @@ use super::{Path, Stage};
 use crate::cache::Key;
 use crate::ir::Language;
 use crate::summary::rule::{Answer, Channel, Summary};
-use crate::term::{Label, Op, Term};
+use crate::term::{Label, Op, Sort, Term};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -27,13 +27,19 @@ fn without_messages(value: &Term) -> Term {
 
 /// Whether what a step does with an error turns on a message that was left out.
 pub fn tests_message(summary: &Summary) -> bool {
-    let is_message = |it: &Term| matches!(&it.op, Op::Global(name, None) if name == MESSAGE);
+    let reads_message = |term: &Term| {
+        term.contains(|it| matches!(&it.op, Op::Global(name, None) if name == MESSAGE))
+    };
+    // A choice between texts only words the body.
+    let is_text =
+        |it: &Term| matches!(it.op, Op::Text(_) | Op::Template) || it.label.sort == Sort::Text;
     let in_choice = |it: &Term| {
         it.op == Op::Choice
-            && it.parts.iter().any(|it| it.is_condition() && it.contains(is_message))
+            && !it.cases().any(is_text)
+            && it.parts.iter().any(|it| it.is_condition() && reads_message(it))
     };
     summary.rules.iter().chain(&summary.exits).any(|rule| {
-        rule.conditions.iter().any(|it| it.term.contains(is_message))
+        rule.conditions.iter().any(|it| reads_message(&it.term))
             || rule.outcome.terms().iter().any(|it| it.contains(in_choice))
     })
 }

@@ -40,7 +40,7 @@ pub struct Behaviour<'e> {
     #[serde(skip)]
     pub entries: Vec<&'e Entry>,
     #[serde(skip)]
-    reads: Reads,
+    pub reads: Reads,
     pub stages: Vec<Stage<'e>>,
     /// Those of binding and of the handler. Each response of a route is among them.
     pub rules: Vec<Rule>,

@@ -74,12 +74,16 @@ fn share_subject(first: &str, second: &str) -> bool {
 fn split(clause: &str) -> Option<(&str, &str)> {
     const VERBS: [&str; 6] =
         [" is ", " are ", " does not ", " starts with ", " ends with ", " contains "];
-    let at = VERBS.iter().filter_map(|verb| clause.find(verb)).min()?;
+    let first_verb = |text: &str| {
+        let mut spaces = text.bytes().enumerate().filter(|(_, byte)| *byte == b' ').map(|it| it.0);
+        spaces.find(|at| VERBS.iter().any(|verb| text[*at..].starts_with(verb)))
+    };
+    let at = first_verb(clause)?;
     let (subject, said) = (&clause[..at], &clause[at + 1..]);
     let is_simple = subject.starts_with("the ")
         && subject.matches('`').count().is_multiple_of(2)
         && !subject.contains(',')
         && !subject.contains(" where ")
-        && !VERBS.iter().any(|verb| said.contains(verb));
+        && first_verb(said).is_none();
     is_simple.then_some((subject, said))
 }

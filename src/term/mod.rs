@@ -24,6 +24,7 @@ use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The field of an error that holds the status which the response had when it was raised.
 pub const STATUS_SET_BEFORE: &str = "pending_status";
@@ -42,6 +43,8 @@ pub struct Data {
     identity: u64,
     pub size: u32,
     holds: u8,
+    /// Zero until it is first asked for.
+    spelling: AtomicU64,
 }
 
 /// What the source tells about a value besides its meaning.
@@ -274,7 +277,15 @@ impl Term {
         }
         let holds = parts.iter().fold(op.holds(), |holds, part| holds | part.holds);
         let identity = mix(hasher.finish());
-        let term = Term(Arc::new(Data { op, parts, label, identity, size, holds }));
+        let term = Term(Arc::new(Data {
+            op,
+            parts,
+            label,
+            identity,
+            size,
+            holds,
+            spelling: AtomicU64::new(0),
+        }));
         if size > 4 * LARGEST { term.hollow() } else { term }
     }
 
@@ -292,6 +303,7 @@ impl Term {
             identity,
             size: 1,
             holds: HOLDS_UNFOLLOWED,
+            spelling: AtomicU64::new(0),
         }))
     }
 
@@ -299,7 +311,15 @@ impl Term {
     pub fn standing_for(&self, class: DeclRef) -> Term {
         let identity = Term::leaf(Op::Symbol(Name::default(), Some(class))).identity;
         let (op, parts, label) = (self.op.clone(), self.parts.clone(), self.label.clone());
-        Term(Arc::new(Data { op, parts, label, identity, size: self.size, holds: 0 }))
+        Term(Arc::new(Data {
+            op,
+            parts,
+            label,
+            identity,
+            size: self.size,
+            holds: 0,
+            spelling: AtomicU64::new(0),
+        }))
     }
 
     /// The same for equal terms.
@@ -309,16 +329,18 @@ impl Term {
 
     /// The same for terms that are equal in their labels and the order of their parts too.
     pub fn spelling(&self) -> u64 {
+        if let known @ 1.. = self.spelling.load(Relaxed) {
+            return known;
+        }
         let mut hasher = FxHasher::default();
         (self.identity, &self.op, &self.label, self.holds).hash(&mut hasher);
         if let Op::Invalid(validation) = &self.op {
-            for check in &validation.checks {
-                (check.file, check.line, &check.inside, &check.field).hash(&mut hasher);
-            }
+            crate::cache::Key::of_value(validation).hash(&mut hasher);
         }
-        self.parts
-            .iter()
-            .fold(mix(hasher.finish()), |all, it| mix(all ^ it.spelling().rotate_left(7)))
+        let step = |all: u64, part: &Term| mix(all ^ part.spelling().rotate_left(7));
+        let spelling = self.parts.iter().fold(mix(hasher.finish()), step);
+        self.spelling.store(spelling, Relaxed);
+        spelling
     }
 
     pub fn relabel(&self, change: impl FnOnce(&mut Label)) -> Term {
@@ -332,6 +354,7 @@ impl Term {
             identity,
             size,
             holds,
+            spelling: AtomicU64::new(0),
         }))
     }
 

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 /// A value in which a term that stands in several places is written once, and shared again when
-/// it is read.
+/// it is read. Outside one, a term is only part of a key, and is written as its digest.
 pub struct Compact<T>(pub T);
 
 thread_local! {
@@ -46,7 +46,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Compact<T> {
 
 impl Serialize for Term {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let Data { op, parts, label, identity, size, holds } = &**self;
+        if WRITTEN.with_borrow(Option::is_none) {
+            return self.spelling().to_le_bytes().serialize(to);
+        }
+        let Data { op, parts, label, identity, size, holds, spelling: _ } = &**self;
         let own = (op, parts, label, identity.to_le_bytes(), size, holds);
         let address = Arc::as_ptr(&self.0);
         let look_up = || WRITTEN.with_borrow(|all| Some(all.as_ref()?.get(&address).copied()));
@@ -74,6 +77,7 @@ impl<'de> Deserialize<'de> for Term {
                 identity: u64::from_le_bytes(identity),
                 size,
                 holds,
+                spelling: Default::default(),
             }))
         };
         match Form::deserialize(from)? {

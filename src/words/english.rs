@@ -75,7 +75,8 @@ fn is_vowel(c: char) -> bool {
 }
 
 fn head_noun(phrase: &str) -> &str {
-    phrase.rsplit([' ', '-']).next().unwrap_or(phrase)
+    let start = phrase.bytes().rposition(|byte| matches!(byte, b' ' | b'-'));
+    start.map_or(phrase, |at| &phrase[at + 1..])
 }
 
 /// The stem of a word that ends in a consonant and `y`.

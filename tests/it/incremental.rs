@@ -1,6 +1,6 @@
 //! A run after an edit reuses earlier results, and must give what a run from nothing gives.
 
-use crate::project::{Project, files_under};
+use crate::project::{Project, files_under, items};
 use fastrand::Rng;
 use rayon::prelude::*;
 use std::path::Path;
@@ -142,4 +142,25 @@ fn an_edit_far_from_a_route_is_drift() {
         assert_eq!(project.run(&["check"]).code, 1, "{path}: {new}");
         assert_eq!(model(&project, &[]), model(&project, &["--no-cache"]), "{path}: {new}");
     }
+}
+
+/// Errors that differ only in their message share an answer, unless a handler looks at it.
+#[test]
+fn errors_are_told_apart_by_a_message_that_the_handler_tests() {
+    let app = "import express from 'express';
+const app = express();
+app.get('/jars', (req, res) => {
+  if (req.query.size > 9) throw new Error('No such jar');
+  if (req.query.size < 1) throw new Error('Too small a jar');
+  res.end();
+});
+app.use((error, req, res, next) => {
+  if (error.message === 'No such jar') return res.status(404).end();
+  res.status(400).end();
+});
+";
+    let mined = Project::new(&[("app.ts", app)]).json(&["mine", "--all"]);
+    let scenarios = items(&mined["capabilities"][0]["blocks"][0]["scenarios"]);
+    let statuses: Vec<_> = scenarios.iter().filter_map(|it| it["status"].as_u64()).collect();
+    assert_eq!(statuses, [200, 404, 400]);
 }
