@@ -102,9 +102,13 @@ fn bodies(
     let sent = tracer.replies().into_iter().filter_map(|reply| match reply.status {
         Status::Known(status) => self::is_success(status).then_some((Some(status), reply.shape)),
         Status::Usual => Some((None, reply.shape)),
-        Status::Unknown => {
-            reply.sites.iter().any(|it| sites.contains(it)).then_some((None, reply.shape))
-        }
+        Status::Unknown => reply
+            .sites
+            .iter()
+            .rev()
+            .take(2)
+            .any(|it| sites.contains(it))
+            .then_some((None, reply.shape)),
     });
     let sent: Vec<(Option<u16>, Shape)> = sent.collect();
     match sent.iter().any(|(_, shape)| shape.is_telling()) {

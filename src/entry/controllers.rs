@@ -13,8 +13,10 @@ use crate::ir::DeclKind;
 use crate::link::{DeclRef, FileId, NodeRef, Type};
 use rustc_hash::FxHashMap;
 
-/// Sub-resources may lead back to their own class.
-const MAX_NESTING: usize = 4;
+/// Sub-resources inside one another.
+const MAX_NESTING: usize = 8;
+/// The same where a resource is reached again from inside itself, which could go on for ever.
+const MAX_CYCLIC_NESTING: usize = 4;
 
 /// The router of each framework and app on which its controllers hang.
 #[derive(Default)]
@@ -120,7 +122,7 @@ pub fn add_all<'p>(ev: &mut Evaluator<'p>, annotated: &[(DeclRef, Vec<Rule<'p>>)
         let site = if ev.program[class].annotations.is_empty() { rule.site } else { site };
         let host = nest.app_with(ev, class).unwrap_or_else(|| hosts.host(ev, rule.settings, site));
         let described = descriptions.served_by(ev, class);
-        Controller { class, rule, nest: &nest, described: &described }.add(ev, host, 0);
+        Controller { class, rule, nest: &nest, described: &described }.add(ev, host, &[]);
     }
     nest
 }
@@ -162,7 +164,7 @@ struct Controller<'n, 'p> {
 }
 
 impl<'p> Controller<'_, 'p> {
-    fn add(&self, ev: &mut Evaluator<'p>, parent: RouterId, nesting: usize) {
+    fn add(&self, ev: &mut Evaluator<'p>, parent: RouterId, outer: &[DeclRef]) {
         let classes = lineage(ev.program, self.class);
         let own = ev.tree.group(parent, self.rule.site);
         let mut is_public = false;
@@ -177,7 +179,7 @@ impl<'p> Controller<'_, 'p> {
         ev.tree[own].items.extend(catchers);
         let prefixes =
             classes.iter().map(|class| self.paths_on(ev, *class)).find(|it| !it.is_empty());
-        let prefixes = prefixes.filter(|_| nesting == 0).unwrap_or_default();
+        let prefixes = prefixes.filter(|_| outer.is_empty()).unwrap_or_default();
         let mut seen = Vec::new();
         for &member in classes.iter().flat_map(|class| ev.program.members(*class)) {
             let rules = self.own_rules(ev, member);
@@ -196,9 +198,9 @@ impl<'p> Controller<'_, 'p> {
             let mut point = self.nest.place(ev, own, self.class, member);
             point = ev.tree.group(point, self.rule.site);
             ev.tree[point].paths = prefixes.clone();
-            self.add_method(ev, point, member, &rules, is_public, nesting);
+            self.add_method(ev, point, member, &rules, is_public, outer);
         }
-        for (function, operation) in self.described.iter().filter(|_| nesting == 0) {
+        for (function, operation) in self.described.iter().filter(|_| outer.is_empty()) {
             let point = ev.tree.group(own, self.rule.site);
             ev.tree[point].paths = prefixes.clone();
             self.add_described(ev, point, *function, operation, is_public);
@@ -255,12 +257,12 @@ impl<'p> Controller<'_, 'p> {
         declared: DeclRef,
         rules: &[Rule<'p>],
         is_public: bool,
-        nesting: usize,
+        outer: &[DeclRef],
     ) {
         let function = self.working_method(ev, declared);
         let mut routes = rules.iter().filter(|rule| rule.role == Role::Route).peekable();
         if routes.peek().is_none() {
-            return self.add_locator(ev, point, declared, rules[0].site, nesting);
+            return self.add_locator(ev, point, declared, rules[0].site, outer);
         }
         for rule in routes {
             let it = ev.declared_use(*rule);
@@ -298,7 +300,7 @@ impl<'p> Controller<'_, 'p> {
         point: RouterId,
         locator: DeclRef,
         site: NodeRef,
-        nesting: usize,
+        outer: &[DeclRef],
     ) {
         let class = match ev.program.type_of_decl(locator) {
             Type::Project(class, _) => class,
@@ -309,12 +311,13 @@ impl<'p> Controller<'_, 'p> {
             _ => return,
         };
         let class = descendants(ev, class).first().copied().unwrap_or(class);
-        if nesting < MAX_NESTING && class != self.class && ev.step() {
+        let most = if outer.contains(&class) { MAX_CYCLIC_NESTING } else { MAX_NESTING };
+        if outer.len() < most && class != self.class && ev.step() {
             let group = ev.tree.group(point, site);
             ev.tree[group].paths = self.paths_on(ev, locator);
             let middleware = ev.declared(locator, None).middleware;
             ev.tree.wrap(group, middleware);
-            Controller { class, ..*self }.add(ev, group, nesting + 1);
+            Controller { class, ..*self }.add(ev, group, &[outer, &[self.class]].concat());
         }
     }
 }

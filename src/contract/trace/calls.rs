@@ -5,7 +5,7 @@ use super::value::{Arguments, Frame, Invocation, Object, Value};
 use super::{MAX_CALLS, Tracer};
 use crate::contract::extractors;
 use crate::ir::{Call, CallStyle, DeclKind, Imported, Language, NodeId, NodeKind};
-use crate::library::{Nature, Table};
+use crate::library::{Nature, Part, Table, TypeId};
 use crate::link::{DeclRef, Meaning, NodeRef};
 use crate::model::Place;
 use std::rc::Rc;
@@ -237,6 +237,7 @@ impl<'w> Tracer<'w> {
             Value::Outside(_) => true,
             _ => self.types_of(value).iter().any(|id| {
                 matches!(self.world.library.nature(*id), Some(Nature::Request | Nature::Reply))
+                    || self.language() == Language::Java && self.has_parameters(*id)
             }),
         };
         value.cases().iter().any(|case| match case {
@@ -247,15 +248,39 @@ impl<'w> Tracer<'w> {
         })
     }
 
+    /// Whether a function may have the request without being given it: as a library's variable, or injected.
     fn imports_request(&self, function: DeclRef) -> bool {
-        let file = &self.program[function.file];
-        file.source.language == Language::Python
-            && file.facts.imports.iter().any(|import| match &import.item {
-                Imported::Named(name) => {
-                    name == "request" && self.holds_request(&format!("{}.{name}", import.module))
+        let (file, library) = (&self.program[function.file], self.world.library);
+        file.facts.imports.iter().any(|import| {
+            let Imported::Named(name) = &import.item else { return false };
+            let path = || format!("{}.{name}", import.module);
+            match file.source.language {
+                Language::Python => name == "request" && self.holds_request(&path()),
+                Language::Java
+                    if library
+                        .models
+                        .iter()
+                        .any(|it| it.is_imported && it.holds(&import.module)) =>
+                {
+                    library
+                        .type_at(Language::Java, &path())
+                        .is_some_and(|id| self.has_parameters(id))
                 }
                 _ => false,
+            }
+        })
+    }
+
+    /// Whether the query can be read from a value of this type.
+    fn has_parameters(&self, id: TypeId) -> bool {
+        let library = self.world.library;
+        library.lineage(id).iter().any(|id| {
+            let mut rows = library.models[library.model_of(*id)].rows.call.iter();
+            rows.any(|row| {
+                row.part == Some(Part::Query)
+                    && row.on.iter().any(|on| on == library.type_name(*id))
             })
+        })
     }
 
     /// The result of a call that was put off.

@@ -112,6 +112,16 @@ impl<'w> Tracer<'w> {
     pub(super) fn member_of(&mut self, owner: &Value<'w>, name: &Name, node: NodeId) -> Value<'w> {
         let call = self.use_of(name, owner.clone(), Vec::new(), node);
         match owner {
+            Value::Object(object)
+                if name == "data"
+                    && let Some(class) =
+                        object.class.filter(|it| self.route.wire.is_schema_class(*it)) =>
+            {
+                object
+                    .get(name)
+                    .filter(|_| self.route.wire.is_form_class(class))
+                    .unwrap_or_else(|| Value::Shaped(self.serialized(object, class)))
+            }
             Value::Object(object) => {
                 object.get(name).unwrap_or_else(|| self.member_of_class(object, owner, name, node))
             }
@@ -145,9 +155,7 @@ impl<'w> Tracer<'w> {
         node: NodeId,
     ) -> Value<'w> {
         let Some(class) = object.class else { return Value::Unknown };
-        if name == "data" && self.route.wire.is_schema_class(class) {
-            return Value::Shaped(self.serialized(object, class));
-        }
+
         let call = self.use_of(name, this.clone(), Vec::new(), node);
         match self.method_of(class, name, None) {
             Some(getter) if self.program[getter].flags.is_property => {

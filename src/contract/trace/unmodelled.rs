@@ -5,7 +5,7 @@ use super::rows::Use;
 use super::value::{Arguments, Object, Value};
 use crate::declared::rule::{Format, Rule};
 use crate::declared::wire::{Coding, Kind, Shape, parsed};
-use crate::ir::{CallStyle, Language, Name, NodeKind};
+use crate::ir::{CallStyle, DeclKind, Language, Name, NodeKind};
 use crate::library::Table;
 use crate::link::{Meaning, NodeRef, Type};
 use crate::model::Place;
@@ -324,6 +324,16 @@ impl<'w> Tracer<'w> {
             {
                 merged(args, at)
             }
+            (Value::Class(class), "values") if self.program[*class].kind == DeclKind::Enum => {
+                let members = self.program.members(*class).iter().map(|it| &self.program[*it]);
+                Value::list(
+                    members
+                        .filter(|it| it.kind == DeclKind::Variant)
+                        .map(|it| Value::Text(it.name.clone()))
+                        .collect(),
+                )
+            }
+            (Value::Text(_), "name") => used.receiver.clone(),
             (_, "createObjectNode") => merged(args, at),
             _ => return None,
         })

@@ -213,6 +213,12 @@ impl<'w> Value<'w> {
             Value::Text(text) => Some(!text.is_empty()),
             Value::Number(number) => Some(*number != 0.0),
             Value::Class(_) | Value::Function(..) => Some(true),
+            Value::Object(object) => object
+                .entries
+                .borrow()
+                .iter()
+                .any(|it| it.is_sure && it.key.is_some())
+                .then_some(true),
             _ => None,
         }
     }
@@ -249,6 +255,8 @@ impl<'w> Value<'w> {
         match self.cases().iter().map(known).collect::<Option<Vec<u16>>>().as_deref() {
             Some([only]) => Status::Known(*only),
             Some(all) if all.iter().all(|it| *it < 300) => Status::Usual,
+            // Any of them stands for all: it is no success.
+            Some(all) if all.iter().all(|it| *it >= 300) => Status::Known(all[0]),
             _ => Status::Unknown,
         }
     }

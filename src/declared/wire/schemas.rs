@@ -93,19 +93,18 @@ impl Wire<'_> {
             return;
         }
         if let Some(field) = input::schema_field(value) {
-            let is_section = |it: &Field| {
-                place_named(&it.name).is_some()
-                    && (!it.inner.is_empty() || it.scalar != Some(Scalar::Text))
+            let is_section = |it: &&Field| {
+                place_named(&it.name).is_some() && matches!(it.scalar, None | Some(Scalar::Object))
             };
-            let mut named = field.inner.iter().filter(|it| !it.name.is_empty());
-            match place.is_none() && !field.inner.is_empty() && named.all(is_section) {
-                true => found.inputs.extend(
-                    field
-                        .inner
-                        .iter()
-                        .map(|it| (place_named(&it.name), of_field(self.program, it))),
-                ),
-                false => found.inputs.push((place, of_field(self.program, &field))),
+            let named = field.inner.iter().filter(|it| !it.name.is_empty());
+            let sections: Vec<&Field> = named.clone().filter(is_section).collect();
+            if place.is_none() && sections.len() * 2 > named.count() {
+                let each = sections
+                    .into_iter()
+                    .map(|it| (place_named(&it.name), of_field(self.program, it)));
+                found.inputs.extend(each.filter(|(_, shape)| shape.is_telling()));
+            } else {
+                found.inputs.push((place, of_field(self.program, &field)));
             }
             return;
         }

@@ -85,7 +85,7 @@ impl<'w> Schemas<'w> {
         for (keyword, value) in limits(shape) {
             schema[keyword] = value;
         }
-        let null = json!({ "type": "null" });
+        let nothing = json!({ "type": "null" });
         match (type_name(&shape.kind), shape.is_nullable) {
             (Some(name), false) => schema["type"] = name.into(),
             (Some(name), true) => {
@@ -99,9 +99,11 @@ impl<'w> Schemas<'w> {
             (None, true)
                 if let Some(parts) = schema.get_mut("anyOf").and_then(Value::as_array_mut) =>
             {
-                parts.push(null)
+                parts.push(nothing)
             }
-            (None, true) if shape.kind != Kind::Any => schema = json!({ "anyOf": [schema, null] }),
+            (None, true) if shape.kind != Kind::Any => {
+                schema = json!({ "anyOf": [schema, nothing] })
+            }
             (None, _) => {}
         }
         schema

@@ -129,6 +129,12 @@ impl<'p> Collector<'p, '_> {
                 .find_map(|it| program.members_named(it, "__call__").first().copied())
         };
         let value = given.value();
+        // A factory that is given the parameter's own class makes a dependency of that class.
+        if let Some(class) =
+            ty.class().filter(|class| value.args().any(|it| it.decl() == Some(*class)))
+        {
+            return self.depend_on(class);
+        }
         let target = match (value.call(), program.meaning(value.at)) {
             (None, Meaning::Decl(decl)) if program[*decl].kind != DeclKind::Variable => Some(*decl),
             _ => match program.type_of(value.at) {
