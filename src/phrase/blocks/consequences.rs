@@ -162,7 +162,7 @@ impl Scenarios<'_> {
         let skips = rule
             .conditions
             .iter()
-            .filter(|it| !it.passed && (is_change || matches!(it.term.op, Op::Invalid(_))))
+            .filter(|condition| !condition.passed && is_change)
             .filter_map(|condition| Some((condition.skip?, EvidenceKind::Guard)));
         let formulas =
             self.formulas(rule).into_iter().map(|site| (site, EvidenceKind::Calculation));
@@ -174,13 +174,18 @@ impl Scenarios<'_> {
                     .checks
                     .iter()
                     .map(|check| Site { file: check.file, line: check.line });
-                declared.extend(lines.map(|site| (site, EvidenceKind::Guard)));
+                let asked = part.label.source.map(|it| self.site_of(it));
+                declared.extend(lines.chain(asked).map(|site| (site, EvidenceKind::Guard)));
             });
         }
         let all = cited.chain(skips).chain(formulas).chain(declared);
         all.filter(|(site, _)| !self.world.program.is_stub(site.file))
             .map(|(site, kind)| self.evidence(site, kind))
             .collect()
+    }
+
+    pub(super) fn site_of(&self, node: crate::link::NodeRef) -> Site {
+        Site { file: node.file, line: self.world.program[node].line }
     }
 
     fn formulas(&self, rule: &Rule) -> Vec<Site> {

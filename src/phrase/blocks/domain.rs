@@ -46,7 +46,16 @@ pub fn touches_domain(judge: &Scenarios, function: DeclRef, summary: &Summary) -
     let class = program.class_of(function).map(|class| program[class].name.as_str());
     let place = program[file].source.path.rsplit('/').take(2);
     let mut names = [program[function].name.as_str()].into_iter().chain(class).chain(place);
-    in_signature() || summary.rules.iter().any(in_rule) || names.any(names_a_model)
+    // Untyped code names no entity, but a service's own errors and messages are about the domain.
+    let is_own_word = |rule: &Rule| match &rule.outcome {
+        Outcome::Raise { error, .. } => error.class().is_some_and(|it| it.decl.is_some()),
+        Outcome::Effect(effect) => !effect.kind.is_write(),
+        _ => false,
+    };
+    let is_in_service = program[file].source.path.contains("service");
+    in_signature()
+        || summary.rules.iter().any(|it| in_rule(it) || is_in_service && it.depth == 0 && is_own_word(it))
+        || names.any(names_a_model)
 }
 
 /// The same for one rule. Python seldom says what its values are, so there the question cannot be asked.

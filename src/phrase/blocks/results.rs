@@ -225,7 +225,7 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
         } else if group.len() <= MOST_CASES && whens().all(|when| is_simple(&when)) {
             let each = group.iter().map(|it| {
                 let mut line = response_line(scenarios, it, it.body.as_ref())?;
-                let tests = diverting_tests(it.rule, rules).into_iter();
+                let tests = diverting_tests(scenarios, it.rule, rules).into_iter();
                 line.evidence.extend(tests.map(|it| scenarios.evidence(it, EvidenceKind::Guard)));
                 Some((it.rule.when(), line))
             });
@@ -244,11 +244,12 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
 
 /// The tests that end a request with this response before anything is done: an early return, or a
 /// form that is shown again.
-fn diverting_tests(response: &Rule, all: &[Rule]) -> Vec<Site> {
+fn diverting_tests(scenarios: &Scenarios, response: &Rule, all: &[Rule]) -> Vec<Site> {
     let is_invalid = |it: &Term| matches!(it.op, Op::Invalid(_));
-    let shown_again =
-        response.conditions.iter().filter(|it| !it.passed && it.term.contains(is_invalid));
-    let mut sites: Vec<Site> = shown_again.filter_map(|it| it.skip).collect();
+    let asked = |test: &Term| test.find(&mut |it| it.label.source.filter(|_| is_invalid(it)));
+    let is_valid = |test: &&Term| !test.literal().1 && is_invalid(test.literal().0);
+    let shown_again = response.active().filter(|it| !is_valid(it)).filter_map(asked);
+    let mut sites: Vec<Site> = shown_again.map(|it| scenarios.site_of(it)).collect();
     let is_method = |it: &Term| it.op == Op::Request(crate::library::Part::Method);
     let Some(test) = response.active().last().filter(|it| !it.contains(is_method)) else {
         return sites;

@@ -60,6 +60,7 @@ impl Runner<'_> {
             return otherwise.map_or_else(Term::null, |last| self.eval_for(last.body, used));
         };
         let condition = self.condition(arm.condition);
+        let condition = self.with_place_of_validation(condition, arm.condition);
         let site = self.frame.line(arm.line);
         self.fork(
             &condition,
@@ -67,6 +68,17 @@ impl Runner<'_> {
             |run| run.eval_for(arm.body, used),
             |run| run.branch(rest, otherwise, used),
         )
+    }
+
+    /// A form is checked in a stub, and the line to cite is the one that asks for its verdict.
+    fn with_place_of_validation(&self, condition: Term, node: NodeId) -> Term {
+        let is_unplaced = |it: &Term| matches!(it.op, Op::Invalid(_)) && it.label.source.is_none();
+        let has_one = condition.conjuncts().iter().any(|it| is_unplaced(it.literal().0));
+        if !has_one || self.frame.is_stub() {
+            return condition;
+        }
+        let source = Some(self.at(node));
+        condition.map_tests(&|it| is_unplaced(it).then(|| it.relabel(|own| own.source = source)))
     }
 
     /// Runs `work` where `condition` holds.

@@ -195,13 +195,8 @@ impl Runner<'_> {
         let mut effect = Effect {
             values: super::written::fields_given(call)
                 .filter(|it| matches!(it.op, Op::Named(_)))
+                .filter(|_| effect.kind.is_write() && effect.kind != EffectKind::Delete)
                 .cloned()
-                .filter(|_| {
-                    matches!(
-                        effect.kind,
-                        EffectKind::Create | EffectKind::Update | EffectKind::Save
-                    )
-                })
                 .collect(),
             ..effect
         };

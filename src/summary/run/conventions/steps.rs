@@ -83,6 +83,11 @@ impl Runner<'_> {
                 || self.world.is_plumbing(it)
         };
         if callee.is_some() {
+            // In Go, a function that is given the framework's context mostly keeps something in it.
+            let is_request = |it: &Term| it.op == Op::Request(crate::library::Part::Request);
+            if self.frame.language == Language::Go && call.args.iter().any(is_request) {
+                return None;
+            }
             return (self.frame.language != Language::Python || call.args.iter().any(is_of_domain))
                 .then(String::new)
                 .filter(|_| words::split(&call.name).len() > 1);

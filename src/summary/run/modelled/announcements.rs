@@ -33,7 +33,7 @@ impl Runner<'_> {
                     Some(Op::Text(name) | Op::Symbol(name, _) | Op::Global(name, _)) => name,
                     _ => &call.name,
                 };
-                let changes = |it: &&str| crate::words::has_word(&spelled.to_string(), &[it]);
+                let changes = |it: &&str| crate::words::has_word(spelled, &[it]);
                 let method = ["post", "put", "patch", "delete"].into_iter().find(changes)?;
                 let request = Term::global(format!("outgoing {} request", method.to_uppercase()));
                 Effect::new(EffectKind::Outgoing, "send", request)
