@@ -54,7 +54,10 @@ pub fn touches_domain(judge: &Scenarios, function: DeclRef, summary: &Summary) -
     };
     let is_in_service = program[file].source.path.contains("service");
     in_signature()
-        || summary.rules.iter().any(|it| in_rule(it) || is_in_service && it.depth == 0 && is_own_word(it))
+        || summary
+            .rules
+            .iter()
+            .any(|it| in_rule(it) || is_in_service && it.depth == 0 && is_own_word(it))
         || names.any(names_a_model)
 }
 
