@@ -4,7 +4,9 @@ use super::{Key, Reads, Subject};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, RwLock};
 
-pub struct Shared<T>(RwLock<FxHashMap<Key, (Arc<T>, Box<Reads>)>>);
+type Known<T> = (Arc<T>, Box<Reads>);
+
+pub struct Shared<T>(RwLock<FxHashMap<Key, Known<T>>>);
 
 impl<T> Default for Shared<T> {
     fn default() -> Self {

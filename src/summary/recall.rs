@@ -46,8 +46,8 @@ impl World<'_> {
     }
 
     fn summarised(&self, decl: DeclRef) -> &Summary {
-        let (summary, reads) =
-            self.slot(decl).and_then(Slot::get).map_or_else(|| self.begin(decl), |it| it);
+        let known = self.slot(decl).and_then(Slot::get).map(Box::as_ref);
+        let (summary, reads) = known.unwrap_or_else(|| self.begin(decl));
         reads.repeat();
         summary
     }
