@@ -181,7 +181,7 @@ class ModelSerializer(Serializer):
         return create(model_of(self))
 
     def update(self, instance, validated_data):
-        return update(instance)
+        return update(instance, model_of(self))
 
 
 class HyperlinkedModelSerializer(ModelSerializer):

@@ -237,7 +237,8 @@ impl Runner<'_> {
     /// The stored class that a class, an object, a query, a form or a serializer is about.
     fn stored_class(&self, subject: &Term) -> Option<DeclRef> {
         let own = self.world.exact_class(subject).or(subject.label.entity);
-        let class = own.or_else(|| self.world.exact_class(subject.root()))?;
+        let queried = |(_, case): &(Term, Term)| self.world.exact_class(case.root());
+        let class = own.or_else(|| subject.alternatives().iter().find_map(queried))?;
         let about = || declared::model_of(self.program, class);
         if self.world.is_entity(class) {
             Some(class)
@@ -273,7 +274,13 @@ impl Runner<'_> {
             return self.store_write_as(row, scene);
         }
         let subject = self.value_from(&row.subject, scene)?;
-        let thing = match self.stored_class(&subject) {
+        // A view that edits the caller's own row always has one.
+        let no_caller = Term::leaf(Op::Request(Part::Caller)).is_set().not();
+        if self.path.conditions.last().is_some_and(|it| it.term == no_caller) {
+            return Some(subject);
+        }
+        let of_serializer = || self.stored_class(scene.call.arg(1)?);
+        let thing = match self.stored_class(&subject).or_else(of_serializer) {
             Some(class) if subject.label.entity != Some(class) => self
                 .class_value(class)
                 .relabel(|label| (label.entity, label.sort) = (Some(class), Sort::Object)),
