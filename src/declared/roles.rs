@@ -162,8 +162,8 @@ fn entries(value: Expr, depth: u8) -> Option<Vec<(Expr, Expr)>> {
 /// `editorPermissions`, a list of the members of an enum of permissions.
 fn of_list(decl: DeclRef, body: Expr) -> Option<Vec<RoleRow>> {
     let declared = &body.program[decl];
-    let role = &words::split(&declared.name)[..place_of(&declared.name, RIGHTS)?];
     let listed = items(body, DEEPEST).filter(|it| it.len() > 1)?;
+    let role = &words::split(&declared.name)[..place_of(&declared.name, RIGHTS)?];
     let is_role =
         matches!(role, [only] if !matches!(&**only, "all" | "default" | "required" | "valid"));
     let is_typed = |item: &Expr| is_member_of(*item, &["permission", "privilege"]);

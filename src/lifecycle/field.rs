@@ -84,6 +84,8 @@ pub struct Field {
     /// The declared ones first, in their order.
     pub states: Vec<State>,
     pub steps: Vec<Step>,
+    /// The operations whose callers may give it any state.
+    pub choosers: Vec<Cause>,
     /// The state that it starts in when nothing is said, with the file and line that say so.
     default: Option<(State, String, u32)>,
 }
@@ -119,6 +121,7 @@ impl Field {
             name: declared.map_or(name, |it| &program[it].name).clone(),
             states: typed.or_else(listed).unwrap_or_default(),
             steps: Vec::new(),
+            choosers: Vec::new(),
             default: in_code.or_else(in_schema),
         };
         // A bare number may stand for a member of an enum that has not been met yet.

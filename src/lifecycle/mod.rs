@@ -91,5 +91,8 @@ fn machine(field: Field, name_of: impl Fn(&Cause) -> String) -> Machine {
             transitions.push(transition);
         }
     }
-    Machine { entity: field.entity, field: field.name.to_string(), states, transitions }
+    let mut chosen_by: Vec<String> = field.choosers.iter().map(name_of).collect();
+    chosen_by.sort_unstable();
+    chosen_by.dedup();
+    Machine { entity: field.entity, field: field.name.to_string(), states, transitions, chosen_by }
 }

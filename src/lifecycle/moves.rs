@@ -69,6 +69,11 @@ pub fn add(world: &World, write: &Write, field: &mut Field) {
             }
         }
     }
+    let is_given =
+        matches!(unconverted(world, write.value).root().op, Op::Request(_) | Op::Param { .. });
+    if steps.is_empty() && is_given && !is_initial && matches!(write.cause, Cause::Operation(_)) {
+        field.choosers.push(write.cause.clone());
+    }
     for step in steps {
         // A function that an operation reaches in a way that left no trace says nothing new.
         let is_told = |it: &Step| {

@@ -253,6 +253,8 @@ pub struct Machine {
     pub field: String,
     pub states: Vec<String>,
     pub transitions: Vec<Transition>,
+    /// The Requirements that set it to whatever state their caller gives.
+    pub chosen_by: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

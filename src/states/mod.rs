@@ -12,12 +12,16 @@ pub struct States {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Machine {
     pub entity: String,
     pub field: String,
     pub states: Vec<String>,
     /// Those that make an entity come first, then the rest in the order of `states`.
     pub transitions: Vec<Transition>,
+    /// The Requirements that set it to a state which their caller gives.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chosen_by: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +78,7 @@ impl Machine {
             field: printable(&machine.field),
             states: shown(&machine.states),
             transitions: sorted.into_iter().map(transition).collect(),
+            chosen_by: machine.chosen_by.clone(),
         }
     }
 

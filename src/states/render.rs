@@ -48,7 +48,12 @@ fn table(machine: &Machine) -> String {
         text += &format!("  {from:a$} -> {to:b$}  {by:c$}  {DIM}{place}{DIM:#}\n");
     }
     let untouched = machine.untouched();
-    if !untouched.is_empty() {
+    if !machine.chosen_by.is_empty() {
+        text += &format!(
+            "  The caller gives the state in {}.\n",
+            some_of(&machine.chosen_by, MOST_CAUSES)
+        );
+    } else if !untouched.is_empty() {
         text += &format!("  No transition was found to or from {}.\n", list(&untouched, "or"));
     }
     text

@@ -118,7 +118,7 @@ fn of_machine(world: &World, drafts: &mut [Draft], machine: &Machine) {
             ),
         );
     }
-    for first in moves().take(1).filter(|_| is_guarded) {
+    for first in moves().take(1).filter(|_| is_guarded && machine.chosen_by.is_empty()) {
         let is_set = |state: &&String| {
             machine.transitions.iter().any(|transition| transition.to == **state)
                 || is_mentioned_as_value(world, state)
