@@ -48,8 +48,9 @@ pub fn search(query: &str, index: &Index) -> Vec<Match> {
     let least = scored.first().map_or(0.0, |best| best.0 * NEAR_THE_BEST);
     // A block that does just what was asked is an answer, whatever it is called.
     let does_it = |holding: &Holding| known.count_ones() > 1 && holding.write == known;
-    let is_a_deed = scored.first().is_some_and(|(_, _, holding)| does_it(holding));
-    scored.retain(|(score, _, holding)| does_it(holding) || !is_a_deed && *score >= least);
+    let is_exact = |it: &Holding| does_it(it) || known.count_ones() > 1 && it.title == (known, 1.0);
+    let has_exact = scored.iter().any(|(_, _, holding)| is_exact(holding));
+    scored.retain(|(score, _, holding)| is_exact(holding) || !has_exact && *score >= least);
     let asks_who = query.split_whitespace().next().is_some_and(|it| it.eq_ignore_ascii_case("who"));
     let matched = scored.into_iter().map(|(_, (capability, block), holding)| {
         let beyond_title = |mask: &Mask| weight(mask & !holding.title.0);
@@ -66,7 +67,7 @@ pub fn search(query: &str, index: &Index) -> Vec<Match> {
 }
 
 fn holding(block: &Block, matcher: &mut Matcher) -> Holding {
-    let (name, precision) = matcher.name(&block.name);
+    let (name, precision) = matcher.name(block.name.split(" (").next().unwrap_or_default());
     let title = block.entries.iter().fold(name.exact, |mask, entry| mask | matcher.exact(entry));
     let of_write = |write: &crate::model::Write| {
         let (entity, share) = matcher.name(&write.entity);
