@@ -104,6 +104,9 @@ pub fn extracted(
     match program.type_meaning(scope, path) {
         Meaning::External(path) => match row_of(route, &path) {
             Some(row) => bound(route, row, &path, scope, args.first(), line),
+            None if path.ends_with("MultipartForm") || path.ends_with("TypedMultipart") => {
+                Vec::from_iter(args.first().map(|it| Binding::Form(route.wire.written(scope, it, &Coding::input()))))
+            }
             None => inner(),
         },
         Meaning::Decl(own) => via(route, scope, own, ty, line)

@@ -10,7 +10,7 @@ use crate::operation::{Behaviour, status_of};
 use crate::term::{Op, Term};
 
 pub fn add(route: &Route<'_>, behaviour: &Behaviour<'_>, inputs: &mut Inputs) {
-    let rules = behaviour.stages.iter().flat_map(|it| &it.rules).chain(&behaviour.rules);
+    let rules = route.rules(behaviour);
     let mut demands = Vec::new();
     for rule in rules.filter(|it| it.outcome.is_rejection() && it.each.is_none()) {
         if !matches!(status_of(route.world, rule), Some(400 | 422)) {

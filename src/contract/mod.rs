@@ -20,12 +20,17 @@ pub use flat::contract;
 use crate::declared::wire::{Property, Shape, Signature, Wire};
 use crate::entry::{Entry, Trigger};
 use crate::ir::{Language, Name};
-use crate::library::Model;
+use crate::library::{Model, Part};
 use crate::model::Place;
 use crate::operation::Behaviour;
 use crate::summary::world::World;
-use std::collections::BTreeMap;
+use crate::summary::rule::Rule;
+use crate::term::{Op, Term};
+use std::collections::{BTreeMap, BTreeSet};
 use trace::Tracer;
+
+/// OpenAPI has no word for every method, so a route for any is described under these.
+pub const COMMON_METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Description {
@@ -37,6 +42,10 @@ pub struct Description {
     /// The statuses with which the framework itself turns down input that does not fit its types.
     pub misfits: Vec<u16>,
     pub credentials: Credentials,
+    /// For a route that takes any method: what it does with each of `COMMON_METHODS`.
+    pub by_method: Vec<Description>,
+    /// In one of those, the statuses that only other methods get.
+    pub of_other_methods: BTreeSet<u16>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +72,19 @@ impl Route<'_> {
         !matches!(self.method, Some("GET" | "HEAD" | "OPTIONS"))
     }
 
+    /// The rules on the path, but for those that are about other methods.
+    fn rules<'b>(&'b self, behaviour: &'b Behaviour<'b>) -> impl Iterator<Item = &'b Rule> {
+        let rules = behaviour.stages.iter().flat_map(|it| &it.rules).chain(&behaviour.rules);
+        rules.filter(|rule| {
+            let tests = rule.conditions.iter().filter_map(|it| it.term.membership());
+            let mut tests = tests.filter(|it| it.subject.op == Op::Request(Part::Method));
+            let is_met = |values: &[Term], method: &str| {
+                values.iter().any(|it| it.as_text().is_some_and(|it| it.eq_ignore_ascii_case(method)))
+            };
+            self.method.is_none_or(|method| tests.all(|it| is_met(&it.values, method) == it.holds))
+        })
+    }
+
     fn signature(&self) -> Option<Signature<'_>> {
         let function =
             self.entry.handler.filter(|it| self.world.program[*it].kind.is_callable())?;
@@ -77,6 +99,20 @@ pub fn wire<'w>(world: &'w World<'w>) -> Wire<'w> {
 
 /// Nothing for what is no HTTP route.
 pub fn describe<'w>(world: &'w World<'w>, behaviour: &'w Behaviour<'w>) -> Option<Description> {
+    let mut whole = describe_for(world, behaviour, None)?;
+    if matches!(&behaviour.entries[0].trigger, Trigger::Route { method, .. } if method == "ANY") {
+        for method in COMMON_METHODS {
+            let mut own = describe_for(world, behaviour, Some(method))?;
+            let others = whole.responses.keys().filter(|it| !own.responses.contains_key(it));
+            own.of_other_methods = others.flatten().copied().collect();
+            whole.by_method.push(own);
+        }
+    }
+    Some(whole)
+}
+
+/// With `only`, a route for any method is taken to be called with that one.
+fn describe_for<'w>(world: &'w World<'w>, behaviour: &'w Behaviour<'w>, only: Option<&'w str>) -> Option<Description> {
     let entry = behaviour.entries[0];
     let Trigger::Route { method, .. } = &entry.trigger else { return None };
     let language = world.program[entry.handler.map_or(entry.file, |it| it.file)].source.language;
@@ -84,7 +120,7 @@ pub fn describe<'w>(world: &'w World<'w>, behaviour: &'w Behaviour<'w>) -> Optio
         world,
         wire: wire(world),
         entry,
-        method: Some(method.as_str()).filter(|it| *it != "ANY"),
+        method: Some(method.as_str()).filter(|it| *it != "ANY").or(only),
         path_names: path_names(&behaviour.entries),
         language,
         models: world.library.serving(language, &entry.framework),
@@ -105,7 +141,7 @@ fn read<'w>(route: &'w Route<'w>, behaviour: &Behaviour<'_>) -> Description {
     limits::add(route, behaviour, &mut inputs);
     let (parameters, body) = inputs.finish(route);
     let credentials = Credentials::of(behaviour);
-    Description { parameters, body, responses, misfits, credentials }
+    Description { parameters, body, responses, misfits, credentials, ..Description::default() }
 }
 
 fn path_names(entries: &[&Entry]) -> Vec<Name> {

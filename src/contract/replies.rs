@@ -38,7 +38,7 @@ pub fn responses(
     let mut responses = BTreeMap::new();
     let is_answer =
         |rule: &&Rule| matches!(rule.outcome, Outcome::Respond { .. } | Outcome::Raise { .. });
-    let rules = behaviour.stages.iter().flat_map(|it| &it.rules).chain(&behaviour.rules);
+    let rules = route.rules(behaviour);
     for rule in rules.filter(is_answer) {
         let others = rule.answer.iter().flat_map(|it| &it.otherwise).map(|(_, status)| *status);
         // A failure of the server is told only where a scenario tells it.

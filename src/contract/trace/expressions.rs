@@ -4,7 +4,7 @@ use super::value::{Frame, Object, Status, Value};
 use super::{MAX_NESTING, Tracer};
 use crate::declared::wire::{Kind, Shape};
 use crate::ir::{BinaryOp, FileFacts, Language, LocalId, NodeId, NodeKind, Origin, Property};
-use crate::link::NodeRef;
+use crate::link::{NodeRef, Type};
 use std::rc::Rc;
 
 impl<'w> Tracer<'w> {
@@ -213,7 +213,7 @@ impl<'w> Tracer<'w> {
 
     fn item(&mut self, tuple: NodeId, position: u32) -> Value<'w> {
         match (self.eval(tuple), self.language()) {
-            (Value::Typed(_), _) => Value::Unknown,
+            (Value::Typed(node), _) if matches!(self.program.type_of(node), Type::Tuple(_) | Type::Unknown) => Value::Unknown,
             (first, Language::Go) if position == 0 => first,
             (Value::List(items), _) if self.is_script() => {
                 items.borrow().get(position as usize).cloned().unwrap_or_default()

@@ -32,6 +32,9 @@ impl<'w> Tracer<'w> {
         if let Some(status) = http::status_named(owner, name) {
             return Value::Number(status.into());
         }
+        if let Some(method) = path.strip_prefix("net/http.Method") {
+            return Value::Text(method.to_uppercase().into());
+        }
         if let Some(stub) = self.world.stub_at(self.language(), path) {
             return self.declared(stub);
         }

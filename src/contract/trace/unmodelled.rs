@@ -3,6 +3,7 @@
 use super::Tracer;
 use super::rows::Use;
 use super::value::{Arguments, Object, Value};
+use crate::contract::inputs::Address;
 use crate::declared::rule::{Format, Rule};
 use crate::declared::wire::{Coding, Kind, Shape, parsed};
 use crate::ir::{CallStyle, DeclKind, Language, Name, NodeKind};
@@ -128,6 +129,8 @@ impl<'w> Tracer<'w> {
             ("orElseGet" | "unwrap_or_else", Some(made), Value::Response(_)) => {
                 Value::either([subject, made])
             }
+            // A tree of JSON has the keys of the text that it was parsed from.
+            (name, ..) if self.language() == Language::Java && words::has_word(name, &["json", "tree", "value"]) && let Some(whole) = whole_body(used) => whole,
             ("getattr", ..) if let Value::Text(name) = used.args.at(1) => {
                 self.member_of(&subject, &name, used.node)
             }
@@ -264,7 +267,7 @@ impl<'w> Tracer<'w> {
             (Value::Object(schema), "dump" | "dumps" | "jsonify") => {
                 self.serialized(schema, schema.class.filter(|it| wire.is_schema_class(*it))?)
             }
-            (Value::Class(class), "model_validate" | "from_orm" | "parse_obj") => {
+            (Value::Class(class), "model_validate" | "from_orm" | "parse_obj" | "default") => {
                 wire.class(*class, &Coding::default())
             }
             _ => return None,
@@ -351,4 +354,9 @@ fn merged<'w>(args: &Arguments<'w>, at: NodeRef) -> Value<'w> {
     let object = Object::default();
     spread_into(&object, args, at);
     Value::Object(Rc::new(object))
+}
+
+fn whole_body<'w>(used: &Use<'w>) -> Option<Value<'w>> {
+    let address = [&used.receiver].into_iter().chain(used.args.all()).find_map(Value::address)?;
+    (*address == Address::whole(Place::Body)).then(|| Value::input(address.clone()))
 }

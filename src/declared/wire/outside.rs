@@ -70,6 +70,7 @@ pub fn shape(language: Language, path: &str, args: &[Shape]) -> Shape {
         (Language::Rust, "Json" | "CreatedJson" | "AcceptedJson" | "Created" | "Accepted") => {
             arg(0)
         }
+        (Language::Rust, "Text") if path.contains("multipart") => arg(0),
         (Language::Go, "H" | "Map" | "M") => Shape::map(Shape::default()),
         _ => Shape::default(),
     }

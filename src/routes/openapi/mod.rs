@@ -4,7 +4,7 @@ mod operation;
 mod schemas;
 
 use super::{INLINE, Route};
-use crate::contract::Description;
+use crate::contract::{COMMON_METHODS, Description};
 use crate::declared::wire::Wire;
 use crate::model::{Block, Capability};
 use crate::words;
@@ -13,8 +13,6 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// OpenAPI has no word for every method, so a route for `ANY` is listed under these.
-const COMMON_METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 const OTHER_METHODS: [&str; 3] = ["HEAD", "OPTIONS", "TRACE"];
 
 #[derive(Serialize)]
@@ -68,10 +66,12 @@ pub fn openapi(
         let (path, names) = &*templates.entry(shape).or_insert(own);
         let label = format!("{} {}", route.method, route.path);
         let told = told.get(&(route.app.as_str(), label.as_str())).copied();
-        let subject = Subject { route, description: &descriptions[route.position], told };
+        let whole = &descriptions[route.position];
         tags.extend(told.map(|(it, _)| (&it.name, &it.description)));
         let own = [route.method.as_str()];
-        for method in if route.method == "ANY" { &COMMON_METHODS[..] } else { &own } {
+        let methods = if route.method == "ANY" { &COMMON_METHODS[..] } else { &own };
+        for (at, method) in methods.iter().enumerate() {
+            let subject = Subject { route, description: whole.by_method.get(at).unwrap_or(whole), told };
             paths.entry(path.clone()).or_default().entry(method.to_lowercase()).or_insert_with(
                 || {
                     let mut operation =
