@@ -105,7 +105,10 @@ pub fn extracted(
         Meaning::External(path) => match row_of(route, &path) {
             Some(row) => bound(route, row, &path, scope, args.first(), line),
             None if path.ends_with("MultipartForm") || path.ends_with("TypedMultipart") => {
-                Vec::from_iter(args.first().map(|it| Binding::Form(route.wire.written(scope, it, &Coding::input()))))
+                Vec::from_iter(
+                    args.first()
+                        .map(|it| Binding::Form(route.wire.written(scope, it, &Coding::input()))),
+                )
             }
             None => inner(),
         },

@@ -13,7 +13,9 @@ const MAX_DEPTH: usize = 3;
 const MOST_ITEMS: usize = 120;
 
 pub fn contract<'w>(world: &'w World<'w>, behaviour: &'w Behaviour<'w>) -> Contract {
-    let Some(description) = super::describe_for(world, behaviour, None) else { return Contract::default() };
+    let Some(description) = super::describe_for(world, behaviour, None) else {
+        return Contract::default();
+    };
     let (wire, entry) = (super::wire(world), behaviour.entries[0]);
     let whole = |shape: &Shape| Property::new("", shape.clone(), entry.file, entry.line);
     let mut inputs: Vec<Item> =

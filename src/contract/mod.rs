@@ -23,8 +23,8 @@ use crate::ir::{Language, Name};
 use crate::library::{Model, Part};
 use crate::model::Place;
 use crate::operation::Behaviour;
-use crate::summary::world::World;
 use crate::summary::rule::Rule;
+use crate::summary::world::World;
 use crate::term::{Op, Term};
 use std::collections::{BTreeMap, BTreeSet};
 use trace::Tracer;
@@ -79,7 +79,9 @@ impl Route<'_> {
             let tests = rule.conditions.iter().filter_map(|it| it.term.membership());
             let mut tests = tests.filter(|it| it.subject.op == Op::Request(Part::Method));
             let is_met = |values: &[Term], method: &str| {
-                values.iter().any(|it| it.as_text().is_some_and(|it| it.eq_ignore_ascii_case(method)))
+                values
+                    .iter()
+                    .any(|it| it.as_text().is_some_and(|it| it.eq_ignore_ascii_case(method)))
             };
             self.method.is_none_or(|method| tests.all(|it| is_met(&it.values, method) == it.holds))
         })
@@ -112,7 +114,11 @@ pub fn describe<'w>(world: &'w World<'w>, behaviour: &'w Behaviour<'w>) -> Optio
 }
 
 /// With `only`, a route for any method is taken to be called with that one.
-fn describe_for<'w>(world: &'w World<'w>, behaviour: &'w Behaviour<'w>, only: Option<&'w str>) -> Option<Description> {
+fn describe_for<'w>(
+    world: &'w World<'w>,
+    behaviour: &'w Behaviour<'w>,
+    only: Option<&'w str>,
+) -> Option<Description> {
     let entry = behaviour.entries[0];
     let Trigger::Route { method, .. } = &entry.trigger else { return None };
     let language = world.program[entry.handler.map_or(entry.file, |it| it.file)].source.language;

@@ -213,7 +213,11 @@ impl<'w> Tracer<'w> {
 
     fn item(&mut self, tuple: NodeId, position: u32) -> Value<'w> {
         match (self.eval(tuple), self.language()) {
-            (Value::Typed(node), _) if matches!(self.program.type_of(node), Type::Tuple(_) | Type::Unknown) => Value::Unknown,
+            (Value::Typed(node), _)
+                if matches!(self.program.type_of(node), Type::Tuple(_) | Type::Unknown) =>
+            {
+                Value::Unknown
+            }
             (first, Language::Go) if position == 0 => first,
             (Value::List(items), _) if self.is_script() => {
                 items.borrow().get(position as usize).cloned().unwrap_or_default()

@@ -201,7 +201,9 @@ impl<'w> Tracer<'w> {
                 used.args.named.iter().filter(|it| !is_status(it)).cloned(),
                 self.at(used.node),
             )),
-            Some(Value::Text(format)) if format.trim() == "%s" => used.args.positional.last().cloned(),
+            Some(Value::Text(format)) if format.trim() == "%s" => {
+                used.args.positional.last().cloned()
+            }
             body => body,
         }
     }
@@ -338,8 +340,16 @@ impl<'w> Tracer<'w> {
             ..Coding::input()
         };
         // A binder also fills in the fields that are tagged for the query, where no body is expected.
-        if row.part.is_none() && self.language() == Language::Go && self.route.method == Some("DELETE") {
-            self.decode(&Address::whole(Place::Query), &subject, Some(Coding::tagged("query")), used.node);
+        if row.part.is_none()
+            && self.language() == Language::Go
+            && self.route.method == Some("DELETE")
+        {
+            self.decode(
+                &Address::whole(Place::Query),
+                &subject,
+                Some(Coding::tagged("query")),
+                used.node,
+            );
         }
         self.decode(&address, &subject, Some(coding), used.node);
         Some(Value::Unknown)
@@ -362,7 +372,8 @@ impl<'w> Tracer<'w> {
         let shape = self.input_shape(target, &coding);
         let opened = self.route.wire.opened(&shape);
         if !opened.is_telling()
-            || matches!(opened.kind, Kind::Map(_)) || matches!(&opened.kind, Kind::Object(fields) if fields.is_empty())
+            || matches!(opened.kind, Kind::Map(_))
+            || matches!(&opened.kind, Kind::Object(fields) if fields.is_empty())
             || address.path.is_empty() && opened.is_scalar()
         {
             return false;

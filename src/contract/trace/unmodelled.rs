@@ -130,7 +130,13 @@ impl<'w> Tracer<'w> {
                 Value::either([subject, made])
             }
             // A tree of JSON has the keys of the text that it was parsed from.
-            (name, ..) if self.language() == Language::Java && words::has_word(name, &["json", "tree", "value"]) && let Some(whole) = whole_body(used) => whole,
+            (name, ..)
+                if self.language() == Language::Java
+                    && words::has_word(name, &["json", "tree", "value"])
+                    && let Some(whole) = whole_body(used) =>
+            {
+                whole
+            }
             ("getattr", ..) if let Value::Text(name) = used.args.at(1) => {
                 self.member_of(&subject, &name, used.node)
             }

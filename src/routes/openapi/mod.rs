@@ -71,7 +71,8 @@ pub fn openapi(
         let own = [route.method.as_str()];
         let methods = if route.method == "ANY" { &COMMON_METHODS[..] } else { &own };
         for (at, method) in methods.iter().enumerate() {
-            let subject = Subject { route, description: whole.by_method.get(at).unwrap_or(whole), told };
+            let subject =
+                Subject { route, description: whole.by_method.get(at).unwrap_or(whole), told };
             paths.entry(path.clone()).or_default().entry(method.to_lowercase()).or_insert_with(
                 || {
                     let mut operation =

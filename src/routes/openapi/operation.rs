@@ -131,7 +131,7 @@ impl<'w> Writer<'w> {
         let stated =
             scenarios.clone().filter_map(|it| it.status).chain(description.misfits.iter().copied());
         let stated = stated.filter(|it| !description.of_other_methods.contains(it));
- let statuses: BTreeSet<Option<u16>> =
+        let statuses: BTreeSet<Option<u16>> =
             stated.map(Some).chain(description.responses.keys().copied()).collect();
         let mut responses = Map::new();
         for status in
