@@ -175,7 +175,7 @@ impl<'w, 'r> Facts<'w, 'r> {
         let error = rule.outcome.terms().last().and_then(|error| error_name(error));
         // A library's class for a status says no more than the status.
         let is_own = |error: &&Term| {
-            !error.cause().class().is_some_and(|class| class.decl.is_none())
+            error.cause().class().is_none_or(|class| class.decl.is_some())
                 || matches!(error.cause().op, Op::Sentinel(_))
         };
         let is_told = status.is_none() || rule.outcome.terms().last().is_some_and(is_own);

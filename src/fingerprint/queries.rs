@@ -205,9 +205,9 @@ fn table_of(facts: &FileFacts, call: &Call) -> String {
                 let is_first = !matches!(facts[link.callee].kind, NodeKind::Member { .. });
                 let given =
                     link.positional().next().filter(|_| is_first || verb.iter().any(is_source));
-                match given.map(|it| &facts[it].kind) {
-                    Some(NodeKind::Text(name) | NodeKind::Name(name)) => return table_key(name),
-                    _ => {}
+                let given = given.map(|it| &facts[it].kind);
+                if let Some(NodeKind::Text(name) | NodeKind::Name(name)) = given {
+                    return table_key(name);
                 }
                 match facts[link.callee].kind {
                     NodeKind::Member { object, .. } => object,
