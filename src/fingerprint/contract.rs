@@ -21,6 +21,8 @@ pub fn facts(program: &Program, contract: &Contract) -> Vec<(Fact, String)> {
         }
         let each = items.iter().map(|Item { name, ty, is_required, default, .. }| {
             let name = if place == Place::Path { "" } else { name };
+            // Without declared types, whether a text is seen to be one depends on how it is used.
+            let ty = if ty.is_empty() { "string" } else { ty };
             Digest::of_text(&format!("{name} {ty} {is_required} {default:?}"))
         });
         let print = Print::new(kind, Digest::in_order(&format!("{place:?}"), each));

@@ -450,8 +450,11 @@ impl<'w> Reader<'w> {
             Meaning::Decl(decl) => match program[*decl].kind {
                 DeclKind::Variant => self.add_field(name, line, decides),
                 DeclKind::Field if !program[*decl].flags.is_static => {
-                    let is_data =
-                        program.class_of(*decl).is_some_and(|it| self.world.is_entity(it));
+                    let is_own =
+                        object.is_none_or(|it| matches!(self.facts[it].kind, NodeKind::This));
+                    let is_data = program.class_of(*decl).is_some_and(|class| {
+                        self.world.is_entity(class) || !is_own && !self.world.is_service(class)
+                    });
                     if is_data {
                         self.add_field(name, line, decides);
                     } else if program[*decl].flags.is_constant {

@@ -103,7 +103,7 @@ fn a_filter_that_comes_is_found_at_its_line_and_one_that_goes_is_drift() {
 #[test]
 fn one_early_return_is_one_finding_however_much_it_skips() {
     let insert = "  await knex(\"pages\").insert(";
-    let skip = format!("  if (req.body.draft) return res.status(201).end();\n{insert}");
+    let skip = format!("  if (req.user.guest) return res.status(201).end();\n{insert}");
     for finding in only_finding(insert, &skip) {
         assert_eq!(finding["severity"], "error");
     }
