@@ -10,7 +10,7 @@ const LONGEST: usize = 16;
 /// Fields that any answer is wrapped in.
 const ENVELOPE: &[&str] =
     &["code", "detail", "error", "errors", "message", "msg", "ok", "status", "success"];
-const PAYLOADS: &[&str] = &["data", "result", "results", "items", "body", "payload", "json"];
+const PAYLOADS: &[&str] = &["data", "res", "result", "results", "items", "body", "payload", "json"];
 
 impl Speaker<'_> {
     /// What follows "the response is 200 with".
@@ -39,7 +39,7 @@ impl Speaker<'_> {
             _ if self.is_lookup(body) && self.found_noun(body) != "record" => {
                 let kind = self.found_noun(body);
                 let is_many = body.label.sort == Sort::Collection
-                    || body.label.name.as_deref().is_some_and(|name| words::is_plural(name))
+                    || body.label.name.as_deref().is_some_and(words::is_plural)
                     || matches!(&body.op, Op::Call(callee) if finds_many(&callee.name));
                 let rows = format!("the {}", if is_many { words::plural(&kind) } else { kind });
                 Some(self.selected_by(body).map_or(rows.clone(), |keys| format!("{rows} {keys}")))

@@ -9,6 +9,8 @@ use crate::words;
 const QUERIES: &[&str] =
     &["Exec", "Get", "Query", "QueryRow", "Scan", "Select", "commit", "execute", "flush"];
 
+pub(super) const UNKNOWN_ERROR: &str = "an error interrupts the work";
+
 impl Speaker<'_> {
     pub(super) fn fails(&self, subject: &Term, holds: bool) -> String {
         let outcome = if holds { "fails" } else { "succeeds" };
@@ -24,7 +26,7 @@ impl Speaker<'_> {
             },
             Op::Global(step, None) if step.contains(' ') => format!("{step} {outcome}"),
             Op::Item(_) => self.fails(&subject.parts[0], holds),
-            _ if holds => "an error interrupts the work".to_owned(),
+            _ if holds => UNKNOWN_ERROR.to_owned(),
             _ => "no error interrupts the work".to_owned(),
         }
     }

@@ -39,7 +39,7 @@ pub use title::{function_title, scenario_title, summary_sentence};
 
 use crate::link::{DeclRef, Program};
 use crate::summary::world::World;
-use crate::term::Term;
+use crate::term::{Op, Term};
 use crate::words;
 use std::cell::RefCell;
 
@@ -96,7 +96,13 @@ impl<'p> Speaker<'p> {
 
     /// What the term's type is called in a sentence, without an article.
     fn type_noun(&self, term: &Term) -> Option<String> {
-        Some(self.class_noun(term.label.entity?)).filter(|noun| !noun.is_empty())
+        let class = match (term.label.entity?, &term.root().op) {
+            (class, _) if words::last_word(&self.program[class].name) != "mixin" => class,
+            // What an inherited finder gives is of the class that it was called on.
+            (_, Op::Global(_, Some(own))) if self.program[*own].kind.is_type() => *own,
+            _ => return None,
+        };
+        Some(self.class_noun(class)).filter(|noun| !noun.is_empty())
     }
 
     fn class_noun(&self, class: DeclRef) -> String {

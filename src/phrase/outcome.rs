@@ -313,7 +313,14 @@ impl Speaker<'_> {
                 format!("the {kind} {} ({})", words::code(name), self.noun(variety))
             }
             (Some(name), None) => format!("the {kind} {}", words::code(name)),
-            (None, _) if name.is_none() && self.noun(thing).contains(kind) => self.noun(thing),
+            (None, _)
+                if name.is_none()
+                    && let noun = self.noun(thing)
+                    && noun.contains(kind)
+                    && self.is_plain(&noun) =>
+            {
+                noun
+            }
             (None, _) => words::indefinite(kind),
         }
     }

@@ -118,6 +118,7 @@ impl Teller<'_> {
             && condition.literal().0.parts.iter().any(|it| it.as_number().is_some_and(|n| n > 1.0));
         (self.speaker.is_plain(said) || has_limit && !self.speaker.quotes_code(said))
             && nesting(condition) <= 2
+            && !(self.reason.is_some() && said.contains(super::failure::UNKNOWN_ERROR))
             && !(self.stated.is_some() && self.speaker.leans_on_locals(condition))
     }
 

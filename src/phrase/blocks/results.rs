@@ -142,7 +142,8 @@ fn is_envelope(name: &str) -> bool {
     words::split(name).iter().all(|word| {
         matches!(
             word.as_str(),
-            "api"
+            "ajax"
+                | "api"
                 | "base"
                 | "common"
                 | "data"

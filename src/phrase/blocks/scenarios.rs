@@ -114,7 +114,12 @@ impl<'w> Scenarios<'w> {
             matches!(rule.outcome, Outcome::Respond { .. }) && !rule.outcome.is_rejection()
         };
         let ends_well = if self.own_route().is_some() {
+            // An answer that travels as an error has no status, and follows the work.
+            let is_unanswered = |it: &Rule| {
+                it.outcome.is_rejection() && it.is_unconditional() && self.status_of(it).is_none()
+            };
             rules.iter().any(is_answer)
+                || rules.iter().any(is_unanswered) && rules.iter().any(|it| it.outcome.is_change())
         } else {
             !exits.is_empty()
         };

@@ -65,7 +65,7 @@ pub fn entry_title(
                 !is_action(verbs::usual(it))
                     && !matches!(&**it, "main" | "mod" | "cli" | "cmd" | "index" | "root")
             });
-            match *kind == EntryKind::Cli && !title.contains(' ') {
+            match matches!(kind, EntryKind::Cli | EntryKind::Job) && !title.contains(' ') {
                 true => format!("{title} {}", object.join(" ")),
                 false => title,
             }
@@ -97,7 +97,9 @@ pub fn function_title(program: &Program, function: DeclRef) -> String {
 }
 
 fn finished(title: &[impl AsRef<str>]) -> String {
-    let title = words::join(title);
+    let mut title: Vec<&str> = title.iter().map(AsRef::as_ref).collect();
+    title.dedup();
+    let title = words::join(&title);
     words::capitalize(if title.is_empty() { "unnamed operation" } else { &title })
 }
 

@@ -155,7 +155,11 @@ impl Route<'_> {
             words::is_plural(resource) && spelled(&words::singular(resource)) != spelled(&served)
         });
         let served = Some(served).filter(|served| !served.is_empty());
-        if is_in_path && !is_nested { served } else { resource.or(served) }
+        if is_in_path && !is_nested {
+            return served;
+        }
+        let either = segments.iter().rev().find(|it| is_noun_too(it) && !is_entering(it));
+        resource.or(served).or(either.cloned())
     }
 
     /// `noun` is the handler's name, which has no verb.
