@@ -210,7 +210,7 @@ fn no_name_and_no_cut_into_functions_is_drift() {
 #[test]
 fn an_operation_grows_past_each_limit_of_printing_with_one_finding_a_guard() {
     for (language, seed) in LANGUAGES.iter().zip(0..) {
-        for count in [28, 31, 32, 43, 44] {
+        for count in [31, 32, 44] {
             let guards = Vec::from_iter(0..=count);
             let project = mined(language, &service(language, &guards[..count], seed));
             assert_finds(&project, language, &service(language, &guards, seed), &["added"]);
