@@ -63,6 +63,7 @@ impl Speaker<'_> {
             Op::Fails | Op::Failure => !matches!(term.parts[0].op, Op::Call(_) | Op::Global(..)),
             _ if term.label.entity.is_some_and(|class| self.world.is_entity(class)) => false,
             Op::Call(_) if self.is_lookup(term) => false,
+            _ if self.is_row_count(term) => false,
             Op::Varying(_) | Op::Appended | Op::Item(1..) => self.is_obscure(term),
             // A limit says more than any message.
             Op::Less { .. }
