@@ -8,6 +8,7 @@ use crate::words;
 
 /// More tests than this are a query's business.
 const MOST_TESTS: usize = 3;
+const MOST_WORDS: usize = 16;
 const MOST_FIELDS: usize = 8;
 pub(super) const INCLUDED_WHERE: &str = " are included where ";
 const LONGEST_VALUE: usize = 30;
@@ -63,9 +64,10 @@ impl Speaker<'_> {
     }
 
     fn plain_test(&self, test: &Term) -> Option<String> {
-        let said = self.clause(test);
-        let repeats = said.split_once(" is ").is_some_and(|(field, value)| field == value);
-        (!repeats && self.is_plain(&said) && said.split(' ').count() <= 16).then_some(said)
+        let said = without_echo(self.clause(test));
+        // A table that is named like settings is still a table.
+        let is_plain = self.is_plain(&said) && !said.starts_with("the setting ");
+        (is_plain && said.split(' ').count() <= MOST_WORDS).then_some(said)
     }
 
     pub fn filter(&self, subject: &Term, filter: &Term) -> String {
@@ -77,7 +79,7 @@ impl Speaker<'_> {
             None => format!(
                 "only {}{INCLUDED_WHERE}{}",
                 words::plural(&noun),
-                self.clause(filter).replace("the item", &format!("the {noun}"))
+                without_echo(self.clause(filter)).replace("the item", &format!("the {noun}"))
             ),
         }
     }
@@ -97,6 +99,14 @@ impl Speaker<'_> {
         };
         sides.iter().filter(|it| !is_column(it)).all(is_fixed)
             || names_an_owner(column) && self.plain_test(filter).is_some()
+    }
+}
+
+/// "the jar's owner id is the owner id" says less than it seems to.
+fn without_echo(test: String) -> String {
+    match test.split_once(" is the ") {
+        Some((field, value)) if field.ends_with(value) => format!("{field} is the given one"),
+        _ => test,
     }
 }
 

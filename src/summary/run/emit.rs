@@ -326,8 +326,16 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
     let singles_out = handler.active().any(|term| {
         matches!(term.op, Op::Is | Op::Equal | Op::In | Op::Any) && term.holds_attempt()
     });
-    let blames_caller =
-        |term: &&Term| term.contains(|it| it.as_status().is_some_and(|it| it / 100 == 4));
+    let is_coded = |class: &crate::term::Class| {
+        let is_library_code = class.decl.is_none() && !class.outside.is_empty();
+        is_library_code
+            && !class.name().starts_with("Internal")
+            && !class.name().ends_with("Exception")
+    };
+    let blames_caller = |term: &&Term| {
+        term.contains(|it| it.as_status().is_some_and(|it| it / 100 == 4))
+            || term.part_named("code").is_some() && term.class().is_some_and(is_coded)
+    };
     let decides = singles_out || handler.outcome.terms().iter().any(blames_caller);
     let translation = (!passes_on && decides && handler.depth == 0 && handler.via.is_none())
         .then(|| handler.site());

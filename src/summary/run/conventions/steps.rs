@@ -5,7 +5,7 @@ use crate::ir::{Language, NodeKind};
 use crate::link::DeclRef;
 use crate::summary::rule::{Effect, EffectKind, Summary};
 use crate::summary::run::{Call, Runner};
-use crate::summary::vocabulary::{is_service_name, served_words};
+use crate::summary::vocabulary::{is_service_name, is_verb, served_words};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
@@ -44,7 +44,9 @@ impl Runner<'_> {
         let (said, served) = (words::split(&call.name), words::split(&service));
         let is_audit =
             served.iter().any(|it| it == "audit") && said.first().is_some_and(|it| it == "log");
-        let acts = is_audit || said.iter().take(2).any(|it| is_among(ACTIONS, it));
+        // The system that it is about may come first: `ldap_add_user`.
+        let verb = said.iter().take(2).find(|it| is_verb(it) || is_among(ACTIONS, it));
+        let acts = is_audit || verb.is_some_and(|it| is_among(ACTIONS, it));
         let only_reads =
             said.first().is_some_and(|it| super::effects::READ_VERBS.contains(&it.as_str()));
         if !acts || only_reads || said.iter().chain(&served).any(|it| is_among(MACHINERY, it)) {
