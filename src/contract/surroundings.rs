@@ -85,8 +85,10 @@ fn literal<'w>(route: &Route<'w>, node: NodeRef) -> Option<&'w str> {
 fn declared_outputs(route: &Route<'_>, row: &Action, mark: NodeRef) -> Vec<Declared> {
     let Some(body) = argument(route, mark, &row.body) else { return Vec::new() };
     route.world.library.note_use(row.id);
+    let is_text =
+        |node| matches!(route.world.program[body.file.node(node)].kind, NodeKind::Text(_));
     let each: Vec<(Option<NodeRef>, NodeRef)> = match &route.world.program[body].kind {
-        NodeKind::Object(all) => all
+        NodeKind::Object(all) if all.iter().filter_map(|it| it.key).all(|key| !is_text(key)) => all
             .iter()
             .map(|it| (it.key.map(|key| body.file.node(key)), body.file.node(it.value)))
             .collect(),

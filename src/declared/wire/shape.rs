@@ -135,6 +135,10 @@ impl Shape {
                 _ => vec![Shape { is_nullable: false, ..alternative }],
             };
             for part in parts {
+                if let Some(twin) = all.iter_mut().find(|it| it.differs_in_one_field(&part)) {
+                    twin.admit_fields(&part);
+                    continue;
+                }
                 let same = all.iter_mut().find(|it| it.kind == part.kind);
                 match (&part.kind, same) {
                     (Kind::Any, _) => return Shape::default(),
@@ -152,6 +156,25 @@ impl Shape {
             0 => Shape::default(),
             1 => Shape { is_nullable, ..all.remove(0) },
             _ => Shape { is_nullable, ..Kind::Either(all).into() },
+        }
+    }
+
+    /// Whether two objects are the same, but for the shape of at most one field.
+    fn differs_in_one_field(&self, other: &Shape) -> bool {
+        let (own, others) = (self.properties(), other.properties());
+        let mut pairs = own.iter().zip(others);
+        !own.is_empty()
+            && own.len() == others.len()
+            && pairs.clone().filter(|(a, b)| a.shape != b.shape).count() <= 1
+            && pairs.all(|(a, b)| a.name == b.name && a.is_required == b.is_required)
+    }
+
+    fn admit_fields(&mut self, other: &Shape) {
+        let Kind::Object(own) = &mut self.kind else { return };
+        for (own, other) in Arc::make_mut(own).iter_mut().zip(other.properties()) {
+            if own.shape != other.shape {
+                own.shape = Shape::either([own.shape.clone(), other.shape.clone()]);
+            }
         }
     }
 
