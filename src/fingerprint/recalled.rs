@@ -19,7 +19,7 @@ pub(super) struct Recalled<'b> {
 impl<'b> Recalled<'b> {
     pub fn new(world: &'b World<'b>, source: &'b Option<Source<'b>>, block: &Block) -> Self {
         let own = match source {
-            Some(Source::Operation(behaviour)) => Some(Key::of_value(&behaviour.entries)),
+            Some(Source::Operation(behaviour)) => Some(behaviour.key()),
             Some(Source::Function(function, rules, exits)) => {
                 Some(Key::of_value(&(function, rules, exits)))
             }
@@ -38,9 +38,6 @@ impl<'b> Recalled<'b> {
         work: impl FnOnce(&Facts<'b, 'b>) -> T,
     ) -> T {
         self.world.recall_by_key(&(self.key, part), || {
-            if let Some(Source::Operation(behaviour)) = self.source {
-                behaviour.reads.repeat();
-            }
             let find = || Reads::of(|| facts_of(self.world, self.source, block));
             let (facts, reads) = self.facts.get_or_init(find);
             reads.repeat();

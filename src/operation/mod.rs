@@ -18,7 +18,7 @@ pub mod writes;
 
 pub use settle::{settle_function, status_of};
 
-use crate::cache::{Reads, Subject, Watched};
+use crate::cache::{Subject, Watched};
 use crate::entry::{Entry, EntryPoints, Middleware, Trigger};
 use crate::ir::{DeclId, Language, Name};
 use crate::library::{Action, GoesOn, Model, StepKind, StepRow};
@@ -39,8 +39,6 @@ use serde::{Deserialize, Serialize};
 pub struct Behaviour<'e> {
     #[serde(skip)]
     pub entries: Vec<&'e Entry>,
-    #[serde(skip)]
-    pub reads: Reads,
     pub stages: Vec<Stage<'e>>,
     /// Those of binding and of the handler. Each response of a route is among them.
     pub rules: Vec<Rule>,
@@ -155,7 +153,6 @@ impl<'e> Behaviour<'e> {
         let (entries, verdict, access) = (entries.clone(), Verdict::default(), Access::default());
         let mut behaviour = Behaviour {
             entries,
-            reads: Reads::default(),
             stages,
             rules,
             exits,

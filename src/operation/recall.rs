@@ -1,7 +1,7 @@
 //! Keeps behaviours, and what is made of them, from one run to the next.
 
 use super::Behaviour;
-use crate::cache::Reads;
+use crate::cache::Key;
 use crate::entry::{Entry, Middleware};
 use crate::summary::world::World;
 use serde::Serialize;
@@ -19,14 +19,20 @@ impl<'e> Behaviour<'e> {
             };
             (behaviour.stages.iter().map(place).collect::<Vec<_>>(), behaviour)
         };
-        let ((places, mut behaviour), reads) = Reads::of(|| world.recall_by_key(&entries, work));
+        let (places, mut behaviour) = world.recall_by_key(&entries, work);
         for (stage, at) in behaviour.stages.iter_mut().zip(places) {
             stage.middleware = &chain[at];
         }
-        Behaviour { entries, reads, ..behaviour }
+        Behaviour { entries, ..behaviour }
     }
 
-    /// What `work` makes of it: the last run's result, if nothing that either of them read has changed.
+    /// A digest of all of it, since passes over all operations may have changed it.
+    pub fn key(&self) -> Key {
+        let chain: Vec<&Middleware> = self.stages.iter().map(|it| it.middleware).collect();
+        Key::of_value(&(&self.entries, chain, self))
+    }
+
+    /// What `work` makes of it: the last run's result, if it and all that `work` read are the same.
     #[track_caller]
     pub fn recall<T: Serialize + DeserializeOwned>(
         &self,
