@@ -217,6 +217,9 @@ fn bound(comparison: &Term) -> Option<Bound<'_>> {
 
 /// Whether another alternative includes this one: "x is missing" beside "x is not `admin`".
 fn is_covered(clause: &Term, any: &[Term]) -> bool {
+    if clause.op == Op::Empty && any.contains(&clause.parts[0].truthy().not()) {
+        return clause.parts[0].truthy().not() != *clause;
+    }
     let opposites: Vec<Term> = any.iter().map(Term::not).collect();
     let opposite = clause.not();
     // "x is missing or x is small" must keep both halves: it reads as a claim about a present x.

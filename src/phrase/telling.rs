@@ -118,6 +118,10 @@ impl Teller<'_> {
             && condition.literal().0.parts.iter().any(|it| it.as_number().is_some_and(|n| n > 1.0));
         (self.speaker.is_plain(said) || has_limit && !self.speaker.quotes_code(said))
             && nesting(condition) <= 2
+            // A limiter's own state says less than its status does.
+            && !(self.reason.is_some_and(|it| it.status == Some(429))
+                && self.speaker.is_obscure(condition)
+                && !has_number(std::slice::from_ref(condition)))
             && !(self.reason.is_some() && said.contains(super::failure::UNKNOWN_ERROR))
             && !(self.stated.is_some() && self.speaker.leans_on_locals(condition))
     }
