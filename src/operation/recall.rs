@@ -39,11 +39,7 @@ impl<'e> Behaviour<'e> {
         world: &World,
         work: fn(&World, &Self) -> T,
     ) -> T {
-        // Other operations have a say in its level.
-        world.recall_by_key(&(&self.entries, self.access.level), || {
-            self.reads.repeat();
-            work(world, self)
-        })
+        world.recall_by_key(&self.key(), || work(world, self))
     }
 }
 
