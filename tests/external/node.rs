@@ -33,6 +33,9 @@ app.delete("/boxes/:id", requireRole("archivist"), async (req, res) => {
 });
 "#;
 
+const SCHEMA: &str =
+    "model Box {\n  id String @id\n}\nmodel Loan {\n  id String @id\n  status String\n}\n";
+
 #[track_caller]
 fn run_script(name: &str, project: &Project) {
     let folder = source_path("tests/external/node");
@@ -74,7 +77,7 @@ fn the_report_works_in_chromium() {
     raise_the_limit(&project);
     project.write("src/<i>hostile.ts", HOSTILE.replace("RLO", "\u{202e}"));
     project.write("src/archive.ts", ARCHIVE);
-    project.write("schema.prisma", "model Box {\n  id String @id\n}\n");
+    project.write("schema.prisma", SCHEMA);
     project.succeed(&["report"]);
     let large = project.root().join("large.html");
     large_service().succeed(&["report", "--out", large.to_str().unwrap()]);

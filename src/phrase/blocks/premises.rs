@@ -4,35 +4,46 @@ use crate::library::Part;
 use crate::model::Premise;
 use crate::summary::rule::Rule;
 use crate::term::{Op, Term};
+use crate::words::has_word;
 
 pub fn of_gate(rules: &[&Rule], is_for_strangers: bool) -> Premise {
     match rules {
         _ if is_for_strangers => Premise::stranger(),
         [] => Premise::Unknown,
-        _ => Premise::Any(rules.iter().map(|rule| premise(&rule.when())).collect()),
+        _ => joined(rules.iter().map(|rule| premise(&rule.when())).collect(), Premise::Any),
     }
 }
 
 pub fn premise(condition: &Term) -> Premise {
-    let joined = |join: fn(Vec<Premise>) -> Premise| {
-        let mut parts: Vec<Premise> = condition.parts.iter().map(premise).collect();
-        parts.dedup();
-        if matches!(parts[..], [Premise::Unknown]) { Premise::Unknown } else { join(parts) }
-    };
+    let parts = || condition.parts.iter().map(premise).collect();
     match (&condition.op, condition.parts.as_slice()) {
         (Op::Not, [inner]) => match premise(inner) {
             Premise::Unknown => Premise::Unknown,
             inner => Premise::Not(Box::new(inner)),
         },
-        (Op::All, _) => joined(Premise::All),
-        (Op::Any, _) => joined(Premise::Any),
+        (Op::All, _) => joined(parts(), Premise::All),
+        (Op::Any, _) => joined(parts(), Premise::Any),
         (Op::In, [key, whole]) if is_input(whole) => {
             key.as_text().map_or(Premise::Unknown, |key| Premise::Has(key.to_string()))
         }
+        (Op::Truthy | Op::IsSet, [value]) if is_signed_in(value) => Premise::SignedIn,
         (Op::Truthy, [value]) if let Some(key) = key_of(value) => {
             Premise::All(vec![Premise::Has(key), Premise::Unknown])
         }
         _ => compared(condition).unwrap_or_default(),
+    }
+}
+
+fn joined(mut parts: Vec<Premise>, join: fn(Vec<Premise>) -> Premise) -> Premise {
+    parts.dedup();
+    if parts.len() == 1 { parts.remove(0) } else { join(parts) }
+}
+
+fn is_signed_in(value: &Term) -> bool {
+    let is_caller = |it: &Term| it.op == Op::Request(Part::Caller);
+    match (&value.op, value.parts.as_slice()) {
+        (Op::Field(flag), [holder]) => is_caller(holder) && has_word(flag, &["authenticated"]),
+        _ => is_caller(value),
     }
 }
 

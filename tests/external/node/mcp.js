@@ -62,7 +62,7 @@ test("a lead's questions are answered", async () => {
   assert.match(await call("search", { words: "renew a loan with holds" }), /^Renew loan[^]*holds/);
   assert.match(await call("contract", { operation: "POST /loans/7/renew" }), /who: .*\n[^]*takes: id[^]*409/);
   assert.match(await call("affects", { symbol: "unfined" }), /\/renew[^]*bears on 2 operations/);
-  assert.match(await call("untested", { what: "shelves" }), /No test was matched to \d+ of/);
+  assert.match(await call("untested", { what: "loans" }), /No test was matched to \d+ of/);
   assert.match(await call("access"), /\d+ operations: /);
   assert.match(await call("coverage"), /routes/i);
   assert.match(await call("data"), /Loan|No stored entities/);
@@ -82,7 +82,7 @@ test("answers follow an edit", async () => {
   assert.match(await call("check"), /No drift/);
   const raise = (/** @type {string} */ text) => text.replace("= 3", "= 5");
   await whileEdited("src/loans/policy.ts", raise, async () => {
-    assert.match(await call("check"), /was: .*at least 3.*\n.*now: .*at least 5/);
+    assert.match(await call("check"), /was: .*at least 3[^]*now: .*at least 5/);
     assert.match(await call("diff", { base: "HEAD" }), /at least 5/);
   });
 });
