@@ -26,7 +26,7 @@ impl<'a> Inference<'a> {
                     );
                     program.bind_defaults(decl, &mut bindings);
                 }
-                (Meaning::Decl(decl), bindings.apply(&result))
+                (Meaning::Decl(decl), self.of_called_class(bindings.apply(&result), decl, call))
             }
             Target::Construction(ty) => {
                 let meaning = match &answer.0 {
@@ -60,6 +60,34 @@ impl<'a> Inference<'a> {
         };
         self.table().record(call.callee, answer);
         result
+    }
+
+    /// What a Python class method makes of `cls` is of the class that it was called on.
+    fn of_called_class(&mut self, result: Type, method: DeclRef, call: &Call) -> Type {
+        fn narrowed(ty: &Type, base: DeclRef, own: &Type) -> Type {
+            match ty {
+                Type::Project(class, _) if *class == base => own.clone(),
+                Type::Optional(inner) => Type::optional(narrowed(inner, base, own)),
+                Type::List(item) => Type::list(narrowed(item, base, own)),
+                Type::External(name, args) => Type::External(
+                    name.clone(),
+                    args.iter().map(|it| narrowed(it, base, own)).collect(),
+                ),
+                _ => ty.clone(),
+            }
+        }
+        let program = self.program;
+        let is_inferred = program[method].flags.is_static && program[method].ty.is_none();
+        let base =
+            program.class_of(method).filter(|_| is_inferred && self.language() == Language::Python);
+        let (Some(base), NodeKind::Member { object, .. }) = (base, &self.facts()[call.callee].kind)
+        else {
+            return result;
+        };
+        match self.type_of(*object) {
+            Type::Class(own) if own.class().is_some() => narrowed(&result, base, &own),
+            _ => result,
+        }
     }
 
     pub(super) fn type_args(&self, node: NodeId, call: &Call) -> Vec<Type> {
