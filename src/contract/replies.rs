@@ -123,7 +123,12 @@ fn joined(route: &Route<'_>, shapes: Vec<Shape>) -> Option<Shape> {
         !matches!(route.wire.opened(it).kind, Kind::Any | Kind::Null | Kind::Text | Kind::File)
     };
     let is_partial = shapes.iter().any(|it| route.wire.opened(it).kind == Kind::Any);
-    let known = Shape::either(shapes.into_iter().filter(is_data));
+    // Inference does not tell bytes from a list of numbers.
+    let may_be_bytes = |it: &Shape| {
+        matches!(route.language, Language::Go | Language::Rust | Language::Java)
+            && matches!(&it.kind, Kind::List(item) if item.kind == Kind::Number)
+    };
+    let known = Shape::either(shapes.into_iter().filter(|it| is_data(it) && !may_be_bytes(it)));
     match known.kind {
         Kind::Any => None,
         _ if is_partial => Some(Kind::Either(vec![known, Shape::default()]).into()),

@@ -206,7 +206,11 @@ impl<'w> Tracer<'w> {
                 Value::response(status, body.clone(), None)
             }
             (Language::Rust, None) => Value::Null,
-            (Language::Rust, _) => Value::Unknown,
+            // Whatever stands before the body only adds headers.
+            (Language::Rust, _) => match values.last() {
+                Some(body @ (Value::Later(_) | Value::Response(_))) => body.clone(),
+                _ => Value::Unknown,
+            },
             _ => Value::list(values),
         }
     }

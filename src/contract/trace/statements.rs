@@ -170,6 +170,12 @@ impl<'w> Tracer<'w> {
     fn reassign(&mut self, local: LocalId, given: Value<'w>) {
         let old = self.frame.locals.borrow().get(&local).cloned();
         let value = match old {
+            // Bytes stand for what was written into them.
+            Some(Value::Written(_, TypeRef::List(item)))
+                if item.last_name().is_some_and(|it| it == "byte") =>
+            {
+                given
+            }
             Some(old @ Value::Written(..))
                 if !self.is_script() && (given.is_opaque() || given.is_constant()) =>
             {

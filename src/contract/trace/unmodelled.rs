@@ -85,7 +85,8 @@ pub fn conversion(name: &str) -> Option<Shape> {
         "parseFloat" | "parseDouble" | "float" | "Number" | "ParseFloat" => Kind::Number.into(),
         "parseBoolean" | "ParseBool" => Kind::Bool.into(),
         "UUID" => Shape::from(Kind::Text).with(Rule::Is(Format::Uuid)),
-        "trim" | "strip" | "TrimSpace" | "lower" | "toLowerCase" => Kind::Text.into(),
+        // Tidying a text is no promise of a type: a change in it must not read as one.
+        "trim" | "strip" | "TrimSpace" | "lower" | "toLowerCase" => Shape::default(),
         _ => return None,
     })
 }
@@ -97,7 +98,9 @@ impl<'w> Tracer<'w> {
             arguments.into_iter().for_each(|it| self.inputs.bind(it));
             return Value::Unknown;
         }
-        let is_function = !used.path.is_empty() || matches!(used.receiver, Value::Null);
+        let is_function = used.name.starts_with("Marshal") && !used.args.positional.is_empty()
+            || !used.path.is_empty()
+            || matches!(used.receiver, Value::Null);
         let subject = if is_function { used.args.at(0) } else { used.receiver.clone() };
         if let Some(value) = self
             .of_input(used, &subject)

@@ -133,7 +133,10 @@ impl<'r> Reader<'r> {
                 inner.written(scope, &parts[0])
             }
             TypeRef::Tuple(parts) if parts.is_empty() => Kind::Null.into(),
-            TypeRef::Tuple(_) if language == Language::Rust => Shape::default(),
+            TypeRef::Tuple(parts) if language == Language::Rust => {
+                let body = parts.last().filter(|it| it.last_name().is_some_and(|it| it == "Json"));
+                body.map(|it| inner.written(scope, it)).unwrap_or_default()
+            }
             TypeRef::Tuple(_) => Shape::list(Shape::default()),
             TypeRef::Union(parts) => Shape::either(parts.iter().map(|it| inner.written(scope, it))),
             TypeRef::Intersection(parts) if language == Language::TypeScript => {
