@@ -116,16 +116,15 @@ fn readings(world: &World, write: &Write, field: &Field) -> Vec<Term> {
     let names_no_row = matches!(write.owner().op, Op::Global(..) | Op::Record(_) | Op::Filtered)
         || matches!(write.owner().op, Op::Call(_)) && write.owner().label.name.is_none();
     let is_of_entity = |read: &Term| match Entity::of_value(world, &read.parts[0]) {
-        Some(entity) => field.is_of(&entity),
-        None => read.label.entity.is_some_and(|it| field.has_enumeration(it)),
+        Some(entity) if field.is_of(&entity) => true,
+        Some(entity) if entity.is_stored(world) => false,
+        // A projection of the row, or a class that is not named like its table.
+        _ => read.label.entity.is_some_and(|it| field.has_enumeration(it)),
     };
     let keys = keys(write);
     let is_keyed = |row: &Term| {
-        let sought = if let Op::Call(_) = row.op { &row.parts[1..] } else { &[] };
-        keys.is_empty()
-            || keys.iter().any(|key| {
-                key.contains(|it| it == row) || sought.iter().any(|it| it.contains(|it| it == *key))
-            })
+        let is_its = |key: &&Term| key.contains(|it| it == row) || row.contains(|it| it == *key);
+        keys.is_empty() || keys.iter().any(is_its)
     };
     let (mut readings, mut last) = (vec![write.target.clone()], None);
     for guard in guards(world, write) {
