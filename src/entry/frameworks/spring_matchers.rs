@@ -3,7 +3,7 @@
 use crate::entry::eval::Evaluator;
 use crate::entry::path;
 use crate::entry::tree::Found;
-use crate::ir::{DeclKind, NodeKind, Origin};
+use crate::ir::{DeclKind, NodeId, NodeKind, Origin};
 use crate::link::{Meaning, NodeRef};
 
 const DEEPEST: u32 = 8;
@@ -48,6 +48,9 @@ impl Matcher {
                 if let Origin::ItemOf(from) | Origin::Let(Some(from)) = facts[*local].origin =>
             {
                 inner(ev, site.file.node(from))
+            }
+            (NodeKind::Local(_), _) if let Some(list) = list_gone_through(ev, site) => {
+                inner(ev, list)
             }
             // The parameter of a lambda that turns each pattern into a matcher.
             (NodeKind::Local(_), _)
@@ -151,6 +154,17 @@ impl Matcher {
 fn each_argument(ev: &mut Evaluator, call: NodeRef, depth: u32) -> Vec<Matcher> {
     let args = ev.facts(call.file).call(call.node).into_iter().flat_map(|it| it.positional());
     args.map(|it| Matcher::of(ev, call.file.node(it), depth)).collect()
+}
+
+/// The `list` of `list.forEach(it -> …)`, for a node inside the lambda.
+fn list_gone_through(ev: &Evaluator, site: NodeRef) -> Option<NodeRef> {
+    let facts = ev.facts(site.file);
+    let is_lambda =
+        |it| matches!(facts[it].kind, NodeKind::Function(own) if own == facts[site.node].owner);
+    let takes_it =
+        |it: &NodeId| facts.call(*it).is_some_and(|call| call.positional().any(is_lambda));
+    let call = site.file.node(facts.node_ids().find(takes_it)?);
+    receiver_of(ev, call).filter(|_| ev.name_of(call) == "forEach")
 }
 
 pub fn receiver_of(ev: &Evaluator, call: NodeRef) -> Option<NodeRef> {

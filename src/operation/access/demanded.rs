@@ -8,7 +8,7 @@ use crate::term::{Op, Sort, Term};
 /// As the code names them: its constants, or with none its flag or predicate.
 pub fn demanded(program: &Program, test: &Term) -> Vec<String> {
     let mut names = Names { program, constants: Vec::new(), flags: Vec::new() };
-    names.gather(test);
+    names.gather(test, false);
     let Names { constants, flags, .. } = names;
     if constants.is_empty() { flags.into_iter().take(1).collect() } else { constants }
 }
@@ -20,7 +20,7 @@ struct Names<'p> {
 }
 
 impl Names<'_> {
-    fn gather(&mut self, term: &Term) {
+    fn gather(&mut self, term: &Term, is_compared: bool) {
         let name = own_name(term).map(|name| match term.op {
             Op::Global(..) => name.rsplit('.').next().unwrap_or(name),
             _ => name.split('(').next().unwrap_or(name),
@@ -32,7 +32,8 @@ impl Names<'_> {
             }
             (Some(name), op)
                 if self.is_constant(term, name)
-                    && (follows_another && matches!(op, Op::Symbol(..))
+                    && (is_compared
+                        || follows_another && matches!(op, Op::Symbol(..))
                         || !is_key_of_caller(name)) =>
             {
                 self.constants.push(name.trim_matches('.').to_owned());
@@ -50,7 +51,7 @@ impl Names<'_> {
             _ => true,
         };
         for (_, part) in term.parts.iter().enumerate().filter(is_asked) {
-            self.gather(part);
+            self.gather(part, matches!(term.op, Op::In | Op::Equal));
         }
     }
 

@@ -184,6 +184,9 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
     {
         verdict.strangers = Strangers::Refused;
     }
+    if verdict.strangers == Strangers::Pass && demands_what_it_extracts(world, stage) {
+        verdict.strangers = Strangers::Refused;
+    }
     if stage.is_hollow && !verdict.is_gate() {
         verdict.strangers = Strangers::InDoubtByName;
     }
@@ -207,6 +210,24 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
         verdict.for_needs.extend((!verdict.needs.is_empty()).then_some(at));
     }
     verdict
+}
+
+/// Whether an extractor has no result but credentials from the request, so that it fails without them.
+fn demands_what_it_extracts(world: &World, stage: &Stage) -> bool {
+    let (middleware, [way]) = (stage.middleware, &stage.ways[..]) else { return false };
+    let has_fallback = |part: &Term| match &part.op {
+        Op::Call(callee) => callee.name == "ok" || callee.name.starts_with("unwrap_or"),
+        op => matches!(op, Op::Choice | Op::Mapped),
+    };
+    let is_decoded = |part: &Term| {
+        matches!(&part.op, Op::Call(callee) if ["decode", "token"].contains(&callee.name.as_str()))
+            && part.contains(|it| matches!(it.op, Op::Request(_)))
+    };
+    let gives_credentials = |it: &&Term| it.contains(is_decoded) && !it.contains(has_fallback);
+    middleware.parameter.is_some()
+        && world.program[middleware.file].source.language == Language::Rust
+        && way.outcome.terms().iter().any(gives_credentials)
+        && middleware.sounds_like_access(world.program)
 }
 
 fn names_other_paths(world: &World, middleware: &Middleware, inputs: &Inputs) -> bool {
