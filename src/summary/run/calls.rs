@@ -62,6 +62,11 @@ impl Runner<'_> {
         }
         let label = Label { source: Some(self.at(node)), ..self.label_of(node) };
         let call = Call { node, name, path, receiver, args, label };
+        // `Err(error) => error.into_response()` answers as `?` would have.
+        if call.name == "into_response" && matches!(call.receiver.op, Op::Caught(_)) {
+            self.raise(call.receiver, crate::summary::rule::Channel::Thrown, self.site(node));
+            return Term::null();
+        }
         self.note_watched(&call);
         if let Some(value) = self.continue_write(&call) {
             return value;
