@@ -5,6 +5,9 @@ import { byId } from "./dom.js";
 
 /** @typedef {{ scroll: number, rows: number[], open: number[] }} Seen */
 
+/** The address changes a moment before its page is drawn. */
+let drawnAt = location.hash;
+
 const settings = () => new URLSearchParams(location.hash.split("?")[1]);
 const lists = () => [...byId("main").querySelectorAll("[data-grows]")];
 const folds = () => [...byId("main").querySelectorAll("details")];
@@ -25,9 +28,11 @@ export function remember(name, value) {
 /** Changes the address of the page that is shown, with no step in the history. @param {string} href */
 export function moveAddress(href) {
   history.replaceState(history.state, "", href);
+  drawnAt = location.hash;
 }
 
 export function saveView() {
+  if (drawnAt !== location.hash) return;
   /** @type {Seen} */
   const seen = {
     scroll: scrollY,
@@ -37,8 +42,9 @@ export function saveView() {
   history.replaceState(seen, "");
 }
 
-/** Says whether this step of the history was seen before. */
+/** For a page that has just been drawn. Says whether this step of the history was seen before. */
 export function restoreView() {
+  drawnAt = location.hash;
   const seen = /** @type {Seen | null} */ (history.state);
   if (!seen) return false;
   lists().forEach((list, at) => list.dispatchEvent(new CustomEvent("grow", { detail: seen.rows[at] })));

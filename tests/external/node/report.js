@@ -112,7 +112,7 @@ pageTest("an open scenario has an address, and a place in the code finds it", as
   const shared = page.url();
   await page.goto(shared.split("#")[0]);
   await page.goto(shared);
-  assert.match(await page.locator("details[open] .cited").innerText(), /loan\.fine > 10/);
+  assert.match(await page.locator("details[open] .cited").last().innerText(), /loan\.fine > 10/);
 });
 
 pageTest("on a phone nothing is cut off, and a path has the width of the page", async (page) => {
