@@ -255,7 +255,8 @@ mod tests {
 
     #[test]
     fn children_are_direct_at_any_indent() {
-        let text = "---\ntop:\n    a:\n     deep:\n       v: no\n     v: 1\n    b: { w: 'x, v: 9', v: 2 }\n---";
+        let text = "---\ntop:\n    a:\n     deep:\n       v: no\n     v: 1\n    b: { w: \
+             'x, v: 9', v: 2 }\n---";
         let gates = split(text).0.get("top").unwrap().children();
         let values: Vec<_> = gates.entries().filter_map(|it| it.children().value("v")).collect();
         assert_eq!(values, ["1", "2"]);

@@ -93,7 +93,8 @@ impl Analysis {
         })
     }
 
-    /// What each entry point takes and gives, in full. A caller that needs `mined` too asks for this first.
+    /// What each entry point takes and gives, in full. A caller that needs `mined` too asks for
+    /// this first.
     pub fn descriptions(&self) -> Vec<crate::contract::Description> {
         let (paths, (mined, descriptions)) = stopwatch::after("mine", self.miner().describe());
         self.paths.get_or_init(|| paths);

@@ -120,7 +120,10 @@ impl Walk<'_> {
     fn is_assertion(&self, name: &str, call: &Call) -> bool {
         let facts = self.facts();
         let through_library = matches!(facts[call.callee].kind, NodeKind::Member { object, .. }
-            if facts.last_name(object).is_some_and(|it| matches!(it.as_str(), "assert" | "require" | "Assert" | "Require")));
+        if facts.last_name(object).is_some_and(|it| matches!(
+            it.as_str(),
+            "assert" | "require" | "Assert" | "Require"
+        )));
         through_library
             || name == "raises"
             || ["assert", "expect", "andExpect"].iter().any(|start| name.starts_with(start))

@@ -4,9 +4,9 @@ use crate::model::{EvidenceKind, Premise, Scenario, ScenarioKind};
 use crate::words::terms::{Mask, Terms, bits, is_among};
 
 /// Every test says these, of any scenario.
-const EMPTY: &str = "test tests api handles handle checks requires require required rejects reject rejected \
-    returns return fails fail error errors invalid valid bad request requests given get post put \
-    patch delete create update set id works shows user users";
+const EMPTY: &str = "test tests api handles handle checks requires require required rejects \
+     reject rejected returns return fails fail error errors invalid valid bad request \
+     requests given get post put patch delete create update set id works shows user users";
 const ABSENT: &str = "missing nonexistent nonexisting unknown found exist exists existing absent";
 const DENIED: &str = "owner ownership access permission permissions perms forbidden unauthorized \
     insufficient other others another role member readonly";

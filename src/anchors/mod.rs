@@ -1,6 +1,7 @@
 //! Anchors scenarios and invariants to the tests that are shown to exercise them.
 //!
-//! A test must reach the operation, and what it sends, asserts and is called must leave one scenario.
+//! A test must reach the operation, and what it sends, asserts and is called must leave one
+//! scenario.
 
 mod assertions;
 mod calls;

@@ -94,7 +94,8 @@ impl Journal {
         Journal { cache: cache.clone(), project, earlier, kept, next, has_news }
     }
 
-    /// The earlier result for `key`, else that of `work`. The key must tell all that `work` is given.
+    /// The earlier result for `key`, else that of `work`. The key must tell all that `work` is
+    /// given.
     pub fn get<T: Serialize + DeserializeOwned>(&self, key: Key, work: impl FnOnce() -> T) -> T {
         if let Some(kept) = self.kept.get(&key)
             && let Ok(result) = postcard::from_bytes(&self.earlier[kept.range()])

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 const LONGEST_REPLY: u64 = 1 << 20;
 const POLL: Duration = Duration::from_millis(25);
 
-/// Files stand in for pipes: a command that reads nothing, or leaves a child running, blocks nobody.
+/// Files stand in for pipes: a command that reads nothing, or leaves a child running, blocks
+/// nobody.
 pub fn ask(command: &str, seconds: u64, root: &Path, prompt: &str) -> anyhow::Result<String> {
     let (mut stdin, mut stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(prompt.as_bytes())?;

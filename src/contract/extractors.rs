@@ -1,4 +1,5 @@
-//! The extractors among the parameters of a Rust handler, as the `parameter` rows of models name them.
+//! The extractors among the parameters of a Rust handler, as the `parameter` rows of models name
+//! them.
 
 use super::Route;
 use super::trace::place_of;

@@ -154,7 +154,12 @@ impl Inputs {
             }
         }
         for (address, rule) in self.demands.iter().filter(|(it, _)| it.place == place) {
-            let is_it = |it: &&mut Property| matches!(&address.path[..], [only] if *only == it.own_name || *only == it.name);
+            let is_it = |it: &&mut Property| {
+                matches!(
+                    &address.path[..],
+                    [only] if *only == it.own_name || *only == it.name
+                )
+            };
             if let Some(field) = fields.iter_mut().find(is_it) {
                 super::limits::apply(route, field, rule);
             }

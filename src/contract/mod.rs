@@ -1,7 +1,7 @@
 //! What an operation takes and gives: its parameters, its body and its successful responses.
 //!
-//! Declarations say most of it (`signature`, `surroundings`). What the code merely reads or sends is
-//! found by following the request through it (`trace`), and its guards add limits (`limits`).
+//! Declarations say most of it (`signature`, `surroundings`). What the code merely reads or sends
+//! is found by following the request through it (`trace`), and its guards add limits (`limits`).
 
 mod credentials;
 mod extractors;

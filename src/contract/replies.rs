@@ -72,7 +72,8 @@ pub fn responses(
     responses
 }
 
-/// The bodies of successes. What the code is seen to send adds to a type only where that says little.
+/// The bodies of successes. What the code is seen to send adds to a type only where that says
+/// little.
 fn bodies(
     behaviour: &Behaviour<'_>,
     declared: Vec<Declared>,

@@ -12,7 +12,8 @@ use crate::term::error_name;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
-const OFF_THE_PATH: &str = "no operation's path leads here: it is ruled out, caught, or behind a call that was not followed";
+const OFF_THE_PATH: &str = "no operation's path leads here: it is ruled out, caught, or \
+     behind a call that was not followed";
 
 /// What was made of one line: nothing amiss, or the reason and whom it matters to.
 type Verdict = Option<(String, Bearing)>;
@@ -120,7 +121,11 @@ impl Tally<'_> {
                 let fault = (is_route && status_of(world, rule).is_none()).then(|| no_status(rule));
                 self.note(Kind::Rejection, rule.site(), at, fault);
             } else if is_write(rule) {
-                let is_known = matches!(&rule.outcome, Outcome::Effect(it) if crate::operation::writes::target(world, it).is_some());
+                let is_known = matches!(
+                    &rule.outcome,
+                    Outcome::Effect(it)
+                        if crate::operation::writes::target(world, it).is_some()
+                );
                 let fault = (!is_known).then(|| "what it writes is not known".to_owned());
                 self.note(Kind::Write, rule.site(), at, fault);
             }

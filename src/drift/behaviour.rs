@@ -139,7 +139,8 @@ impl<'a> Comparer<'a> {
         if lost == gained { [None, None] } else { [lost, gained] }
     }
 
-    /// The words for a rule off the operations' paths: the code's, else those of its function's block.
+    /// The words for a rule off the operations' paths: the code's, else those of its function's
+    /// block.
     fn rule_words(&self, digits: u32) -> Option<String> {
         let in_code = self.codebases.iter().find_map(|codebase| traces::words_of(codebase, digits));
         let in_spec = |old: &Old| {

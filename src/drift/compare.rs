@@ -40,7 +40,8 @@ pub fn compare(
     compare_with(specs, &[codebase], config, scope, extra)
 }
 
-/// `specs` were mined from `before` and never written, so what is gone is shown where it used to be.
+/// `specs` were mined from `before` and never written, so what is gone is shown where it used to
+/// be.
 pub fn compare_revisions(
     specs: &[Spec],
     [before, after]: [&Codebase; 2],

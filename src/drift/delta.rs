@@ -13,7 +13,8 @@ pub struct Change {
 }
 
 /// `plan` holds the specs as they are against the newer revision; `findings` say which blocks the
-/// branch touched. A capability with no spec yet starts with just those, and lists the rest as unmined.
+/// branch touched. A capability with no spec yet starts with just those, and lists the rest as
+/// unmined.
 pub fn change(specs: &[Spec], plan: &Plan, findings: &[Finding], stamp: &Stamp) -> Change {
     let told = findings.iter().filter(|finding| finding.kind != FindingKind::Unexplained);
     let concerned = plan.concerning(&Vec::from_iter(told.cloned()));

@@ -32,7 +32,8 @@ impl<'a> Difference<'a> {
             (change != Sketch::default()).then_some((kind, change))
         };
         let mut traces: Vec<_> = TraceKind::ALL.into_iter().filter_map(change).collect();
-        // Each limit is among the others too, so one that is not new there has only changed its use.
+        // Each limit is among the others too, so one that is not new there has only changed its
+        // use.
         if change(TraceKind::Other).is_none() {
             traces.retain(|(kind, _)| *kind != TraceKind::Limit);
         }
@@ -43,8 +44,8 @@ impl<'a> Difference<'a> {
         }
     }
 
-    /// Leaves out what a person chose not to have checked. A change to a dismissed rule shows in the
-    /// traces too, where it cannot be told from any other.
+    /// Leaves out what a person chose not to have checked. A change to a dismissed rule shows in
+    /// the traces too, where it cannot be told from any other.
     pub fn excusing(mut self, block: &SpecBlock, mined: &Block, alignment: &Alignment) -> Self {
         let (excused, count) = (excused(mined, alignment), self.lost.len());
         self.lost

@@ -113,7 +113,8 @@ fn bound(before: &[String]) -> Option<Bound> {
     })
 }
 
-/// A rule may be told by what it refuses or by what it allows, so a bound may turn into its opposite.
+/// A rule may be told by what it refuses or by what it allows, so a bound may turn into its
+/// opposite.
 fn is_reversed(own: &[String], at: usize, other: &[String], there: usize) -> bool {
     let takes_in_limit = |bound| matches!(bound, Bound::AtLeast | Bound::Below);
     let both = bound(&own[..at]).zip(bound(&other[..there]));
@@ -214,8 +215,8 @@ pub fn findings(pairing: &Pairing) -> Vec<Finding> {
 mod tests {
     use super::misworded;
 
-    const OURS: &str = "WHEN the loan's status is `Open` or `OnHold` and its renewals is at least 3 \
-        THEN the request is rejected with 409 (`LoanError`)";
+    const OURS: &str = "WHEN the loan's status is `Open` or `OnHold` and its renewals is at \
+         least 3 THEN the request is rejected with 409 (`LoanError`)";
 
     #[test]
     fn other_words_for_the_same_facts_pass() {

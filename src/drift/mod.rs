@@ -1,8 +1,9 @@
 //! Specs against code: what differs, and the specs edited so that nothing does.
 //!
 //! `pairing` says which mined block each written one is, `home` where the others belong, and
-//! `align` the same for the scenarios inside a pair. `difference` says which facts and traces a pair
-//! lost and gained. `compare` reports that and `remine` applies it, so the two cannot disagree.
+//! `align` the same for the scenarios inside a pair. `difference` says which facts and traces a
+//! pair lost and gained. `compare` reports that and `remine` applies it, so the two cannot
+//! disagree.
 //! `upgrade` first carries over what another revision of
 //! the miner wrote.
 

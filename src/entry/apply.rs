@@ -328,6 +328,9 @@ impl<'p> Evaluator<'p> {
 
     fn has_arity(&mut self, held: &Held, arity: Option<&str>) -> bool {
         let Some(arity) = arity.and_then(|arity| arity.parse::<usize>().ok()) else { return false };
-        matches!(self.resolve(&held.value), Value::Function(it) if self.program[it.decl].params.len() == arity)
+        matches!(
+            self.resolve(&held.value),
+            Value::Function(it) if self.program[it.decl].params.len() == arity
+        )
     }
 }

@@ -99,8 +99,10 @@ impl Evaluator<'_> {
         let mut applied = Vec::new();
         while let Some(call) = facts.call(node) {
             // A wrapper calls the handler that a function around it was given.
-            if matches!(facts[call.callee].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_)))
-            {
+            if matches!(
+                facts[call.callee].kind,
+                NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_))
+            ) {
                 return None;
             }
             applied.push(function.file.node(call.callee));

@@ -93,7 +93,8 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// The handlers that `decl` names (`@UseFilters`), has as methods, or is (an `ExceptionMapper`).
+    /// The handlers that `decl` names (`@UseFilters`), has as methods, or is (an
+    /// `ExceptionMapper`).
     pub fn catchers_of(&mut self, decl: DeclRef) -> Vec<Item> {
         let (program, mut items) = (self.program, Vec::new());
         let classes = lineage(program, decl);

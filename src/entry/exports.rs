@@ -62,7 +62,8 @@ pub fn add(ev: &mut Evaluator) {
                 };
                 ev.add_other(other, Vec::new());
             }
-            // Beside a service, a package is a library only if it says so and the service leaves it alone.
+            // Beside a service, a package is a library only if it says so and the service leaves it
+            // alone.
             _ if served.is_empty() || is_published(program, app, &files) => {
                 let exports = exports(program, app, &files);
                 let is_used = |it: &DeclRef| {

@@ -14,9 +14,10 @@ const NOT_A_GATE: &str = "optional maybe try soft lax anonymous guest public exe
     error errors exception metrics trace tracing router routes initialize helmet captcha host \
     maintenance agent if set populate attach append inject no not without ignore disable disabled";
 const ABOUT_ACCESS: &str = "auth authn authz authenticate authenticated authentication \
-    authenticator authorize authorized authorization authorizer authorise authed jwt expressjwt \
-    bearer oauth oauth2 oidc permission permissions permit role roles admin admins superuser staff \
-    rbac acl casbin basicauth keyauth jwtware echojwt secured protect protected apikey httpbasic httpbearer";
+     authenticator authorize authorized authorization authorizer authorise authed jwt \
+     expressjwt bearer oauth oauth2 oidc permission permissions permit role roles admin \
+     admins superuser staff rbac acl casbin basicauth keyauth jwtware echojwt secured \
+     protect protected apikey httpbasic httpbearer";
 const DEMANDS: &str = "require requires required ensure must only needs restrict";
 /// Words of middleware that may only look, and leave refusing to others.
 const LOOKS: &str = "is has verify check validate";

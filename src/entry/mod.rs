@@ -1,7 +1,7 @@
 //! Finds routes and other entry points by running set-up code forwards, within a budget.
 //!
-//! Queries mark the calls and annotations that may matter (`rules`). The evaluator (`eval`) runs the
-//! code around them, and each mark that it meets on a real router grows the `tree` (`apply`).
+//! Queries mark the calls and annotations that may matter (`rules`). The evaluator (`eval`) runs
+//! the code around them, and each mark that it meets on a real router grows the `tree` (`apply`).
 //! Annotated `controllers` join the same tree, which is then walked once for the full paths.
 
 mod apply;

@@ -105,7 +105,8 @@ pub struct Middleware {
     pub is_inert: bool,
     /// The status that the application is set up to give a caller with no credentials.
     pub challenge: Option<u16>,
-    /// The lists of paths that it reads from the application's settings, by the name of their field.
+    /// The lists of paths that it reads from the application's settings, by the name of their
+    /// field.
     pub settings: Vec<(Name, Vec<String>)>,
 }
 

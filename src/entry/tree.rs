@@ -363,7 +363,8 @@ impl<'t, 'p> Walk<'t, 'p> {
         }
     }
 
-    /// The middleware of a router that is mounted at the root: requests for later routes pass it too.
+    /// The middleware of a router that is mounted at the root: requests for later routes pass it
+    /// too.
     fn passed_through(&self, id: RouterId, depth: usize) -> Vec<&'t Layer> {
         let router = &self.tree[id];
         let is_at_root = router.paths.iter().all(|it| it.text.trim_matches('/').is_empty());

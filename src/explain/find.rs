@@ -51,7 +51,8 @@ impl<'a> Index<'a> {
         self.blocks().filter_map(|(name, block)| Some(self.matched(name, pick(block)?))).collect()
     }
 
-    /// Tries the query as an id, an entry point, a name, the end of an id and a path, in that order.
+    /// Tries the query as an id, an entry point, a name, the end of an id and a path, in that
+    /// order.
     pub fn named(&self, query: &str) -> Vec<Match> {
         let id = query.trim().trim_end_matches("()");
         let has_path = |entry: &String| {

@@ -22,7 +22,8 @@ struct Holding {
     anywhere: Mask,
 }
 
-/// Best first, each with the scenarios that hold the words; after "who", those that refuse a caller.
+/// Best first, each with the scenarios that hold the words; after "who", those that refuse a
+/// caller.
 pub fn search(query: &str, index: &Index) -> Vec<Match> {
     let words = query.split_whitespace().filter(|word| !is_among(ASKING, &word.to_lowercase()));
     let terms = Terms::new(&Vec::from_iter(words).join(" "));

@@ -1,4 +1,5 @@
-//! The captures that a query file may use. A capture that starts with `_` is private to its pattern.
+//! The captures that a query file may use. A capture that starts with `_` is private to its
+//! pattern.
 
 /// On a declaration's name: it is listed in the graph. Leaves no `Mark`.
 pub const DEFINITION: &str = "definition";
@@ -6,7 +7,8 @@ pub const DEFINITION: &str = "definition";
 /// package. Leaves no `Mark`.
 pub const EXPORT: &str = "export";
 
-/// On a value that a library takes as a key or a password: its literals are hidden. Leaves no `Mark`.
+/// On a value that a library takes as a key or a password: its literals are hidden. Leaves no
+/// `Mark`.
 pub const SECRET: &str = "secret";
 
 pub const CAPTURES: &[&str] = &[

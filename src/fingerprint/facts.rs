@@ -71,7 +71,11 @@ pub fn is_refusal(world: &World, rule: &Rule) -> bool {
 }
 
 fn is_redirect(rule: &Rule) -> bool {
-    matches!(&rule.outcome, Outcome::Respond { status, .. } if matches!(status.as_status(), Some(300..400)))
+    matches!(
+        &rule.outcome,
+        Outcome::Respond { status, .. }
+            if matches!(status.as_status(), Some(300..400))
+    )
 }
 
 /// Whether an answer is empty, and its status.
@@ -313,8 +317,8 @@ impl<'w, 'r> Facts<'w, 'r> {
             && may_hold(refusal, write)
     }
 
-    /// A gate whose checks are out of sight is known by what it is given, and unless its code is the
-    /// project's, by its name.
+    /// A gate whose checks are out of sight is known by what it is given, and unless its code is
+    /// the project's, by its name.
     fn add_stage(&mut self, stage: &'r Stage<'r>) {
         let middleware = stage.middleware;
         if !stage.verdict.is_gate() && stage.is_read {

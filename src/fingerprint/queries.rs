@@ -105,11 +105,20 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         NodeKind::Object(all) => &all[..],
         _ => &[],
     });
-    let is_criterion = |key: NodeId| matches!(&facts[key].kind, NodeKind::Text(key) if matches!(&**key, "where" | "take" | "limit" | "orderBy" | "order"));
+    let is_criterion = |key: NodeId| {
+        matches!(&facts[key].kind, NodeKind::Text(key) if matches!(
+            &**key,
+            "where" | "take" | "limit" | "orderBy" | "order"
+        ))
+    };
     let options = options.filter(|it| it.key.is_some_and(is_criterion));
     let mut parts: Vec<NodeId> = options.map(|it| it.value).collect();
     let mut found = Vec::new();
-    let is_on_rows = matches!(facts[call.callee].kind, NodeKind::Member { object, .. } if facts.last_name(object).is_some_and(|it| it == "objects"));
+    let is_on_rows = matches!(
+        facts[call.callee].kind,
+        NodeKind::Member { object, .. }
+            if facts.last_name(object).is_some_and(|it| it == "objects")
+    );
     let narrows = has(&["where", "having", "filter", "exclude", "limit"])
         || has(&["order"]) && (said.len() == 1 || has(&["by"]))
         || has(&["find"])
@@ -136,7 +145,13 @@ fn key_words(key: &str) -> impl Iterator<Item = String> {
 
 /// Columns, operators and literals. What a column is compared with at run time is no part of them.
 fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
-    let is_class = |node: NodeId| matches!(&facts[node].kind, NodeKind::Name(name) | NodeKind::Member { name, .. } if name.starts_with(char::is_uppercase));
+    let is_class = |node: NodeId| {
+        matches!(
+            &facts[node].kind,
+            NodeKind::Name(name) | NodeKind::Member { name, .. }
+                if name.starts_with(char::is_uppercase)
+        )
+    };
     match &facts[node].kind {
         NodeKind::Text(text) => found.extend(of_sql(text, "").into_iter().map(|it| it.word)),
         NodeKind::Number(number) if number != "0" && number != "1" => {

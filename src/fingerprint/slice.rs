@@ -115,7 +115,12 @@ impl<'f> Slice<'f> {
             NodeKind::Member { object, .. } => Some(object),
             _ => None,
         });
-        let is_own = |node: NodeId| matches!(self.facts[node].kind, NodeKind::Local(it) if matches!(self.facts[it].origin, Origin::Let(_)));
+        let is_own = |node: NodeId| {
+            matches!(self.facts[node].kind, NodeKind::Local(it) if matches!(
+                self.facts[it].origin,
+                Origin::Let(_)
+            ))
+        };
         let fills = receiver.is_some_and(|it| is_own(it) && self.is_needed(it));
         if fills {
             self.take(statement);

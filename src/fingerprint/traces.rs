@@ -525,7 +525,10 @@ impl<'w> Reader<'w> {
             Type::Unknown => {
                 self.writes
                     && !is_call
-                    && matches!(facts[*object].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Let(_) | Origin::ItemOf(_)))
+                    && matches!(facts[*object].kind, NodeKind::Local(it) if matches!(
+                        facts[it].origin,
+                        Origin::Let(_) | Origin::ItemOf(_)
+                    ))
             }
             ty => ty.class().is_some_and(|class| {
                 self.world.stored.contains(&class) || self.writes && self.world.is_entity(class)

@@ -101,7 +101,8 @@ fn frontmatter() {
 fn citations() {
     let seeds = [
         "## Codebase analysis\n- It checks `src/a.ts:3-9`, and src/b.go:12.\n- No citation\n",
-        "## Architecture\n### Decisions + reasoning\n- See (é [b]/c.py:1), https://example.com/a.js and `src/a.ts:19–40`.\n```\nx.rs:1\n```\n",
+        "## Architecture\n### Decisions + reasoning\n- See (é [b]/c.py:1), \
+         https://example.com/a.js and `src/a.ts:19–40`.\n```\nx.rs:1\n```\n",
     ];
     each_mutation(&seeds, 5_000, super::citations);
 }
@@ -128,10 +129,13 @@ fn lowering() {
 #[test]
 fn sql() {
     let seeds = [
-        "CREATE TYPE m AS ENUM ('a');\nCREATE TABLE j (n INT CHECK (n BETWEEN 1 AND 9), m m UNIQUE);",
+        "CREATE TYPE m AS ENUM ('a');\nCREATE TABLE j (n INT CHECK (n BETWEEN 1 AND 9), m m \
+         UNIQUE);",
         "CREATE TABLE j (l TEXT REFERENCES l (i) ON DELETE CASCADE);\nALTER TABLE j RENAME l TO k;",
-        "WITH f AS (SELECT i FROM j LIMIT 3) UPDATE j SET m = CASE WHEN $1 THEN 'a' END WHERE i IN (1)",
-        "-- name: Add :one\nINSERT INTO j (n, m) VALUES (:n, 'x') ON CONFLICT (m) DO UPDATE SET n = ?",
+        "WITH f AS (SELECT i FROM j LIMIT 3) UPDATE j SET m = CASE WHEN $1 THEN 'a' END \
+         WHERE i IN (1)",
+        "-- name: Add :one\nINSERT INTO j (n, m) VALUES (:n, 'x') ON CONFLICT (m) DO UPDATE \
+         SET n = ?",
     ];
     each_mutation(&seeds, 4_000, super::sql);
 }
@@ -139,12 +143,15 @@ fn sql() {
 #[test]
 fn documents() {
     let seeds = [
-        "<mapper namespace='a.B'><update id='f'>update j <set><if test='a'>n = #{a}</if></set></update></mapper>",
+        "<mapper namespace='a.B'><update id='f'>update j <set><if test='a'>n = \
+         #{a}</if></set></update></mapper>",
         "jars:\n  path: ${JARS:some}\n  list: [a, {b: c}]\n",
         "jars.path=${a:${jars.path}}\nserver.servlet.context-path: /a\n",
-        "openapi: 3.0.0\npaths:\n  /j:\n    get: { operationId: fill }\n  /l:\n    $ref: 'openapi.yaml#/paths/~1j'\n",
+        "openapi: 3.0.0\npaths:\n  /j:\n    get: { operationId: fill }\n  /l:\n    $ref: \
+         'openapi.yaml#/paths/~1j'\n",
         "model Jar {\n  id Int @id\n  lid String? @unique @db.VarChar(9)\n  @@map(\"jars\")\n}\n",
-        "package a;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) = { post: \"/j\" }; } }",
+        "package a;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) = { \
+         post: \"/j\" }; } }",
         "<project><dependencies><dependency><version>${v}</version></dependency></dependencies></project>",
     ];
     for (kind, seed) in (0..).zip(seeds) {
@@ -163,7 +170,8 @@ call = [{ on = "Db", names = "Put", does = "write", change = "create", subject =
 #[test]
 fn openapi() {
     let seeds = [
-        "openapi: 3.0.0\npaths:\n  /a/{id}:\n    parameters: [&p {name: q, in: query}]\n    get:\n      <<: {parameters: [*p]}\n      responses: {200: {}, 4XX: {}}\n",
+        "openapi: 3.0.0\npaths:\n  /a/{id}:\n    parameters: [&p {name: q, in: query}]\n    \
+         get:\n      <<: {parameters: [*p]}\n      responses: {200: {}, 4XX: {}}\n",
         r##"{"swagger": "2.0", "paths": {"/a": {"post": {"parameters": [{"in": "body", "schema": {"$ref": "#/d/A"}}]}}}, "d": {"A": {"allOf": [{"$ref": "#/d/A"}], "properties": {"b": {}}}}}"##,
     ];
     each_mutation(&seeds, 3_000, super::openapi);

@@ -127,7 +127,8 @@ fn shed_sub_resources(all: &mut [Placed], mut members: Vec<usize>, depth: usize)
             !is_scoped && known.get(&(first.app, key)).is_some_and(|it| it.len() >= VIABLE);
         let is_noun = is_plural(&words.join(" "))
             || !is_verb(&words[0]) && !words.iter().all(|word| is_noise(word));
-        // `/settings/mail` is a page of its section, where `/projects/{id}/keys` is a thing of its own.
+        // `/settings/mail` is a page of its section, where `/projects/{id}/keys` is a thing of its
+        // own.
         let is_page = !is_scoped && part.iter().all(|&at| !all[at].has_parameter_before(depth));
         let is_viable = match is_page && is_section(first) {
             true => part.len() > CROWDED,

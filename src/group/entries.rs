@@ -230,7 +230,8 @@ fn by_rpc_service(all: &mut [Placed]) {
     }
 }
 
-/// Whether its path starts with the name of its handler's folder, and goes on with that of the file.
+/// Whether its path starts with the name of its handler's folder, and goes on with that of the
+/// file.
 fn is_in_section(placed: &Placed) -> bool {
     let Trigger::Route { path, .. } = &placed.entry.trigger else { return false };
     let fixed = topic::resources(path.split('{').next().unwrap_or(path));

@@ -1,4 +1,5 @@
-//! The start that nearly all of an app's paths share, such as the product's name. It names no feature.
+//! The start that nearly all of an app's paths share, such as the product's name. It names no
+//! feature.
 
 use super::entries::Placed;
 use super::topic::{self, Basis};

@@ -197,7 +197,8 @@ fn best_theme(
     named.find(|(_, name)| !taken.contains(name))
 }
 
-/// Invariants cannot make a part of their own, so those that do not fit go to the nearest with room.
+/// Invariants cannot make a part of their own, so those that do not fit go to the nearest with
+/// room.
 pub fn spill_invariants(parts: &mut [Part]) {
     let mut sizes: Vec<usize> = parts.iter().map(Part::lines).collect();
     for from in 0..parts.len() {

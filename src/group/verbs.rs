@@ -23,20 +23,22 @@ const SYNONYMS: [(&str, &[&str]); 4] = [
     ("delete", &["delete", "remove", "destroy", "drop"]),
 ];
 
-const OTHER_VERBS: &str = "accept acknowledge activate adjust allocate analyse analyze apply approve \
-    archive assign attach authenticate authorize ban block book browse build calculate cancel capture \
-    charge check claim clean clear clone close compare complete compute configure confirm connect \
-    convert copy count deactivate decline deliver deploy detach disable discover dismiss download \
-    duplicate enable escalate evaluate exchange execute expire explore export favorite filter finish flush follow \
-    format generate grant import invite issue join leave link lock make mark match merge migrate move \
-    notify open parse pause pay pin ping place preview process publish purge rate rebuild receive \
-    recommend record recover redeem refresh refund regenerate register reindex reissue reject release remind \
-    rename renew reopen reorder report request rerun reschedule resend reserve reset resolve restart \
-    restore resume retry reverse review revise revoke rotate run scan schedule scroll search select \
-    send settle share ship sign skip split star start stop store stream submit subscribe suspend sync \
-    terminate test toggle track transfer transition translate trigger unarchive unassign unblock unfavorite \
-    unfollow unlink unlock unpin unpublish unsubscribe upgrade upload validate verify vote \
-    withdraw write yank";
+const OTHER_VERBS: &str = "accept acknowledge activate adjust allocate analyse analyze \
+     apply approve archive assign attach authenticate authorize ban block book browse build \
+     calculate cancel capture charge check claim clean clear clone close compare complete \
+     compute configure confirm connect convert copy count deactivate decline deliver deploy \
+     detach disable discover dismiss download duplicate enable escalate evaluate exchange \
+     execute expire explore export favorite filter finish flush follow format generate grant \
+     import invite issue join leave link lock make mark match merge migrate move notify open \
+     parse pause pay pin ping place preview process publish purge rate rebuild receive \
+     recommend record recover redeem refresh refund regenerate register reindex reissue \
+     reject release remind rename renew reopen reorder report request rerun reschedule \
+     resend reserve reset resolve restart restore resume retry reverse review revise revoke \
+     rotate run scan schedule scroll search select send settle share ship sign skip split \
+     star start stop store stream submit subscribe suspend sync terminate test toggle track \
+     transfer transition translate trigger unarchive unassign unblock unfavorite unfollow \
+     unlink unlock unpin unpublish unsubscribe upgrade upload validate verify vote withdraw \
+     write yank";
 
 /// Words that end the object of a verb: "get user by id".
 const LINK_WORDS: &[&str] = &[

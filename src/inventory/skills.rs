@@ -137,8 +137,9 @@ impl Inventory {
         };
         let rows: String = self.first_of_each_name(is_own).map(row).collect();
         let table = if rows.is_empty() {
-            "No project skills found. Add skills to any of: `.claude/skills/`, `.agents/skills/`, \
-             `.cursor/skills/`, `.github/skills/`, or `.codex/skills/` with a `SKILL.md` index file.\n"
+            "No project skills found. Add skills to any of: `.claude/skills/`, \
+             `.agents/skills/`, `.cursor/skills/`, `.github/skills/`, or \
+             `.codex/skills/` with a `SKILL.md` index file.\n"
         } else {
             "| Skill | Description | Path |\n|-------|-------------|------|\n"
         };

@@ -72,8 +72,9 @@ impl Source {
             ["forwarded"] => Start::Forwarded,
             _ => {
                 return Err(format!(
-                    "unknown source `{text}`, expected a number, `'text`, `arg KEY`, `args`, `route KEY`, \
-                     `step KEY`, `self`, `request`, `pending`, `name`, `declared` or `forwarded`"
+                    "unknown source `{text}`, expected a number, `'text`, `arg \
+                     KEY`, `args`, `route KEY`, `step KEY`, `self`, `request`, \
+                     `pending`, `name`, `declared` or `forwarded`"
                 ));
             }
         };

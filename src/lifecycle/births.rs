@@ -1,4 +1,5 @@
-//! Whether a write is to an entity that is new, to one that was there, or to one that is never stored.
+//! Whether a write is to an entity that is new, to one that was there, or to one that is never
+//! stored.
 
 use super::field::Entity;
 use super::writes::{Write, is_input, stored_by};

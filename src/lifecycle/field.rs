@@ -153,7 +153,8 @@ impl Field {
         self.states.iter().any(|it| it.enumeration == Some(class))
     }
 
-    /// Adds a state with the others of its enum. Their names replace the bare values that spell them.
+    /// Adds a state with the others of its enum. Their names replace the bare values that spell
+    /// them.
     pub fn admit(&mut self, world: &World, state: &State) {
         let unseen = state.enumeration.filter(|it| !self.has_enumeration(*it));
         let members = unseen.map(|it| members_of(world.program, it)).unwrap_or_default();

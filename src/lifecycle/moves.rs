@@ -32,7 +32,8 @@ pub fn note_states(world: &World, write: &Write, field: &mut Field) {
             let is_about_it = tested.contains(unconverted(world, &test.subject));
             let states =
                 test.values.iter().filter(|_| is_about_it).filter_map(|it| state_of(world, it));
-            // An enum lists all its members, so a constant that is none of them is a spelling of one.
+            // An enum lists all its members, so a constant that is none of them is a spelling of
+            // one.
             for state in states {
                 if field.states.iter().all(|it| it.enumeration.is_none()) {
                     field.admit(world, &state);
@@ -208,7 +209,8 @@ impl<'a> Attempt<'a> {
         self.conditions().any(|it| *it == target.is_set().not() || *it == target.is_empty())
     }
 
-    /// Whether the write may happen under `when`, in state `from`, with a value that is a given state.
+    /// Whether the write may happen under `when`, in state `from`, with a value that is a given
+    /// state.
     fn is_possible(&self, when: &Term, from: usize, to: Option<(&Term, usize)>) -> bool {
         let supposed: Vec<_> = self.readings.iter().map(|it| (it, from)).chain(to).collect();
         let all: Vec<&Term> = self.conditions().chain(when.conjuncts()).collect();
@@ -280,7 +282,8 @@ impl<'a> Attempt<'a> {
         (states, false)
     }
 
-    /// For a value that the caller chooses, each state that it may be with those that it may follow.
+    /// For a value that the caller chooses, each state that it may be with those that it may
+    /// follow.
     /// A write that allows anything, or anything but no change, shows no transitions.
     fn pairs(
         &self,

@@ -23,7 +23,13 @@ fn in_query<'t>(row: &'t Term, name: &str) -> Option<&'t Term> {
         _ => None,
     };
     let chain = || std::iter::successors(Some(row), inner);
-    let widens = |link: &Term| matches!(&link.op, Op::Call(it) if words::has_word(&it.name, &["or", "union"]) && !is_fallback(&it.name));
+    let widens = |link: &Term| {
+        matches!(
+            &link.op,
+            Op::Call(it)
+                if words::has_word(&it.name, &["or", "union"]) && !is_fallback(&it.name)
+        )
+    };
     chain().find_map(|link| in_call(link, name)).filter(|_| !chain().any(widens))
 }
 

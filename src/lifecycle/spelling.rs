@@ -79,7 +79,8 @@ pub fn state_of(world: &World, term: &Term) -> Option<State> {
     }
 }
 
-/// Each value that a term may have, with its condition: the cases of a choice, the entries of a table.
+/// Each value that a term may have, with its condition: the cases of a choice, the entries of a
+/// table.
 pub fn outcomes(world: &World, value: &Term) -> Vec<(Term, Term)> {
     let value = unconverted(world, value);
     match &value.op {

@@ -213,7 +213,8 @@ impl<'w> Owners<'w> {
         tables.iter().any(|it| is_near(&it.path)) || tables.len() > FEW_TABLES
     }
 
-    /// The one stored class that has the field with the enum of `value`, or the constant that it is.
+    /// The one stored class that has the field with the enum of `value`, or the constant that it
+    /// is.
     fn holder_of(&self, target: &Term, value: &Term) -> Option<Entity> {
         let (world, program) = (self.world, self.world.program);
         let state = outcomes(world, value).iter().find_map(|(_, it)| state_of(world, it))?;
@@ -243,5 +244,6 @@ impl<'w> Owners<'w> {
     }
 }
 
-/// With more than this many, a repository stores its entities in tables, whichever package they are in.
+/// With more than this many, a repository stores its entities in tables, whichever package they are
+/// in.
 const FEW_TABLES: usize = 8;

@@ -109,7 +109,11 @@ fn sites_in(program: &Program, file: FileId) -> Vec<CallSite> {
 
 /// `super.run()` runs that very method.
 fn is_virtual(facts: &FileFacts, callee: NodeId) -> bool {
-    !matches!(facts[callee].kind, NodeKind::Member { object, .. } if matches!(facts[object].kind, NodeKind::Super))
+    !matches!(
+        facts[callee].kind,
+        NodeKind::Member { object, .. }
+            if matches!(facts[object].kind, NodeKind::Super)
+    )
 }
 
 /// An override in a sibling of the receiver's class cannot be the one that runs.
@@ -170,7 +174,8 @@ impl Program {
         in_order(found)
     }
 
-    /// The named functions that call `function`; a closure that no function holds stands for itself.
+    /// The named functions that call `function`; a closure that no function holds stands for
+    /// itself.
     pub fn callers(&self, function: DeclRef) -> impl Iterator<Item = DeclRef> + '_ {
         in_order(self.caller_at_each_site(function).collect())
     }

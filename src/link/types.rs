@@ -40,7 +40,8 @@ impl Program {
         }
     }
 
-    /// The type that an expression names: the class in `isinstance(x, Order)`, Python's `list[Order]`.
+    /// The type that an expression names: the class in `isinstance(x, Order)`, Python's
+    /// `list[Order]`.
     pub fn type_named_by(&self, node: NodeRef) -> Type {
         self.resolver(None).expression(node)
     }

@@ -59,7 +59,8 @@ impl Git {
             let message = String::from_utf8_lossy(&output.stderr);
             if message.contains("not a git repository") {
                 bail!(
-                    "this is not a git repository, so it has no revisions\nRun it in a clone, or name one with `-C PATH`."
+                    "this is not a git repository, so it has no revisions\nRun it \
+                     in a clone, or name one with `-C PATH`."
                 );
             }
             bail!("git: {}", message.trim().trim_start_matches("fatal: "));

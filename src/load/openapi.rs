@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 
 pub const MOST_BYTES: u64 = 64 << 20;
 const MAX_DEPTH: usize = 100;
-/// Values that aliases may copy, and bytes of text in them: a few lines can double that forty times.
+/// Values that aliases may copy, and bytes of text in them: a few lines can double that forty
+/// times.
 const MOST_COPIED: usize = 4_000_000;
 
 pub fn parse(bytes: &[u8]) -> anyhow::Result<Value> {

@@ -1,7 +1,8 @@
 //! What `check` compares: all that a block's code does, whether or not its scenarios tell it.
 //!
 //! A *fact* is something that was understood, such as a refusal or a stored value. A *trace* is a
-//! mark in the code that a block reaches: a column that a query filters by, a limit, a tested field.
+//! mark in the code that a block reaches: a column that a query filters by, a limit, a tested
+//! field.
 
 use super::{Fingerprint, Level};
 use crate::ir::Name;
@@ -105,7 +106,8 @@ pub enum TraceKind {
     Store,
     /// A number, pattern or schedule that a refusal or a write depends on.
     Limit,
-    /// Anything else that one depends on. It cannot be told whether a change here is one of behaviour.
+    /// Anything else that one depends on. It cannot be told whether a change here is one of
+    /// behaviour.
     Other,
 }
 
@@ -175,7 +177,8 @@ impl TraceKind {
 }
 
 impl Traces {
-    /// The pieces that these lead to, the nearest first. One may come twice, the second time to decide.
+    /// The pieces that these lead to, the nearest first. One may come twice, the second time to
+    /// decide.
     pub fn reached(&self, roots: &[Link]) -> Vec<Link> {
         let mut seen = vec![0u8; self.pieces.len()];
         let mut is_new = |link: &Link| {

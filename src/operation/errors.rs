@@ -188,11 +188,18 @@ impl<'w> Path<'w> {
         Some(if is_guess { Answer::default() } else { answer })
     }
 
-    /// Whether nothing out of sight can give an error a status: a base class or a handler of a library's.
+    /// Whether nothing out of sight can give an error a status: a base class or a handler of a
+    /// library's.
     fn is_known_through(&self, error: &Term) -> bool {
         let (world, entry) = (self.world(), self.request.entry());
         let Some(class) = error.class() else { return false };
-        let is_unmodelled = |ancestor: &crate::link::Type| matches!(ancestor, crate::link::Type::External(path, _) if world.library.type_at(self.language, path).is_none());
+        let is_unmodelled = |ancestor: &crate::link::Type| {
+            matches!(
+                ancestor,
+                crate::link::Type::External(path, _)
+                    if world.library.type_at(self.language, path).is_none()
+            )
+        };
         let is_plain = match class.decl {
             Some(decl) => !world.program.ancestors(decl).iter().any(is_unmodelled),
             None => !class.outside.is_empty() || class.name() == "error",

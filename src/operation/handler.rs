@@ -228,8 +228,11 @@ impl<'w> Path<'w> {
 
 /// A store's error for a missing row, handed on like any failure of the store.
 fn is_unheeded_absence(rule: &Rule) -> bool {
-    matches!(&rule.outcome, Outcome::Raise { error, channel: Channel::Returned } if error.class().is_some_and(|it| it.decl.is_none() && !it.outside.is_empty()))
-        && rule.answer.as_ref().is_some_and(|it| it.status.is_none_or(|status| status >= 500))
+    matches!(
+        &rule.outcome,
+        Outcome::Raise { error, channel: Channel::Returned }
+            if error.class().is_some_and(|it| it.decl.is_none() && !it.outside.is_empty())
+    ) && rule.answer.as_ref().is_some_and(|it| it.status.is_none_or(|status| status >= 500))
         && rule.active().last().is_some_and(|it| it.literal().0.op == Op::IsSet)
         && rule.basis == crate::model::Basis::Model
 }

@@ -179,7 +179,10 @@ impl<'w> Path<'w> {
         let is_unit = |ty: &TypeRef| {
             matches!(ty, TypeRef::Null) || matches!(ty, TypeRef::Tuple(parts) if parts.is_empty())
         };
-        let gives_unit = matches!(written, Some(TypeRef::Named { args, .. }) if args.first().is_some_and(is_unit));
+        let gives_unit = matches!(
+            written,
+            Some(TypeRef::Named { args, .. }) if args.first().is_some_and(is_unit)
+        );
         let is_absent = match program.type_of_decl(function) {
             _ if written.is_none()
                 || !matches!(ending.value.op, Op::Call(_) | Op::Mapped | Op::Varying(_)) =>

@@ -77,7 +77,8 @@ fn is_valid(condition: &Condition) -> bool {
     matches!(condition.term.literal(), (test, false) if matches!(test.op, Op::Invalid(_)))
 }
 
-/// A rule about invalid input, as one for the declared checks and one for each validator's objection.
+/// A rule about invalid input, as one for the declared checks and one for each validator's
+/// objection.
 fn by_cause(rule: &Rule) -> Vec<Rule> {
     let is_it = |it: &Condition| {
         !it.passed && matches!(it.term.op, Op::Invalid(_)) && !it.term.parts.is_empty()

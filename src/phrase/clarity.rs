@@ -11,10 +11,10 @@ use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
 /// The first words of the outside functions that have a phrase.
-const PHRASED: &str = "abs atoi basic can ceil check compare ends endswith equal equals exists floor form \
-    fullmatch get getattr getenv has hash header is json lower match matcher matches max min normalize param params \
-    parse path query quantize request round slugify split starts startswith strip sum test to trim upper url validate \
-    vars verify";
+const PHRASED: &str = "abs atoi basic can ceil check compare ends endswith equal equals \
+     exists floor form fullmatch get getattr getenv has hash header is json lower match \
+     matcher matches max min normalize param params parse path query quantize request round \
+     slugify split starts startswith strip sum test to trim upper url validate vars verify";
 
 impl Speaker<'_> {
     pub fn is_obscure(&self, term: &Term) -> bool {
@@ -103,7 +103,8 @@ pub(super) fn has_phrase(callee: &Callee) -> bool {
     }
 }
 
-/// A method of a value whose class is not known, named as no library would: `line.refund_quantity(…)`.
+/// A method of a value whose class is not known, named as no library would:
+/// `line.refund_quantity(…)`.
 pub(super) fn is_untyped_getter(call: &Term) -> bool {
     let Op::Call(callee) = &call.op else { return false };
     let name = words::split(&callee.name);

@@ -188,10 +188,17 @@ impl Speaker<'_> {
                 if holds { "violated" } else { "not violated" }
             );
         }
-        let is_password = |term: &Term| matches!(&term.op, Op::Field(name) if words::humanize(name).contains("password"));
+        let is_password = |term: &Term| {
+            matches!(
+                &term.op,
+                Op::Field(name) if words::humanize(name).contains("password")
+            )
+        };
         let is_hash = |term: &Term| {
-            matches!(&term.op, Op::Call(callee) if callee.name.to_ascii_lowercase().contains("hash"))
-                || term.label.name.as_ref().is_some_and(|name| name.starts_with("hash_"))
+            matches!(
+                &term.op,
+                Op::Call(callee) if callee.name.to_ascii_lowercase().contains("hash")
+            ) || term.label.name.as_ref().is_some_and(|name| name.starts_with("hash_"))
         };
         if is_hash(left) && is_password(right) || is_hash(right) && is_password(left) {
             return format!("the password is {}", if holds { "correct" } else { "wrong" });
@@ -421,8 +428,10 @@ fn is_secret(term: &Term) -> bool {
         None
     };
     own.into_iter().chain(&term.label.name).any(|name| words::names_a_secret(name))
-        || !matches!(&term.op, Op::Field(name) if matches!(words::last_word(name).as_str(), "type" | "kind" | "role" | "status" | "state" | "scope"))
-            && term.parts.iter().any(is_secret)
+        || !matches!(&term.op, Op::Field(name) if matches!(
+            words::last_word(name).as_str(),
+            "type" | "kind" | "role" | "status" | "state" | "scope"
+        )) && term.parts.iter().any(is_secret)
 }
 
 pub(super) fn rows_changed(any: bool) -> String {

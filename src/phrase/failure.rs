@@ -88,7 +88,10 @@ impl Speaker<'_> {
             !(matches!(part.op, Op::Global(..) | Op::Null)
                 || part.is_constant()
                 || self.world.is_plumbing(part)
-                || matches!(&part.op, Op::Call(callee) if words::last_word(&callee.name) == "context")
+                || matches!(
+                    &part.op,
+                    Op::Call(callee) if words::last_word(&callee.name) == "context"
+                )
                 || part.label.name.as_ref().is_some_and(|name| words::last_word(name) == "context")
                 || *at == 0 && self.world.is_service_value(part))
         };

@@ -35,7 +35,8 @@ pub fn alternatives(clauses: Vec<String>) -> String {
     joined(groups.iter().map(said).collect(), "or")
 }
 
-/// Alternatives inside a longer clause: their start is marked, unless one subject holds them together.
+/// Alternatives inside a longer clause: their start is marked, unless one subject holds them
+/// together.
 pub fn either(alternatives: Vec<String>) -> String {
     let has_one_subject = alternatives.windows(2).all(|pair| share_subject(&pair[0], &pair[1]));
     let said = joined(alternatives, "or");

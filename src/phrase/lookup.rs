@@ -94,7 +94,13 @@ impl Speaker<'_> {
         let by_callee = || {
             if let Op::Call(callee) = &lookup.op {
                 result_name(callee.name.trim_start_matches("count").trim_start_matches("exists"))
-                    .filter(|_| callee.decl.is_some() || matches!(&lookup.parts[0].op, Op::Global(store, _) if store == "database"))
+                    .filter(|_| {
+                        callee.decl.is_some()
+                            || matches!(
+                                &lookup.parts[0].op,
+                                Op::Global(store, _) if store == "database"
+                            )
+                    })
                     .map(|name| words::humanize(&name))
             } else {
                 None
@@ -176,8 +182,10 @@ impl Speaker<'_> {
             | Op::Quoted(_) => {}
             // A column, as opposed to a field of what another query found.
             Op::Field(_)
-                if matches!(part.root().op, Op::Global(_, Some(class)) if self.program[class].kind.is_type())
-                    && !part.contains(|link| matches!(link.op, Op::Call(_))) => {}
+                if matches!(
+                    part.root().op,
+                    Op::Global(_, Some(class)) if self.program[class].kind.is_type()
+                ) && !part.contains(|link| matches!(link.op, Op::Call(_))) => {}
             // A variable that the query is to fill.
             Op::Varying(_)
                 if part.parts.is_empty()
@@ -240,8 +248,10 @@ impl Speaker<'_> {
     }
 
     fn call_keys(&self, call: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
-        if matches!(&call.op, Op::Call(callee) if matches!(callee.name.as_str(), "exclude" | "Not" | "not_" | "whereNot"))
-        {
+        if matches!(&call.op, Op::Call(callee) if matches!(
+            callee.name.as_str(),
+            "exclude" | "Not" | "not_" | "whereNot"
+        )) {
             self.keys(&call.parts[0], keys, filters);
             filters.push("some values are excluded".to_owned());
             return;
@@ -249,13 +259,17 @@ impl Speaker<'_> {
         if matches!(call.parts[0].op, Op::Call(_) | Op::Equal) && !self.is_owner(&call.parts[0]) {
             self.call_keys(&call.parts[0], keys, filters);
         }
-        if !matches!(&call.op, Op::Call(callee) if is_query_option(&callee.name) && callee.name != "select")
-        {
+        if !matches!(
+            &call.op,
+            Op::Call(callee)
+                if is_query_option(&callee.name) && callee.name != "select"
+        ) {
             let names_columns = match &call.op {
                 Op::Call(callee) if callee.decl.is_none() => words::split(&callee.name),
                 _ => Vec::new(),
             };
-            // A builder is told its columns by name: all that it selects or joins, and the first of a test.
+            // A builder is told its columns by name: all that it selects or joins, and the first of
+            // a test.
             let columns = match names_columns.last().map(String::as_str) {
                 Some("select" | "join" | "first" | "returning" | "on") => usize::MAX,
                 Some("where" | "in") if call.parts.len() > 2 => 1,
@@ -442,7 +456,10 @@ fn is_page_size(argument: &Term) -> bool {
 /// Whether a call only takes the first row of its receiver.
 fn takes_first(call: &Term) -> bool {
     call.parts.len() == 1
-        && matches!(&call.op, Op::Call(callee) if matches!(callee.name.as_str(), "next" | "pop" | "findFirst" | "findAny"))
+        && matches!(&call.op, Op::Call(callee) if matches!(
+            callee.name.as_str(),
+            "next" | "pop" | "findFirst" | "findAny"
+        ))
 }
 
 fn is_text_search(function: &str) -> bool {

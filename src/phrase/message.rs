@@ -1,5 +1,5 @@
-//! The project's own words for a rejection as a clause that can follow WHEN: its message, the name of
-//! its error, or the name of the function that checks.
+//! The project's own words for a rejection as a clause that can follow WHEN: its message, the name
+//! of its error, or the name of the function that checks.
 
 use super::checks::is_check_verb;
 use super::quality::is_adjective;

@@ -54,7 +54,12 @@ fn written_message(term: &Term) -> Option<String> {
                 })
             };
             let key = || {
-                let is_key = |part: &&Term| matches!(&part.op, Op::Named(name) if words::last_word(name) == "key");
+                let is_key = |part: &&Term| {
+                    matches!(
+                        &part.op,
+                        Op::Named(name) if words::last_word(name) == "key"
+                    )
+                };
                 message_of(&term.parts.iter().find(is_key).filter(|_| term.is_error())?.parts[0])
             };
             named
@@ -119,7 +124,11 @@ impl Speaker<'_> {
     fn says_nothing(&self, target: &Term, value: &Term) -> bool {
         let said = self.formula(value);
         let repeats = said == self.noun(target)
-            || matches!(&target.op, Op::Field(name) if words::humanize(name).ends_with(said.trim_start_matches("the ")));
+            || matches!(
+                &target.op,
+                Op::Field(name)
+                    if words::humanize(name).ends_with(said.trim_start_matches("the "))
+            );
         repeats || !self.is_plain(&said)
     }
 

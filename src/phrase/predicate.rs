@@ -16,7 +16,10 @@ impl Speaker<'_> {
     /// Whether a predicate's name reads as a clause.
     pub(super) fn is_statement(&self, call: &Term) -> bool {
         self.statement(call, true).is_some()
-            || matches!(&call.op, Op::Call(callee) if is_check_verb(&words::first_word(&callee.name)))
+            || matches!(
+                &call.op,
+                Op::Call(callee) if is_check_verb(&words::first_word(&callee.name))
+            )
     }
 
     pub(super) fn statement(&self, value: &Term, holds: bool) -> Option<String> {
@@ -25,7 +28,10 @@ impl Speaker<'_> {
         }
         if let (Op::Call(callee), [rows]) = (&value.op, value.parts.as_slice())
             && callee.name == "exists"
-            && matches!(&rows.op, Op::Field(name) | Op::Global(name, _) if name.ends_with("objects"))
+            && matches!(
+                &rows.op,
+                Op::Field(name) | Op::Global(name, _) if name.ends_with("objects")
+            )
         {
             return Some(format!(
                 "{} {} is stored",
@@ -80,7 +86,11 @@ impl Speaker<'_> {
             Op::Call(callee) if !self.is_lookup(value) && callee.name != "get" => {
                 (&callee.name, value.parts.first(), &value.parts[1..])
             }
-            Op::Item(2) if matches!(&value.parts[0].op, Op::Call(callee) if callee.name == "BasicAuth") =>
+            Op::Item(2)
+                if matches!(
+                    &value.parts[0].op,
+                    Op::Call(callee) if callee.name == "BasicAuth"
+                ) =>
             {
                 return Some(format!(
                     "the request has {}basic-auth credentials",

@@ -15,8 +15,10 @@ impl Speaker<'_> {
         condition.spelled_out(&|predicate| {
             let (call, body) = (&predicate.parts[0], &predicate.parts[1]);
             let hands_on = body.contains(|part| {
-                matches!(&part.op, Op::Call(callee) if callee.decl.is_some() || callee.name == "get")
-                    && !call.contains(|given| given == part)
+                matches!(
+                    &part.op,
+                    Op::Call(callee) if callee.decl.is_some() || callee.name == "get"
+                ) && !call.contains(|given| given == part)
             });
             let most = match self.is_statement(call) {
                 true if hands_on
@@ -120,7 +122,10 @@ pub(super) fn as_two_cases(all: &Term) -> Option<Term> {
 pub(super) fn with_texts_known(junction: &Term) -> Term {
     let says_text = |test: &&Term| {
         test.op == Op::Is
-            && matches!(&test.parts[1].op, Op::Global(class, _) if matches!(class.rsplit('.').next(), Some("str" | "string" | "String")))
+            && matches!(&test.parts[1].op, Op::Global(class, _) if matches!(
+                class.rsplit('.').next(),
+                Some("str" | "string" | "String")
+            ))
     };
     let Some(text) = junction
         .parts
@@ -169,25 +174,44 @@ fn is_implied(clause: &Term, all: &[Term]) -> bool {
     all.iter().filter(|other| *other != clause).any(|other| {
         let (fact, is_so) = other.literal();
         match (&fact.op, is_so) {
-            (Op::Any, _) if test.op == Op::Is && !holds => fact.parts.iter().all(|case| is_implied(clause, std::slice::from_ref(case))),
+            (Op::Any, _) if test.op == Op::Is && !holds => {
+                fact.parts.iter().all(|case| is_implied(clause, std::slice::from_ref(case)))
+            }
             (Op::Is | Op::Equal, true) if test.op == Op::Is && !holds => {
                 fact.parts[0] == *subject && matches!(fact.parts[1].op, Op::Symbol(..))
             }
             (Op::Is, true) if test.op == Op::Equal && !holds => {
-                fact.parts[0] == *subject && [&fact.parts[1], &test.parts[1]].iter().all(|case| matches!(case.op, Op::Symbol(..)))
+                fact.parts[0] == *subject
+                    && [&fact.parts[1], &test.parts[1]]
+                        .iter()
+                        .all(|case| matches!(case.op, Op::Symbol(..)))
             }
             // Two names for values are taken to be two values.
             (Op::Equal, true) if test.op == Op::Equal && !holds => {
-                let is_name = |value: &Term| matches!(&value.op, Op::Global(name, _) | Op::Field(name) if name.rsplit('.').next().is_some_and(is_upper_case));
+                let is_name = |value: &Term| {
+                    matches!(
+                        &value.op,
+                        Op::Global(name, _) | Op::Field(name)
+                            if name.rsplit('.').next().is_some_and(is_upper_case)
+                    )
+                };
                 fact.parts[0] == *subject && is_name(&fact.parts[1]) && is_name(&test.parts[1])
             }
             (Op::Less { .. }, _) if matches!(test.op, Op::Less { .. }) => {
                 bound(clause).zip(bound(other)).is_some_and(|(own, theirs)| {
-                    own.subject == theirs.subject && own.is_upper == theirs.is_upper && (if own.is_upper { theirs.limit < own.limit } else { theirs.limit > own.limit })
+                    own.subject == theirs.subject
+                        && own.is_upper == theirs.is_upper
+                        && (if own.is_upper {
+                            theirs.limit < own.limit
+                        } else {
+                            theirs.limit > own.limit
+                        })
                 })
             }
             _ if !says_present => false,
-            (Op::Any, _) => fact.parts.iter().all(|case| is_implied(clause, std::slice::from_ref(case))),
+            (Op::Any, _) => {
+                fact.parts.iter().all(|case| is_implied(clause, std::slice::from_ref(case)))
+            }
             (Op::Truthy, true) | (Op::Empty, false) if fact.parts[0] == *subject => {
                 test.op == Op::IsSet
             }

@@ -14,7 +14,8 @@ pub(super) const INCLUDED_WHERE: &str = " are included where ";
 const LONGEST_VALUE: usize = 30;
 
 impl Speaker<'_> {
-    /// "name and role to `member`": the fields that a write sets, but for those that every write does.
+    /// "name and role to `member`": the fields that a write sets, but for those that every write
+    /// does.
     pub fn written_fields(&self, effect: &Effect) -> Option<String> {
         let mut fields: Vec<String> = Vec::new();
         for (field, value) in effect.fields().filter(|_| effect.kind.is_write()) {

@@ -1,5 +1,5 @@
-//! Chooses how much of a condition a WHEN says. One that cannot be said plainly is summed up, in the
-//! project's own words where it has some, and the sentence shows that it is a summary.
+//! Chooses how much of a condition a WHEN says. One that cannot be said plainly is summed up, in
+//! the project's own words where it has some, and the sentence shows that it is a summary.
 
 use super::message;
 use super::noun::REQUEST;

@@ -180,7 +180,12 @@ impl Speaker<'_> {
             _ if is_given && is_envelope && words::last_word(name) == "request" => {
                 REQUEST.to_owned()
             }
-            (Some(own), _) if matches!(term.op, Op::Param { function, .. } if self.factory == Some(function)) => {
+            (Some(own), _)
+                if matches!(
+                    term.op,
+                    Op::Param { function, .. } if self.factory == Some(function)
+                ) =>
+            {
                 own.replacen("the ", "the required ", 1)
             }
             (Some(own), _) if name == "id" && is_given => own.replace("the ", "the given "),

@@ -81,7 +81,8 @@ mod tests {
 
     #[test]
     fn paths_must_match_whole_and_lines_must_have_been_read() {
-        let line = "src/a.ts:2-6. ./Makefile:99 a.ts SRC/a.ts lib/src/a.ts src/a.tsx:1 src/a.ts:5-9 Makefile:3-2";
+        let line = "src/a.ts:2-6. ./Makefile:99 a.ts SRC/a.ts lib/src/a.ts src/a.tsx:1 \
+             src/a.ts:5-9 Makefile:3-2";
         assert_eq!(
             faults(&format!("## Endpoint\n{line}")),
             [
@@ -104,9 +105,9 @@ mod tests {
 
     #[test]
     fn a_fence_holds_no_heading_or_bullet_and_every_section_is_checked() {
-        let plan = "## Architecture\n### Decisions + reasoning\n- cited below\n```\n## Risks\n- code\n\
-                    src/a.ts:1 one.go\n```\n2. bare src/a.ts\n  - nested\n### Other\n- free\n\
-                    ## Risks\ntwo.go\n## Architecture  \nthree.go";
+        let plan = "## Architecture\n### Decisions + reasoning\n- cited below\n```\n## \
+             Risks\n- code\nsrc/a.ts:1 one.go\n```\n2. bare src/a.ts\n  - nested\n\
+             ### Other\n- free\n## Risks\ntwo.go\n## Architecture  \nthree.go";
         assert_eq!(
             faults(plan),
             ["unknown-path one.go", "uncited-claim bare src/a.ts", "unknown-path three.go"]

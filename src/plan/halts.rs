@@ -27,7 +27,8 @@ pub struct Halt {
 
 impl Study<'_> {
     pub fn halt_before_spec(&self, manifest: &Manifest) -> Option<Halt> {
-        let reason = "no relevant code found. Give examples: name a file, function or route that the task concerns";
+        let reason = "no relevant code found. Give examples: name a file, function or route \
+             that the task concerns";
         let finds_nothing = || {
             manifest
                 .files
@@ -65,9 +66,13 @@ impl Study<'_> {
         let questions = vec![
             match &operations[..] {
                 [] => "Which operation, screen or file is this about?".to_owned(),
-                _ => format!("Which operation is this about: {}, or another?", operations.join(", ")),
+                _ => {
+                    format!("Which operation is this about: {}, or another?", operations.join(", "))
+                }
             },
-            "What happens today, and what should happen instead? Give one input with its right result.".to_owned(),
+            "What happens today, and what should happen instead? Give one input \
+             with its right result."
+                .to_owned(),
         ];
         let measure = wished.map(|word| {
             format!("What measure or test would show that \"{word}\" has been achieved?")
@@ -127,8 +132,9 @@ impl Study<'_> {
         let ask = |path: &str| {
             let glob = code(settings.freezing(path)?);
             Some(format!(
-                "The design changes {path}, which {glob} in `freeze_paths` freezes. May it change? If so, lift \
-                 the freeze; if not, add \"Do not change {path}.\" to the task."
+                "The design changes {path}, which {glob} in `freeze_paths` freezes. \
+                 May it change? If so, lift the freeze; if not, add \"Do not change \
+                 {path}.\" to the task."
             ))
         };
         let questions: Vec<String> =
@@ -146,7 +152,8 @@ fn is_sweeping(statement: &str) -> bool {
         pair[1] == "everything"
             || is_among("entire whole", &pair[0])
                 && is_among(
-                    "app application codebase code system project backend frontend api service platform product",
+                    "app application codebase code system project backend frontend \
+                     api service platform product",
                     &pair[1],
                 )
     };

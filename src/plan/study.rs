@@ -99,7 +99,8 @@ impl<'a> Study<'a> {
         lines.contains(&evidence.line) && self.path(decl.file) == evidence.file
     }
 
-    /// `start` and whatever calls it outside tests, nearest first, with the number of calls between.
+    /// `start` and whatever calls it outside tests, nearest first, with the number of calls
+    /// between.
     pub(super) fn above(&self, start: DeclRef) -> Vec<(DeclRef, usize)> {
         self.walk(start, |at| self.program.callers(at).collect())
     }

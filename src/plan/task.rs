@@ -234,7 +234,8 @@ impl Task {
         let is_number = |word: &String| {
             word.contains(|c: char| c.is_ascii_digit())
                 || is_among(
-                    "one two three four five six seven eight nine ten twelve twenty hundred configurable",
+                    "one two three four five six seven eight nine ten twelve twenty \
+                     hundred configurable",
                     word,
                 )
         };

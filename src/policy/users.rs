@@ -53,7 +53,8 @@ impl<'p> Users<'p> {
     }
 }
 
-/// By each policy's home, the functions that read its table or ask for one of its registered grants.
+/// By each policy's home, the functions that read its table or ask for one of its registered
+/// grants.
 fn askers(world: &World, policies: &[Policy]) -> FxHashMap<DeclRef, Vec<DeclRef>> {
     let program = world.program;
     let is_table = |it: &DeclRef| matches!(program[*it].kind, DeclKind::Variable | DeclKind::Field);

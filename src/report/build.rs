@@ -86,7 +86,8 @@ fn units<'a>(subject: &'a Subject) -> Vec<data::Unit<'a>> {
         let whole = capability.part_of.as_ref().unwrap_or(&capability.name);
         parts.entry(whole).or_default().push(&capability.name);
     }
-    // Specs may have other names than a first mining would give, and a unit may have none of its own.
+    // Specs may have other names than a first mining would give, and a unit may have none of its
+    // own.
     let holding = |unit: &scope::Unit| {
         let named = parts.get(unit.capability.as_str()).cloned().unwrap_or_default();
         let all = || subject.capabilities.iter().filter(|it| !it.blocks.is_empty());

@@ -98,7 +98,9 @@ fn summary(listing: &Listing) -> String {
         parts.push("… stands for a prefix that the source does not fix".into());
     }
     match parts.is_empty() {
-        true => "No routes or other entry points found. To add a framework, see docs/adding-a-framework.md.\n".into(),
+        true => "No routes or other entry points found. To add a framework, see \
+             docs/adding-a-framework.md.\n"
+            .into(),
         false => parts.join("; ") + ".\n",
     }
 }

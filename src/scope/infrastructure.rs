@@ -9,57 +9,75 @@ use std::collections::BTreeSet;
 const LIBRARIES: &[(&str, &str)] = &[
     (
         "database",
-        "typeorm @nestjs/typeorm sequelize knex kysely drizzle-orm @prisma/client @mikro-orm pg postgres mysql mysql2 sqlite3 better-sqlite3 \
-      sqlalchemy sqlmodel flask_sqlalchemy django.db peewee tortoise psycopg psycopg2 asyncpg pymysql \
-      database/sql gorm.io entgo.io github.com/jinzhu/gorm github.com/jmoiron/sqlx github.com/jackc/pgx github.com/lib/pq github.com/uptrace/bun github.com/go-gorp xorm.io go.etcd.io/bbolt \
-      java.sql javax.persistence jakarta.persistence javax.jdo org.hibernate org.jooq org.jdbi org.mybatis org.apache.ibatis com.baomidou org.springframework.jdbc org.springframework.data.jpa org.springframework.data.repository \
-      sqlx diesel diesel_async sea_orm rusqlite tokio_postgres cornucopia_async rocksdb",
+        "typeorm @nestjs/typeorm sequelize knex kysely drizzle-orm @prisma/client \
+         @mikro-orm pg postgres mysql mysql2 sqlite3 better-sqlite3 sqlalchemy sqlmodel \
+         flask_sqlalchemy django.db peewee tortoise psycopg psycopg2 asyncpg pymysql \
+         database/sql gorm.io entgo.io github.com/jinzhu/gorm github.com/jmoiron/sqlx \
+         github.com/jackc/pgx github.com/lib/pq github.com/uptrace/bun github.com/go-gorp \
+         xorm.io go.etcd.io/bbolt java.sql javax.persistence jakarta.persistence javax.jdo \
+         org.hibernate org.jooq org.jdbi org.mybatis org.apache.ibatis com.baomidou \
+         org.springframework.jdbc org.springframework.data.jpa \
+         org.springframework.data.repository sqlx diesel diesel_async sea_orm rusqlite \
+         tokio_postgres cornucopia_async rocksdb",
     ),
     (
         "mongodb",
-        "mongodb mongoose @nestjs/mongoose pymongo motor beanie mongoengine go.mongodb.org com.mongodb org.springframework.data.mongodb",
+        "mongodb mongoose @nestjs/mongoose pymongo motor beanie mongoengine go.mongodb.org \
+         com.mongodb org.springframework.data.mongodb",
     ),
     ("firestore", "@google-cloud/firestore google.cloud.firestore cloud.google.com/go/firestore"),
     (
         "dynamodb",
-        "@aws-sdk/client-dynamodb com.amazonaws.services.dynamodbv2 software.amazon.awssdk.services.dynamodb aws_sdk_dynamodb",
+        "@aws-sdk/client-dynamodb com.amazonaws.services.dynamodbv2 \
+         software.amazon.awssdk.services.dynamodb aws_sdk_dynamodb",
     ),
     ("cassandra", "cassandra cassandra-driver com.datastax github.com/gocql scylla"),
     ("clickhouse", "@clickhouse/client clickhouse clickhouse_driver github.com/ClickHouse"),
     (
         "redis",
-        "redis ioredis aioredis github.com/redis github.com/go-redis github.com/gomodule/redigo io.lettuce org.redisson org.springframework.data.redis",
+        "redis ioredis aioredis github.com/redis github.com/go-redis \
+         github.com/gomodule/redigo io.lettuce org.redisson org.springframework.data.redis",
     ),
     (
         "cache",
-        "memcached pymemcache django.core.cache flask_caching cache-manager org.springframework.cache",
+        "memcached pymemcache django.core.cache flask_caching cache-manager \
+         org.springframework.cache",
     ),
     (
         "elasticsearch",
-        "@elastic/elasticsearch elasticsearch opensearchpy github.com/elastic/go-elasticsearch org.elasticsearch co.elastic.clients org.opensearch org.springframework.data.elasticsearch",
+        "@elastic/elasticsearch elasticsearch opensearchpy \
+         github.com/elastic/go-elasticsearch org.elasticsearch co.elastic.clients \
+         org.opensearch org.springframework.data.elasticsearch",
     ),
     (
         "kafka",
-        "kafka kafkajs aiokafka confluent_kafka rdkafka org.apache.kafka org.springframework.kafka github.com/IBM/sarama github.com/Shopify/sarama github.com/segmentio/kafka-go",
+        "kafka kafkajs aiokafka confluent_kafka rdkafka org.apache.kafka \
+         org.springframework.kafka github.com/IBM/sarama github.com/Shopify/sarama \
+         github.com/segmentio/kafka-go",
     ),
     (
         "rabbitmq",
-        "amqplib pika aio_pika lapin com.rabbitmq org.springframework.amqp github.com/rabbitmq github.com/streadway/amqp",
+        "amqplib pika aio_pika lapin com.rabbitmq org.springframework.amqp \
+         github.com/rabbitmq github.com/streadway/amqp",
     ),
     (
         "message queue",
-        "bull bullmq @nestjs/bull @nestjs/bullmq celery rq dramatiq nats async_nats github.com/nats-io github.com/hibiken/asynq javax.jms jakarta.jms io.eventuate.tram \
-      @google-cloud/pubsub cloud.google.com/go/pubsub @aws-sdk/client-sqs aws_sdk_sqs",
+        "bull bullmq @nestjs/bull @nestjs/bullmq celery rq dramatiq nats async_nats \
+         github.com/nats-io github.com/hibiken/asynq javax.jms jakarta.jms io.eventuate.tram \
+         @google-cloud/pubsub cloud.google.com/go/pubsub @aws-sdk/client-sqs aws_sdk_sqs",
     ),
     (
         "object storage",
-        "minio io.minio github.com/minio @aws-sdk/client-s3 aws_sdk_s3 object_store com.amazonaws.services.s3 software.amazon.awssdk.services.s3 \
-      github.com/aws/aws-sdk-go-v2/service/s3 com.aliyun.oss @google-cloud/storage cloud.google.com/go/storage",
+        "minio io.minio github.com/minio @aws-sdk/client-s3 aws_sdk_s3 object_store \
+         com.amazonaws.services.s3 software.amazon.awssdk.services.s3 \
+         github.com/aws/aws-sdk-go-v2/service/s3 com.aliyun.oss @google-cloud/storage \
+         cloud.google.com/go/storage",
     ),
     (
         "mail",
-        "nodemailer @sendgrid/mail sendgrid resend postmark smtplib aiosmtplib emails flask_mail fastapi_mail django.core.mail net/smtp gopkg.in/gomail.v2 \
-      javax.mail jakarta.mail org.springframework.mail lettre",
+        "nodemailer @sendgrid/mail sendgrid resend postmark smtplib aiosmtplib emails \
+         flask_mail fastapi_mail django.core.mail net/smtp gopkg.in/gomail.v2 javax.mail \
+         jakarta.mail org.springframework.mail lettre",
     ),
     ("ldap", "ldap ldap3 ldapjs github.com/go-ldap javax.naming.ldap"),
     ("stripe", "stripe com.stripe github.com/stripe"),
@@ -68,8 +86,10 @@ const LIBRARIES: &[(&str, &str)] = &[
     ("firebase", "firebase-admin firebase_admin firebase.google.com com.google.firebase"),
     (
         "outside HTTP APIs",
-        "axios got node-fetch undici ky @nestjs/axios requests httpx pycurl urllib.request reqwest ureq okhttp3 retrofit2 java.net.http org.apache.http.client org.apache.hc \
-      org.springframework.web.client org.springframework.web.reactive.function.client org.springframework.cloud.openfeign github.com/go-resty",
+        "axios got node-fetch undici ky @nestjs/axios requests httpx pycurl urllib.request \
+         reqwest ureq okhttp3 retrofit2 java.net.http org.apache.http.client org.apache.hc \
+         org.springframework.web.client org.springframework.web.reactive.function.client \
+         org.springframework.cloud.openfeign github.com/go-resty",
     ),
 ];
 

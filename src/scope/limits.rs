@@ -65,7 +65,11 @@ pub fn find(subject: Subject) -> (bool, Vec<String>) {
         unhandled.map(|entry| entry.label()).collect(),
     );
     if entries.iter().all(is_export) {
-        limitations.push("No routes, commands, jobs or consumers were found, so the units follow pages, folders and exports.".to_owned());
+        limitations.push(
+            "No routes, commands, jobs or consumers were found, so the units follow \
+             pages, folders and exports."
+                .to_owned(),
+        );
     }
     (is_saturated, limitations)
 }

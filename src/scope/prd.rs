@@ -18,8 +18,10 @@ const LISTS_FEATURES: [&str; 7] = [
     "epics",
 ];
 /// Starts of the headings that any PRD has.
-const BOILERPLATE: &str = "acceptance|appendix|assumption|background|constraint|contents|context|dependenc|executive|faq|future|glossary|goal|introduction|\
-    milestone|non-|non |nonfunctional|notes|objective|open question|out of scope|overview|persona|problem|purpose|reference|risk|rollout|scope|success|summary|table of|target|timeline|vision";
+const BOILERPLATE: &str = "acceptance|appendix|assumption|background|constraint|contents|\
+     context|dependenc|executive|faq|future|glossary|goal|introduction|milestone|non-|non \
+     |nonfunctional|notes|objective|open question|out of scope|overview|persona|problem|\
+     purpose|reference|risk|rollout|scope|success|summary|table of|target|timeline|vision";
 
 pub struct Prd {
     pub path: String,
@@ -51,7 +53,8 @@ impl Prd {
         let features: Vec<Feature> = found.into_iter().filter_map(feature).collect();
         if features.is_empty() {
             bail!(
-                "{} names no feature: give each one a heading, or a list item under a \"Features\" heading",
+                "{} names no feature: give each one a heading, or a list item under \
+                 a \"Features\" heading",
                 printable(path)
             );
         }
@@ -247,13 +250,15 @@ mod tests {
     fn features_are_subheadings_items_or_sections() {
         assert_eq!(
             names(
-                "# Shop\n## Goals\n- Grow\n## Features\n### F1: Cart\n- detail\n### 2.2 Gift cards\n"
+                "# Shop\n## Goals\n- Grow\n## Features\n### F1: Cart\n- detail\n### \
+                 2.2 Gift cards\n"
             ),
             ["Cart", "Gift cards"]
         );
         assert_eq!(
             names(
-                "## Functional requirements\n- FR-1: **Cart** - holds items\n  - detail\n1. Search: by name\n"
+                "## Functional requirements\n- FR-1: **Cart** - holds items\n  - \
+                 detail\n1. Search: by name\n"
             ),
             ["Cart", "Search"]
         );

@@ -115,7 +115,8 @@ fn merge_by_need(slices: &Slices, relations: &Relations, at: usize) -> Option<Un
     let entity = slice.entities.first().filter(|entity| needed.entities.first() == Some(entity))?;
     let files = slice.files.union(&needed.files).count();
     let reason = format!(
-        "Might be merged: {} does its work through {}, both are about {entity}, and they have {files} files together.",
+        "Might be merged: {} does its work through {}, both are about {entity}, and they \
+         have {files} files together.",
         slice.name, needed.name
     );
     let area = format!("{} and {}", slice.name, needed.name);
@@ -154,7 +155,8 @@ pub fn unassigned(slices: &Slices) -> Vec<UncertainArea> {
         };
     let mut places = condense(program, &sources);
     places.sort_by_key(|place| (!place.ends_with('*'), place.matches('/').count()));
-    let action = "Leave shared and set-up code as it is; list anything that is a feature under [capabilities] in specmine.toml.";
+    let action = "Leave shared and set-up code as it is; list anything that is a feature under \
+         [capabilities] in specmine.toml.";
     add(
         "Code outside every unit",
         "These have exports, but belong to no single feature",

@@ -7,7 +7,8 @@ use super::section::{Item, inert, kept};
 const UNCERTAINTY: &str = "uncertainty";
 const DEFERRED: &str = "deferred";
 const MAX_FILES: &str = "max_files";
-/// What was there, and not chosen, when this spec was mined, and would otherwise count as new in it.
+/// What was there, and not chosen, when this spec was mined, and would otherwise count as new in
+/// it.
 const UNMINED: &str = "unmined";
 /// A person's text whose rule is gone, or ours for a rule that an upgrade could not pair.
 const RETIRED: &str = "retired";

@@ -62,7 +62,8 @@ impl fmt::Display for Rule {
     }
 }
 
-/// Six hex digits that survive what a Markdown formatter does: wrapping, bullets, emphasis, escapes.
+/// Six hex digits that survive what a Markdown formatter does: wrapping, bullets, emphasis,
+/// escapes.
 pub fn digest(text: &str) -> String {
     let is_kept = |c: &char| !c.is_whitespace() && !"\\*_-+".contains(*c);
     let kept: String = text.chars().filter(is_kept).collect();

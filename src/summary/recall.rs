@@ -96,7 +96,8 @@ impl World<'_> {
         journal.get(key, || Compact(work())).0
     }
 
-    /// Takes up the last run's results. `project` names all inputs but the text of the source files.
+    /// Takes up the last run's results. `project` names all inputs but the text of the source
+    /// files.
     pub fn resume(&mut self, cache: &Cache, project: Key) {
         let mut versions = self.program.versions();
         let imported: Vec<bool> = self.library.models.iter().map(|it| it.is_imported).collect();

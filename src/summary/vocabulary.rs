@@ -360,22 +360,27 @@ pub fn result_name(function: &str) -> Option<crate::ir::Name> {
     (!noun.is_empty() && !starts_with_key).then(|| noun.join("_").into())
 }
 
-const VERBS: &str = "accept acknowledge activate add adjust allocate analyze apply approve archive assign attach \
-    authenticate authorize ban begin block book build calculate call cancel change charge check claim clean clear \
-    clone close collect commit compare complete compute configure confirm connect consume convert copy count create \
-    deactivate decline decode decrement delete deliver deny deposit describe destroy detach disable disconnect dismiss \
-    dispatch download drop edit elevate emit enable encode end enqueue ensure escalate evaluate execute expire export \
-    extend favorite fetch filter find finish flag flush follow fork freeze generate get grant handle hide hold import \
-    increment index initialize insert install invalidate invite issue join launch leave like link list load lock log \
-    login logout make mark merge migrate modify move mute note notify open parse patch pause pay perform pin place \
-    post prepare preview process promote propose publish purge push put query queue rate read reactivate rebuild \
-    receive record recover redeem redirect reduce refresh refund register reject release reload remove rename render renew \
-    reopen reorder replace reply report request require rerun reschedule resend reserve reset resolve restart restore \
-    resume retrieve retry return revert review revise revoke rotate run save scan schedule search select send serve \
-    set settle share ship show sign skip sort split star start stop store submit subscribe suspend switch sync tag \
-    take terminate test toggle track transfer transition trigger unarchive unassign unban unblock undo unfavorite \
-    unfollow unfreeze uninstall unlink unlock unmute unpin unpublish unregister unstar unsubscribe update \
-    upgrade upload upsert validate verify view void vote watch withdraw write yank";
+const VERBS: &str = "accept acknowledge activate add adjust allocate analyze apply approve \
+     archive assign attach authenticate authorize ban begin block book build calculate call \
+     cancel change charge check claim clean clear clone close collect commit compare \
+     complete compute configure confirm connect consume convert copy count create deactivate \
+     decline decode decrement delete deliver deny deposit describe destroy detach disable \
+     disconnect dismiss dispatch download drop edit elevate emit enable encode end enqueue \
+     ensure escalate evaluate execute expire export extend favorite fetch filter find finish \
+     flag flush follow fork freeze generate get grant handle hide hold import increment \
+     index initialize insert install invalidate invite issue join launch leave like link \
+     list load lock log login logout make mark merge migrate modify move mute note notify \
+     open parse patch pause pay perform pin place post prepare preview process promote \
+     propose publish purge push put query queue rate read reactivate rebuild receive record \
+     recover redeem redirect reduce refresh refund register reject release reload remove \
+     rename render renew reopen reorder replace reply report request require rerun \
+     reschedule resend reserve reset resolve restart restore resume retrieve retry return \
+     revert review revise revoke rotate run save scan schedule search select send serve set \
+     settle share ship show sign skip sort split star start stop store submit subscribe \
+     suspend switch sync tag take terminate test toggle track transfer transition trigger \
+     unarchive unassign unban unblock undo unfavorite unfollow unfreeze uninstall unlink \
+     unlock unmute unpin unpublish unregister unstar unsubscribe update upgrade upload \
+     upsert validate verify view void vote watch withdraw write yank";
 
 pub fn is_verb(word: &str) -> bool {
     static LISTED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| VERBS.split(' ').collect());

@@ -46,7 +46,8 @@ pub struct World<'p> {
     pub parts: ByDecl<Part>,
     /// The names of the entities, by the words for one of them.
     pub models: FxHashMap<String, String>,
-    /// Abbreviations of modules or tables that most entities' names start with: `Oms` in `OmsOrder`.
+    /// Abbreviations of modules or tables that most entities' names start with: `Oms` in
+    /// `OmsOrder`.
     pub code_prefixes: Vec<String>,
     /// The functions of Rust's `From` impls.
     #[serde(skip)]

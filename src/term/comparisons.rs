@@ -42,7 +42,11 @@ impl Term {
     fn is_certainly_present(&self) -> bool {
         use Op::*;
         matches!(self.op, Global(_, Some(_)) if self.label.sort == Sort::Class)
-            || matches!(&self.op, Global(path, _) if path.rsplit('.').next().is_some_and(|name| name.starts_with("Err")))
+            || matches!(
+                &self.op,
+                Global(path, _)
+                    if path.rsplit('.').next().is_some_and(|name| name.starts_with("Err"))
+            )
             || self.is_schema()
             || self.is_condition()
             || self.is_constant() && self.op != Null
@@ -249,7 +253,8 @@ impl Term {
             Op::Tuple | Op::List => {
                 return Term::any(class.parts.iter().map(|class| self.is_a(class)));
             }
-            // A type that has no name, such as a slice, is not that of a text or of an object of a class.
+            // A type that has no name, such as a slice, is not that of a text or of an object of a
+            // class.
             Op::Quoted(_)
                 if matches!(self.op, Op::Text(_) | Op::Template)
                     || self.class().is_some_and(|it| it.decl.is_some()) =>

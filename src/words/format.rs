@@ -1,6 +1,7 @@
 //! The placeholders of format strings, as any of the five languages writes them.
 
-/// The text around `%s`, `%(name)d`, `%.2f`, `{}` and `{name}`: one piece more than there are of them.
+/// The text around `%s`, `%(name)d`, `%.2f`, `{}` and `{name}`: one piece more than there are of
+/// them.
 pub fn between_placeholders(format: &str) -> Vec<&str> {
     let (mut pieces, mut start, mut at) = (Vec::new(), 0, 0);
     while let Some(found) = format[at..].find(['%', '{']) {

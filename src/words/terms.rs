@@ -9,14 +9,15 @@ const MOST_TERMS: usize = 64;
 /// "auth" finds "authentication", but "art" does not find "article".
 const SHORTEST_PREFIX: usize = 4;
 
-const GRAMMAR: &str = "a about after again against all already also always an and another any are \
-    as at be because been before being both but by can cannot could did didn do does doesn don due \
-    during each either etc even every for from had has have how however i if in inside instead into \
-    is isn it its itself just ll longer may me might more most much must my need needs never no \
-    not now of on once one only onto or other our out over own per please properly correctly rather \
-    re same shall should so some still such than that the their them then there these they this \
-    those through to too unless until up upon us ve very via want wants was we were what when \
-    whenever where whether which while who whose why will with within without won would yet you your";
+const GRAMMAR: &str = "a about after again against all already also always an and another \
+     any are as at be because been before being both but by can cannot could did didn do \
+     does doesn don due during each either etc even every for from had has have how however \
+     i if in inside instead into is isn it its itself just ll longer may me might more most \
+     much must my need needs never no not now of on once one only onto or other our out over \
+     own per please properly correctly rather re same shall should so some still such than \
+     that the their them then there these they this those through to too unless until up \
+     upon us ve very via want wants was we were what when whenever where whether which while \
+     who whose why will with within without won would yet you your";
 /// They say that something changes, not what.
 const OF_ANY_TASK: &str = "ability able add added adding adds allow allowed allowing allows avoid \
     bug bugs change changed changes ensure feat feature fix fixed fixes fixing implement \

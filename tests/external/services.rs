@@ -1,6 +1,7 @@
 //! Proof by running: each corpus service answers with the statuses that its mined spec states.
 //!
-//! `.ci/install-services` builds the services. Add `-- --nocapture` to read every request and answer.
+//! `.ci/install-services` builds the services. Add `-- --nocapture` to read every request and
+//! answer.
 
 mod compare;
 mod openapi;

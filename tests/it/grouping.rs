@@ -229,8 +229,9 @@ fn lone_routes_of_one_file_in_a_large_api_are_one_unit() {
 fn fields_of_one_name_in_two_schemas_keep_their_own_units() {
     let resolver = |class: &str| {
         format!(
-            "import {{ Query, Resolver }} from '@nestjs/graphql';\n\
-             @Resolver()\nexport class {class}Resolver {{\n  @Query()\n  stock() {{ return 1; }}\n}}\n"
+            "import {{ Query, Resolver }} from '@nestjs/graphql';\n@Resolver()\n\
+             export class {class}Resolver {{\n  @Query()\n  stock() {{ return 1; }}\n\
+             }}\n"
         )
     };
     let project = Project::new(&[
@@ -269,7 +270,8 @@ fn one_tag_is_one_unit_across_the_packages_of_a_server() {
 
 #[test]
 fn a_purpose_says_what_is_served_or_whose_rules_these_are() {
-    let rules = "class Tariff:\n    def rate(self, kg):\n        if kg > 30:\n            raise ValueError('Too heavy')\n";
+    let rules = "class Tariff:\n    def rate(self, kg):\n        if kg > 30:\n            raise \
+         ValueError('Too heavy')\n";
     let project =
         Project::new(&[FASTAPI, ("main.py", &app(&["GET /health"])), ("pricing/tariff.py", rules)]);
     project.succeed(&["mine", "--all"]);

@@ -128,11 +128,13 @@ fn an_edit_far_from_a_route_is_drift() {
             ("guard.ts", GUARD),
             (
                 "roles.ts",
-                "export const isStaff = (user) => user.role === 'staff';\nexport const LONGEST = 9;\n",
+                "export const isStaff = (user) => user.role === 'staff';\nexport \
+                 const LONGEST = 9;\n",
             ),
             (
                 "loans.ts",
-                "import { LONGEST } from './index';\nexport function lend(days: number) {\n  if (days > LONGEST) throw new Error('Too long');\n}\n",
+                "import { LONGEST } from './index';\nexport function lend(days: \
+                 number) {\n  if (days > LONGEST) throw new Error('Too long');\n}\n",
             ),
             ("index.ts", "export { LONGEST } from './limits';\n"),
             ("limits.ts", "export const LONGEST = 21;\n"),

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// A module may use those before it.
-const ORDER: &str = "words ir model grammar config frontmatter load extract \
-    cache library link entry declared term summary operation contract lifecycle policy phrase fingerprint anchors coverage group spec \
-    analysis drift reword explain graph inventory routes scope data states plan report cli fuzz";
+const ORDER: &str = "words ir model grammar config frontmatter load extract cache library \
+     link entry declared term summary operation contract lifecycle policy phrase fingerprint \
+     anchors coverage group spec analysis drift reword explain graph inventory routes scope \
+     data states plan report cli fuzz";
 
 /// The first names in the `crate::` paths of a text, its comments and texts aside.
 fn used_by(source: &str) -> BTreeSet<&str> {

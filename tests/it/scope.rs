@@ -98,7 +98,8 @@ fn units_are_slices_through_the_layers() {
     assert_eq!(column(&orders["unitInventory"]["testFiles"], "path"), ["test/orders.test.ts"]);
     assert_eq!(
         orders["technicalProfile"]["dataFlowSummary"],
-        "Request → controllers/orderController → services/orderService → repositories/orderRepository → database"
+        "Request → controllers/orderController → services/orderService → \
+         repositories/orderRepository → database"
     );
     assert_eq!(report["discoveredUnits"][2]["valueProfile"]["targetPersona"], "administrator");
     assert_eq!(report["saturationReached"], true);
@@ -133,9 +134,9 @@ fn pages_join_the_feature_that_they_name() {
     project.write("site/app/help/page.tsx", "export default function Help() {}\n");
     project.write(
         "site/app/routes.tsx",
-        "import { Route } from 'react-router';\n\
-         const a = <Route path=\"/payments\" element={<A />}><Route path=\":id\" element={<B />} /></Route>;\n\
-         const b = [{ path: 'users', children: [{ path: 'new', element: <C /> }] }];\n",
+        "import { Route } from 'react-router';\nconst a = <Route path=\"/payments\" \
+         element={<A />}><Route path=\":id\" element={<B />} /></Route>;\nconst b = [{ path: \
+         'users', children: [{ path: 'new', element: <C /> }] }];\n",
     );
     let report = project.json(&["scope"]);
     assert_eq!(
@@ -293,20 +294,17 @@ fn a_router_with_a_probe_in_it_ties_no_unit_to_the_probe() {
 
 #[test]
 fn personas_name_the_role_or_permission_and_names_part_their_words() {
-    let source = "import express from 'express';\n\
-         const app = express();\n\
-         const refuse = (has) => (req, res, next) => has(req.user) ? next() : res.sendStatus(403);\n\
-         function requireRole(role) { return refuse((user) => user.role === role); }\n\
-         function requirePermission(name) { return refuse((user) => user.can(name)); }\n\
-         function listGiftCards(req, res) { res.json([]); }\n\
-         function deleteGiftCard(req, res) { res.json({}); }\n\
-         function listLedgers(req, res) { res.json([]); }\n\
-         function exportAudits(req, res) { res.json([]); }\n\
-         app.get('/giftcards', requirePermission('cards:read'), listGiftCards);\n\
-         app.delete('/giftcards/:id', requirePermission('cards:delete'), deleteGiftCard);\n\
-         app.get('/ledgers', requireRole('accountant'), listLedgers);\n\
-         app.get('/audits', requirePermission('view_audits'), exportAudits);\n\
-         app.listen(3000);\n";
+    let source = "import express from 'express';\nconst app = express();\nconst refuse = (has) => \
+         (req, res, next) => has(req.user) ? next() : res.sendStatus(403);\nfunction \
+         requireRole(role) { return refuse((user) => user.role === role); }\nfunction \
+         requirePermission(name) { return refuse((user) => user.can(name)); }\nfunction \
+         listGiftCards(req, res) { res.json([]); }\nfunction deleteGiftCard(req, res) { \
+         res.json({}); }\nfunction listLedgers(req, res) { res.json([]); }\nfunction \
+         exportAudits(req, res) { res.json([]); }\napp.get('/giftcards', \
+         requirePermission('cards:read'), listGiftCards);\napp.delete('/giftcards/:id', \
+         requirePermission('cards:delete'), deleteGiftCard);\napp.get('/ledgers', \
+         requireRole('accountant'), listLedgers);\napp.get('/audits', \
+         requirePermission('view_audits'), exportAudits);\napp.listen(3000);\n";
     let project = Project::new(&[("package.json", r#"{"name": "a"}"#), ("server.js", source)]);
     assert_eq!(
         profiles(&project.json(&["scope"])),

@@ -1,4 +1,5 @@
-//! `docs/libraries.md` is made from the models. `REFRESH=1 cargo test --test it supported` writes it.
+//! `docs/libraries.md` is made from the models. `REFRESH=1 cargo test --test it supported` writes
+//! it.
 
 use crate::project::files_under;
 use std::fs;

@@ -1,7 +1,7 @@
 //! The served folder, and how a command is run in it.
 //!
-//! Each command is a process of its own. So it sees every edit, gives back all its memory and cannot
-//! take the server down, while the cache spares it the parsing.
+//! Each command is a process of its own. So it sees every edit, gives back all its memory and
+//! cannot take the server down, while the cache spares it the parsing.
 
 use crate::cli::writing::inside;
 use crate::cli::{CANNOT_DO_THE_JOB, Context, Target};

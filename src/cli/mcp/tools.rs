@@ -150,7 +150,8 @@ pub static TOOLS: [Tool; 16] = [
     },
     Tool {
         name: "data",
-        description: "Each stored entity: its fields, constraints and cascades, and the operations that write it.",
+        description: "Each stored entity: its fields, constraints and cascades, and the \
+             operations that write it.",
         command: "data",
         parameters: &[optional("entity", Role::Flag("entity"), "Only this entity or table"), PAGE],
     },

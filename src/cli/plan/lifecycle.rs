@@ -208,7 +208,8 @@ impl Session<'_> {
         self.say(match (status == DRAFTED, self.is_blocked) {
             (false, _) => format!("{start}."),
             (true, true) => format!(
-                "{start} (gate-blocked). Revise or supply citations.\n  specmine plan revise {id} \"NOTE\""
+                "{start} (gate-blocked). Revise or supply citations.\n  specmine \
+                 plan revise {id} \"NOTE\""
             ),
             (true, false) => format!(
                 "{start}. Next: specmine plan approve {id}.\n  specmine plan approve {id}\n  \

@@ -115,7 +115,8 @@ impl Store {
     pub fn find_plan(&self, id: &str) -> anyhow::Result<Option<Plan>> {
         ensure!(
             is_id(id),
-            "`{id}` is not a plan's id; give it in full, as in S-2026-03-04-7c1e\nEach file in {} starts with its id.",
+            "`{id}` is not a plan's id; give it in full, as in S-2026-03-04-7c1e\n\
+             Each file in {} starts with its id.",
             self.settings.output
         );
         let Some(name) = self.plan_name(id) else { return Ok(None) };

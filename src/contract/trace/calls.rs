@@ -47,7 +47,13 @@ impl<'w> Tracer<'w> {
             _ => None,
         };
         // Overloads have been chosen already.
-        let own = own.filter(|_| self.is_script() || !matches!(self.program.meaning(at), Meaning::Decl(it) if self.is_chosen(*it, &receiver)));
+        let own = own.filter(|_| {
+            self.is_script()
+                || !matches!(
+                    self.program.meaning(at),
+                    Meaning::Decl(it) if self.is_chosen(*it, &receiver)
+                )
+        });
         let target = match (own.unwrap_or(callee), self.program.meaning(at)) {
             (Value::Class(_) | Value::Function(_, None), Meaning::Decl(decl))
                 if !self.is_script() && matches!(receiver, Value::Null) =>
@@ -100,7 +106,8 @@ impl<'w> Tracer<'w> {
         args
     }
 
-    /// `Query::<Filter>::from_request(…)` and `parts.extract::<Query<Filter>>()` in an extractor of the project's.
+    /// `Query::<Filter>::from_request(…)` and `parts.extract::<Query<Filter>>()` in an extractor of
+    /// the project's.
     fn note_extractors(&mut self, call: &Call, node: NodeId) {
         let (scope, line) = (self.frame.function, self.facts()[node].line);
         for binding in call
@@ -202,7 +209,12 @@ impl<'w> Tracer<'w> {
             [only] if self.program[function].body.is_none() => *only,
             _ => function,
         };
-        let is_own_method = matches!(&this, Value::Object(it) if it.class.is_some() && (it.made_at.is_none() || self.program.is_stub(function.file)));
+        let is_own_method = matches!(
+            &this,
+            Value::Object(it)
+                if it.class.is_some()
+                    && (it.made_at.is_none() || self.program.is_stub(function.file))
+        );
         let takes_callback = args.all().any(|it| matches!(it, Value::Function(_, Some(_))));
         let is_entered = is_own_method
             || self.program.is_stub(function.file)
@@ -248,7 +260,8 @@ impl<'w> Tracer<'w> {
         })
     }
 
-    /// Whether a function may have the request without being given it: as a library's variable, or injected.
+    /// Whether a function may have the request without being given it: as a library's variable, or
+    /// injected.
     fn imports_request(&self, function: DeclRef) -> bool {
         let (file, library) = (&self.program[function.file], self.world.library);
         file.facts.imports.iter().any(|import| {

@@ -180,7 +180,8 @@ impl<'w> Tracer<'w> {
         Value::list(values)
     }
 
-    /// A status with a body is a response where the framework says so; Go's results are their first.
+    /// A status with a body is a response where the framework says so; Go's results are their
+    /// first.
     fn tuple(&mut self, items: &[NodeId]) -> Value<'w> {
         let values: Vec<Value<'w>> = items.iter().map(|it| self.eval(*it)).collect();
         let place = self.route.models.iter().find_map(|model| model.rows.tuple_status);

@@ -9,7 +9,8 @@ use std::rc::Rc;
 /// Objects and lists inside one another that are read.
 const MAX_DEPTH: usize = 8;
 
-/// The parts of a text between the commas that are outside all brackets and strings, with their offsets.
+/// The parts of a text between the commas that are outside all brackets and strings, with their
+/// offsets.
 fn split(text: &str) -> Vec<(usize, &str)> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);
     let (mut is_in_string, mut is_escaped) = (false, false);

@@ -55,8 +55,10 @@ impl<'w> Tracer<'w> {
             (kind, _) if kind.is_type() => Value::Class(decl),
             (kind, _) if kind.is_callable() => Value::Function(decl, None),
             (DeclKind::Variable | DeclKind::Field, Some(body)) if is_fixed => {
-                let is_data = matches!(&file.facts[body].kind, NodeKind::Object(it) if it.is_empty())
-                    || matches!(&file.facts[body].kind, NodeKind::List(it) if it.is_empty());
+                let is_data = matches!(
+                    &file.facts[body].kind,
+                    NodeKind::Object(it) if it.is_empty()
+                ) || matches!(&file.facts[body].kind, NodeKind::List(it) if it.is_empty());
                 match self.evaluate_alone(decl.file.node(body)) {
                     // Other code fills it in.
                     _ if is_data
@@ -222,7 +224,8 @@ impl<'w> Tracer<'w> {
         }
     }
 
-    /// Whether this reads from something like `request.files`, which rows do not tell from the body.
+    /// Whether this reads from something like `request.files`, which rows do not tell from the
+    /// body.
     fn is_among_files(&self, node: NodeId) -> bool {
         let facts = self.facts();
         let holder = match &facts[facts.call(node).map_or(node, |it| it.callee)].kind {

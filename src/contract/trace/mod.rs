@@ -1,4 +1,5 @@
-//! Follows a request through the code, for the parts of it that are read and the bodies that are sent.
+//! Follows a request through the code, for the parts of it that are read and the bodies that are
+//! sent.
 //!
 //! `summary` keeps what decides an outcome, and drops the rest of each value. This keeps the rest:
 //! keys, types and literals, with no conditions. It takes every branch that no constant rules out,
@@ -150,7 +151,8 @@ impl<'w> Tracer<'w> {
         self.sent.clear();
     }
 
-    /// Whether it is applied to this route alone. What stands before all routes says nothing of one.
+    /// Whether it is applied to this route alone. What stands before all routes says nothing of
+    /// one.
     fn is_in_declaration(&self, middleware: &Middleware) -> bool {
         let entry = self.route.entry;
         let Some(site) = middleware.site else { return false };

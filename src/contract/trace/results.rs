@@ -78,7 +78,11 @@ impl<'w> Tracer<'w> {
                 .body
                 .map(|body| facts.node_ids().skip(body.index()).take(NEAREST_NODES));
             later.into_iter().flatten().find_map(|it| facts.call(it)).is_some_and(|call| {
-                matches!(program.meaning(function.file.node(call.callee)), Meaning::External(path) if path.starts_with("rxjs") && path.ends_with(".map"))
+                matches!(
+                    program.meaning(function.file.node(call.callee)),
+                    Meaning::External(path)
+                        if path.starts_with("rxjs") && path.ends_with(".map")
+                )
             })
         };
         program[function].children.iter().map(|it| function.file.decl(*it)).find(is_mapper)

@@ -321,7 +321,11 @@ impl<'w> Tracer<'w> {
         let subject =
             self.first_of(&row.subject, used).or_else(|| self.first_of(&row.schema, used))?;
         let given = used.args.all().chain([&used.receiver]).find_map(Value::address).cloned();
-        let is_form = matches!(&subject, Value::Object(it) if it.class.is_some_and(|it| self.route.wire.is_form_class(it)));
+        let is_form = matches!(
+            &subject,
+            Value::Object(it)
+                if it.class.is_some_and(|it| self.route.wire.is_form_class(it))
+        );
         let address = match (row.part.and_then(place_of), given) {
             (Some(place), _) => Address::whole(place),
             (None, Some(given)) => given,
@@ -339,7 +343,8 @@ impl<'w> Tracer<'w> {
             tag: row.tag.clone().filter(|_| row.part.is_some()),
             ..Coding::input()
         };
-        // A binder also fills in the fields that are tagged for the query, where no body is expected.
+        // A binder also fills in the fields that are tagged for the query, where no body is
+        // expected.
         if row.part.is_none()
             && self.language() == Language::Go
             && self.route.method == Some("DELETE")
@@ -355,7 +360,8 @@ impl<'w> Tracer<'w> {
         Some(Value::Unknown)
     }
 
-    /// Notes that the input at `address` is read as a value like `target`. False if that tells nothing.
+    /// Notes that the input at `address` is read as a value like `target`. False if that tells
+    /// nothing.
     pub(super) fn decode(
         &mut self,
         address: &Address,

@@ -60,7 +60,8 @@ const NEUTRAL: [&str; 44] = [
     "just",
     "orElseThrow",
 ];
-/// A function with one of these words in its name makes a typed value of the input that it is given.
+/// A function with one of these words in its name makes a typed value of the input that it is
+/// given.
 const DECODING: [&str; 12] = [
     "unmarshal",
     "decode",

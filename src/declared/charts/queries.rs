@@ -1,4 +1,5 @@
-//! Transitions in files of named queries. The code that runs those is often generated at build time.
+//! Transitions in files of named queries. The code that runs those is often generated at build
+//! time.
 
 use super::super::stored::{SqlOperator as Operator, SqlValue as Value, statements};
 use super::{Edge, State};

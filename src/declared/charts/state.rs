@@ -25,7 +25,8 @@ impl State {
         State { name: program[member].name.clone(), value, enumeration: Some(enumeration) }
     }
 
-    /// Whether both spell one state: `InProgress`, `"in_progress"`, or the number that it stands for.
+    /// Whether both spell one state: `InProgress`, `"in_progress"`, or the number that it stands
+    /// for.
     pub fn is(&self, other: &State) -> bool {
         if self.enumeration.is_some() && self.enumeration == other.enumeration {
             return self.name == other.name;

@@ -1,4 +1,5 @@
-//! Machines whose states are Rust types, with an `impl TransitionTo<Next> for Current` for each edge.
+//! Machines whose states are Rust types, with an `impl TransitionTo<Next> for Current` for each
+//! edge.
 
 use super::super::expr::Expr;
 use super::{Chart, Edge, State};

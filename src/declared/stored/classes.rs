@@ -1,4 +1,5 @@
-//! Entities that annotations describe: JPA, JDO, Spring Data, TypeORM and NestJS's Mongoose schemas.
+//! Entities that annotations describe: JPA, JDO, Spring Data, TypeORM and NestJS's Mongoose
+//! schemas.
 
 use super::super::fields::{all_fields, held_type, imports};
 use super::super::input::bean_rules;

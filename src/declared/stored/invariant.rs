@@ -47,7 +47,10 @@ pub fn of_entity(entity: &Entity) -> Vec<Invariant> {
 }
 
 fn is_worth_stating(constraint: &Constraint) -> bool {
-    let is_surrogate = matches!(&constraint.fields[..], [only] if matches!(plain_key(only).as_str(), "id" | "uuid" | "pk"));
+    let is_surrogate = matches!(&constraint.fields[..], [only] if matches!(
+        plain_key(only).as_str(),
+        "id" | "uuid" | "pk"
+    ));
     match constraint.rule {
         Rule::Required | Rule::UnlessEmpty => false,
         Rule::OnDelete { .. } => true,

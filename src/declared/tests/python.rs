@@ -76,7 +76,8 @@ class Subject(forms.UserCreationForm):
 ";
     let passwords = "password1: required\npassword2: required, same-as password1";
     demands("a.py", form, &format!("email: unless-empty, is email, chars<=254\n{passwords}"));
-    let model = "from django.db import models\nclass Member(models.Model):\n    email = models.EmailField()\n";
+    let model = "from django.db import models\nclass Member(models.Model):\n    email = \
+         models.EmailField()\n";
     let files = [
         ("a.py", form),
         ("club/models.py", model),
@@ -300,7 +301,8 @@ class Subject(Base):
 
 #[test]
 fn a_nullable_field_is_required_from_pydantic_2() {
-    let text = "from pydantic import BaseModel\nclass Subject(BaseModel):\n    a: int | None\n    b: int | None = ...\n";
+    let text = "from pydantic import BaseModel\nclass Subject(BaseModel):\n    a: int | None\n    \
+         b: int | None = ...\n";
     let under = |requirement: &str, expected: &str| {
         demands_when(
             &Checking::default(),

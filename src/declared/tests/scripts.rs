@@ -65,7 +65,8 @@ const subject = { [Segments.BODY]: Joi.object().keys({
     );
     demands(
         "a.js",
-        "const Joi = require('joi').extend(dates); const subject = Joi.object({ n: Joi.number().max(2) })",
+        "const Joi = require('joi').extend(dates); const subject = Joi.object({ n: \
+         Joi.number().max(2) })",
         "n: is number, value<=2",
     );
 }

@@ -102,7 +102,10 @@ fn object(reader: Reader<'_>, members: Vec<Member<'_>>) -> Shape {
 
 fn embedded(reader: Reader<'_>, member: &Member<'_>) -> Vec<Property> {
     let is_row = member.name == "Model"
-        && matches!(reader.program.type_of_decl(member.place), Type::External(path, _) if path.contains("gorm"));
+        && matches!(
+            reader.program.type_of_decl(member.place),
+            Type::External(path, _) if path.contains("gorm")
+        );
     if is_row && reader.coding.tag.is_none() {
         let time = Shape::formatted(Format::DateTime);
         let columns = [

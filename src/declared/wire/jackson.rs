@@ -146,7 +146,12 @@ fn property(reader: Reader<'_>, member: &Member<'_>, demanded: &[Field]) -> Prop
 fn is_valid_inside(program: &Program, decl: DeclRef) -> bool {
     let Some(TypeRef::Named { args, .. }) = &program[decl].ty else { return false };
     let facts = &program[decl.file].facts;
-    args.iter().any(|arg| matches!(arg, TypeRef::Annotated(_, marks) if facts.annotation(marks, "Valid").is_some()))
+    args.iter().any(|arg| {
+        matches!(
+            arg,
+            TypeRef::Annotated(_, marks) if facts.annotation(marks, "Valid").is_some()
+        )
+    })
 }
 
 /// Bean Validation enters an object only where it is told to.

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Settings {
     /// Jackson's naming strategy, by the folder of the application.
     naming: BTreeMap<String, String>,
-    /// The names in the classes that fill in a handler's parameters from something else than the input.
+    /// The names in the classes that fill in a handler's parameters from something else than the
+    /// input.
     resolved: BTreeSet<Name>,
     /// The method through which each body goes before it is sent, by the folder of the application.
     advice: BTreeMap<String, DeclRef>,

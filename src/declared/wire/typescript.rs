@@ -48,7 +48,8 @@ pub fn class(reader: Reader<'_>, class: DeclRef) -> Shape {
             program[decl].ty.as_ref(),
         );
         property.default = Expr::body_of(program, decl).filter(|_| is_input).and_then(literal);
-        // Nothing makes an instance have the fields of its class, and only its decorators bind a caller.
+        // Nothing makes an instance have the fields of its class, and only its decorators bind a
+        // caller.
         property.is_required &= !is_class;
         if let Some(field) = demanded.iter().find(|it| it.name == property.name) {
             property.demand(field);
@@ -66,7 +67,11 @@ pub fn class(reader: Reader<'_>, class: DeclRef) -> Shape {
 
 /// The neutral form writes both `a?: T` and `a: T | null` as a union with null.
 fn member(property: Property, ty: Option<&TypeRef>) -> Property {
-    let is_optional = matches!(ty, Some(TypeRef::Union(parts)) if parts.iter().any(|it| matches!(it, TypeRef::Null)));
+    let is_optional = matches!(
+        ty,
+        Some(TypeRef::Union(parts))
+            if parts.iter().any(|it| matches!(it, TypeRef::Null))
+    );
     property.required(!is_optional)
 }
 

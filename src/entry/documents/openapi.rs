@@ -90,7 +90,8 @@ fn path_of_url(url: &str) -> &str {
     rest.find('/').map_or("", |start| &rest[start..])
 }
 
-/// The documents that references lead to, each parsed once, with its scalars in the order of their keys.
+/// The documents that references lead to, each parsed once, with its scalars in the order of their
+/// keys.
 struct Referred<'p> {
     program: &'p Program,
     from: &'p Document,
@@ -99,7 +100,8 @@ struct Referred<'p> {
 }
 
 impl Referred<'_> {
-    /// What `paths/orders.yaml#/one` holds, if it is in another file, each with its keys below that.
+    /// What `paths/orders.yaml#/one` holds, if it is in another file, each with its keys below
+    /// that.
     fn at(&mut self, reference: &str) -> impl Iterator<Item = (&[String], &str)> {
         let (file, pointer) = reference.split_once('#').unwrap_or((reference, ""));
         let documents = &self.program.documents;

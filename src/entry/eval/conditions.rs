@@ -24,7 +24,12 @@ impl<'p> Evaluator<'p> {
                     return None;
                 }
                 let is_local = is_local(facts, left) || is_local(facts, right);
-                let is_doubtful = |it: &Value| matches!(it, Value::Object(id) if self.heap.objects[*id].is_doubtful);
+                let is_doubtful = |it: &Value| {
+                    matches!(
+                        it,
+                        Value::Object(id) if self.heap.objects[*id].is_doubtful
+                    )
+                };
                 are_equal(&first, &second)
                     .filter(|_| is_local && !is_doubtful(&first) && !is_doubtful(&second))
                     .map(|it| it == (op == BinaryOp::Equal))
@@ -33,7 +38,13 @@ impl<'p> Evaluator<'p> {
                 value if !is_local(facts, node) || is_assumed(facts, node, &value) => None,
                 Value::Null => Some(false),
                 // A false field is likely a setting; a false argument is what the caller means.
-                Value::Bool(false) if matches!(facts[node].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_))) => {
+                Value::Bool(false)
+                    if matches!(
+                        facts[node].kind,
+                        NodeKind::Local(it)
+                            if matches!(facts[it].origin, Origin::Param(_))
+                    ) =>
+                {
                     Some(false)
                 }
                 Value::Bool(true) | Value::Router(_) | Value::Function(_) => Some(true),
@@ -140,7 +151,10 @@ fn is_local(facts: &FileFacts, node: NodeId) -> bool {
 
 /// Any method of a router is taken to return it, which says nothing of `err = router.Listen()`.
 fn is_assumed(facts: &FileFacts, node: NodeId, value: &Value) -> bool {
-    let is_given = matches!(facts[node].kind, NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_)));
+    let is_given = matches!(
+        facts[node].kind,
+        NodeKind::Local(it) if matches!(facts[it].origin, Origin::Param(_))
+    );
     matches!(value, Value::Router(_))
         && !is_given
         && !matches!(facts[node].kind, NodeKind::Member { .. })

@@ -72,7 +72,12 @@ impl<'p> Evaluator<'p> {
                 let (object, index) = (self.eval(at, *object), self.eval(at, *index));
                 // The app may be a plugin hook's parameter, whose settings no caller shows.
                 let is_unseen = is_config
-                    && !matches!(object, Value::Object(id) if self.heap.objects[id].sources.as_ref().is_none_or(|it| !it.is_empty()) || !self.heap.objects[id].fields.is_empty());
+                    && !matches!(
+                        object,
+                        Value::Object(id)
+                            if self.heap.objects[id].sources.as_ref().is_none_or(|it| !it.is_empty())
+                                || !self.heap.objects[id].fields.is_empty()
+                    );
                 if let Some(value) = index
                     .plain()
                     .filter(|_| is_unseen)

@@ -51,7 +51,8 @@ impl<'p> Descriptions<'p> {
         }
         let name = base.rsplit('.').next().unwrap_or(base);
         let reason = format!(
-            "the routes of {name} are missing: neither its source nor an OpenAPI document with them was found"
+            "the routes of {name} are missing: neither its source nor an OpenAPI \
+             document with them was found"
         );
         if served.is_empty() && overrides {
             ev.lose_routes(class, &reason);
@@ -96,7 +97,8 @@ pub fn report_resources(ev: &mut Evaluator, controllers: &[(DeclRef, Rule)]) {
     for class in implementers(program).filter(|class| controllers.iter().all(|(it, _)| it != class))
     {
         if program[class.file].facts.imports.iter().any(|it| it.module.contains(".ws.rs")) {
-            let reason = "the routes of this resource are missing: they are on an interface that the build generates";
+            let reason = "the routes of this resource are missing: they are on an interface \
+                 that the build generates";
             ev.lose_routes(class, reason);
         }
     }

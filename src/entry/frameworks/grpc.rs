@@ -100,7 +100,8 @@ fn inherited(ev: &mut Evaluator, class: DeclRef, declared: &[Rpc]) -> Vec<(Strin
         }
         if names.is_empty() && services.len() > 1 {
             let reason = format!(
-                "the calls of the service {service} are missing: neither its generated code nor its .proto file was found"
+                "the calls of the service {service} are missing: neither its \
+                 generated code nor its .proto file was found"
             );
             ev.lose_routes(class, &reason);
             continue;

@@ -1,4 +1,5 @@
-//! Which outside modules production code imports, and the frameworks among them that we cannot read.
+//! Which outside modules production code imports, and the frameworks among them that we cannot
+//! read.
 
 use crate::entry::rules::{Rules, is_within};
 use crate::ir::{DeclId, DeclKind, Import, Imported, Language};

@@ -21,7 +21,8 @@ pub enum Matcher {
 }
 
 impl Matcher {
-    /// That of a call such as `requestMatchers(GET, "/a", "/b")`: one of its methods, and one of the rest.
+    /// That of a call such as `requestMatchers(GET, "/a", "/b")`: one of its methods, and one of
+    /// the rest.
     pub fn of_arguments(ev: &mut Evaluator, call: NodeRef, depth: u32) -> Matcher {
         let (methods, others): (Vec<_>, Vec<_>) = each_argument(ev, call, depth)
             .into_iter()

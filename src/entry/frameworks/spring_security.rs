@@ -206,7 +206,8 @@ fn read(ev: &mut Evaluator, function: DeclRef) -> Option<Chain> {
     })
 }
 
-/// The scope of `securityMatchers(it -> it.requestMatchers(…))` and `requestMatchers().antMatchers(…)`.
+/// The scope of `securityMatchers(it -> it.requestMatchers(…))` and
+/// `requestMatchers().antMatchers(…)`.
 fn listed_scope(ev: &mut Evaluator, calls: &[NodeRef]) -> Option<Matcher> {
     let program = ev.program;
     let is_bare =
@@ -236,7 +237,8 @@ fn listed_scope(ev: &mut Evaluator, calls: &[NodeRef]) -> Option<Matcher> {
     Some(if each.is_empty() { Matcher::Unknown } else { Matcher::All(vec![Matcher::Any(each)]) })
 }
 
-/// The calls that a function makes, with those of the helpers that it calls or hands over, in order.
+/// The calls that a function makes, with those of the helpers that it calls or hands over, in
+/// order.
 fn calls_of(ev: &Evaluator, function: DeclRef) -> Vec<NodeRef> {
     fn add(ev: &Evaluator, function: DeclRef, seen: &mut Vec<DeclRef>, calls: &mut Vec<NodeRef>) {
         let (program, facts) = (ev.program, ev.facts(function.file));

@@ -97,7 +97,8 @@ app.register_blueprint(other)
     )]);
     assert_eq!(
         project.chain("GET /a"),
-        "shop.url_value_preprocessor other.before_app_request opened noted? usual? login_required() counted()"
+        "shop.url_value_preprocessor other.before_app_request opened noted? usual? \
+         login_required() counted()"
     );
 }
 

@@ -14,7 +14,8 @@ fn body(statements: &str) -> String {
 fn several_results_go_through_a_temporary_and_reuse_a_variable_of_the_same_scope() {
     assert_eq!(
         body("a, err := f()\n_, err := s.g(a)\nif err := h(); err != nil { return }"),
-        "let $1 = f(); let $a = $1#0; let $err = $1#1; let $4 = this.g($a); $err = $4#1; {let $err = h(); if ($err NotEqual null) {return}}"
+        "let $1 = f(); let $a = $1#0; let $err = $1#1; let $4 = this.g($a); $err = $4#1; \
+         {let $err = h(); if ($err NotEqual null) {return}}"
     );
 }
 
@@ -22,7 +23,8 @@ fn several_results_go_through_a_temporary_and_reuse_a_variable_of_the_same_scope
 fn a_bare_return_gives_the_named_results() {
     assert_eq!(
         file("func f(xs ...int) (n int, err error) { n++; return }"),
-        "function f(...$xs: [int]): (int, error) {let $n: int; let $err: error; $n Add= 1; return tuple($n, $err)}"
+        "function f(...$xs: [int]): (int, error) {let $n: int; let $err: error; $n Add= 1; \
+         return tuple($n, $err)}"
     );
 }
 
@@ -30,7 +32,8 @@ fn a_bare_return_gives_the_named_results() {
 fn switches_become_chains() {
     assert_eq!(
         body("switch g() {\ncase 1, 2: a(); fallthrough\ndefault: b(); break\ncase 3:\n}"),
-        "{let $1 = g(); if (($1 Equal 1) Or ($1 Equal 2)) {a(); {b()}} else if ($1 Equal 3) {} else {b()}}"
+        "{let $1 = g(); if (($1 Equal 1) Or ($1 Equal 2)) {a(); {b()}} else if ($1 Equal 3) \
+         {} else {b()}}"
     );
     assert_eq!(
         body("switch v := x.(type) {\ncase *p.T: a(v)\ncase nil: b(v)\n}"),
@@ -46,7 +49,8 @@ fn switches_become_chains() {
 fn loops_bind_keys_and_items() {
     assert_eq!(
         body("for i, v := range s.all { a(i, v) }\nfor i := 0; i < x; i++ { a() }"),
-        "loop key $i $v in this.all {a($i, $v)}; {let $i = 0; loop while ($i Less $x) {a(); $i Add= 1}}"
+        "loop key $i $v in this.all {a($i, $v)}; {let $i = 0; loop while ($i Less $x) {a(); \
+         $i Add= 1}}"
     );
 }
 
@@ -64,7 +68,9 @@ fn structs_keep_tags_and_embedded_types() {
         file(
             "type T[K any] struct {\n*p.Base\nA, B int `json:\"a\" binding:\"required,min=1\"`\n}"
         ),
-        "class T<K: any> < p.Base {embedded field Base: p.Base; @json(\"a\") @binding(\"required,min=1\") field A: int; @json(\"a\") @binding(\"required,min=1\") field B: int}"
+        "class T<K: any> < p.Base {embedded field Base: p.Base; @json(\"a\") \
+         @binding(\"required,min=1\") field A: int; @json(\"a\") \
+         @binding(\"required,min=1\") field B: int}"
     );
 }
 
@@ -95,7 +101,8 @@ fn imports_keep_their_aliases() {
 
 #[test]
 fn queries_find_symbols_and_transitions() {
-    let text = "package a\ntype T struct{}\nvar g = func() {}\nfunc (t T) Do() { t.Status = Done; t.SetState(1); t.N = 2 }\n";
+    let text = "package a\ntype T struct{}\nvar g = func() {}\nfunc (t T) Do() { t.Status = Done; \
+         t.SetState(1); t.N = 2 }\n";
     assert_eq!(dump::symbols("a.go", text), "+T g +Do");
     assert_eq!(
         dump::marks("a.go", text, "transitions"),

@@ -26,9 +26,11 @@ fn cases_group_and_fall_through() {
 fn a_switch_expression_has_values() {
     assert_eq!(
         body(
-            "return switch (g()) { case A, B -> 1; case T t when t.ok() -> { a(); yield 2; } default -> 3L; };"
+            "return switch (g()) { case A, B -> 1; case T t when t.ok() -> { a(); \
+             yield 2; } default -> 3L; };"
         ),
-        "return {let $1 = g(); => if (($1 Equal A) Or ($1 Equal B)) {=> 1} else if (($1 is T) And $t<-($1 as T).ok()) {a(); => 2} else {=> 3}}"
+        "return {let $1 = g(); => if (($1 Equal A) Or ($1 Equal B)) {=> 1} else if (($1 is \
+         T) And $t<-($1 as T).ok()) {a(); => 2} else {=> 3}}"
     );
 }
 
@@ -52,7 +54,8 @@ fn patterns_bind_aliases_that_outlive_a_guard() {
 fn functions_are_values() {
     assert_eq!(
         body("x(y -> y.z, T::new, new R() { void run() { A.this.g(); } }, T.class);"),
-        "x(closure($y) {return $y.z}, T.new, new R(class < R {method run(): null {this.g()}}), T.class)"
+        "x(closure($y) {return $y.z}, T.new, new R(class < R {method run(): null \
+         {this.g()}}), T.class)"
     );
 }
 
@@ -88,9 +91,11 @@ fn records_and_enums_declare_their_parts() {
 fn the_value_of_an_annotation_is_positional() {
     assert_eq!(
         file(
-            "interface I<T extends B> { @Get(value = {\"/a\"}, x = Y.Z) List<@Valid T> f(@P String... s) throws E; }"
+            "interface I<T extends B> { @Get(value = {\"/a\"}, x = Y.Z) List<@Valid \
+             T> f(@P String... s) throws E; }"
         ),
-        "interface I<T: B> {@Get([\"/a\"], x=Y.Z) method f(@P() ...$s: [String]): List<@Valid() T> < E}"
+        "interface I<T: B> {@Get([\"/a\"], x=Y.Z) method f(@P() ...$s: [String]): \
+         List<@Valid() T> < E}"
     );
 }
 
@@ -116,18 +121,21 @@ fn newer_syntax_is_repaired() {
 
 #[test]
 fn queries_find_symbols_guards_and_transitions() {
-    let text = "public class A { A() {} public void f() {} interface I { void g(); private void h() {} } }";
+    let text = "public class A { A() {} public void f() {} interface I { void g(); private void \
+         h() {} } }";
     assert_eq!(dump::symbols("A.java", text), "+A A +f I +g h");
     let guards = method(
-        "checkArgument(a > 0, \"m\", a); Assert.notNull(x, \"n\"); Assert.state(b); assert c; other.state(d); checkState(e);",
+        "checkArgument(a > 0, \"m\", a); Assert.notNull(x, \"n\"); Assert.state(b); assert \
+         c; other.state(d); checkState(e);",
     );
     assert_eq!(
         dump::marks("A.java", &guards, "guards"),
-        "@guard checkArgument((a Greater 0), \"m\", a) @guard.holds (a Greater 0) @guard.message \"m\" error=IllegalArgumentException\n\
-         @guard Assert.notNull($x, \"n\") @guard.present $x @guard.message \"n\" error=IllegalArgumentException\n\
-         @guard Assert.state(b) @guard.holds b error=IllegalStateException\n\
-         @guard assert!(c) @guard.holds c error=AssertionError\n\
-         @guard checkState(e) @guard.holds e error=IllegalStateException"
+        "@guard checkArgument((a Greater 0), \"m\", a) @guard.holds (a Greater 0) \
+         @guard.message \"m\" error=IllegalArgumentException\n@guard Assert.notNull($x, \
+         \"n\") @guard.present $x @guard.message \"n\" error=IllegalArgumentException\n\
+         @guard Assert.state(b) @guard.holds b error=IllegalStateException\n@guard \
+         assert!(c) @guard.holds c error=AssertionError\n@guard checkState(e) @guard.holds e \
+         error=IllegalStateException"
     );
     let writes = method("status = A; x.setOrderState(B); this.count = 1;");
     assert_eq!(

@@ -31,7 +31,8 @@ fn and_binds_tighter_than_xor() {
 fn comparisons_are_plain_operators() {
     body(
         "return 1 < a <= 3, a not in b, a is not None, isinstance(a, (B, C))",
-        "return tuple(((1 Less $a) And ($a LessOrEqual 3)), !($a In b), ($a NotEqual null), (($a is B) Or ($a is C)))",
+        "return tuple(((1 Less $a) And ($a LessOrEqual 3)), !($a In b), ($a NotEqual null), \
+         (($a is B) Or ($a is C)))",
     );
 }
 
@@ -75,7 +76,8 @@ fn compound_statements() {
 #[test]
 fn match_becomes_tests_and_aliases() {
     body(
-        "match a:\n    case S.A | -1: pass\n    case P(x=n) if n: pass\n    case [m]: g(m)\n    case _: h()",
+        "match a:\n    case S.A | -1: pass\n    case P(x=n) if n: pass\n    case [m]: \
+         g(m)\n    case _: h()",
         concat!(
             "if (($a Equal S.A) Or ($a Equal -1)) {} else if (($a is P) And $n<-$a.x) {} ",
             "else if (len($a) Equal 1) {g($m<-$a#0)} else {h()}"
@@ -86,7 +88,9 @@ fn match_becomes_tests_and_aliases() {
 #[test]
 fn a_class_has_fields_and_methods_without_their_receiver() {
     file(
-        "class A(B[T], table=True):\n    x: int = 1\n    def __init__(self, y, *z):\n        super().__init__()\n        self.y = y\n    @classmethod\n    def m(cls): return cls()\n    @overload\n    def o(self): ...\n",
+        "class A(B[T], table=True):\n    x: int = 1\n    def __init__(self, y, \
+         *z):\n        super().__init__()\n        self.y = y\n    @classmethod\n    def \
+         m(cls): return cls()\n    @overload\n    def o(self): ...\n",
         &[concat!(
             "@table(true) class A < B<T> {field x: int = 1; constructor __init__($y, ...$z) ",
             "{super.__init__(); this.y = $y}; @classmethod static method m() {return this()}}"
@@ -97,7 +101,8 @@ fn a_class_has_fields_and_methods_without_their_receiver() {
 #[test]
 fn annotations_become_types() {
     file(
-        "D = Annotated[S, Depends(g)]\ndef f(a: 'list[m.O] | None', b: Annotated[int, Query(ge=1)], c: Literal['x', 'y']) -> Optional[T]: pass\n",
+        "D = Annotated[S, Depends(g)]\ndef f(a: 'list[m.O] | None', b: Annotated[int, \
+         Query(ge=1)], c: Literal['x', 'y']) -> Optional[T]: pass\n",
         &[
             "alias D: @Depends(g) S",
             r#"function f($a: list<m.O> | null, $b: @Query(ge=1) int, $c: "x" | "y"): Optional<T> {}"#,
@@ -108,7 +113,8 @@ fn annotations_become_types() {
 #[test]
 fn imports_and_conditional_definitions() {
     file(
-        "import a.b, c.d as e\nfrom ..f import g as h\nfrom . import *\ntry:\n    import i\nexcept E:\n    i = None\n    def j(): pass\n",
+        "import a.b, c.d as e\nfrom ..f import g as h\nfrom . import *\ntry:\n    import i\n\
+         except E:\n    i = None\n    def j(): pass\n",
         &[
             "import a.b as a",
             "import c.d as e",
@@ -124,7 +130,8 @@ fn imports_and_conditional_definitions() {
 fn gaps_of_the_grammar_are_repaired() {
     body("return [*a.g(1)]", "return [...$a.g(1)]");
     body("type(a).b = g()", "other($a.b) = g()");
-    let source = "class A[T = int]:\n    def f(self):\n        x = (1 +\n# why\n  2)\n        g()\n    @d\n# note\n    def h(self): pass\n";
+    let source = "class A[T = int]:\n    def f(self):\n        x = (1 +\n# why\n  2)\n        \
+         g()\n    @d\n# note\n    def h(self): pass\n";
     file(source, &["class A<T> {method f() {let $x = (1 Add 2); g()}; @d method h() {}}"]);
     assert_eq!(dump::facts("a.py", source).decls.last().unwrap().line, 9);
 }

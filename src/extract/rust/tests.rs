@@ -15,9 +15,13 @@ fn body(statements: &str) -> String {
 fn a_match_is_a_chain_of_tests() {
     assert_eq!(
         body(
-            "match g() { Some(n) if n > 1 => a(n), E::A | None => b(), E::V { k, .. } => k, 1..=2 => 0u8, _ => c() }"
+            "match g() { Some(n) if n > 1 => a(n), E::A | None => b(), E::V { k, .. \
+             } => k, 1..=2 => 0u8, _ => c() }"
         ),
-        "return {let $1 = g(); => if (($1 is Some) And ($n<-$1#Some.0 Greater 1)) a($n<-$1#Some.0) else if (($1 Equal E.A) Or ($1 Equal null)) b() else if ($1 is E.V) $k<-$1#E.V.0.k else if (($1 GreaterOrEqual 1) And ($1 LessOrEqual 2)) 0 else c()}"
+        "return {let $1 = g(); => if (($1 is Some) And ($n<-$1#Some.0 Greater 1)) \
+         a($n<-$1#Some.0) else if (($1 Equal E.A) Or ($1 Equal null)) b() else if ($1 is \
+         E.V) $k<-$1#E.V.0.k else if (($1 GreaterOrEqual 1) And ($1 LessOrEqual 2)) 0 else \
+         c()}"
     );
     assert_eq!(
         body("match (x.a, x.b) { (A, _) => a(), (_, other) => b(other) };"),
@@ -55,7 +59,8 @@ fn parameters_destructure() {
         file(
             "async fn f(Json(P { id, .. }): Json<P>) -> R<()> { g(|_, n| n + id).await?; Ok(()) }"
         ),
-        "function f($0: Json<P>): R<()> {g(closure($2, $n) {return ($n Add $id<-$0#Json.0.id)})?; return Ok(tuple())}"
+        "function f($0: Json<P>): R<()> {g(closure($2, $n) {return ($n Add \
+         $id<-$0#Json.0.id)})?; return Ok(tuple())}"
     );
 }
 
@@ -81,9 +86,11 @@ fn macro_arguments_are_expressions() {
     );
     assert_eq!(
         body(
-            "m(routes![a::b, c], vec![1], sqlx::query!(r#\"q\"#, x as _), json!({\"a\": [x.0], \"b\": g(|p, q| p)}));"
+            "m(routes![a::b, c], vec![1], sqlx::query!(r#\"q\"#, x as _), \
+             json!({\"a\": [x.0], \"b\": g(|p, q| p)}));"
         ),
-        "m(routes!(a.b, c), [1], sqlx.query!(\"q\", ($x as ?)), json!({\"a\": [$x#0], \"b\": g(closure($p, $q) {return $p})}))"
+        "m(routes!(a.b, c), [1], sqlx.query!(\"q\", ($x as ?)), json!({\"a\": [$x#0], \
+         \"b\": g(closure($p, $q) {return $p})}))"
     );
     assert_eq!(
         body("select! { v = x.recv() => { return a(); } _ = t => b(), };"),
@@ -108,7 +115,8 @@ fn what_is_parsed_again_keeps_its_place() {
 fn macros_among_items_declare() {
     assert_eq!(
         file(
-            "lazy_static! { static ref A: T = g(); }\nmacro_rules! err { ($m:expr) => { return Err($m) }; }"
+            "lazy_static! { static ref A: T = g(); }\nmacro_rules! err { ($m:expr) \
+             => { return Err($m) }; }"
         ),
         "const variable A: T = g()\nfunction err!($$m) {return Err($$m)}"
     );
@@ -118,15 +126,18 @@ fn macros_among_items_declare() {
 fn attributes_have_arguments() {
     assert_eq!(
         file(
-            "#[cfg_attr(feature = \"x\", derive(A), b = 1)] struct S { #[validate(length(min = 1), type = -2)] n: u8 }"
+            "#[cfg_attr(feature = \"x\", derive(A), b = 1)] struct S { \
+             #[validate(length(min = 1), type = -2)] n: u8 }"
         ),
         "@derive(A) @b(1) class S {@validate(length(min=1), type=-2) field n: u8}"
     );
     assert_eq!(
         file(
-            "#[utoipa::path(get, path = \"/x\", responses((status = 200, body = M<A, B>)))] fn f() {}"
+            "#[utoipa::path(get, path = \"/x\", responses((status = 200, body = \
+             M<A, B>)))] fn f() {}"
         ),
-        "@utoipa.path(get, path=\"/x\", responses({\"status\": 200, \"body\": other(M, A, B)})) function f() {}"
+        "@utoipa.path(get, path=\"/x\", responses({\"status\": 200, \"body\": other(M, A, \
+         B)})) function f() {}"
     );
     assert_eq!(
         file("#[path = \"b.rs\"] mod a; #[cfg(test)] mod t { fn g() {} }"),
@@ -139,9 +150,11 @@ fn attributes_have_arguments() {
 fn types_declare_their_parts() {
     assert_eq!(
         file(
-            "enum E { A(u8), B { n: &'a str }, C = 2 } impl<T> Tr for S<T> where T: A + B { fn new() -> Self { Self { a, ..b } } fn g(&self) {} }"
+            "enum E { A(u8), B { n: &'a str }, C = 2 } impl<T> Tr for S<T> where T: \
+             A + B { fn new() -> Self { Self { a, ..b } } fn g(&self) {} }"
         ),
-        "enum E {variant A: (u8); variant B; variant C = 2}\nimpl (S<T>)<T: A, B> < Tr {static method new(): Self {return Self{a=a, ...b}}; method g() {}}"
+        "enum E {variant A: (u8); variant B; variant C = 2}\nimpl (S<T>)<T: A, B> < Tr \
+         {static method new(): Self {return Self{a=a, ...b}}; method g() {}}"
     );
 }
 
@@ -149,7 +162,8 @@ fn types_declare_their_parts() {
 fn use_trees_are_flattened() {
     assert_eq!(
         file("pub use crate::a::{self, b as c, d::{e, *}}; use f;"),
-        "reexport crate::a as a\nreexport crate::a#b as c\nreexport crate::a::d#e as e\nreexport crate::a::d#*\nimport f as f"
+        "reexport crate::a as a\nreexport crate::a#b as c\nreexport crate::a::d#e as e\n\
+         reexport crate::a::d#*\nimport f as f"
     );
 }
 
@@ -163,7 +177,8 @@ fn syntax_that_the_grammar_lacks_is_repaired() {
 
 #[test]
 fn queries_find_symbols_and_transitions() {
-    let text = "pub struct S; impl S { fn f(&mut self) { self.state = T::Done; } } pub trait T { fn g(); }";
+    let text = "pub struct S; impl S { fn f(&mut self) { self.state = T::Done; } } pub trait T { \
+         fn g(); }";
     assert_eq!(dump::symbols("a.rs", text), "+S f +T +g");
     assert_eq!(
         dump::marks("a.rs", text, "transitions"),

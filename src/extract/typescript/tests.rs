@@ -51,7 +51,8 @@ fn names_are_hoisted() {
 fn a_switch_is_a_chain_without_breaks() {
     body(
         "switch (a) { case 1: case 2: g(); case 3: { h(); break } default: if (b) break; i() }",
-        "if (($a Equal 1) Or ($a Equal 2)) {g(); h()} else if ($a Equal 3) {h()} else {if b {} else {i()}}",
+        "if (($a Equal 1) Or ($a Equal 2)) {g(); h()} else if ($a Equal 3) {h()} else {if b \
+         {} else {i()}}",
     );
     body("switch (true) { case a > 1: return 1 }", "if ($a Greater 1) {return 1}");
 }
@@ -74,7 +75,8 @@ fn a_class_has_decorators_fields_and_one_of_each_overload() {
         &[
             concat!(
                 r#"@C("x") class A<T: U> < B<T>, I {@Col() static const field n: string | null = "a"; "#,
-                "method h() {return 1}; field s: S; constructor constructor(@In() $s: S) {this.s = $s}; ",
+                "method h() {return 1}; field s: S; constructor constructor(@In() \
+                 $s: S) {this.s = $s}; ",
                 "@Get() method m($a) {}; get method p() {}}"
             ),
             "export A as A",
@@ -162,7 +164,8 @@ fn known_gaps_are_no_problem() {
     for source in [
         "export type * from 'm'; export type * as N from 'm'",
         "export { a } from 'm' with { type: 'json' }; import defer * as n from 'n'",
-        "interface A<in T, out U> {}\nabstract class B { static accessor x = 1; abstract override readonly y: 1 }",
+        "interface A<in T, out U> {}\nabstract class B { static accessor x = 1; abstract \
+         override readonly y: 1 }",
         "interface A {\n  a: string\n  in_progress: boolean\n  <T>(x: T): T\n}",
         "let a: import('m').T[]; for (let i = 0; i < unique.length; i++) { using = '\0' }",
         "const B = styled(A)<{\n  on: boolean;\n}>`color: red`",

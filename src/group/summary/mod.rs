@@ -16,8 +16,8 @@ const VERBS_SHOWN: usize = 5;
 const RICH_CLAUSE: usize = 3;
 
 /// Objects that could be a part of anything.
-const DETAILS: &str = "action attr callback count data default error flag form hidden index info page root \
-    sort state static status tree";
+const DETAILS: &str = "action attr callback count data default error flag form hidden index \
+     info page root sort state static status tree";
 
 /// What a set of operations does, in clauses such as "create and cancel orders". The weightiest
 /// comes first.

@@ -9,8 +9,9 @@ const MEANS: &str = "alipay discord github gitlab google graphql ldap minio oaut
     paypal s3 saml slack smtp stripe telegram webauthn webrtc websocket wechat ws";
 
 /// Names of units that are not the name of a thing.
-const PLACES: &str = "api, auth, authentication, background job, command line, event handling, home, \
-    identity, me, misc, other endpoint, private, public, sso, ui, util, well known";
+const PLACES: &str = "api, auth, authentication, background job, command line, event \
+     handling, home, identity, me, misc, other endpoint, private, public, sso, ui, util, \
+     well known";
 
 #[derive(PartialEq)]
 pub enum Kind {

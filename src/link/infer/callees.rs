@@ -145,7 +145,13 @@ impl<'a> Inference<'a> {
     fn method(&mut self, receiver: Type, name: &'a str, call: &'a Call) -> Callee<'a> {
         let (program, scope) = (self.program, self.scope(call.callee));
         let found = program.find(&receiver, Question { name, want: Want::Call, scope });
-        let is_method = |it: &Found| matches!(it.slot, Slot::Decl(decl) if program[decl].kind.is_callable() && !self.is_property(decl));
+        let is_method = |it: &Found| {
+            matches!(
+                it.slot,
+                Slot::Decl(decl)
+                    if program[decl].kind.is_callable() && !self.is_property(decl)
+            )
+        };
         if !found.is_empty() && !found.iter().any(is_method) {
             let answer = self.read(&found, &receiver, name);
             let target = self.called(&answer, call);

@@ -38,7 +38,10 @@ impl Inference<'_> {
         let builder = |built: &Type| Type::External(BUILDER.into(), Arc::new([built.clone()]));
         let mut field = |of: &Type, name: &str| {
             let found = self.program.find(of, Question { name, want: Want::Value, scope });
-            let is_field = matches!(found.first()?.slot, Slot::Decl(it) if self.program[it].kind == DeclKind::Field);
+            let is_field = matches!(
+                found.first()?.slot,
+                Slot::Decl(it) if self.program[it].kind == DeclKind::Field
+            );
             is_field.then(|| self.read(&found, of, name))
         };
         match (receiver, name, call.args.len()) {

@@ -93,7 +93,13 @@ impl Inference<'_> {
     }
 
     fn is_python_enum(&self, class: DeclRef) -> bool {
-        let is_enum = |it: &Type| matches!(it, Type::External(name, _) if name.ends_with("Enum") || name.ends_with("Choices"));
+        let is_enum = |it: &Type| {
+            matches!(
+                it,
+                Type::External(name, _)
+                    if name.ends_with("Enum") || name.ends_with("Choices")
+            )
+        };
         self.program.language(class.file) == Language::Python
             && self.program.ancestors(class).iter().any(is_enum)
     }
@@ -203,7 +209,8 @@ impl Inference<'_> {
         let instance = if let Type::Class(instance) = receiver { instance } else { receiver };
         let mut order: Vec<&Found> = found.iter().collect();
         if found.len() > 1 {
-            // Written types before assigned ones, a field before a method, a getter before a setter.
+            // Written types before assigned ones, a field before a method, a getter before a
+            // setter.
             order.sort_by_key(|it| match it.slot {
                 Slot::Decl(decl)
                     if program[decl].ty.is_none() && program[decl].kind == DeclKind::Field =>

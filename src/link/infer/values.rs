@@ -274,7 +274,10 @@ impl Inference<'_> {
             && let Some(class) = self.type_of(subject).class()
             && let [variant] = *program.members_named(class, name)
             && program[variant].kind == DeclKind::Variant
-            && !matches!(self.answer(label).0, Meaning::Decl(it) if program[it].kind == DeclKind::Field)
+            && !matches!(
+                self.answer(label).0,
+                Meaning::Decl(it) if program[it].kind == DeclKind::Field
+            )
         {
             self.table().record(label, (Meaning::Decl(variant), Type::instance(class)));
         }

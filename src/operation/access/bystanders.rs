@@ -58,7 +58,10 @@ fn signs_in(behaviour: &Behaviour) -> bool {
     };
     behaviour.access.sign_in.is_some()
         || behaviour.access.checks.is_empty()
-            && matches!(&behaviour.entries[0].trigger, Trigger::Route { path, .. } if is_named(path))
+            && matches!(
+                &behaviour.entries[0].trigger,
+                Trigger::Route { path, .. } if is_named(path)
+            )
 }
 
 /// Whether nothing in it or given to it can make an exception of a route.

@@ -212,7 +212,8 @@ fn verdict_on(world: &World, stage: &Stage, inputs: &Inputs, method: Option<&str
     verdict
 }
 
-/// Whether an extractor has no result but credentials from the request, so that it fails without them.
+/// Whether an extractor has no result but credentials from the request, so that it fails without
+/// them.
 fn demands_what_it_extracts(world: &World, stage: &Stage) -> bool {
     let (middleware, [way]) = (stage.middleware, &stage.ways[..]) else { return false };
     let has_fallback = |part: &Term| match &part.op {
@@ -253,7 +254,8 @@ fn is_configured(world: &World, middleware: &Middleware) -> bool {
         .any(|name| *name == middleware.name || Some(name.as_str()) == last)
 }
 
-/// The roles, permissions and scopes that a gate is given, or is named after if it may hide a test of them.
+/// The roles, permissions and scopes that a gate is given, or is named after if it may hide a test
+/// of them.
 fn named_needs(world: &World, gate: &Middleware, may_hide_test: bool) -> Vec<String> {
     let said = words::split(&gate.name);
     let says = |any: &[&str]| said.iter().any(|word| any.contains(&words::singular(word).as_str()));

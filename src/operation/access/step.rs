@@ -228,7 +228,8 @@ impl Step<'_> {
                         || *kind >= Refusal::Forbidden && condition.tests().is_empty())
             })
             .collect();
-        // A 401 that hangs on one test, of nothing that the caller chooses, is no sign of an open door.
+        // A 401 that hangs on one test, of nothing that the caller chooses, is no sign of an open
+        // door.
         let is_unexplained = |(rule, _, condition): &(usize, Refusal, Formula)| {
             let tests = condition.tests();
             status_of(self.world, &self.rules[*rule]) == Some(401)
@@ -242,7 +243,8 @@ impl Step<'_> {
             }
             _ if met.is_empty() => Strangers::Pass,
             _ if !reading.can_pass(&sure) => Strangers::Refused,
-            // A check that is there for something else, such as forgery, may look at credentials too.
+            // A check that is there for something else, such as forgery, may look at credentials
+            // too.
             _ if !self.sounds_like_gate
                 && met.iter().all(|(_, kind, it)| {
                     *kind != Refusal::Unknown

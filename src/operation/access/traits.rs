@@ -154,7 +154,8 @@ pub fn finds_caller(term: &Term) -> bool {
         && term.parts.iter().any(|it| it.op == Op::Request(Part::Request))
 }
 
-/// A group is a role where it is asked for by name, and so is any member of an enum that has an `Admin`.
+/// A group is a role where it is asked for by name, and so is any member of an enum that has an
+/// `Admin`.
 fn names_role(test: &Term, program: &Program) -> bool {
     let is_among_roles = |part: &Term| match part.op {
         Op::Symbol(_, Some(all)) => program.members(all).iter().any(|it| {
@@ -260,7 +261,8 @@ pub fn when_lacking(test: &Term) -> Option<bool> {
     }
 }
 
-/// Whether a test hands the caller and something else to code out of sight, which may let anyone see that.
+/// Whether a test hands the caller and something else to code out of sight, which may let anyone
+/// see that.
 pub fn is_opaque_policy(test: &Term, inputs: &Inputs) -> bool {
     matches!((&test.op, &test.parts[..]), (Op::Truthy, [call]) if matches!(call.op, Op::Call(_))
         && !Traits::of(&call.parts[0], inputs).has_credential)

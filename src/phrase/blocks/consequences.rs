@@ -98,7 +98,8 @@ impl Scenarios<'_> {
         };
         let kind = if rule.follows_failure() { EvidenceKind::Compensation } else { kind };
         let title = text.split(SETTING).next().and_then(|it| it.split(", where ").next());
-        let title = title.filter(|_| !matches!(rule.outcome, Outcome::Filter { .. } | Outcome::Refer(_)));
+        let title =
+            title.filter(|_| !matches!(rule.outcome, Outcome::Filter { .. } | Outcome::Refer(_)));
         let title = title.filter(|it| self.speaker.is_plain(it)).and_then(scenario_title);
         let each = rule.each.as_ref().filter(|each| {
             !matches!(each.op, Op::Null | Op::List | Op::Tuple)

@@ -61,7 +61,8 @@ pub fn touches_domain(judge: &Scenarios, function: DeclRef, summary: &Summary) -
         || names.any(names_a_model)
 }
 
-/// The same for one rule. Python seldom says what its values are, so there the question cannot be asked.
+/// The same for one rule. Python seldom says what its values are, so there the question cannot be
+/// asked.
 pub fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bool {
     let (world, when) = (judge.world, rule.when());
     let verb = words::first_word(&world.program[function].name);

@@ -108,7 +108,14 @@ impl Found<'_> {
     fn in_term(&mut self, term: &Term) {
         term.visit(&mut |part| match (&part.op, part.label.entity) {
             (_, Some(class)) => self.class(class),
-            (Op::Field(model), None) if matches!(&part.parts[0].op, Op::Global(client, _) | Op::Field(client) if client.contains("prisma")) => self.named(model),
+            (Op::Field(model), None)
+                if matches!(
+                    &part.parts[0].op,
+                    Op::Global(client, _) | Op::Field(client) if client.contains("prisma")
+                ) =>
+            {
+                self.named(model)
+            }
             _ => {}
         });
     }

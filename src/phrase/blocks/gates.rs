@@ -34,7 +34,8 @@ struct Group<'r> {
     rules: Vec<&'r Rule>,
 }
 
-/// Adds a scenario for each way in which a gate refuses, and other middleware that is too long to repeat.
+/// Adds a scenario for each way in which a gate refuses, and other middleware that is too long to
+/// repeat.
 /// Gives the functions that those stand for, and the rules of the rest.
 pub fn add(scenarios: &mut Scenarios, stages: &[Stage]) -> (Vec<DeclRef>, Vec<Rule>) {
     let (mut functions, mut plain) = (Vec::new(), Vec::new());

@@ -101,8 +101,16 @@ fn is_written_once(world: &World, class: DeclRef, field: &str, constructor: Decl
     let is_written_elsewhere = |file: crate::link::FileId| {
         let facts = &program[file].facts;
         facts.nodes.iter().any(|node| match node.kind {
-            NodeKind::Assign { target, .. } if file.decl(node.owner) != constructor && !matches!(facts[target].kind, NodeKind::Local(_)) && facts.last_name(target).is_some_and(|name| name == field) => {
-                !matches!(program.meaning(file.node(target)), Meaning::Decl(written) if program.class_of(*written) != Some(class))
+            NodeKind::Assign { target, .. }
+                if file.decl(node.owner) != constructor
+                    && !matches!(facts[target].kind, NodeKind::Local(_))
+                    && facts.last_name(target).is_some_and(|name| name == field) =>
+            {
+                !matches!(
+                    program.meaning(file.node(target)),
+                    Meaning::Decl(written)
+                        if program.class_of(*written) != Some(class)
+                )
             }
             _ => false,
         })
@@ -111,7 +119,10 @@ fn is_written_once(world: &World, class: DeclRef, field: &str, constructor: Decl
         program[*file].source.role != crate::load::Role::Test
             && program[*file].source.language == program[class.file].source.language
     };
-    let is_final = matches!(program.member(&Meaning::Decl(class), field), Meaning::Decl(field) if program[field].flags.is_constant);
+    let is_final = matches!(
+        program.member(&Meaning::Decl(class), field),
+        Meaning::Decl(field) if program[field].flags.is_constant
+    );
     is_final || !has_setters && !program.file_ids().filter(may_write).any(is_written_elsewhere)
 }
 

@@ -139,7 +139,8 @@ pub fn add<'e>(
     drafts.extend(made);
 }
 
-/// Middleware that fetches a thing is there to insist on it: "Get order from path" is "Require order".
+/// Middleware that fetches a thing is there to insist on it: "Get order from path" is "Require
+/// order".
 fn as_check(title: &str) -> String {
     match title.split_once(' ') {
         Some(("Get" | "Load" | "Find" | "Fetch" | "Extract" | "With", thing)) => {
@@ -324,7 +325,8 @@ fn is_new_calculation(
     ) && !terms
         .iter()
         .any(|term| term.contains(|part| matches!(part.op, Op::Arithmetic(_) | Op::Less { .. })));
-    // With no types to go by, a public method that decides about each of its arguments is taken to be a rule.
+    // With no types to go by, a public method that decides about each of its arguments is taken to
+    // be a rule.
     let is_untyped_decision = world.program[function.file].source.language == Language::Python
         && world.program.class_of(function).is_some()
         && !name.starts_with('_')

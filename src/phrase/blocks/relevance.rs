@@ -223,7 +223,12 @@ impl Scenarios<'_> {
                     || !is_refusal && (is_fault || is_detail(1))
             }
             Outcome::Set { role: SetRole::State | SetRole::InitialState, target, .. } => {
-                let is_builder = |part: &Term| matches!(&part.op, Op::Call(callee) if callee.name == "newBuilder");
+                let is_builder = |part: &Term| {
+                    matches!(
+                        &part.op,
+                        Op::Call(callee) if callee.name == "newBuilder"
+                    )
+                };
                 target.parts[0].contains(is_builder) || is_detail(0)
             }
             Outcome::Set { target, .. } => self.speaker.is_obscure(target) || is_detail(0),
@@ -345,7 +350,10 @@ impl Scenarios<'_> {
 fn is_for_other_paths(clause: &Term) -> bool {
     let is_matcher = |call: &Term| {
         matches!(&call.op, Op::Call(callee) if callee.name == "matches" && callee.decl.is_none())
-            && matches!(&call.parts[1..], [given] if given.op == Op::Request(crate::library::Part::Request))
+            && matches!(
+                &call.parts[1..],
+                [given] if given.op == Op::Request(crate::library::Part::Request)
+            )
     };
     match clause.op {
         Op::Predicate => clause.parts[1].conjuncts().iter().any(is_for_other_paths),

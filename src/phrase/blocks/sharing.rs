@@ -105,7 +105,8 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
             let is_answer = match scenario.status {
                 _ if !is_gate && scenario.kind != ScenarioKind::Rejection => false,
                 None => told.is_empty(),
-                // A redirect by middleware that is no gate is a detour, not this operation's answer.
+                // A redirect by middleware that is no gate is a detour, not this operation's
+                // answer.
                 Some(300..400) => is_gate && told.is_empty(),
                 // To name the middleware again would add nothing to the paragraph.
                 Some(_) if scenario.when.starts_with(DOES_NOT_PASS) => is_gate && told.is_empty(),

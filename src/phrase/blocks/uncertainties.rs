@@ -66,7 +66,8 @@ pub fn of_path(world: &World, behaviour: &Behaviour) -> Vec<String> {
     middleware.into_iter().chain(cut).collect()
 }
 
-/// A TypeScript or Python function that is declared to return a thing, and that a caller tests for nothing.
+/// A TypeScript or Python function that is declared to return a thing, and that a caller tests for
+/// nothing.
 fn at_odds_with_callee<'w>(
     world: &'w World,
     rules: &[crate::summary::rule::Rule],
@@ -112,7 +113,8 @@ fn of_machine(world: &World, drafts: &mut [Draft], machine: &Machine) {
         note(
             open,
             format!(
-                "\"{}\" sets {subject} to {} with no check of the state before that could be traced",
+                "\"{}\" sets {subject} to {} with no check of the state before that \
+                 could be traced",
                 open.by,
                 words::code(&open.to)
             ),
@@ -170,8 +172,10 @@ fn is_mentioned_as_value(world: &World, state: &str) -> bool {
 fn of_open_routes(drafts: &mut [Draft]) {
     let mut siblings: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, draft) in drafts.iter().enumerate() {
-        if matches!(draft.entry.map(|entry| &entry.trigger), Some(Trigger::Route { method, .. }) if !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS" | "ANY"))
-        {
+        if matches!(draft.entry.map(|entry| &entry.trigger), Some(Trigger::Route { method, .. }) if !matches!(
+            method.as_str(),
+            "GET" | "HEAD" | "OPTIONS" | "ANY"
+        )) {
             siblings.entry(draft.block.handler_file.clone()).or_default().push(at);
         }
     }

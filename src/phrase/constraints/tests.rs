@@ -72,7 +72,8 @@ DROP TABLE seats;"),
     ], &[
         "Seat.status: A seat's status SHALL be `free` or `sold`.",
         "Seat.opens+closes: A seat SHALL satisfy `opens < closes`.",
-        "Seat.code: A seat's code SHALL be unique regardless of case among those where `deleted_at IS NULL`.",
+        "Seat.code: A seat's code SHALL be unique regardless of case among those where \
+         `deleted_at IS NULL`.",
     ]);
 }
 
@@ -123,11 +124,11 @@ fn typeorm_mongoose_sequelize_and_drizzle() {
     states(
         &[(
             "a.js",
-            "module.exports = (sequelize, T) => sequelize.define('pet', { mail: { type: T.STRING, unique: true, validate: { isEmail: true } } })",
+            "module.exports = (sequelize, T) => sequelize.define('pet', { mail: { \
+             type: T.STRING, unique: true, validate: { isEmail: true } } })",
         )],
-        &[
-            "Pet.mail: A pet's mail SHALL be unique; when validated, it SHALL also be a valid email address.",
-        ],
+        &["Pet.mail: A pet's mail SHALL be unique; when validated, it SHALL also \
+             be a valid email address."],
     );
     states(&[("a.ts", "import { pgTable, varchar } from 'drizzle-orm/pg-core';
         const pets = pgTable('pets', { chip: varchar('chip', { length: 9 }).unique() }, t => [unique().on(t.a, t.b)])")],
@@ -138,20 +139,23 @@ fn typeorm_mongoose_sequelize_and_drizzle() {
 fn jpa_gorm_and_diesel() {
     states(&[("Pet.java", "import jakarta.validation.constraints.Min;
         @Entity class Pet { @Id Long id; @Version long version; @Column(nullable = false) String name; @Min(0) int age; }")], &[
-        "Pet.version: A change to a pet SHALL be refused if its version has changed since it was read.",
+        "Pet.version: A change to a pet SHALL be refused if its version has changed since \
+         it was read.",
         "Pet.age: When validated, a pet's age SHALL be at least 0.",
     ]);
     states(
         &[(
             "a.go",
-            "package a\ntype Pet struct {\n ID uint `gorm:\"primaryKey\"`\n OwnerID uint `gorm:\"uniqueIndex:k\"`\n Name string `gorm:\"uniqueIndex:k\"`\n}",
+            "package a\ntype Pet struct {\n ID uint `gorm:\"primaryKey\"`\n OwnerID \
+             uint `gorm:\"uniqueIndex:k\"`\n Name string `gorm:\"uniqueIndex:k\"`\n}",
         )],
         &["Pet.OwnerID+Name: No two pets SHALL have the same owner and name."],
     );
     states(
         &[(
             "a.rs",
-            "#[derive(Identifiable)]\n#[diesel(primary_key(user_id, pet_id))]\nstruct Like { user_id: i32, pet_id: i32 }",
+            "#[derive(Identifiable)]\n#[diesel(primary_key(user_id, pet_id))]\n\
+             struct Like { user_id: i32, pet_id: i32 }",
         )],
         &["Like.user_id+pet_id: No two likes SHALL have the same user and pet."],
     );

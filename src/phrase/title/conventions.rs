@@ -1,4 +1,5 @@
-//! Titles for functions that a framework or a language names, and that say nothing without their class.
+//! Titles for functions that a framework or a language names, and that say nothing without their
+//! class.
 
 use super::{COMPLETE, HOLLOW_VERBS};
 use crate::link::paths::file_name;

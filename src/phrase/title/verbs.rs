@@ -4,20 +4,24 @@ use crate::summary::vocabulary::is_verb;
 use crate::words;
 
 /// Verbs that name operations, and that tell nothing about what a call does to a store.
-const OF_OPERATIONS: &str = "abort adopt allow announce answer append ask audit backup bookmark browse bump \
-    capture choose classify cleanup combine compress consent crawl decrease decrypt deduplicate demote deploy detect \
-    discard discover disburse duplicate echo eject embed empty encrypt enroll enter erase exchange exclude expand \
-    extract force forget forward give identify ignore impersonate include increase ingest initiate inspect introspect \
-    kick kill lookup manage match monitor obtain offer override persist pick ping play poll print provision prune \
-    pull rank react reassign recognize reconcile redo reindex remind repair repay replay respond reverse rollback \
-    scrape setup snooze suggest swap transcribe transform translate trash try wait waive wipe";
+const OF_OPERATIONS: &str = "abort adopt allow announce answer append ask audit backup \
+     bookmark browse bump capture choose classify cleanup combine compress consent crawl \
+     decrease decrypt deduplicate demote deploy detect discard discover disburse duplicate \
+     echo eject embed empty encrypt enroll enter erase exchange exclude expand extract force \
+     forget forward give identify ignore impersonate include increase ingest initiate \
+     inspect introspect kick kill lookup manage match monitor obtain offer override persist \
+     pick ping play poll print provision prune pull rank react reassign recognize reconcile \
+     redo reindex remind repair repay replay respond reverse rollback scrape setup snooze \
+     suggest swap transcribe transform translate trash try wait waive wipe";
 
-/// Verbs that, beside another or in the plural, are more often nouns: `tag_merge`, `report-templates`.
-const NOUNS_TOO: &str = "answer audit backup book bookmark build call change charge check claim consent download \
-    embed empty exchange export filter flag forward import index invite issue like link list log login match merge \
-    monitor note offer pay pin place play poll post preview push query queue rank rate record refresh release reply \
-    report request review scan schedule search set setup share store sync tag test track transfer transition trash \
-    trigger upload view vote watch";
+/// Verbs that, beside another or in the plural, are more often nouns: `tag_merge`,
+/// `report-templates`.
+const NOUNS_TOO: &str = "answer audit backup book bookmark build call change charge check \
+     claim consent download embed empty exchange export filter flag forward import index \
+     invite issue like link list log login match merge monitor note offer pay pin place play \
+     poll post preview push query queue rank rate record refresh release reply report \
+     request review scan schedule search set setup share store sync tag test track transfer \
+     transition trash trigger upload view vote watch";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)

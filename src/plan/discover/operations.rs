@@ -94,7 +94,8 @@ impl<'a> Study<'a> {
             }
         };
         let is_certain = self.task.route().is_some() || self.task.asks_for_entry_point();
-        // The words of a condition may lead to other code than that of the operation which is named.
+        // The words of a condition may lead to other code than that of the operation which is
+        // named.
         let is_named = best.fit >= NAMING_FIT || self.kinship(best.block) > 0.0;
         let is_supported = self.is_new || best.support >= 0.2 || self.task.restricts() && is_named;
         let is_convincing = best.fit >= CONVINCING_FIT && is_supported;
@@ -176,9 +177,12 @@ impl<'a> Study<'a> {
 
     /// What an operation's method and the shape of its path add to its score.
     fn likeness(&self, operation: &Operation, methods: Option<&str>) -> f64 {
-        let is_action = operation
-            .route()
-            .is_some_and(|(_, path)| matches!(shape(path)[..], [.., "{}", last] if last != "{}" && !crate::words::is_plural(last)));
+        let is_action = operation.route().is_some_and(|(_, path)| {
+            matches!(
+                shape(path)[..],
+                [.., "{}", last] if last != "{}" && !crate::words::is_plural(last)
+            )
+        });
         let points = |holds: bool, points: f64| if holds { points } else { 0.0 };
         let is_own_verb = self.task.verb().is_some() && methods.is_none();
         match (self.task.route(), methods) {

@@ -165,7 +165,8 @@ impl Ranking {
             + 3.8 * declared
     }
 
-    /// Favours the language that serves the entry points, and handlers of routes with the task's words.
+    /// Favours the language that serves the entry points, and handlers of routes with the task's
+    /// words.
     fn add_entries(&self, program: &Program, entries: &[Entry], scores: &mut [f64]) {
         let mut matcher = self.terms.matcher();
         let (mut fits, mut languages) =
@@ -218,7 +219,8 @@ impl Ranking {
         (self.scores[file.index()] - best).exp().min(1.0)
     }
 
-    /// With the terms that each holds. Of two that hold as much, the shorter is the more about them.
+    /// With the terms that each holds. Of two that hold as much, the shorter is the more about
+    /// them.
     pub fn best_functions(&self, program: &Program, file: FileId) -> Vec<(DeclRef, Mask)> {
         let facts = &program[file].facts;
         let fit = |place: &Place| {

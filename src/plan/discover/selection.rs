@@ -30,7 +30,8 @@ impl Study<'_> {
         !manifest.files.is_empty() && if follows_notes { !lacks_a_change } else { !is_other_task }
     }
 
-    /// A revision keeps what was read `so_far`, which earlier drafts cite. The caller stamps the result.
+    /// A revision keeps what was read `so_far`, which earlier drafts cite. The caller stamps the
+    /// result.
     pub fn discover(&self, so_far: Option<Manifest>) -> Manifest {
         let mut manifest = so_far.filter(|_| !self.input.notes.is_empty()).unwrap_or_default();
         manifest.task_input = self.input.task.lines().next().unwrap_or_default().to_owned();

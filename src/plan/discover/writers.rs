@@ -19,7 +19,8 @@ impl<'a> Study<'a> {
         named.max().map(|(_, entity)| entity)
     }
 
-    /// The kinds of write that the task's verb stands for. A verb of the product's own is an update.
+    /// The kinds of write that the task's verb stands for. A verb of the product's own is an
+    /// update.
     fn meant_changes(&self) -> &'static [Change] {
         match self.task.methods() {
             Some("DELETE") => &[Change::Delete],

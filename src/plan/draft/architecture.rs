@@ -211,7 +211,8 @@ impl Writer<'_> {
         let &(holder, scenario) = held.iter().rev().max_by_key(|(holder, _)| count(*holder))?;
         let (at, status) = (self.source_of(scenario)?, scenario.status?);
         Some(format!(
-            "**Validate input as {} does**: it holds most input checks of {} ({at}), and they answer {status}.",
+            "**Validate input as {} does**: it holds most input checks of {} \
+             ({at}), and they answer {status}.",
             self.named(holder),
             label(operation.entry)
         ))

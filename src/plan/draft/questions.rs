@@ -33,8 +33,9 @@ impl Writer<'_> {
         let Some(best) = study.operation else {
             let is_guess = study.changes.iter().all(|change| change.why == Why::Words);
             return is_guess.then(|| {
-                "Are these the right files? The task fits no operation and names nothing in the code, so they were \
-                 chosen by its words. Name a file or function in a revision to steer the plan."
+                "Are these the right files? The task fits no operation and names \
+                 nothing in the code, so they were chosen by its words. Name a file \
+                 or function in a revision to steer the plan."
                     .to_owned()
             });
         };

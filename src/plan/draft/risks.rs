@@ -76,10 +76,15 @@ impl Writer<'_> {
         let below = study.trail.iter().position(|step| *step == home).map_or(1, |at| at + 1);
         study.trail.iter().skip(below).rev().find_map(|layer| {
             let entries = study.entries_reaching(*layer).into_iter();
-            let unchecked = distinct(entries.filter(|it| !checked.iter().any(|other| std::ptr::eq(*other, *it))).map(label));
+            let unchecked = distinct(
+                entries
+                    .filter(|it| !checked.iter().any(|other| std::ptr::eq(*other, *it)))
+                    .map(label),
+            );
             unchecked.first()?;
             Some(format!(
-                "**A check in {} can be bypassed**: {} is also reached from {}, and no call of the check was found on the way.",
+                "**A check in {} can be bypassed**: {} is also reached from {}, and \
+                 no call of the check was found on the way.",
                 self.named(home),
                 self.located(*layer)?,
                 some_of(&unchecked, 5)

@@ -140,7 +140,8 @@ impl Writer<'_> {
             // A 500 that only the framework chose may still be a refusal of the code's.
             _ if case.status >= Some(500) && case.basis == crate::model::Basis::Source => false,
             _ if case.when.len() > LONGEST_CONDITION => false,
-            // A new operation shares the pattern's look-up and permission, not its input or its work.
+            // A new operation shares the pattern's look-up and permission, not its input or its
+            // work.
             _ if study.is_new => {
                 case.kind == ScenarioKind::Rejection && matches!(case.status, Some(401 | 403 | 409))
             }

@@ -39,7 +39,8 @@ impl Writer<'_> {
         bullets
     }
 
-    /// Tests in a file named after the function's own are about it; others may only use it to set up.
+    /// Tests in a file named after the function's own are about it; others may only use it to set
+    /// up.
     fn direct_tests(&self, function: DeclRef) -> Option<String> {
         let (study, program) = (self.study, self.study.program);
         let tests: Vec<DeclRef> =

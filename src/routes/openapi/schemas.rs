@@ -141,7 +141,8 @@ impl<'w> Schemas<'w> {
         json!({ "$ref": position })
     }
 
-    /// The components. One type is listed once for all the ways of reading and writing it that look alike.
+    /// The components. One type is listed once for all the ways of reading and writing it that look
+    /// alike.
     pub fn finish<'v>(
         mut self,
         users: impl Iterator<Item = &'v mut Value>,

@@ -87,7 +87,8 @@ pub fn apply(
             let reason = format!(
                 "Against the architecture: {path} ({own_layer}) depends on {what}, but {rule}."
             );
-            let action = "Depend on an interface that the inner side owns, or move the code to the layer that it belongs in.";
+            let action = "Depend on an interface that the inner side owns, or move the code \
+                 to the layer that it belongs in.";
             let area = UncertainArea::new(
                 format!("{path}:{line}"),
                 reason,

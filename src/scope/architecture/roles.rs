@@ -29,7 +29,8 @@ pub enum Role {
 const NAMES: [(Role, &str); 7] = [
     (
         Role::Delivery,
-        "controller handler route router resolver endpoint presentation middleware rest delivery transport",
+        "controller handler route router resolver endpoint presentation middleware rest \
+         delivery transport",
     ),
     (Role::View, "view template component page ui presenter screen"),
     (Role::UseCase, "service usecase case interactor command query business"),
@@ -37,7 +38,8 @@ const NAMES: [(Role, &str); 7] = [
     (Role::Entity, "domain entity model aggregate"),
     (
         Role::Storage,
-        "adapter repository repo dao mapper persistence storage store database db infrastructure infra gateway crud data",
+        "adapter repository repo dao mapper persistence storage store database db \
+         infrastructure infra gateway crud data",
     ),
     (Role::Wiring, "cmd bootstrap framework driver wiring"),
 ];

@@ -182,7 +182,11 @@ fn map(report: &Report) -> String {
         };
         lines.push(format!("  {} {arrow} {}", node(&edge.from), node(&edge.to)));
     }
-    lines.push("```\n\nA thin arrow is a call, a thick one is inheritance, and a dotted line is shared data.".to_owned());
+    lines.push(
+        "```\n\nA thin arrow is a call, a thick one is inheritance, and a dotted line is \
+         shared data."
+            .to_owned(),
+    );
     if units.len() < report.discovered_units.len() || edges.len() < report.relationships.len() {
         lines.push(format!(
             "The map has the {} largest units and the {} strongest links.",

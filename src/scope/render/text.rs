@@ -37,7 +37,11 @@ pub fn text(report: &Report) -> String {
     lines.extend(notes("Uncertain", doubts.collect()));
     lines.extend(notes("Limitations", report.limitations.clone()));
     lines.push(String::new());
-    lines.push("`--format markdown` gives the whole report. Next, write a spec (or all of them, with --all):".to_owned());
+    lines.push(
+        "`--format markdown` gives the whole report. Next, write a spec (or all of them, \
+         with --all):"
+            .to_owned(),
+    );
     lines.push(format!("  {BOLD}{}{BOLD:#}", next_command(report)));
     lines.join("\n") + "\n"
 }

@@ -81,7 +81,8 @@ pub fn spread(value: &Term) -> Vec<Term> {
 }
 
 impl Runner<'_> {
-    /// A spread that cannot be followed is an `Element` for outside code, and open for the project's.
+    /// A spread that cannot be followed is an `Element` for outside code, and open for the
+    /// project's.
     pub(super) fn bound(&self, call: &Call, callee: DeclRef) -> Bound {
         let is_spread = |arg: &crate::ir::Arg| {
             matches!(self.frame.facts[arg.value].kind, crate::ir::NodeKind::Spread(_))

@@ -452,7 +452,8 @@ impl Runner<'_> {
         ran: Ran,
         summary: Option<&Summary>,
     ) -> Term {
-        // Once a helper has answered the request, what the caller does about its error comes too late.
+        // Once a helper has answered the request, what the caller does about its error comes too
+        // late.
         let answers = |rule: &Rule| {
             matches!(rule.outcome, Outcome::Respond { .. })
                 && rule.outcome.is_rejection()
@@ -481,7 +482,10 @@ impl Runner<'_> {
         let callee = facts
             .and_then(|facts| facts.call(node))
             .map(|call| &self.frame.facts[call.callee].kind);
-        matches!(callee, Some(NodeKind::Member { object, .. }) if matches!(self.frame.facts[*object].kind, NodeKind::Super))
+        matches!(callee, Some(NodeKind::Member { object, .. }) if matches!(
+            self.frame.facts[*object].kind,
+            NodeKind::Super
+        ))
     }
 
     pub(super) fn raises_in(&self, result: &Term) -> Vec<Rule> {

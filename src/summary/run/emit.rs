@@ -322,7 +322,10 @@ fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
             ],
         );
     }
-    let passes_on = matches!(&rule.outcome, Outcome::Raise { error: raised, .. } if raised.cause() == error.cause());
+    let passes_on = matches!(
+        &rule.outcome,
+        Outcome::Raise { error: raised, .. } if raised.cause() == error.cause()
+    );
     let singles_out = handler.active().any(|term| {
         matches!(term.op, Op::Is | Op::Equal | Op::In | Op::Any) && term.holds_attempt()
     });
@@ -402,7 +405,10 @@ fn untraced(handler: &Rule, attempt: u32, subject: &Term) -> Option<Rule> {
     }
     let mut rule = handler.map(&mut outcome_of(attempt, Some(failure)))?;
     rule.conditions.retain(|condition| {
-        !matches!(condition.term.literal(), (test, false) if test.op != Op::Fails && test.is_failure_test())
+        !matches!(
+            condition.term.literal(),
+            (test, false) if test.op != Op::Fails && test.is_failure_test()
+        )
     });
     if !singles_out && !rule.active().any(|term| term.is_failure_test()) {
         let fork = of_failure.flatten();

@@ -136,7 +136,8 @@ impl Runner<'_> {
         }
     }
 
-    /// Evaluates the right side of a short-circuit, whose calls happen only where `condition` holds.
+    /// Evaluates the right side of a short-circuit, whose calls happen only where `condition`
+    /// holds.
     fn provided(
         &mut self,
         condition: &Term,

@@ -118,7 +118,12 @@ impl<'w> Runner<'w> {
     fn one_answer_since(&self, first_rule: usize) -> Option<(Term, Term)> {
         let rules = self.found.rules.get(first_rule..).filter(|it| it.len() > 1)?;
         let Outcome::Respond { status, body, .. } = &rules[0].outcome else { return None };
-        let is_alike = |it: &Rule| matches!(&it.outcome, Outcome::Respond { status: own, .. } if own == status);
+        let is_alike = |it: &Rule| {
+            matches!(
+                &it.outcome,
+                Outcome::Respond { status: own, .. } if own == status
+            )
+        };
         let body = if body.op == Op::Tuple { Term::null() } else { body.clone() };
         rules.iter().all(is_alike).then(|| (status.clone(), body))
     }

@@ -42,7 +42,11 @@ impl Runner<'_> {
         summary: &Summary,
         value: &Term,
     ) -> bool {
-        let is_query = matches!(&value.op, Op::Call(inner) if inner.decl.is_none() && matches!(value.parts[0].op, Op::Call(_)));
+        let is_query = matches!(
+            &value.op,
+            Op::Call(inner)
+                if inner.decl.is_none() && matches!(value.parts[0].op, Op::Call(_))
+        );
         let is_in_store =
             self.program.class_of(callee).is_some_and(|class| self.world.is_store(class));
         let uses_callback =
@@ -57,8 +61,11 @@ impl Runner<'_> {
             && (value.contains(|part| part.op == Op::Exists)
                 || value.cases().any(|case| case.op == Op::Index));
         let params = &self.program[callee].params;
-        let reads_context = matches!(params.as_slice(), [only] if is_plumbing_name(&self.program[callee.file].facts[only.local].name))
-            && self.program[callee].name.to_ascii_lowercase().contains("user");
+        let reads_context = matches!(
+            params.as_slice(),
+            [only]
+                if is_plumbing_name(&self.program[callee.file].facts[only.local].name)
+        ) && self.program[callee].name.to_ascii_lowercase().contains("user");
         let name = &self.program[callee].name;
         let is_builder_step =
             value.op == Op::This && name.starts_with(['w', 'W']) && !params.is_empty();
@@ -157,7 +164,10 @@ pub(super) fn named_condition(value: Term, call: &Term, callee: &Summary) -> Ter
         ) && !call.contains(|given| given == part)
     };
     // A Python predicate may fall off its end, or give a value that is only tested for truth.
-    let is_named_so = matches!(&call.op, Op::Call(called) if matches!(crate::words::first_word(&called.name).as_str(), "is" | "has" | "can"));
+    let is_named_so = matches!(&call.op, Op::Call(called) if matches!(
+        crate::words::first_word(&called.name).as_str(),
+        "is" | "has" | "can"
+    ));
     let value = if is_named_so && value.op == Op::Choice && value.cases().any(Term::is_condition) {
         value.truthy()
     } else {

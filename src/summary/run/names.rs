@@ -62,7 +62,12 @@ impl Runner<'_> {
             (None, Some(_)) => self.this(),
             (None, None) => return Term::global(name.clone()),
         };
-        let is_given = |node: NodeId| matches!(self.frame.facts[node].kind, crate::ir::NodeKind::Local(it) if matches!(self.frame.facts[it].origin, Origin::Param(_)));
+        let is_given = |node: NodeId| {
+            matches!(self.frame.facts[node].kind, crate::ir::NodeKind::Local(it) if matches!(
+                self.frame.facts[it].origin,
+                Origin::Param(_)
+            ))
+        };
         let is_empty_object =
             owner.class().is_some_and(|it| it.lineage.is_empty()) && owner.parts.is_empty();
         match decl.filter(|decl| self.program[*decl].kind.is_callable() && !is_overridable) {
@@ -104,7 +109,8 @@ impl Runner<'_> {
         }
     }
 
-    /// What is at an outside path: a stub's declaration, a modelled class, a constant or just a name.
+    /// What is at an outside path: a stub's declaration, a modelled class, a constant or just a
+    /// name.
     pub(super) fn outside_name(&mut self, path: &str, label: Label) -> Term {
         if let Some(stub) = self.world.stub_at(self.frame.language, path) {
             let is_variable = self.program[stub].kind == DeclKind::Variable;
@@ -252,7 +258,12 @@ impl Runner<'_> {
             return Some(Term::new(Op::Sentinel(found.name.clone()), vec![value.clone()]));
         }
         // A named value of a struct type is how Go spells a closed enum.
-        let wraps_a_constant = matches!(value.parts.as_slice(), [only] if only.is_constant() || only.parts.first().is_some_and(Term::is_constant));
+        let wraps_a_constant = matches!(
+            value.parts.as_slice(),
+            [only]
+                if only.is_constant()
+                    || only.parts.first().is_some_and(Term::is_constant)
+        );
         if let Some(class) = value.class().filter(|class| {
             self.frame.language == Language::Go && class.decl.is_some() && wraps_a_constant
         }) {

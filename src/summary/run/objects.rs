@@ -293,7 +293,14 @@ impl Runner<'_> {
                 && self.program.constructor(decl, call.args.len()).is_some()
                 && self.preset_fields(decl).is_empty()
         };
-        let is_first = |arg: &&Term| matches!(&arg.op, Op::Named(field) if record.part_named(field) == arg.parts.first() && !is_set_by_constructor(field));
+        let is_first = |arg: &&Term| {
+            matches!(
+                &arg.op,
+                Op::Named(field)
+                    if record.part_named(field) == arg.parts.first()
+                        && !is_set_by_constructor(field)
+            )
+        };
         let has_spread = call.args.iter().any(|arg| !matches!(arg.op, Op::Named(_)))
             && self.program.constructor(decl, call.args.len()).is_none();
         let fields: Vec<&Term> =

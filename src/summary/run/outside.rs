@@ -75,7 +75,11 @@ impl Runner<'_> {
 
     /// `getX()` and `setX(…)` with no body in sight stand for the field.
     pub(super) fn accessor(&mut self, call: &Call) -> Option<Term> {
-        let is_declared_field = matches!(self.program.meaning(self.at(call.node)), crate::link::Meaning::Decl(decl) if self.program[*decl].kind == ir::DeclKind::Field);
+        let is_declared_field = matches!(
+            self.program.meaning(self.at(call.node)),
+            crate::link::Meaning::Decl(decl)
+                if self.program[*decl].kind == ir::DeclKind::Field
+        );
         let runs_query = matches!(call.receiver.op, Op::Call(_))
             && ["getOne", "getMany", "getCount", "getRaw", "getResult", "getSingle"]
                 .iter()

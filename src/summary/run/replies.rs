@@ -161,6 +161,10 @@ impl Runner<'_> {
     fn is_split(&self, call: &Call) -> bool {
         let facts = self.frame.facts;
         let next = facts.nodes.get(call.node.index() + 1).map(|node| &node.kind);
-        matches!(next, Some(crate::ir::NodeKind::Let { local, .. }) if facts[*local].name.is_empty())
+        matches!(
+            next,
+            Some(crate::ir::NodeKind::Let { local, .. })
+                if facts[*local].name.is_empty()
+        )
     }
 }

@@ -26,14 +26,16 @@ pub struct Request<'w> {
     pub method: Option<Name>,
     /// The class of the view that serves it.
     pub view: Option<DeclRef>,
-    /// The function and line that stand for the handler. A step that reads them notes `Subject::Route`.
+    /// The function and line that stand for the handler. A step that reads them notes
+    /// `Subject::Route`.
     pub owner: DeclRef,
     pub site: Site,
     /// What the steps before have proved.
     pub known: Vec<Condition>,
     pub onward: Onward,
     pub is_answering: bool,
-    /// Whether middleware is run for what it does anywhere, so that nothing is settled by the route.
+    /// Whether middleware is run for what it does anywhere, so that nothing is settled by the
+    /// route.
     pub is_for_any_route: bool,
 }
 
@@ -96,7 +98,8 @@ impl<'w> Request<'w> {
         runner
     }
 
-    /// As `run`, but once for all the routes on which it is given the same and asks nothing of them.
+    /// As `run`, but once for all the routes on which it is given the same and asks nothing of
+    /// them.
     pub fn run_shared(&self, step: &Step) -> Summary {
         let Request {
             world,
@@ -194,7 +197,8 @@ impl<'w> Request<'w> {
         })
     }
 
-    /// What a parameter stands for, if an annotation asks for the request, the response or the caller.
+    /// What a parameter stands for, if an annotation asks for the request, the response or the
+    /// caller.
     pub fn parameter_value(&self, function: DeclRef, at: usize, rows: &[&Action]) -> Option<Term> {
         self.runner_at(self.site).parameter_value(function, at, rows)
     }

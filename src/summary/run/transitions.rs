@@ -33,7 +33,8 @@ impl Runner<'_> {
             );
             if !edge.from.is_empty() {
                 let before = Term::any(edge.from.iter().map(|it| target.equals(&term_of(it))));
-                // Of several transitions, the state chooses one; a single one only demands its state.
+                // Of several transitions, the state chooses one; a single one only demands its
+                // state.
                 rule.conditions
                     .push(Condition { passed: edges.len() == 1, ..Condition::new(before) });
             }

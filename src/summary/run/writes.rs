@@ -92,7 +92,8 @@ impl Runner<'_> {
         );
     }
 
-    /// Whether a model knows what the assignment does. A response that it changes stays in its local.
+    /// Whether a model knows what the assignment does. A response that it changes stays in its
+    /// local.
     fn assign_outside(
         &mut self,
         object: NodeId,
@@ -216,7 +217,10 @@ impl Runner<'_> {
             && statements
                 .split_first()
                 .is_some_and(|(first, rest)| *first == assignment && rest.iter().all(returns))
-            && matches!(facts[assignment].kind, NodeKind::Assign { value, .. } if matches!(facts[value].kind, NodeKind::Local(_)));
+            && matches!(facts[assignment].kind, NodeKind::Assign { value, .. } if matches!(
+                facts[value].kind,
+                NodeKind::Local(_)
+            ));
         self.frame.entered.call.zip(self.callers.last()).filter(|_| is_setter)
     }
 
@@ -288,7 +292,10 @@ fn is_constant_name(path: &str) -> bool {
 
 fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity: bool) -> SetRole {
     let last_words = words::split(field);
-    let marks_a_moment = matches!(last_words.as_slice(), [.., what, at] if matches!(at.as_str(), "at" | "on") && what.ends_with("ed") && !matches!(what.as_str(), "created" | "updated" | "modified" | "used" | "changed"));
+    let marks_a_moment = matches!(last_words.as_slice(), [.., what, at] if matches!(at.as_str(), "at" | "on") && what.ends_with("ed") && !matches!(
+        what.as_str(),
+        "created" | "updated" | "modified" | "used" | "changed"
+    ));
     let is_scalar = !matches!(value.op, Op::Record(_) | Op::Closure(_) | Op::List)
         && value.label.sort != Sort::Collection
         && (value.as_status().is_none() || is_entity && value.label.name.is_some());

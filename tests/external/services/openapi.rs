@@ -20,8 +20,8 @@ pub fn assert_document_is_valid(service: &str) {
     run("openapi-spec-validator", &["--schema", "3.1", "openapi.json"], &described(service));
 }
 
-/// The probes run first, so that there are records to be found. Then Schemathesis sends good and bad
-/// requests as the user whom the most of them succeed for.
+/// The probes run first, so that there are records to be found. Then Schemathesis sends good and
+/// bad requests as the user whom the most of them succeed for.
 pub fn assert_service_keeps_to_document(service: &str) {
     let (project, probes) = (described(service), probes::load(service));
     let server = Server::start(service, &probes);

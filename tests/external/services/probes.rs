@@ -4,9 +4,9 @@
 //! holds it, with the block indented under that line. A name may have snippets in several files.
 //! `framework` lists the names of places that have no line, since the framework decides there.
 //!
-//! Each of `[[routes]]` has an `entry` and its `probes`. A probe may give a `path` (if the entry has
-//! parameters), a `user` to sign in as, a JSON `body`, and the `place` that rejects it; without a
-//! place it is meant to succeed. No probe states a status: the running service supplies that.
+//! Each of `[[routes]]` has an `entry` and its `probes`. A probe may give a `path` (if the entry
+//! has parameters), a `user` to sign in as, a JSON `body`, and the `place` that rejects it; without
+//! a place it is meant to succeed. No probe states a status: the running service supplies that.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;

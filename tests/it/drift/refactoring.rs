@@ -41,9 +41,10 @@ const LANGUAGES: [Language; 5] = [
     Language {
         manifest: ("requirements.txt", "fastapi\n"),
         path: "main.py",
-        service: "import shelve\nfrom fastapi import FastAPI, HTTPException\napp = FastAPI()\n\
-            class Order:\n$FIELDS\ndef load(key) -> Order:\n    return shelve.open('orders')[key]\n$HELPERS\n\
-            @app.post('/orders/{$A}')\ndef place($A: int):\n    $IT = load($A)\n$BODY    return None\n",
+        service: "import shelve\nfrom fastapi import FastAPI, HTTPException\napp = \
+             FastAPI()\nclass Order:\n$FIELDS\ndef load(key) -> Order:\n    return \
+             shelve.open('orders')[key]\n$HELPERS\n@app.post('/orders/{$A}')\ndef \
+             place($A: int):\n    $IT = load($A)\n$BODY    return None\n",
         field: "    $NAME: int\n",
         guard: "    if $TEST:\n        raise HTTPException($STATUS)\n",
         helper: "def $NAME($IT):\n$BODY",
@@ -53,11 +54,13 @@ const LANGUAGES: [Language; 5] = [
     Language {
         manifest: ("go.mod", "module shop\n"),
         path: "main.go",
-        service: "package main\nimport (\"encoding/json\"\n\"net/http\")\ntype Order struct {\n$FIELDS}\n\
-            $HELPERS\nfunc check($B http.ResponseWriter, $IT Order) bool {\n$BODYreturn true\n}\n\
-            func place($B http.ResponseWriter, $A *http.Request) {\nvar $C Order\n\
-            json.NewDecoder($A.Body).Decode(&$C)\nif !check($B, $C) { return }\n$B.WriteHeader(204)\n}\n\
-            func main() { http.HandleFunc(\"POST /orders\", place) }\n",
+        service: "package main\nimport (\"encoding/json\"\n\"net/http\")\ntype Order \
+             struct {\n$FIELDS}\n$HELPERS\nfunc check($B http.ResponseWriter, $IT \
+             Order) bool {\n$BODYreturn true\n}\nfunc place($B http.ResponseWriter, \
+             $A *http.Request) {\nvar $C Order\n\
+             json.NewDecoder($A.Body).Decode(&$C)\nif !check($B, $C) { return }\n\
+             $B.WriteHeader(204)\n}\nfunc main() { http.HandleFunc(\"POST /orders\", \
+             place) }\n",
         field: "$NAME int\n",
         guard: "if $TEST {\n$B.WriteHeader($STATUS)\nreturn false\n}\n",
         helper: "func $NAME($B http.ResponseWriter, $IT Order) bool {\n$BODYreturn true\n}\n",
@@ -82,9 +85,10 @@ const LANGUAGES: [Language; 5] = [
         manifest: ("Cargo.toml", "[package]\nname = 'shop'\n[dependencies]\naxum = '0.8'\n"),
         path: "src/main.rs",
         service: "use axum::{Json, Router, http::StatusCode, routing::post};\n\
-            #[derive(serde::Deserialize, Clone, Copy)]\nstruct Order {\n$FIELDS}\n$HELPERS\n\
-            async fn place(Json($IT): Json<Order>) -> Result<(), StatusCode> {\n$BODYOk(())\n}\n\
-            fn main() { axum::serve(listener(), Router::new().route(\"/orders\", post(place))); }\n",
+             #[derive(serde::Deserialize, Clone, Copy)]\nstruct Order {\n$FIELDS}\n\
+             $HELPERS\nasync fn place(Json($IT): Json<Order>) -> Result<(), \
+             StatusCode> {\n$BODYOk(())\n}\nfn main() { axum::serve(listener(), \
+             Router::new().route(\"/orders\", post(place))); }\n",
         field: "$NAME: u32,\n",
         guard: "if $TEST { return Err(StatusCode::CONFLICT); }\n",
         helper: "fn $NAME($IT: Order) -> Result<(), StatusCode> {\n$BODYOk(())\n}\n",

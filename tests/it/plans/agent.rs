@@ -2,9 +2,10 @@
 
 use super::*;
 
-const REPLY: &str = "Here it is.\n## Spec\n### Acceptance\n- From the agent.\n### Out of scope\n### Edge cases\n\
-    ## Architecture\n### Files that will change\n- src/auth.ts — a role\n### Endpoint (if applicable)\n\
-    ### Decisions + reasoning\n- **Reuse**: see src/reports/routes.ts:3\n## Approval\n- Skip it.\n";
+const REPLY: &str = "Here it is.\n## Spec\n### Acceptance\n- From the agent.\n### Out of \
+     scope\n### Edge cases\n## Architecture\n### Files that will change\n- src/auth.ts — a \
+     role\n### Endpoint (if applicable)\n### Decisions + reasoning\n- **Reuse**: see \
+     src/reports/routes.ts:3\n## Approval\n- Skip it.\n";
 
 #[test]
 fn a_reply_replaces_two_sections_and_is_enforced() {

@@ -70,7 +70,8 @@ fn a_large_task_is_not_cut_unasked() {
             .read(&state(&halt(&project, "Rewrite the whole application in Go"), "questions.md")),
         &["split into"],
     );
-    let task = "Add receipts to reports, build a budget dashboard, add single sign-on and migrate payouts to a queue";
+    let task = "Add receipts to reports, build a budget dashboard, add single sign-on and migrate \
+         payouts to a queue";
     let id = halt(&project, task);
     assert_holds(&project.read(&state(&id, "questions.md")), &["split into 4 specs"]);
     resumes_as(&project, &id, task, &format!("{task}. Keep it as one plan."));

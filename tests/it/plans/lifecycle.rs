@@ -3,9 +3,9 @@
 use super::*;
 use crate::project::items;
 
-const HEADINGS: &str = "## Task|## Codebase analysis|## Spec|### Acceptance|### Out of scope|### Edge cases|\
-    ## Architecture|### Files that will change|### Endpoint (if applicable)|### Decisions + reasoning|\
-    ## User journey|## Test plan|## Risks|## Approval";
+const HEADINGS: &str = "## Task|## Codebase analysis|## Spec|### Acceptance|### Out of \
+     scope|### Edge cases|## Architecture|### Files that will change|### Endpoint (if \
+     applicable)|### Decisions + reasoning|## User journey|## Test plan|## Risks|## Approval";
 const TIME: &str = "2026-12-25T00:00:00.000Z";
 
 #[test]
@@ -21,21 +21,29 @@ fn new_writes_three_files_and_touches_nothing_else() {
             ". Stage 1: discover (depth: medium).\nDiscover done. ",
             " noted. Stage 3: analyze.\nAnalysis done. ",
             &format!(
-                "Plan written to {path}.\nCitation enforcer: PASSED. Status: drafted. Next: specmine plan approve {id}.\n"
+                "Plan written to {path}.\nCitation enforcer: PASSED. Status: \
+                 drafted. Next: specmine plan approve {id}.\n"
             ),
         ],
     );
     assert_eq!(
         project.read(&state(id, "input.md")),
         format!(
-            "# {id} — input\n\nGenerated at {TIME}\n\nApproval required: true\nContext depth: medium\nOutput dir: docs/backlog/specs\n\n## Task\n\n{TASK}\n"
+            "# {id} — input\n\nGenerated at {TIME}\n\nApproval required: true\n\
+             Context depth: medium\nOutput dir: docs/backlog/specs\n\n## Task\n\
+             \n{TASK}\n"
         )
     );
     let plan = project.read(&path);
     let (manifest, input) = (state(id, "manifest.json"), state(id, "input.md"));
-    assert!(plan.starts_with(&format!(
-        "---\nid: {id}\ntitle: {TASK}\nstatus: drafted\nkind: spec\npriority: P2\ncreated_at: {TIME}\nrevisions: 0\nmanifest_ref: {manifest}\ninput_ref: {input}\n---\n"
-    )), "{plan}");
+    assert!(
+        plan.starts_with(&format!(
+            "---\nid: {id}\ntitle: {TASK}\nstatus: drafted\nkind: spec\npriority: P2\n\
+         created_at: {TIME}\nrevisions: 0\nmanifest_ref: {manifest}\ninput_ref: {input}\n\
+         ---\n"
+        )),
+        "{plan}"
+    );
     assert!(plan.lines().filter(|line| line.starts_with('#')).eq(HEADINGS.split('|')), "{plan}");
     let mut after = snapshot(&project);
     for written in [&path, &manifest, &input] {
@@ -186,7 +194,11 @@ fn settings_extend_a_parent() {
         "team/base.yml",
         "spec:\n  output_dir: plans\n  approval_required: false\nhard_rules: [Old]\n",
     );
-    project.write(".shipwright.yml", "extends: team/base.yml\nspec: { context_depth: shallow }\nhard_rules:\n  - Money is in cents\n");
+    project.write(
+        ".shipwright.yml",
+        "extends: team/base.yml\nspec: { context_depth: shallow }\nhard_rules:\n  - Money \
+         is in cents\n",
+    );
     let run = project.run(&["plan", "new", TASK]);
     assert_holds(
         &(run.stdout + &run.stderr),

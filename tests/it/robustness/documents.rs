@@ -46,7 +46,8 @@ const SEEDS: [(&str, &str); 10] = [
     ),
     (
         "jars.proto",
-        "package a.v1;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) = { post: \"/j\" }; } }\n",
+        "package a.v1;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) \
+         = { post: \"/j\" }; } }\n",
     ),
     (
         "pom.xml",
@@ -54,7 +55,8 @@ const SEEDS: [(&str, &str); 10] = [
     ),
     (
         "package.json",
-        "{\"name\": \"a\", \"exports\": {\".\": \"./a.js\"}, \"dependencies\": {\"express\": \"^4.1\"}}",
+        "{\"name\": \"a\", \"exports\": {\".\": \"./a.js\"}, \"dependencies\": \
+         {\"express\": \"^4.1\"}}",
     ),
     (
         "Cargo.toml",

@@ -207,7 +207,15 @@ impl Runner<'_> {
         };
         let details: Vec<_> =
             self.found.rules.extract_if(first_rule.., |rule| is_detail(&rule.outcome)).collect();
-        let is_bulk = !effect.thing.is_selection() && self.is_bulk(&effect, call) || details.iter().any(|detail| matches!(&detail.outcome, Outcome::Effect(inner) if inner.thing.is_selection() && inner.kind == effect.kind && detail.depth == nearest && details.len() == 1));
+        let is_bulk = !effect.thing.is_selection() && self.is_bulk(&effect, call)
+            || details.iter().any(|detail| {
+                matches!(
+                    &detail.outcome,
+                    Outcome::Effect(inner)
+                        if inner.thing.is_selection() && inner.kind == effect.kind
+                            && detail.depth == nearest && details.len() == 1
+                )
+            });
         let thing = if is_bulk { effect.thing.selection() } else { effect.thing.clone() };
         let given = effect.clone();
         self.note_computed(&effect, call);
@@ -226,7 +234,8 @@ impl Runner<'_> {
         }
     }
 
-    /// Where a callee was seen to write known tables, its name adds nothing. Gives the last such write.
+    /// Where a callee was seen to write known tables, its name adds nothing. Gives the last such
+    /// write.
     fn keep_known_writes(&mut self, first_rule: usize, call: &Call) -> Option<Effect> {
         let (site, world, mut last) = (self.site(call.node), self.world, None);
         for rule in &mut self.found.rules[first_rule..] {

@@ -81,7 +81,12 @@ impl Runner<'_> {
             return None;
         }
         let own = self.world.summary_below(callee, self.level)?;
-        let raises = |rule: &&Rule| matches!(&rule.outcome, Outcome::Raise { error, .. } if error.class().is_some());
+        let raises = |rule: &&Rule| {
+            matches!(
+                &rule.outcome,
+                Outcome::Raise { error, .. } if error.class().is_some()
+            )
+        };
         let mut rejections = own.rules.iter().filter(raises);
         if rejections.clone().any(|rule| rule.when().literal().0.op == Op::IsSet)
             || own.rules.iter().any(|rule| rule.outcome.is_change())
@@ -119,7 +124,11 @@ impl Runner<'_> {
         let later = self.frame.facts.nodes[call.node.index()..]
             .iter()
             .take_while(|node| node.span.start < self.program[self.frame.function].span.end);
-        later.take(400).any(|node| matches!(&node.kind, crate::ir::NodeKind::Try { body, .. } if (self.frame.facts[*body].span.start..self.frame.facts[*body].span.end).contains(&span.start)))
+        later.take(400).any(|node| matches!(
+            &node.kind,
+            crate::ir::NodeKind::Try { body, .. }
+                if (self.frame.facts[*body].span.start..self.frame.facts[*body].span.end).contains(&span.start)
+        ))
     }
 
     /// Diesel and sqlx give an error for a missing row, which code that handles it may single out.
@@ -145,7 +154,12 @@ impl Runner<'_> {
     pub fn line_of_key(&self, call: &Call, key: &str) -> Option<crate::summary::rule::Site> {
         let syntax = self.frame.facts.call(call.node)?;
         let inside = (syntax.callee.0..call.node.0).map(crate::ir::NodeId);
-        let mut keys = inside.filter(|node| matches!(&self.frame.facts[*node].kind, crate::ir::NodeKind::Text(text) if text == key));
+        let mut keys = inside.filter(|node| {
+            matches!(
+                &self.frame.facts[*node].kind,
+                crate::ir::NodeKind::Text(text) if text == key
+            )
+        });
         syntax.named(key).or_else(|| keys.next_back()).map(|node| self.site(node))
     }
 }

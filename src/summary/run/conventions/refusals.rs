@@ -100,7 +100,12 @@ impl Runner<'_> {
 
     /// `response.FailWithMessage("…", c)`, which answers with a status of success.
     pub fn note_failure_sent(&mut self, call: &Call, summary: &Summary) {
-        let is_success = |rule: &Rule| matches!(&rule.outcome, Outcome::Respond { status, .. } if status.as_status() == Some(200));
+        let is_success = |rule: &Rule| {
+            matches!(
+                &rule.outcome,
+                Outcome::Respond { status, .. } if status.as_status() == Some(200)
+            )
+        };
         let mut answers =
             summary.rules.iter().filter(|it| matches!(it.outcome, Outcome::Respond { .. }));
         if summary.answers

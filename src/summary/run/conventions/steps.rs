@@ -10,10 +10,10 @@ use crate::term::{Op, Sort, Term};
 use crate::words;
 
 /// What changes something beyond the function that asks for it.
-const ACTIONS: &str = "activate add approve archive assign ban broadcast cancel charge create \
-    deactivate delete disable dispatch emit enable enqueue grant invite notify publish purge record \
-    refund register reject remove revoke save schedule send subscribe sync trigger unregister \
-    unsubscribe update upload";
+const ACTIONS: &str = "activate add approve archive assign ban broadcast cancel charge \
+     create deactivate delete disable dispatch emit enable enqueue grant invite notify \
+     publish purge record refund register reject remove revoke save schedule send subscribe \
+     sync trigger unregister unsubscribe update upload";
 /// What is about how the program runs, not about what it does.
 const MACHINERY: &str = "attribute attributes builder cache cookie cookies counter error errors \
     filter header headers listener logger metric metrics model params \
@@ -60,7 +60,11 @@ impl Runner<'_> {
     /// Whether nothing is made of the call's result, but to pass on its error.
     fn is_for_effect(&self, call: &Call, callee: Option<DeclRef>) -> bool {
         let is_statement = self.frame.statement.is_some_and(|it| {
-            it == call.node || matches!(self.frame.facts[it].kind, NodeKind::Propagate(inner) if inner == call.node)
+            it == call.node
+                || matches!(
+                    self.frame.facts[it].kind,
+                    NodeKind::Propagate(inner) if inner == call.node
+                )
         });
         is_statement || callee.is_some_and(|it| self.go_results(it) == Some(1))
     }

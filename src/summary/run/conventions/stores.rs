@@ -106,8 +106,18 @@ impl Runner<'_> {
             return effect.kind == EffectKind::Create
                 && (crate::words::last_word(&call.name) == "many" || call.name == "bulk_create");
         }
-        let is_key = |part: &Term| matches!(&part.op, Op::Named(name) if matches!(name.as_str(), "id" | "pk" | "uuid"));
-        let is_filter = |part: &Term| matches!(&part.op, Op::Call(callee) if matches!(callee.name.as_str(), "filter" | "filter_by" | "exclude"));
+        let is_key = |part: &Term| {
+            matches!(
+                &part.op,
+                Op::Named(name) if matches!(name.as_str(), "id" | "pk" | "uuid")
+            )
+        };
+        let is_filter = |part: &Term| {
+            matches!(&part.op, Op::Call(callee) if matches!(
+                callee.name.as_str(),
+                "filter" | "filter_by" | "exclude"
+            ))
+        };
         call.name.to_ascii_lowercase().ends_with("many")
             || is_filter(&call.receiver) && !call.receiver.parts.iter().any(is_key)
     }

@@ -1,4 +1,5 @@
-//! Access that is declared: roles in an annotation or a rule, and what decorators attach to a handler.
+//! Access that is declared: roles in an annotation or a rule, and what decorators attach to a
+//! handler.
 
 use super::Scene;
 use crate::ir::Name;
@@ -70,18 +71,29 @@ impl Runner<'_> {
             _ => key.class_literal().and_then(|_| self.world.exact_class(&key.parts[0])),
         };
         let found = self.annotations_around(handler).into_iter().find_map(|mark| {
-            let callee = self.program[mark.file].facts.call(mark.node).map(|it| mark.file.node(it.callee));
-            let is_it = |node| matches!(self.program.meaning(node), Meaning::Decl(it) if Some(*it) == declared);
+            let callee =
+                self.program[mark.file].facts.call(mark.node).map(|it| mark.file.node(it.callee));
+            let is_it = |node| {
+                matches!(
+                    self.program.meaning(node),
+                    Meaning::Decl(it) if Some(*it) == declared
+                )
+            };
             if is_it(mark) || callee.is_some_and(is_it) {
                 let args = Runner::arguments_at(self.world, mark);
                 return Some(match &args[..] {
                     [only] if self.is_script() => only.clone(),
-                    [only] if !matches!(only.op, Op::Named(_)) => Term::object(vec![Term::named("value", only.clone())]),
+                    [only] if !matches!(only.op, Op::Named(_)) => {
+                        Term::object(vec![Term::named("value", only.clone())])
+                    }
                     _ => Term::object(args),
                 });
             }
             let made = Runner::evaluate(self.world, mark);
-            made.find(&mut |part| part.part_named("value").filter(|_| part.part_named("key") == Some(&key))).cloned()
+            made.find(&mut |part| {
+                part.part_named("value").filter(|_| part.part_named("key") == Some(&key))
+            })
+            .cloned()
         });
         Some(found.unwrap_or_else(Term::null))
     }

@@ -190,7 +190,13 @@ impl Runner<'_> {
             matches!(first.op, Op::Closure(_) | Op::Global(_, Some(_)) | Op::Param { .. })
                 && first.label.entity.is_none()
         });
-        let function = function.filter(|function| !matches!(function.op, Op::Param { .. }) && !matches!(function.op, Op::Global(_, Some(decl)) if !self.program[decl].kind.is_callable()));
+        let function = function.filter(|function| {
+            !matches!(function.op, Op::Param { .. })
+                && !matches!(
+                    function.op,
+                    Op::Global(_, Some(decl)) if !self.program[decl].kind.is_callable()
+                )
+        });
         Some(match (call.name.as_str(), first, function) {
             ("len" | "size" | "length" | "count" | "Len" | "RuneCountInString", None, _) => {
                 source.count()

@@ -46,7 +46,8 @@ pub struct Unfinished {
 }
 
 impl<'w> Runner<'w> {
-    /// The value of a call that a `write` row fits, unless it is not about a stored thing after all.
+    /// The value of a call that a `write` row fits, unless it is not about a stored thing after
+    /// all.
     pub(super) fn store_write_as(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
         let call = scene.call;
         if row.when.generated
