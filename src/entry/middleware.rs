@@ -246,7 +246,8 @@ impl<'p> Evaluator<'p> {
         };
         let resolved = self.resolve(&held.value);
         let returns_handler = matches!(&resolved, Value::Function(it)
-            if self.language(it.decl.file) == Language::Go && self.returned_closure(it.decl).is_some());
+            if self.language(it.decl.file) == Language::Go
+                && self.returned_closure(it.decl).is_some());
         let mut middleware = Middleware {
             site: Some(held.site),
             function,

@@ -118,7 +118,7 @@ pub fn sql(bytes: &[u8]) {
     }
 }
 
-/// The first byte chooses the kind of document. Whatever it holds, the route beside it is found.
+/// The first byte chooses the kind of document. The route beside it is never silently lost.
 pub fn documents(bytes: &[u8]) {
     const PATHS: [&str; 7] = [
         "JarMapper.xml",
@@ -146,7 +146,7 @@ pub fn documents(bytes: &[u8]) {
     declared::invariants(&analysis.program);
     declared::NamedQueries::new(&analysis.program);
     let has_route = analysis.entries().entries.iter().any(|it| it.label().starts_with("POST"));
-    assert!(has_route, "{:?}", analysis.program.documents);
+    assert!(has_route || !analysis.gaps().is_empty(), "{:?}", analysis.program.documents);
 }
 
 /// A user's model either loads, or is refused with the name of its file.

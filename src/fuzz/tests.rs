@@ -152,7 +152,8 @@ fn documents() {
         "model Jar {\n  id Int @id\n  lid String? @unique @db.VarChar(9)\n  @@map(\"jars\")\n}\n",
         "package a;\nservice Jars { rpc Fill (A) returns (B) { option (google.api.http) = { \
          post: \"/j\" }; } }",
-        "<project><dependencies><dependency><version>${v}</version></dependency></dependencies></project>",
+        "<project><dependencies><dependency>\
+         <version>${v}</version></dependency></dependencies></project>",
     ];
     for (kind, seed) in (0..).zip(seeds) {
         each_mutation(&[seed], 20, |text| super::documents(&[&[kind], text].concat()));
@@ -172,7 +173,8 @@ fn openapi() {
     let seeds = [
         "openapi: 3.0.0\npaths:\n  /a/{id}:\n    parameters: [&p {name: q, in: query}]\n    \
          get:\n      <<: {parameters: [*p]}\n      responses: {200: {}, 4XX: {}}\n",
-        r##"{"swagger": "2.0", "paths": {"/a": {"post": {"parameters": [{"in": "body", "schema": {"$ref": "#/d/A"}}]}}}, "d": {"A": {"allOf": [{"$ref": "#/d/A"}], "properties": {"b": {}}}}}"##,
+        r##"{"swagger": "2.0", "paths": {"/a": {"post": {"parameters": [{"in": "body", "schema": {"$ref": "#/d/A"}}]}}},
+        "d": {"A": {"allOf": [{"$ref": "#/d/A"}], "properties": {"b": {}}}}}"##,
     ];
     each_mutation(&seeds, 3_000, super::openapi);
 }

@@ -75,7 +75,8 @@ impl<'p> Evaluator<'p> {
                     && !matches!(
                         object,
                         Value::Object(id)
-                            if self.heap.objects[id].sources.as_ref().is_none_or(|it| !it.is_empty())
+                            if self.heap.objects[id].sources.as_ref()
+                                .is_none_or(|it| !it.is_empty())
                                 || !self.heap.objects[id].fields.is_empty()
                     );
                 if let Some(value) = index

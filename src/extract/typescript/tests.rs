@@ -100,12 +100,25 @@ fn types_and_namespaces_are_declarations() {
 
 #[test]
 fn imports_and_exports() {
-    file("import d, { a as b } from 'm'; import * as n from 'n'; import 'o'; import p = require('p');
+    file(
+        "import d, { a as b } from 'm'; import * as n from 'n'; import 'o';
+          import p = require('p');
           export * from 'q'; export * as r from 'r'; export { s as t } from 's';
           export { b as c }; export default () => 1",
-        &["import m#default as d", "import m#a as b", "import n as n", "import o", "import p as p",
-            "reexport q#*", "reexport r as r", "reexport s#s as t", "function default() {return 1}",
-            "export b as c", "export default as default"]);
+        &[
+            "import m#default as d",
+            "import m#a as b",
+            "import n as n",
+            "import o",
+            "import p as p",
+            "reexport q#*",
+            "reexport r as r",
+            "reexport s#s as t",
+            "function default() {return 1}",
+            "export b as c",
+            "export default as default",
+        ],
+    );
 }
 
 #[test]

@@ -172,10 +172,9 @@ fn is_mentioned_as_value(world: &World, state: &str) -> bool {
 fn of_open_routes(drafts: &mut [Draft]) {
     let mut siblings: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, draft) in drafts.iter().enumerate() {
-        if matches!(draft.entry.map(|entry| &entry.trigger), Some(Trigger::Route { method, .. }) if !matches!(
-            method.as_str(),
-            "GET" | "HEAD" | "OPTIONS" | "ANY"
-        )) {
+        if let Some(Trigger::Route { method, .. }) = draft.entry.map(|entry| &entry.trigger)
+            && !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS" | "ANY")
+        {
             siblings.entry(draft.block.handler_file.clone()).or_default().push(at);
         }
     }

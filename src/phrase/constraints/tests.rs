@@ -40,28 +40,39 @@ class Booking(models.Model):
 
 #[test]
 fn a_model_and_its_table_are_stated_once() {
-    states(&[
-        ("a.py", "import sqlalchemy as sa
+    states(
+        &[
+            (
+                "a.py",
+                "import sqlalchemy as sa
 class Loan(Base):
     __tablename__ = 'loans'
     id = sa.Column(sa.Integer, primary_key=True)
     code = sa.Column(sa.String(12), unique=True)
     title = sa.Column(sa.String(255), nullable=False)
     member_id = sa.Column(sa.ForeignKey('members.id', ondelete='CASCADE'))
-"),
-        ("db/schema.sql", "CREATE TABLE loans (code varchar(12) UNIQUE, days int CHECK (days BETWEEN 1 AND 30),
-            member_id int REFERENCES members ON DELETE CASCADE);"),
-    ], &[
-        "Loan.code: A loan's code SHALL be unique and at most 12 characters long.",
-        "Loan.member_id: Deleting a member SHALL delete its loans.",
-        "Loan.days: A loan's days SHALL be from 1 to 30.",
-    ]);
+",
+            ),
+            (
+                "db/schema.sql",
+                "CREATE TABLE loans (code varchar(12) UNIQUE,
+            days int CHECK (days BETWEEN 1 AND 30),
+            member_id int REFERENCES members ON DELETE CASCADE);",
+            ),
+        ],
+        &[
+            "Loan.code: A loan's code SHALL be unique and at most 12 characters long.",
+            "Loan.member_id: Deleting a member SHALL delete its loans.",
+            "Loan.days: A loan's days SHALL be from 1 to 30.",
+        ],
+    );
 }
 
 #[test]
 fn migrations_are_replayed_in_order() {
     states(&[
-        ("migrations/10_later.sql", "ALTER TABLE seats DROP CONSTRAINT seats_label_key, DROP COLUMN price;
+        ("migrations/10_later.sql", "ALTER TABLE seats DROP CONSTRAINT seats_label_key,
+            DROP COLUMN price;
             ALTER TABLE seats RENAME COLUMN state TO status; ALTER TYPE s ADD VALUE 'sold'; DROP TABLE old;
             CREATE UNIQUE INDEX i ON seats (lower(code)) WHERE deleted_at IS NULL;
 -- +goose Down
@@ -120,7 +131,8 @@ fn typeorm_mongoose_sequelize_and_drizzle() {
     states(&[("a.js", "const mongoose = require('mongoose');
         const s = new mongoose.Schema({ age: { type: Number, min: [0, 'low'] }, name: { type: String, required: true } });
         s.index({ a: 1, b: 1 }, { unique: true }); mongoose.model('Pet', s)")],
-        &["Pet.age: When validated, a pet's age SHALL be at least 0.", "Pet.a+b: No two pets SHALL have the same a and b."]);
+        &["Pet.age: When validated, a pet's age SHALL be at least 0.",
+          "Pet.a+b: No two pets SHALL have the same a and b."]);
     states(
         &[(
             "a.js",
@@ -132,7 +144,8 @@ fn typeorm_mongoose_sequelize_and_drizzle() {
     );
     states(&[("a.ts", "import { pgTable, varchar } from 'drizzle-orm/pg-core';
         const pets = pgTable('pets', { chip: varchar('chip', { length: 9 }).unique() }, t => [unique().on(t.a, t.b)])")],
-        &["Pet.chip: A pet's chip SHALL be unique and at most 9 characters long.", "Pet.a+b: No two pets SHALL have the same a and b."]);
+        &["Pet.chip: A pet's chip SHALL be unique and at most 9 characters long.",
+          "Pet.a+b: No two pets SHALL have the same a and b."]);
 }
 
 #[test]

@@ -41,7 +41,8 @@ impl<'w> Writer<'w> {
         path_names: impl Iterator<Item = (&'n String, &'n String)>,
     ) -> Value {
         let Subject { route, description, told } = subject;
-        let mut operation = json!({ "responses": self.responses(subject), "x-source": format!("{}:{}", route.file, route.line) });
+        let place = format!("{}:{}", route.file, route.line);
+        let mut operation = json!({ "responses": self.responses(subject), "x-source": place });
         if let Some((capability, block)) = told {
             (operation["summary"], operation["tags"]) =
                 (block.name.as_str().into(), json!([capability.name]));

@@ -143,8 +143,11 @@ impl Runner<'_> {
             return;
         }
         let answers = |node: &crate::ir::Node| {
-            matches!(node.kind, NodeKind::Local(local) if (decl.span.start..decl.span.end).contains(&node.span.start)
-                && self.known(local).is_some_and(|it| it.op == Op::Next || self.world.library.can_send(self.world.types_of(&it))))
+            let NodeKind::Local(local) = node.kind else { return false };
+            (decl.span.start..decl.span.end).contains(&node.span.start)
+                && self.known(local).is_some_and(|it| {
+                    it.op == Op::Next || self.world.library.can_send(self.world.types_of(&it))
+                })
         };
         if facts.nodes.iter().any(answers) {
             let takes_error = decl.params.first().is_some_and(|it| {

@@ -107,9 +107,13 @@ impl Runner<'_> {
             !matches!(term.op, Op::Not | Op::Any)
                 && term.contains(|part| part.op == Op::Caught(attempt))
         };
-        let if_fine = rule.map(&mut outcome_of(attempt, None)).filter(|_| !rule.active().any(inspects)).filter(
-            |fine| !matches!(&fine.outcome, Outcome::Raise { error, .. } if error.op == Op::Null),
-        );
+        let raises_nothing = |it: &Rule| match &it.outcome {
+            Outcome::Raise { error, .. } => error.op == Op::Null,
+            _ => false,
+        };
+        let if_fine = rule
+            .map(&mut outcome_of(attempt, None))
+            .filter(|fine| !rule.active().any(inspects) && !raises_nothing(fine));
         let answers = rule.outcome.is_rejection()
             || matches!(rule.outcome, Outcome::Respond { .. }) && if_fine.is_none();
         let mut is_explained = if_fine.is_some() && !matches!(rule.outcome, Outcome::Return(_));

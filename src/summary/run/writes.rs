@@ -292,10 +292,11 @@ fn is_constant_name(path: &str) -> bool {
 
 fn role_of(field: &str, target: &Term, value: &Term, is_marked: bool, is_entity: bool) -> SetRole {
     let last_words = words::split(field);
-    let marks_a_moment = matches!(last_words.as_slice(), [.., what, at] if matches!(at.as_str(), "at" | "on") && what.ends_with("ed") && !matches!(
-        what.as_str(),
-        "created" | "updated" | "modified" | "used" | "changed"
-    ));
+    let marks_a_moment = last_words.last_chunk().is_some_and(|[what, at]| {
+        matches!(at.as_str(), "at" | "on")
+            && what.ends_with("ed")
+            && !matches!(what.as_str(), "created" | "updated" | "modified" | "used" | "changed")
+    });
     let is_scalar = !matches!(value.op, Op::Record(_) | Op::Closure(_) | Op::List)
         && value.label.sort != Sort::Collection
         && (value.as_status().is_none() || is_entity && value.label.name.is_some());

@@ -51,7 +51,8 @@ const SEEDS: [(&str, &str); 10] = [
     ),
     (
         "pom.xml",
-        "<project><artifactId>a</artifactId><dependencies><dependency><version>${v}</version></dependency></dependencies></project>",
+        "<project><artifactId>a</artifactId><dependencies><dependency>\
+         <version>${v}</version></dependency></dependencies></project>",
     ),
     (
         "package.json",

@@ -124,11 +124,11 @@ impl Runner<'_> {
         let later = self.frame.facts.nodes[call.node.index()..]
             .iter()
             .take_while(|node| node.span.start < self.program[self.frame.function].span.end);
-        later.take(400).any(|node| matches!(
-            &node.kind,
-            crate::ir::NodeKind::Try { body, .. }
-                if (self.frame.facts[*body].span.start..self.frame.facts[*body].span.end).contains(&span.start)
-        ))
+        later.take(400).any(|node| {
+            let crate::ir::NodeKind::Try { body, .. } = node.kind else { return false };
+            let tried = self.frame.facts[body].span;
+            (tried.start..tried.end).contains(&span.start)
+        })
     }
 
     /// Diesel and sqlx give an error for a missing row, which code that handles it may single out.
