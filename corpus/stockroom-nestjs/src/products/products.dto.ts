@@ -14,7 +14,9 @@ export class CreateProductDto {
   unitCents: number;
 }
 
-export class UpdateProductDto extends PartialType(OmitType(CreateProductDto, ['sku'] as const)) {}
+export class UpdateProductDto extends PartialType(OmitType(CreateProductDto, ['sku'] as const), {
+  skipNullProperties: false,
+}) {}
 
 export class WithdrawalDto {
   @IsInt()
