@@ -343,7 +343,10 @@ impl Runner<'_> {
             && (name == "err"
                 || name.ends_with("Err")
                 || match self.program.type_of_local(self.frame.file, local) {
-                    Type::Unknown => self.frame.facts.error_locals.binary_search(&local).is_ok(),
+                    // A library's second result may have been taken for an `ok`.
+                    Type::Unknown | Type::Bool => {
+                        self.frame.facts.error_locals.binary_search(&local).is_ok()
+                    }
                     ty => is_go_error(ty),
                 })
     }
