@@ -106,8 +106,7 @@ impl<'w> Tracer<'w> {
         args
     }
 
-    /// `Query::<Filter>::from_request(…)` and `parts.extract::<Query<Filter>>()` in an extractor of
-    /// the project's.
+    /// `parts.extract::<Query<Filter>>()` in an extractor of the project's.
     fn note_extractors(&mut self, call: &Call, node: NodeId) {
         let (scope, line) = (self.frame.function, self.facts()[node].line);
         for binding in call
