@@ -163,7 +163,7 @@ fn use_trees_are_flattened() {
     assert_eq!(
         file("pub use crate::a::{self, b as c, d::{e, *}}; use f;"),
         "reexport crate::a as a\nreexport crate::a#b as c\nreexport crate::a::d#e as e\n\
-         reexport crate::a::d#*\nimport f as f"
+         reexport crate::a::d#*\nimport f"
     );
 }
 

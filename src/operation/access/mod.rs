@@ -221,14 +221,14 @@ fn demands_what_it_extracts(world: &World, stage: &Stage) -> bool {
         op => matches!(op, Op::Choice | Op::Mapped),
     };
     let is_decoded = |part: &Term| {
-        matches!(&part.op, Op::Call(callee) if ["decode", "token"].contains(&callee.name.as_str()))
+        let is_jwt = |it: &Term| matches!(&it.op, Op::Global(path, None) if path == "jsonwebtoken");
+        matches!(&part.op, Op::Call(callee) if callee.name == "token" || is_jwt(&part.parts[0]))
             && part.contains(|it| matches!(it.op, Op::Request(_)))
     };
     let gives_credentials = |it: &&Term| it.contains(is_decoded) && !it.contains(has_fallback);
     middleware.parameter.is_some()
         && world.program[middleware.file].source.language == Language::Rust
         && way.outcome.terms().iter().any(gives_credentials)
-        && middleware.sounds_like_access(world.program)
 }
 
 fn names_other_paths(world: &World, middleware: &Middleware, inputs: &Inputs) -> bool {
