@@ -63,11 +63,17 @@ pub fn is_refusal(world: &World, rule: &Rule) -> bool {
     match (&rule.outcome, status_of(world, rule)) {
         (outcome, _) if !outcome.is_rejection() => false,
         (_, Some(..500)) => true,
-        _ if rule.active().any(|test| test.holds_failure() || test.op == Op::Exhausted) => false,
+        _ if rule.active().any(is_fault) => false,
         (Outcome::Raise { channel: Channel::Fatal, .. }, _) => false,
         (Outcome::Raise { error, .. }, _) => error.op == Op::Response || !is_passed_on(error),
         _ => true,
     }
+}
+
+/// To refuse because a step went well is a decision.
+fn is_fault(test: &Term) -> bool {
+    let went_well = test.op == Op::Not && test.parts[0].op == Op::Fails;
+    test.holds_failure() && !went_well || test.op == Op::Exhausted
 }
 
 fn is_redirect(rule: &Rule) -> bool {
