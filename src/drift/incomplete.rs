@@ -53,7 +53,8 @@ pub fn blame(findings: &mut Vec<Finding>, specs: &[Spec], hazards: &[Hazard], co
     }
     if !blamed.is_empty() {
         let is_reached = |file: &str| blamed.iter().any(|(hazard, _)| hazard.reaches(file));
-        findings.retain(|it| it.kind != FindingKind::Added || !is_reached(&it.file));
+        let is_echo = |it: &Finding| matches!(it.kind, FindingKind::Added | FindingKind::Moved);
+        findings.retain(|it| !is_echo(it) || !is_reached(&it.file));
         findings.extend(blamed.into_iter().map(|(_, finding)| finding));
         settle(findings, &config.check);
     }

@@ -175,14 +175,26 @@ fn a_partial_clone_that_cannot_fetch_says_so() {
     assert!(format!("{}{}", run.stdout, run.stderr).contains("partial clone"), "{run:?}");
 }
 
+fn conflict(ours: &str, theirs: &str) -> String {
+    format!("<<<<<<< HEAD\n  {ours};\n=======\n  {theirs};\n>>>>>>> other\n  api.use(")
+}
+
 #[test]
 fn broken_set_up_code_moves_no_route() {
-    let conflict = "<<<<<<< HEAD\n  api.use('/a', b);\n=======\n  api.use('/c', d);\n>>>>>>> x\n";
-    for (fault, cause) in [(conflict, "conflict markers"), ("  if (api {\n", "syntax error")] {
+    let conflict = conflict("api.use('/a', express.Router())", "api.use('/b', express.Router())");
+    for (fault, cause) in [(&*conflict, "conflict markers"), ("  api.use ) (", "syntax error")] {
         let project = mined();
-        project.replace("app.ts", "  api.use(", &format!("{fault}  api.use("));
+        project.replace("app.ts", "  api.use(", fault);
         assert_waits_for(&project, cause);
     }
+}
+
+#[test]
+fn conflict_markers_that_parse_still_stop_mining() {
+    let project = harbour();
+    project.replace("app.ts", "  api.use(", &conflict("api.use('/a', b)", "api.use('/c', d)"));
+    assert!(project.succeed(&["mine", "--all"]).contains("conflict markers"));
+    assert!(project.specs().is_empty());
 }
 
 #[test]
