@@ -160,7 +160,12 @@ fn each_argument(ev: &mut Evaluator, call: NodeRef, depth: u32) -> Vec<Matcher> 
 /// The `list` of `list.forEach(it -> …)`, for a node inside the lambda.
 fn list_gone_through(ev: &Evaluator, site: NodeRef) -> Option<NodeRef> {
     let facts = ev.facts(site.file);
-    let is_lambda = |it: NodeId| matches!(facts[it].kind, NodeKind::Function(own) if own == facts[site.node].owner);
+    let is_lambda = |it: NodeId| {
+        matches!(
+            facts[it].kind,
+            NodeKind::Function(own) if own == facts[site.node].owner
+        )
+    };
     let takes_it =
         |it: &NodeId| facts.call(*it).is_some_and(|call| call.positional().any(is_lambda));
     let call = site.file.node(facts.node_ids().find(takes_it)?);
