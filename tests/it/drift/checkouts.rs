@@ -182,7 +182,7 @@ fn conflict(ours: &str, theirs: &str) -> String {
 #[test]
 fn broken_set_up_code_moves_no_route() {
     let conflict = conflict("api.use('/a', express.Router())", "api.use('/b', express.Router())");
-    for (fault, cause) in [(&*conflict, "conflict markers"), ("  api.use ) (", "syntax error")] {
+    for (fault, cause) in [(&*conflict, "conflict markers"), ("  }\n  api.use(", "syntax error")] {
         let project = mined();
         project.replace("app.ts", "  api.use(", fault);
         assert_waits_for(&project, cause);
