@@ -232,7 +232,15 @@ pub fn meaning(rules: &[Rule]) -> String {
 
 /// The same for `max_length`, `maxLength` and `MaxLength`.
 pub fn plain_key(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    plain_letters(name).collect()
+}
+
+pub fn has_same_key(first: &str, second: &str) -> bool {
+    first == second || plain_letters(first).eq(plain_letters(second))
+}
+
+fn plain_letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
 fn values(choices: &[Choice]) -> String {

@@ -1,7 +1,7 @@
 //! The stored fields that hold a state: one for each, however the code and its SQL name them.
 
 use super::{Cause, Step};
-use crate::declared::rule::plain_key;
+use crate::declared::rule::{has_same_key, plain_key};
 use crate::declared::{State, default_state, members_of, states_of_field, table_key};
 use crate::ir::{DeclKind, Name};
 use crate::link::DeclRef;
@@ -255,7 +255,7 @@ fn is_bare(state: &State) -> bool {
 }
 
 pub fn is_same_name(first: &str, second: &str) -> bool {
-    first == second || plain_key(first) == plain_key(second)
+    has_same_key(first, second)
 }
 
 #[derive(Default)]

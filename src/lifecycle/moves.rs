@@ -211,7 +211,13 @@ impl<'a> Attempt<'a> {
 
     /// Whether the write may happen under `when`, in state `from`, with a value that is a given
     /// state.
-    fn is_possible(&self, when: &Term, from: usize, to: Option<(&Term, usize)>) -> bool {
+    fn is_possible(
+        &self,
+        when: &Term,
+        from: usize,
+        to: Option<(&Term, usize)>,
+        refusals: &[&Vec<&Term>],
+    ) -> bool {
         let supposed: Vec<_> = self.readings.iter().map(|it| (it, from)).chain(to).collect();
         let all: Vec<&Term> = self.conditions().chain(when.conjuncts()).collect();
         // Each condition is tried where the others hold.
@@ -223,17 +229,23 @@ impl<'a> Attempt<'a> {
             Trial::new(self.world, self.field, &supposed, &all),
             Trial::new(self.world, self.field, &[], &all),
         );
-        let is_refused = |tests: &Vec<&Term>| {
+        let is_refused = |tests: &&Vec<&Term>| {
             tests.iter().all(|it| trial.holds(it) == Some(true))
                 && tests.iter().any(|it| blind.holds(it).is_none())
         };
-        all.iter().all(may_hold) && !self.refusals.iter().any(is_refused)
+        all.iter().all(may_hold) && !refusals.iter().any(is_refused)
     }
 
     fn passing(&self, when: &Term, to: Option<(&Term, usize)>) -> Vec<usize> {
         let is_selected = |at: &usize| self.selected.is_empty() || self.selected.contains(at);
         let all = (0..self.field.states.len()).filter(is_selected);
-        all.filter(|from| self.is_possible(when, *from, to)).collect()
+        // Of an operation's many rejections, few are about the state or what has it.
+        let supposed = self.readings.iter().chain(to.map(|it| it.0));
+        let is_about_it =
+            |part: &Term| supposed.clone().any(|it| it == part || it.parts.first() == Some(part));
+        let bears = |tests: &&Vec<&Term>| tests.iter().any(|it| it.contains(is_about_it));
+        let refusals: Vec<_> = self.refusals.iter().filter(bears).collect();
+        all.filter(|from| self.is_possible(when, *from, to, &refusals)).collect()
     }
 
     /// No list for all of the states.

@@ -122,7 +122,8 @@ fn a_spec_reflowed_by_prettier_checks_and_mines_the_same() {
         project.succeed(&["mine", "--all"]);
         project.succeed(&["check", "--strict"]);
         let spec = project.read(LOANS);
-        assert!(spec.contains("(commit ") && !spec.contains("before its rule changed"), "{spec}");
+        assert!(Vec::from_iter(spec.split_whitespace()).join(" ").contains("least 5"), "{spec}");
+        assert!(!spec.contains("before its rule changed"), "{spec}");
         assert_specs_are_valid(&project);
     }
 }

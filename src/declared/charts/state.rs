@@ -1,7 +1,7 @@
 //! One state, in each of the ways in which code and SQL spell it.
 
 use super::super::expr::Expr;
-use super::super::rule::plain_key;
+use super::super::rule::has_same_key;
 use crate::ir::{DeclKind, Language, Name, NodeKind};
 use crate::link::{DeclRef, Program, Type};
 
@@ -31,9 +31,8 @@ impl State {
         if self.enumeration.is_some() && self.enumeration == other.enumeration {
             return self.name == other.name;
         }
-        let is_same = |a: &Name, b: &Name| {
-            a == b || a.parse::<f64>().is_err() && plain_key(a) == plain_key(b)
-        };
+        let is_same =
+            |a: &Name, b: &Name| a == b || has_same_key(a, b) && a.parse::<f64>().is_err();
         self.spellings().any(|own| other.spellings().any(|it| is_same(own, it)))
     }
 

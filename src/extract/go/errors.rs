@@ -40,6 +40,12 @@ pub fn error_locals(facts: &FileFacts) -> Vec<LocalId> {
             NodeKind::Member { object, .. } | NodeKind::Index { object, .. } => {
                 note(*object, &|it| it.is_value = true);
             }
+            // What is asserted to be some other kind of thing is no error.
+            NodeKind::Cast { value, ty }
+                if ty.last_name().is_some_and(|it| !it.to_lowercase().contains("err")) =>
+            {
+                note(*value, &|it| it.is_value = true);
+            }
             NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
                 if matches!(facts[*right].kind, NodeKind::Null) =>
             {
