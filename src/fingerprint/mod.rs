@@ -60,7 +60,8 @@ pub fn attach<'b>(
             (facts, (untold, unread_calls(world.program, it)))
         })
     });
-    let (facts, (untold, calls)): (Vec<Vec<Fact>>, (Vec<Untold>, Vec<Piece>)) = plain.collect();
+    let (facts, unplaced): (Vec<Vec<Fact>>, Vec<_>) = plain.unzip();
+    let (untold, calls): (Vec<Untold>, Vec<Piece>) = unplaced.into_iter().unzip();
 
     let (followed, mut web) = (followed(behaviours), Web::default());
     for ((block, source), facts) in blocks.iter_mut().zip(sources).zip(facts) {
