@@ -41,3 +41,9 @@ def handle_rota_error(_request: Request, error: RotaError) -> JSONResponse:
 @app.get("/health")
 def health() -> dict[str, str]:
     return {"status": "ok"}
+
+
+# SQLite's integers have 64 bits, and Python's have any number.
+@app.exception_handler(OverflowError)
+def handle_overflow(_request: Request, error: OverflowError) -> JSONResponse:
+    return JSONResponse({"detail": str(error)}, status_code=422)
