@@ -50,9 +50,11 @@ pub fn attach<'b>(
     behaviours.iter().for_each(|it| operations.entry(key(it)).or_default().push(it));
     let sources: Vec<Option<Source>> =
         blocks.par_iter().map(|block| source_of(world, &operations, block)).collect();
-    let read = |(source, block): (&'b _, &Block)| Recalled::new(world, source, block);
-    let sources: &'b [Option<Source>] = sources.leak();
-    let found: Vec<Recalled> = sources.par_iter().zip(&*blocks).map(read).collect();
+    let found: Vec<Recalled> = sources
+        .par_iter()
+        .zip(&*blocks)
+        .map(|(source, block)| Recalled::new(world, source, block))
+        .collect();
     let plain = found.par_iter().zip(&*blocks).map(|(own, block)| {
         own.get(block, 0, |it| {
             let facts = placed(world, &it.found, block);
@@ -64,7 +66,7 @@ pub fn attach<'b>(
     let (untold, calls): (Vec<Untold>, Vec<Piece>) = unplaced.into_iter().unzip();
 
     let (followed, mut web) = (followed(behaviours), Web::default());
-    for ((block, source), facts) in blocks.iter_mut().zip(sources).zip(facts) {
+    for ((block, source), facts) in blocks.iter_mut().zip(&sources).zip(facts) {
         block.watch.facts.extend(facts);
         for (fact, words) in contract::facts(world.program, &block.contract) {
             web.traces.words.insert(fact.print, words);
@@ -82,7 +84,7 @@ pub fn attach<'b>(
     web.traces.words.extend(words_for(world, &found, &untold, blocks));
     let live = std::cell::LazyCell::new(|| Live::new(world.program, &followed.handlers));
     let serves = behaviours.iter().any(|it| matches!(it.entries[0].trigger, Trigger::Route { .. }));
-    for ((block, source), calls) in blocks.iter_mut().zip(sources).zip(calls) {
+    for ((block, source), calls) in blocks.iter_mut().zip(&sources).zip(calls) {
         match source {
             Some(Source::Operation(_)) => {
                 let to = web.traces.pieces.len() as u32;
