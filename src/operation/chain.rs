@@ -453,6 +453,7 @@ impl<'w> Path<'w> {
         for ending in super::results::endings(exit) {
             let is_answer = ending.value.op == Op::Response
                 || ending.pending.is_error_status()
+                || self.language == Language::Go && ending.value.is_error_status()
                 || goes_on == GoesOn::Nothing && ending.value.op != Op::Null;
             if is_answer
                 && let Some(rule) =

@@ -8,7 +8,7 @@ use crate::link::{DeclRef, Meaning};
 use crate::model::Basis;
 use crate::summary::rule::{Answer, Channel, Outcome, Rule};
 use crate::summary::run::{Onward, Request, Step};
-use crate::term::{Op, STATUS_SET_BEFORE, Term, error_name};
+use crate::term::{Op, STATUS_BESIDE, STATUS_SET_BEFORE, Term, error_name};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// Ranks of handlers that are not for one of an error's own classes.
@@ -38,6 +38,15 @@ impl<'w> Path<'w> {
         for rule in rules.iter_mut().filter(|_| self.is_route()) {
             let Outcome::Raise { error, channel } = &rule.outcome else { continue };
             if *channel == Channel::Fatal || error.op == Op::Response {
+                continue;
+            }
+            let returns_status = matches!(
+                self.world().program[self.request.owner].ty,
+                Some(crate::ir::TypeRef::Tuple(_))
+            );
+            if let Some(beside) = error.part_named(STATUS_BESIDE).filter(|_| returns_status) {
+                let answer = Answer { status: beside.as_status(), ..Answer::default() };
+                (rule.answer, rule.basis) = (Some(answer.into()), Basis::Convention);
                 continue;
             }
             let work = |error| {

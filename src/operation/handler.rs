@@ -166,6 +166,7 @@ impl<'w> Path<'w> {
             }
         }
         self.answer_errors(&mut rules, stages, &origin);
+        answer_failed_results(world, function, &mut rules);
         rules.retain(|rule| !is_unheeded_absence(rule));
         let plain = |exit: &Rule| {
             let value = exit.outcome.terms()[0];
@@ -223,6 +224,31 @@ impl<'w> Path<'w> {
             self.request.status(row.id, &row.status, handler, &Term::null(), &Term::null())
         });
         Step { pending, ..Step::new(handler, args) }
+    }
+}
+
+/// A helper's failed result is sent as any result of that type is.
+fn answer_failed_results(
+    world: &crate::summary::world::World,
+    handler: DeclRef,
+    rules: &mut [Rule],
+) {
+    let mut successes = rules.iter().filter_map(|rule| match &rule.outcome {
+        Outcome::Respond { status, refuses: false, .. } => status.as_status(),
+        _ => None,
+    });
+    let Some(usual) = successes.next().filter(|first| successes.all(|it| it == *first)) else {
+        return;
+    };
+    let result = world.program.type_of_decl(handler).class();
+    let gives_it = |it: DeclRef| result.is_some() && world.program.type_of_decl(it).class() == result;
+    for rule in rules.iter_mut().filter(|it| it.basis == crate::model::Basis::Convention) {
+        if let Outcome::Respond { status, refuses: true, .. } = &mut rule.outcome
+            && status.op == Op::Null
+            && gives_it(rule.owner)
+        {
+            *status = Term::number(usual.into());
+        }
     }
 }
 

@@ -9,6 +9,8 @@ use serde::Serialize;
 pub struct Dispatch {
     /// The `handle` methods, by their name and the project type of their last parameter.
     by_argument: FxHashMap<(Name, DeclRef), Vec<DeclRef>>,
+    /// The names of the interfaces that each Go error type satisfies.
+    satisfied: FxHashMap<DeclRef, Vec<Name>>,
 }
 
 impl Dispatch {
@@ -28,7 +30,18 @@ impl Dispatch {
                 by_argument.entry((program[method].name.clone(), *class)).or_default().push(method);
             }
         }
-        Dispatch { by_argument }
+        let mut satisfied: FxHashMap<_, Vec<Name>> = FxHashMap::default();
+        for &interface in decls.iter().filter(|it| program[**it].kind == DeclKind::Interface) {
+            let classes = program.implementations(interface).iter();
+            for class in classes.filter(|it| is_go_error_type(program, **it)) {
+                satisfied.entry(*class).or_default().push(program[interface].name.clone());
+            }
+        }
+        Dispatch { by_argument, satisfied }
+    }
+
+    pub fn interfaces_of(&self, error: DeclRef) -> &[Name] {
+        self.satisfied.get(&error).map_or(&[], |it| it)
     }
 
     /// The callee's own body, that of its only implementation, or for a generic handler the only
@@ -59,6 +72,12 @@ impl Dispatch {
             .or_else(|| first_backend(program, implementations))
             .unwrap_or(callee)
     }
+}
+
+pub fn is_go_error_type(program: &Program, class: DeclRef) -> bool {
+    let is_method = |it: &DeclRef| program[*it].kind == DeclKind::Method;
+    program[class.file].source.language == crate::ir::Language::Go
+        && program.members_named(class, "Error").iter().any(is_method)
 }
 
 /// Where a store is written once for each database, one of them speaks for all.

@@ -262,9 +262,11 @@ impl World<'_> {
             Type::External(path, _) => path.rsplit('.').next().map(Name::from),
             _ => None,
         }));
+        lineage.extend_from_slice(self.dispatch.interfaces_of(class));
         let outside = self.types_of_class(class).to_vec();
         lineage.extend(outside.iter().map(|id| Name::from(self.library.type_name(*id))));
         let is_error = outside.iter().any(|id| self.library.nature(*id) == Some(Nature::Error))
+            || super::dispatch::is_go_error_type(program, class)
             || lineage
                 .iter()
                 .any(|name| super::vocabulary::is_error_name(name) || name == "ErrorResult");

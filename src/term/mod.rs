@@ -10,6 +10,7 @@ mod errors;
 mod logic;
 mod rewrite;
 mod stored;
+mod tables;
 mod value;
 
 pub use errors::error_name;
@@ -28,6 +29,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The field of an error that holds the status which the response had when it was raised.
 pub const STATUS_SET_BEFORE: &str = "pending_status";
+
+/// The field of a Go error that holds the status which was returned beside it.
+pub const STATUS_BESIDE: &str = "returned_status";
 
 /// Past this many nodes a term is cut, so that values which double at each step stay bounded.
 const LARGEST: u32 = 400;

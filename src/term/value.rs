@@ -27,11 +27,15 @@ impl Term {
                     }
                     None if class.is_error && name == "name" => return Term::text(class.name()),
                     None if self.is_closed_literal() => return Term::null(),
+                    None if let Some(inner) = self.embedded_with(name) => {
+                        return inner.field(name, label);
+                    }
                     None => {}
                 }
             }
             Op::Sentinel(_) | Op::Attempt(_) => return self.parts[0].field(name, label),
             Op::Null => return self.clone(),
+            Op::Wrapped if let Some(status) = self.part_named(name) => return status.clone(),
             Op::Global(class, Some(_)) if name == "__name__" => return Term::text(class.clone()),
             Op::Mapped => return self.parts[1].field(name, label),
             Op::Symbol(..) if name == "value" => return self.clone(),
@@ -66,6 +70,12 @@ impl Term {
         Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
     }
 
+    /// The embedded Go struct that was given this field.
+    fn embedded_with(&self, name: &str) -> Option<&Term> {
+        let inner = self.class()?.lineage.iter().skip(1).filter_map(|it| self.part_named(it));
+        inner.into_iter().find(|it| it.class().is_some() && it.part_named(name).is_some())
+    }
+
     /// An object whose keys are all written out. An empty one is mostly there to be filled.
     fn is_closed_literal(&self) -> bool {
         self.class().is_some_and(|class| class.lineage.is_empty())
@@ -93,6 +103,7 @@ impl Term {
             (Op::Record(_), Op::Global(name, Some(_))) if self.part_named(name).is_some() => {
                 self.field(name, label)
             }
+            _ if self.lacks_key(key) => Term::null(),
             // A key of one letter says less than the constant that holds it.
             (_, Op::Text(name)) if name.len() == 1 && key.label.name.is_some() => {
                 Term::labelled(Op::Index, vec![self.clone(), key.clone()], label)
@@ -108,17 +119,6 @@ impl Term {
                 Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
             }
             _ => Term::labelled(Op::Index, vec![self.clone(), key.clone()], label),
-        }
-    }
-
-    /// `table.get(key, fallback)`, for a table that is written out.
-    pub fn entry_or(&self, key: &Term, fallback: &Term) -> Term {
-        match &key.op {
-            Op::Text(name)
-            | Op::Symbol(name, _)
-            | Op::Sentinel(name)
-            | Op::Global(name, Some(_)) => self.part_named(name).unwrap_or(fallback).clone(),
-            _ => Term::new(Op::Index, vec![self.clone(), key.clone(), fallback.clone()]),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::ir::{self, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::load::Role;
 use crate::summary::rule::{Outcome, Rule, Summary};
-use crate::term::{Label, Op, Sort, Term};
+use crate::term::{Label, Op, STATUS_BESIDE, Sort, Term};
 
 /// What running a closure in place gave.
 pub struct Ran {
@@ -76,7 +76,12 @@ impl Runner<'_> {
             _ if declared.is_some() => {}
             ("Object", "freeze", [only]) => return only.clone(),
             ("Object", "assign", _) => self.note_assigned(&call),
-            (_, "build", _) => self.note_built(&call),
+            (_, "build", _) => {
+                self.note_built(&call);
+                if let Some(object) = self.built_object(&call) {
+                    return object;
+                }
+            }
             _ => {}
         }
         let value = match held {
@@ -322,17 +327,27 @@ impl Runner<'_> {
             return value;
         }
         let always_fails = !may_succeed && !raises.is_empty() && go_results.is_none();
+        let has_status =
+            raises.iter().any(|it| it.outcome.terms()[0].part_named(STATUS_BESIDE).is_some());
         let attempt = self.failures.add(Attempt { subject, raises, may_fail, always_fails });
         let error = Term::leaf(Op::Caught(attempt));
+        // Beside an error, a result that is a status is the one that was returned with it.
+        let or_status = |value: Term| match has_status && value.as_number().is_some() {
+            true => {
+                let status = error.field(&STATUS_BESIDE.into(), Label::default());
+                Term::choice([(Term::leaf(Op::Failed(attempt)), status)], value)
+            }
+            false => value,
+        };
         match go_results {
             None => Term::labelled(Op::Attempt(attempt), vec![value.clone()], value.label.clone()),
             Some(1) => error,
-            Some(2) => Term::new(Op::Tuple, vec![value, error]),
+            Some(2) => Term::new(Op::Tuple, vec![or_status(value), error]),
             Some(count) => Term::new(
                 Op::Tuple,
                 (0..count as u32 - 1)
-                    .map(|at| value.item(at, Label::default()))
-                    .chain([error])
+                    .map(|at| or_status(value.item(at, Label::default())))
+                    .chain([error.clone()])
                     .collect(),
             ),
         }

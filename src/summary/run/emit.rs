@@ -8,7 +8,7 @@ use super::{Attempt, Flow, Onward, Runner, Slot};
 use crate::model::{Basis, EvidenceKind};
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::summary::vocabulary::{is_absence_name, is_lookup_name, result_name};
-use crate::term::{Op, Rewriter, Sort, Term};
+use crate::term::{Op, Rewriter, STATUS_BESIDE, Sort, Term};
 
 /// Past this many, a function counts as too tangled to be read to its end.
 const MOST_RULES: usize = 600;
@@ -119,7 +119,7 @@ impl Runner<'_> {
         let mut is_explained = if_fine.is_some() && !matches!(rule.outcome, Outcome::Return(_));
         if answers {
             for raise in self.failures.attempts[attempt as usize].raises.clone() {
-                if let Some(handled) = handled(&rule, attempt, &raise) {
+                if let Some(handled) = self.handled(&rule, attempt, &raise) {
                     is_explained = true;
                     self.resolve(handled, nesting + 1, first);
                 }
@@ -135,6 +135,27 @@ impl Runner<'_> {
         if let Some(fine) = if_fine {
             self.resolve(fine, nesting + 1, first);
         }
+    }
+
+    /// Once it is known which error was caught, its own methods can be followed.
+    fn handled(&self, handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
+        let Outcome::Raise { error, .. } = &raise.outcome else { return None };
+        let cause = error.cause();
+        let own_result = |term: &Term| {
+            let (Op::Call(callee), [receiver]) = (&term.op, &term.parts[..]) else { return None };
+            let class = self.world.exact_class(&cause).filter(|_| *receiver == cause)?;
+            let method = self.world.member(class, &callee.name, None)?;
+            let value = self.world.summary_below(method, self.level)?.value.as_ref()?;
+            Some(super::with_arguments(self.program, method, term, value))
+                .filter(|it| it.as_status().is_some())
+        };
+        let (mut caught, mut called) =
+            (outcome_of(attempt, Some(error.clone())), Rewriter::of_all(own_result));
+        let rule = handler.map(&mut |term| match caught(term) {
+            known if term.holds_attempt() => called.rewrite(&known),
+            other => other,
+        })?;
+        handled(handler, rule, error, raise)
     }
 
     /// The latest attempt whose error this rule depends on.
@@ -265,7 +286,9 @@ fn is_plumbing(rule: &Rule, error: &Term, channel: Channel) -> bool {
         test.op == Op::Fails
             && !matches!(&test.parts[0].op, Op::Call(callee) if super::is_parser(&callee.name))
     };
+    let beside = error.part_named(STATUS_BESIDE).and_then(Term::as_status);
     match error.cause().op {
+        _ if beside.is_some_and(|status| status < 500) => false,
         Op::Failure => true,
         Op::Field(_) | Op::Item(_) | Op::Index | Op::Element => channel == Channel::Returned,
         _ => {
@@ -286,14 +309,13 @@ fn outcome_of(attempt: u32, error: Option<Term>) -> impl FnMut(&Term) -> Term {
     move |term| rewriter.rewrite(term)
 }
 
-/// What `handler` makes of one traced `raise`, if it applies to it.
-fn handled(handler: &Rule, attempt: u32, raise: &Rule) -> Option<Rule> {
-    let Outcome::Raise { error, .. } = &raise.outcome else { return None };
+/// What `handler` makes of one traced `raise`, if it applies to it. `rule` is the handler with
+/// `error` in the place of what it caught.
+fn handled(handler: &Rule, mut rule: Rule, error: &Term, raise: &Rule) -> Option<Rule> {
     // A handler that breaks down itself tells nothing about the error that it was given.
     if handler.via.is_some() && handler.active().any(|term| term.op == Op::Fails) {
         return None;
     }
-    let mut rule = handler.map(&mut outcome_of(attempt, Some(error.clone())))?;
     // A test that cannot be decided for a known error is a broken trail, not a condition.
     let is_undecided = |term: &Term| {
         !handler.conditions.iter().any(|old| old.term == *term)

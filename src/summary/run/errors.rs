@@ -171,8 +171,10 @@ impl Runner<'_> {
                 | "unimplemented",
                 _,
             ) => self.stop(call, None),
-            ("Is", Some(error)) if owner == "errors" => error.cause().equals(call.arg(1)?),
-            ("As", Some(error)) if owner == "errors" => self.errors_as(error, call)?,
+            ("Is", Some(error)) if owner == "errors" => {
+                unwrapped(error).cause().equals(call.arg(1)?)
+            }
+            ("As", Some(error)) if owner == "errors" => self.errors_as(unwrapped(error), call)?,
             (
                 "Errorf" | "Wrap" | "Wrapf" | "WithMessage" | "WithMessagef" | "WithStack" | "Join",
                 _,
@@ -294,6 +296,12 @@ impl Runner<'_> {
         self.found.rules.extend(undone);
         (self.values.slots, self.path.flow) = (slots, Flow::Goes);
     }
+}
+
+/// A library's holder of an error, as Gin's, unwraps to it.
+fn unwrapped(error: &Term) -> &Term {
+    let is_holder = error.class().is_some_and(|it| it.lineage.is_empty());
+    error.part_named("Err").filter(|_| is_holder).unwrap_or(error)
 }
 
 /// Whether a failure of this call means that its input was malformed, rather than a fault.

@@ -6,7 +6,7 @@ use crate::ir::{Language, NodeId, NodeKind, TypeRef};
 use crate::link::{DeclRef, Type};
 use crate::summary::rule::{Channel, Outcome, Rule, Site};
 use crate::summary::vocabulary::is_error_name;
-use crate::term::{Op, Term};
+use crate::term::{Op, STATUS_BESIDE, Term};
 
 impl Runner<'_> {
     /// Evaluates `node`, and returns from inside its branches if its value is the result.
@@ -18,7 +18,10 @@ impl Runner<'_> {
             NodeKind::Block { statements, value } => self.block(statements, *value, used),
             NodeKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref(), used),
             _ => {
-                let value = self.eval(node);
+                let mut value = self.eval(node);
+                if self.is_answering() {
+                    value = self.converted(value, node, &self.program.type_of_decl(self.frame.body));
+                }
                 let value = self.as_formula(value, node);
                 if !self.exit_refusing(&value, node, self.site(node)) {
                     self.exit(value, self.site(node));
@@ -205,7 +208,14 @@ impl Runner<'_> {
         let error = self.as_go_error(&result(count - 1));
         let is_set =
             if matches!(error.op, Op::Global(..)) { Term::bool(true) } else { error.is_set() };
-        self.when(&is_set, site, |run| run.raise(error.clone(), Channel::Returned, site));
+        let is_status = |it: &Term| it.alternatives().iter().any(|(_, it)| it.is_error_status());
+        let raised = match (0..count - 1).map(result).find(is_status) {
+            Some(status) => {
+                Term::new(Op::Wrapped, vec![error, Term::named(STATUS_BESIDE, status)])
+            }
+            None => error,
+        };
+        self.when(&is_set, site, |run| run.raise(raised, Channel::Returned, site));
         match count {
             1 => Term::null(),
             2 if value.op != Op::Tuple => value.clone(),

@@ -96,7 +96,9 @@ impl Runner<'_> {
             NodeKind::Assign { target, op, value } => self.run_assign(node, *target, *op, *value),
             NodeKind::Return(value) => self.run_return(node, *value),
             NodeKind::Throw(error) => self.run_throw(node, *error),
-            NodeKind::Break | NodeKind::Continue => self.leave_iteration(),
+            NodeKind::Break | NodeKind::Continue => {
+                self.leave_iteration(matches!(statement, NodeKind::Break))
+            }
             NodeKind::Defer(call) => self.run_defer(node, *call),
             _ => {}
         }
@@ -288,9 +290,9 @@ impl Runner<'_> {
             let key = property.key.map(|key| self.eval(key));
             let value = self.eval(property.value);
             parts.push(match key.as_ref().map(|key| &key.op) {
-                Some(
-                    Op::Text(name) | Op::Symbol(name, _) | Op::Sentinel(name) | Op::Global(name, _),
-                ) => Term::named(name.clone(), value),
+                _ if let Some(entry) = key.as_ref().and_then(|it| Term::entry(it, value.clone())) => {
+                    entry
+                }
                 // A column of a class: `{ Order.status: PAID }`.
                 Some(Op::Field(name))
                     if key.as_ref().is_some_and(|it| it.parts[0].label.sort == Sort::Class) =>

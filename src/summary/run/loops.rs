@@ -8,16 +8,7 @@ use crate::term::{Op, Rewriter, Term};
 impl Runner<'_> {
     pub(super) fn run_loop(&mut self, node: NodeId, each: &Loop) -> Term {
         let over = each.over.map(|over| self.eval(over));
-        if let Some((over, item)) =
-            over.as_ref().zip(each.item).filter(|(over, _)| self.is_unrolled(over))
-        {
-            self.for_each_case(over, self.site(node), &mut |run, list| {
-                for element in list.parts.iter().filter(|_| matches!(list.op, Op::List | Op::Tuple))
-                {
-                    run.bind(item, element.clone());
-                    run.eval(each.body);
-                }
-            });
+        if over.as_ref().is_some_and(|over| self.run_unrolled(node, each, over)) {
             return Term::null();
         }
         let collection = over.as_ref().map(|over| self.iterated(over));
@@ -39,22 +30,6 @@ impl Runner<'_> {
             run.when(&condition, run.site(node), |run| drop(run.eval(each.body)));
             Term::null()
         })
-    }
-
-    /// A stub goes through a list that is written out one element at a time, and so does any code
-    /// through one of classes.
-    pub(super) fn is_unrolled(&self, list: &Term) -> bool {
-        let is_class = |element: &Term| {
-            self.world.exact_class(element).is_some_and(|it| self.world.extends_stub(it))
-        };
-        let is_written = |list: &Term| {
-            matches!(list.op, Op::List | Op::Tuple)
-                && list.parts.iter().all(|it| it.op != Op::Element)
-                && (self.frame.is_stub() || list.parts.iter().any(is_class))
-        };
-        list.alternatives()
-            .iter()
-            .all(|(_, case)| is_written(case) || case.op == Op::Null && self.frame.is_stub())
     }
 
     /// Runs `body`, found at `node`, as something that happens any number of times.
@@ -242,8 +217,9 @@ impl Runner<'_> {
         self.frame.facts[node].kind.for_each_child(|child| self.collect_changed(child, changed));
     }
 
-    pub(super) fn leave_iteration(&mut self) {
+    pub(super) fn leave_iteration(&mut self, ends_loop: bool) {
         self.path.breaks.push(super::Break {
+            ends_loop,
             path: self.path.conditions.clone(),
             slots: self.values.slots.clone(),
         });

@@ -6,9 +6,11 @@
 //! is the response, the callee's body is run in place (`in_place`).
 
 mod bind;
+mod builders;
 mod calls;
 mod closures;
 mod conventions;
+mod conversions;
 mod decorators;
 mod emit;
 mod errors;
@@ -31,6 +33,7 @@ mod replies;
 mod serving;
 mod standard;
 mod transitions;
+mod unrolling;
 mod values;
 mod watching;
 mod writes;

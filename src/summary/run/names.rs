@@ -149,7 +149,8 @@ impl Runner<'_> {
         let known = self
             .field_of_known(owner, name, node)
             .or_else(|| self.modelled_field(owner, name, node))
-            .or_else(|| self.unset_field(owner, name, &label, node));
+            .or_else(|| self.unset_field(owner, name, &label, node))
+            .or_else(|| super::conventions::foreign::status_field(owner, name));
         match known {
             Some(value) => value.inheriting(&label),
             // Every class that is given a store is given the same one.
@@ -274,7 +275,8 @@ impl Runner<'_> {
                 || value.class().is_some_and(|class| class.decl.is_none()));
         let is_named_constant = is_upper_case(&found.name)
             || found.flags.is_constant
-            || self.frame.language == Language::Go;
+            || self.frame.language == Language::Go
+            || value.keyed_entries().is_some();
         (is_named_constant && (value.is_constant() && value.op != Op::Null || is_table)
             || matches!(value.op, Op::Closure(_) | Op::Global(_, Some(_))))
         .then(|| value.relabel(|label| label.name = Some(found.name.clone())))
@@ -414,6 +416,8 @@ impl Runner<'_> {
         let value = match value {
             Some(node) => {
                 let value = self.eval(node);
+                let wanted = self.program.type_of_local(self.frame.file, local);
+                let value = self.converted(value, node, wanted);
                 self.as_formula(value, node)
             }
             None => self.zero_value(local),

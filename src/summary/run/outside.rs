@@ -23,7 +23,8 @@ impl Runner<'_> {
             .or_else(|| self.error_call(call, style))
             .or_else(|| self.optional_call(call))
             .or_else(|| self.query_call(call))
-            .or_else(|| self.saga_step(call));
+            .or_else(|| self.saga_step(call))
+            .or_else(|| self.foreign_answer(call));
         if let Some(value) = known {
             return value;
         }

@@ -29,6 +29,7 @@ pub enum Flow {
 
 /// Where a `break` or `continue` left a loop.
 pub struct Break {
+    pub ends_loop: bool,
     pub path: Vec<Condition>,
     pub slots: Vec<(Slot, Term)>,
 }

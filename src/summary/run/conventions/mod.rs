@@ -3,6 +3,7 @@
 
 mod announcements;
 mod effects;
+pub mod foreign;
 pub mod logging;
 pub mod queries;
 pub mod refusals;

@@ -241,7 +241,7 @@ impl Runner<'_> {
             {
                 self.current(source.index(key, call.label.clone()))
             }
-            ("get", Some(key), None) if self.is_table(source) => {
+            ("get" | "getOrDefault", Some(key), _) if self.is_table(source) => {
                 source.entry_or(key, &call.arg(1).cloned().unwrap_or_else(Term::null))
             }
             ("any", None, _) if source.op == Op::Projected => {
@@ -296,7 +296,10 @@ impl Runner<'_> {
         let is_constant =
             value.label.name.as_deref().is_some_and(crate::summary::vocabulary::is_upper_case);
         value.class().is_some_and(|class| class.lineage.is_empty())
-            && (is_constant || self.frame.is_stub())
+            && (is_constant
+                || self.frame.is_stub()
+                || self.is_answering() && !value.parts.is_empty()
+                || value.keyed_entries().is_some())
     }
 
     fn has_text(&self, text: &Term, call: &Call) -> Term {
@@ -316,6 +319,9 @@ impl Runner<'_> {
         function: &Term,
         call: &Call,
     ) -> Option<Term> {
+        if let Some(found) = self.search_unrolled(source, function, call) {
+            return Some(found);
+        }
         let mut each = || self.for_each(source, function, call);
         Some(match name {
             "some" | "any" | "anyMatch" | "ContainsFunc" | "ContainsBy" => {

@@ -15,6 +15,9 @@ impl Runner<'_> {
     }
 
     pub fn has_failed(&mut self, result: &Term) -> Term {
+        if result.as_status().is_some() {
+            return Term::bool(false);
+        }
         let attempt = self.attempt_for(result);
         if self.failures.attempts[attempt as usize].always_fails {
             Term::bool(true)

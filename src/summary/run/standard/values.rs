@@ -221,6 +221,13 @@ impl Runner<'_> {
                 Term::formatted(receiver, &call.args)
             }
             ("_" | "gettext" | "gettext_lazy" | "_l" | "lazy_gettext", [text, ..]) => text.clone(),
+            ("of", [_, ..]) if owner.ends_with("Map") => Term::table(call.args.chunks(2))?,
+            ("entry", [_, _]) if owner == "Map" || owner.is_empty() && is_free => {
+                Term::new(Op::Tuple, call.args.clone())
+            }
+            ("ofEntries", [_, ..]) if is_free => {
+                Term::table(call.args.iter().map(|pair| &pair.parts[..]))?
+            }
             ("asList" | "of" | "singletonList" | "singleton", items) if is_free => Term::labelled(
                 Op::List,
                 items.to_vec(),
@@ -263,13 +270,13 @@ impl Runner<'_> {
             ("Map", [entries])
                 if is_free && entries.op == Op::List && !entries.parts.is_empty() =>
             {
-                let entry = |pair: &Term| match (&pair.op, &pair.parts[..]) {
-                    (Op::List, [key, value]) => {
-                        Some(Term::named(key.as_text()?.clone(), value.clone()))
-                    }
-                    _ => None,
-                };
-                Term::object(entries.parts.iter().map(entry).collect::<Option<_>>()?)
+                Term::table(entries.parts.iter().map(|pair| &pair.parts[..]))?
+            }
+            ("getClass", []) if receiver.is_error() => {
+                receiver.field(&"__class__".into(), Label::default())
+            }
+            ("isInstance", [value]) if receiver.class_literal().is_some() => {
+                value.is_a(&receiver.parts[0])
             }
             ("type", [value]) if is_free => value.field(&"__class__".into(), Label::default()),
             ("getattr", [object, field, fallback @ ..]) if is_free => {
