@@ -235,7 +235,12 @@ impl<'p> Evaluator<'p> {
 
     pub fn describe(&mut self, held: &Held) -> Middleware {
         let function = self.working_function(&held.value);
-        let external = if function.is_none() { self.origin(&held.value) } else { None };
+        // What a container injects has no value here, but its type tells whose method is called.
+        let by_type = match self.program.meaning(held.site) {
+            crate::link::Meaning::External(path) => Some(path.to_string()),
+            _ => None,
+        };
+        let external = if function.is_none() { self.origin(&held.value).or(by_type) } else { None };
         let mut name = written_name(self.program, held.site);
         if name.is_empty() {
             name = self.handler_name(function, "(inline)");

@@ -236,6 +236,9 @@ pub enum Announcement {
     Request,
     SignIn,
     SignOut,
+    FileWritten,
+    FileMoved,
+    FileDeleted,
 }
 
 /// A part of the request, or of what goes with it.

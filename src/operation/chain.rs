@@ -450,10 +450,12 @@ impl<'w> Path<'w> {
     /// What middleware answers by ending without handing the request on.
     fn answers_of_middleware(&self, exit: &Rule, function: DeclRef, goes_on: GoesOn) -> Vec<Rule> {
         let mut answers = Vec::new();
-        for ending in super::results::endings(exit) {
+        for mut ending in super::results::endings(exit) {
+            if self.language == Language::Go && ending.value.is_error_status() {
+                ending.value = Term::response(ending.value, Term::null());
+            }
             let is_answer = ending.value.op == Op::Response
                 || ending.pending.is_error_status()
-                || self.language == Language::Go && ending.value.is_error_status()
                 || goes_on == GoesOn::Nothing && ending.value.op != Op::Null;
             if is_answer
                 && let Some(rule) =

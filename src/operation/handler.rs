@@ -7,7 +7,7 @@ use crate::ir::Name;
 use crate::library::{Part, StepKind, ViewRow};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::summary::rule::{Channel, Outcome, Rule, Site};
-use crate::summary::run::{Runner, Step};
+use crate::summary::run::{Runner, Step, with_arguments};
 use crate::term::{Label, Op, Sort, Term};
 
 /// A view's instance, with the methods of its stub that take the request and any error.
@@ -151,6 +151,10 @@ impl<'w> Path<'w> {
                 .filter(|rule| !matches!(rule.outcome, Outcome::Proceed(_)))
                 .cloned(),
         );
+        let is_changing = self.request.method.as_ref().is_some_and(|it| it != "GET");
+        if is_changing && !rules.iter().any(|it| it.outcome.is_change()) {
+            rules.append(&mut summary.guesses);
+        }
         let function = handler.unwrap_or(step.function);
         let endings = summary
             .exits
@@ -223,7 +227,20 @@ impl<'w> Path<'w> {
         let pending = row.and_then(|row| {
             self.request.status(row.id, &row.status, handler, &Term::null(), &Term::null())
         });
-        Step { pending, ..Step::new(handler, args) }
+        Step { pending, this: self.made_by_as_view(), ..Step::new(handler, args) }
+    }
+
+    /// Flask hands what `as_view` is given after the name to the constructor of the view.
+    fn made_by_as_view(&self) -> Option<Term> {
+        let (world, view) = (self.world(), self.request.entry().view.as_ref()?);
+        let Meaning::Decl(class) = view.class else { return None };
+        let args = Runner::arguments_at(world, view.made_at?);
+        let given = args.get(1..).filter(|it| !it.is_empty())?;
+        let constructor = world.program.constructor(class, given.len())?;
+        let call = Term::new(Op::Tuple, [&[Term::null()], given].concat());
+        let fields = world.summary(constructor)?.fields.iter();
+        let fields = fields.map(|it| with_arguments(world.program, constructor, &call, it));
+        Some(self.instance_of(class).with_fields(&fields.collect::<Vec<_>>()))
     }
 }
 

@@ -93,8 +93,9 @@ impl<'w> Path<'w> {
             }
             let mut body = body.clone();
             if let Op::Objection(file, line) = complaint.op {
-                (rule.sites, body) =
-                    (vec![(Site { file, line }, None)], complaint.parts[1].clone());
+                rule.sites.retain(|(_, kind)| kind.is_some());
+                rule.sites.insert(0, (Site { file, line }, None));
+                body = complaint.parts[1].clone();
             }
             let is_invalid = rule.active().any(|term| matches!(term.op, Op::Invalid(_)));
             if value.op != Op::Response {

@@ -93,12 +93,17 @@ fn by_cause(rule: &Rule) -> Vec<Rule> {
         matches!(&invalid.op, Op::Invalid(it) if !it.checks.is_empty() || it.is_malformed);
     let declared = has_checks.then(|| others.under(&Term::leaf(invalid.op.clone()))).flatten();
     let objected = invalid.parts.iter().filter_map(|objection| {
-        let (Op::Objection(file, line), [when, error]) = (&objection.op, &objection.parts[..])
+        let (Op::Objection(file, line), [when, error, calls @ ..]) = (&objection.op, &objection.parts[..])
         else {
             return None;
         };
         let mut rule = others.under(when)?;
         rule.sites = vec![(Site { file: *file, line: *line }, None)];
+        for call in calls {
+            if let Op::Objection(file, line) = call.op {
+                rule.cite(Site { file, line }, None);
+            }
+        }
         let words: Vec<Term> =
             crate::term::positional(&error.parts).chain(&error.parts).cloned().collect();
         match &mut rule.outcome {

@@ -65,7 +65,7 @@ impl Digest<'_> {
                 let checks = validation.checks.iter().map(|check| Self::of_text(&check.meaning));
                 Self::in_any_order("invalid", checks.chain(parts()))
             }
-            Op::Objection(..) => self.of(&term.parts[0]),
+            Op::Objection(..) => term.parts.first().map_or(0, |when| self.of(when)),
             Op::Request(part) => Self::in_order("request", [Self::of_text(&format!("{part:?}"))]),
             Op::Global(_, Some(decl)) if !self.world.program[*decl].kind.is_type() => {
                 self.of_type("global", term)

@@ -94,10 +94,12 @@ impl Outside {
             match ancestor {
                 Type::Project(base, _) => add(all, *base),
                 Type::External(path, _) => {
-                    if let Some(stub) = self.stub_at(library, language, path) {
+                    let known = library.type_at(language, path);
+                    let by_name = || self.stub_ending(library, language, path);
+                    let stub = self.stub_at(library, language, path);
+                    if let Some(stub) = stub.or_else(|| by_name().filter(|_| known.is_none())) {
                         self.inherit(program, library, stub, all, depth + 1);
                     }
-                    let known = library.type_at(language, path);
                     all.types.extend(known.map_or(&[][..], |id| library.lineage(id)));
                 }
                 _ => {}
@@ -128,6 +130,17 @@ impl Outside {
     pub(super) fn add_watched(&self, program: &Program, versions: &mut Versions) {
         self.heritage.add_to(versions, "heritage");
         versions.add(Subject::Attributes, self.assigned(program));
+    }
+
+    /// An add-on's `NestedModelSerializer` is taken to be a `ModelSerializer`.
+    fn stub_ending(&self, library: &Library, language: Language, path: &str) -> Option<DeclRef> {
+        let name = crate::library::last_part(path);
+        let starts: Vec<usize> = name.match_indices(char::is_uppercase).map(|it| it.0).collect();
+        let mut endings = starts.get(1..starts.len().checked_sub(1)?)?.iter();
+        let is_python = |it: &&(usize, DeclRef)| {
+            language == Language::Python && library.models[it.0].language == language
+        };
+        endings.find_map(|at| Some(self.stubs.get(&name[*at..])?.iter().find(is_python)?.1))
     }
 
     fn stub_at(&self, library: &Library, language: Language, path: &str) -> Option<DeclRef> {

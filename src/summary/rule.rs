@@ -134,6 +134,8 @@ pub enum EffectKind {
     Message,
     /// A call to another system.
     Outgoing,
+    /// A file is written, moved or deleted, on a disk or in a bucket.
+    File,
     /// The caller is signed in or out.
     Session,
 }
@@ -236,6 +238,8 @@ pub struct Summary {
     pub lost_reply: bool,
     /// Whether its one result is a Go error.
     pub returns_only_error: bool,
+    /// On a request's path, the calls that are named as changes, and were not seen to make one.
+    pub guesses: Vec<Rule>,
     /// Rejections in helpers that only carry out what this function decides.
     pub carried_out: Vec<Site>,
 }

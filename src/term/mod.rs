@@ -186,6 +186,7 @@ pub enum Op {
     /// That input breaks its declared rules, or meets one of the `Objection`s among the parts.
     Invalid(Arc<Validation>),
     /// A condition and the error or message that it gives, with the file and line that state them.
+    /// Any further parts are bare objections, for the calls that led there.
     Objection(FileId, u32),
 }
 

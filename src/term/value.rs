@@ -27,6 +27,11 @@ impl Term {
                     }
                     None if class.is_error && name == "name" => return Term::text(class.name()),
                     None if self.is_closed_literal() => return Term::null(),
+                    None if let Some(status) = self.foreign_status()
+                        && crate::words::has_word(name, &["status", "code"]) =>
+                    {
+                        return status.clone();
+                    }
                     None if let Some(inner) = self.embedded_with(name) => {
                         return inner.field(name, label);
                     }
@@ -68,6 +73,20 @@ impl Term {
             return self.count();
         }
         Term::labelled(Op::Field(name.clone()), vec![self.clone()], label)
+    }
+
+    /// The one status that an object was made with, whose class is out of sight: `Problem{404}`.
+    pub fn foreign_status(&self) -> Option<&Term> {
+        let object = if matches!(self.op, Op::Sentinel(_)) { &self.parts[0] } else { self };
+        object
+            .class()
+            .filter(|it| it.decl.is_none() && it.outside.is_empty() && it.name().len() > 1)?;
+        let values = object.parts.iter().map(|it| match it.op {
+            Op::Named(_) => &it.parts[0],
+            _ => it,
+        });
+        let mut statuses = values.filter(|it| it.as_status().is_some());
+        statuses.next().filter(|_| statuses.next().is_none())
     }
 
     /// The embedded Go struct that was given this field.

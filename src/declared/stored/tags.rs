@@ -7,7 +7,12 @@ use crate::ir::NodeKind;
 pub fn gorm_entity(program: &Program, class: DeclRef) -> Option<Entity> {
     let tag_of = |field: DeclRef| {
         Expr::annotations_of(program, field)
-            .find(|tag| tag.name() == "gorm")
+            // GORM's first version reads `sql` tags too.
+            .find(|tag| {
+                let sets_rule = |it: &str| it.contains("not null") || it.contains("unique");
+                tag.name() == "gorm"
+                    || tag.name() == "sql" && tag.arg(0).and_then(Expr::text).is_some_and(sets_rule)
+            })
             .map(|tag| (field, tag))
     };
     let tags: Vec<(DeclRef, Expr<'_>)> = children(program, class).filter_map(tag_of).collect();

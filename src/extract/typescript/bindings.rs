@@ -174,7 +174,8 @@ impl<'a> Lowering<'a, '_> {
 
     fn projection(&mut self, object: NodeId, key: Flat<'a>) -> NodeId {
         let kind = match key.kind() {
-            "rest_pattern" => NodeKind::Other(Box::new([object])),
+            // What is left has no key that the whole lacks.
+            "rest_pattern" => return object,
             "computed_property_name" | "number" => NodeKind::Index { object, index: self.key(key) },
             _ => NodeKind::Member { object, name: key_text(key).into() },
         };

@@ -3,7 +3,7 @@
 use super::scenarios::Scenarios;
 use crate::ir::Language;
 use crate::link::DeclRef;
-use crate::summary::rule::{Outcome, Rule, Summary};
+use crate::summary::rule::{Channel, Outcome, Rule, Summary};
 use crate::summary::vocabulary::served_words;
 use crate::summary::world::{World, named_owner};
 use crate::term::{Op, Term};
@@ -97,6 +97,10 @@ pub fn speaks_of_domain(judge: &Scenarios, function: DeclRef, rule: &Rule) -> bo
         outcome if outcome.is_rejection() => {
             is_domain(&when) && !when.holds_failure()
                 || judge.status_of(rule).is_some()
+                || matches!(outcome, Outcome::Raise { error, channel: Channel::Returned }
+                    if world.program[function.file].source.language
+                        == Language::TypeScript
+                        && error.class().is_some_and(|it| it.decl.is_some()))
                 || !when.contains(is_machinery)
         }
         Outcome::Effect(effect) => {

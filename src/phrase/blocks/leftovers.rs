@@ -9,7 +9,7 @@ use crate::ir::{DeclKind, Language};
 use crate::link::{DeclRef, Program};
 use crate::operation::{rules_of_middleware, settle_function};
 use crate::summary::reach::Reach;
-use crate::summary::rule::{Channel, Outcome, Rule, SetRole, Site, Summary};
+use crate::summary::rule::{Channel, EffectKind, Outcome, Rule, SetRole, Site, Summary};
 use crate::summary::world::{World, named_owner};
 use crate::term::{Op, Term};
 use crate::words;
@@ -155,12 +155,13 @@ fn as_check(title: &str) -> String {
 fn is_errand(summary: &Summary) -> bool {
     let is_plain_step = |rule: &Rule| {
         rule.is_unconditional()
-            && matches!(
-                rule.outcome,
-                Outcome::Effect(_)
-                    | Outcome::Filter { .. }
-                    | Outcome::Set { role: SetRole::Plain, .. }
-            )
+            && match &rule.outcome {
+                Outcome::Effect(effect) => {
+                    rule.each.is_none() && !effect.fields().any(|(_, value)| value.is_constant())
+                }
+                Outcome::Filter { .. } | Outcome::Set { role: SetRole::Plain, .. } => true,
+                _ => false,
+            }
     };
     let effects = summary.rules.iter().filter(|it| matches!(it.outcome, Outcome::Effect(_)));
     effects.count() <= 1 && summary.rules.iter().all(is_plain_step)
@@ -273,6 +274,7 @@ fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
         Outcome::Set { .. } if is_store => false,
         Outcome::Set { role: SetRole::State, value, .. } => !matches!(value.op, Op::Param { .. }),
         Outcome::Set { role, .. } => *role != SetRole::Plain,
+        Outcome::Effect(effect) if effect.kind == EffectKind::File => false,
         Outcome::Effect(_) | Outcome::Filter { .. } => !is_store,
         _ => false,
     }

@@ -78,7 +78,9 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
     let mut shares = Vec::new();
     for (at, (draft, behaviour)) in drafts.iter().zip(behaviours).enumerate() {
         let (app, mut told) = (draft.block.app.as_str(), Vec::new());
-        let is_in_pipeline = |rule: &Rule| reached.get(&rule.site()) >= Some(&FEWEST_FOR_PIPELINE);
+        let is_in_pipeline = |rule: &Rule| {
+            rule.depth >= 2 && reached.get(&rule.site()) >= Some(&FEWEST_FOR_PIPELINE)
+        };
         let is_common = |it: &Scenario| match it.kind {
             ScenarioKind::Success => false,
             ScenarioKind::Case | ScenarioKind::Compensation => {

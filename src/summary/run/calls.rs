@@ -52,6 +52,7 @@ impl Runner<'_> {
             NodeKind::Name(ref name) => {
                 (self.implicit_receiver(declared.or_else(|| self.inherited_from_stub(name))), None)
             }
+            NodeKind::This if let Some(class) = self.own_class() => (Term::null(), Some(class)),
             NodeKind::Super | NodeKind::This => (self.this(), None),
             _ => (Term::null(), Some(self.eval(syntax.callee))),
         };
@@ -85,12 +86,19 @@ impl Runner<'_> {
             _ => {}
         }
         let value = match held {
-            _ if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
+            None if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
+            Some(class) if matches!(self.frame.facts[syntax.callee].kind, NodeKind::This) => {
+                self.call_value(&class, call.args.clone(), node)
+            }
+            None if let Some(value) = self.call_functional(&call, declared) => value,
             Some(callee) if self.is_followed(&callee, declared) => {
                 self.call_value(&callee, call.args.clone(), node).inheriting(&call.label)
             }
             _ => self.call_named(&call, declared, syntax.style),
         };
+        if syntax.style == CallStyle::Plain {
+            self.note_guess(&call, declared);
+        }
         self.change_local_receiver(syntax, &call, &value);
         self.forget_filled(syntax, &call, &value);
         value
@@ -331,22 +339,24 @@ impl Runner<'_> {
             raises.iter().any(|it| it.outcome.terms()[0].part_named(STATUS_BESIDE).is_some());
         let attempt = self.failures.add(Attempt { subject, raises, may_fail, always_fails });
         let error = Term::leaf(Op::Caught(attempt));
-        // Beside an error, a result that is a status is the one that was returned with it.
-        let or_status = |value: Term| match has_status && value.as_number().is_some() {
-            true => {
+        // Beside an error, a status is the one that was returned with it, and a flag is off.
+        let failed = Term::leaf(Op::Failed(attempt));
+        let beside_error = |value: Term| match value.op {
+            Op::Number(_) if has_status => {
                 let status = error.field(&STATUS_BESIDE.into(), Label::default());
-                Term::choice([(Term::leaf(Op::Failed(attempt)), status)], value)
+                Term::choice([(failed.clone(), status)], value)
             }
-            false => value,
+            Op::Bool(true) => failed.not(),
+            _ => value,
         };
         match go_results {
             None => Term::labelled(Op::Attempt(attempt), vec![value.clone()], value.label.clone()),
-            Some(1) => error,
-            Some(2) => Term::new(Op::Tuple, vec![or_status(value), error]),
+            Some(1) => error.clone(),
+            Some(2) => Term::new(Op::Tuple, vec![beside_error(value), error.clone()]),
             Some(count) => Term::new(
                 Op::Tuple,
                 (0..count as u32 - 1)
-                    .map(|at| or_status(value.item(at, Label::default())))
+                    .map(|at| beside_error(value.item(at, Label::default())))
                     .chain([error.clone()])
                     .collect(),
             ),

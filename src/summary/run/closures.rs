@@ -3,7 +3,7 @@
 use super::calls::Ran;
 use super::{Call, Runner};
 use crate::ir::{BinaryOp, CallStyle, DeclKind, Language, Name, NodeId, NodeKind};
-use crate::link::Meaning;
+use crate::link::{DeclRef, Meaning, Type};
 use crate::summary::rule::{Channel, Outcome, Summary};
 use crate::term::{Op, Term};
 
@@ -103,6 +103,35 @@ impl Runner<'_> {
             }
             _ => call.as_term(None),
         }
+    }
+
+    /// What `cls` stands for in a class method, and `this` in a static one.
+    pub(super) fn own_class(&self) -> Option<Term> {
+        let function = self.frame.function;
+        let class = self.program.class_of(function)?;
+        let given = self.frame.this.as_ref().and_then(|it| self.world.exact_class(it));
+        (self.is_script() && self.program[function].flags.is_static)
+            .then(|| self.class_value(given.unwrap_or(class)))
+    }
+
+    /// Java calls a function that it was handed through the one method of its interface.
+    pub(super) fn call_functional(
+        &mut self,
+        call: &Call,
+        declared: Option<DeclRef>,
+    ) -> Option<Term> {
+        let ty = self.receiver_node(self.at(call.node)).map(|it| self.program.type_of(it));
+        let is_standard = matches!(ty, Some(Type::Signature(..)))
+            && matches!(call.name.as_str(), "apply" | "accept" | "get" | "test" | "run" | "call");
+        let is_called = match call.receiver.op {
+            Op::Closure(_) => {
+                is_standard || declared.is_some_and(|it| self.program[it].body.is_none())
+            }
+            Op::Param { .. } | Op::Global(_, Some(_)) => is_standard,
+            _ => false,
+        };
+        (self.frame.language == Language::Java && is_called)
+            .then(|| self.call_value(&call.receiver, call.args.clone(), call.node))
     }
 
     /// Calls a library's function that is held as a value: `ResponseEntity::ok`.

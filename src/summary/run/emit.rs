@@ -115,7 +115,8 @@ impl Runner<'_> {
             .map(&mut outcome_of(attempt, None))
             .filter(|fine| !rule.active().any(inspects) && !raises_nothing(fine));
         let answers = rule.outcome.is_rejection()
-            || matches!(rule.outcome, Outcome::Respond { .. }) && if_fine.is_none();
+            || if_fine.is_none()
+                && (matches!(rule.outcome, Outcome::Respond { .. }) || self.shows_error(&rule));
         let mut is_explained = if_fine.is_some() && !matches!(rule.outcome, Outcome::Return(_));
         if answers {
             for raise in self.failures.attempts[attempt as usize].raises.clone() {
@@ -135,6 +136,19 @@ impl Runner<'_> {
         if let Some(fine) = if_fine {
             self.resolve(fine, nesting + 1, first);
         }
+    }
+
+    /// Whether a handler ends with a complaint, a page or a redirect in the place of an error.
+    fn shows_error(&self, rule: &Rule) -> bool {
+        let Outcome::Return(ending) = &rule.outcome else { return false };
+        let (Op::Ending, [value, _, _, complaint]) = (&ending.op, &ending.parts[..]) else {
+            return false;
+        };
+        let is_page = |it: &Term| it.as_text().is_some_and(|it| it.ends_with(".html"));
+        !self.is_answering()
+            && (matches!(complaint.op, Op::Objection(..))
+                || value.contains(is_page)
+                || value.op == Op::Response && matches!(value.parts[0].as_status(), Some(302 | 303)))
     }
 
     /// Once it is known which error was caught, its own methods can be followed.
@@ -335,6 +349,11 @@ fn handled(handler: &Rule, mut rule: Rule, error: &Term, raise: &Rule) -> Option
     if let Outcome::Respond { body, refuses, .. } = &mut rule.outcome {
         *body = Term::new(Op::Tuple, vec![body.clone(), error.clone()]);
         *refuses = true;
+    }
+    if let Outcome::Return(ending) = &mut rule.outcome {
+        let Site { file, line } = raise.site();
+        let complaint = Term::new(Op::Objection(file, line), vec![Term::bool(true), error.clone()]);
+        *ending = Term::new(Op::Ending, [&ending.parts[..3], &[complaint]].concat());
     }
     if let Outcome::Raise { error: answer, .. } = &mut rule.outcome
         && answer.op == Op::Response

@@ -174,6 +174,9 @@ impl Runner<'_> {
             ("Is", Some(error)) if owner == "errors" => {
                 unwrapped(error).cause().equals(call.arg(1)?)
             }
+            ("IsNotExist" | "IsExist" | "IsPermission", Some(error)) if owner == "os" => {
+                error.cause().equals(&Term::global(format!("os.Err{}", &name[2..])))
+            }
             ("As", Some(error)) if owner == "errors" => self.errors_as(unwrapped(error), call)?,
             (
                 "Errorf" | "Wrap" | "Wrapf" | "WithMessage" | "WithMessagef" | "WithStack" | "Join",

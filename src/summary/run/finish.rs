@@ -42,11 +42,13 @@ impl Runner<'_> {
     ) -> Summary {
         let (mut rules, exits) =
             (std::mem::take(&mut self.found.rules), std::mem::take(&mut self.found.exits));
+        let guesses = std::mem::take(&mut self.found.guesses);
         Runner::join_changes(&mut rules);
         let settle = |rules: Vec<Rule>| {
             rules.into_iter().map(|rule| self.settle(rule)).collect::<Vec<Rule>>()
         };
         let (mut rules, exits) = (merge_twins(join_sides(settle(rules))), settle(exits));
+        let guesses = settle(guesses);
         self.tidy(&mut rules, value.as_ref());
         let is_search = !self
             .program
@@ -86,6 +88,7 @@ impl Runner<'_> {
             lost_reply: self.found.lost_reply,
             rules,
             exits,
+            guesses,
             fields,
             defaults,
         }
@@ -119,15 +122,24 @@ impl Runner<'_> {
             }
         }
         // A filter is a rule of what reads; elsewhere it is part of a lookup.
-        let only_reads = !value.is_some_and(|value| value.is_condition() || value.op == Op::Count)
-            && !rules.iter().any(|rule| rule.outcome.is_change());
+        let gives_rows = !value.is_some_and(|value| value.is_condition() || value.op == Op::Count);
+        let changes = rules.iter().filter(|rule| rule.outcome.is_change());
+        let changes: Vec<Vec<Term>> = changes.map(|it| it.active().cloned().collect()).collect();
+        // One handler may read for one method and write for another.
+        let only_reads = |read: &Rule| {
+            let is_excluded = |test: &Term| {
+                test.contains(|it| it.op == Op::Request(crate::library::Part::Method))
+                    && test.given(read.active()).as_bool() == Some(false)
+            };
+            gives_rows && changes.iter().all(|tests| tests.iter().any(is_excluded))
+        };
         let checks = rules.iter().filter(|rule| rule.outcome.is_rejection() && rule.depth == 0);
         let checked: Vec<Term> = checks.flat_map(|rule| rule.active().cloned()).collect();
         rules.retain(|rule| match &rule.outcome {
             Outcome::Filter { subject, .. } => {
                 let is_of_it = |it: &Term| it.label.entity == subject.label.entity;
                 let is_list = subject.label.sort == crate::term::Sort::Collection;
-                only_reads && !checked.iter().any(|test| !is_list || test.contains(is_of_it))
+                only_reads(rule) && !checked.iter().any(|test| !is_list || test.contains(is_of_it))
             }
             _ => true,
         });

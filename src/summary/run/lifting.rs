@@ -6,7 +6,7 @@ use super::{Call, Flow, Runner};
 use crate::ir::Language;
 use crate::link::DeclRef;
 use crate::model::EvidenceKind;
-use crate::summary::rule::{Channel, Condition, Outcome, Rule, SetRole, Summary};
+use crate::summary::rule::{Channel, Condition, EffectKind, Outcome, Rule, SetRole, Summary};
 use crate::summary::vocabulary::{is_error_name, is_lookup_name, is_verb};
 use crate::term::{Op, Rewriter, Sort, Term};
 
@@ -193,7 +193,13 @@ impl<'w> Runner<'w> {
     pub(super) fn cite_call(&mut self, call: &Call, callee: DeclRef, first_rule: usize) {
         let (site, depth) = (self.site(call.node), self.frame.depth);
         let mut rules = self.found.rules.split_off(first_rule.min(self.found.rules.len()));
-        let only_checks = rules.iter().all(|rule| !rule.outcome.is_change());
+        // What a callback does is the caller's own work.
+        let via = self.frame.via.or(Some(callee));
+        let only_checks = rules.iter().all(|rule| !rule.outcome.is_change() || rule.via != via);
+        if self.program.is_stub(callee.file) && !self.frame.is_stub() {
+            let effects = rules.iter_mut().filter(|it| matches!(it.outcome, Outcome::Effect(_)));
+            effects.for_each(|it| it.cite(site, Some(EvidenceKind::Effect)));
+        }
         let only_answers = call.args.iter().any(|it| matches!(it.op, Op::Caught(_)));
         let is_shown = !(only_answers || self.frame.is_stub() || self.program.is_stub(callee.file));
         for rule in rules
@@ -318,6 +324,8 @@ fn is_lifted(rule: &Rule, summary: &Summary) -> bool {
         Outcome::Set { role: SetRole::Plain | SetRole::Formula, .. } | Outcome::Filter { .. } => {
             rule.depth < 2
         }
+        // Further down, a file is mostly a scratch file or a cache.
+        Outcome::Effect(effect) if effect.kind == EffectKind::File => rule.depth < 3,
         _ => true,
     }
 }

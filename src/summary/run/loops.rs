@@ -3,7 +3,7 @@
 use super::{Flow, Runner, Slot};
 use crate::ir::{LocalId, Loop, NodeId, NodeKind};
 use crate::summary::rule::Condition;
-use crate::term::{Op, Rewriter, Term};
+use crate::term::{Label, Op, Rewriter, Term};
 
 impl Runner<'_> {
     pub(super) fn run_loop(&mut self, node: NodeId, each: &Loop) -> Term {
@@ -135,7 +135,8 @@ impl Runner<'_> {
         Some(
             self.labelled_as(
                 local,
-                Term::choice([(Term::exists(over, &test), found)], before.clone()),
+                Term::choice([(Term::exists(over, &test), found.clone())], before.clone())
+                    .inheriting(&Label { entity: found.label.entity, ..Label::default() }),
             ),
         )
     }

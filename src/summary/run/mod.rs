@@ -85,6 +85,7 @@ struct Findings {
     lost_reply: bool,
     carried_out: Vec<Site>,
     cut_calls: Vec<Site>,
+    guesses: Vec<Rule>,
     /// What a constructor's parent puts in the new object.
     inherited: Vec<Term>,
     unfinished: Vec<modelled::Unfinished>,

@@ -149,8 +149,7 @@ impl Runner<'_> {
         let known = self
             .field_of_known(owner, name, node)
             .or_else(|| self.modelled_field(owner, name, node))
-            .or_else(|| self.unset_field(owner, name, &label, node))
-            .or_else(|| super::conventions::foreign::status_field(owner, name));
+            .or_else(|| self.unset_field(owner, name, &label, node));
         match known {
             Some(value) => value.inheriting(&label),
             // Every class that is given a store is given the same one.

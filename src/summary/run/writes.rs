@@ -118,7 +118,7 @@ impl Runner<'_> {
         let computes = match &self.frame.facts[node].kind {
             NodeKind::Binary { .. } | NodeKind::Not(_) => is_formula(&value),
             NodeKind::Call(_) => {
-                value.label.formula.is_none() && (is_formula(&value) || self.is_derivation(node))
+                value.label.formula.is_none() && is_formula(&value) || self.is_derivation(node)
             }
             NodeKind::If { .. } => {
                 value.op == Op::Choice
@@ -150,6 +150,7 @@ impl Runner<'_> {
     pub(super) fn write_field(&mut self, target: Term, value: Term, node: NodeId) {
         let (Op::Field(field), [owner]) = (&target.op, target.parts.as_slice()) else { return };
         let setter = self.call_of_setter(node);
+        let is_setter = setter.is_some();
         let (site, depth) =
             setter.map_or((self.site(node), self.frame.depth), |it| (it.0, it.1.depth));
         let caller = setter.map(|(_, caller)| (caller.owner, caller.via));
@@ -181,7 +182,14 @@ impl Runner<'_> {
         {
             return;
         }
+        // An entity that a store has put together again is no new one.
+        let is_own_change = !is_setter
+            && is_entity
+            && !is_constructor
+            && self.frame.this.as_ref() == Some(owner)
+            && owner.parts.iter().any(Term::holds_unfollowed);
         let role = match role_of(field, &target, &value, is_marked, is_entity) {
+            role if is_own_change => role,
             SetRole::State if is_constructor || matches!(owner.op, Op::Record(_)) => {
                 if is_state_name(field) && (value.is_constant() || is_fixed_state(&value)) {
                     SetRole::InitialState

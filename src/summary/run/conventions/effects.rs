@@ -200,13 +200,19 @@ impl Runner<'_> {
                 .collect(),
             ..effect
         };
-        let is_detail = |outcome: &Outcome| match outcome {
+        let (program, world) = (self.program, self.world);
+        let is_detail = |rule: &crate::summary::rule::Rule| match &rule.outcome {
             Outcome::Effect(inner) => inner.kind == effect.kind || inner.kind.is_write(),
-            Outcome::Filter { .. } | Outcome::Set { role: SetRole::Plain, .. } => true,
+            Outcome::Filter { .. } => true,
+            // What a callback has an entity do is no part of storing it.
+            Outcome::Set { role: SetRole::Plain, .. } => {
+                !(call.args.iter().any(|it| matches!(it.op, Op::Closure(_)))
+                    && program.class_of(rule.owner).is_some_and(|it| world.is_entity(it)))
+            }
             _ => false,
         };
         let details: Vec<_> =
-            self.found.rules.extract_if(first_rule.., |rule| is_detail(&rule.outcome)).collect();
+            self.found.rules.extract_if(first_rule.., |rule| is_detail(rule)).collect();
         let is_bulk = !effect.thing.is_selection() && self.is_bulk(&effect, call)
             || details.iter().any(|detail| {
                 matches!(

@@ -59,7 +59,7 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
         if facts.last_name(receiver).is_some_and(|owner| {
             is_logger(owner)
                 && (owner.ends_with("ogger")
-                    || !matches!(name.as_str(), "save" | "create" | "delete" | "update"))
+                    || !["save", "create", "delete", "update"].iter().any(|it| name.starts_with(it)))
                 && !name.starts_with("get")
                 || is_printer(owner)
         }) {

@@ -3,7 +3,7 @@
 
 mod announcements;
 mod effects;
-pub mod foreign;
+mod foreign;
 pub mod logging;
 pub mod queries;
 pub mod refusals;

@@ -3,7 +3,8 @@
 
 use crate::ir::{Language, NodeKind};
 use crate::link::DeclRef;
-use crate::summary::rule::{Effect, EffectKind, Summary};
+use crate::model::Basis;
+use crate::summary::rule::{Effect, EffectKind, Outcome, Rule, Summary};
 use crate::summary::run::{Call, Runner};
 use crate::summary::vocabulary::{is_service_name, is_verb, served_words};
 use crate::term::{Op, Sort, Term};
@@ -14,6 +15,9 @@ const ACTIONS: &str = "activate add approve archive assign ban broadcast cancel 
      create deactivate delete disable dispatch emit enable enqueue grant invite notify \
      publish purge record refund register reject remove revoke save schedule send subscribe \
      sync trigger unregister unsubscribe update upload";
+/// What mostly changes only a value at hand, unless a request is made for it.
+const CHANGES: &str = "attach change clear detach edit insert invalidate modify move rename \
+    reset restore set upsert";
 /// What is about how the program runs, not about what it does.
 const MACHINERY: &str = "attribute attributes builder cache cookie cookies counter error errors \
     filter header headers listener logger metric metrics model params \
@@ -55,6 +59,52 @@ impl Runner<'_> {
         let owner = (!service.is_empty()).then(|| Term::global(service));
         let called = Term::new(Op::Global(call.name.clone(), callee), owner.into_iter().collect());
         Some(Effect::new(EffectKind::Outgoing, "call", called))
+    }
+
+    /// Keeps a handler's call that is named as a change, in case no change is seen at all.
+    pub fn note_guess(&mut self, call: &Call, callee: Option<DeclRef>) {
+        let is_handler = self.request.is_some_and(|it| it.method.is_some())
+            && self.frame.depth == 0
+            && !self.frame.is_stub()
+            && !self.is_answering();
+        let receiver = &call.receiver;
+        let is_local = matches!(receiver.label.sort, Sort::Collection | Sort::Text)
+            || matches!(receiver.op, Op::Record(_) | Op::Response | Op::Request(_) | Op::Schema(_))
+            || !self.world.types_of(receiver).is_empty() && receiver.op != Op::This;
+        if !is_handler || is_local || callee.is_some_and(|it| self.program.is_stub(it.file)) {
+            return;
+        }
+        // A message that is sent to an actor or a bus says what it asks for.
+        let message = call.args.first().and_then(|it| match &it.op {
+            Op::Record(class) if class.decl.is_some() => class.lineage.first(),
+            Op::Symbol(name, _) => Some(name),
+            _ => None,
+        });
+        let is_sent = words::last_word(&call.name) == "send" || call.name == "dispatch";
+        let name = message.filter(|_| is_sent).unwrap_or(&call.name);
+        let said = words::split(name);
+        let acts = said.iter().take(2).any(|it| is_among(ACTIONS, it) || is_among(CHANGES, it));
+        let only_reads =
+            said.first().is_some_and(|it| super::effects::READ_VERBS.contains(&it.as_str()));
+        let service = match &receiver.op {
+            Op::Field(name) => Some(name),
+            Op::This | Op::Null => None,
+            _ => receiver.label.name.as_ref(),
+        };
+        let served = service.map(|it| words::split(it)).unwrap_or_default();
+        if !acts
+            || only_reads
+            || said.len() + served.len() < 2 && message.is_none()
+            || said.iter().chain(&served).any(|it| is_among(MACHINERY, it))
+        {
+            return;
+        }
+        let owner = service.filter(|_| said.len() == 1).map(|it| Term::global(it.clone()));
+        let called = Term::new(Op::Global(name.clone(), callee), owner.into_iter().collect());
+        let step = Outcome::Effect(Effect::new(EffectKind::Outgoing, "call", called));
+        let first_rule = self.found.rules.len();
+        self.emit_rule(Rule { basis: Basis::Convention, ..self.rule(step, self.site(call.node)) });
+        self.found.guesses.extend(self.found.rules.drain(first_rule..));
     }
 
     /// Whether nothing is made of the call's result, but to pass on its error.

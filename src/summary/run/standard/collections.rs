@@ -353,7 +353,8 @@ impl Runner<'_> {
 
     fn appended(&self, source: &Term, call: &Call) -> Term {
         let added = call.args.last().cloned().unwrap_or_else(Term::null);
-        Term::labelled(Op::Appended, vec![added], source.label.clone())
+        let entity = source.label.entity.or(added.label.entity);
+        Term::labelled(Op::Appended, vec![added], Label { entity, ..source.label.clone() })
     }
 
     /// The variable that a method is called on.

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use crate::ir::{Language, NodeKind};
-use crate::library::{Action, Start};
+use crate::library::{Action, Nature, Start};
 use crate::link::{DeclRef, Meaning, NodeRef, Type};
 use crate::summary::run::{Call, Runner};
 use crate::term::{Op, Sort, Term};
@@ -43,7 +43,8 @@ impl Runner<'_> {
             if found.is_some() {
                 return found;
             }
-            arguments.extend((!is_receiver && row.is_typed()).then_some(value));
+            let may_be_row = !is_receiver || value.op == Op::This && row.change.is_some();
+            arguments.extend((may_be_row && row.is_typed()).then_some(value));
         }
         let table = self.value_from(&row.table, scene);
         if let Some(name) = table.as_ref().and_then(|it| table_name(it, row.when.generated)) {
@@ -54,7 +55,8 @@ impl Runner<'_> {
         arguments.into_iter().find_map(|it| match self.world.exact_class(&it).filter(is_entity) {
             Some(class) if self.only_names_its_class(&it) => Some(self.world.row_of_class(class)),
             _ if it.label.entity.as_ref().is_some_and(is_entity) => Some(it),
-            _ => Some(it).filter(|it| matches!(it.op, Op::Param { .. }) && row.change.is_some()),
+            _ => Some(it).filter(|it| matches!(it.op, Op::Param { .. }) && row.change.is_some()
+                    || it.op == Op::This && self.world.nature_of(it) == Some(Nature::Entity)),
         })
     }
 
@@ -183,7 +185,7 @@ impl Runner<'_> {
     }
 
     /// What a call is made on.
-    pub(super) fn receiver_node(&self, call: NodeRef) -> Option<NodeRef> {
+    pub(in crate::summary::run) fn receiver_node(&self, call: NodeRef) -> Option<NodeRef> {
         let facts = &self.program[call.file].facts;
         facts.nodes.get(call.node.index())?;
         match facts[facts.call(call.node)?.callee].kind {
