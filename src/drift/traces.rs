@@ -140,5 +140,5 @@ pub fn named(traces: &[&Trace]) -> Option<String> {
 pub fn words_of(codebase: &Codebase, digits: u32) -> Option<&String> {
     use crate::model::FactKind::*;
     let of = |kind| codebase.survey.traces.words.get(&Print { kind, digits });
-    [Gate, Refusal, Write, Value, Check].into_iter().find_map(of)
+    [Gate, Refusal, Write, Value, Check, Effect].into_iter().find_map(of)
 }

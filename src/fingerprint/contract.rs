@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 /// Each fact with its words. No caller sees what a path's parameters are called.
 pub fn facts(program: &Program, contract: &Contract) -> Vec<(Fact, String)> {
     let mut fields: BTreeMap<_, Vec<&Item>> = BTreeMap::new();
-    let inputs = contract.inputs.iter().map(|item| (FactKind::Input, item));
+    let inputs = contract.inputs.iter().filter(|item| !is_sent_unasked(item));
+    let inputs = inputs.map(|item| (FactKind::Input, item));
     let outputs = contract.outputs.iter().filter(|item| !item.name.is_empty());
     for (kind, item) in inputs.chain(outputs.map(|item| (FactKind::Output, item))) {
         let name = if item.place == Place::Path { "" } else { item.outermost() };
@@ -33,6 +34,16 @@ pub fn facts(program: &Program, contract: &Contract) -> Vec<(Fact, String)> {
         (fact, words(kind, place, &items))
     };
     fields.into_iter().map(fact).collect()
+}
+
+/// A header that browsers and proxies send by themselves asks nothing of a client.
+fn is_sent_unasked(item: &Item) -> bool {
+    let name = item.name.to_ascii_lowercase();
+    item.place == Place::Header
+        && !item.is_required
+        && (matches!(&*name, "user-agent" | "referer" | "referrer" | "host" | "origin" | "x-real-ip")
+            || name.starts_with("accept")
+            || name.starts_with("x-forwarded"))
 }
 
 fn words(kind: FactKind, place: Place, items: &[&Item]) -> String {

@@ -11,12 +11,15 @@ use crate::operation::{Behaviour, Stage, status_of, writes};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Channel, Effect, EffectKind, Outcome, Rule, Site};
 use crate::summary::world::World;
-use crate::term::{Op, Term, error_name};
+use crate::term::{LOCATION, Op, Term, error_name};
 use crate::words;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A rule with more alternatives than this is one fact.
 const MOST_ALTERNATIVES: usize = 6;
+
+/// Of a longer condition, a fact holds only the test that decides.
+const MOST_TESTS: usize = 6;
 
 /// A fact, with what it was made from.
 pub struct Found<'r> {
@@ -46,6 +49,8 @@ pub struct Facts<'w, 'r> {
     granted: FxHashSet<Literal>,
     /// The answer that is given unless something else is.
     usual_answer: Option<(bool, u16)>,
+    /// The whole digests of the facts that have one outline.
+    alike: FxHashMap<u64, Vec<u64>>,
 }
 
 impl<'r> Subject<'r> {
@@ -95,7 +100,8 @@ fn answer_of(rule: &Rule) -> Option<(bool, u16)> {
 impl<'w, 'r> Facts<'w, 'r> {
     pub fn new(world: &'w World<'w>, route: &str) -> Self {
         let (digester, granted) = (Digester::new(world, route), FxHashSet::default());
-        Facts { world, digester, found: Vec::new(), granted, usual_answer: None }
+        let alike = FxHashMap::default();
+        Facts { world, digester, found: Vec::new(), granted, usual_answer: None, alike }
     }
 
     pub fn add_operation(&mut self, behaviour: &'r Behaviour<'r>) {
@@ -174,10 +180,43 @@ impl<'w, 'r> Facts<'w, 'r> {
             let digest = Digest::in_order("fact", [outcome, digest_of(cube)]);
             let print = match kind {
                 FactKind::Gate => Print::of_gate(digest, cube.len()),
-                _ => Print::new(kind, digest),
+                FactKind::Refusal | FactKind::Result => {
+                    let outline = Digest::in_order("fact", [outcome, self.outline(cube, rule)]);
+                    Print::new(kind, self.counted(outline, digest))
+                }
+                _ => Print::new(kind, Digest::in_order("fact", [outcome, self.outline(cube, rule)])),
             };
             self.add(print, label, rule.site(), Subject::Rule(rule));
         }
+    }
+
+    /// The digest of those tests of a condition that no refactoring changes. Of the others, only
+    /// the one that decides counts, by its outline.
+    fn outline(&mut self, cube: &[Literal], rule: &Rule) -> u64 {
+        let last = rule.active().last().map(|test| self.digester.cover(test, true));
+        let decides = |it: &Literal| last.iter().flat_map(|it| &it.0).any(|own| own.contains(it));
+        let steady = |&(test, holds): &Literal| {
+            let own = self.digester.steady.get(&test).copied().unwrap_or_default();
+            (decides(&(test, holds)) || own == test && cube.len() <= MOST_TESTS)
+                .then_some((own, holds))
+        };
+        let mut kept: Vec<Literal> = cube.iter().filter_map(steady).collect();
+        kept.sort_unstable();
+        digest_of(&kept)
+    }
+
+    fn outlines(&mut self, rule: &Rule) -> u64 {
+        let Cover(cubes) = self.condition(rule);
+        let each: Vec<u64> = cubes.iter().map(|cube| self.outline(cube, rule)).collect();
+        Digest::in_any_order("any", each)
+    }
+
+    /// Tells apart the facts that have one outline, so that each one that comes or goes is seen.
+    fn counted(&mut self, outline: u64, whole: u64) -> u64 {
+        let alike = self.alike.entry(outline).or_default();
+        let rank = alike.iter().position(|it| *it == whole).unwrap_or(alike.len());
+        alike.extend((rank == alike.len()).then_some(whole));
+        outline.wrapping_add(rank as u64)
     }
 
     fn add_refusal(&mut self, rule: &'r Rule) {
@@ -195,6 +234,14 @@ impl<'w, 'r> Facts<'w, 'r> {
         let kind = if let Some(401 | 403) = status { FactKind::Gate } else { FactKind::Refusal };
         let when = self.condition(rule);
         self.add_each(kind, outcome, &when, &label, rule);
+        if let Outcome::Respond { body, .. } = &rule.outcome
+            && let Op::Named(name) = &body.op
+            && name == LOCATION
+        {
+            let target = self.digester.sure_value(&body.parts[0]).unwrap_or_default();
+            let print = Print::new(FactKind::Value, Digest::in_order(LOCATION, [target]));
+            self.add(print, LOCATION, rule.site(), Subject::Field(rule, body));
+        }
         for test in rule.active() {
             test.find(&mut |part| {
                 let Op::Invalid(validation) = &part.op else { return None::<()> };
@@ -254,7 +301,13 @@ impl<'w, 'r> Facts<'w, 'r> {
     }
 
     fn add_value(&mut self, rule: &'r Rule, field: &str, value: &Term, subject: Subject<'r>) {
-        let parts = [self.digester.value(value), self.condition(rule).digest()];
+        // How the time is written down for a store is no behaviour.
+        let is_now = matches!(value.op, Op::Call(_) | Op::Choice)
+            && value.contains(|it| it.op == Op::Now)
+            && !value.contains(|it| matches!(it.op, Op::Arithmetic(_) | Op::Duration(_) | Op::Null))
+            && !value.holds_param();
+        let value = if is_now { &Term::leaf(Op::Now) } else { value };
+        let parts = [self.digester.sure_value(value).unwrap_or_default(), self.outlines(rule)];
         let print = Print::new(FactKind::Value, Digest::in_order(&plain_key(field), parts));
         self.add(print, field, rule.site(), subject);
     }
@@ -291,7 +344,7 @@ impl<'w, 'r> Facts<'w, 'r> {
                     let Some(last) = earlier.last() else { continue };
                     let targets = earlier.iter().map(|it| Digest::of_text(&self.target(it)));
                     let parts = [Digest::in_any_order("writes", targets), status.into()];
-                    let when = self.condition(rule).digest();
+                    let when = self.outlines(rule);
                     let digest = Digest::in_order("order", parts.into_iter().chain([when]));
                     let (print, label) = (Print::new(FactKind::Order, digest), self.target(last));
                     self.add(print, &label, rule.site(), Subject::Order(last, rule));

@@ -15,7 +15,7 @@ use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
 use crate::load::Role;
 use crate::model::{Print, Spot, Trace, TraceKind, digits_of};
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Outcome, Rule, Site};
+use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
 use crate::summary::run::is_logging;
 use crate::summary::world::{World, named_owner};
 use crate::words;
@@ -23,6 +23,9 @@ use rustc_hash::FxHashSet;
 
 /// A constant that is worked out from others is followed this far.
 const DEEPEST_CONSTANT: u32 = 6;
+
+/// How far past a closure's body the call that takes it is looked for.
+const NEAREST_NODES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Code {
@@ -130,6 +133,9 @@ impl<'w> Reader<'w> {
         let Some(body) = decl.body else { return self.declared_query(function) };
         let owner = Some(named_owner(self.program, function));
         let owner = owner.filter(|it| self.program[*it].kind.is_callable()).unwrap_or(function);
+        // A listener is run by nothing in sight, so its rules are in no other summary.
+        let is_listener = owner != function && self.is_listener(function);
+        let owner = if is_listener { function } else { owner };
         let rules = self.rules_of(owner);
         self.writes = rules.iter().any(is_write);
         let changes = rules.iter().filter(|rule| rule.outcome.is_change());
@@ -151,6 +157,18 @@ impl<'w> Reader<'w> {
         }
     }
 
+    /// Whether a closure is the last argument of `on` or `once`.
+    fn is_listener(&self, closure: DeclRef) -> bool {
+        let (facts, end) = (self.facts, self.program[closure].body.map_or(0, NodeId::index));
+        let is_given = |node: NodeId| {
+            matches!(facts[node].kind, NodeKind::Function(it) if it == closure.decl)
+        };
+        facts.node_ids().skip(end).take(NEAREST_NODES).any(|node| {
+            facts.call(node).is_some_and(|call| call.positional().last().is_some_and(is_given))
+                && facts.last_name(node).is_some_and(|name| name == "on" || name == "once")
+        })
+    }
+
     /// Whether a call refuses, changes something, or says which rows a query finds.
     fn calls_deed(&self, node: NodeId) -> bool {
         let (program, at) = (self.program, self.file.node(node));
@@ -167,7 +185,9 @@ impl<'w> Reader<'w> {
         for rule in
             rules.iter().filter(|it| it.depth == 0 && !self.followed.sites.contains(&it.site()))
         {
-            if is_write(rule) || is_refusal(self.world, rule) && !rule.is_unconditional() {
+            let is_decided = is_refusal(self.world, rule)
+                || matches!(&rule.outcome, Outcome::Effect(it) if it.kind == EffectKind::File);
+            if is_write(rule) || is_decided && !rule.is_unconditional() {
                 facts.add_rule(rule);
             }
         }
@@ -331,6 +351,17 @@ impl<'w> Reader<'w> {
                 self.visit(from, decides);
             }
             NodeKind::Name(name) | NodeKind::Member { name, .. } => self.name(node, name, decides),
+            NodeKind::Binary { op: BinaryOp::Add, .. }
+                if let whole = self.joined_text(self.file.node(node), 0)
+                    && queries::is_sql(&whole) =>
+            {
+                self.add_criteria(queries::of_sql(&whole, ""), line);
+            }
+            NodeKind::Assign { target, value, .. }
+                if let NodeKind::Index { index, .. } = facts[*target].kind =>
+            {
+                self.header([index, *value]);
+            }
             NodeKind::Binary { op, left, right } => self.comparison(*op, [*left, *right], decides),
             NodeKind::Object(properties) => {
                 return properties.iter().for_each(|it| self.visit(it.value, decides));
@@ -344,6 +375,41 @@ impl<'w> Reader<'w> {
             _ => {}
         }
         facts[node].kind.for_each_child(|child| self.visit(child, decides));
+    }
+
+    /// Texts that are added up, with a placeholder for whatever else is among them.
+    fn joined_text(&self, node: NodeRef, depth: u32) -> String {
+        let (mut pieces, mut rest) = (Vec::new(), node);
+        while let NodeKind::Binary { op: BinaryOp::Add, left, right } = self.program[rest].kind {
+            pieces.push(node.file.node(right));
+            rest = node.file.node(left);
+        }
+        let text = |piece: NodeRef| match (&self.program[piece].kind, self.program.meaning(piece)) {
+            (NodeKind::Text(text), _) => text.to_string(),
+            (NodeKind::Name(_) | NodeKind::Member { .. }, Meaning::Decl(held))
+                if let Some(value) = self.program[*held].body
+                    && !self.program[*held].kind.is_callable()
+                    && depth < DEEPEST_CONSTANT =>
+            {
+                self.joined_text(held.file.node(value), depth + 1)
+            }
+            _ => " ? ".to_owned(),
+        };
+        [rest].into_iter().chain(pieces.into_iter().rev()).map(text).collect()
+    }
+
+    /// A header that is given a fixed value. What the body is, the framework mostly says itself.
+    fn header(&mut self, pair: [NodeId; 2]) {
+        let [NodeKind::Text(name), NodeKind::Text(value)] = pair.map(|it| &self.facts[it].kind)
+        else {
+            return;
+        };
+        let name = name.to_ascii_lowercase();
+        let is_policy = ["access-control-", "x-", "strict-", "content-security-", "cache-"];
+        if is_policy.iter().any(|it| name.starts_with(it)) {
+            let header = format!("{name}: {value}");
+            self.add(TraceKind::Limit, &header, &header, self.facts[pair[0]].line, true);
+        }
     }
 
     fn only_logs(&self, node: NodeId) -> bool {
@@ -377,6 +443,11 @@ impl<'w> Reader<'w> {
             _ => {
                 criteria = queries::of_call(facts, call);
             }
+        }
+        if let [name, value] = &call.args[..]
+            && !words::has_word(facts.last_name(call.callee).map_or("", |it| it), &["get"])
+        {
+            self.header([name.value, value.value]);
         }
         let narrows = criteria.is_some();
         if narrows || matches!(name, "min" | "max") {
@@ -550,7 +621,7 @@ impl<'w> Reader<'w> {
         for (side, is_smaller) in sides.into_iter().zip([is_left_smaller, !is_left_smaller]) {
             if let Some(limit) = self.number(self.file.node(side), 0).filter(|it| it.abs() > 1.0) {
                 let label = format!("{} {limit}", if is_smaller { ">" } else { "<" });
-                self.add(TraceKind::Other, &label, &label, self.facts[side].line, decides);
+                self.add(TraceKind::Limit, &label, &label, self.facts[side].line, decides);
             }
         }
     }

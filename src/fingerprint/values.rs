@@ -25,7 +25,13 @@ pub struct Digester<'w> {
     /// The names of the route's parameters, which are known by their order.
     path: Vec<String>,
     open_calls: Vec<DeclRef>,
-    values: FxHashMap<u64, u64>,
+    /// Each digest, and whether its value is in doubt.
+    values: FxHashMap<u64, (u64, bool)>,
+    /// How often a value was met that is not followed, so that its digest may change with how the
+    /// code is written.
+    doubts: u32,
+    /// What stands for each test in a fact: its own digest, or its outline if it is in doubt.
+    pub steady: FxHashMap<u64, u64>,
     covers: FxHashMap<(u64, bool), Cover>,
     /// The library calls that were met and are not understood.
     pub unread: Vec<Term>,
@@ -55,6 +61,8 @@ impl<'w> Digester<'w> {
             path: names.map(plain_key).collect(),
             open_calls: Vec::new(),
             values: FxHashMap::default(),
+            doubts: 0,
+            steady: FxHashMap::default(),
             covers: FxHashMap::default(),
             unread: Vec::new(),
         }
@@ -74,7 +82,7 @@ impl<'w> Digester<'w> {
                 Cover::junction((term.op == Op::All) == holds, parts)
             }
             _ if !term.is_condition() => self.cover(&term.truthy(), holds),
-            _ => self.opened_test(term, holds).unwrap_or_else(|| self.test(term, holds)),
+            _ => self.opened_test(term, holds).unwrap_or_else(|| self.noted_test(term, holds)),
         };
         self.covers.insert((term.identity(), holds), cover.clone());
         cover
@@ -101,6 +109,26 @@ impl<'w> Digester<'w> {
             return Some(Cover::any(cases));
         }
         self.in_callee(subject, |this, result| Some(this.cover(&with(result)?, holds)))?
+    }
+
+    /// The outline of a test is its kind, and the constant that it compares with.
+    fn noted_test(&mut self, test: &Term, holds: bool) -> Cover {
+        let doubts = self.doubts;
+        let cover = self.test(test, holds);
+        let is_sure = self.doubts == doubts && !matches!(test.op, Op::Fails | Op::Exhausted);
+        let constants = test.parts.iter().enumerate().filter(|(_, it)| it.is_constant());
+        let constants: Vec<u64> = constants.flat_map(|(at, it)| [at as u64, self.value(it)]).collect();
+        let outline = Digest::in_order("outline", constants);
+        for (digest, _) in cover.0.iter().flatten() {
+            self.steady.insert(*digest, if is_sure { *digest } else { outline });
+        }
+        cover
+    }
+
+    /// The digest of a value, unless that is in doubt.
+    pub fn sure_value(&mut self, term: &Term) -> Option<u64> {
+        let doubts = self.doubts;
+        Some(self.value(term)).filter(|_| self.doubts == doubts)
     }
 
     fn test(&mut self, test: &Term, holds: bool) -> Cover {
@@ -157,17 +185,19 @@ impl<'w> Digester<'w> {
     }
 
     pub fn value(&mut self, term: &Term) -> u64 {
-        if let Some(known) = self.values.get(&term.identity()) {
-            return *known;
+        if let Some(&(known, is_in_doubt)) = self.values.get(&term.identity()) {
+            self.doubts += u32::from(is_in_doubt);
+            return known;
         }
+        let doubts = self.doubts;
         let digest = self.of_value(term);
-        self.values.insert(term.identity(), digest);
+        self.values.insert(term.identity(), (digest, self.doubts > doubts));
         digest
     }
 
     fn of_value(&mut self, term: &Term) -> u64 {
         match &term.op {
-            _ if term.is_condition() => self.cover(term, true).digest(),
+            _ if term.is_condition() => self.of_condition(term).digest(),
             Op::Null => Digest::of_text("null"),
             Op::Now => Digest::of_text("now"),
             Op::Number(bits) => Digest::in_order("number", [*bits]),
@@ -199,10 +229,18 @@ impl<'w> Digester<'w> {
         }
     }
 
+    /// A condition that is part of a value.
+    fn of_condition(&mut self, condition: &Term) -> Cover {
+        let cover = self.cover(condition, true);
+        let is_sure = cover.0.iter().flatten().all(|(it, _)| self.steady.get(it) == Some(it));
+        self.doubts += u32::from(!is_sure);
+        cover
+    }
+
     fn of_choice(&mut self, choice: &Term) -> u64 {
         let mut cases: FxHashMap<u64, Vec<Cover>> = FxHashMap::default();
         for (when, value) in choice.guarded_cases() {
-            let (value, when) = (self.value(&value), self.cover(&when, true));
+            let (value, when) = (self.value(&value), self.of_condition(&when));
             cases.entry(value).or_default().push(when);
         }
         if let [only] = Vec::from_iter(cases.keys())[..] {
@@ -240,6 +278,13 @@ impl<'w> Digester<'w> {
 
     /// All that goes into a value. With `keys_only`, constants and options are left out.
     fn add_leaves(&mut self, term: &Term, keys_only: bool, leaves: &mut Vec<u64>) {
+        let is_unfollowed = match &term.op {
+            Op::Varying(_) | Op::Appended | Op::Closure(_) | Op::Failure => true,
+            Op::Quoted(_) => term.parts.first().is_none_or(|pattern| pattern.as_text().is_none()),
+            Op::Global(..) => term.holds_unfollowed(),
+            _ => false,
+        };
+        self.doubts += u32::from(is_unfollowed);
         match &term.op {
             Op::Null | Op::This | Op::Closure(_) | Op::Next | Op::Rest | Op::Schema(_) => {}
             Op::Request(Part::Request | Part::Reply | Part::State) => {}
@@ -261,6 +306,10 @@ impl<'w> Digester<'w> {
                 if self.in_callee(term, inner).is_none() {
                     let keys_only = keys_only || self.is_lookup(term);
                     self.unread.extend((!keys_only && callee.decl.is_none()).then(|| term.clone()));
+                    if let Some(function) = callee.decl.filter(|_| !keys_only) {
+                        self.doubts += 1;
+                        self.add_defaults(function, term, leaves);
+                    }
                     let is_module = matches!(term.parts[0].op, Op::Global(_, None));
                     // What a query starts from is a table, however the code comes by it.
                     let is_table =
@@ -280,6 +329,20 @@ impl<'w> Digester<'w> {
                 leaves.push(self.value(term));
             }
             _ => term.parts.iter().for_each(|part| self.add_leaves(part, keys_only, leaves)),
+        }
+    }
+
+    /// To leave an argument out is to give its default.
+    fn add_defaults(&mut self, function: DeclRef, call: &Term, leaves: &mut Vec<u64>) {
+        let program = self.world.program;
+        let Some(summary) = self.world.summary_below(function, TOP_LEVEL) else { return };
+        let args = &call.parts[1..];
+        let left_out = program[function].params.iter().zip(&summary.defaults);
+        for (param, default) in left_out.skip(positional(args).count()) {
+            let is_given = named_among(args, &program[function.file].facts[param.local].name);
+            if let (None, Some(default)) = (is_given, default) {
+                self.add_leaves(default, false, leaves);
+            }
         }
     }
 

@@ -292,6 +292,9 @@ impl Term {
             {
                 Term::bool(false)
             }
+            (Op::Tuple, _) if wanted.starts_with(char::is_uppercase) && wanted != "Sequence" => {
+                Term::bool(false)
+            }
             (Op::Text(_) | Op::Template, _) if matches!(class.op, Op::Global(..)) => {
                 Term::bool(matches!(wanted, "string" | "str" | "String"))
             }

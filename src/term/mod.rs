@@ -30,6 +30,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// The field of an error that holds the status which the response had when it was raised.
 pub const STATUS_SET_BEFORE: &str = "pending_status";
 
+/// The body of a redirect, which holds where it leads.
+pub const LOCATION: &str = "location";
+
 /// The field of a Go error that holds the status which was returned beside it.
 pub const STATUS_BESIDE: &str = "returned_status";
 

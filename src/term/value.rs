@@ -143,6 +143,12 @@ impl Term {
 
     pub fn item(&self, position: u32, label: Label) -> Term {
         match &self.op {
+            Op::Record(class)
+                if class.lineage.iter().any(|it| it == "NamedTuple")
+                    && let Some(field) = self.parts.get(position as usize) =>
+            {
+                return field.parts.first().unwrap_or(field).clone();
+            }
             Op::Tuple | Op::List | Op::Record(_) => {
                 if let Some(part) = positional(&self.parts).nth(position as usize) {
                     return part.clone();

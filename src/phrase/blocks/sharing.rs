@@ -51,6 +51,11 @@ fn rejections<'d>(draft: &'d Draft) -> impl Iterator<Item = (usize, &'d Scenario
     all.filter(|(_, it)| matches!(it.kind, ScenarioKind::Gate | ScenarioKind::Rejection))
 }
 
+/// Different checks may be summed up in the same words.
+fn in_full(scenario: &Scenario) -> &str {
+    scenario.in_full.as_ref().unwrap_or(&scenario.when)
+}
+
 fn is_at(world: &World, cited: &Evidence, site: Site) -> bool {
     cited.line == site.line && cited.file == world.program[site.file].source.path
 }
@@ -68,7 +73,7 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
     for draft in drafts {
         *operations.entry(&draft.block.app).or_default() += 1;
         for (_, it) in rejections(draft) {
-            *users.entry((&draft.block.app, &it.when, &it.then)).or_default() += 1;
+            *users.entry((&draft.block.app, in_full(it), &it.then)).or_default() += 1;
         }
         let far = draft.rules.iter().filter(|rule| rule.depth >= 2).map(Rule::site);
         far.collect::<FxHashSet<_>>()
@@ -87,7 +92,7 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
                 it.then.len() == 1 && rule_of(world, draft, it).is_some_and(is_in_pipeline)
             }
             ScenarioKind::Gate | ScenarioKind::Rejection => {
-                let users = users[&(app, it.when.as_str(), &it.then[..])];
+                let users = users[&(app, in_full(it), &it.then[..])];
                 users >= FEWEST_FOR_ALL && users * 2 >= operations[app]
                     || rule_of(world, draft, it).is_some_and(is_in_pipeline)
             }

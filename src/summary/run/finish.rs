@@ -123,7 +123,8 @@ impl Runner<'_> {
         }
         // A filter is a rule of what reads; elsewhere it is part of a lookup.
         let gives_rows = !value.is_some_and(|value| value.is_condition() || value.op == Op::Count);
-        let changes = rules.iter().filter(|rule| rule.outcome.is_change());
+        let fills_in = |it: &Rule| matches!(it.outcome, Outcome::Set { role: SetRole::Plain, .. });
+        let changes = rules.iter().filter(|rule| rule.outcome.is_change() && !fills_in(rule));
         let changes: Vec<Vec<Term>> = changes.map(|it| it.active().cloned().collect()).collect();
         // One handler may read for one method and write for another.
         let only_reads = |read: &Rule| {

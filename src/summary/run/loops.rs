@@ -74,7 +74,9 @@ impl Runner<'_> {
                 Slot::Local(self.frame.file, local),
                 after.unwrap_or_else(|| {
                     let last = self.known(local).unwrap_or_else(Term::null);
-                    self.varying(local, Some(node), vec![during, last])
+                    let added = |it: &Term| it.label.entity.filter(|_| it.op == Op::Appended);
+                    let label = Label { entity: last.find(&mut { added }), ..Label::default() };
+                    self.varying(local, Some(node), vec![during, last]).inheriting(&label)
                 }),
             );
         }

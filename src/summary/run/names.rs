@@ -368,7 +368,10 @@ impl Runner<'_> {
                     (own.outside.or(label.outside), label.entity.or(own.entity))
             });
         }
-        if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() {
+        // What a request gave keeps its name, whatever a helper calls it.
+        let is_given = matches!(value.op, Op::Param { function, .. }
+            if function != self.frame.body && value.label.name.as_ref().is_some_and(|it| it.len() > 2));
+        if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() && !is_given {
             return value.relabel(|own| own.name = label.name.clone()).inheriting(&label);
         }
         if matches!(value.op, Op::Call(_) | Op::Choice | Op::Attempt(_)) && name.len() > 2

@@ -102,7 +102,7 @@ impl Runner<'_> {
         record
     }
 
-    /// A Go literal without keys fills the fields in their order.
+    /// A named tuple, or a Go literal without keys, fills the fields in their order.
     fn placed_in_fields(&self, call: &Call, class: DeclRef, style: CallStyle) -> Vec<Term> {
         let fields = self.program.members(class).iter().map(|it| &self.program[*it]);
         let fields: Vec<_> = fields.filter(|it| it.kind == DeclKind::Field).collect();
@@ -113,7 +113,19 @@ impl Runner<'_> {
             .iter()
             .zip(&call.args)
             .map(|(field, arg)| Term::named(field.name.clone(), arg.clone()));
-        if is_placed { named.collect() } else { call.args.clone() }
+        let is_tuple = self.program[class]
+            .bases
+            .iter()
+            .any(|it| it.last_name().is_some_and(|name| name == "NamedTuple"));
+        let in_order = |(at, field): (usize, &&ir::Decl)| {
+            let value = call.named(&field.name).or(call.arg(at))?;
+            Some(Term::named(field.name.clone(), value.clone()))
+        };
+        match () {
+            _ if is_tuple => fields.iter().enumerate().map_while(in_order).collect(),
+            _ if is_placed => named.collect(),
+            _ => call.args.clone(),
+        }
     }
 
     /// What a stub does next is put down to the project's attribute that it has just read.

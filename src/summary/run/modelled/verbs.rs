@@ -150,8 +150,21 @@ impl Runner<'_> {
         let status =
             self.status_from(&row.status, scene).or_else(|| old(0)).unwrap_or_else(Term::null);
         let body = self.value_from(&row.body, scene).or_else(|| old(1)).unwrap_or_else(Term::null);
+        let body = self.or_location(body, &status, scene.call);
         let built = self.built(status, body, scene.call.node);
         built.relabel(|label| label.outside = old(0).and(receiver.label.outside))
+    }
+
+    /// A redirect leads to the first thing that it is given, but for its status.
+    fn or_location(&self, body: Term, status: &Term, call: &Call) -> Term {
+        let is_redirect = matches!(status.as_status(), Some(301..=303 | 307 | 308));
+        let is_target = |it: &&Term| *it != status && !self.world.is_plumbing(it);
+        match crate::term::positional(&call.args).find(is_target) {
+            Some(target) if is_redirect && body.op == Op::Null => {
+                Term::named(crate::term::LOCATION, target.clone())
+            }
+            _ => body,
+        }
     }
 
     fn set_status(&mut self, row: &Action, scene: &Scene) -> Term {
@@ -170,6 +183,7 @@ impl Runner<'_> {
         let sources = if row.status.is_empty() { &USUAL_STATUS[..] } else { &row.status };
         let status = self.status_from(sources, scene).unwrap_or_else(Term::null);
         let body = self.value_from(&row.body, scene).unwrap_or_else(Term::null);
+        let body = self.or_location(body, &status, scene.call);
         self.send(status, body, row.refuses, self.site(scene.call.node));
         Term::null()
     }

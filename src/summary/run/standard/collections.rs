@@ -250,6 +250,16 @@ impl Runner<'_> {
             ("all", None, _) if source.op == Op::Projected => {
                 Term::exists(&source.parts[0], &source.parts[1].not()).not()
             }
+            ("pop", None, _)
+                if self.frame.language == Language::Rust
+                    && !is_free
+                    && let Some(local) = self.local_receiver(call) =>
+            {
+                let rest = self.varying(local, Some(call.node), Vec::new());
+                self.values.set(Slot::Local(self.frame.file, local), rest);
+                let any = collection_of(Op::Found, source, Term::bool(true), &call.label);
+                Term::labelled(Op::Mapped, vec![any, call.as_term(None)], call.label.clone())
+            }
             ("findFirst" | "findAny" | "next" | "first", _, _) if source.op == Op::Filtered => {
                 collection_of(Op::Found, &source.parts[0], source.parts[1].clone(), &call.label)
             }

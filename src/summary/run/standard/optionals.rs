@@ -111,6 +111,9 @@ impl Runner<'_> {
             {
                 value.clone()
             }
+            ("all", Some(each)) if call.owner_name() == "Promise" && each.op == Op::Projected => {
+                each.clone()
+            }
             ("empty", None) if is_free => Term::null(),
             ("nonNull", Some(value)) if is_free => value.is_set(),
             ("isNull", Some(value)) if is_free => value.is_set().not(),
@@ -151,6 +154,10 @@ impl Runner<'_> {
                 receiver.clone()
             }
             ("map_err", Some(translate)) => self.map_error(translate, call),
+            ("or", Some(supplier)) if matches!(supplier.op, Op::Closure(_)) => {
+                let fallback = |run: &mut Self| run.call_value(supplier, Vec::new(), call.node);
+                self.or_fallback(receiver, fallback, false, call)
+            }
             ("orElse" | "unwrap_or" | "or", Some(fallback)) => {
                 self.or_fallback(receiver, |_| fallback.clone(), self.is_result(call), call)
             }

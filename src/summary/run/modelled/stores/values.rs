@@ -71,7 +71,7 @@ fn fields_in(given: &Term, all: &mut Vec<Term>) {
             .filter(|it| matches!(it.op, Op::Named(_)))
             .for_each(|it| fields_in(it, all)),
         (Op::Tuple | Op::List, parts) => parts.iter().for_each(|it| fields_in(it, all)),
-        (Op::Element, [spread]) => fields_in(spread, all),
+        (Op::Element, [spread]) | (Op::Projected, [_, spread]) => fields_in(spread, all),
         _ => {}
     }
 }
