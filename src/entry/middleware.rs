@@ -236,10 +236,7 @@ impl<'p> Evaluator<'p> {
     pub fn describe(&mut self, held: &Held) -> Middleware {
         let function = self.working_function(&held.value);
         // What a container injects has no value here, but its type tells whose method is called.
-        let by_type = match self.program.meaning(held.site) {
-            crate::link::Meaning::External(path) => Some(path.to_string()),
-            _ => None,
-        };
+        let by_type = outside_path(self.program, held.site);
         let external = if function.is_none() { self.origin(&held.value).or(by_type) } else { None };
         let mut name = written_name(self.program, held.site);
         if name.is_empty() {
@@ -405,4 +402,19 @@ pub fn written_name(program: &Program, site: NodeRef) -> String {
     names.reverse();
     let is_rust = program[site.file].source.language == Language::Rust;
     names.join(if is_rust { "::" } else { "." })
+}
+
+/// The outside name that an expression is or calls, be it a method of a value with an outside type.
+fn outside_path(program: &Program, site: NodeRef) -> Option<String> {
+    if let crate::link::Meaning::External(path) = program.meaning(site) {
+        return Some(path.to_string());
+    }
+    let named = program[site.file].facts.call(site.node).map_or(site.node, |call| call.callee);
+    let NodeKind::Member { object, name } = &program[site.file.node(named)].kind else {
+        return None;
+    };
+    let crate::link::Type::External(owner, _) = program.type_of(site.file.node(*object)) else {
+        return None;
+    };
+    Some(format!("{owner}.{name}"))
 }

@@ -20,10 +20,11 @@ pub fn facts(program: &Program, contract: &Contract) -> Vec<(Fact, String)> {
         if place != Place::Path {
             items.sort_by_key(|item| &item.name);
         }
-        let each = items.iter().map(|Item { name, ty, is_required, default, .. }| {
+        let each = items.iter().map(|item| {
+            let Item { name, ty, is_required, default, .. } = item;
             let name = if place == Place::Path { "" } else { name };
             // Without declared types, whether a text is seen to be one depends on how it is used.
-            let ty = if ty.is_empty() { "string" } else { ty };
+            let ty = if ty.is_empty() || kind == FactKind::Input && is_unchecked(item) { "string" } else { ty };
             Digest::of_text(&format!("{name} {ty} {is_required} {default:?}"))
         });
         let print = Print::new(kind, Digest::in_order(&format!("{place:?}"), each));
@@ -34,6 +35,11 @@ pub fn facts(program: &Program, contract: &Contract) -> Vec<(Fact, String)> {
         (fact, words(kind, place, &items))
     };
     fields.into_iter().map(fact).collect()
+}
+
+/// TypeScript's types check nothing in a body. Where a schema does, its checks are facts too.
+fn is_unchecked(item: &Item) -> bool {
+    item.place == Place::Body && !item.is_required && item.file.ends_with(".ts")
 }
 
 /// A header that browsers and proxies send by themselves asks nothing of a client.

@@ -1,6 +1,7 @@
 //! Rules as facts: one for each way in which something is refused, written, set off or answered.
 
 use super::logic::{Cover, Literal, digest_of};
+use super::spelling;
 use super::values::{Digester, is_prose};
 use crate::declared::rule::plain_key;
 use crate::ir::Name;
@@ -151,8 +152,11 @@ impl<'w, 'r> Facts<'w, 'r> {
 
     /// Of two refusals on the two sides of one test, each keeps its side.
     fn condition(&mut self, rule: &Rule) -> Cover {
-        let parts = rule.active().map(|test| self.digester.cover(test, true)).collect();
-        let Cover(cubes) = Cover::all(parts);
+        let filter = rule.each.as_ref().map(spelling::filter_of);
+        let tests = rule.active().chain(&filter).flat_map(Term::conjuncts);
+        let tests: Vec<Term> = tests.cloned().collect();
+        let needed = spelling::needed(&tests, true).into_iter();
+        let Cover(cubes) = Cover::all(needed.map(|it| self.digester.cover(it, true)).collect());
         let ends = rule.outcome.is_rejection() || is_redirect(rule);
         let short = |cube: Vec<Literal>| {
             let rest = Vec::from_iter(cube.iter().copied().filter(|it| !self.granted.contains(it)));
@@ -193,7 +197,8 @@ impl<'w, 'r> Facts<'w, 'r> {
     /// The digest of those tests of a condition that no refactoring changes. Of the others, only
     /// the one that decides counts, by its outline.
     fn outline(&mut self, cube: &[Literal], rule: &Rule) -> u64 {
-        let last = rule.active().last().map(|test| self.digester.cover(test, true));
+        let filter = rule.each.as_ref().map(spelling::filter_of);
+        let last = rule.active().last().or(filter.as_ref()).map(|it| self.digester.cover(it, true));
         let decides = |it: &Literal| last.iter().flat_map(|it| &it.0).any(|own| own.contains(it));
         let steady = |&(test, holds): &Literal| {
             let own = self.digester.steady.get(&test).copied().unwrap_or_default();
@@ -293,7 +298,7 @@ impl<'w, 'r> Facts<'w, 'r> {
             &target,
             rule,
         );
-        for field in &effect.values {
+        for field in effect.named_values() {
             if let Op::Named(name) = &field.op {
                 self.add_value(rule, name, &field.parts[0], Subject::Field(rule, field));
             }

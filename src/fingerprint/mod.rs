@@ -7,6 +7,7 @@ mod logic;
 mod queries;
 mod recalled;
 mod slice;
+mod spelling;
 mod traces;
 mod usage;
 mod values;

@@ -15,10 +15,11 @@ pub struct Criterion {
     pub word: String,
 }
 
-/// Words that only say how a criterion is written, in SQL or in a library.
+/// Words that only say how a criterion is written, in SQL or in a library. Most libraries find a row
+/// by its `id` without naming it.
 fn is_syntax(word: &str) -> bool {
     const WORDS: &str = "and or where by is in eq equal equals exact any all as on asc true \
-        null isnull none ref raw op q f some case when then else end cast exists text uuid int";
+        null isnull none ref raw op q f some case when then else end cast exists text uuid int id";
     word.is_empty() || WORDS.split_whitespace().any(|known| known == word)
 }
 
@@ -119,11 +120,16 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         NodeKind::Member { object, .. }
             if facts.last_name(object).is_some_and(|it| it == "objects")
     );
+    let is_filter_text = |arg: &crate::ir::Arg| {
+        matches!(&facts[arg.value].kind, NodeKind::Text(text) if text.contains(" ?"))
+    };
     let narrows = has(&["where", "having", "filter", "exclude", "limit"])
         || has(&["order"]) && (said.len() == 1 || has(&["by"]))
         || has(&["find"])
             && call.args.iter().all(|it| matches!(facts[it.value].kind, NodeKind::Object(_)))
-        || is_on_rows && name == "get";
+        || is_on_rows && name == "get"
+        || is_shortcut(name)
+        || has(&["first", "take", "last", "find", "delete"]) && call.args.iter().any(is_filter_text);
     let takes_closure =
         call.args.iter().any(|it| matches!(facts[it.value].kind, NodeKind::Function(_)));
     if parts.is_empty() && narrows && !takes_closure {
@@ -136,6 +142,11 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
     found.retain(|word| !is_syntax(word));
     let table = if found.is_empty() { String::new() } else { table_of(facts, call) };
     Some(found.into_iter().map(|word| Criterion { table: table.clone(), word }).collect())
+}
+
+/// Django's lookups that take the model first.
+fn is_shortcut(function: &str) -> bool {
+    function.starts_with("get_") && function.ends_with("_or_404")
 }
 
 /// `owner__name__gt` is a path and an operator.
@@ -208,6 +219,10 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
 
 /// What the chain of calls starts from: `knex("looms")`, `Loom.objects`, `db.loom`, `query(Loom)`.
 fn table_of(facts: &FileFacts, call: &Call) -> String {
+    if facts.last_name(call.callee).is_some_and(|it| is_shortcut(it)) {
+        let model = call.positional().next().and_then(|it| facts.last_name(it));
+        return model.map(|it| table_key(it)).unwrap_or_default();
+    }
     let NodeKind::Member { object, .. } = facts[call.callee].kind else { return String::new() };
     let (mut node, mut table) = (object, "");
     for _ in 0..LONGEST_CHAIN {

@@ -613,12 +613,13 @@ impl<'w> Reader<'w> {
     /// Which side of a limit is tested, in a form that negating the test does not change.
     fn comparison(&mut self, op: BinaryOp, sides: [NodeId; 2], decides: bool) {
         self.limits.extend(sides);
-        let is_left_smaller = match op {
-            BinaryOp::Less | BinaryOp::GreaterOrEqual => true,
-            BinaryOp::Greater | BinaryOp::LessOrEqual => false,
+        let are_smaller = match op {
+            BinaryOp::Less | BinaryOp::GreaterOrEqual => [true, false],
+            BinaryOp::Greater | BinaryOp::LessOrEqual | BinaryOp::RangeInclusive => [false, true],
+            BinaryOp::Range => [false, false],
             _ => return,
         };
-        for (side, is_smaller) in sides.into_iter().zip([is_left_smaller, !is_left_smaller]) {
+        for (side, is_smaller) in sides.into_iter().zip(are_smaller) {
             if let Some(limit) = self.number(self.file.node(side), 0).filter(|it| it.abs() > 1.0) {
                 let label = format!("{} {limit}", if is_smaller { ">" } else { "<" });
                 self.add(TraceKind::Limit, &label, &label, self.facts[side].line, decides);

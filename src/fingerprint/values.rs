@@ -78,14 +78,20 @@ impl<'w> Digester<'w> {
             Op::Not => self.cover(&term.parts[0], !holds),
             Op::Predicate => self.cover(&term.parts[1], holds),
             Op::All | Op::Any => {
-                let parts = term.parts.iter().map(|part| self.cover(part, holds)).collect();
+                let parts = super::spelling::needed(&term.parts, term.op == Op::All);
+                let parts = parts.into_iter().map(|part| self.cover(part, holds)).collect();
                 Cover::junction((term.op == Op::All) == holds, parts)
             }
+            _ if let Some(usual) = self.respelled(term, holds) => self.cover(&usual, holds),
             _ if !term.is_condition() => self.cover(&term.truthy(), holds),
             _ => self.opened_test(term, holds).unwrap_or_else(|| self.noted_test(term, holds)),
         };
         self.covers.insert((term.identity(), holds), cover.clone());
         cover
+    }
+
+    fn respelled(&self, test: &Term, holds: bool) -> Option<Term> {
+        super::spelling::usual(test, holds, |it| self.is_lookup(it))
     }
 
     /// A test of a call or of a choice, as the tests that it comes to.
@@ -261,6 +267,15 @@ impl<'w> Digester<'w> {
             Op::Request(_) => return Digest::in_order(&key, [self.value(object)]),
             // `owner.id` is `ownerId`.
             Op::Field(owner) if key == "id" => key = plain_key(owner) + "id",
+            // The id of a row that one key finds is as good as that key.
+            Op::Call(_) if key == "id" && self.is_lookup(object) => {
+                let (doubts, mut keys) = (self.doubts, Vec::new());
+                self.add_leaves(object, true, &mut keys);
+                if let ([only], true) = (&keys[..], doubts == self.doubts) {
+                    return *only;
+                }
+                self.doubts = doubts;
+            }
             _ => {}
         }
         tagged("field", &key)
@@ -294,6 +309,9 @@ impl<'w> Digester<'w> {
             Op::Varying(_) | Op::Appended if term.label.sort != Sort::Number => {}
             // A parameter that was not given is named here.
             Op::Varying(_) if term.parts.iter().any(|part| part.as_text().is_some()) => {}
+            Op::Element if term.parts[0].op == Op::Filtered => {
+                self.add_leaves(&term.parts[0].parts[0].element(), keys_only, leaves);
+            }
             Op::Field(_) if self.is_equipment(term) => {}
             Op::Field(name) if keys_only && name.ends_with("objects") => {}
             Op::Field(_) if keys_only && matches!(term.root().op, Op::Global(..)) => {}

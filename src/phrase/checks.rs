@@ -24,7 +24,8 @@ impl Speaker<'_> {
         } else {
             format!(" for {}", words::list(&brief, "and"))
         };
-        let name = words::split(&callee.name);
+        let mut name = words::split(&callee.name);
+        name.truncate(name.iter().skip(1).position(|it| it == "and").map_or(name.len(), |at| at + 1));
         let outcome = if passes { "passes" } else { "fails" };
         match name.split_first() {
             // `check_username_is_taken`.

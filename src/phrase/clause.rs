@@ -75,6 +75,9 @@ impl Speaker<'_> {
             Op::Empty if let Some(kind) = self.noun(&parts[0]).strip_suffix(" repository") => {
                 format!("{} {} is stored", if holds { "no" } else { "some" }, without_article(kind))
             }
+            Op::Empty if self.trimmed(&parts[0]).is_some() => {
+                format!("{} blank", be(&self.noun(&parts[0]), holds))
+            }
             Op::Empty => format!("{} empty", be(&self.noun(&parts[0]), holds)),
             Op::Is if test.is_failure_test() => self.fails_with(&parts[0], &parts[1], holds),
             Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.kind(&parts[1])),
@@ -214,7 +217,9 @@ impl Speaker<'_> {
             return said;
         }
         let (subject, value) = match right.op {
-            Op::Text(ref text) if text.starts_with(words::MASK) || is_secret(left) => {
+            Op::Text(ref text)
+                if text.starts_with(words::MASK) || is_secret(left) && !is_scheme(text) =>
+            {
                 (self.noun(left), "a fixed secret".to_owned())
             }
             _ => (self.noun(left), self.noun(right)),
@@ -418,6 +423,11 @@ impl Speaker<'_> {
             _ => format!("{} set", be(&noun, holds)),
         }
     }
+}
+
+/// The word before the credentials in an `Authorization` header.
+fn is_scheme(text: &str) -> bool {
+    ["bearer", "basic"].iter().any(|scheme| text.trim().eq_ignore_ascii_case(scheme))
 }
 
 /// Whether a value is named as a secret. A plain field of one, such as a token's type, is none.

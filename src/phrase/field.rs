@@ -8,6 +8,11 @@ use crate::words;
 const WRAPPED_VALUES: &[&str] =
     &["Bool", "Float64", "Int", "Int32", "Int64", "String", "Time", "V"];
 
+/// Values that only hold others.
+const BAGS: &[&str] = &[
+    "context", "ctx", "data", "info", "meta", "metadata", "options", "opts", "params", "props", "state",
+];
+
 impl Speaker<'_> {
     pub(super) fn field(&self, term: &Term, name: &str) -> String {
         let owner = &term.parts[0];
@@ -23,6 +28,9 @@ impl Speaker<'_> {
         let word = as_noun(word);
         if let Some(given) = self.request_field(owner, name) {
             return given;
+        }
+        if super::flags::is_remote_answer(owner) && words::first_word(name) == "status" {
+            return "the other service's status".to_owned();
         }
         if self.is_sent_object(owner) {
             return format!("the given {word}");
@@ -69,6 +77,17 @@ impl Speaker<'_> {
                     && !owner_noun.starts_with(CALLER) =>
             {
                 format!("the {}", words::humanize(inner))
+            }
+            _ => owner_noun,
+        };
+        let is_stored = owner.label.entity.is_some_and(|it| self.world.stored.contains(&it));
+        let (holder, last) = split_possessive(&owner_noun);
+        let is_bag = !is_stored && BAGS.contains(&without_article(last));
+        let owner_noun = match holder {
+            None if is_bag && !is_attribute(&word) => return format!("the {word}"),
+            Some(holder) if is_bag && !is_attribute(&word) => holder.to_owned(),
+            Some(_) if word == "id" && !last.contains(['`', '"', '(']) => {
+                return format!("{owner_noun} id");
             }
             _ => owner_noun,
         };
@@ -150,6 +169,16 @@ impl Speaker<'_> {
         matches!(term.op, Op::Field(_) | Op::Param { .. })
             && term.label.entity.is_none_or(|class| !self.program[class].generics.is_empty())
     }
+}
+
+/// "the order" and "customer", for "the order's customer".
+fn split_possessive(noun: &str) -> (Option<&str>, &str) {
+    noun.rsplit_once("'s ").map_or((None, noun), |(holder, last)| (Some(holder), last))
+}
+
+/// A word that means nothing without its owner.
+fn is_attribute(word: &str) -> bool {
+    matches!(word, "id" | "kind" | "length" | "name" | "size" | "state" | "status" | "type" | "value")
 }
 
 /// A field's name with a head noun, if it has none of its own.

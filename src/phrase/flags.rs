@@ -46,6 +46,15 @@ impl Speaker<'_> {
                 let has = if holds { "has the" } else { "has no" };
                 return format!("{} {has} attribute {}", self.noun(owner), words::code(name));
             }
+            (Op::Field(name), Some(answer)) if name == "ok" && is_remote_answer(answer) => {
+                let outcome = if holds { "success" } else { "an error" };
+                return format!("the other service answers with {outcome}");
+            }
+            (Op::Field(name), Some(result))
+                if matches!(&**name, "success" | "ok") && self.is_obscure(result) =>
+            {
+                return self.last_resort(format!("a check {}", if holds { "passes" } else { "fails" }));
+            }
             (Op::Field(_), _) if let Some(said) = self.has_happened(value, holds) => return said,
             (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
                 return format!("the query reports {} as {holds}", words::code(name));
@@ -108,6 +117,12 @@ impl Speaker<'_> {
                     false => format!("{noun} is {holds}"),
                 }
             }
+            _ if noun.ends_with("\" flag") => {
+                format!("{noun} is {}", if holds { "on" } else { "off" })
+            }
+            _ if self.trimmed(value).is_some() && !holds => {
+                format!("{} missing or blank", be(&subject, true))
+            }
             (Sort::Bool, _) if noun.starts_with("the setting") || noun.ends_with(" setting") => {
                 format!("{noun} is {}", if holds { "on" } else { "off" })
             }
@@ -159,4 +174,17 @@ fn is_action(call: &Term) -> bool {
     call.label.name.is_none()
         && (is_verb(&verb) && !is_lookup_name(&verb)
             || matches!(verb.as_str(), "is" | "has" | "can" | "should" | "exists" | "matches"))
+}
+
+/// What a call of an HTTP client gave.
+pub(super) fn is_remote_answer(value: &Term) -> bool {
+    let value = if matches!(value.op, Op::Attempt(_) | Op::Item(0)) { &value.parts[0] } else { value };
+    let Op::Call(callee) = &value.op else { return false };
+    let is_client = |path: &str| {
+        matches!(path.split('.').next(), Some("requests" | "httpx" | "axios" | "got" | "ky"))
+    };
+    callee.decl.is_none()
+        && (callee.name == "fetch"
+            || callee.name == "Do"
+            || matches!(&value.parts[0].op, Op::Global(path, None) if is_client(path)))
 }

@@ -98,7 +98,10 @@ impl Speaker<'_> {
         let subject = match name(subject).filter(|_| subject.size == 1) {
             Some(kind) if kind == "all" => "everything".to_owned(),
             Some(kind) => words::plural(&kind),
-            None => self.noun(subject),
+            None => match self.noun(subject) {
+                noun if self.is_plain(&noun) => noun,
+                _ => self.type_noun(subject).map_or("it".to_owned(), |kind| format!("the {kind}")),
+            },
         };
         Some(format!("the caller {} {action} {subject}", if may { "may" } else { "may not" }))
     }

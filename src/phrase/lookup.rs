@@ -275,11 +275,13 @@ impl Speaker<'_> {
                 Some("where" | "in") if call.parts.len() > 2 => 1,
                 _ => 0,
             };
+            // After its filter, `findOneAndUpdate` takes the new values and its options.
+            let most = if names_columns.iter().any(|it| it == "and") { 1 } else { usize::MAX };
             let is_column = |at: usize, arg: &Term| {
                 at < columns && matches!(arg.op, Op::Text(_) | Op::Symbol(..) | Op::Template)
             };
             let args =
-                selecting_arguments(call).enumerate().filter(|(at, arg)| !is_column(*at, arg));
+                selecting_arguments(call).take(most).enumerate().filter(|(at, arg)| !is_column(*at, arg));
             args.for_each(|(_, arg)| self.keys(arg, keys, filters));
         }
     }
@@ -302,6 +304,7 @@ impl Speaker<'_> {
         let (mut keys, mut filters) = (Vec::new(), Vec::new());
         self.call_keys(lookup, &mut keys, &mut filters);
         let mut seen = vec![
+            super::noun::REQUEST.to_owned(),
             "the value".to_owned(),
             "the given values".to_owned(),
             "the out".to_owned(),

@@ -66,7 +66,7 @@ pub fn as_clause(message: &str) -> Option<String> {
     let all: Vec<&str> = spelled.trim_end_matches(['.', '!', ' ']).split_whitespace().collect();
     // A hole may stand for a name, which the sentence can do without, but not for its end.
     let is_whole = all.first().is_some_and(|it| !is_hole(it))
-        && !all.windows(2).any(|pair| words::is_preposition(pair[0]) && is_hole(&pair[1]))
+        && !all.windows(2).any(|pair| needs_noun(pair[0]) && is_hole(&pair[1]))
         && !matches!(all[..], [.., before, last] if is_hole(&last) && !is_noun_before_name(before));
     let text = all.into_iter().filter(|word| !is_hole(word)).collect::<Vec<_>>().join(" ");
     if !is_whole || !text.is_ascii() || !words::is_plain_phrase(&text) {
@@ -76,13 +76,19 @@ pub fn as_clause(message: &str) -> Option<String> {
     http::status_of_reason(&text).is_none().then(|| clause(&own))?
 }
 
+fn needs_noun(word: &str) -> bool {
+    words::is_preposition(word) || matches!(word, "this" | "that" | "the" | "a")
+}
+
 fn is_noun_before_name(word: &str) -> bool {
     word.len() > 4 && !is_action(word) && !matches!(word, "exceeds" | "least" | "between")
 }
 
 fn in_sentence(word: &str) -> String {
     let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
-    match has_inner_capital && word.contains(char::is_lowercase) {
+    // "GitHub" is a name, "userId" and "UserId" are code.
+    let is_code = word.starts_with(char::is_lowercase) || words::last_word(word) == "id";
+    match has_inner_capital && word.contains(char::is_lowercase) && is_code {
         true => words::humanize(word),
         false if has_inner_capital => word.to_owned(),
         false => word.to_lowercase(),
@@ -126,6 +132,7 @@ pub fn of_check_name(function: &str, is_of_caller: bool) -> Option<String> {
 pub fn of_status(status: u16) -> Option<&'static str> {
     Some(match status {
         304 => "the caller's copy is up to date",
+        401 => "the caller's credentials are missing or not accepted",
         405 => "the request's method is not allowed",
         406 => "no format that the caller accepts can be served",
         413 => "the request is too large",

@@ -144,7 +144,9 @@ impl Speaker<'_> {
 
     pub fn effect(&self, effect: &Effect) -> String {
         let thing = &effect.thing;
-        let done = |subject: &str, verb: &str| match effect.is_attempted {
+        // Code that catches a failed write mostly reports it, in a way that was not followed.
+        let is_attempted = effect.is_attempted && !effect.kind.is_write();
+        let done = |subject: &str, verb: &str| match is_attempted {
             true => format!(
                 "an attempt is made to {} {subject}{}",
                 first_word(verb),

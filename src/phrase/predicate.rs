@@ -119,6 +119,9 @@ impl Speaker<'_> {
         });
         let is_call = matches!(value.op, Op::Call(_));
         let mut words = words::split(name);
+        if words.len() > 2 && words[0] == "check" && matches!(&*words[1], "can" | "has") {
+            words.remove(0);
+        }
         // `can_user_edit_page(user_id, page_id)` names its own subject.
         if words.len() > 2 && words[0] == "can" && words[1] == "user" {
             words.remove(1);

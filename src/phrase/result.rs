@@ -30,9 +30,7 @@ impl Speaker<'_> {
                 format!("a normalised form of {}", self.noun(args.first().copied().unwrap_or(text)))
             }
             ("slugify", Some(text), _) => format!("a slug of {}", self.noun(text)),
-            ("trim" | "strip" | "trim_space", Some(text), _) => {
-                format!("{} (trimmed)", self.noun(text))
-            }
+            _ if let Some(text) = self.trimmed(term) => self.noun(text),
             ("lower" | "to_lower_case" | "to_lower" | "to_lowercase", Some(text), _) => {
                 format!("{} in lower case", self.noun(text))
             }
@@ -142,6 +140,17 @@ impl Speaker<'_> {
             _ if let Some(source) = self.source_of(term) => source,
             _ => self.result_of(term, callee, &args),
         }
+    }
+
+    /// The text that a call strips of its blanks.
+    pub(super) fn trimmed<'t>(&self, call: &'t Term) -> Option<&'t Term> {
+        let Op::Call(callee) = &call.op else { return None };
+        let trims = matches!(
+            &*callee.name,
+            "trim" | "strip" | "TrimSpace" | "trimToEmpty" | "trimToNull" | "stripToNull"
+        );
+        let at = usize::from(self.world.is_service_value(&call.parts[0]));
+        call.parts.get(at).filter(|_| trims)
     }
 
     /// An outside call as it is written, unless it only reads something of a plain value.

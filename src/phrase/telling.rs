@@ -11,6 +11,8 @@ use crate::words;
 
 /// Ends a clause that stands for a longer one.
 pub const IN_SHORT: &str = " (in short)";
+/// Ends a clause that leaves tests out.
+pub const AMONG_OTHERS: &str = ", among other conditions";
 const MOST_WORDS: usize = 34;
 /// How many words of the condition itself stay beside a summary of the rest.
 const MOST_WORDS_KEPT: usize = 22;
@@ -34,17 +36,27 @@ pub struct Reason<'r> {
     /// Whether it is the caller who is refused, rather than what is asked.
     pub is_of_caller: bool,
     pub status: Option<u16>,
+    /// What the operation lets a caller do: "delete a page".
+    pub action: Option<&'r str>,
 }
 
 impl Reason<'_> {
-    fn stated(&self) -> Option<String> {
+    pub(super) fn stated(&self) -> Option<String> {
         let by_error = || message::of_error_name(self.error?);
-        self.message.and_then(message::as_clause).or_else(by_error)
+        let said = self.message.and_then(message::as_clause).or_else(by_error)?;
+        let is_denial = self.is_of_caller && !said.contains(" them") && !said.contains(" their ");
+        Some(if is_denial { said.replacen("caller tries to", "caller may not", 1) } else { said })
     }
 
     fn by_check(&self) -> Option<String> {
         let by_name = || message::of_check_name(self.check?, self.is_of_caller);
-        self.status.and_then(message::of_status).map(str::to_owned).or_else(by_name)
+        let by_status = self.status.and_then(message::of_status).map(str::to_owned);
+        let is_of_right = |said: &String| said.starts_with("the caller");
+        let by_action = || {
+            let action = self.action.filter(|_| self.is_of_caller)?;
+            Some(format!("the caller is not allowed to {action}"))
+        };
+        by_name().filter(is_of_right).or(by_status).or_else(by_action).or_else(by_name)
     }
 }
 
@@ -123,7 +135,8 @@ impl Teller<'_> {
                 && self.speaker.is_obscure(condition)
                 && !has_number(std::slice::from_ref(condition)))
             && !(self.reason.is_some() && said.contains(super::failure::UNKNOWN_ERROR))
-            && !(self.stated.is_some() && self.speaker.leans_on_locals(condition))
+            && !(self.stated.is_some()
+                && (self.speaker.leans_on_locals(condition) || is_roundabout(condition, said)))
     }
 
     fn sum_up(&self, when: &Term) -> String {
@@ -135,11 +148,16 @@ impl Teller<'_> {
         let (kept, rest) = self.keep(&parts, MOST_WORDS_KEPT);
         let keeps_last = parts.last().is_some_and(|last| kept.contains(last));
         match own_words {
-            Some(own) if when.op == Op::Any => own + IN_SHORT,
+            Some(own) if when.op == Op::Any && (self.stated.is_some() || kept.is_empty()) => {
+                own + IN_SHORT
+            }
+            Some(own) if when.op == Op::Any && !rest.is_empty() => {
+                format!("{}; or {own}{IN_SHORT}", self.say(&Term::any(kept)))
+            }
             None if when.op == Op::Any && !kept.is_empty() && !rest.is_empty() => {
                 format!("{}; or {}", self.say(&Term::any(kept)), self.vaguely(&rest, true))
             }
-            None if when.op == Op::Any && rest.is_empty() => self.say(&Term::any(kept)),
+            _ if when.op == Op::Any && rest.is_empty() => self.say(&Term::any(kept)),
             _ if rest.is_empty() => self.say(&Term::all(kept)),
             Some(own) if !keeps_last || self.stated.is_some() && !has_number(&kept) => {
                 let outer = &parts[..parts.len() - usize::from(keeps_last)];
@@ -157,8 +175,7 @@ impl Teller<'_> {
                 )
             }
             _ if keeps_last || self.reason.is_none() => {
-                let about = self.about(&rest, "on");
-                format!("{}, under further conditions{about}", self.say(&Term::all(kept)))
+                format!("{}{AMONG_OTHERS}", self.say(&Term::all(kept)))
             }
             _ => format!("{}, and {}", self.say(&Term::all(kept)), self.vaguely(&rest, true)),
         }
@@ -219,6 +236,22 @@ impl Teller<'_> {
             false => format!(" {preposition} {}", words::list(&subjects, "and")),
         }
     }
+}
+
+/// Whether a clause follows the code's way to an answer, where the project's message has the answer.
+fn is_roundabout(condition: &Term, said: &str) -> bool {
+    const DETOURS: &[&str] = &[
+        " arises", " fails", " flag is", "entry in ", "for none of ", "for one of ", "looking up ",
+        "of the type ", "the entry for ", "the first of ", "the other service", "the query result",
+        "no record ", "the value ",
+    ];
+    let owners = |part: &str| part.matches("'s ").count();
+    let is_far = said.split([',', ';']).flat_map(|it| it.split(" is ")).any(|it| owners(it) > 1);
+    let is_setting = said.starts_with("the setting ");
+    !has_number(std::slice::from_ref(condition))
+        && !condition.contains(|it| matches!(it.op, Op::Invalid(_) | Op::Symbol(..) | Op::Exhausted))
+        && !is_setting
+        && (is_far || DETOURS.iter().any(|detour| said.contains(detour)))
 }
 
 fn has_number(parts: &[Term]) -> bool {

@@ -55,7 +55,10 @@ impl Speaker<'_> {
             )
         });
         if words.len() > 1
-            && (matches!(words[0].as_str(), "all" | "the" | "by")
+            && (matches!(
+                words[0].as_str(),
+                "all" | "the" | "by" | "fetched" | "found" | "loaded" | "persisted" | "retrieved" | "saved"
+            )
                 || self.world.code_prefixes.contains(&words[0]))
         {
             words.remove(0);
@@ -98,7 +101,10 @@ impl Speaker<'_> {
                 .is_some_and(|class| initials(&self.program[class].name) == name.as_str());
             is_initials || words.iter().any(is_short) || words.len() == 1 && is_stub(&words[0])
         };
-        let is_bland = is_bland || self.type_noun(term).is_some_and(shortens);
+        // "The decoded" lacks its noun.
+        let is_headless = matches!(&words[..], [only] if only.ends_with("ed") && super::quality::is_adjective(only))
+            && self.type_noun(term).is_none();
+        let is_bland = is_bland || is_headless || self.type_noun(term).is_some_and(shortens);
         if let [moment] = words.as_mut_slice()
             && term.label.entity.is_some()
             && matches!(moment.as_str(), "before" | "after")
@@ -203,6 +209,10 @@ impl Speaker<'_> {
             (None, None) if matches!(name, "e" | "ex" | "exc") => "the error".to_owned(),
             (None, None) if BLAND.contains(&name) && !matches!(term.op, Op::Param { .. }) => {
                 self.last_resort(format!("the {name}"))
+            }
+            (None, None) if matches!(name, "val" | "str" | "arg" | "obj") => "the value".to_owned(),
+            (None, None) if name.ends_with("ed") && super::quality::is_adjective(name) => {
+                self.last_resort(format!("the {name} value"))
             }
             (None, None) if name.len() > 2 => format!("the {}", words::humanize(name)),
             (None, None)

@@ -165,14 +165,17 @@ impl Effect {
         Term::global("value")
     }
 
-    /// Each field that it sets, with its value.
-    pub fn fields(&self) -> impl Iterator<Item = (&Name, &Term)> {
-        // An object that was a parameter has its fields once a caller has given it.
-        let given = self.values.iter().flat_map(|it| match it.op {
+    /// `values`, with the fields of each object that was a parameter until a caller gave it.
+    pub fn named_values(&self) -> impl Iterator<Item = &Term> {
+        self.values.iter().flat_map(|it| match it.op {
             Op::Record(_) => &it.parts[..],
             _ => std::slice::from_ref(it),
-        });
-        given.filter_map(|it| match &it.op {
+        })
+    }
+
+    /// Each field that it sets, with its value.
+    pub fn fields(&self) -> impl Iterator<Item = (&Name, &Term)> {
+        self.named_values().filter_map(|it| match &it.op {
             Op::Named(name) => Some((name, &it.parts[0])),
             _ => None,
         })

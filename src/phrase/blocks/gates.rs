@@ -7,6 +7,7 @@ use crate::model::{Basis, EvidenceKind, Scenario, ScenarioKind};
 use crate::operation::Stage;
 use crate::operation::access::{Strangers, arguments, name_of_constant};
 use crate::phrase::scenario_title;
+use crate::phrase::telling::IN_SHORT;
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Rule, Site};
 use crate::term::{Op, Term};
@@ -16,8 +17,14 @@ use crate::words;
 const MOST_CLAUSES: usize = 3;
 const MOST_RULES: usize = 4;
 /// Opens the WHEN of middleware that can only be told by its name.
-pub(super) const DOES_NOT_PASS: &str = "the request does not pass";
+const DOES_NOT_PASS: &str = "the request does not pass";
 const MOST_WORDS: usize = 34;
+
+/// Whether a WHEN says little more than which middleware refuses.
+pub(super) fn names_only_middleware(when: &str) -> bool {
+    let is_by_status = |status| cause_of_status(status).is_some_and(|it| when.starts_with(it));
+    when.starts_with(DOES_NOT_PASS) || when.ends_with("`)") && [400, 403, 404].into_iter().any(is_by_status)
+}
 
 /// Whom some of a stage's rules are for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,6 +156,7 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
     let is_sayable = own.as_bool().is_none()
         && own.clause_count() <= MOST_CLAUSES
         && !scenarios.speaker.is_obscure(&own)
+        && !scenarios.speaker.leans_on_locals(&own)
         && scenarios.speaker.is_plain(&scenarios.speaker.clause(&own));
     let (gate, is_own) = (words::code(&stage.middleware.name), stage.middleware.function.is_some());
     let quoted =
@@ -176,6 +184,10 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
                 (Refused::Stranger, _) if !group.rules.is_empty() => {
                     "the request has no valid credentials".to_owned()
                 }
+                (Refused::Stranger, []) => format!("the request has no valid credentials ({gate})"),
+                (Refused::Other, _) if let Some(cause) = group.status.and_then(cause_of_status) => {
+                    format!("{cause} ({gate})")
+                }
                 (_, []) => format!("{DOES_NOT_PASS} {gate}"),
                 _ => format!("{DOES_NOT_PASS} {gate} for {}", quoted(&names)),
             }
@@ -183,15 +195,33 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
     }
 }
 
-/// Each rule of a group in a few words, if they are few.
+/// Each rule of a group, if they are few and short; else the project's own words for them.
 fn causes(scenarios: &Scenarios, group: &Group) -> Option<String> {
-    let mut said: Vec<String> = Vec::new();
-    for rule in group.rules.iter().filter(|rule| !rule.is_unconditional()) {
-        let cause = scenarios.condition_of(rule).text;
-        said.extend((!said.contains(&cause)).then_some(cause));
+    let listed = |cause_of: &dyn Fn(&Rule) -> Option<String>| {
+        let mut said: Vec<String> = Vec::new();
+        for rule in group.rules.iter().filter(|rule| !rule.is_unconditional()) {
+            let cause = cause_of(rule)?;
+            said.extend((!said.contains(&cause)).then_some(cause));
+        }
+        let length: usize = said.iter().map(|cause| cause.split(' ').count()).sum();
+        (!said.is_empty() && length <= MOST_WORDS).then(|| said.join("; or "))
+    };
+    let whole = listed(&|rule| Some(scenarios.condition_of(rule).text));
+    let stated = || Some(listed(&|rule| scenarios.stated_cause(rule))? + IN_SHORT);
+    match whole {
+        Some(whole) if whole.contains(IN_SHORT) => stated().or(Some(whole)),
+        whole => whole.or_else(stated),
     }
-    let length: usize = said.iter().map(|cause| cause.split(' ').count()).sum();
-    (!said.is_empty() && length <= MOST_WORDS).then(|| said.join("; or "))
+}
+
+/// What a status says of a request by itself.
+fn cause_of_status(status: u16) -> Option<&'static str> {
+    Some(match status {
+        400 | 422 => "the request is not acceptable",
+        403 => "the caller is not allowed",
+        404 => "what the request asks for is not found",
+        _ => return crate::phrase::message::of_status(status),
+    })
 }
 
 fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: bool) {
@@ -205,13 +235,16 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
     };
     let is_gate = stage.verdict.is_gate();
     let title = match (group.refused, status) {
-        (Refused::Stranger, _) if !rules.is_empty() => "Caller is not signed in".to_owned(),
-        (Refused::Stranger, _) => "Caller is turned away".to_owned(),
+        (Refused::Stranger, _) if when.starts_with(DOES_NOT_PASS) => {
+            "Caller is turned away".to_owned()
+        }
+        (Refused::Stranger, _) => "Caller is not signed in".to_owned(),
         (Refused::Unprivileged, _) => "Caller is not permitted".to_owned(),
         (Refused::Other, _) => scenario_title(&when)
             .into_iter()
             .next()
-            .filter(|_| !when.starts_with(DOES_NOT_PASS))
+            .filter(|_| !names_only_middleware(&when))
+            .or_else(|| scenario_title(cause_of_status((*status)?)?))
             .unwrap_or_else(|| {
                 let name = middleware.name.rsplit('.').next().unwrap_or_default();
                 format!("Request is stopped by \"{}\"", words::printable(&words::humanize(name)))

@@ -7,9 +7,9 @@ use crate::entry::{Entry, EntryKind, Trigger};
 use crate::ir::DeclKind;
 use crate::library::Part;
 use crate::link::{DeclRef, Program};
-use crate::model::{Block, Change, EvidenceKind};
+use crate::model::{Block, Change, EvidenceKind, Level};
 use crate::operation::Behaviour;
-use crate::phrase::title::{Doings, entry_title, function_title, object_of_reading};
+use crate::phrase::title::{Doings, entry_title, function_title, object_of_reading, summary_sentence};
 use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
 use crate::summary::vocabulary::is_lookup_name;
 use crate::summary::world::{World, named_owner};
@@ -27,6 +27,9 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     let name = name_of(&scenarios, behaviour, class);
     let is_get = matches!(&entry.trigger, Trigger::Route { method, .. } if method == "GET");
     scenarios.reads = object_of_reading(&name).filter(|_| is_get || !name.starts_with("Load"));
+    scenarios.action = summary_sentence(&name, true).filter(|it| !it.starts_with("request "));
+    scenarios.refuses_strangers =
+        matches!(behaviour.access.level, Level::SignedIn | Level::Privileged);
     let (gates, mut rules) = gates::add(&mut scenarios, &behaviour.stages);
     rules.extend(behaviour.rules.iter().cloned());
     scenarios.covers.extend(&behaviour.carried_out);

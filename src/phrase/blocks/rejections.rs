@@ -50,6 +50,15 @@ impl Scenarios<'_> {
         true
     }
 
+    /// A rejection's message or error, as a clause.
+    pub(super) fn stated_cause(&self, rule: &Rule) -> Option<String> {
+        let error = *rule.outcome.terms().last()?;
+        let name = error_name(error).filter(|name| !is_generic_error(name));
+        let is_of_caller = refuses_caller(self.status_of(rule), name.as_deref());
+        let (message, error) = (message_of(error), name.as_deref());
+        Reason { message: message.as_deref(), error, is_of_caller, ..Reason::default() }.stated()
+    }
+
     /// The WHEN of a rejection.
     pub(super) fn condition_of(&self, rule: &Rule) -> Told {
         let (when, status) = (&rule.when(), self.status_of(rule));
@@ -62,7 +71,17 @@ impl Scenarios<'_> {
             check: Some(self.world.program[rule.owner].name.as_str()).filter(|_| rule.depth > 0),
             is_of_caller: refuses_caller(status, name.as_deref()),
             status,
+            action: self.action.as_deref(),
         };
+        let is_stranger = |it: &crate::term::Term| self.speaker.says_nobody_is_signed_in(it);
+        if self.refuses_strangers && reason.is_of_caller && when.conjuncts().iter().any(is_stranger) {
+            let told = self.speaker.tell(when, None, Some(reason));
+            // That nothing else lets a stranger in is what the operation's access says.
+            return match told.in_full {
+                Some(_) => Told { text: "the caller is not signed in".into(), ..told },
+                None => told,
+            };
+        }
         match rule.each.as_ref().filter(|each| each.op != Op::Null) {
             Some(each) if when.as_bool().is_some() => {
                 self.speaker.tell(&each.is_empty().not(), None, Some(reason))
@@ -87,7 +106,7 @@ impl Scenarios<'_> {
         let Told { text: clause, in_full } = self.condition_of(rule);
         let is_request = self.own_route().is_some() || status.is_some();
         let mut then = match status {
-            Some(status) => refusal(status),
+            Some(status) => refusal(status) + &super::results::target(rule).unwrap_or_default(),
             None if rule.answer.as_ref().is_some_and(|it| it.is_lost) => {
                 "the request gets no answer, as nothing catches the error".to_owned()
             }

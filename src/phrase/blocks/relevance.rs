@@ -173,7 +173,9 @@ impl Scenarios<'_> {
         if when.conjuncts().iter().any(is_undecided) || self.is_garbled(when) {
             return true;
         }
-        let is_undo = rule.follows_failure() && rule.outcome.is_change();
+        let is_report = matches!(&rule.outcome, Outcome::Effect(it) if it.kind == EffectKind::Outgoing)
+            && rule.depth > 0;
+        let is_undo = rule.follows_failure() && rule.outcome.is_change() && !is_report;
         if is_undo && rule.depth <= 2 && self.is_entry {
             return false;
         }
@@ -219,6 +221,7 @@ impl Scenarios<'_> {
                         && self.speaker.says_caller_is_gone(when)
                     || status >= Some(500) && misses_request_state(when)
                     || status >= Some(500) && rule.depth >= 3
+                    || status == Some(500) && rule.depth >= 1 && self.is_entry && !self.concerns_request(when)
                     || checks_own_output(when)
                     || !is_refusal && (is_fault || is_detail(1))
             }
@@ -235,6 +238,16 @@ impl Scenarios<'_> {
             Outcome::Effect(_) => !is_undo && is_detail(1),
             _ => false,
         }
+    }
+
+    /// Whether a condition depends on what was asked or on what is stored, and not only on how the
+    /// program is set up.
+    fn concerns_request(&self, when: &Term) -> bool {
+        self.speaker.is_about_entity(when)
+            || when.contains(|part| match part.op {
+                Op::Param { .. } | Op::Request(_) | Op::Invalid(_) => true,
+                _ => self.speaker.is_lookup(part),
+            })
     }
 
     /// The tokens of a macro with a syntax of its own, such as `select!`, are no expression.

@@ -5,7 +5,7 @@ use crate::link::Type;
 use crate::model::EvidenceKind;
 use crate::phrase::scenario_title;
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Outcome, Rule, Site};
+use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
 use crate::term::{Op, Sort, Term};
 use crate::words;
 
@@ -18,7 +18,7 @@ const MOST_CLAUSES: usize = 4;
 pub fn of(scenarios: &Scenarios, rules: &[Rule], exits: &[Rule]) -> Vec<(Term, Consequence)> {
     match scenarios.own_route() {
         Some(_) => responses(scenarios, rules),
-        None if is_computation(exits) => exits
+        None if is_computation(exits) && !only_reports_success(rules, exits) => exits
             .iter()
             .filter(|exit| !exit.follows_failure())
             .map(|exit| computed(scenarios, exit, exits.len()))
@@ -42,6 +42,13 @@ pub fn is_computation(exits: &[Rule]) -> bool {
         values().any(|value| values().any(|other| other != value)) && values().all(is_verdict);
     exits.len() <= MOST_RESULTS
         && (is_decision || values().any(|value| value.label.formula.is_some()))
+}
+
+/// Whether a function sends something, and its yes or no only tells that it did.
+fn only_reports_success(rules: &[Rule], exits: &[Rule]) -> bool {
+    let sends = |kind| matches!(kind, EffectKind::Outgoing | EffectKind::Message);
+    rules.iter().any(|rule| matches!(&rule.outcome, Outcome::Effect(it) if sends(it.kind)))
+        && exits.iter().all(|it| verdict(it.outcome.terms()[0]).as_bool().is_some())
 }
 
 /// The flag of a flag-and-reason pair.
@@ -100,7 +107,7 @@ fn signature(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence
     ))
 }
 
-/// "the `Order`" or "a list of `Order`", if the type is the project's own.
+/// "the order" or "a list of orders (`OrderDto`)", if the type is the project's own.
 fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<String> {
     let program = scenarios.world.program;
     if let Type::External(wrapper, args) = ty {
@@ -126,15 +133,18 @@ fn described(scenarios: &Scenarios, ty: &Type, value: Option<&Term>) -> Option<S
             && !is_envelope(&program[*class].name)
     })?;
     let (name, noun) = (&program[class].name, scenarios.speaker.class_noun(class));
-    // The name of a type that data only travels in says little by itself.
-    let is_plain =
-        noun.is_empty() || words::singular(&words::humanize(name)) == words::singular(&noun);
-    Some(match (label.sort == Sort::Collection, is_plain, words::code(name)) {
-        (true, true, name) => format!("a list of {name}"),
-        (true, false, name) => format!("a list of {} ({name})", words::plural(&noun)),
-        (false, true, name) => format!("the {name}"),
-        (false, false, name) => format!("the {noun} ({name})"),
-    })
+    // `TeamShowDTO` is a team.
+    let noun = match noun.rsplit_once(' ') {
+        Some((thing, "show" | "mini" | "get" | "vo" | "view" | "resp" | "res" | "schema")) => thing,
+        _ => &noun,
+    };
+    let is_plain = words::singular(&words::humanize(name)) == words::singular(noun);
+    let named = if is_plain { String::new() } else { format!(" ({})", words::code(name)) };
+    match label.sort {
+        _ if noun.is_empty() => None,
+        Sort::Collection => Some(format!("a list of {}{named}", words::plural(noun))),
+        _ => Some(format!("the {noun}{named}")),
+    }
 }
 
 /// A type that any answer is wrapped in.
@@ -152,6 +162,7 @@ fn is_envelope(name: &str) -> bool {
                 | "resp"
                 | "response"
                 | "result"
+                | "success"
                 | "wrap"
                 | "wrapper"
         )
@@ -219,6 +230,10 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
         let body =
             group[0].body.as_ref().filter(|_| group.iter().all(|it| it.body == group[0].body));
         let Some(mut line) = response_line(scenarios, group[0], body) else { continue };
+        if group.iter().any(|it| target(it.rule) != target(group[0].rule)) {
+            let own = target(group[0].rule).unwrap_or_default();
+            line.text.truncate(line.text.len() - own.len());
+        }
         let whens = || group.iter().map(|it| it.rule.when());
         let when = Term::any(whens());
         if statuses.len() == 1 || when.as_bool() == Some(true) {
@@ -267,6 +282,14 @@ fn diverting_tests(scenarios: &Scenarios, response: &Rule, all: &[Rule]) -> Vec<
     sites
 }
 
+/// " to `/login`", for a redirect that always leads there.
+pub(super) fn target(rule: &Rule) -> Option<String> {
+    let Outcome::Respond { body, .. } = &rule.outcome else { return None };
+    let is_location = matches!(&body.op, Op::Named(name) if name == crate::term::LOCATION);
+    let path = body.parts.first().filter(|_| is_location)?.as_text()?;
+    path.starts_with('/').then(|| format!(" to {}", words::code(path)))
+}
+
 fn response_line(
     scenarios: &Scenarios,
     response: &Response,
@@ -278,7 +301,7 @@ fn response_line(
         reads.and_then(|it| scenario_title(&format!("{} returned", crate::phrase::be(it, true))));
     let text = match (response.status, body.or(reads)) {
         (Some(status @ 300..400), _) if status != 304 => {
-            format!("the response is a {status} redirect")
+            format!("the response is a {status} redirect{}", target(response.rule).unwrap_or_default())
         }
         (Some(status), Some(body)) if status != 204 && status != 304 => {
             format!("the response is {status} with {body}")

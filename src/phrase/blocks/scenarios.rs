@@ -29,6 +29,9 @@ pub struct Scenarios<'w> {
     pub declared_at: Site,
     /// What its name says that it returns.
     pub reads: Option<String>,
+    /// What its name says that a caller does.
+    pub action: Option<String>,
+    pub refuses_strangers: bool,
     /// The rules that are printed.
     pub rules: Vec<Rule>,
     pub covers: Vec<Site>,
@@ -67,6 +70,8 @@ impl<'w> Scenarios<'w> {
             function,
             declared_at,
             reads: None,
+            action: None,
+            refuses_strangers: false,
             rules: Vec::new(),
             covers: Vec::new(),
             made: Vec::new(),
@@ -140,6 +145,8 @@ impl<'w> Scenarios<'w> {
             .collect();
         let rules = super::referrals::shorten(rules);
         self.covers.extend(rules.iter().map(Rule::site));
+        let (vague, rules): (Vec<Rule>, Vec<Rule>) =
+            rules.into_iter().partition(|rule| self.is_only_sometimes(rule));
         let mut cases: Vec<Case> = vec![(Term::bool(true), Vec::new())];
         let mut add = |when: Term, consequence: Consequence| {
             let at = cases.iter().position(|(known, ..)| *known == when).unwrap_or(cases.len());
@@ -160,6 +167,9 @@ impl<'w> Scenarios<'w> {
                         known.text += &format!(", and {test}");
                         known.digest = known.digest.wrapping_add(consequence.digest);
                     }
+                    if consequence.text.contains(SETTING) && !known.text.contains(SETTING) {
+                        known.text = consequence.text;
+                    }
                     known.evidence.extend(consequence.evidence)
                 }
                 None => cases[at].1.push(consequence),
@@ -173,13 +183,13 @@ impl<'w> Scenarios<'w> {
                 add(rule.when(), consequence);
             }
         }
-        if let Some(others) = self.other_effects(all, &rules) {
+        if let Some(others) = self.other_effects(all, &rules, &vague) {
             add(Term::bool(true), others);
         }
         for (when, consequence) in results::of(self, &rules, exits) {
             add(when, consequence);
         }
-        self.rules.extend(rules.iter().cloned());
+        self.rules.extend(rules.iter().chain(&vague).cloned());
         let cases = with_like_ones_merged(cases);
         let has_others = cases.len() > 1;
         for (when, consequences) in cases {
@@ -332,6 +342,11 @@ impl<'w> Scenarios<'w> {
             let in_full = || shortened(scenario.when.trim_end_matches(IN_SHORT));
             let numbered = || {
                 let name = names.first().cloned().unwrap_or_else(in_full);
+                let twin = scenarios.iter().find(|it| it.name.eq_ignore_ascii_case(&name));
+                let status = scenario.status.filter(|own| twin.is_some_and(|it| it.status != Some(*own)));
+                if let Some(name) = status.map(|it| format!("{name} ({it})")).filter(is_free) {
+                    return name;
+                }
                 (2..).map(|number| format!("{name} (case {number})")).find(is_free).unwrap_or(name)
             };
             let name = names
@@ -408,7 +423,7 @@ fn looped_over(condition: &Term) -> Option<&Term> {
 fn gist(text: &str) -> String {
     let text = text.strip_prefix("a new ").or(text.strip_prefix("the ")).unwrap_or(text);
     let text = text.split(SETTING).next().unwrap_or(text);
-    text.replace("` is raised", "` is published")
+    text.replace("` is raised", "` is published").replace(" is updated", " is saved")
 }
 
 /// The start of a clause, cut between words and outside code spans.

@@ -2,7 +2,7 @@
 //! Requirement of its own, and each operation keeps one scenario for each status that they give.
 
 use super::Draft;
-use super::gates::DOES_NOT_PASS;
+use super::gates::names_only_middleware;
 use crate::link::DeclRef;
 use crate::model::{Evidence, Scenario, ScenarioKind};
 use crate::operation::Behaviour;
@@ -116,7 +116,7 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
                 // answer.
                 Some(300..400) => is_gate && told.is_empty(),
                 // To name the middleware again would add nothing to the paragraph.
-                Some(_) if scenario.when.starts_with(DOES_NOT_PASS) => is_gate && told.is_empty(),
+                Some(_) if names_only_middleware(&scenario.when) => is_gate && told.is_empty(),
                 Some(status) => status < 500,
             };
             if is_answer && !told.contains(&scenario.status) {

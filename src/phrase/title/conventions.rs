@@ -1,6 +1,7 @@
 //! Titles for functions that a framework or a language names, and that say nothing without their
 //! class.
 
+use super::verbs::verb_first;
 use super::{COMPLETE, HOLLOW_VERBS};
 use crate::link::paths::file_name;
 use crate::link::{DeclRef, Program};
@@ -40,6 +41,16 @@ pub fn title_of_method(
         "form_invalid" => ("refuse", Some("form")),
         only if HOLLOW_VERBS.contains(&only) && thing.first().is_some_and(|verb| is_verb(verb)) => {
             return None;
+        }
+        "on" | "on_event" | "on_application_event" | "handle_event" | "on_message" => {
+            let is_wiring = |word: &String| matches!(&**word, "async" | "listener" | "subscriber");
+            let event = thing.into_iter().filter(|word| !is_wiring(word));
+            return Some(["react", "to"].map(str::to_owned).into_iter().chain(event).collect());
+        }
+        "execute" | "run" | "call" | "invoke" | "perform" | "do"
+            if let Some(title) = verb_first(&thing, false).filter(|it| it.len() > 1) =>
+        {
+            return Some(title);
         }
         "execute" | "run" | "call" | "invoke" | "perform" | "do" => ("run", None),
         only if own.len() == 1

@@ -19,7 +19,7 @@ use verbs::verb_first;
 const LONGEST_TITLE: usize = 72;
 /// Words in a function's name that tell how it is wired, not what it does.
 const WIRING: &[&str] =
-    &["api", "async", "controller", "endpoint", "fn", "func", "handler", "impl", "route"];
+    &["api", "async", "controller", "endpoint", "fn", "func", "handler", "impl", "inner", "route"];
 const HOLLOW_VERBS: &[&str] = &[
     "call", "dispatch", "do", "execute", "handle", "invoke", "run", "serve", "process", "init",
     "on", "perform",
@@ -86,7 +86,10 @@ pub fn function_title(program: &Program, function: DeclRef) -> String {
         own[0] = "create".to_owned();
     }
     if let Some(class) = class.filter(|_| conventions::is_hook(&own)) {
-        return format!("Check {}", words::humanize(&program[class].name));
+        return check_title(&words::split(&program[class].name));
+    }
+    if own.last().is_some_and(|last| is_gate_word(last)) && !is_action(&own[0]) {
+        return check_title(if own.len() > 1 { &own } else { &served });
     }
     let by_convention = conventions::title_of_method(program, function, class, &own);
     finished(&by_convention.or_else(|| as_action(&own, &served)).unwrap_or_else(|| {
@@ -94,6 +97,20 @@ pub fn function_title(program: &Program, function: DeclRef) -> String {
         let owner = class.filter(|_| needs_owner).map(|class| type_words(&program[class].name));
         [owner.unwrap_or_default(), own.clone()].concat()
     }))
+}
+
+fn is_gate_word(word: &str) -> bool {
+    matches!(word, "extractor" | "filter" | "guard" | "interceptor" | "middleware")
+}
+
+/// "Check share owner", for `ShareOwnerGuard`.
+fn check_title(name: &[String]) -> String {
+    let checked = name.iter().map(String::as_str).filter(|word| !is_gate_word(word));
+    match &checked.collect::<Vec<_>>()[..] {
+        [] => "Check request".to_owned(),
+        ["auth"] => "Check authentication".to_owned(),
+        checked => finished(&[&["check"], checked].concat()),
+    }
 }
 
 fn finished(title: &[impl AsRef<str>]) -> String {

@@ -25,6 +25,12 @@ pub struct Doings {
     pub only_method: Option<String>,
 }
 
+impl Doings {
+    fn writes_a(&self, thing: &str) -> bool {
+        self.writes.iter().any(|(_, noun)| words::singular(noun).ends_with(thing))
+    }
+}
+
 pub struct Route<'r> {
     pub method: &'r str,
     pub path: &'r str,
@@ -181,6 +187,20 @@ impl Route<'_> {
             }
             ("POST" | "ANY", "new", Some(owner)) => format!("create {owner}"),
             _ if self.ends_in_act(last, before.is_empty()) => self.by_act(last, parent),
+            // `pins.create`, `bulk_download`
+            _ if let Some((thing, verb)) = last.rsplit_once(' ')
+                && is_action(usual(verb))
+                && (!is_noun_too(verb) || matches!(verb, "list" | "search") || thing == "bulk") =>
+            {
+                match thing {
+                    "bulk" => format!("bulk {verb} {}", parent.map_or_else(String::new, |it| words::plural(&it))),
+                    _ => self.by_act(verb, Some(words::singular(thing))),
+                }
+            }
+            _ if self.method == "POST" && self.path.contains("hook") && !self.doings.writes_a("hook") => {
+                let sender = segments.iter().rev().find(|it| !is_about_hooks(it));
+                format!("receive {} webhook", sender.map_or("", String::as_str))
+            }
             _ => {
                 let is_inside = self.path.contains("}/") && !self.ends_in_parameter();
                 let owner =
@@ -263,6 +283,7 @@ impl Route<'_> {
             (_, Some(Change::Create)) => "create",
             _ if is_many && !is_part(thing) => "create",
             _ if !own.is_empty() => "save",
+            _ if one.split(' ').any(|word| self.doings.writes_a(word)) => "update",
             _ if !writes.is_empty() && (self.ends_in_parameter() || is_part(thing)) => "update",
             _ => "request",
         };
@@ -278,6 +299,10 @@ fn segments(path: &str) -> Vec<String> {
         fixed.map(|it| it.rsplit_once('.').filter(|it| is_format(it.1)).map_or(it, |it| it.0));
     let telling = bare.filter(|it| !matches!(*it, "api" | "id") && !is_version(it));
     telling.map(|it| words::split(it).join(" ")).filter(|it| !it.is_empty()).collect()
+}
+
+fn is_about_hooks(segment: &str) -> bool {
+    segment.contains("hook") || matches!(segment, "notification" | "event" | "callback")
 }
 
 fn is_version(word: &str) -> bool {

@@ -12,7 +12,16 @@ const OF_OPERATIONS: &str = "abort adopt allow announce answer append ask audit 
      inspect introspect kick kill lookup manage match monitor obtain offer override persist \
      pick ping play poll print provision prune pull rank react reassign recognize reconcile \
      redo reindex remind repair repay replay respond reverse rollback scrape setup snooze \
-     suggest swap transcribe transform translate trash try wait waive wipe";
+     suggest swap transcribe transform translate trash try wait waive wipe \
+     abandon acquire advance amend annotate appeal appoint assess associate attend borrow \
+     broadcast buy calibrate cast circulate conclude consolidate continue contribute delegate \
+     derive determine diagnose discharge disclose dispute dissolve distribute donate downgrade \
+     downvote endorse enforce enrich enrol establish estimate evict exempt explain explore \
+     forfeit fulfil fulfill hire inject integrate interrupt introduce lend locate moderate \
+     negotiate nominate omit optimise overwrite participate postpone predict prolong protect \
+     provide prove purchase quit raise rearrange recommend relocate replenish replicate \
+     rescind resize restrict retire retract seal sell shorten shrink shuffle simulate solve \
+     stock substitute surrender synchronise truncate unregister upvote vacate warn";
 
 /// Verbs that, beside another or in the plural, are more often nouns: `tag_merge`,
 /// `report-templates`.
@@ -21,7 +30,8 @@ const NOUNS_TOO: &str = "answer audit backup book bookmark build call change cha
      invite issue like link list log login match merge monitor note offer pay pin place play \
      poll post preview push query queue rank rate record refresh release reply report \
      request review scan schedule search set setup share store sync tag test track transfer \
-     transition trash trigger upload view vote watch";
+     transition trash trigger upload view vote watch appeal broadcast cast dispute estimate \
+     purchase stock";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)

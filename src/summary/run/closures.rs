@@ -92,6 +92,16 @@ impl Runner<'_> {
                 );
                 call.as_term(None)
             }
+            // `repository::delete`
+            Op::Field(name)
+                if let bound = (Call {
+                    name: name.clone(),
+                    receiver: callee.parts[0].clone(),
+                    ..call.clone()
+                }) && let Some(value) = self.inherited_write(&bound, None) =>
+            {
+                value
+            }
             Op::Field(name) | Op::Global(name, _) => {
                 call.name = name.rsplit('.').next().unwrap_or(name).into();
                 call.path = if matches!(callee.op, Op::Global(..)) {

@@ -91,6 +91,21 @@ impl Runner<'_> {
             || self.frame.language == Language::Java
     }
 
+    /// A new row takes along what was assigned to it after it was made.
+    fn with_assigned_fields(&self, value: Term) -> Term {
+        if !value.class().and_then(|it| it.decl).is_some_and(|it| self.world.is_stored(it)) {
+            return value;
+        }
+        let assigned = self.values.slots.iter().filter_map(|(slot, held)| match slot {
+            Slot::Field(field) if field.parts.first() == Some(&value) => match &field.op {
+                Op::Field(name) => Some(Term::named(name.clone(), held.clone())),
+                _ => None,
+            },
+            _ => None,
+        });
+        value.with_fields(&assigned.collect::<Vec<_>>())
+    }
+
     fn succeed(&mut self, value: Term, site: Site) {
         let is_outermost = self.callers.is_empty();
         if is_outermost && self.request.is_none() {
@@ -106,6 +121,7 @@ impl Runner<'_> {
         if self.path.flow != Flow::Goes {
             return;
         }
+        let value = self.with_assigned_fields(value);
         let reply =
             [Slot::Status, Slot::Sent, Slot::Complaint].map(|slot| self.values.reply(&slot));
         let ending = |value| Term::new(Op::Ending, [value].into_iter().chain(reply).collect());

@@ -135,17 +135,21 @@ pub fn compared(left: Term, right: Term, op: BinaryOp) -> (Term, Term) {
     {
         return (Term::choice([(found.clone(), Term::number(0.0))], Term::number(-1.0)), right);
     }
-    let (Op::Call(callee), [receiver, argument]) = (&left.op, left.parts.as_slice()) else {
+    let (Op::Call(callee), [.., receiver, argument]) = (&left.op, left.parts.as_slice()) else {
         return (left, right);
     };
+    let is_free = matches!(left.parts[0].op, Op::Global(_, None));
+    if left.parts.len() > 2 + usize::from(is_free) {
+        return (left, right);
+    }
     match (callee.name.as_str(), right.as_number(), op) {
         (
             "compareTo" | "Cmp" | "Compare",
             Some(0.0),
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual,
         ) => (receiver.clone(), argument.clone()),
-        ("indexOf", Some(-1.0), Equal | NotEqual | Greater)
-        | ("indexOf", Some(0.0), Less | GreaterOrEqual) => (
+        ("indexOf" | "Index" | "find", Some(-1.0), Equal | NotEqual | Greater)
+        | ("indexOf" | "Index" | "find", Some(0.0), Less | GreaterOrEqual) => (
             Term::choice([(argument.is_in(receiver), Term::number(0.0))], Term::number(-1.0)),
             right,
         ),
