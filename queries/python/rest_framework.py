@@ -64,7 +64,7 @@ class DjangoModelPermissions(BasePermission):
             return False
         model = model_of(view.queryset) or model_of(view.serializer_class) or model_of(view)
         for permission in self.perms_map.get(request.method, []):
-            if not request.user.has_perm(permission % {"app_label": "", "model_name": model.__name__.lower()}):
+            if not request.user.has_perm(permission.replace("%(app_label)s.", "") % {"model_name": model.__name__.lower()}):
                 return False
         return True
 

@@ -300,6 +300,7 @@ impl<'a> Walk<'a> {
                 is_whole &= value.is_whole;
             }
         }
-        Sent { method: Some(method), is_signed_in: self.is_signed_in, texts, is_whole }
+        let is_signed_in = self.is_signed_in;
+        Sent { method: Some(method), is_signed_in, texts, is_whole, fakes_failure: false }
     }
 }

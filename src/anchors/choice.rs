@@ -59,7 +59,8 @@ pub fn single_out(
     let quoted: Vec<usize> =
         possible.iter().copied().filter(|it| is_quoted(scenarios[*it], claims)).collect();
     match (&quoted[..], &possible[..]) {
-        ([only], _) => Some((*only, false)),
+        ([only], _) if is_request || !action.sent.fakes_failure => Some((*only, false)),
+        _ if action.sent.fakes_failure => None,
         ([], [only]) => {
             let scenario = scenarios[*only];
             let is_shown = match scenario.kind {
@@ -133,7 +134,9 @@ fn is_quoted(scenario: &Scenario, claims: &[Claim]) -> bool {
     let Some(message) = scenario.message.as_deref().filter(|_| is_refusal(scenario)) else {
         return false;
     };
-    let holds = |whole: &str, part: &str| part.len() >= SHORTEST_PART && whole.contains(part);
+    let holds = |whole: &str, part: &str| {
+        part.len() >= SHORTEST_PART && whole.to_lowercase().contains(&part.to_lowercase())
+    };
     // A message has `…` where it is filled in at run time.
     let fixed = || message.split('…').map(str::trim);
     let is_filled_in = |text: &str| {

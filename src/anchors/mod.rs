@@ -191,6 +191,9 @@ impl<'a> Known<'a> {
     /// constructor with a single check shows its invariant.
     fn shown_inside(&self, function: DeclRef, action: &Action) -> Option<Place> {
         let places = self.of_function.get(&function)?;
+        if action.sent.fakes_failure {
+            return None;
+        }
         if let [invariant @ (_, None)] = places[..] {
             let facts = &self.program[function.file].facts;
             let throws = facts

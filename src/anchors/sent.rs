@@ -11,6 +11,8 @@ pub struct Sent {
     pub texts: Vec<Rc<str>>,
     /// Whether those are all that it holds.
     pub is_whole: bool,
+    /// Whether a mock is told to fail, so that only a message shows which refusal is met.
+    pub fakes_failure: bool,
 }
 
 impl Sent {
@@ -24,6 +26,9 @@ impl Sent {
             }
         };
         let position = |key: &str| self.texts.iter().position(|text| &**text == key);
+        let value_of = |key: &str| {
+            self.texts.get(position(key)? + 1).filter(|it| !it.contains(super::routes::HOLE))
+        };
         let absent = self.is_whole.then_some(false);
         match premise {
             Premise::Unknown => None,
@@ -39,6 +44,8 @@ impl Sent {
                 }
                 None => None,
             },
+            Premise::Below(key, limit) => Some(value_of(key)?.parse::<i64>().ok()? < *limit),
+            Premise::Shorter(key, limit) => Some((value_of(key)?.chars().count() as i64) < *limit),
             Premise::Not(inner) => self.meets(inner).map(|holds| !holds),
             Premise::All(parts) => settled_by(parts, false),
             Premise::Any(parts) => settled_by(parts, true),

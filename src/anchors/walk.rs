@@ -82,7 +82,8 @@ impl<'a> Walk<'a> {
         let mut walk = Walk::new(known, test, fixture);
         walk.run(test);
         walk.expect_annotated_error();
-        if walk.steps > MAX_STEPS || walk.fakes_failure { Vec::new() } else { walk.actions }
+        walk.actions.iter_mut().for_each(|it| it.sent.fakes_failure = walk.fakes_failure);
+        if walk.steps > MAX_STEPS { Vec::new() } else { walk.actions }
     }
 
     pub fn facts(&self) -> &'a FileFacts {
@@ -233,6 +234,7 @@ impl<'a> Walk<'a> {
                 self.locals.insert((self.file, *local), value);
             }
             NodeKind::Assign { target, op, value } => {
+                let is_function = matches!(facts[*value].kind, NodeKind::Function(_));
                 let mut value = self.value(*value);
                 if op.is_some() {
                     value = Value::text(self.value(*target).shown() + &value.shown());
@@ -248,7 +250,7 @@ impl<'a> Walk<'a> {
                         whole.texts.splice(0..0, key.into_iter().chain([value.shown().into()]));
                     }
                     NodeKind::Member { name, .. } if name == "side_effect" => {
-                        self.fakes_failure = true
+                        self.fakes_failure |= !is_function
                     }
                     NodeKind::Member { object, name }
                         if matches!(facts[*object].kind, NodeKind::This) =>

@@ -94,6 +94,10 @@ pub struct Flags {
     pub is_embedded: bool,
     /// A JavaScript `async` function: what it throws rejects its promise.
     pub is_async: bool,
+    /// A function that is put among a schema's `methods` or `statics`, and is called on its rows.
+    pub is_attached: bool,
+    /// A closure that is a property of an object literal, and so may be called by name from afar.
+    pub is_member: bool,
 }
 
 impl Decl {

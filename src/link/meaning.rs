@@ -119,7 +119,7 @@ impl Type {
     }
 
     /// Without its `Optional`.
-    pub(super) fn present(&self) -> &Type {
+    pub fn present(&self) -> &Type {
         if let Type::Optional(inner) = self { inner } else { self }
     }
 

@@ -269,3 +269,13 @@ pub struct Transition {
     pub file: String,
     pub line: u32,
 }
+
+impl Scenario {
+    /// Makes it stand for the rule of another too. Its words are left to the caller.
+    pub fn absorb(&mut self, other: Scenario) {
+        self.rule.condition = self.rule.condition.wrapping_add(other.rule.condition);
+        self.basis = self.basis.max(other.basis);
+        self.evidence.extend(other.evidence);
+        self.premise.widen(other.premise);
+    }
+}

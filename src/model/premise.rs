@@ -13,6 +13,10 @@ pub enum Premise {
     Has(String),
     /// The body or the query has this key, with one of these values.
     Is(String, Vec<String>),
+    /// The value under this key is a number below this one.
+    Below(String, i64),
+    /// The text under this key has fewer characters than this.
+    Shorter(String, i64),
     Not(Box<Premise>),
     All(Vec<Premise>),
     Any(Vec<Premise>),

@@ -248,6 +248,16 @@ impl<'w> Path<'w> {
         if middleware.wraps && !handed_on.is_empty() {
             step.args.clone_from(handed_on);
         }
+        // A function that is applied beside a constant is given that first.
+        if self.language == Language::Rust
+            && let Some(call) = middleware.made_at.or(middleware.site)
+            && let [state, last] = &Runner::arguments_at(world, call)[..]
+            && matches!(last.op, Op::Global(_, Some(own)) if own == function)
+            && (state.is_constant() || state.is_list_of_constants())
+        {
+            step.args.resize(step.args.len().max(1), None);
+            step.args[0] = Some(state.clone());
+        }
         let holder = middleware.site.and_then(|site| match program[site].kind {
             NodeKind::Member { object, .. } => Some(site.file.node(object)),
             _ => None,

@@ -5,7 +5,9 @@ use super::errors::Origin;
 use super::{Path, Stage};
 use crate::ir::Name;
 use crate::library::{Part, StepKind, ViewRow};
-use crate::link::{DeclRef, Meaning, Type};
+use crate::entry::Entry;
+use crate::ir::DeclKind;
+use crate::link::{NodeRef, Program, DeclRef, Meaning, Type};
 use crate::summary::rule::{Channel, Outcome, Rule, Site};
 use crate::summary::run::{Runner, Step, with_arguments};
 use crate::term::{Label, Op, Sort, Term};
@@ -152,7 +154,9 @@ impl<'w> Path<'w> {
                 .cloned(),
         );
         let is_changing = self.request.method.as_ref().is_some_and(|it| it != "GET");
-        if is_changing && !rules.iter().any(|it| it.outcome.is_change()) {
+        let commits = |rule: &Rule| matches!(&rule.outcome, Outcome::Effect(it) if it.kind.is_write());
+        summary.guesses.retain(|it| is_changing || commits(it));
+        if !rules.iter().any(|it| matches!(it.outcome, Outcome::Effect(_) | Outcome::Refer(_))) {
             rules.append(&mut summary.guesses);
         }
         let function = handler.unwrap_or(step.function);
@@ -227,7 +231,10 @@ impl<'w> Path<'w> {
         let pending = row.and_then(|row| {
             self.request.status(row.id, &row.status, handler, &Term::null(), &Term::null())
         });
-        Step { pending, this: self.made_by_as_view(), ..Step::new(handler, args) }
+        let factory = factory_call(self.world().program, self.request.entry());
+        let made_with = factory.map(|(maker, call)| (maker, Runner::arguments_at(self.world(), call)));
+        let (this, made_with) = (self.made_by_as_view(), Vec::from_iter(made_with));
+        Step { pending, this, made_with, ..Step::new(handler, args) }
     }
 
     /// Flask hands what `as_view` is given after the name to the constructor of the view.
@@ -242,6 +249,22 @@ impl<'w> Path<'w> {
         let fields = fields.map(|it| with_arguments(world.program, constructor, &call, it));
         Some(self.instance_of(class).with_fields(&fields.collect::<Vec<_>>()))
     }
+}
+
+/// The function that made the handler, and its call for this route: `deleteOne(Jar)`.
+pub(super) fn factory_call(program: &Program, entry: &Entry) -> Option<(DeclRef, NodeRef)> {
+    let handler = entry.handler.filter(|it| program[*it].kind == DeclKind::Closure)?;
+    let route = entry.declared_by?;
+    let given = program[route.file].facts.call(route.node)?.positional().last()?;
+    let call = match *program.meaning(route.file.node(given)) {
+        Meaning::Decl(held) if program[held].kind == DeclKind::Variable => {
+            held.file.node(program[held].body?)
+        }
+        _ => route.file.node(given),
+    };
+    let Meaning::Decl(maker) = *program.meaning(call) else { return None };
+    let has_arguments = !program[call.file].facts.call(call.node)?.args.is_empty();
+    (has_arguments && program.outwards(handler).any(|it| it == maker)).then_some((maker, call))
 }
 
 /// A helper's failed result is sent as any result of that type is.

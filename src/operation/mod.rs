@@ -95,7 +95,7 @@ pub fn behaviours<'e>(
     entries: &'e EntryPoints,
     reach: &Reach,
 ) -> Vec<Behaviour<'e>> {
-    let operations = operations(entries, reach).into_par_iter();
+    let operations = operations(world, entries, reach).into_par_iter();
     let mut behaviours: Vec<_> = operations.flat_map_iter(|it| by_path(world, it)).collect();
     access::clear_bystanders(world, &mut behaviours);
     trace::print(world, &behaviours);
@@ -113,7 +113,7 @@ fn by_path<'e>(world: &World, entries: Vec<&'e Entry>) -> Vec<Behaviour<'e>> {
 }
 
 /// Entry points of one app with the same method, handler and middleware are one operation.
-fn operations<'e>(entries: &'e EntryPoints, reach: &Reach) -> Vec<Vec<&'e Entry>> {
+fn operations<'e>(world: &World, entries: &'e EntryPoints, reach: &Reach) -> Vec<Vec<&'e Entry>> {
     let mut operations: Vec<Vec<&Entry>> = Vec::new();
     let mut places = FxHashMap::default();
     let is_read =
@@ -128,7 +128,8 @@ fn operations<'e>(entries: &'e EntryPoints, reach: &Reach) -> Vec<Vec<&'e Entry>
         };
         let view = entry.view.as_ref().map(|view| (&view.class, &view.action));
         let own = entry.handler.is_none().then(|| entry.label());
-        let key = (&entry.app, entry.handler, entry.controller, view, chain, method, own);
+        let made = handler::factory_call(world.program, entry);
+        let key = (&entry.app, entry.handler, made, entry.controller, view, chain, method, own);
         let at = *places.entry(key).or_insert(operations.len());
         operations.resize_with(operations.len().max(at + 1), Vec::new);
         operations[at].push(entry);

@@ -57,6 +57,13 @@ impl Speaker<'_> {
         {
             return format!("the {} is not found", words::join(&names_it(only)));
         }
+        if let (Op::Field(name), [model], true) = (&errors.op, &errors.parts[..], holds)
+            && is_absence_name(name)
+            && !self.is_lookup(&subject)
+            && let Op::Global(model, _) = &model.op
+        {
+            return format!("the {} is not found", words::humanize(model));
+        }
         if self.is_lookup(&subject) && names.iter().all(|name| is_absence_name(name)) {
             return self.found(&subject, !holds);
         }
@@ -74,6 +81,9 @@ impl Speaker<'_> {
             }
             Op::Call(callee) => self.doing(&subject, callee),
             _ if names.iter().all(|name| name.contains("Validation")) => "validation".to_owned(),
+            _ if holds && let [only] = &names[..] && let Some(said) = standard_failure(only) => {
+                return said.to_owned();
+            }
             _ if holds && !names.iter().any(|name| name.contains(' ')) => {
                 return format!("the error {} arises", words::list(&names, "or"));
             }
@@ -241,4 +251,19 @@ impl Speaker<'_> {
             |object| format!("{} {object}", words::gerund(verb)),
         )
     }
+}
+
+/// What the standard libraries' errors mean, wherever they come from.
+fn standard_failure(error: &str) -> Option<&'static str> {
+    const MEANINGS: &[(&[&str], &str)] = &[
+        (&["NumberFormat"], "a number is not well-formed"),
+        (&["DateTimeParse"], "a date or time is not well-formed"),
+        (&["JSONDecode", "JsonParse", "JsonProcessing"], "the JSON is not well-formed"),
+        (&["Unique", "DuplicateKey"], "a value that must be unique is already stored"),
+        (&["Integrity"], "the change breaks a constraint of the database"),
+        (&["FileNotFound", "NoSuchFile"], "the file does not exist"),
+        (&["Timeout", "TimeLimit"], "the work takes too long"),
+    ];
+    let meaning = MEANINGS.iter().find(|(names, _)| names.iter().any(|it| error.contains(it)));
+    meaning.map(|(_, said)| *said)
 }

@@ -141,6 +141,7 @@ impl Speaker<'_> {
                     | "create"
                     | "update"
                     | "in"
+                    | "form"
             ) && !words::has_word(name, &["jwt", "token", "http", "servlet"])
                 && !self.world.stored.contains(class)
         };
@@ -183,6 +184,12 @@ fn is_attribute(word: &str) -> bool {
 
 /// A field's name with a head noun, if it has none of its own.
 pub(super) fn as_noun(name: String) -> String {
+    let lapses = ["expires", "expires at", "expire", "expire at", "expired at", "expires on"];
+    if let Some(thing) = lapses.iter().find_map(|it| name.strip_suffix(it))
+        && (thing.is_empty() || thing.ends_with(' '))
+    {
+        return format!("{thing}expiry time");
+    }
     let is_option = matches!(
         name.split_once(' '),
         Some((

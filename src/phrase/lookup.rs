@@ -7,6 +7,8 @@ use crate::summary::vocabulary::{
 use crate::term::{Callee, Op, Sort, Term};
 use crate::words;
 
+const NOT_DELETED: &str = "it is not deleted";
+
 impl Speaker<'_> {
     /// Whether a term is something fetched from a store or a map by a key.
     pub(super) fn is_lookup(&self, term: &Term) -> bool {
@@ -138,7 +140,11 @@ impl Speaker<'_> {
             .or_else(table)
             .or_else(by_store)
             .or_else(by_variable);
-        words::singular(noun.as_deref().map_or("record", |noun| noun.trim_end_matches(" row")))
+        match noun.as_deref().map_or("record", |noun| noun.trim_end_matches(" row")) {
+            "meta" | "model" => "record".to_owned(),
+            "cache" | "memcache" | "redis" => "cached entry".to_owned(),
+            noun => words::singular(noun),
+        }
     }
 
     fn keys(&self, part: &Term, keys: &mut Vec<String>, filters: &mut Vec<String>) {
@@ -165,7 +171,10 @@ impl Speaker<'_> {
                 } else {
                     "unset".to_owned()
                 };
-                filters.push(format!("{} is {wanted}", words::code(name)));
+                filters.push(match words::first_word(name) == "deleted" && wanted == "unset" {
+                    true => NOT_DELETED.to_owned(),
+                    false => format!("{} is {wanted}", words::code(name)),
+                });
             }
             Op::Text(text)
                 if !text.contains([' ', '?', '='])
@@ -272,11 +281,14 @@ impl Speaker<'_> {
             // a test.
             let columns = match names_columns.last().map(String::as_str) {
                 Some("select" | "join" | "first" | "returning" | "on") => usize::MAX,
-                Some("where" | "in") if call.parts.len() > 2 => 1,
+                Some("in") if call.parts.len() > 2 => 1,
+                _ if call.parts.len() > 2 && names_columns.iter().any(|it| it == "where") => 1,
                 _ => 0,
             };
-            // After its filter, `findOneAndUpdate` takes the new values and its options.
-            let most = if names_columns.iter().any(|it| it == "and") { 1 } else { usize::MAX };
+            // After the key come options, or the new values of `findOneAndUpdate`.
+            let has_one_key = names_columns.iter().any(|it| it == "pk")
+                || names_columns.windows(2).any(|it| it == ["and", "update"]);
+            let most = if has_one_key { 1 } else { usize::MAX };
             let is_column = |at: usize, arg: &Term| {
                 at < columns && matches!(arg.op, Op::Text(_) | Op::Symbol(..) | Op::Template)
             };
@@ -341,6 +353,7 @@ impl Speaker<'_> {
         if !filters.is_empty() {
             subject = match &filters[..] {
                 [only] if only.ends_with(" are excluded") => format!("other {subject}"),
+                [only] if only == NOT_DELETED => format!("undeleted {subject}"),
                 _ => format!("{subject} (where {})", words::list(&filters, "and")),
             };
         }

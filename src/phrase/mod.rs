@@ -140,12 +140,10 @@ impl<'p> Speaker<'p> {
 }
 
 fn be(subject: &str, holds: bool) -> String {
-    let is_many = words::is_plural(subject)
-        && !subject.starts_with("the number of")
-        && !subject.contains(['`', '('])
-        && ![" of ", " plus ", " minus ", " times ", " for "]
-            .iter()
-            .any(|word| subject.contains(word));
+    let head = [" for ", " by "].iter().fold(subject, |it, word| it.split(word).next().unwrap_or(it));
+    let is_many = words::is_plural(head)
+        && !head.contains(['`', '('])
+        && ![" of ", " plus ", " minus ", " times "].iter().any(|word| head.contains(word));
     format!("{subject} {}{}", if is_many { "are" } else { "is" }, if holds { "" } else { " not" })
 }
 

@@ -48,7 +48,11 @@ fn written_message(term: &Term) -> Option<String> {
             let of_field = || {
                 term.parts.iter().find_map(|part| match (&part.op, part.parts.first()) {
                     (Op::Named(field), Some(list)) if list.op == Op::List => {
-                        Some(format!("{field} {}", message_of(list)?))
+                        let message = message_of(list)?;
+                        let is_whole = message.starts_with(char::is_uppercase)
+                            && !message.starts_with("This ");
+                        let subject = message.strip_prefix("This field ").unwrap_or(&message);
+                        Some(if is_whole { message } else { format!("{field} {subject}") })
                     }
                     _ => None,
                 })
@@ -212,7 +216,7 @@ impl Speaker<'_> {
     pub fn thing(&self, thing: &Term) -> String {
         let noun = self.named_by_code(thing);
         let is_machinery = thing.label.entity.is_some_and(|class| self.world.is_service(class))
-            || matches!(without_article(&noun), "context" | "client" | "database")
+            || matches!(without_article(&noun), "context" | "client" | "database" | "model")
                 && thing.label.entity.is_none();
         if self.is_plain(&noun) && !is_machinery {
             return noun;

@@ -119,7 +119,8 @@ impl Speaker<'_> {
         });
         let is_call = matches!(value.op, Op::Call(_));
         let mut words = words::split(name);
-        if words.len() > 2 && words[0] == "check" && matches!(&*words[1], "can" | "has") {
+        let states = |word: &String| matches!(&**word, "can" | "has" | "exists");
+        if words.len() > 2 && words[0] == "check" && words.iter().any(states) {
             words.remove(0);
         }
         // `can_user_edit_page(user_id, page_id)` names its own subject.
@@ -153,7 +154,10 @@ impl Speaker<'_> {
             });
         }
         if let Some((thing, held)) = whole.split_once(" has ").filter(|_| is_call) {
-            return Some(format!("the {thing} has {}{held}", if holds { "" } else { "no " }));
+            return Some(match (held.strip_prefix("all "), holds) {
+                (Some(needed), false) => format!("the {thing} lacks one of the required {needed}"),
+                _ => format!("the {thing} has {}{held}", if holds { "" } else { "no " }),
+            });
         }
         // `has_blocked_ip(ip)`.
         if let ([_, quality, kind], [only], None) = (words.as_slice(), args.as_slice(), owner)
@@ -162,6 +166,20 @@ impl Speaker<'_> {
             && self.noun(only).to_lowercase().ends_with(kind.as_str())
         {
             return Some(format!("{} {quality}", be(&self.noun(only), holds)));
+        }
+        // `chore.can_complete(user_id)` asks about the user.
+        let is_person = |it: &Term| {
+            let noun = self.noun(it);
+            let who = noun.trim_end_matches("'s id").trim_end_matches(" id");
+            (who == CALLER || who.ends_with(" user")).then(|| who.to_owned())
+        };
+        if let (Some(thing), ["can", action]) = (owner, &Vec::from_iter(whole.split(' '))[..])
+            && is_person(thing).is_none()
+            && self.is_about_entity(thing)
+            && let Some(who) = args.first().and_then(|it| is_person(it))
+        {
+            let can = if holds { "can" } else { "cannot" };
+            return Some(format!("{who} {can} {action} {}", self.noun(thing)));
         }
         if owner.is_none() && args.is_empty() {
             return unowned(&whole, is_call, holds);
@@ -204,12 +222,13 @@ impl Speaker<'_> {
             Some(subject)
                 if subject != REQUEST
                     || matches!(verb, "is" | "has")
-                        && (is_call || owner.is_some_and(super::request::is_raw_request)) =>
+                        && (is_call && owner.is_none_or(|it| it.label.entity.is_none())
+                            || owner.is_some_and(super::request::is_raw_request)) =>
             {
                 subject
             }
             _ => {
-                return (!is_call && matches!(verb, "is" | "has" | "can" | "should")).then(|| {
+                return (args.is_empty() && matches!(verb, "is" | "has" | "can" | "should")).then(|| {
                     format!("the given \"{whole}\" flag is {}", if holds { "on" } else { "off" })
                 });
             }

@@ -46,6 +46,23 @@ impl Speaker<'_> {
                 && clause.parts[0].label.entity.is_some_and(|class| self.world.is_store(class))
     }
 
+    /// A step towards what the other clauses test: a cache that misses, a key that is there, and in
+    /// a long condition, that the row which they speak of is found.
+    fn is_on_the_way(&self, clause: &Term, all: &[Term]) -> bool {
+        let (test, holds) = clause.literal();
+        let (Op::IsSet | Op::Truthy, [value]) = (&test.op, &test.parts[..]) else { return false };
+        let mut others = all.iter().filter(|it| *it != clause);
+        let is_read = |part: &Term| matches!(part.op, Op::Field(_)) && part.parts[0] == *value;
+        match (self.is_lookup(value), holds) {
+            (true, false) => self.found_noun(value).contains("cache"),
+            (true, true) => all.len() > 2 && others.any(|it| it.contains(is_read)),
+            (false, true) => others.any(|it| {
+                it.op == Op::IsSet && self.is_lookup(&it.parts[0]) && it.contains(|key| key == value)
+            }),
+            (false, false) => false,
+        }
+    }
+
     /// The parts of a junction that its other parts do not already say.
     pub(super) fn needed_parts<'t>(&self, junction: &'t Term) -> Vec<&'t Term> {
         let parts = &junction.parts;
@@ -53,7 +70,10 @@ impl Speaker<'_> {
             Op::All => parts
                 .iter()
                 .filter(|part| {
-                    !is_implied(part, parts) && !is_valid_input(part) && !self.is_wired(part)
+                    !is_implied(part, parts)
+                        && !is_valid_input(part)
+                        && !self.is_wired(part)
+                        && !self.is_on_the_way(part, parts)
                 })
                 .collect(),
             _ => parts.iter().filter(|part| !is_covered(part, parts)).collect(),

@@ -20,10 +20,12 @@ impl Speaker<'_> {
         let mut fields: Vec<String> = Vec::new();
         for (field, value) in effect.fields().filter(|_| effect.kind.is_write()) {
             let name = words::printable(&words::humanize(field));
+            // "Is active to true" is no English.
+            let name = name.strip_prefix("is ").map_or(name.clone(), str::to_owned);
             // A state has a line of its own.
             let is_told = !is_state_name(field) && !words::names_a_secret(field);
             let said = match value.op {
-                _ if matches!(name.as_str(), "" | "id" | "created at" | "updated at") => continue,
+                _ if matches!(name.as_str(), "" | "id" | "created at" | "updated at" | "update fields") => continue,
                 Op::Bool(flag) => format!("{name} to {flag}"),
                 Op::Number(_) | Op::Symbol(..) | Op::Now if is_told => {
                     format!("{name} to {}", self.noun(value))
@@ -31,6 +33,7 @@ impl Speaker<'_> {
                 Op::Text(ref text) if is_told && (1..=LONGEST_VALUE).contains(&text.len()) => {
                     format!("{name} to {}", self.noun(value))
                 }
+                Op::Call(_) if name.contains("password") && is_hash(value) => format!("{name} to a hash"),
                 _ => name,
             };
             fields.extend((!fields.contains(&said)).then_some(said));
@@ -46,7 +49,8 @@ impl Speaker<'_> {
         let is_many = effect.thing.is_selection();
         effect.filter.as_bool().is_none().then_some(())?;
         let noun = self.thing(if is_many { &effect.thing.parts[0] } else { &effect.thing });
-        let name = super::without_article(&noun).replace(' ', "_");
+        let own = noun.rsplit("'s ").next().unwrap_or(&noun);
+        let name = super::without_article(own).replace(' ', "_");
         let row = &Term::global(&name).relabel(|it| {
             (it.name, it.sort) = (Some(name.as_str().into()), crate::term::Sort::Object)
         });
@@ -101,6 +105,15 @@ impl Speaker<'_> {
         sides.iter().filter(|it| !is_column(it)).all(is_fixed)
             || names_an_owner(column) && self.plain_test(filter).is_some()
     }
+}
+
+fn is_hash(value: &Term) -> bool {
+    const HASHERS: &[&str] = &["argon2", "bcrypt", "encode", "encrypt", "hash", "hashpw", "scrypt"];
+    value.contains(|part| match &part.op {
+        Op::Call(callee) => words::has_word(&callee.name, HASHERS),
+        Op::Global(path, None) => words::has_word(path, HASHERS),
+        _ => false,
+    })
 }
 
 /// "the jar's owner id is the owner id" says less than it seems to.

@@ -1,14 +1,19 @@
 //! Which body a call of an interface's method runs, where that can be known.
 
-use crate::ir::{DeclKind, Name};
+use crate::ir::{DeclKind, Name, NodeKind};
 use crate::link::{DeclRef, NodeRef, Program, Type};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+const HANDLERS: [&str; 3] = ["handle", "Handle", "execute"];
+
 #[derive(Serialize)]
 pub struct Dispatch {
-    /// The `handle` methods, by their name and the project type of their last parameter.
+    /// The methods that handle a message, by their name and the project type of their last
+    /// parameter.
     by_argument: FxHashMap<(Name, DeclRef), Vec<DeclRef>>,
+    /// The functions that schemas give their rows.
+    attached: FxHashMap<Name, Vec<DeclRef>>,
     /// The names of the interfaces that each Go error type satisfies.
     satisfied: FxHashMap<DeclRef, Vec<Name>>,
 }
@@ -19,7 +24,7 @@ impl Dispatch {
         for method in decls
             .iter()
             .copied()
-            .filter(|decl| program[*decl].name.eq_ignore_ascii_case("handle"))
+            .filter(|decl| HANDLERS.contains(&program[*decl].name.as_str()))
             .filter(|decl| program[*decl].kind == DeclKind::Method && program[*decl].body.is_some())
         {
             let last = program[method]
@@ -37,7 +42,32 @@ impl Dispatch {
                 satisfied.entry(*class).or_default().push(program[interface].name.clone());
             }
         }
-        Dispatch { by_argument, satisfied }
+        let mut attached: FxHashMap<_, Vec<DeclRef>> = FxHashMap::default();
+        for &function in decls.iter().filter(|it| program[**it].flags.is_attached) {
+            attached.entry(program[function].name.clone()).or_default().push(function);
+        }
+        Dispatch { by_argument, attached, satisfied }
+    }
+
+    /// What a call of a library's value runs: the one handler of a message that is given to a bus,
+    /// or a schema's own function.
+    pub fn behind_library(&self, program: &Program, call: NodeRef) -> Option<DeclRef> {
+        let facts = &program[call.file].facts;
+        let syntax = facts.call(call.node)?;
+        let NodeKind::Member { object, name } = &facts[syntax.callee].kind else { return None };
+        if let Some([only]) = self.attached.get(name).map(Vec::as_slice) {
+            return Some(*only);
+        }
+        let message = program.type_of(call.file.node(syntax.args.last()?.value)).class()?;
+        let mut handlers =
+            HANDLERS.iter().filter_map(|it| self.by_argument.get(&(Name::from(*it), message))).flatten();
+        let only = handlers.next().filter(|_| handlers.next().is_none())?;
+        let is_bus = |it: &Name| crate::words::has_word(it, &["bus", "mediator", "pipeline"]);
+        let holder = match facts[*object].kind {
+            NodeKind::Local(local) => Some(&facts[local].name),
+            _ => facts.last_name(*object),
+        };
+        (holder.is_some_and(is_bus) && !matches!(&**name, "publish" | "emit")).then_some(*only)
     }
 
     pub fn interfaces_of(&self, error: DeclRef) -> &[Name] {
@@ -114,10 +144,12 @@ fn first_backend(program: &Program, implementations: &[DeclRef]) -> Option<DeclR
     let real = implementations
         .iter()
         .filter(|it| program[**it].body.is_some() && !is_double(program, **it));
-    let mut ranked = real.map(rank).collect::<Option<Vec<_>>>()?;
+    let mut ranked: Vec<_> = real.filter_map(rank).collect();
     ranked.sort_unstable();
-    let [(best, method), (second, _), ..] = ranked[..] else { return None };
-    (best < second).then_some(method)
+    let (best, method) = *ranked.first()?;
+    // The others are other databases, or layers in front of one.
+    let is_alone = ranked.get(1).is_none_or(|(second, _)| best < *second);
+    (is_alone && !BACKENDS[best].contains("memory")).then_some(method)
 }
 
 fn is_double(program: &Program, method: DeclRef) -> bool {

@@ -279,7 +279,7 @@ pub fn is_go_error(ty: &Type) -> bool {
 /// The declaration that is summarised for code in `decl`: closures run inside their function.
 pub fn named_owner(program: &Program, mut decl: DeclRef) -> DeclRef {
     while let (DeclKind::Closure, Some(parent)) = (program[decl].kind, program[decl].parent) {
-        if parent == DeclId::MODULE {
+        if parent == DeclId::MODULE || program[decl].flags.is_member {
             break;
         }
         decl = decl.file.decl(parent);
@@ -290,7 +290,8 @@ pub fn named_owner(program: &Program, mut decl: DeclRef) -> DeclRef {
 fn is_summarised(program: &Program, decl: DeclRef) -> bool {
     use DeclKind::*;
     let found = &program[decl];
-    matches!(found.kind, Function | Method | Constructor | Field | Variable)
+    (matches!(found.kind, Function | Method | Constructor | Field | Variable)
+        || found.flags.is_member)
         && found.body.is_some()
         && !found.flags.is_test
 }
@@ -332,6 +333,15 @@ fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
             )),
             (NodeKind::Call(_), _) if let Some(rule) = program.macro_rule(file.node(id)) => {
                 uses.needs[owner().decl.index()].push(rule)
+            }
+            (NodeKind::Call(_), _) if let Some(used) = dispatch.behind_library(program, file.node(id)) => {
+                uses.needs[owner().decl.index()].push(used)
+            }
+            // A function may run the callbacks among the options that it gives.
+            (NodeKind::Function(member), _)
+                if facts[*member].flags.is_member && program[owner()].kind.is_callable() =>
+            {
+                uses.needs[owner().decl.index()].push(file.decl(*member))
             }
             (NodeKind::Super, _) => {
                 let parents = super::run::parent_constructors(program, owner());

@@ -17,9 +17,10 @@ impl NamedQueries {
         let mut all = FxHashMap::default();
         for document in &program.documents {
             if document.path.ends_with(".sql") {
-                for query in document.text.split("-- name:").skip(1) {
+                let heading = if document.text.contains("--! ") { "--! " } else { "-- name:" };
+                for query in document.text.split(heading).skip(1) {
                     let (heading, sql) = query.split_once('\n').unwrap_or_default();
-                    let name = heading.split_whitespace().next().unwrap_or_default();
+                    let name = heading.trim().split([' ', '(', ':']).next().unwrap_or_default();
                     all.insert((String::new(), plain_key(name)), sql.to_owned());
                 }
             } else if document.path.ends_with(".xml") {

@@ -1,6 +1,7 @@
 //! What a query cannot say about a framework: conventions of files, names and base classes.
 
 mod advice;
+mod aspects;
 mod clap;
 pub mod django;
 mod django_chain;
@@ -48,6 +49,7 @@ pub fn surround<'p>(
     annotated: &[(DeclRef, Vec<Rule<'p>>)],
     found: &mut [Found],
 ) {
+    aspects::apply(ev, found);
     // Each puts its middleware in front, so the innermost comes first.
     spring_interceptors::apply(ev, found);
     jax_rs::apply_filters(ev, found);

@@ -45,6 +45,11 @@ pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
             Some(it.file.node(mark?))
         })
         .collect();
+    for chain in &mut chains {
+        if resource_servers.iter().any(|it| it.file == chain.function.file) {
+            chain.challenge = Some(401);
+        }
+    }
     for route in found.iter_mut().filter(|route| is_java(route.site.file)) {
         let runs_with = |file: FileId| ev.companions.runs_with(route.home(), file);
         let own: Vec<&Chain> = chains.iter().filter(|it| runs_with(it.function.file)).collect();
@@ -283,7 +288,7 @@ fn challenge(ev: &Evaluator, calls: &[NodeRef]) -> Option<u16> {
         |names: [&'static str; 2]| names.into_iter().flat_map(named).any(|it| !is_disabling(it));
     match (is_on(["httpBasic", "oauth2ResourceServer"]), is_on(["formLogin", "oauth2Login"])) {
         _ if let Some(call) = named("authenticationEntryPoint").next() => {
-            answers_401(ev, *call).then_some(401)
+            status_of_entry_point(ev, *call)
         }
         _ if named("defaultAuthenticationEntryPointFor").next().is_some() => None,
         (true, _) => Some(401),
@@ -292,12 +297,10 @@ fn challenge(ev: &Evaluator, calls: &[NodeRef]) -> Option<u16> {
     }
 }
 
-/// Whether the entry point that a call is given names the status 401.
-fn answers_401(ev: &Evaluator, call: NodeRef) -> bool {
+/// What the entry point that a call is given answers with.
+fn status_of_entry_point(ev: &Evaluator, call: NodeRef) -> Option<u16> {
     let (program, facts) = (ev.program, ev.facts(call.file));
-    let Some(given) = facts.call(call.node).and_then(|it| it.positional().next()) else {
-        return false;
-    };
+    let given = facts.call(call.node)?.positional().next()?;
     let body = match facts[given].kind {
         NodeKind::Function(closure) => Some(call.file.decl(closure)),
         _ => program
@@ -309,13 +312,19 @@ fn answers_401(ev: &Evaluator, call: NodeRef) -> bool {
         Some(body) => (ev.facts(body.file), nodes_within(ev.facts(body.file), body.decl)),
         None => (facts, subtree(facts, [given])),
     };
-    nodes.into_iter().any(|node| match &facts[node].kind {
-        NodeKind::Number(number) => number == "401",
-        _ => facts.last_name(node).is_some_and(|it| {
-            ["UNAUTHORIZED", "SC_UNAUTHORIZED", "BearerTokenAuthenticationEntryPoint"]
-                .contains(&it.as_str())
-        }),
-    })
+    let said = |node: &crate::ir::NodeId| match &facts[*node].kind {
+        NodeKind::Number(number) => Some(number.as_str()),
+        _ => facts.last_name(*node).map(|it| it.as_str()),
+    };
+    let says = |wanted: &[&str]| nodes.iter().filter_map(said).any(|it| wanted.contains(&it));
+    match () {
+        _ if says(&["401", "UNAUTHORIZED", "SC_UNAUTHORIZED", "BearerTokenAuthenticationEntryPoint"]) => {
+            Some(401)
+        }
+        _ if says(&["403", "FORBIDDEN", "SC_FORBIDDEN", "Http403ForbiddenEntryPoint"]) => Some(403),
+        _ if says(&["sendRedirect", "LoginUrlAuthenticationEntryPoint"]) => Some(302),
+        _ => (says(&["getWriter", "getOutputStream"]) && !says(&["setStatus", "sendError"])).then_some(200),
+    }
 }
 
 /// Whether `@ConditionalOnProperty` leaves a bean out under the default settings.

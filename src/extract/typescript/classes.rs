@@ -193,13 +193,23 @@ type Methods<'a> = Vec<(Naming<'a>, Flat<'a>)>;
 
 /// The class and the methods of `C.prototype.m = function …` or `C.prototype = { m() {…} }`.
 fn prototype_methods(statement: Flat<'_>) -> Option<(&str, Methods<'_>)> {
+    methods_put_in(statement, ".prototype")
+}
+
+/// The same for `schema.methods` and `schema.statics`.
+pub(super) fn schema_methods(statement: Flat<'_>) -> Option<Methods<'_>> {
+    let (_, methods) = [".methods", ".statics"].iter().find_map(|it| methods_put_in(statement, it))?;
+    Some(methods).filter(|it| !it.is_empty())
+}
+
+fn methods_put_in<'a>(statement: Flat<'a>, holder: &str) -> Option<(&'a str, Methods<'a>)> {
     let assignment = statement.child("assignment_expression")?;
     let (left, right) = (assignment.field("left")?, assignment.field("right")?);
-    if let Some(class) = left.field_text("object").strip_suffix(".prototype") {
+    if let Some(class) = left.field_text("object").strip_suffix(holder) {
         return is_function(right)
             .then(|| (class, vec![(Naming::by(left.field("property")), right)]));
     }
-    let class = left.text().strip_suffix(".prototype").filter(|_| right.is("object"))?;
+    let class = left.text().strip_suffix(holder).filter(|_| right.is("object"))?;
     let members = right.children().map(key_and_value);
     let methods = members.filter(|(_, value)| is_function(*value) || value.is("method_definition"));
     Some((class, methods.map(|(key, value)| (Naming::by(key), value)).collect()))

@@ -102,7 +102,11 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn property(&mut self, part: Flat<'a>) -> Property {
         let (key, value) = key_and_value(part);
         let key_node = key.map(|key| self.key(key));
-        Property { key: key_node, value: self.value(value, Naming::by(key)) }
+        let value = self.value(value, Naming::by(key));
+        if let NodeKind::Function(decl) = self.builder.facts[value].kind {
+            self.flags(decl).is_member = self.builder.facts[decl].kind == DeclKind::Closure;
+        }
+        Property { key: key_node, value }
     }
 
     fn template(&mut self, part: Flat<'a>) -> NodeKind {

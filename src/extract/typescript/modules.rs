@@ -39,6 +39,13 @@ impl<'a> Lowering<'a, '_> {
                 self.define(decl, part, out);
             }
             "expression_statement" if self.commonjs_statement(part, out) => {}
+            "expression_statement" if let Some(methods) = super::classes::schema_methods(part) => {
+                for (naming, function) in methods {
+                    let decl = self.function(DeclKind::Function, naming, function, &[]);
+                    self.flags(decl).is_attached = true;
+                    self.define(decl, part, out);
+                }
+            }
             _ => self.statement(part, out),
         }
     }

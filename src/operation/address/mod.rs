@@ -1,5 +1,6 @@
 //! Settles the tests that middleware makes of the request's path, since the route tells that.
 
+mod declaration;
 mod patterns;
 
 pub use patterns::is_elsewhere;
@@ -24,6 +25,7 @@ pub struct Address<'a> {
     middleware: &'a Middleware,
     /// Methods and paths. Empty unless every entry point is a route.
     routes: Vec<(&'a str, &'a str)>,
+    declaration: Option<declaration::Declaration<'a>>,
     /// Whether some test has held for one of them and not for another.
     pub is_divided: Cell<bool>,
 }
@@ -35,11 +37,13 @@ impl<'a> Address<'a> {
             _ => None,
         };
         let routes = entries.iter().map(route_of).collect::<Option<_>>().unwrap_or_default();
-        Address { world, middleware, routes, is_divided: Cell::new(false) }
+        let declaration = entries.first().map(|entry| declaration::Declaration { world, entry });
+        Address { world, middleware, routes, declaration, is_divided: Cell::new(false) }
     }
 
     pub fn settle(&self, summary: &mut Summary) {
-        summary.settle_tests(&|test| self.holds(test).map(Term::bool));
+        let declared = |test: &Term| self.declaration.as_ref()?.settled(test);
+        summary.settle_tests(&|test| self.holds(test).map(Term::bool).or_else(|| declared(test)));
     }
 
     /// The predicate that the framework asks whether to pass the middleware over.

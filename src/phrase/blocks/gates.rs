@@ -88,7 +88,8 @@ fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
     for (at, rule) in stage.rules.iter().enumerate() {
         let status = scenarios.status_of(rule);
         // A stranger may meet it too, but it is about what was asked for.
-        let is_about_input = turns_away && matches!(status, Some(404 | 422));
+        let is_about_input = turns_away && matches!(status, Some(404 | 422))
+            || matches!(status, Some(413 | 415 | 429));
         let refused = match () {
             _ if verdict.for_needs.contains(&at) => Refused::Unprivileged,
             _ if is_for_strangers(at) && !is_about_input => Refused::Stranger,
@@ -175,6 +176,11 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
             format!("the caller is not granted {}{by}", quoted(&stage.verdict.needs))
         }
         Refused::Other if let Some(causes) = causes(scenarios, group) => causes,
+        Refused::Stranger
+            if group.status == Some(404) && let Some(causes) = causes(scenarios, group) =>
+        {
+            causes
+        }
         Refused::Stranger if is_of_caller => "the caller is not signed in".to_owned(),
         _ => {
             let given = arguments(scenarios.world, stage.middleware);
@@ -238,6 +244,7 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
         (Refused::Stranger, _) if when.starts_with(DOES_NOT_PASS) => {
             "Caller is turned away".to_owned()
         }
+        (Refused::Stranger, Some(404)) => "Caller is not known".to_owned(),
         (Refused::Stranger, _) => "Caller is not signed in".to_owned(),
         (Refused::Unprivileged, _) => "Caller is not permitted".to_owned(),
         (Refused::Other, _) => scenario_title(&when)

@@ -188,7 +188,11 @@ fn functions<'w>(world: &'w World, reach: &Reach) -> Vec<(DeclRef, &'w Summary)>
     let of_file = |&file: &crate::link::FileId| {
         let decls = program[file].facts.decl_ids().map(|decl| file.decl(decl));
         let stands_alone = |decl: &DeclRef| match program[*decl].kind {
-            DeclKind::Closure => is_returned(world, *decl),
+            DeclKind::Closure
+                if !(program[*decl].flags.is_member && program.is_called_outside_tests(*decl)) =>
+            {
+                is_returned(world, *decl)
+            }
             kind => {
                 kind.is_callable()
                     && !program.is_test(*decl)

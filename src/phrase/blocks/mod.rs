@@ -1,6 +1,7 @@
 //! Turns summaries into Requirements and Invariants: one for each operation, then one for each
 //! function whose rules no operation shows.
 
+mod alike;
 mod audience;
 mod comments;
 mod consequences;

@@ -27,10 +27,12 @@ pub fn of_behaviour<'e>(world: &World, behaviour: &Behaviour<'e>) -> Draft<'e> {
     let name = name_of(&scenarios, behaviour, class);
     let is_get = matches!(&entry.trigger, Trigger::Route { method, .. } if method == "GET");
     scenarios.reads = object_of_reading(&name).filter(|_| is_get || !name.starts_with("Load"));
-    scenarios.action = summary_sentence(&name, true).filter(|it| !it.starts_with("request "));
     scenarios.refuses_strangers =
         matches!(behaviour.access.level, Level::SignedIn | Level::Privileged);
     let (gates, mut rules) = gates::add(&mut scenarios, &behaviour.stages);
+    let object = name.split_once(' ').map(|(_, object)| words::singular(object));
+    let is_of_model = object.is_some_and(|it| world.models.contains_key(&it));
+    scenarios.action = summary_sentence(&name, true).filter(|_| is_of_model);
     rules.extend(behaviour.rules.iter().cloned());
     scenarios.covers.extend(&behaviour.carried_out);
     scenarios.add_rules(&rules, &behaviour.exits);

@@ -28,8 +28,12 @@ pub fn premise(condition: &Term) -> Premise {
         }
         (Op::Truthy | Op::IsSet, [value]) if is_signed_in(value) => Premise::SignedIn,
         (Op::Truthy, [value]) if let Some(key) = key_of(value) => {
-            Premise::All(vec![Premise::Has(key), Premise::Unknown])
+            let is_off = Premise::Is(key.clone(), ["", "0"].map(str::to_owned).to_vec());
+            let is_filled = Premise::Not(Box::new(Premise::Shorter(key.clone(), 1)));
+            Premise::All(vec![Premise::Has(key), Premise::Not(Box::new(is_off)), is_filled])
         }
+        (Op::IsSet, [value]) if let Some(key) = key_of(value) => Premise::Has(key),
+        (Op::Less { .. }, [smaller, larger]) => bounded(smaller, larger).unwrap_or_default(),
         _ => compared(condition).unwrap_or_default(),
     }
 }
@@ -44,6 +48,19 @@ fn is_signed_in(value: &Term) -> bool {
     match (&value.op, value.parts.as_slice()) {
         (Op::Field(flag), [holder]) => is_caller(holder) && has_word(flag, &["authenticated"]),
         _ => is_caller(value),
+    }
+}
+
+fn bounded(smaller: &Term, larger: &Term) -> Option<Premise> {
+    let below = |value: &Term, limit: i64| match (&value.op, &value.parts[..]) {
+        (Op::Count, [text]) => Some(Premise::Shorter(key_of(text)?, limit)),
+        (Op::Call(parser), [_, text]) if parser.name == "int" => Some(Premise::Below(key_of(text)?, limit)),
+        _ => Some(Premise::Below(key_of(value)?, limit)),
+    };
+    match (smaller.as_number(), larger.as_number()) {
+        (None, Some(limit)) => below(smaller, limit as i64),
+        (Some(limit), None) => Some(Premise::Not(Box::new(below(larger, limit as i64 + 1)?))),
+        _ => None,
     }
 }
 

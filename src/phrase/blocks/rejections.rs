@@ -114,6 +114,9 @@ impl Scenarios<'_> {
         };
         match (&name, status) {
             (Some(name), Some(_)) if is_carrier(name) => {}
+            (Some(name), None) if rule.answer.as_ref().is_some_and(|it| it.is_lost) => {
+                then += &format!(" ({})", words::code(name));
+            }
             (Some(name), Some(_)) => then += &format!(" ({})", words::code(name)),
             (Some(name), None) => then += &format!(" with {}", words::code(name)),
             (None, _) => {}
@@ -132,6 +135,7 @@ impl Scenarios<'_> {
         let by_message = message
             .as_deref()
             .and_then(|message| message.split(". ").next())
+            .map(|message| message.strip_suffix(": …").filter(|it| it.contains(' ')).unwrap_or(message))
             .map(|message| message.trim_end_matches(['.', '!']))
             .filter(|message| {
                 words::is_plain_phrase(message) && http::status_of_reason(message).is_none()

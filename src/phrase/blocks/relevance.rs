@@ -196,6 +196,12 @@ impl Scenarios<'_> {
             {
                 true
             }
+            // With no message, it is a claim that the case never arises.
+            Outcome::Raise { channel: Channel::Fatal, error }
+                if self.own_route().is_some() && crate::phrase::message_of(error).is_none() =>
+            {
+                true
+            }
             outcome if outcome.is_rejection() => {
                 let status = self.status_of(rule);
                 let is_refusal = status.is_some_and(|status| status < 500);

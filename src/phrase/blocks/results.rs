@@ -23,7 +23,7 @@ pub fn of(scenarios: &Scenarios, rules: &[Rule], exits: &[Rule]) -> Vec<(Term, C
             .filter(|exit| !exit.follows_failure())
             .map(|exit| computed(scenarios, exit, exits.len()))
             .collect(),
-        None => signature(scenarios, exits).into_iter().collect(),
+        None => signature(scenarios, exits).into_iter().chain(gives_up(scenarios, exits)).collect(),
     }
 }
 
@@ -83,6 +83,36 @@ fn computed(scenarios: &Scenarios, exit: &Rule, count: usize) -> (Term, Conseque
             basis: exit.basis,
         },
     )
+}
+
+/// An entry point that ends early with no result, where it otherwise has one.
+fn gives_up(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence)> {
+    let is_empty = |exit: &&Rule| exit.outcome.terms()[0].op == Op::Null;
+    let empty: Vec<&Rule> = exits.iter().filter(is_empty).filter(|it| !it.follows_failure()).collect();
+    let when = Term::any(empty.iter().map(|it| it.when()));
+    let is_told = scenarios.is_entry
+        && empty.len() < exits.len()
+        && when.as_bool().is_none()
+        && when.clause_count() <= MOST_CLAUSES
+        && !scenarios.speaker.is_obscure(&when);
+    // Where it only runs off its end, the line to see is the return that it misses.
+    let is_written = |site: &Site| *site != scenarios.declared_at && scenarios.function.is_some_and(|it| {
+        scenarios.world.program[it].line < site.line
+    });
+    let mut sites: Vec<Site> = empty.iter().map(|it| it.site()).filter(is_written).collect();
+    if sites.is_empty() {
+        sites.extend(exits.iter().filter(|it| !is_empty(it)).map(Rule::site));
+    }
+    let sites = sites.into_iter();
+    let line = Consequence {
+        text: "nothing is returned".to_owned(),
+        title: Some("Nothing is returned".to_owned()),
+        digest: 0,
+        evidence: sites.map(|it| scenarios.evidence(it, EvidenceKind::Guard)).collect(),
+        status: None,
+        basis: Default::default(),
+    };
+    is_told.then_some((when, line))
 }
 
 fn signature(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence)> {

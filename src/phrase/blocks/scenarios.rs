@@ -282,7 +282,9 @@ impl<'w> Scenarios<'w> {
             }
             false => {
                 let by_clause = scenario_title(&clause);
-                let is_short = in_full.is_none() && when.clause_count() <= 2;
+                let is_method = |it: &Term| it.op == Op::Request(crate::library::Part::Method);
+                let is_short =
+                    in_full.is_none() && when.clause_count() <= 2 && !when.contains(is_method);
                 let (first, last) = if is_short { (by_clause, None) } else { (None, by_clause) };
                 first
                     .into_iter()
@@ -328,6 +330,7 @@ impl<'w> Scenarios<'w> {
 
     /// Success first, then the other cases, the gates and the rejections.
     pub fn finish(mut self) -> (Vec<Scenario>, Vec<Rule>, Vec<Site>) {
+        super::alike::merge_rejections(&mut self.made);
         self.made.sort_by_key(|(scenario, _)| scenario.kind as u8);
         let firsts: Vec<Option<String>> =
             self.made.iter().map(|(_, names)| names.first().cloned()).collect();
@@ -421,7 +424,8 @@ fn looped_over(condition: &Term) -> Option<&Term> {
 
 /// What is left of a THEN when two ways of saying one change are made alike.
 fn gist(text: &str) -> String {
-    let text = text.strip_prefix("a new ").or(text.strip_prefix("the ")).unwrap_or(text);
+    let mut articles = ["a new ", "the new ", "the "].into_iter();
+    let text = articles.find_map(|it| text.strip_prefix(it)).unwrap_or(text);
     let text = text.split(SETTING).next().unwrap_or(text);
     text.replace("` is raised", "` is published").replace(" is updated", " is saved")
 }

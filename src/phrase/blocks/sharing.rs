@@ -253,12 +253,7 @@ fn merge(scenarios: &mut [Scenario], mut positions: Vec<usize>, home: &str) -> V
             }];
             (merged.error, merged.message) = (None, None);
         }
-        for other in &all[1..] {
-            merged.rule.condition = merged.rule.condition.wrapping_add(other.rule.condition);
-            merged.basis = merged.basis.max(other.basis);
-            merged.evidence.extend(other.evidence.iter().cloned());
-            merged.premise.widen(other.premise.clone());
-        }
+        all.into_iter().skip(1).for_each(|other| merged.absorb(other));
     }
     alike.iter().flat_map(|alike| &alike[1..]).copied().collect()
 }

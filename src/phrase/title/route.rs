@@ -136,7 +136,8 @@ impl Route<'_> {
             }
             false => object.join(" "),
         };
-        let tail = if tail == ["by", "id"] { &[] } else { tail };
+        let is_wiring = matches!(tail, [_, last] if matches!(&**last, "ctx" | "context" | "tx"));
+        let tail = if tail == ["by", "id"] || is_wiring { &[] } else { tail };
         [verb, object, tail.join(" ")].join(" ")
     }
 

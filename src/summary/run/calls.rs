@@ -40,6 +40,7 @@ impl Runner<'_> {
                 .world
                 .stub_at(self.frame.language, &path)
                 .or_else(|| self.returning_macro(node))
+                .or_else(|| self.world.dispatch.behind_library(self.program, self.at(node)))
                 .or_else(|| match self.program.meaning(self.at(syntax.callee)) {
                     Meaning::Decl(holder) => {
                         Some(self.past_alias(*holder)).filter(|it| it != holder)
@@ -73,6 +74,7 @@ impl Runner<'_> {
             return value;
         }
         self.note_read(&call);
+        self.note_changed_collection(&call);
         match (call.owner_name(), call.name.as_str(), &call.args[..]) {
             _ if declared.is_some() => {}
             ("Object", "freeze", [only]) => return only.clone(),

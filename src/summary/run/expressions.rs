@@ -66,6 +66,11 @@ impl Runner<'_> {
                 Term::arithmetic(BinaryOp::Multiply, &Term::number(-1.0), &self.eval(*inner))
             }
             NodeKind::Binary { op, left, right } => self.binary(node, *op, *left, *right),
+            // What is turned into bytes is followed as what it was.
+            NodeKind::Is { value, class } if self.program.text(self.at(*class)) == "[]byte" => {
+                self.eval(*value);
+                Term::bool(true)
+            }
             NodeKind::Is { value, class } => self.is_a(*value, *class),
             NodeKind::Cast { value, .. } => self.eval(*value).inheriting(&self.label_of(node)),
             NodeKind::Propagate(operand) => self.run_propagate(node, *operand),

@@ -70,6 +70,10 @@ impl<'w> Runner<'w> {
             }
             let Some(mut rule) = original.map(&mut bind) else { continue };
             rule.depth += 1;
+            if let Outcome::Effect(effect) = &mut rule.outcome {
+                effect.thing = self.of_called_class(&effect.thing, call, callee);
+                self.close_write(effect, call, callee);
+            }
             // Generated code only carries out the query that is asked for here.
             if self.program[rule.site().file].source.role == crate::load::Role::Generated
                 && !rule.outcome.is_rejection()
@@ -168,12 +172,27 @@ impl<'w> Runner<'w> {
             summary.value.as_ref().filter(|value| !self.hides_its_workings(callee, summary, value));
         let value = value.map(|value| {
             super::inlining::named_condition(
-                self.inlined(bind(value), call, &opaque),
+                self.inlined(self.of_called_class(&bind(value), call, callee), call, &opaque),
                 &opaque,
                 summary,
             )
         });
         Ran { value: called_back.or(value), raises, may_succeed: !summary.exits.is_empty() }
+    }
+
+    /// What a base class's class method makes or finds is of the class that it was called on.
+    fn of_called_class(&self, value: &Term, call: &Call, callee: DeclRef) -> Term {
+        let (Op::Global(_, Some(own)), Some(base)) = (&call.receiver.op, value.label.entity) else {
+            return value.clone();
+        };
+        if self.program.class_of(callee) != Some(base) || *own == base || !self.world.is_stored(*own) {
+            return value.clone();
+        }
+        match &value.op {
+            _ if value.is_selection() => self.world.row_of_class(*own).selection(),
+            Op::Global(..) => self.world.row_of_class(*own),
+            _ => value.relabel(|label| label.entity = Some(*own)),
+        }
     }
 
     /// However much else a function does, each entity that it writes is kept.

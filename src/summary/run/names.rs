@@ -1,7 +1,7 @@
 //! What names stand for: locals become what they hold, and constants their values.
 
 use super::{Runner, Slot};
-use crate::ir::{DeclKind, Language, LocalId, Name, NodeId, Origin, TypeRef};
+use crate::ir::{NodeKind, DeclKind, Language, LocalId, Name, NodeId, Origin, TypeRef};
 use crate::library::{Nature, Part};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::summary::vocabulary::{is_error_name, is_plumbing_name, is_upper_case};
@@ -233,6 +233,32 @@ impl Runner<'_> {
                 .is_some_and(|class| self.program[class].bases.iter().any(is_enum))
     }
 
+    /// A Java map that starts empty, with what its class's `static` block puts in it.
+    fn filled_at_start(&self, map: DeclRef, start: &Term) -> Option<Term> {
+        let is_map = matches!(&start.op, Op::Call(made) if made.name.ends_with("Map"));
+        (is_map && self.frame.language == Language::Java).then_some(())?;
+        let (file, facts) = (map.file, &self.program[map.file].facts);
+        let mut pairs = Vec::new();
+        for node in facts.node_ids() {
+            let Some(call) = facts.call(node) else { continue };
+            if let NodeKind::Member { object, name } = &facts[call.callee].kind
+                && name == "put"
+                && *self.program.meaning(file.node(*object)) == crate::link::Meaning::Decl(map)
+            {
+                (!facts[facts[node].owner].kind.is_callable()).then_some(())?;
+                let is_plain = |it: NodeId| facts.call(it).is_none();
+                let args = call.positional().filter(|it| is_plain(*it));
+                pairs.push(Vec::from_iter(args.map(|it| self.evaluate_below(file.node(it)))));
+            }
+        }
+        Term::table(pairs.iter().map(Vec::as_slice)).filter(|_| !pairs.is_empty())
+    }
+
+    fn evaluate_below(&self, node: crate::link::NodeRef) -> Term {
+        let owner = node.file.decl(self.program[node].owner);
+        Runner::new(self.world, owner, self.level).eval(node.node)
+    }
+
     fn constant(&mut self, decl: DeclRef) -> Option<Term> {
         if self.program.is_stub(decl.file) {
             return self.initial_value(decl);
@@ -250,6 +276,9 @@ impl Runner<'_> {
                 || matches!(self.frame.language, Language::Python | Language::Go));
         let value =
             self.world.summary_below(decl, self.level).filter(|_| is_fixed)?.value.as_ref()?;
+        if let Some(table) = self.filled_at_start(decl, value) {
+            return Some(table);
+        }
         if value.is_schema() || matches!(value.op, Op::Request(_) | Op::Response) {
             return Some(value.clone());
         }

@@ -184,6 +184,8 @@ impl<'w> Request<'w> {
             let challenge = middleware.challenge.map(|it| (Slot::Status, Term::number(it.into())));
             runner.values.slots.extend(challenge);
             let value = runner.apply(row, &Scene::new(row.id, &call));
+            // The challenge is only for those who are turned away.
+            runner.values.slots.retain(|(slot, _)| *slot != Slot::Status || middleware.challenge.is_none());
             runner.end_step(value.unwrap_or_else(Term::null), site)
         }))
     }

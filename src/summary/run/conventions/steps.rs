@@ -101,7 +101,12 @@ impl Runner<'_> {
         }
         let owner = service.filter(|_| said.len() == 1).map(|it| Term::global(it.clone()));
         let called = Term::new(Op::Global(name.clone(), callee), owner.into_iter().collect());
-        let step = Outcome::Effect(Effect::new(EffectKind::Outgoing, "call", called));
+        self.guess(Effect::new(EffectKind::Outgoing, "call", called), call);
+    }
+
+    /// An effect that is told only if the operation is seen to have no other.
+    pub fn guess(&mut self, effect: Effect, call: &Call) {
+        let step = Outcome::Effect(effect);
         let first_rule = self.found.rules.len();
         self.emit_rule(Rule { basis: Basis::Convention, ..self.rule(step, self.site(call.node)) });
         self.found.guesses.extend(self.found.rules.drain(first_rule..));

@@ -197,6 +197,9 @@ impl Runner<'_> {
                     Op::Global(_, Some(decl)) if !self.program[decl].kind.is_callable()
                 )
         });
+        // `repository::delete`
+        let is_bound = |it: &&Term| matches!(it.op, Op::Field(_)) && call.name == "forEach";
+        let function = function.or(first.filter(is_bound));
         Some(match (call.name.as_str(), first, function) {
             ("len" | "size" | "length" | "count" | "Len" | "RuneCountInString", None, _) => {
                 source.count()

@@ -224,6 +224,12 @@ impl Runner<'_> {
             ("format" | "formatted", _) if receiver.as_text().is_some() => {
                 Term::formatted(receiver, &call.args)
             }
+            ("replace", [old, new])
+                if self.frame.language == Language::Python
+                    && let [Some(text), Some(old), Some(new)] = [receiver, old, new].map(Term::as_text) =>
+            {
+                Term::text(text.replace(old.as_str(), new))
+            }
             ("_" | "gettext" | "gettext_lazy" | "_l" | "lazy_gettext", [text, ..]) => text.clone(),
             ("of", [_, ..]) if owner.ends_with("Map") => Term::table(call.args.chunks(2))?,
             ("entry", [_, _]) if owner == "Map" || owner.is_empty() && is_free => {

@@ -2,6 +2,7 @@
 //! something, and `clause` rows say what the others add, before it or after.
 
 mod filters;
+mod generic;
 mod hooks;
 mod reads;
 mod sql;

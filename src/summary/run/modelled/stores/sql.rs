@@ -93,6 +93,11 @@ impl Runner<'_> {
             Op::Global(_, Some(_)) if self.frame.language == crate::ir::Language::Python => {
                 self.world.tables.queries.get("", &call.name)
             }
+            // Cornucopia makes a function of each, which a wrapper may run at once.
+            Op::Global(_, None) | Op::Null if self.frame.language == crate::ir::Language::Rust => {
+                let own = ["execute_", "fetch_"].iter().find_map(|it| call.name.strip_prefix(it));
+                self.world.tables.queries.get("", own.unwrap_or(&call.name))
+            }
             _ => None,
         };
         let (mut query, skipped) = match named {

@@ -28,7 +28,7 @@ impl Runner<'_> {
         if call.receiver.label.sort == Sort::Collection && !row.is_typed() && !row.links {
             return None;
         }
-        let mut arguments = Vec::new();
+        let (mut arguments, mut open) = (Vec::new(), None);
         for source in row.subject.iter() {
             let Some(value) = self.value_from(std::slice::from_ref(source), scene) else {
                 continue;
@@ -43,6 +43,7 @@ impl Runner<'_> {
             if found.is_some() {
                 return found;
             }
+            open = open.or_else(|| self.open_model(&value).filter(|_| row.change.is_some()));
             let may_be_row = !is_receiver || value.op == Op::This && row.change.is_some();
             arguments.extend((may_be_row && row.is_typed()).then_some(value));
         }
@@ -52,12 +53,13 @@ impl Runner<'_> {
         }
         // The library takes nothing but what it stores, whether or not a schema says so.
         let is_entity = |class: &DeclRef| self.world.is_entity(*class);
-        arguments.into_iter().find_map(|it| match self.world.exact_class(&it).filter(is_entity) {
+        let given = arguments.into_iter().find_map(|it| match self.world.exact_class(&it).filter(is_entity) {
             Some(class) if self.only_names_its_class(&it) => Some(self.world.row_of_class(class)),
             _ if it.label.entity.as_ref().is_some_and(is_entity) => Some(it),
             _ => Some(it).filter(|it| matches!(it.op, Op::Param { .. }) && row.change.is_some()
                     || it.op == Op::This && self.world.nature_of(it) == Some(Nature::Entity)),
-        })
+        });
+        open.or(given)
     }
 
     /// `node` is where the value is written, for a type that terms do not keep.
@@ -108,6 +110,9 @@ impl Runner<'_> {
                 return Some(world.row_of_class(*class));
             }
             Op::Global(_, Some(holder)) if let Some(row) = self.row_held_by(*holder) => {
+                return Some(row);
+            }
+            Op::Field(name) if let Some(row) = self.row_kept_in(&link.parts[0], name) => {
                 return Some(row);
             }
             Op::Field(name) | Op::Global(name, _)
@@ -164,7 +169,7 @@ impl Runner<'_> {
     }
 
     /// A variable that holds a model, as `model("Jar", schema)` or `pgTable("jars", …)` makes one.
-    fn row_held_by(&self, holder: DeclRef) -> Option<Term> {
+    pub(super) fn row_held_by(&self, holder: DeclRef) -> Option<Term> {
         Some(self.world.row_of(&self.world.tables.declared_by(holder)?.entity))
     }
 

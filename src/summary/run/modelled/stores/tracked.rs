@@ -25,6 +25,17 @@ impl Runner<'_> {
         }
     }
 
+    /// A row changes when one of its collections gains or loses an element.
+    pub(in crate::summary::run) fn note_changed_collection(&mut self, call: &Call) {
+        let changes = matches!(
+            call.name.as_str(),
+            "add" | "addAll" | "append" | "clear" | "extend" | "remove" | "removeAll" | "removeIf"
+        );
+        if changes && call.receiver.label.sort == crate::term::Sort::Collection {
+            self.note_change(&call.receiver, self.site(call.node));
+        }
+    }
+
     /// An assignment to a column of a row that this function has loaded itself.
     pub(in crate::summary::run) fn note_change(&mut self, target: &Term, site: Site) {
         let (Op::Field(name), [row]) = (&target.op, &target.parts[..]) else { return };
@@ -65,6 +76,9 @@ impl Runner<'_> {
             if !self.found.rules.iter().any(|it| written(it, false) == Some(&row)) {
                 self.emit_tracked(Effect::of_change(Change::Update, row), self.site(call.node));
             }
+        }
+        if self.request.is_some() && !self.frame.is_stub() {
+            self.guess(Effect::of_change(Change::Save, Term::global("pending changes")), call);
         }
         let value = call.as_term(None);
         self.failures.calls.push(value.clone());
