@@ -250,7 +250,9 @@ impl<'w> Path<'w> {
         }
         // A function that is applied beside a constant is given that first.
         if self.language == Language::Rust
-            && let Some(call) = middleware.made_at.or(middleware.site)
+            && let Some(site) = middleware.site
+            && let call = site.file.node(crate::ir::NodeId(site.node.0 + 1))
+            && call.node.index() < program[site.file].facts.nodes.len()
             && let [state, last] = &Runner::arguments_at(world, call)[..]
             && matches!(last.op, Op::Global(_, Some(own)) if own == function)
             && (state.is_constant() || state.is_list_of_constants())

@@ -232,9 +232,28 @@ impl<'w> Path<'w> {
             self.request.status(row.id, &row.status, handler, &Term::null(), &Term::null())
         });
         let factory = factory_call(self.world().program, self.request.entry());
-        let made_with = factory.map(|(maker, call)| (maker, Runner::arguments_at(self.world(), call)));
+        let made_with = factory.map(|(maker, call)| (maker, self.fixed_arguments(maker, call)));
         let (this, made_with) = (self.made_by_as_view(), Vec::from_iter(made_with));
         Step { pending, this, made_with, ..Step::new(handler, args) }
+    }
+
+    /// A factory's arguments. Those that are services stay parameters, with their declared types.
+    fn fixed_arguments(&self, maker: DeclRef, call: NodeRef) -> Vec<Term> {
+        let (world, program) = (self.world(), self.world().program);
+        let is_fixed = |given: &Term| match given.op {
+            Op::Global(_, Some(held)) => {
+                program[held].kind != DeclKind::Variable || world.tables.declared_by(held).is_some()
+            }
+            Op::Null => false,
+            _ => given.is_constant() || matches!(given.op, Op::List | Op::Named(_) | Op::Closure(_)),
+        };
+        let given = Runner::arguments_at(world, call).into_iter().zip(&program[maker].params);
+        let each = given.zip(0..).map(|((given, param), index)| {
+            let label = world.label(program.type_of_local(maker.file, param.local));
+            let open = Term::labelled(Op::Param { function: maker, index }, Vec::new(), label);
+            Some(given).filter(is_fixed).unwrap_or(open)
+        });
+        each.collect()
     }
 
     /// Flask hands what `as_view` is given after the name to the constructor of the view.

@@ -3,10 +3,14 @@
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::summary::world::World;
 use crate::term::{Op, Term, error_name};
+use crate::words;
 
 /// The status that a rule answers with. Off any route's path, only an error's own is known.
 pub fn status_of(world: &World, rule: &Rule) -> Option<u16> {
     match (&rule.outcome, &rule.answer) {
+        (Outcome::Raise { error, .. }, Some(answer)) if answer.status.is_none() && !answer.is_lost => {
+            carried_status(world, &error.cause())
+        }
         (_, Some(answer)) => answer.status,
         (Outcome::Respond { status, .. }, _) => status.as_status(),
         (Outcome::Raise { channel: Channel::Fatal, .. }, _) => None,
@@ -27,6 +31,24 @@ pub fn status_of(world: &World, rule: &Rule) -> Option<u16> {
         }
         _ => None,
     }
+}
+
+/// The HTTP status that an error has in a field or a method of that name. Where the way to the
+/// response was lost, an error that says this is taken at its word.
+fn carried_status(world: &World, error: &Term) -> Option<u16> {
+    let object = if matches!(error.op, Op::Sentinel(_)) { &error.parts[0] } else { error };
+    let names_status = |name: &str| words::has_word(name, &["status", "http"]);
+    let in_field = object.parts.iter().find_map(|part| match &part.op {
+        Op::Named(name) if names_status(name) => part.parts[0].as_status(),
+        _ => None,
+    });
+    let by_method = || {
+        let members = world.program.members(object.class()?.decl?).iter();
+        let mut named = members.filter(|it| names_status(&world.program[**it].name));
+        named.find_map(|it| world.summary(*it)?.value.as_ref()?.as_status())
+    };
+    let foreign = || error.foreign_status()?.as_status();
+    in_field.or_else(by_method).or_else(foreign).filter(|status| *status >= 400)
 }
 
 /// The rules of a function that is told on its own.

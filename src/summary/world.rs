@@ -287,6 +287,9 @@ pub fn named_owner(program: &Program, mut decl: DeclRef) -> DeclRef {
     decl
 }
 
+/// A template's step is followed into at most this many subclasses.
+pub const MOST_STEPS: usize = 40;
+
 fn is_summarised(program: &Program, decl: DeclRef) -> bool {
     use DeclKind::*;
     let found = &program[decl];
@@ -326,11 +329,16 @@ fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
                 let needs = &mut uses.needs[owner().decl.index()];
                 needs.extend(program.constructor(*class, call.args.len()));
             }
-            (_, Meaning::Decl(used)) => uses.needs[owner().decl.index()].push(dispatch.target(
-                program,
-                file.node(id),
-                *used,
-            )),
+            (kind, Meaning::Decl(used)) => {
+                let needs = &mut uses.needs[owner().decl.index()];
+                let target = dispatch.target(program, file.node(id), *used);
+                needs.push(target);
+                // Which step of a template runs is known where the template is called.
+                let others = program.implementations(*used);
+                let is_open = target == *used && matches!(kind, NodeKind::Call(_));
+                let is_own = program.class_of(*used) == program.class_of(owner());
+                needs.extend(others.iter().filter(|_| is_open && is_own && others.len() <= MOST_STEPS));
+            }
             (NodeKind::Call(_), _) if let Some(rule) = program.macro_rule(file.node(id)) => {
                 uses.needs[owner().decl.index()].push(rule)
             }

@@ -68,6 +68,14 @@ impl Term {
             )
     }
 
+    /// The bytes that a call makes of a caught error.
+    fn spells_error(&self) -> bool {
+        self.label.sort == Sort::Collection
+            && matches!(self.op, Op::Call(_) | Op::Item(0))
+            && self.holds_attempt()
+            && self.contains(|it| matches!(it.op, Op::Caught(_)))
+    }
+
     pub fn is_set(&self) -> Term {
         match self.op {
             Op::Null => Term::bool(false),
@@ -83,7 +91,7 @@ impl Term {
             Op::Found => Term::exists(&self.parts[0], &self.parts[1]),
             Op::Attempt(attempt) if self.parts[0].op == Op::Null => Term::leaf(Op::Failed(attempt)),
             Op::Attempt(_) => self.parts[0].is_set(),
-            _ if self.is_certainly_present() => Term::bool(true),
+            _ if self.is_certainly_present() || self.spells_error() => Term::bool(true),
             _ => self
                 .over_cases(Term::is_set)
                 .unwrap_or_else(|| Term::new(Op::IsSet, vec![self.clone()])),

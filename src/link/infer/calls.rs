@@ -59,7 +59,21 @@ impl<'a> Inference<'a> {
             },
         };
         self.table().record(call.callee, answer);
-        result
+        match result {
+            (meaning, Type::Unknown) => (meaning, self.asked_of_container(call).unwrap_or(Type::Unknown)),
+            known => known,
+        }
+    }
+
+    /// A container gives an object of the class that it is asked for: `container.resolve(Mailer)`.
+    fn asked_of_container(&mut self, call: &Call) -> Option<Type> {
+        let [only] = &call.args[..] else { return None };
+        let name = self.facts().last_name(call.callee)?;
+        matches!(&**name, "get" | "resolve" | "inject").then_some(())?;
+        match self.type_of(only.value) {
+            Type::Class(own) => own.class().map(Type::instance),
+            _ => None,
+        }
     }
 
     /// What a Python class method makes of `cls` is of the class that it was called on.

@@ -58,7 +58,14 @@ impl Runner<'_> {
             _ => (Term::null(), Some(self.eval(syntax.callee))),
         };
         let name = self.frame.facts.last_name(syntax.callee).cloned().unwrap_or_default();
-        let args = self.arguments(syntax);
+        let mut args = self.arguments(syntax);
+        // What `parse` or `try_into` is called on is the argument of the conversion.
+        if declared.is_some_and(|it| self.program[it].flags.is_static && self.program[it].name != name)
+            && self.frame.language == Language::Rust
+            && matches!(&*name, "parse" | "try_into")
+        {
+            args.insert(0, receiver.clone());
+        }
         if self.path.flow != Flow::Goes {
             return Term::null();
         }
@@ -91,6 +98,9 @@ impl Runner<'_> {
             None if self.calls_parent_constructor(syntax) => self.run_parent_constructor(&call),
             Some(class) if matches!(self.frame.facts[syntax.callee].kind, NodeKind::This) => {
                 self.call_value(&class, call.args.clone(), node)
+            }
+            _ if let Some(function) = self.function_behind(syntax.callee) => {
+                self.call_value(&function, call.args.clone(), node).inheriting(&call.label)
             }
             None if let Some(value) = self.call_functional(&call, declared) => value,
             Some(callee) if self.is_followed(&callee, declared) => {
@@ -468,7 +478,12 @@ impl Runner<'_> {
         if callee != declared || self.program.implementations(declared).is_empty() {
             return (callee, false);
         }
-        self.keyed_target(declared, call).map_or((declared, true), |keyed| (keyed, false))
+        let of_subclass = call.receiver.label.entity.and_then(|it| self.world.member(it, &call.name, None));
+        let of_subclass = of_subclass.filter(|it| {
+            self.program.implementations(declared).contains(it)
+                && self.program.implementations(*it).is_empty()
+        });
+        of_subclass.or_else(|| self.keyed_target(declared, call)).map_or((declared, true), |keyed| (keyed, false))
     }
 
     fn fallible_result(

@@ -115,6 +115,23 @@ impl Runner<'_> {
         }
     }
 
+    /// The function in a constant that a wrapper or a factory has made: `const save = traced(…)`.
+    pub(super) fn function_behind(&self, callee: NodeId) -> Option<Term> {
+        let crate::link::Meaning::Decl(held) = *self.program.meaning(self.at(callee)) else {
+            return None;
+        };
+        let is_fixed = self.program[held].kind == DeclKind::Variable && self.is_script();
+        let facts = &self.program[held.file].facts;
+        let made = facts.call(self.program[held].body.filter(|_| is_fixed)?)?;
+        let mut given = made.positional().filter_map(|it| match facts[it].kind {
+            NodeKind::Function(closure) => Some(Term::leaf(Op::Closure(held.file.decl(closure)))),
+            _ => None,
+        });
+        let wrapped = given.next().filter(|_| given.next().is_none() && made.style == CallStyle::Plain);
+        let returned = || self.world.summary_below(held, self.level)?.value.clone();
+        wrapped.or_else(|| returned().filter(|it| matches!(it.op, Op::Closure(_))))
+    }
+
     /// What `cls` stands for in a class method, and `this` in a static one.
     pub(super) fn own_class(&self) -> Option<Term> {
         let function = self.frame.function;

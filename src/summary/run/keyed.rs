@@ -60,13 +60,17 @@ impl Runner<'_> {
         chosen.next().filter(|_| chosen.next().is_none()).copied()
     }
 
-    /// Leaves a call that no key settles yet to the callers, who may know the keys.
+    /// Leaves an open call to the callers, who may know the keys or the subclass.
     pub(super) fn leave_to_callers(&mut self, declared: DeclRef, call: &Call) {
         let others = self.program.implementations(declared);
         let is_keyed = |method: &DeclRef| !keys_of(self.world, *method).is_empty();
-        if others.len() > 1
-            && others.iter().take(2).all(is_keyed)
-            && call.as_term(None).holds_param()
+        let is_step = call.receiver.op == Op::This
+            && (1..=crate::summary::world::MOST_STEPS).contains(&others.len())
+            && self.request.is_none();
+        if is_step
+            || others.len() > 1
+                && others.iter().take(2).all(is_keyed)
+                && call.as_term(None).holds_param()
         {
             let callee = Term::new(
                 Op::Global(call.name.clone(), Some(declared)),

@@ -13,6 +13,8 @@ use crate::term::{Op, Rewriter, Sort, Term};
 /// Budgets of the analysis. A call whose rules they cut is listed by `coverage`.
 const DEEPEST_LIFT: u8 = 8;
 const MOST_LIFTED: usize = 140;
+/// A step of a template may call the template again.
+const MOST_INVOCATIONS: u32 = 6;
 
 impl<'w> Runner<'w> {
     /// Replaces the callee's parameters by this call's arguments.
@@ -295,12 +297,17 @@ impl<'w> Runner<'w> {
         self.path.conditions.extend(rule.conditions.iter().cloned());
         let outer = self.path.each.clone();
         self.path.each = rule.each.clone().or(outer.clone());
-        let is_callable = matches!(
-            callee.op,
-            Op::Closure(_) | Op::Param { .. } | Op::Next | Op::Global(_, Some(_))
-        );
-        let result =
-            if is_callable { self.call_value(callee, args, call.node) } else { Term::null() };
+        let is_callable = match callee.op {
+            Op::Closure(_) | Op::Param { .. } | Op::Next => true,
+            Op::Global(_, Some(_)) => callee.parts.is_empty() || self.invocations < 2,
+            _ => false,
+        };
+        self.invocations += 1;
+        let result = match is_callable && self.invocations <= MOST_INVOCATIONS {
+            true => self.call_value(callee, args, call.node),
+            false => Term::null(),
+        };
+        self.invocations -= 1;
         self.path.each = outer;
         self.path.conditions.truncate(start);
         if !rule.is_unconditional() {

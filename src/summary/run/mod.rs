@@ -62,6 +62,8 @@ pub struct Runner<'w> {
     /// Only the summaries of lower levels may be used.
     level: u32,
     steps: u32,
+    /// How many calls that a callee left open are being made, one inside the other.
+    invocations: u32,
     /// The request being served, if this is a step on its path rather than a summary.
     request: Option<&'w Request<'w>>,
     frame: Frame<'w>,
@@ -187,6 +189,7 @@ impl<'w> Runner<'w> {
             program: world.program,
             level,
             steps: 0,
+            invocations: 0,
             request: None,
             frame: Frame::new(world.program, function),
             callers: Vec::new(),

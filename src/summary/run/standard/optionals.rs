@@ -130,6 +130,13 @@ impl Runner<'_> {
             ("is_ok", None) => self.has_failed(receiver).not(),
             ("get", None) if self.is_optional(call) => receiver.clone(),
             ("orElseThrow", None) => self.or_else_throw(None, call),
+            ("transpose", None) if receiver.op == Op::Mapped => {
+                Term::choice([(receiver.is_set(), receiver.parts[1].clone())], Term::null())
+            }
+            ("then_some", Some(value)) if is_rust => {
+                let value = if value.op == Op::Null { &Term::bool(true) } else { value };
+                Term::choice([(receiver.truthy(), value.clone())], Term::null())
+            }
             ("unwrap" | "expect" | "transpose" | "optional" | "flatten", _) if is_rust => {
                 success_value(receiver)
             }

@@ -36,7 +36,7 @@ impl Runner<'_> {
     }
 
     /// Names the entity of a callee's write, where the call tells what the callee could not.
-    pub(in crate::summary::run) fn close_write(&self, effect: &mut Effect, call: &Call, callee: DeclRef) {
+    pub(in crate::summary::run) fn close_write(&mut self, effect: &mut Effect, call: &Call, callee: DeclRef) {
         let is_many = effect.thing.is_selection();
         let thing = if is_many { &effect.thing.parts[0] } else { &effect.thing };
         let is_known = thing.label.entity.is_some_and(|it| self.world.is_stored(it))
@@ -46,6 +46,7 @@ impl Runner<'_> {
         }
         let row = match thing.op {
             Op::Global(_, Some(holder)) if let Some(row) = self.row_held_by(holder) => Some(row),
+            Op::Call(_) if self.program[callee].flags.is_attached => self.stored_row(thing, None),
             _ => self.row_served(call, callee).or_else(|| self.row_in_type_arguments(call)),
         };
         if let Some(row) = row {

@@ -1,6 +1,10 @@
 //! Which body a call of an interface's method runs, where that can be known.
 
-use crate::ir::{DeclKind, Name, NodeKind};
+mod choice;
+mod libraries;
+
+use crate::ir::{DeclKind, Name};
+use choice::{first_backend, is_double};
 use crate::link::{DeclRef, NodeRef, Program, Type};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -14,6 +18,7 @@ pub struct Dispatch {
     by_argument: FxHashMap<(Name, DeclRef), Vec<DeclRef>>,
     /// The functions that schemas give their rows.
     attached: FxHashMap<Name, Vec<DeclRef>>,
+    by_structure: FxHashMap<DeclRef, DeclRef>,
     /// The names of the interfaces that each Go error type satisfies.
     satisfied: FxHashMap<DeclRef, Vec<Name>>,
 }
@@ -46,28 +51,8 @@ impl Dispatch {
         for &function in decls.iter().filter(|it| program[**it].flags.is_attached) {
             attached.entry(program[function].name.clone()).or_default().push(function);
         }
-        Dispatch { by_argument, attached, satisfied }
-    }
-
-    /// What a call of a library's value runs: the one handler of a message that is given to a bus,
-    /// or a schema's own function.
-    pub fn behind_library(&self, program: &Program, call: NodeRef) -> Option<DeclRef> {
-        let facts = &program[call.file].facts;
-        let syntax = facts.call(call.node)?;
-        let NodeKind::Member { object, name } = &facts[syntax.callee].kind else { return None };
-        if let Some([only]) = self.attached.get(name).map(Vec::as_slice) {
-            return Some(*only);
-        }
-        let message = program.type_of(call.file.node(syntax.args.last()?.value)).class()?;
-        let mut handlers =
-            HANDLERS.iter().filter_map(|it| self.by_argument.get(&(Name::from(*it), message))).flatten();
-        let only = handlers.next().filter(|_| handlers.next().is_none())?;
-        let is_bus = |it: &Name| crate::words::has_word(it, &["bus", "mediator", "pipeline"]);
-        let holder = match facts[*object].kind {
-            NodeKind::Local(local) => Some(&facts[local].name),
-            _ => facts.last_name(*object),
-        };
-        (holder.is_some_and(is_bus) && !matches!(&**name, "publish" | "emit")).then_some(*only)
+        let by_structure = choice::by_structure(program, decls);
+        Dispatch { by_argument, attached, by_structure, satisfied }
     }
 
     pub fn interfaces_of(&self, error: DeclRef) -> &[Name] {
@@ -77,6 +62,9 @@ impl Dispatch {
     /// The callee's own body, that of its only implementation, or for a generic handler the only
     /// one that takes this call's argument.
     pub fn target(&self, program: &Program, call: NodeRef, callee: DeclRef) -> DeclRef {
+        if let Some(own) = self.by_structure.get(&callee) {
+            return *own;
+        }
         if program[callee].body.is_some() || !program[callee].kind.is_callable() {
             return callee;
         }
@@ -99,6 +87,11 @@ impl Dispatch {
             };
         let implementations = program.implementations(callee);
         (for_argument().or_else(|| only(implementations)))
+            .or_else(|| choice::chosen_bean(program, call, implementations))
+            .or_else(|| {
+                let inner = implementations.iter().filter(|it| !choice::is_layer(program, **it, callee));
+                only(&Vec::from_iter(inner.copied()))
+            })
             .or_else(|| first_backend(program, implementations))
             .unwrap_or(callee)
     }
@@ -108,54 +101,4 @@ pub fn is_go_error_type(program: &Program, class: DeclRef) -> bool {
     let is_method = |it: &DeclRef| program[*it].kind == DeclKind::Method;
     program[class.file].source.language == crate::ir::Language::Go
         && program.members_named(class, "Error").iter().any(is_method)
-}
-
-/// Where a store is written once for each database, one of them speaks for all.
-fn first_backend(program: &Program, implementations: &[DeclRef]) -> Option<DeclRef> {
-    const BACKENDS: [&str; 14] = [
-        "postgres",
-        "postgresql",
-        "pg",
-        "sql",
-        "mysql",
-        "mariadb",
-        "sqlite",
-        "mssql",
-        "mongo",
-        "mongodb",
-        "firestore",
-        "bolt",
-        "memory",
-        "inmemory",
-    ];
-    let rank = |method: &DeclRef| {
-        let class = program.class_of(*method).map_or("", |class| &program[class].name);
-        let mut said = crate::words::split(class);
-        said.extend(
-            program[method.file]
-                .source
-                .path
-                .rsplit(['/', '.', '_', '-'])
-                .take(5)
-                .map(str::to_owned),
-        );
-        Some((BACKENDS.iter().position(|it| said.iter().any(|word| word == it))?, *method))
-    };
-    let real = implementations
-        .iter()
-        .filter(|it| program[**it].body.is_some() && !is_double(program, **it));
-    let mut ranked: Vec<_> = real.filter_map(rank).collect();
-    ranked.sort_unstable();
-    let (best, method) = *ranked.first()?;
-    // The others are other databases, or layers in front of one.
-    let is_alone = ranked.get(1).is_none_or(|(second, _)| best < *second);
-    (is_alone && !BACKENDS[best].contains("memory")).then_some(method)
-}
-
-fn is_double(program: &Program, method: DeclRef) -> bool {
-    let class = program
-        .class_of(method)
-        .map(|class| program[class].name.to_ascii_lowercase())
-        .unwrap_or_default();
-    ["mock", "fake", "stub", "noop"].iter().any(|word| class.contains(word))
 }
