@@ -158,6 +158,7 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
         && own.clause_count() <= MOST_CLAUSES
         && !scenarios.speaker.is_obscure(&own)
         && !scenarios.speaker.leans_on_locals(&own)
+        && !own.contains(|it| matches!(it.op, Op::Field(_)) && it.parts[0].class().is_some())
         && scenarios.speaker.is_plain(&scenarios.speaker.clause(&own));
     let (gate, is_own) = (words::code(&stage.middleware.name), stage.middleware.function.is_some());
     let quoted =

@@ -478,10 +478,16 @@ impl Runner<'_> {
         if callee != declared || self.program.implementations(declared).is_empty() {
             return (callee, false);
         }
-        let of_subclass = call.receiver.label.entity.and_then(|it| self.world.member(it, &call.name, None));
-        let of_subclass = of_subclass.filter(|it| {
-            self.program.implementations(declared).contains(it)
-                && self.program.implementations(*it).is_empty()
+        // Overrides in other branches of the hierarchy do not matter.
+        let of_subclass = call.receiver.label.entity.and_then(|class| {
+            let own = self.world.member(class, &call.name, None)?;
+            let overrides = self.program.implementations(declared);
+            let is_below = |it: &DeclRef| {
+                let mut above = self.program.class_of(*it).into_iter().flat_map(|it| self.program.lineage(it));
+                *it != own && above.any(|it| it == class)
+            };
+            let is_same = own == declared || overrides.contains(&own);
+            (is_same && self.program[own].body.is_some() && !overrides.iter().any(is_below)).then_some(own)
         });
         of_subclass.or_else(|| self.keyed_target(declared, call)).map_or((declared, true), |keyed| (keyed, false))
     }

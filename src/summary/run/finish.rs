@@ -135,12 +135,14 @@ impl Runner<'_> {
             gives_rows && changes.iter().all(|tests| tests.iter().any(is_excluded))
         };
         let checks = rules.iter().filter(|rule| rule.outcome.is_rejection() && rule.depth == 0);
-        let checked: Vec<Term> = checks.flat_map(|rule| rule.active().cloned()).collect();
+        let checks: Vec<Rule> = checks.filter(|it| !it.follows_failure()).cloned().collect();
         rules.retain(|rule| match &rule.outcome {
             Outcome::Filter { subject, .. } => {
                 let is_of_it = |it: &Term| it.label.entity == subject.label.entity;
                 let is_list = subject.label.sort == crate::term::Sort::Collection;
-                only_reads(rule) && !checked.iter().any(|test| !is_list || test.contains(is_of_it))
+                let is_beside = |check: &&Rule| check.when().given(rule.active()).as_bool() != Some(false);
+                let mut checked = checks.iter().filter(is_beside).flat_map(Rule::active);
+                only_reads(rule) && !checked.any(|test| !is_list || test.contains(is_of_it))
             }
             _ => true,
         });

@@ -37,7 +37,7 @@ impl Runner<'_> {
             let node =
                 call.label.source.filter(|_| is_receiver).and_then(|it| self.receiver_node(it));
             let found = match row.links {
-                true => self.owner_of_links(&value, node),
+                true => self.owner_of_links(&value, node).or_else(|| self.untyped_owner(&value)),
                 false => self.stored_row(&value, node),
             };
             if found.is_some() {
@@ -187,6 +187,13 @@ impl Runner<'_> {
             && self.rows_at(node?).is_some();
         let owner = value.parts.first().filter(|_| is_relation && matches!(value.op, Op::Field(_)));
         owner.filter(|it| it.label.entity.is_some_and(|class| self.world.is_stored(class))).cloned()
+    }
+
+    /// The same for a row whose class is a library's, so that its relations are not declared.
+    fn untyped_owner(&mut self, value: &Term) -> Option<Term> {
+        let (Op::Field(name), [row]) = (&value.op, &value.parts[..]) else { return None };
+        let is_relation = crate::words::is_plural(name) && row.label.entity.is_none();
+        (is_relation && matches!(row.op, Op::Call(_))).then(|| self.stored_row(row, None))?
     }
 
     /// What a call is made on.
