@@ -24,7 +24,11 @@ pub fn facts(program: &Program, contract: &Contract) -> Vec<(Fact, String)> {
             let Item { name, ty, is_required, default, .. } = item;
             let name = if place == Place::Path { "" } else { name };
             // Without declared types, whether a text is seen to be one depends on how it is used.
-            let ty = if ty.is_empty() || kind == FactKind::Input && is_unchecked(item) { "string" } else { ty };
+            let ty = if ty.is_empty() || kind == FactKind::Input && is_unchecked(item) {
+                "string"
+            } else {
+                ty
+            };
             Digest::of_text(&format!("{name} {ty} {is_required} {default:?}"))
         });
         let print = Print::new(kind, Digest::in_order(&format!("{place:?}"), each));
@@ -47,8 +51,10 @@ fn is_sent_unasked(item: &Item) -> bool {
     let name = item.name.to_ascii_lowercase();
     item.place == Place::Header
         && !item.is_required
-        && (matches!(&*name, "user-agent" | "referer" | "referrer" | "host" | "origin" | "x-real-ip")
-            || name.starts_with("accept")
+        && (matches!(
+            &*name,
+            "user-agent" | "referer" | "referrer" | "host" | "origin" | "x-real-ip"
+        ) || name.starts_with("accept")
             || name.starts_with("x-forwarded"))
 }
 

@@ -50,6 +50,8 @@ pub struct Facts<'w, 'r> {
     granted: FxHashSet<Literal>,
     /// The answer that is given unless something else is.
     usual_answer: Option<(bool, u16)>,
+    /// Whether the rule at hand comes after the last write, so that what it sets is not stored.
+    is_past_writes: bool,
     /// The whole digests of the facts that have one outline.
     alike: FxHashMap<u64, Vec<u64>>,
 }
@@ -82,7 +84,7 @@ fn is_fault(test: &Term) -> bool {
     test.holds_failure() && !went_well || test.op == Op::Exhausted
 }
 
-fn is_redirect(rule: &Rule) -> bool {
+pub fn is_redirect(rule: &Rule) -> bool {
     matches!(
         &rule.outcome,
         Outcome::Respond { status, .. }
@@ -102,7 +104,15 @@ impl<'w, 'r> Facts<'w, 'r> {
     pub fn new(world: &'w World<'w>, route: &str) -> Self {
         let (digester, granted) = (Digester::new(world, route), FxHashSet::default());
         let alike = FxHashMap::default();
-        Facts { world, digester, found: Vec::new(), granted, usual_answer: None, alike }
+        Facts {
+            world,
+            digester,
+            found: Vec::new(),
+            granted,
+            usual_answer: None,
+            is_past_writes: false,
+            alike,
+        }
     }
 
     pub fn add_operation(&mut self, behaviour: &'r Behaviour<'r>) {
@@ -130,7 +140,13 @@ impl<'w, 'r> Facts<'w, 'r> {
             }
         }
         self.usual_answer = rules.iter().filter_map(|rule| answer_of(rule)).min();
-        rules.iter().filter(is_ours).for_each(|rule| self.add_rule(rule));
+        let is_write =
+            |it: &&Rule| matches!(&it.outcome, Outcome::Effect(it) if it.kind.is_write());
+        let last_write = rules.iter().rposition(is_write);
+        for (at, rule) in rules.iter().enumerate().filter(|(_, it)| is_ours(it)) {
+            self.is_past_writes = last_write.is_some_and(|last| at > last);
+            self.add_rule(rule);
+        }
     }
 
     pub fn add_rule(&mut self, rule: &'r Rule) {
@@ -156,7 +172,12 @@ impl<'w, 'r> Facts<'w, 'r> {
         let tests = rule.active().chain(&filter).flat_map(Term::conjuncts);
         let tests: Vec<Term> = tests.cloned().collect();
         let needed = spelling::needed(&tests, true).into_iter();
-        let Cover(cubes) = Cover::all(needed.map(|it| self.digester.cover(it, true)).collect());
+        let mut covers: Vec<Cover> = needed.map(|it| self.digester.cover(it, true)).collect();
+        let Cover(mut cubes) = Cover::all(covers.clone());
+        // Two tests that differ may have one digest. The rule stays watched, by the last.
+        if cubes.is_empty() {
+            cubes = covers.pop().map(|it| it.0).unwrap_or_default();
+        }
         let ends = rule.outcome.is_rejection() || is_redirect(rule);
         let short = |cube: Vec<Literal>| {
             let rest = Vec::from_iter(cube.iter().copied().filter(|it| !self.granted.contains(it)));
@@ -188,7 +209,9 @@ impl<'w, 'r> Facts<'w, 'r> {
                     let outline = Digest::in_order("fact", [outcome, self.outline(cube, rule)]);
                     Print::new(kind, self.counted(outline, digest))
                 }
-                _ => Print::new(kind, Digest::in_order("fact", [outcome, self.outline(cube, rule)])),
+                _ => {
+                    Print::new(kind, Digest::in_order("fact", [outcome, self.outline(cube, rule)]))
+                }
             };
             self.add(print, label, rule.site(), Subject::Rule(rule));
         }
@@ -309,10 +332,12 @@ impl<'w, 'r> Facts<'w, 'r> {
         // How the time is written down for a store is no behaviour.
         let is_now = matches!(value.op, Op::Call(_) | Op::Choice)
             && value.contains(|it| it.op == Op::Now)
-            && !value.contains(|it| matches!(it.op, Op::Arithmetic(_) | Op::Duration(_) | Op::Null))
+            && !value
+                .contains(|it| matches!(it.op, Op::Arithmetic(_) | Op::Duration(_) | Op::Null))
             && !value.holds_param();
         let value = if is_now { &Term::leaf(Op::Now) } else { value };
         let parts = [self.digester.sure_value(value).unwrap_or_default(), self.outlines(rule)];
+        let parts = parts.into_iter().chain(self.is_past_writes.then_some(1));
         let print = Print::new(FactKind::Value, Digest::in_order(&plain_key(field), parts));
         self.add(print, field, rule.site(), subject);
     }

@@ -120,16 +120,15 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         NodeKind::Member { object, .. }
             if facts.last_name(object).is_some_and(|it| it == "objects")
     );
-    let is_filter_text = |arg: &crate::ir::Arg| {
-        matches!(&facts[arg.value].kind, NodeKind::Text(text) if text.contains(" ?"))
-    };
+    let is_filter_text = |arg: &crate::ir::Arg| matches!(&facts[arg.value].kind, NodeKind::Text(text) if text.contains(" ?"));
     let narrows = has(&["where", "having", "filter", "exclude", "limit"])
         || has(&["order"]) && (said.len() == 1 || has(&["by"]))
         || has(&["find"])
             && call.args.iter().all(|it| matches!(facts[it.value].kind, NodeKind::Object(_)))
         || is_on_rows && name == "get"
         || is_shortcut(name)
-        || has(&["first", "take", "last", "find", "delete"]) && call.args.iter().any(is_filter_text);
+        || has(&["first", "take", "last", "find", "delete"])
+            && call.args.iter().any(is_filter_text);
     let takes_closure =
         call.args.iter().any(|it| matches!(facts[it.value].kind, NodeKind::Function(_)));
     if parts.is_empty() && narrows && !takes_closure {

@@ -6,7 +6,8 @@ use crate::term::{Label, Op, Term};
 /// The usual form of a test, if it has another. `holds` is whether the test or its opposite is meant.
 pub fn usual(test: &Term, holds: bool, is_lookup: impl Fn(&Term) -> bool) -> Option<Term> {
     let is_caller = |it: &Term| it.op == Op::Request(Part::Caller);
-    let id_of = |it: &Term| Term::labelled(Op::Field("id".into()), vec![it.clone()], Label::default());
+    let id_of =
+        |it: &Term| Term::labelled(Op::Field("id".into()), vec![it.clone()], Label::default());
     match (&test.op, &test.parts[..]) {
         // A loop that stops at some element asks the same.
         (Op::Exists, [all, each]) if holds => Some(Term::all([filter_of(all), each.clone()])),

@@ -3,7 +3,7 @@
 //! They are read from the neutral form, so they need nothing to be understood. None holds the name
 //! of a local, function, constant or file, and each stays the same when its code moves.
 
-use super::facts::{Facts, is_refusal};
+use super::facts::{Facts, is_redirect, is_refusal};
 use super::queries::{self, Criterion};
 use super::slice::Slice;
 use super::values::is_prose;
@@ -110,7 +110,7 @@ pub fn is_watched(world: &World, decl: DeclRef) -> bool {
 }
 
 fn is_deed(world: &World, rule: &Rule) -> bool {
-    rule.outcome.is_change() || is_refusal(world, rule)
+    rule.outcome.is_change() || is_refusal(world, rule) || is_redirect(rule)
 }
 
 fn is_write(rule: &Rule) -> bool {
@@ -138,7 +138,7 @@ impl<'w> Reader<'w> {
         let owner = if is_listener { function } else { owner };
         let rules = self.rules_of(owner);
         self.writes = rules.iter().any(is_write);
-        let changes = rules.iter().filter(|rule| rule.outcome.is_change());
+        let changes = rules.iter().filter(|rule| rule.outcome.is_change() || is_redirect(rule));
         let lines: FxHashSet<Site> = changes.flat_map(|it| &it.sites).map(|it| it.0).collect();
         let does = |node: NodeId| {
             lines.contains(&Site { file: self.file, line: self.facts[node].line })
@@ -160,9 +160,8 @@ impl<'w> Reader<'w> {
     /// Whether a closure is the last argument of `on` or `once`.
     fn is_listener(&self, closure: DeclRef) -> bool {
         let (facts, end) = (self.facts, self.program[closure].body.map_or(0, NodeId::index));
-        let is_given = |node: NodeId| {
-            matches!(facts[node].kind, NodeKind::Function(it) if it == closure.decl)
-        };
+        let is_given =
+            |node: NodeId| matches!(facts[node].kind, NodeKind::Function(it) if it == closure.decl);
         facts.node_ids().skip(end).take(NEAREST_NODES).any(|node| {
             facts.call(node).is_some_and(|call| call.positional().last().is_some_and(is_given))
                 && facts.last_name(node).is_some_and(|name| name == "on" || name == "once")

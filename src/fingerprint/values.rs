@@ -41,6 +41,17 @@ fn tagged(tag: &str, text: &str) -> u64 {
     Digest::in_order(tag, [Digest::of_text(text)])
 }
 
+const DERIVED: &str = "derived";
+
+fn is_derived(value: &Term) -> bool {
+    match &value.op {
+        Op::Item(_) | Op::Attempt(_) | Op::Wrapped => is_derived(&value.parts[0]),
+        // What is read from a part of the request is that part.
+        Op::Call(_) => !matches!(value.parts[0].op, Op::Request(_)),
+        _ => false,
+    }
+}
+
 /// Whether a library's method runs or narrows a query.
 pub fn is_query_verb(name: &str) -> bool {
     let verb = words::first_word(name);
@@ -123,7 +134,8 @@ impl<'w> Digester<'w> {
         let cover = self.test(test, holds);
         let is_sure = self.doubts == doubts && !matches!(test.op, Op::Fails | Op::Exhausted);
         let constants = test.parts.iter().enumerate().filter(|(_, it)| it.is_constant());
-        let constants: Vec<u64> = constants.flat_map(|(at, it)| [at as u64, self.value(it)]).collect();
+        let constants: Vec<u64> =
+            constants.flat_map(|(at, it)| [at as u64, self.value(it)]).collect();
         let outline = Digest::in_order("outline", constants);
         for (digest, _) in cover.0.iter().flatten() {
             self.steady.insert(*digest, if is_sure { *digest } else { outline });
@@ -151,6 +163,7 @@ impl<'w> Digester<'w> {
             Op::Truthy => self.of_truth(subject),
             // A missing object reads the same whether it is tested as null or as falsy.
             Op::IsSet if self.is_object(subject) => self.of_truth(subject),
+            Op::IsSet if is_derived(subject) => self.of_truth(subject),
             Op::IsSet => Digest::in_order("set", [self.value(subject)]),
             Op::Equal => Digest::in_any_order("equal", self.each(test)),
             Op::Less { .. } => Digest::in_order("less", self.each(test)),
@@ -180,9 +193,11 @@ impl<'w> Digester<'w> {
     fn of_truth(&mut self, value: &Term) -> u64 {
         let name = match &value.op {
             Op::Call(it) if it.decl.is_none() && value.label.sort == Sort::Bool => &it.name,
+            // A call is known by what goes into it, but to test it is not to test that.
+            _ if is_derived(value) => DERIVED,
             _ => "",
         };
-        let name = if self.is_lookup(value) { "" } else { name };
+        let name = if self.is_lookup(value) { DERIVED } else { name };
         Digest::in_order("truthy", [Digest::of_text(name), self.value(value)])
     }
 

@@ -179,6 +179,7 @@ pub struct Action {
     pub binds: Sources,
     pub many: Option<bool>,
     pub links: bool,
+    pub amounts: bool,
     pub compares: bool,
     pub negates: bool,
     pub widens: bool,
@@ -236,6 +237,8 @@ pub enum Announcement {
     Request,
     SignIn,
     SignOut,
+    /// Compared by `check`, and too slight to be printed.
+    SessionSaved,
     FileWritten,
     FileMoved,
     FileDeleted,

@@ -3,11 +3,11 @@
 use super::chain::HandedOn;
 use super::errors::Origin;
 use super::{Path, Stage};
-use crate::ir::Name;
-use crate::library::{Part, StepKind, ViewRow};
 use crate::entry::Entry;
 use crate::ir::DeclKind;
-use crate::link::{NodeRef, Program, DeclRef, Meaning, Type};
+use crate::ir::Name;
+use crate::library::{Part, StepKind, ViewRow};
+use crate::link::{DeclRef, Meaning, NodeRef, Program, Type};
 use crate::summary::rule::{Channel, Outcome, Rule, Site};
 use crate::summary::run::{Runner, Step, with_arguments};
 use crate::term::{Label, Op, Sort, Term};
@@ -154,7 +154,8 @@ impl<'w> Path<'w> {
                 .cloned(),
         );
         let is_changing = self.request.method.as_ref().is_some_and(|it| it != "GET");
-        let commits = |rule: &Rule| matches!(&rule.outcome, Outcome::Effect(it) if it.kind.is_write());
+        let commits =
+            |rule: &Rule| matches!(&rule.outcome, Outcome::Effect(it) if it.kind.is_write());
         summary.guesses.retain(|it| is_changing || commits(it));
         if !rules.iter().any(|it| matches!(it.outcome, Outcome::Effect(_) | Outcome::Refer(_))) {
             rules.append(&mut summary.guesses);
@@ -245,7 +246,9 @@ impl<'w> Path<'w> {
                 program[held].kind != DeclKind::Variable || world.tables.declared_by(held).is_some()
             }
             Op::Null => false,
-            _ => given.is_constant() || matches!(given.op, Op::List | Op::Named(_) | Op::Closure(_)),
+            _ => {
+                given.is_constant() || matches!(given.op, Op::List | Op::Named(_) | Op::Closure(_))
+            }
         };
         let given = Runner::arguments_at(world, call).into_iter().zip(&program[maker].params);
         let each = given.zip(0..).map(|((given, param), index)| {
@@ -300,7 +303,8 @@ fn answer_failed_results(
         return;
     };
     let result = world.program.type_of_decl(handler).class();
-    let gives_it = |it: DeclRef| result.is_some() && world.program.type_of_decl(it).class() == result;
+    let gives_it =
+        |it: DeclRef| result.is_some() && world.program.type_of_decl(it).class() == result;
     for rule in rules.iter_mut().filter(|it| it.basis == crate::model::Basis::Convention) {
         if let Outcome::Respond { status, refuses: true, .. } = &mut rule.outcome
             && status.op == Op::Null

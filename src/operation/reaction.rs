@@ -55,7 +55,8 @@ impl Path<'_> {
             reaction.answers.extend(statuses.into_iter().map(under));
         }
         // Where the response went out of sight, what was seen may not be all.
-        let seen = Term::any(reaction.answers.iter().chain(&reaction.raises).map(|it| it.0.clone()));
+        let seen =
+            Term::any(reaction.answers.iter().chain(&reaction.raises).map(|it| it.0.clone()));
         if summary.lost_reply && !reaction.answers.is_empty() && seen.as_bool().is_none() {
             reaction.answers.push((seen.not(), Term::null()));
         }

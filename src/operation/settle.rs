@@ -8,7 +8,9 @@ use crate::words;
 /// The status that a rule answers with. Off any route's path, only an error's own is known.
 pub fn status_of(world: &World, rule: &Rule) -> Option<u16> {
     match (&rule.outcome, &rule.answer) {
-        (Outcome::Raise { error, .. }, Some(answer)) if answer.status.is_none() && !answer.is_lost => {
+        (Outcome::Raise { error, .. }, Some(answer))
+            if answer.status.is_none() && !answer.is_lost =>
+        {
             carried_status(world, &error.cause())
         }
         (_, Some(answer)) => answer.status,
@@ -115,7 +117,8 @@ fn by_cause(rule: &Rule) -> Vec<Rule> {
         matches!(&invalid.op, Op::Invalid(it) if !it.checks.is_empty() || it.is_malformed);
     let declared = has_checks.then(|| others.under(&Term::leaf(invalid.op.clone()))).flatten();
     let objected = invalid.parts.iter().filter_map(|objection| {
-        let (Op::Objection(file, line), [when, error, calls @ ..]) = (&objection.op, &objection.parts[..])
+        let (Op::Objection(file, line), [when, error, calls @ ..]) =
+            (&objection.op, &objection.parts[..])
         else {
             return None;
         };

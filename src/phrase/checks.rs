@@ -25,7 +25,9 @@ impl Speaker<'_> {
             format!(" for {}", words::list(&brief, "and"))
         };
         let mut name = words::split(&callee.name);
-        name.truncate(name.iter().skip(1).position(|it| it == "and").map_or(name.len(), |at| at + 1));
+        name.truncate(
+            name.iter().skip(1).position(|it| it == "and").map_or(name.len(), |at| at + 1),
+        );
         let outcome = if passes { "passes" } else { "fails" };
         match name.split_first() {
             // `check_username_is_taken`.
@@ -40,6 +42,9 @@ impl Speaker<'_> {
                     .filter(|word| !matches!(word.as_str(), "valid" | "is" | "has"))
                     .collect();
                 match words::join(&checked).as_str() {
+                    "" if verb == "authenticate" && inputs.is_empty() => {
+                        format!("{} signed in", be(super::noun::CALLER, passes))
+                    }
                     "" if verb.starts_with("auth") => format!(
                         "the {} check {outcome}{about}",
                         if verb == "authenticate" { "sign-in" } else { "authorization" }

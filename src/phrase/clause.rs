@@ -34,7 +34,11 @@ impl Speaker<'_> {
 
     fn said_parts(&self, condition: &Term) -> Vec<String> {
         let condition = &with_texts_known(condition);
-        let (is_all, parts) = (condition.op == Op::All, self.telling_parts(condition));
+        let (is_all, mut parts) = (condition.op == Op::All, self.telling_parts(condition));
+        // Code that finds out who the caller is starts by seeing that this is not known yet.
+        if is_all && parts.iter().any(|it| tests_bearer(it)) {
+            parts.retain(|it| tests_bearer(it) || !self.says_nobody_is_signed_in(it));
+        }
         let said = |part: &&Term| match part.op {
             Op::Any if parts.len() > 1 => either(self.said_parts(part)),
             Op::Invalid(_) if parts.len() > 1 && is_all => match self.clause(part) {
@@ -442,6 +446,17 @@ fn is_secret(term: &Term) -> bool {
             words::last_word(name).as_str(),
             "type" | "kind" | "role" | "status" | "state" | "scope"
         )) && term.parts.iter().any(is_secret)
+}
+
+/// Whether a test is of a field of the user that the request's credentials lead to.
+fn tests_bearer(test: &Term) -> bool {
+    let is_credential =
+        |it: &Term| matches!(&it.op, Op::Field(name) if name.eq_ignore_ascii_case("authorization"));
+    test.contains(|it| {
+        matches!(it.op, Op::Field(_))
+            && matches!(it.parts[0].op, Op::Call(_))
+            && it.parts[0].contains(is_credential)
+    })
 }
 
 pub(super) fn rows_changed(any: bool) -> String {

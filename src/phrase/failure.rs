@@ -81,7 +81,10 @@ impl Speaker<'_> {
             }
             Op::Call(callee) => self.doing(&subject, callee),
             _ if names.iter().all(|name| name.contains("Validation")) => "validation".to_owned(),
-            _ if holds && let [only] = &names[..] && let Some(said) = standard_failure(only) => {
+            _ if holds
+                && let [only] = &names[..]
+                && let Some(said) = standard_failure(only) =>
+            {
                 return said.to_owned();
             }
             _ if holds && !names.iter().any(|name| name.contains(' ')) => {

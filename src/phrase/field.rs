@@ -10,7 +10,8 @@ const WRAPPED_VALUES: &[&str] =
 
 /// Values that only hold others.
 const BAGS: &[&str] = &[
-    "context", "ctx", "data", "info", "meta", "metadata", "options", "opts", "params", "props", "state",
+    "context", "ctx", "data", "info", "meta", "metadata", "options", "opts", "params", "props",
+    "state",
 ];
 
 impl Speaker<'_> {
@@ -179,7 +180,10 @@ fn split_possessive(noun: &str) -> (Option<&str>, &str) {
 
 /// A word that means nothing without its owner.
 fn is_attribute(word: &str) -> bool {
-    matches!(word, "id" | "kind" | "length" | "name" | "size" | "state" | "status" | "type" | "value")
+    matches!(
+        word,
+        "id" | "kind" | "length" | "name" | "size" | "state" | "status" | "type" | "value"
+    )
 }
 
 /// A field's name with a head noun, if it has none of its own.

@@ -53,7 +53,8 @@ impl Speaker<'_> {
             (Op::Field(name), Some(result))
                 if matches!(&**name, "success" | "ok") && self.is_obscure(result) =>
             {
-                return self.last_resort(format!("a check {}", if holds { "passes" } else { "fails" }));
+                return self
+                    .last_resort(format!("a check {}", if holds { "passes" } else { "fails" }));
             }
             (Op::Field(_), _) if let Some(said) = self.has_happened(value, holds) => return said,
             (Op::Field(name), Some(row)) if self.noun(row) == "the query result" => {
@@ -178,7 +179,8 @@ fn is_action(call: &Term) -> bool {
 
 /// What a call of an HTTP client gave.
 pub(super) fn is_remote_answer(value: &Term) -> bool {
-    let value = if matches!(value.op, Op::Attempt(_) | Op::Item(0)) { &value.parts[0] } else { value };
+    let value =
+        if matches!(value.op, Op::Attempt(_) | Op::Item(0)) { &value.parts[0] } else { value };
     let Op::Call(callee) = &value.op else { return false };
     let is_client = |path: &str| {
         matches!(path.split('.').next(), Some("requests" | "httpx" | "axios" | "got" | "ky"))

@@ -292,8 +292,10 @@ impl Speaker<'_> {
             let is_column = |at: usize, arg: &Term| {
                 at < columns && matches!(arg.op, Op::Text(_) | Op::Symbol(..) | Op::Template)
             };
-            let args =
-                selecting_arguments(call).take(most).enumerate().filter(|(at, arg)| !is_column(*at, arg));
+            let args = selecting_arguments(call)
+                .take(most)
+                .enumerate()
+                .filter(|(at, arg)| !is_column(*at, arg));
             args.for_each(|(_, arg)| self.keys(arg, keys, filters));
         }
     }

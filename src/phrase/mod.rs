@@ -140,7 +140,8 @@ impl<'p> Speaker<'p> {
 }
 
 fn be(subject: &str, holds: bool) -> String {
-    let head = [" for ", " by "].iter().fold(subject, |it, word| it.split(word).next().unwrap_or(it));
+    let head =
+        [" for ", " by "].iter().fold(subject, |it, word| it.split(word).next().unwrap_or(it));
     let is_many = words::is_plural(head)
         && !head.contains(['`', '('])
         && ![" of ", " plus ", " minus ", " times "].iter().any(|word| head.contains(word));

@@ -145,7 +145,9 @@ impl Speaker<'_> {
             noun if self.type_noun(collection).is_some_and(|kind| noun.ends_with(&kind)) => {
                 words::plural(&noun)
             }
-            noun if self.is_lookup(collection) && noun.matches(' ').count() == 1 => words::plural(&noun),
+            noun if self.is_lookup(collection) && noun.matches(' ').count() == 1 => {
+                words::plural(&noun)
+            }
             noun => noun
                 .strip_suffix(" list")
                 .filter(|items| *items != "the" && !items.ends_with("'s"))

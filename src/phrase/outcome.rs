@@ -180,6 +180,7 @@ impl Speaker<'_> {
                 done(&plain().replacen("the new ", "a new ", 1), &effect.verb)
             }
             EffectKind::File => done("a file", &effect.verb),
+            EffectKind::Session if effect.verb == "save" => done("the session", &effect.verb),
             EffectKind::Session => done("the user", &effect.verb),
             EffectKind::Event => {
                 let verb = if matches!(effect.verb.as_str(), "notify" | "produce" | "register") {

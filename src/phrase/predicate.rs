@@ -228,9 +228,14 @@ impl Speaker<'_> {
                 subject
             }
             _ => {
-                return (args.is_empty() && matches!(verb, "is" | "has" | "can" | "should")).then(|| {
-                    format!("the given \"{whole}\" flag is {}", if holds { "on" } else { "off" })
-                });
+                return (args.is_empty() && matches!(verb, "is" | "has" | "can" | "should")).then(
+                    || {
+                        format!(
+                            "the given \"{whole}\" flag is {}",
+                            if holds { "on" } else { "off" }
+                        )
+                    },
+                );
             }
         };
         self.said_of(&subject, value, &words, &args, holds)

@@ -57,7 +57,9 @@ impl Speaker<'_> {
             (true, false) => self.found_noun(value).contains("cache"),
             (true, true) => all.len() > 2 && others.any(|it| it.contains(is_read)),
             (false, true) => others.any(|it| {
-                it.op == Op::IsSet && self.is_lookup(&it.parts[0]) && it.contains(|key| key == value)
+                it.op == Op::IsSet
+                    && self.is_lookup(&it.parts[0])
+                    && it.contains(|key| key == value)
             }),
             (false, false) => false,
         }

@@ -1,6 +1,6 @@
 //! A predicate's name as what is said of its subject.
 
-use super::noun::REQUEST;
+use super::noun::{CALLER, REQUEST};
 use super::quality::{ROLES, as_quality, ends_in_preposition, is_adjective};
 use super::{Speaker, be};
 use crate::summary::vocabulary::is_verb;
@@ -155,6 +155,12 @@ impl Speaker<'_> {
                     "has no"
                 }
             ),
+            // What else a check of one thing is given only says how to check.
+            ("can", action) if !action.is_empty() && !action.contains(' ') && args.len() > 1 => {
+                let thing = args.iter().find(|it| !it.is_constant() && self.noun(it) != subject);
+                let thing = thing.map_or(objects.clone(), |it| self.noun(it));
+                format!("{subject} {} {action} {thing}", if holds { "can" } else { "cannot" })
+            }
             ("can", action) if !action.is_empty() => format!(
                 "{subject} {} {}",
                 if holds { "can" } else { "cannot" },
@@ -185,7 +191,8 @@ impl Speaker<'_> {
             }
             _ if objects.is_empty()
                 && (is_adjective(&whole)
-                    || ROLES.contains(&whole.as_str()) && value.label.sort == Sort::Bool)
+                    || ROLES.contains(&whole.as_str()) && value.label.sort == Sort::Bool
+                    || is_rank(&whole) && (subject == CALLER || subject.ends_with(" user")))
                 && matches!(value.label.sort, Sort::Bool | Sort::Unknown) =>
             {
                 format!("{} {}", be(subject, holds), as_quality(&whole))
@@ -197,7 +204,11 @@ impl Speaker<'_> {
                 && quality.ends_with("ed")
                 && is_adjective(quality)
                 && !is_verb(verb)
-                && value.label.sort == Sort::Bool =>
+                && (value.label.sort == Sort::Bool
+                    || value.label.sort == Sort::Unknown
+                        && !is_call
+                        && !names_a_time(verb)
+                        && !subject.starts_with(REQUEST)) =>
             {
                 format!(
                     "{} {quality}",
@@ -228,6 +239,16 @@ impl Speaker<'_> {
             }
         }
     }
+}
+
+/// A role that a person has, and not another person that a field points at.
+fn is_rank(name: &str) -> bool {
+    ROLES.contains(&name) && !matches!(name, "author" | "manager" | "member" | "owner" | "draft")
+}
+
+/// The first word of `date_joined` or `last_modified`.
+fn names_a_time(word: &str) -> bool {
+    matches!(word, "date" | "time" | "first" | "last")
 }
 
 /// "view the given website", from "view website" and "the given website id".

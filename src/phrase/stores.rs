@@ -10,7 +10,9 @@ use crate::words;
 const MOST_TESTS: usize = 3;
 const MOST_WORDS: usize = 16;
 const MOST_FIELDS: usize = 8;
-pub(super) const INCLUDED_WHERE: &str = " are included where ";
+const INCLUDED: &str = " are included";
+/// How the test of the rows that are included may start.
+const RELATIVES: [&str; 3] = [" whose ", " that are ", " for which "];
 const LONGEST_VALUE: usize = 30;
 
 impl Speaker<'_> {
@@ -25,7 +27,13 @@ impl Speaker<'_> {
             // A state has a line of its own.
             let is_told = !is_state_name(field) && !words::names_a_secret(field);
             let said = match value.op {
-                _ if matches!(name.as_str(), "" | "id" | "created at" | "updated at" | "update fields") => continue,
+                _ if matches!(
+                    name.as_str(),
+                    "" | "id" | "created at" | "updated at" | "update fields"
+                ) =>
+                {
+                    continue;
+                }
                 Op::Bool(flag) => format!("{name} to {flag}"),
                 Op::Number(_) | Op::Symbol(..) | Op::Now if is_told => {
                     format!("{name} to {}", self.noun(value))
@@ -33,7 +41,9 @@ impl Speaker<'_> {
                 Op::Text(ref text) if is_told && (1..=LONGEST_VALUE).contains(&text.len()) => {
                     format!("{name} to {}", self.noun(value))
                 }
-                Op::Call(_) if name.contains("password") && is_hash(value) => format!("{name} to a hash"),
+                Op::Call(_) if name.contains("password") && is_hash(value) => {
+                    format!("{name} to a hash")
+                }
                 _ => name,
             };
             fields.extend((!fields.contains(&said)).then_some(said));
@@ -81,11 +91,22 @@ impl Speaker<'_> {
             Some(limit) => {
                 format!("at most {} {} are included", self.noun(limit), words::plural(&noun))
             }
-            None => format!(
-                "only {}{INCLUDED_WHERE}{}",
-                words::plural(&noun),
-                without_echo(self.clause(filter)).replace("the item", &format!("the {noun}"))
-            ),
+            None => {
+                let (one, rows) = (format!("the {noun}"), words::plural(&noun));
+                let test = without_echo(self.clause(filter)).replace("the item", &one);
+                let starts = [
+                    (format!("{one}'s "), RELATIVES[0]),
+                    (format!("the {rows}' "), RELATIVES[0]),
+                    (format!("{one} is "), RELATIVES[1]),
+                    (format!("the {rows} are "), RELATIVES[1]),
+                ];
+                let own = starts
+                    .iter()
+                    .filter(|_| filter.clause_count() == 1)
+                    .find_map(|(start, relative)| Some((*relative, test.strip_prefix(start)?)));
+                let (relative, test) = own.unwrap_or((RELATIVES[2], &test));
+                format!("only {rows}{relative}{test}{INCLUDED}")
+            }
         }
     }
 
@@ -105,6 +126,17 @@ impl Speaker<'_> {
         sides.iter().filter(|it| !is_column(it)).all(is_fixed)
             || names_an_owner(column) && self.plain_test(filter).is_some()
     }
+}
+
+/// The rows and the test in "only jars whose lid is shut are included".
+pub(super) fn filtered(sentence: &str) -> Option<(&str, &str)> {
+    let said = sentence.strip_suffix(INCLUDED)?;
+    Some(said.split_at(RELATIVES.iter().filter_map(|it| said.find(it)).min()?))
+}
+
+/// The same sentence with one more test.
+pub(super) fn narrowed(sentence: &str, test: &str) -> String {
+    format!("{} and{test}{INCLUDED}", sentence.trim_end_matches(INCLUDED))
 }
 
 fn is_hash(value: &Term) -> bool {

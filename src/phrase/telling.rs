@@ -241,15 +241,27 @@ impl Teller<'_> {
 /// Whether a clause follows the code's way to an answer, where the project's message has the answer.
 fn is_roundabout(condition: &Term, said: &str) -> bool {
     const DETOURS: &[&str] = &[
-        " arises", " fails", " flag is", "entry in ", "for none of ", "for one of ", "looking up ",
-        "of the type ", "the entry for ", "the first of ", "the other service", "the query result",
-        "no record ", "the value ",
+        " arises",
+        " fails",
+        " flag is",
+        "entry in ",
+        "for none of ",
+        "for one of ",
+        "looking up ",
+        "of the type ",
+        "the entry for ",
+        "the first of ",
+        "the other service",
+        "the query result",
+        "no record ",
+        "the value ",
     ];
     let owners = |part: &str| part.matches("'s ").count();
     let is_far = said.split([',', ';']).flat_map(|it| it.split(" is ")).any(|it| owners(it) > 1);
     let is_setting = said.starts_with("the setting ");
     !has_number(std::slice::from_ref(condition))
-        && !condition.contains(|it| matches!(it.op, Op::Invalid(_) | Op::Symbol(..) | Op::Exhausted))
+        && !condition
+            .contains(|it| matches!(it.op, Op::Invalid(_) | Op::Symbol(..) | Op::Exhausted))
         && !is_setting
         && (is_far || DETOURS.iter().any(|detour| said.contains(detour)))
 }

@@ -57,9 +57,16 @@ impl Speaker<'_> {
         if words.len() > 1
             && (matches!(
                 words[0].as_str(),
-                "all" | "the" | "by" | "fetched" | "found" | "loaded" | "persisted" | "retrieved" | "saved"
-            )
-                || self.world.code_prefixes.contains(&words[0]))
+                "all"
+                    | "the"
+                    | "by"
+                    | "fetched"
+                    | "found"
+                    | "loaded"
+                    | "persisted"
+                    | "retrieved"
+                    | "saved"
+            ) || self.world.code_prefixes.contains(&words[0]))
         {
             words.remove(0);
         }

@@ -204,9 +204,10 @@ impl World<'_> {
             Some(after) => order.iter().position(|it| *it == after)? + 1,
             None => 0,
         };
-        order[start..]
-            .iter()
-            .find_map(|class| self.program.members_named(*class, name).last().copied())
+        order[start..].iter().find_map(|class| {
+            let named = self.program.members_named(*class, name).iter();
+            named.max_by_key(|it| !self.program[**it].flags.is_static).copied()
+        })
     }
 
     pub fn types_of_class(&self, class: DeclRef) -> &[TypeId] {

@@ -189,6 +189,14 @@ impl World<'_> {
             {
                 true
             }
+            Op::Call(callee)
+                if opens_connection(&callee.name) && self.is_plumbing(&term.parts[0]) =>
+            {
+                true
+            }
+            Op::Attempt(_) | Op::Item(0) if matches!(&term.parts[0].op, Op::Call(it) if opens_connection(&it.name)) => {
+                self.is_plumbing(&term.parts[0])
+            }
             Op::Global(..) | Op::Element => false,
             _ => match term.label.entity {
                 Some(class) => self.is_service(class),
@@ -196,4 +204,10 @@ impl World<'_> {
             },
         }
     }
+}
+
+fn opens_connection(method: &str) -> bool {
+    ["begin", "begintx", "acquire", "connect", "transaction", "cursor"]
+        .iter()
+        .any(|it| method.eq_ignore_ascii_case(it))
 }

@@ -337,12 +337,16 @@ fn uses_of(program: &Program, dispatch: &Dispatch, file: FileId) -> Uses {
                 let others = program.implementations(*used);
                 let is_open = target == *used && matches!(kind, NodeKind::Call(_));
                 let is_own = program.class_of(*used) == program.class_of(owner());
-                needs.extend(others.iter().filter(|_| is_open && is_own && others.len() <= MOST_STEPS));
+                needs.extend(
+                    others.iter().filter(|_| is_open && is_own && others.len() <= MOST_STEPS),
+                );
             }
             (NodeKind::Call(_), _) if let Some(rule) = program.macro_rule(file.node(id)) => {
                 uses.needs[owner().decl.index()].push(rule)
             }
-            (NodeKind::Call(_), _) if let Some(used) = dispatch.behind_library(program, file.node(id)) => {
+            (NodeKind::Call(_), _)
+                if let Some(used) = dispatch.behind_library(program, file.node(id)) =>
+            {
                 uses.needs[owner().decl.index()].push(used)
             }
             // A function may run the callbacks among the options that it gives.

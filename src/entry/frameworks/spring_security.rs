@@ -318,12 +318,19 @@ fn status_of_entry_point(ev: &Evaluator, call: NodeRef) -> Option<u16> {
     };
     let says = |wanted: &[&str]| nodes.iter().filter_map(said).any(|it| wanted.contains(&it));
     match () {
-        _ if says(&["401", "UNAUTHORIZED", "SC_UNAUTHORIZED", "BearerTokenAuthenticationEntryPoint"]) => {
+        _ if says(&[
+            "401",
+            "UNAUTHORIZED",
+            "SC_UNAUTHORIZED",
+            "BearerTokenAuthenticationEntryPoint",
+        ]) =>
+        {
             Some(401)
         }
         _ if says(&["403", "FORBIDDEN", "SC_FORBIDDEN", "Http403ForbiddenEntryPoint"]) => Some(403),
         _ if says(&["sendRedirect", "LoginUrlAuthenticationEntryPoint"]) => Some(302),
-        _ => (says(&["getWriter", "getOutputStream"]) && !says(&["setStatus", "sendError"])).then_some(200),
+        _ => (says(&["getWriter", "getOutputStream"]) && !says(&["setStatus", "sendError"]))
+            .then_some(200),
     }
 }
 

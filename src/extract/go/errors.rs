@@ -1,7 +1,7 @@
 //! The locals that are used as errors are. What a library returns has no type here, so this is all
 //! that tells an error from a value, whatever it is called.
 
-use crate::ir::{BinaryOp, FileFacts, LocalId, NodeId, NodeKind, TypeRef};
+use crate::ir::{BinaryOp, Call, FileFacts, LocalId, NodeId, NodeKind, TypeRef};
 
 #[derive(Clone, Copy, Default)]
 struct Uses {
@@ -42,9 +42,13 @@ pub fn error_locals(facts: &FileFacts) -> Vec<LocalId> {
             }
             // What is asserted to be some other kind of thing is no error.
             NodeKind::Cast { value, ty }
-                if ty.last_name().is_some_and(|it| !it.to_lowercase().contains("err")) =>
+                if let TypeRef::Named { path, .. } = &**ty
+                    && !path.iter().any(|it| it.to_lowercase().contains("err")) =>
             {
                 note(*value, &|it| it.is_value = true);
+            }
+            NodeKind::Call(call) if examines_error(facts, call) => {
+                call.positional().take(1).for_each(|it| note(it, &|it| it.is_certain = true));
             }
             NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
                 if matches!(facts[*right].kind, NodeKind::Null) =>
@@ -91,6 +95,13 @@ pub fn error_locals(facts: &FileFacts) -> Vec<LocalId> {
         !it.is_value && (it.is_certain || it.is_compared_with_nil && is_tested)
     };
     (0..).zip(&all).filter(|(_, uses)| is_error(uses)).map(|(at, _)| LocalId(at)).collect()
+}
+
+/// `errors.Is(x, …)` and its like.
+fn examines_error(facts: &FileFacts, call: &Call) -> bool {
+    matches!(&facts[call.callee].kind, NodeKind::Member { object, name }
+        if matches!(&**name, "Is" | "As" | "AsType" | "Unwrap" | "Wrap" | "Wrapf")
+            && facts.last_name(*object).is_some_and(|it| it == "errors"))
 }
 
 fn ends_in_error(result: &TypeRef) -> bool {

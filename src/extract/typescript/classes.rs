@@ -198,7 +198,8 @@ fn prototype_methods(statement: Flat<'_>) -> Option<(&str, Methods<'_>)> {
 
 /// The same for `schema.methods` and `schema.statics`.
 pub(super) fn schema_methods(statement: Flat<'_>) -> Option<Methods<'_>> {
-    let (_, methods) = [".methods", ".statics"].iter().find_map(|it| methods_put_in(statement, it))?;
+    let (_, methods) =
+        [".methods", ".statics"].iter().find_map(|it| methods_put_in(statement, it))?;
     Some(methods).filter(|it| !it.is_empty())
 }
 

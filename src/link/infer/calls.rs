@@ -60,7 +60,9 @@ impl<'a> Inference<'a> {
         };
         self.table().record(call.callee, answer);
         match result {
-            (meaning, Type::Unknown) => (meaning, self.asked_of_container(call).unwrap_or(Type::Unknown)),
+            (meaning, Type::Unknown) => {
+                (meaning, self.asked_of_container(call).unwrap_or(Type::Unknown))
+            }
             known => known,
         }
     }

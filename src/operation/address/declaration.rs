@@ -36,7 +36,9 @@ impl Declaration<'_> {
                 let unnamed = || positional(&args).next().filter(|_| callee.name == "value");
                 named_among(&args, &callee.name).or_else(unnamed).cloned()
             }
-            Op::Call(callee) if matches!(&*callee.name, "hasMethodAnnotation" | "isAnnotationPresent") => {
+            Op::Call(callee)
+                if matches!(&*callee.name, "hasMethodAnnotation" | "isAnnotationPresent") =>
+            {
                 Some(Term::bool(self.mark(term.parts.last()?.class_literal()?).is_some()))
             }
             Op::IsSet => Some(Term::bool(self.annotation(&term.parts[0])?.is_some())),

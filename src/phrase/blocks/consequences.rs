@@ -195,8 +195,10 @@ impl Scenarios<'_> {
             _ => None,
         };
         // A value that a call works out is cited where that call is.
-        let made_at = computed.filter(|it| matches!(it.op, Op::Call(_))).and_then(|it| it.label.source);
-        let is_own = |node: &crate::link::NodeRef| node.file == rule.site().file && rule.outcome.is_change();
+        let made_at =
+            computed.filter(|it| matches!(it.op, Op::Call(_))).and_then(|it| it.label.source);
+        let is_own =
+            |node: &crate::link::NodeRef| node.file == rule.site().file && rule.outcome.is_change();
         let mut sites = Vec::from_iter(made_at.filter(is_own).map(|node| self.site_of(node)));
         for term in rule.active().chain(computed) {
             term.visit(&mut |part| {

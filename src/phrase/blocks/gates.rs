@@ -23,7 +23,8 @@ const MOST_WORDS: usize = 34;
 /// Whether a WHEN says little more than which middleware refuses.
 pub(super) fn names_only_middleware(when: &str) -> bool {
     let is_by_status = |status| cause_of_status(status).is_some_and(|it| when.starts_with(it));
-    when.starts_with(DOES_NOT_PASS) || when.ends_with("`)") && [400, 403, 404].into_iter().any(is_by_status)
+    when.starts_with(DOES_NOT_PASS)
+        || when.ends_with("`)") && [400, 403, 404].into_iter().any(is_by_status)
 }
 
 /// Whom some of a stage's rules are for.
@@ -92,6 +93,7 @@ fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
             || matches!(status, Some(413 | 415 | 429));
         let refused = match () {
             _ if verdict.for_needs.contains(&at) => Refused::Unprivileged,
+            _ if status >= Some(500) && scenarios.is_fault_of_set_up(rule) => continue,
             _ if is_for_strangers(at) && !is_about_input => Refused::Stranger,
             _ if scenarios.is_printed(rule) && status.is_some_and(|it| it < 500) => Refused::Other,
             _ => continue,
@@ -178,7 +180,8 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
         }
         Refused::Other if let Some(causes) = causes(scenarios, group) => causes,
         Refused::Stranger
-            if group.status == Some(404) && let Some(causes) = causes(scenarios, group) =>
+            if group.status == Some(404)
+                && let Some(causes) = causes(scenarios, group) =>
         {
             causes
         }

@@ -266,7 +266,10 @@ fn is_returned(world: &World, closure: DeclRef) -> bool {
 fn is_notable(world: &World, function: DeclRef, rule: &Rule) -> bool {
     let class = world.program.class_of(function);
     let is_store = class.is_some_and(|class| world.is_store(class));
+    let mut folders = world.program[function.file].source.path.split('/');
     match &rule.outcome {
+        _ if folders.any(|it| it == "migrations") => false,
+        Outcome::Effect(effect) if effect.thing == Term::global("record") => false,
         Outcome::Raise { channel: Channel::Fatal, .. } => rule
             .when()
             .contains(|part| part.label.entity.is_some_and(|class| world.is_entity(class))),

@@ -9,7 +9,9 @@ use crate::library::Part;
 use crate::link::{DeclRef, Program};
 use crate::model::{Block, Change, EvidenceKind, Level};
 use crate::operation::Behaviour;
-use crate::phrase::title::{Doings, entry_title, function_title, object_of_reading, summary_sentence};
+use crate::phrase::title::{
+    Doings, entry_title, function_title, object_of_reading, summary_sentence,
+};
 use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
 use crate::summary::vocabulary::is_lookup_name;
 use crate::summary::world::{World, named_owner};

@@ -54,7 +54,9 @@ fn is_signed_in(value: &Term) -> bool {
 fn bounded(smaller: &Term, larger: &Term) -> Option<Premise> {
     let below = |value: &Term, limit: i64| match (&value.op, &value.parts[..]) {
         (Op::Count, [text]) => Some(Premise::Shorter(key_of(text)?, limit)),
-        (Op::Call(parser), [_, text]) if parser.name == "int" => Some(Premise::Below(key_of(text)?, limit)),
+        (Op::Call(parser), [_, text]) if parser.name == "int" => {
+            Some(Premise::Below(key_of(text)?, limit))
+        }
         _ => Some(Premise::Below(key_of(value)?, limit)),
     };
     match (smaller.as_number(), larger.as_number()) {

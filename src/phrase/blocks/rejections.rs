@@ -74,7 +74,8 @@ impl Scenarios<'_> {
             action: self.action.as_deref(),
         };
         let is_stranger = |it: &crate::term::Term| self.speaker.says_nobody_is_signed_in(it);
-        if self.refuses_strangers && reason.is_of_caller && when.conjuncts().iter().any(is_stranger) {
+        if self.refuses_strangers && reason.is_of_caller && when.conjuncts().iter().any(is_stranger)
+        {
             let told = self.speaker.tell(when, None, Some(reason));
             // That nothing else lets a stranger in is what the operation's access says.
             return match told.in_full {
@@ -135,7 +136,9 @@ impl Scenarios<'_> {
         let by_message = message
             .as_deref()
             .and_then(|message| message.split(". ").next())
-            .map(|message| message.strip_suffix(": …").filter(|it| it.contains(' ')).unwrap_or(message))
+            .map(|message| {
+                message.strip_suffix(": …").filter(|it| it.contains(' ')).unwrap_or(message)
+            })
             .map(|message| message.trim_end_matches(['.', '!']))
             .filter(|message| {
                 words::is_plain_phrase(message) && http::status_of_reason(message).is_none()

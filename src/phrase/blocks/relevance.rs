@@ -66,6 +66,7 @@ impl Scenarios<'_> {
         }
         match &rule.outcome {
             Outcome::Invoke { .. } | Outcome::Proceed(_) | Outcome::Return(_) => false,
+            Outcome::Effect(effect) if effect.kind == EffectKind::Session => effect.verb != "save",
             Outcome::Filter { filter, .. } => self.speaker.is_limit_told(filter),
             Outcome::Set { role: SetRole::Plain, value, .. }
                 if rule.depth > 0 && self.speaker.is_obscure(value) =>
@@ -219,6 +220,10 @@ impl Scenarios<'_> {
                 let is_defensive = is_behind_gate
                     && status >= Some(500)
                     && self.speaker.says_nobody_is_signed_in(when);
+                let is_domain_error = || {
+                    let is_named = |it: &&Term| matches!(it.cause().op, Op::Sentinel(_));
+                    outcome.terms().iter().any(is_named) && self.speaker.is_about_entity(when)
+                };
                 is_far
                     || is_defensive
                     || rule.depth > 0 && self.speaker.says_found_row_is_gone(when)
@@ -226,8 +231,12 @@ impl Scenarios<'_> {
                         && status >= Some(500)
                         && self.speaker.says_caller_is_gone(when)
                     || status >= Some(500) && misses_request_state(when)
-                    || status >= Some(500) && rule.depth >= 3
-                    || status == Some(500) && rule.depth >= 1 && self.is_entry && !self.concerns_request(when)
+                    || status >= Some(500) && rule.depth >= 3 && !is_domain_error()
+                    || status == Some(500)
+                        && rule.depth >= 1
+                        && self.is_entry
+                        && !self.concerns_request(when)
+                    || status.is_none_or(|it| it == 500) && self.is_fault_of_set_up(rule)
                     || checks_own_output(when)
                     || !is_refusal && (is_fault || is_detail(1))
             }
@@ -254,6 +263,22 @@ impl Scenarios<'_> {
                 Op::Param { .. } | Op::Request(_) | Op::Invalid(_) => true,
                 _ => self.speaker.is_lookup(part),
             })
+    }
+
+    /// A helper's own failure, whose deciding test nothing that a caller gives goes into.
+    pub(super) fn is_fault_of_set_up(&self, rule: &Rule) -> bool {
+        let is_own_error = |error: &Term| error.class().is_some_and(|it| it.decl.is_some());
+        let varies = |part: &Term| match part.op {
+            Op::Param { .. } | Op::This => {
+                !self.world.is_plumbing(part) && !self.world.is_service_value(part)
+            }
+            Op::Field(_) => part.parts[0].label.entity.is_some_and(|it| self.world.is_entity(it)),
+            _ => matches!(part.op, Op::Request(_) | Op::Invalid(_) | Op::Now),
+        };
+        rule.depth >= 1
+            && matches!(rule.outcome, Outcome::Raise { channel: Channel::Thrown, .. })
+            && !rule.outcome.terms().into_iter().any(is_own_error)
+            && rule.active().last().is_some_and(|it| !it.holds_unfollowed() && !it.contains(varies))
     }
 
     /// The tokens of a macro with a syntax of its own, such as `select!`, are no expression.

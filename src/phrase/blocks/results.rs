@@ -88,7 +88,8 @@ fn computed(scenarios: &Scenarios, exit: &Rule, count: usize) -> (Term, Conseque
 /// An entry point that ends early with no result, where it otherwise has one.
 fn gives_up(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence)> {
     let is_empty = |exit: &&Rule| exit.outcome.terms()[0].op == Op::Null;
-    let empty: Vec<&Rule> = exits.iter().filter(is_empty).filter(|it| !it.follows_failure()).collect();
+    let empty: Vec<&Rule> =
+        exits.iter().filter(is_empty).filter(|it| !it.follows_failure()).collect();
     let when = Term::any(empty.iter().map(|it| it.when()));
     let is_told = scenarios.is_entry
         && empty.len() < exits.len()
@@ -96,9 +97,10 @@ fn gives_up(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence)
         && when.clause_count() <= MOST_CLAUSES
         && !scenarios.speaker.is_obscure(&when);
     // Where it only runs off its end, the line to see is the return that it misses.
-    let is_written = |site: &Site| *site != scenarios.declared_at && scenarios.function.is_some_and(|it| {
-        scenarios.world.program[it].line < site.line
-    });
+    let is_written = |site: &Site| {
+        *site != scenarios.declared_at
+            && scenarios.function.is_some_and(|it| scenarios.world.program[it].line < site.line)
+    };
     let mut sites: Vec<Site> = empty.iter().map(|it| it.site()).filter(is_written).collect();
     if sites.is_empty() {
         sites.extend(exits.iter().filter(|it| !is_empty(it)).map(Rule::site));
@@ -331,7 +333,10 @@ fn response_line(
         reads.and_then(|it| scenario_title(&format!("{} returned", crate::phrase::be(it, true))));
     let text = match (response.status, body.or(reads)) {
         (Some(status @ 300..400), _) if status != 304 => {
-            format!("the response is a {status} redirect{}", target(response.rule).unwrap_or_default())
+            format!(
+                "the response is a {status} redirect{}",
+                target(response.rule).unwrap_or_default()
+            )
         }
         (Some(status), Some(body)) if status != 204 && status != 304 => {
             format!("the response is {status} with {body}")

@@ -4,7 +4,7 @@ use super::{machines, results};
 use crate::entry::{Entry, Trigger};
 use crate::link::DeclRef;
 use crate::model::{Basis, Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
-use crate::phrase::stores::INCLUDED_WHERE;
+use crate::phrase::stores::{filtered, narrowed};
 use crate::phrase::telling::IN_SHORT;
 use crate::phrase::{Speaker, Told, scenario_title};
 use crate::summary::digest::Digest;
@@ -154,17 +154,15 @@ impl<'w> Scenarios<'w> {
                 cases.push((when, Vec::new()));
             }
             let gist_of = gist(&consequence.text);
-            let rows = consequence.text.split_once(INCLUDED_WHERE);
+            let rows = filtered(&consequence.text);
             let is_of_same_rows = |known: &Consequence| {
-                rows.is_some_and(|(rows, _)| {
-                    known.text.split_once(INCLUDED_WHERE).is_some_and(|it| it.0 == rows)
-                })
+                rows.is_some_and(|(rows, _)| filtered(&known.text).is_some_and(|it| it.0 == rows))
             };
             let mut lines = cases[at].1.iter_mut();
             match lines.find(|known| gist(&known.text) == gist_of || is_of_same_rows(known)) {
                 Some(known) => {
                     if let Some((_, test)) = rows.filter(|(_, test)| !known.text.contains(test)) {
-                        known.text += &format!(", and {test}");
+                        known.text = narrowed(&known.text, test);
                         known.digest = known.digest.wrapping_add(consequence.digest);
                     }
                     if consequence.text.contains(SETTING) && !known.text.contains(SETTING) {
@@ -346,7 +344,8 @@ impl<'w> Scenarios<'w> {
             let numbered = || {
                 let name = names.first().cloned().unwrap_or_else(in_full);
                 let twin = scenarios.iter().find(|it| it.name.eq_ignore_ascii_case(&name));
-                let status = scenario.status.filter(|own| twin.is_some_and(|it| it.status != Some(*own)));
+                let status =
+                    scenario.status.filter(|own| twin.is_some_and(|it| it.status != Some(*own)));
                 if let Some(name) = status.map(|it| format!("{name} ({it})")).filter(is_free) {
                     return name;
                 }

@@ -19,7 +19,8 @@ impl Scenarios<'_> {
             return false;
         }
         let told = self.speaker.tell(&when, None, None).text;
-        let decides = || when.conjuncts().last().is_some_and(|it| told.contains(&self.speaker.clause(it)));
+        let decides =
+            || when.conjuncts().last().is_some_and(|it| told.contains(&self.speaker.clause(it)));
         told.ends_with(IN_SHORT) || told.ends_with(AMONG_OTHERS) && !decides()
     }
 
@@ -50,7 +51,9 @@ impl Scenarios<'_> {
                 && rule.when().as_bool() != Some(false)
         };
         let (mut said, mut lines): (Vec<String>, Vec<Consequence>) = Default::default();
-        for rule in all.iter().filter(is_untold).chain(vague.iter().filter(|it| !it.follows_failure())) {
+        for rule in
+            all.iter().filter(is_untold).chain(vague.iter().filter(|it| !it.follows_failure()))
+        {
             let Outcome::Effect(effect) = &rule.outcome else { continue };
             let text = self.speaker.effect(&Effect { is_attempted: false, ..effect.clone() });
             if self.speaker.is_plain(&text) {

@@ -194,11 +194,17 @@ impl Route<'_> {
                 && (!is_noun_too(verb) || matches!(verb, "list" | "search") || thing == "bulk") =>
             {
                 match thing {
-                    "bulk" => format!("bulk {verb} {}", parent.map_or_else(String::new, |it| words::plural(&it))),
+                    "bulk" => format!(
+                        "bulk {verb} {}",
+                        parent.map_or_else(String::new, |it| words::plural(&it))
+                    ),
                     _ => self.by_act(verb, Some(words::singular(thing))),
                 }
             }
-            _ if self.method == "POST" && self.path.contains("hook") && !self.doings.writes_a("hook") => {
+            _ if self.method == "POST"
+                && self.path.contains("hook")
+                && !self.doings.writes_a("hook") =>
+            {
                 let sender = segments.iter().rev().find(|it| !is_about_hooks(it));
                 format!("receive {} webhook", sender.map_or("", String::as_str))
             }

@@ -9,12 +9,17 @@ pub fn is_layer(program: &Program, method: DeclRef, declared: DeclRef) -> bool {
     let (Some(class), interface) = (program.class_of(method), program.class_of(declared)) else {
         return false;
     };
-    let mut fields = program.members(class).iter().filter(|it| program[**it].kind == DeclKind::Field);
+    let mut fields =
+        program.members(class).iter().filter(|it| program[**it].kind == DeclKind::Field);
     fields.any(|it| program.type_of_decl(*it).class() == interface)
 }
 
 /// The bean that the called field is named after, else the one that is marked `@Primary`.
-pub fn chosen_bean(program: &Program, call: NodeRef, implementations: &[DeclRef]) -> Option<DeclRef> {
+pub fn chosen_bean(
+    program: &Program,
+    call: NodeRef,
+    implementations: &[DeclRef],
+) -> Option<DeclRef> {
     let facts = &program[call.file].facts;
     let NodeKind::Member { object, .. } = facts[facts.call(call.node)?.callee].kind else {
         return None;
@@ -26,23 +31,28 @@ pub fn chosen_bean(program: &Program, call: NodeRef, implementations: &[DeclRef]
     let is_primary = |class: DeclRef| {
         program[class.file].facts.annotation(&program[class].annotations, "Primary").is_some()
     };
-    of_class(&is_primary)
-        .or_else(|| of_class(&|class| program[class].name.eq_ignore_ascii_case(&program[field].name)))
+    of_class(&is_primary).or_else(|| {
+        of_class(&|class| program[class].name.eq_ignore_ascii_case(&program[field].name))
+    })
 }
 
 /// The methods of each `Protocol` that just one class has all the methods of, with that class's.
 pub fn by_structure(program: &Program, decls: &[DeclRef]) -> FxHashMap<DeclRef, DeclRef> {
     let is_protocol = |class: &DeclRef| {
-        let is_base = |it: &Type| matches!(it, Type::External(name, _) if name.ends_with("Protocol"));
+        let is_base =
+            |it: &Type| matches!(it, Type::External(name, _) if name.ends_with("Protocol"));
         program.bases(*class).iter().any(is_base)
     };
     let classes = decls.iter().copied().filter(|it| program[*it].kind == DeclKind::Class);
     let (protocols, others): (Vec<DeclRef>, Vec<DeclRef>) = classes.partition(is_protocol);
     let mut found = FxHashMap::default();
     for protocol in protocols {
-        let wanted = || program.members(protocol).iter().filter(|it| program[**it].kind == DeclKind::Method);
+        let wanted =
+            || program.members(protocol).iter().filter(|it| program[**it].kind == DeclKind::Method);
         let own = |class: DeclRef| {
-            let pair = |it: &DeclRef| Some((*it, *program.members_named(class, &program[*it].name).first()?));
+            let pair = |it: &DeclRef| {
+                Some((*it, *program.members_named(class, &program[*it].name).first()?))
+            };
             let pairs: Vec<(DeclRef, DeclRef)> = wanted().map(pair).collect::<Option<_>>()?;
             Some(pairs).filter(|all| all.first().is_some_and(|it| !is_double(program, it.1)))
         };

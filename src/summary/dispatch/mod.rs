@@ -4,8 +4,8 @@ mod choice;
 mod libraries;
 
 use crate::ir::{DeclKind, Name};
-use choice::{first_backend, is_double};
 use crate::link::{DeclRef, NodeRef, Program, Type};
+use choice::{first_backend, is_double};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -89,7 +89,8 @@ impl Dispatch {
         (for_argument().or_else(|| only(implementations)))
             .or_else(|| choice::chosen_bean(program, call, implementations))
             .or_else(|| {
-                let inner = implementations.iter().filter(|it| !choice::is_layer(program, **it, callee));
+                let inner =
+                    implementations.iter().filter(|it| !choice::is_layer(program, **it, callee));
                 only(&Vec::from_iter(inner.copied()))
             })
             .or_else(|| first_backend(program, implementations))

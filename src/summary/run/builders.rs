@@ -10,7 +10,9 @@ impl Runner<'_> {
         let class = loop {
             let Op::Call(step) = &link.op else { return None };
             match &link.parts[..] {
-                _ if step.decl.is_some_and(|it| self.program[it].kind.is_callable()) => return None,
+                _ if step.decl.is_some_and(|it| self.program[it].kind.is_callable()) => {
+                    return None;
+                }
                 [owner] if step.name == "builder" => break self.world.exact_class(owner)?,
                 [_, value] => fields.push(Term::named(step.name.clone(), value.clone())),
                 _ => return None,

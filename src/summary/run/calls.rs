@@ -60,7 +60,8 @@ impl Runner<'_> {
         let name = self.frame.facts.last_name(syntax.callee).cloned().unwrap_or_default();
         let mut args = self.arguments(syntax);
         // What `parse` or `try_into` is called on is the argument of the conversion.
-        if declared.is_some_and(|it| self.program[it].flags.is_static && self.program[it].name != name)
+        if declared
+            .is_some_and(|it| self.program[it].flags.is_static && self.program[it].name != name)
             && self.frame.language == Language::Rust
             && matches!(&*name, "parse" | "try_into")
         {
@@ -230,6 +231,11 @@ impl Runner<'_> {
             .enclosing_class(self.frame.function)
             .filter(|_| self.is_super_call(call.node));
         let member = self.world.member(exact.or(written)?, &call.name, after)?;
+        // A class and its instances may each have a method of one name.
+        let holder = self.program.class_of(member).filter(|_| receiver.label.sort == Sort::Class);
+        let namesakes = holder.map_or(&[][..], |it| self.program.members_named(it, &call.name));
+        let suited = namesakes.iter().rfind(|it| self.program[**it].flags.is_static);
+        let member = suited.copied().unwrap_or(member);
         let is_overload = |linked: DeclRef| {
             self.program.class_of(linked) == self.program.class_of(member)
                 || self.frame.language == Language::Java
@@ -483,13 +489,17 @@ impl Runner<'_> {
             let own = self.world.member(class, &call.name, None)?;
             let overrides = self.program.implementations(declared);
             let is_below = |it: &DeclRef| {
-                let mut above = self.program.class_of(*it).into_iter().flat_map(|it| self.program.lineage(it));
+                let mut above =
+                    self.program.class_of(*it).into_iter().flat_map(|it| self.program.lineage(it));
                 *it != own && above.any(|it| it == class)
             };
             let is_same = own == declared || overrides.contains(&own);
-            (is_same && self.program[own].body.is_some() && !overrides.iter().any(is_below)).then_some(own)
+            (is_same && self.program[own].body.is_some() && !overrides.iter().any(is_below))
+                .then_some(own)
         });
-        of_subclass.or_else(|| self.keyed_target(declared, call)).map_or((declared, true), |keyed| (keyed, false))
+        of_subclass
+            .or_else(|| self.keyed_target(declared, call))
+            .map_or((declared, true), |keyed| (keyed, false))
     }
 
     fn fallible_result(

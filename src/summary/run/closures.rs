@@ -127,7 +127,8 @@ impl Runner<'_> {
             NodeKind::Function(closure) => Some(Term::leaf(Op::Closure(held.file.decl(closure)))),
             _ => None,
         });
-        let wrapped = given.next().filter(|_| given.next().is_none() && made.style == CallStyle::Plain);
+        let wrapped =
+            given.next().filter(|_| given.next().is_none() && made.style == CallStyle::Plain);
         let returned = || self.world.summary_below(held, self.level)?.value.clone();
         wrapped.or_else(|| returned().filter(|it| matches!(it.op, Op::Closure(_))))
     }

@@ -148,7 +148,8 @@ impl Runner<'_> {
         !self.is_answering()
             && (matches!(complaint.op, Op::Objection(..))
                 || value.contains(is_page)
-                || value.op == Op::Response && matches!(value.parts[0].as_status(), Some(302 | 303)))
+                || value.op == Op::Response
+                    && matches!(value.parts[0].as_status(), Some(302 | 303)))
     }
 
     /// Once it is known which error was caught, its own methods can be followed.

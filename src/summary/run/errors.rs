@@ -177,6 +177,11 @@ impl Runner<'_> {
             ("IsNotExist" | "IsExist" | "IsPermission", Some(error)) if owner == "os" => {
                 error.cause().equals(&Term::global(format!("os.Err{}", &name[2..])))
             }
+            ("AsType", Some(error)) if owner == "errors" => {
+                let class = self.class_named(self.frame.facts.call(call.node)?.type_args.first()?);
+                let cause = unwrapped(error).cause();
+                Term::new(Op::Tuple, vec![cause.clone(), cause.is_a(&class)])
+            }
             ("As", Some(error)) if owner == "errors" => self.errors_as(unwrapped(error), call)?,
             (
                 "Errorf" | "Wrap" | "Wrapf" | "WithMessage" | "WithMessagef" | "WithStack" | "Join",

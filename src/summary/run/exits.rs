@@ -20,7 +20,8 @@ impl Runner<'_> {
             _ => {
                 let mut value = self.eval(node);
                 if self.is_answering() {
-                    value = self.converted(value, node, &self.program.type_of_decl(self.frame.body));
+                    value =
+                        self.converted(value, node, &self.program.type_of_decl(self.frame.body));
                 }
                 let value = self.as_formula(value, node);
                 if !self.exit_refusing(&value, node, self.site(node)) {
@@ -226,9 +227,7 @@ impl Runner<'_> {
             if matches!(error.op, Op::Global(..)) { Term::bool(true) } else { error.is_set() };
         let is_status = |it: &Term| it.alternatives().iter().any(|(_, it)| it.is_error_status());
         let raised = match (0..count - 1).map(result).find(is_status) {
-            Some(status) => {
-                Term::new(Op::Wrapped, vec![error, Term::named(STATUS_BESIDE, status)])
-            }
+            Some(status) => Term::new(Op::Wrapped, vec![error, Term::named(STATUS_BESIDE, status)]),
             None => error,
         };
         self.when(&is_set, site, |run| run.raise(raised, Channel::Returned, site));

@@ -295,7 +295,9 @@ impl Runner<'_> {
             let key = property.key.map(|key| self.eval(key));
             let value = self.eval(property.value);
             parts.push(match key.as_ref().map(|key| &key.op) {
-                _ if let Some(entry) = key.as_ref().and_then(|it| Term::entry(it, value.clone())) => {
+                _ if let Some(entry) =
+                    key.as_ref().and_then(|it| Term::entry(it, value.clone())) =>
+                {
                     entry
                 }
                 // A column of a class: `{ Order.status: PAID }`.

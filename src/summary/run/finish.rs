@@ -140,7 +140,8 @@ impl Runner<'_> {
             Outcome::Filter { subject, .. } => {
                 let is_of_it = |it: &Term| it.label.entity == subject.label.entity;
                 let is_list = subject.label.sort == crate::term::Sort::Collection;
-                let is_beside = |check: &&Rule| check.when().given(rule.active()).as_bool() != Some(false);
+                let is_beside =
+                    |check: &&Rule| check.when().given(rule.active()).as_bool() != Some(false);
                 let mut checked = checks.iter().filter(is_beside).flat_map(Rule::active);
                 only_reads(rule) && !checked.any(|test| !is_list || test.contains(is_of_it))
             }

@@ -187,7 +187,10 @@ impl<'w> Runner<'w> {
         let (Op::Global(_, Some(own)), Some(base)) = (&call.receiver.op, value.label.entity) else {
             return value.clone();
         };
-        if self.program.class_of(callee) != Some(base) || *own == base || !self.world.is_stored(*own) {
+        if self.program.class_of(callee) != Some(base)
+            || *own == base
+            || !self.world.is_stored(*own)
+        {
             return value.clone();
         }
         match &value.op {

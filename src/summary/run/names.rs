@@ -1,7 +1,7 @@
 //! What names stand for: locals become what they hold, and constants their values.
 
 use super::{Runner, Slot};
-use crate::ir::{NodeKind, DeclKind, Language, LocalId, Name, NodeId, Origin, TypeRef};
+use crate::ir::{DeclKind, Language, LocalId, Name, NodeId, NodeKind, Origin, TypeRef};
 use crate::library::{Nature, Part};
 use crate::link::{DeclRef, Meaning, Type};
 use crate::summary::vocabulary::{is_error_name, is_plumbing_name, is_upper_case};

@@ -185,7 +185,10 @@ impl<'w> Request<'w> {
             runner.values.slots.extend(challenge);
             let value = runner.apply(row, &Scene::new(row.id, &call));
             // The challenge is only for those who are turned away.
-            runner.values.slots.retain(|(slot, _)| *slot != Slot::Status || middleware.challenge.is_none());
+            runner
+                .values
+                .slots
+                .retain(|(slot, _)| *slot != Slot::Status || middleware.challenge.is_none());
             runner.end_step(value.unwrap_or_else(Term::null), site)
         }))
     }

@@ -1,8 +1,8 @@
 //! Statuses in what a library with no model makes or is given.
 
 use crate::model::Basis;
-use crate::summary::run::{Call, Runner};
 use crate::summary::rule::Rule;
+use crate::summary::run::{Call, Runner};
 use crate::term::{Label, Op, Term, positional};
 use crate::words;
 

@@ -1,6 +1,6 @@
 //! Recognises logging, which is never a rule.
 
-use crate::ir::{self, CallStyle, FileFacts, Name, NodeKind};
+use crate::ir::{self, CallStyle, FileFacts, Name, NodeKind, Origin};
 
 /// How far up a chain a logger is looked for. Every link asks, so without an end it is quadratic.
 const LONGEST_LOG_CHAIN: usize = 100;
@@ -42,6 +42,8 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
                 "logrus",
                 "tracing",
                 "klog",
+                "zap",
+                "zerolog",
                 "getLogger",
                 "stderr",
                 "metrics",
@@ -56,10 +58,19 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
             owner == "System" && name.starts_with("print")
                 || owner == "fmt" && name.starts_with("Print")
         };
-        if facts.last_name(receiver).is_some_and(|owner| {
+        // A local is what it was made from, whatever it is called.
+        let origin = match facts[receiver].kind {
+            NodeKind::Local(local) if let Origin::Let(value) = facts[local].origin => value,
+            _ => None,
+        };
+        let is_made =
+            origin.and_then(|it| facts.call(it)).is_some_and(|it| it.style == CallStyle::New);
+        if facts.last_name(receiver).filter(|_| !is_made).is_some_and(|owner| {
             is_logger(owner)
                 && (owner.ends_with("ogger")
-                    || !["save", "create", "delete", "update"].iter().any(|it| name.starts_with(it)))
+                    || !["save", "create", "delete", "update"]
+                        .iter()
+                        .any(|it| name.starts_with(it)))
                 && !name.starts_with("get")
                 || is_printer(owner)
         }) {
@@ -68,8 +79,15 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
         receiver = match &facts[receiver].kind {
             NodeKind::Member { object, .. } => *object,
             NodeKind::Call(inner) => inner.callee,
+            NodeKind::Local(_) if let Some(origin) = origin.filter(|_| is_level(name)) => origin,
             _ => return false,
         };
     }
     false
+}
+
+fn is_level(method: &str) -> bool {
+    let method = method.to_ascii_lowercase();
+    let levels = ["trace", "debug", "info", "warn", "error", "exception", "print", "with", "msg"];
+    levels.iter().any(|it| method.starts_with(it))
 }

@@ -84,7 +84,14 @@ impl Runner<'_> {
         if let Some(crate::ir::NodeKind::Member { object, .. }) =
             self.frame.facts.call(call.node).map(|syntax| &self.frame.facts[syntax.callee].kind)
         {
-            if let Type::External(path, _) = self.program.type_of(self.at(*object)) {
+            let ty = self.program.type_of(self.at(*object));
+            // A list in a local is no store, whatever it is called.
+            if matches!(ty, Type::List(_) | Type::Map(_))
+                && matches!(self.frame.facts[*object].kind, crate::ir::NodeKind::Local(_))
+            {
+                return found;
+            }
+            if let Type::External(path, _) = ty {
                 found.extend(words::split(path.rsplit(['.', '/']).next().unwrap_or(path)));
             }
             found.extend(

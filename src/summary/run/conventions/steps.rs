@@ -92,8 +92,11 @@ impl Runner<'_> {
             _ => receiver.label.name.as_ref(),
         };
         let served = service.map(|it| words::split(it)).unwrap_or_default();
+        let class = callee.and_then(|it| self.program.class_of(it));
+        let only_makes = class.is_some_and(|it| self.program[it].name.ends_with("Factory"));
         if !acts
             || only_reads
+            || only_makes
             || said.len() + served.len() < 2 && message.is_none()
             || said.iter().chain(&served).any(|it| is_among(MACHINERY, it))
         {

@@ -28,6 +28,7 @@ impl Runner<'_> {
             Announcement::Email => Effect::new(EffectKind::Message, "send", Term::global("email")),
             Announcement::SignIn => Effect::new(EffectKind::Session, "sign in", Term::null()),
             Announcement::SignOut => Effect::new(EffectKind::Session, "sign out", Term::null()),
+            Announcement::SessionSaved => Effect::new(EffectKind::Session, "save", Term::null()),
             Announcement::FileWritten => Effect::new(EffectKind::File, "write", Term::null()),
             Announcement::FileMoved => Effect::new(EffectKind::File, "move", Term::null()),
             Announcement::FileDeleted => Effect::new(EffectKind::File, "delete", Term::null()),

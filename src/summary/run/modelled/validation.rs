@@ -151,7 +151,8 @@ impl Runner<'_> {
         };
         let is_fatal = matches!(rule.outcome, Outcome::Raise { channel: Channel::Fatal, .. })
             && rule.depth > 0;
-        let calls = rule.sites[1..].iter().map(|(it, _)| Term::leaf(Op::Objection(it.file, it.line)));
+        let calls =
+            rule.sites[1..].iter().map(|(it, _)| Term::leaf(Op::Objection(it.file, it.line)));
         let is_told = when.as_bool().is_none() && !is_fatal;
         let parts = [when, error.clone()].into_iter().chain(calls).collect();
         is_told.then(|| Term::new(Op::Objection(site.file, site.line), parts))

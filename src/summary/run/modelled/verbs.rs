@@ -275,7 +275,9 @@ impl Runner<'_> {
         let entity = subject.and_then(|it| self.stored_class(&it)).or(call.label.entity);
         let keys =
             call.args.iter().map(|arg| if arg.op == Op::Element { &arg.parts[0] } else { arg });
-        let found = Term::found(&call.receiver, keys.cloned().collect(), entity);
+        let named = self.value_from(&row.filter, scene);
+        let keys = named.map_or_else(|| keys.cloned().collect(), |it| vec![it]);
+        let found = Term::found(&call.receiver, keys, entity);
         if row.error.is_none() && row.status.is_empty() {
             return Some(found);
         }

@@ -187,7 +187,15 @@ impl Runner<'_> {
                 // What is mapped to may itself be absent.
                 let may_be_absent = matches!(value.op, Op::Field(_))
                     && (call.name != "map" || self.frame.language == Language::Java);
-                let presence = if may_be_absent { value.clone() } else { receiver.clone() };
+                let presence = match call.name.as_str() {
+                    _ if may_be_absent => value.clone(),
+                    "flatMap" | "and_then" => {
+                        let has_both = Term::all([receiver.is_set(), value.is_set()]);
+                        Term::choice([(has_both, Term::bool(true))], Term::null())
+                    }
+                    _ => receiver.clone(),
+                };
+                let value = present_value(&value);
                 Term::labelled(Op::Mapped, vec![presence, value], call.label.clone())
             }
             ("filter", Some(test)) if self.is_optional(call) => {

@@ -226,7 +226,8 @@ impl Runner<'_> {
             }
             ("replace", [old, new])
                 if self.frame.language == Language::Python
-                    && let [Some(text), Some(old), Some(new)] = [receiver, old, new].map(Term::as_text) =>
+                    && let [Some(text), Some(old), Some(new)] =
+                        [receiver, old, new].map(Term::as_text) =>
             {
                 Term::text(text.replace(old.as_str(), new))
             }

@@ -13,12 +13,17 @@ impl Runner<'_> {
     /// What stands for the entity in a query on `self.model`, `Model` or a schema's `this`.
     pub(super) fn open_model(&self, query: &Term) -> Option<Term> {
         let is_model = |name: &str| {
-            matches!(&*words::split(name).join(" "), "model" | "model class" | "entity class" | "model type")
+            matches!(
+                &*words::split(name).join(" "),
+                "model" | "model class" | "entity class" | "model type"
+            )
         };
         let is_open = |link: &&Term| match &link.op {
             Op::Field(name) => link.parts[0].op == Op::This && is_model(name),
             Op::Param { .. } => link.label.name.as_deref().is_some_and(is_model),
-            Op::This => self.program[self.frame.function].flags.is_attached && std::ptr::eq(*link, query),
+            Op::This => {
+                self.program[self.frame.function].flags.is_attached && std::ptr::eq(*link, query)
+            }
             _ => false,
         };
         links(query).find(is_open).cloned()
@@ -28,15 +33,25 @@ impl Runner<'_> {
     pub(super) fn row_kept_in(&self, owner: &Term, field: &str) -> Option<Term> {
         let class = owner.label.entity.filter(|_| owner.op == Op::This && self.is_script())?;
         let member = self.world.member(class, field, None)?;
-        let value = self.program[member].body.filter(|_| self.program[member].kind == DeclKind::Field)?;
+        let value =
+            self.program[member].body.filter(|_| self.program[member].kind == DeclKind::Field)?;
         let NodeKind::Member { name, .. } = &self.program[member.file.node(value)].kind else {
             return None;
         };
-        self.world.tables.named(name).filter(|it| it.is_client_member).map(|_| self.world.row_of(name))
+        self.world
+            .tables
+            .named(name)
+            .filter(|it| it.is_client_member)
+            .map(|_| self.world.row_of(name))
     }
 
     /// Names the entity of a callee's write, where the call tells what the callee could not.
-    pub(in crate::summary::run) fn close_write(&mut self, effect: &mut Effect, call: &Call, callee: DeclRef) {
+    pub(in crate::summary::run) fn close_write(
+        &mut self,
+        effect: &mut Effect,
+        call: &Call,
+        callee: DeclRef,
+    ) {
         let is_many = effect.thing.is_selection();
         let thing = if is_many { &effect.thing.parts[0] } else { &effect.thing };
         let is_known = thing.label.entity.is_some_and(|it| self.world.is_stored(it))
@@ -57,7 +72,8 @@ impl Runner<'_> {
     /// The entity that the receiver of an inherited or generic method is there for.
     fn row_served(&self, call: &Call, callee: DeclRef) -> Option<Term> {
         let (program, owner) = (self.program, self.program.class_of(callee)?);
-        let written = self.receiver_node(self.at(call.node)).map(|it| program.type_of(it).present());
+        let written =
+            self.receiver_node(self.at(call.node)).map(|it| program.type_of(it).present());
         let class = written.and_then(Type::class).or(call.receiver.label.entity)?;
         let stored_in = |ty: &Type| match ty {
             Type::Project(_, args) | Type::External(_, args) => {
@@ -67,8 +83,12 @@ impl Runner<'_> {
         };
         let by_type = written.into_iter().chain(program.ancestors(class)).find_map(stored_in);
         let made_with = || match call.receiver.op {
-            Op::Global(_, Some(holder)) => self.row_given_to(holder.file.node(program[holder].body?)),
-            _ => self.row_given_to(call.receiver.label.source.filter(|_| call.receiver.class().is_some())?),
+            Op::Global(_, Some(holder)) => {
+                self.row_given_to(holder.file.node(program[holder].body?))
+            }
+            _ => self.row_given_to(
+                call.receiver.label.source.filter(|_| call.receiver.class().is_some())?,
+            ),
         };
         let is_generic = class != owner || !program[owner].generics.is_empty();
         let declared = || {
@@ -108,10 +128,13 @@ impl Runner<'_> {
     }
 
     fn row_named_by(&self, node: NodeRef) -> Option<Term> {
-        let is_name = matches!(self.program[node].kind, NodeKind::Name(_) | NodeKind::Member { .. });
+        let is_name =
+            matches!(self.program[node].kind, NodeKind::Name(_) | NodeKind::Member { .. });
         match *self.program.meaning(node) {
             _ if !is_name => None,
-            Meaning::Decl(class) if self.world.is_stored(class) => Some(self.world.row_of_class(class)),
+            Meaning::Decl(class) if self.world.is_stored(class) => {
+                Some(self.world.row_of_class(class))
+            }
             Meaning::Decl(holder) => self.row_held_by(holder),
             _ => None,
         }

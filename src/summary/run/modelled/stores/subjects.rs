@@ -53,11 +53,17 @@ impl Runner<'_> {
         }
         // The library takes nothing but what it stores, whether or not a schema says so.
         let is_entity = |class: &DeclRef| self.world.is_entity(*class);
-        let given = arguments.into_iter().find_map(|it| match self.world.exact_class(&it).filter(is_entity) {
-            Some(class) if self.only_names_its_class(&it) => Some(self.world.row_of_class(class)),
-            _ if it.label.entity.as_ref().is_some_and(is_entity) => Some(it),
-            _ => Some(it).filter(|it| matches!(it.op, Op::Param { .. }) && row.change.is_some()
-                    || it.op == Op::This && self.world.nature_of(it) == Some(Nature::Entity)),
+        let given = arguments.into_iter().find_map(|it| {
+            match self.world.exact_class(&it).filter(is_entity) {
+                Some(class) if self.only_names_its_class(&it) => {
+                    Some(self.world.row_of_class(class))
+                }
+                _ if it.label.entity.as_ref().is_some_and(is_entity) => Some(it),
+                _ => Some(it).filter(|it| {
+                    matches!(it.op, Op::Param { .. }) && row.change.is_some()
+                        || it.op == Op::This && self.world.nature_of(it) == Some(Nature::Entity)
+                }),
+            }
         });
         open.or(given)
     }

@@ -88,6 +88,12 @@ impl Runner<'_> {
         } else if let Some(given) = self.value_from(&row.values, scene) {
             fields_in(&given, &mut all);
         }
+        for field in all.iter_mut().filter(|_| row.amounts) {
+            if let Op::Named(name) = &field.op {
+                let change = vec![Term::text(call.name.clone()), field.parts[0].clone()];
+                *field = Term::named(name.clone(), Term::new(Op::Tuple, change));
+            }
+        }
         all
     }
 
@@ -169,7 +175,9 @@ impl Runner<'_> {
             let target = Term::new(Op::Field(field.clone()), vec![row.clone()]);
             let is_own = |test: &&Term| {
                 let column = |it: &Term| Effect::column_in(it).map(|it| plain_key(it));
-                test.membership().is_some_and(|it| column(&it.subject) == Some(plain_key(field)))
+                let is_field = |it: &Term| column(it) == Some(plain_key(field));
+                test.membership().is_some_and(|it| is_field(&it.subject))
+                    || test.op == Op::Equal && test.parts.iter().any(is_field)
             };
             let before = effect.filter.conjuncts().iter().filter(is_own).map(|test| {
                 let term = Effect::about(test, row);
