@@ -1,7 +1,8 @@
 //! Which modules of a repository run in one process, and so share settings and error handlers.
 
-use crate::ir::{DeclId, Language};
+use crate::ir::{DeclId, Imported, Language};
 use crate::link::{App, FileId, Program};
+use crate::load::Role;
 use rustc_hash::FxHashMap;
 
 /// For the folder of each app, the apps that run with it, nearest first.
@@ -19,6 +20,10 @@ impl<'p> Companions<'p> {
             .iter()
             .map(|app| (app.folder.as_str(), program.apps_used_by(app)))
             .collect();
+        for (user, used) in imported_modules(program) {
+            let Some(own) = of_folder.get_mut(user.folder.as_str()) else { continue };
+            own.extend((!has(own, used)).then_some(used));
+        }
         let mut started: Vec<_> = program
             .file_ids()
             .filter(|file| starts_program(program, *file))
@@ -55,6 +60,36 @@ impl<'p> Companions<'p> {
     pub fn runs_with(&self, file: FileId, other: FileId) -> bool {
         self.distance(file, other).is_some()
     }
+}
+
+/// Each Java module, and another whose classes it imports. A build script may list what a module
+/// depends on in ways that only running it would show.
+fn imported_modules(program: &Program) -> Vec<(&App, &App)> {
+    let is_java = |file: &FileId| {
+        let source = &program[*file].source;
+        source.language == Language::Java && source.role == Role::Production
+    };
+    let files: Vec<FileId> = program.file_ids().filter(is_java).collect();
+    let mut homes: FxHashMap<(&str, &str), Vec<&App>> = FxHashMap::default();
+    for &file in &files {
+        let name = program[file].source.path.rsplit('/').next().unwrap_or_default();
+        let package = program[file].facts.package.as_deref().unwrap_or_default();
+        homes
+            .entry((package, name.trim_end_matches(".java")))
+            .or_default()
+            .push(program.app_of(file));
+    }
+    let mut pairs = Vec::new();
+    for file in files {
+        for import in &program[file].facts.imports {
+            if let Imported::Named(class) = &import.item
+                && let Some([home]) = homes.get(&(&*import.module, &**class)).map(Vec::as_slice)
+            {
+                pairs.push((program.app_of(file), *home));
+            }
+        }
+    }
+    pairs
 }
 
 fn has(apps: &[&App], app: &App) -> bool {

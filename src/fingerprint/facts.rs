@@ -344,6 +344,12 @@ impl<'w, 'r> Facts<'w, 'r> {
 
     fn add_effect(&mut self, rule: &'r Rule, effect: &Effect) {
         let thing = &effect.thing;
+        // A step that is only known by its name comes and goes as code is cut into functions.
+        if matches!(thing.op, Op::Global(_, Some(step))
+            if effect.verb == "call" && self.world.program[step].body.is_some())
+        {
+            return;
+        }
         let name = match &thing.op {
             Op::Text(name) if !is_prose(name) => name,
             Op::Symbol(name, _) => name,

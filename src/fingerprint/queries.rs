@@ -90,11 +90,11 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 pub fn of_method_name(name: &str, table: &str) -> Vec<Criterion> {
     let said = words::split(name);
     let Some(by) = said.iter().position(|word| word == "by") else { return Vec::new() };
-    let parts = said[by + 1..].split(|word| is_syntax(word) || word == "order");
+    let parts = said[by + 1..].split(|word| is_syntax(word) && word != "id" || word == "order");
     let criterion = |part: &[String]| Criterion { table: table_key(table), word: part.concat() };
     let is_operator = |word: &String| matches!(&**word, "not" | "false" | "desc");
     let parts = parts.flat_map(|part| part.chunk_by(|a, b| !is_operator(a) && !is_operator(b)));
-    parts.map(criterion).collect()
+    parts.map(criterion).filter(|it| !is_syntax(&it.word)).collect()
 }
 
 /// The criteria that a call of a library's method adds to a query. None if it narrows none.

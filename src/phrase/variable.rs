@@ -217,7 +217,8 @@ impl Speaker<'_> {
             (None, None) if BLAND.contains(&name) && !matches!(term.op, Op::Param { .. }) => {
                 self.last_resort(format!("the {name}"))
             }
-            (None, None) if matches!(name, "val" | "str" | "arg" | "obj") => "the value".to_owned(),
+            (None, None) if name == "obj" => "the object".to_owned(),
+            (None, None) if matches!(name, "val" | "str" | "arg") => "the value".to_owned(),
             (None, None) if name.ends_with("ed") && super::quality::is_adjective(name) => {
                 self.last_resort(format!("the {name} value"))
             }

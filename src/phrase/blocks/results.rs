@@ -2,7 +2,7 @@
 
 use super::scenarios::{Consequence, Scenarios};
 use crate::link::Type;
-use crate::model::EvidenceKind;
+use crate::model::{Basis, EvidenceKind};
 use crate::phrase::scenario_title;
 use crate::summary::digest::Digest;
 use crate::summary::rule::{EffectKind, Outcome, Rule, Site};
@@ -247,6 +247,17 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
         let is_new = late.status.is_some() && responses.iter().all(|it| it.status != late.status);
         responses.splice(0..0, is_new.then_some(late));
     }
+    // A helper that may give nothing is no case of the operation's.
+    let is_inner = |it: &Term| {
+        matches!(it.op, Op::Call(_)) && it.label.name.is_some() && !scenarios.speaker.is_lookup(it)
+    };
+    let is_incidental = |it: &mut Response| {
+        it.status == Some(204)
+            && it.rule.basis == Basis::Model
+            && it.rule.active().last().is_some_and(|test| test.contains(is_inner))
+    };
+    let has_body = responses.iter().any(|it| it.status == Some(200));
+    let may_be_empty = has_body && responses.extract_if(.., is_incidental).count() > 0;
     let mut statuses: Vec<Option<u16>> = Vec::new();
     responses
         .iter()
@@ -265,6 +276,9 @@ fn responses(scenarios: &Scenarios, rules: &[Rule]) -> Vec<(Term, Consequence)> 
         if group.iter().any(|it| target(it.rule) != target(group[0].rule)) {
             let own = target(group[0].rule).unwrap_or_default();
             line.text.truncate(line.text.len() - own.len());
+        }
+        if may_be_empty && *status == Some(200) {
+            line.text += ", or 204 if there is nothing to return";
         }
         let whens = || group.iter().map(|it| it.rule.when());
         let when = Term::any(whens());

@@ -15,6 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A check on this many operations, and on half of an application's, is the application's own.
 const FEWEST_FOR_ALL: usize = 10;
+/// With this many operations, not even one scenario on each repeats what all middleware asks.
+const FEWEST_FOR_LARGE: usize = 40;
 /// A line that this many operations reach from afar is one of a pipeline that they all go through.
 const FEWEST_FOR_PIPELINE: usize = 100;
 /// A helper is told apart if it gives so many rejections to each of so many operations.
@@ -97,6 +99,13 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
                     || rule_of(world, draft, it).is_some_and(is_in_pipeline)
             }
         };
+        let is_large = operations[app] >= FEWEST_FOR_LARGE;
+        let stage_of = |scenario: &Scenario| {
+            let cites =
+                |rule: &Rule| scenario.evidence.iter().any(|it| is_at(world, it, rule.site()));
+            let stage = behaviour.stages.iter().find(|stage| stage.rules.iter().any(cites));
+            stage?.middleware.function.filter(|it| !world.program.is_stub(it.file))
+        };
         let all = draft.block.scenarios.iter().enumerate();
         let mut common: Vec<(usize, &Scenario)> = all.filter(|it| is_common(it.1)).collect();
         common.sort_by_key(|(_, it)| {
@@ -117,17 +126,18 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
                 Some(300..400) => is_gate && told.is_empty(),
                 // To name the middleware again would add nothing to the paragraph.
                 Some(_) if names_only_middleware(&scenario.when) => is_gate && told.is_empty(),
+                // What the project's middleware asks of every request is told once.
+                Some(status) if stage_of(scenario).is_some() && !is_gate && is_large => {
+                    matches!(status, 401 | 403)
+                }
                 Some(status) => status < 500,
             };
             if is_answer && !told.contains(&scenario.status) {
                 told.push(scenario.status);
                 continue;
             }
-            let cites =
-                |rule: &Rule| scenario.evidence.iter().any(|it| is_at(world, it, rule.site()));
-            let stage = behaviour.stages.iter().find(|stage| stage.rules.iter().any(cites));
-            let function = stage.and_then(|it| it.middleware.function);
-            let function = function.or_else(|| Some(rule_of(world, draft, scenario)?.owner));
+            let function =
+                stage_of(scenario).or_else(|| Some(rule_of(world, draft, scenario)?.owner));
             shares.extend(function.map(|function| Share {
                 draft: at,
                 scenarios: vec![position],

@@ -371,13 +371,13 @@ impl Runner<'_> {
         let name = &self.frame.facts[local].name;
         self.frame.language == Language::Go
             && (name == "err"
-                || name.ends_with("Err")
                 || match self.program.type_of_local(self.frame.file, local) {
-                    // A library's second result may have been taken for an `ok`.
-                    Type::Unknown | Type::Bool => {
-                        self.frame.facts.error_locals.binary_search(&local).is_ok()
+                    ty @ Type::Project(..) => is_go_error(ty),
+                    // A library's second result may have been taken for something else.
+                    ty => {
+                        is_go_error(ty)
+                            || self.frame.facts.error_locals.binary_search(&local).is_ok()
                     }
-                    ty => is_go_error(ty),
                 })
     }
 
