@@ -13,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const MAX_LINES: usize = 500;
 /// Front matter, title, purpose and section headings.
 const FRAME_LINES: usize = 24;
+/// The theme of operations that have no other in common.
+const ACTIONS: &str = "actions";
 /// In words.
 const LONGEST_THEME: usize = 2;
 
@@ -38,6 +40,22 @@ impl Part<'_> {
             + self.deferred.len().min(1)
             + self.blocks.iter().map(|block| self.lines_of(block)).sum::<usize>()
     }
+
+    /// An Invariant of some other entity than the part's subject, which may as well stand nearby.
+    fn is_loose(&self, block: &Block) -> bool {
+        let subject: Vec<String> = self.name.split('-').map(singular).collect();
+        let is_subject = |entity: &String| key_words(entity).iter().all(|it| subject.contains(it));
+        !is_requirement(block) && !block.entities.first().is_some_and(is_subject)
+    }
+
+    /// Whether it is short enough, once `siblings` have taken the loose Invariants that they can.
+    fn fits_beside(&self, siblings: &[Part]) -> bool {
+        let loose = self.blocks.iter().filter(|block| self.is_loose(block));
+        let sizes: Vec<usize> = loose.map(|block| self.lines_of(block)).collect();
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        let room = siblings.iter().map(|it| MAX_LINES.saturating_sub(it.lines() + largest));
+        self.lines() <= MAX_LINES + room.sum::<usize>().min(sizes.iter().sum())
+    }
 }
 
 /// Takes out the weightiest theme until the rest fits. What is left keeps the name.
@@ -52,7 +70,7 @@ pub fn to_fit<'m>(mut whole: Part<'m>, taken: &mut BTreeSet<String>) -> Vec<Part
     let mut themed: Vec<Vec<Theme>> =
         whole.blocks.iter().map(|block| themes(block, &said, &domain)).collect();
     let mut parts = Vec::new();
-    while whole.lines() > MAX_LINES
+    while !whole.fits_beside(&parts)
         && let Some((key, name)) = best_theme(&whole, &themed, taken)
     {
         taken.insert(name.clone());
@@ -74,7 +92,19 @@ pub fn to_fit<'m>(mut whole: Part<'m>, taken: &mut BTreeSet<String>) -> Vec<Part
         ));
         whole.part_of = Some(root.clone());
     }
-    parts.push(whole);
+    // The last to be taken out is the least of a theme.
+    while let Some(last) = parts.pop() {
+        let count = whole.blocks.len();
+        whole.blocks.extend(&last.blocks);
+        if parts.is_empty() || !whole.fits_beside(&parts) {
+            whole.blocks.truncate(count);
+            parts.push(last);
+            break;
+        }
+    }
+    let mut blocks = std::mem::take(&mut whole.blocks);
+    blocks.sort_by_key(|block| (!is_requirement(block), whole.is_loose(block)));
+    parts.push(Part { blocks, ..whole });
     parts
 }
 
@@ -132,6 +162,16 @@ fn themes(block: &Block, said: &[String], domain: &BTreeSet<String>) -> Vec<Them
         );
         found.extend(nouns.into_iter().map(|noun| (vec![noun], 6)));
         found.extend(name.first().map(|verb| (fresh(vec![verb_theme(verb).to_owned()]), 4)));
+        // Routes come before what runs in the background for the name of the whole.
+        let runner = block.entries.first().filter(|label| !label.contains(" /"));
+        let kind = runner.map(|it| if it.starts_with("cli ") { "commands" } else { "background" });
+        found.extend(kind.map(|kind| (fresh(vec![kind.to_owned()]), 9)));
+        // Operations that would each make a part of one are better read together.
+        let changes = block.entries.first().is_some_and(|it| it.contains(" /"))
+            && name.first().is_some_and(|verb| {
+                !matches!(verb_theme(verb), "viewing" | "creation" | "editing" | "removal")
+            });
+        found.extend(changes.then(|| (fresh(vec![ACTIONS.to_owned()]), 4)));
         found.push((
             name.into_iter().filter(|word| !said.contains(&singular(word))).take(5).collect(),
             1,
@@ -191,7 +231,8 @@ fn best_theme(
     let mut named = ranked.into_iter().flat_map(|(key, it)| {
         let [short, long] =
             [root, &whole.name].map(|start| format!("{start}-{}", it.words.join("-")));
-        let is_brief = long.split('-').count() <= root.split('-').count() + LONGEST_THEME;
+        let is_brief = long.split('-').count() <= root.split('-').count() + LONGEST_THEME
+            && !whole.name.ends_with(ACTIONS);
         (if is_brief { [long, short] } else { [short, long] }).map(|name| (key.to_owned(), name))
     });
     named.find(|(_, name)| !taken.contains(name))

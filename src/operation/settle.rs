@@ -62,11 +62,18 @@ pub fn settle(mut rules: Vec<Rule>, exits: &mut [Rule]) -> Vec<Rule> {
     let is_late = |rule: &&Rule| {
         matches!(rule.outcome, Outcome::Respond { .. }) && rule.outcome.is_rejection()
     };
-    let refusals: Vec<Rule> =
-        rules.iter().filter(is_late).filter(|it| it.each.is_none()).cloned().collect();
-    let refusals: Vec<(Site, Term)> = refusals.iter().map(|it| (it.site(), it.when())).collect();
-    for rule in rules.iter_mut().chain(exits).filter(|_| !refusals.is_empty()) {
-        take_for_granted(rule, &refusals);
+    let refusals_in = |rules: &[Rule]| -> Vec<(Site, Term)> {
+        let refusals = rules.iter().filter(is_late).filter(|it| it.each.is_none());
+        refusals.map(|it| (it.site(), it.when())).collect()
+    };
+    // Refusals first: until then each has the tests of all those before it.
+    let refusals = refusals_in(&rules);
+    if !refusals.is_empty() {
+        let rejections = rules.iter_mut().filter(|it| it.outcome.is_rejection());
+        rejections.for_each(|rule| take_for_granted(rule, &refusals));
+        let refusals = refusals_in(&rules);
+        let others = rules.iter_mut().filter(|it| !it.outcome.is_rejection()).chain(exits);
+        others.for_each(|rule| take_for_granted(rule, &refusals));
     }
     settle_function(&rules)
 }

@@ -16,6 +16,10 @@ const PHRASED: &str = "abs atoi basic can ceil check compare ends endswith equal
      matcher matches max min normalize param params parse path query quantize request round \
      slugify split starts startswith strip sum test to trim upper url validate vars verify";
 
+pub(super) fn is_side_of_pair(field: &str) -> bool {
+    matches!(field, "left" | "middle" | "right")
+}
+
 impl Speaker<'_> {
     pub fn is_obscure(&self, term: &Term) -> bool {
         let is_thing = || term.label.entity.is_some_and(|class| self.world.is_entity(class));
@@ -35,6 +39,7 @@ impl Speaker<'_> {
                 _ => true,
             },
             _ if is_thing() || super::field::is_claims(term) => false,
+            Op::Field(name) if is_side_of_pair(name) || self.is_wrapper(&term.parts[0]) => true,
             Op::Varying(_) | Op::Appended => {
                 term.label.entity.is_none()
                     && !term.parts.first().is_some_and(|was| matches!(was.op, Op::Field(_)))
@@ -54,6 +59,13 @@ impl Speaker<'_> {
             Op::Arithmetic(op) if super::result::bit_operator(*op).is_some() => true,
             _ => in_parts(),
         }
+    }
+
+    /// A project's own `Result<T>`, whose fields say how a step went and nothing of the domain.
+    fn is_wrapper(&self, value: &Term) -> bool {
+        value.label.entity.map(|class| &self.world.program[class]).is_some_and(|class| {
+            !class.generics.is_empty() && words::last_word(&class.name) == "result"
+        })
     }
 
     /// Whether a value in it can only be called by the variable that holds it.

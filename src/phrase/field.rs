@@ -23,6 +23,9 @@ impl Speaker<'_> {
         if name == "principal" {
             return CALLER.to_owned();
         }
+        if let Some(class) = term.label.entity.filter(|_| super::clarity::is_side_of_pair(name)) {
+            return format!("the {}", self.class_noun(class));
+        }
         if word.is_empty() {
             return self.noun(owner);
         }

@@ -115,7 +115,7 @@ fn django_meta(entity: &mut Entity, program: &Program, meta: DeclRef) {
             ("UniqueConstraint", Some(fields), _) => {
                 let unique = Rule::Unique {
                     ignores_case: false,
-                    condition: condition.map(|q| q.source().into()),
+                    condition: condition.map(|q| as_sql(q).into()),
                 };
                 entity.add(&fields.words(), [unique], Force::Stored, place(constraint));
             }
@@ -263,4 +263,18 @@ fn table_options(entity: &mut Entity, program: &Program, class: DeclRef) {
     {
         entity.add(&[version.name().into()], [Rule::Version], Force::Stored, place(version));
     }
+}
+
+/// `Q(owner__isnull=True)` as `owner IS NULL`. Any other condition stays as it is written.
+fn as_sql(condition: Expr) -> String {
+    let test = |(lookup, value): (&str, Expr)| match (lookup.split_once("__"), value.truth()) {
+        (Some((field, "isnull")), Some(true)) => Some(format!("{field} IS NULL")),
+        (Some((field, "isnull")), Some(false)) => Some(format!("{field} IS NOT NULL")),
+        (None, _) => Some(format!("{lookup} = {}", value.source())),
+        _ => None,
+    };
+    let tests: Option<Vec<String>> = condition.options().into_iter().map(test).collect();
+    let is_plain = condition.name() == "Q" && condition.args().next().is_none();
+    let tests = tests.filter(|all| is_plain && !all.is_empty());
+    tests.map_or_else(|| condition.source().to_owned(), |all| all.join(" AND "))
 }

@@ -12,8 +12,9 @@ pub fn audience(access: &Access) -> Option<Audience> {
 }
 
 fn named_by(access: &Access) -> Option<Audience> {
-    let plain: Vec<String> =
+    let mut plain: Vec<String> =
         access.needs.iter().map(|name| in_words(name)).collect::<Option<_>>()?;
+    plain.dedup();
     let names = access.checks.iter().map(|it| &it.name).chain(&access.needs);
     let are_roles =
         names.flat_map(|it| words::split(it)).any(|word| words::singular(&word) == "role");
@@ -34,6 +35,9 @@ fn in_words(name: &str) -> Option<String> {
         .is_some_and(|kind| matches!(&**kind, "is" | "role" | "perm" | "permission" | "scope"))
     {
         parts.remove(0);
+    }
+    if parts.len() > 1 && parts.last().is_some_and(|kind| kind == "role") {
+        parts.pop();
     }
     (is_name && (1..=4).contains(&parts.len()) && words::printable(name) == name)
         .then(|| words::join(&parts))

@@ -47,6 +47,8 @@ struct Group<'r> {
 /// Gives the functions that those stand for, and the rules of the rest.
 pub fn add(scenarios: &mut Scenarios, stages: &[Stage]) -> (Vec<DeclRef>, Vec<Rule>) {
     let (mut functions, mut plain) = (Vec::new(), Vec::new());
+    let mut rules = stages.iter().flat_map(|stage| &stage.rules);
+    let has_401 = rules.any(|rule| scenarios.status_of(rule) == Some(401));
     for stage in stages {
         let is_plain = |rule: &&Rule| {
             let when = rule.when();
@@ -70,7 +72,7 @@ pub fn add(scenarios: &mut Scenarios, stages: &[Stage]) -> (Vec<DeclRef>, Vec<Ru
             }
             continue;
         }
-        let groups = groups(scenarios, stage);
+        let groups = groups(scenarios, stage, has_401);
         for group in &groups {
             let has_twin = groups.iter().filter(|it| it.refused == group.refused).count() > 1;
             add_group(scenarios, stage, group, has_twin);
@@ -80,7 +82,8 @@ pub fn add(scenarios: &mut Scenarios, stages: &[Stage]) -> (Vec<DeclRef>, Vec<Ru
     (functions, plain)
 }
 
-fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
+/// `has_401` is whether any middleware of the operation answers with that.
+fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage, has_401: bool) -> Vec<Group<'r>> {
     let (verdict, mut groups) = (&stage.verdict, Vec::<Group>::new());
     let is_for_strangers =
         |at: usize| verdict.strangers == Strangers::Refused && verdict.for_strangers.contains(&at);
@@ -90,6 +93,7 @@ fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
         let status = scenarios.status_of(rule);
         // A stranger may meet it too, but it is about what was asked for.
         let is_about_input = turns_away && matches!(status, Some(404 | 422))
+            || has_401 && status == Some(400) && !rule.when().contains(is_credential)
             || matches!(status, Some(413 | 415 | 429));
         let refused = match () {
             _ if verdict.for_needs.contains(&at) => Refused::Unprivileged,
@@ -131,6 +135,10 @@ fn groups<'r>(scenarios: &Scenarios, stage: &'r Stage) -> Vec<Group<'r>> {
     groups.retain(|it| is_answered(it) || !answered.contains(&it.refused));
     groups.sort_by_key(|it| (it.refused, it.status));
     groups
+}
+
+fn is_credential(part: &Term) -> bool {
+    matches!(part.op, Op::Request(Part::Header | Part::Cookie | Part::Caller | Part::Session))
 }
 
 /// "the role `A` or `B`", for a condition that only says that the caller lacks them.

@@ -12,6 +12,7 @@ use crate::term::{Op, Term};
 const LARGEST_LIFTED: u32 = 250;
 const MOST_CLAUSES: usize = 7;
 const MOST_CLAUSES_OF_REFUSAL: usize = 12;
+const MOST_CLAUSES_OF_UNDOING: usize = 3;
 const DEEPEST: u8 = 6;
 
 impl Scenarios<'_> {
@@ -177,8 +178,13 @@ impl Scenarios<'_> {
         let is_report = matches!(&rule.outcome, Outcome::Effect(it) if it.kind == EffectKind::Outgoing)
             && rule.depth > 0;
         let is_undo = rule.follows_failure() && rule.outcome.is_change() && !is_report;
-        if is_undo && rule.depth <= 2 && self.is_entry {
-            return false;
+        if is_undo && self.is_entry {
+            // With more tests than can be said, a deep one would only read "an error interrupts".
+            if rule.depth >= 1 && when.clause_count() > MOST_CLAUSES_OF_UNDOING {
+                return true;
+            } else if rule.depth <= 2 {
+                return false;
+            }
         }
         let is_obscure = self.speaker.is_obscure(when)
             || rule.each.as_ref().is_some_and(|each| {
@@ -381,8 +387,9 @@ impl Scenarios<'_> {
                 is_served
                     && stores_by_hand
                     && rule.depth >= 2
-                    && !later.any(|other| {
-                        matches!(&other.outcome, Outcome::Effect(_) | Outcome::Refer(_))
+                    && !later.any(|other| match &other.outcome {
+                        Outcome::Effect(effect) => effect.kind != EffectKind::Delete,
+                        other => matches!(other, Outcome::Refer(_)),
                     })
             }
         }

@@ -8,7 +8,7 @@ use crate::phrase::stores::{filtered, narrowed};
 use crate::phrase::telling::IN_SHORT;
 use crate::phrase::{Speaker, Told, scenario_title};
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Outcome, Rule, Site};
+use crate::summary::rule::{Outcome, Rule, SetRole, Site};
 use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::{Op, Term};
 use crate::words;
@@ -177,8 +177,14 @@ impl<'w> Scenarios<'w> {
             if self.add_referred_check(rule) {
                 continue;
             }
-            if let Some(consequence) = self.consequence(rule) {
-                add(rule.when(), consequence);
+            let Some(own) = self.consequence(rule) else { continue };
+            let write = write_that_tells(rule, &own.text, &rules);
+            match write.and_then(|it| Some((it, self.consequence(it)?))) {
+                Some((write, mut line)) => {
+                    line.evidence.extend(own.evidence);
+                    add(write.when(), line);
+                }
+                None => add(rule.when(), own),
             }
         }
         if let Some(others) = self.other_effects(all, &rules, &vague) {
@@ -427,6 +433,20 @@ fn gist(text: &str) -> String {
     let text = articles.find_map(|it| text.strip_prefix(it)).unwrap_or(text);
     let text = text.split(SETTING).next().unwrap_or(text);
     text.replace("` is raised", "` is published").replace(" is updated", " is saved")
+}
+
+/// The write that names a field, where the line for setting that field would say no more.
+fn write_that_tells<'r>(set: &Rule, line: &str, rules: &'r [Rule]) -> Option<&'r Rule> {
+    let Outcome::Set { target, value, role: role @ (SetRole::Plain | SetRole::Formula) } = &set.outcome
+    else {
+        return None;
+    };
+    let Op::Field(name) = &target.op else { return None };
+    let is_shown = *role == SetRole::Plain && value.as_bool().is_some();
+    rules.iter().find(|write| {
+        matches!(&write.outcome, Outcome::Effect(it) if it.fields().any(|(field, _)| field == name))
+            && (line.ends_with(" is set") || is_shown && write.when() == set.when())
+    })
 }
 
 /// The start of a clause, cut between words and outside code spans.

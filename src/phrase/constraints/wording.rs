@@ -28,7 +28,8 @@ fn noun(name: &str) -> String {
 /// `author_id` is the author.
 fn referent(field: &str) -> String {
     let words = humanize(field);
-    words.strip_suffix(" id").or(words.strip_suffix(" UUID")).unwrap_or(&words).to_owned()
+    let name = words.strip_suffix(" id").or(words.strip_suffix(" UUID")).unwrap_or(&words);
+    if name.ends_with(" by") { format!("\"{name}\" user") } else { name.to_owned() }
 }
 
 impl Wording {

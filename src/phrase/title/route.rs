@@ -72,6 +72,10 @@ impl Route<'_> {
     fn own_words(&self) -> Vec<String> {
         let (mut own, method) = (self.own.clone(), self.method.to_lowercase());
         own.retain(|word| !is_version(word));
+        // `createNew` names no thing.
+        if own.len() == 2 && own[1] == "new" {
+            own.pop();
+        }
         let is_hollow = |word: &String| HOLLOW_VERBS.contains(&word.as_str());
         let is_bare = |word: &String| HTTP_VERBS.contains(&word.as_str()) || word == "index";
         if own.iter().all(|word| is_hollow(word) || is_bare(word)) {
