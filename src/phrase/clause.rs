@@ -2,6 +2,7 @@
 
 use super::join::{alternatives, either, joined};
 use super::noun::{CALLER, REQUEST};
+use super::result::NORMALISED;
 use super::simplify::{as_two_cases, with_texts_known};
 use super::{Speaker, be, without_article};
 use crate::ir::BinaryOp;
@@ -27,7 +28,8 @@ impl Speaker<'_> {
             _ => {
                 let (test, holds) = condition.literal();
                 let role = super::repeats::Role::Test { holds };
-                self.once(test, role, |speaker| speaker.test(test, holds))
+                // A test of a value that was tidied is a test of that value.
+                self.once(test, role, |speaker| speaker.test(test, holds).replace(NORMALISED, ""))
             }
         }
     }
@@ -84,7 +86,14 @@ impl Speaker<'_> {
             }
             Op::Empty => format!("{} empty", be(&self.noun(&parts[0]), holds)),
             Op::Is if test.is_failure_test() => self.fails_with(&parts[0], &parts[1], holds),
-            Op::Is => format!("{} {}", be(&self.noun(&parts[0]), holds), self.kind(&parts[1])),
+            Op::Is => {
+                let (noun, kind) = (self.noun(&parts[0]), self.kind(&parts[1]));
+                // To assert that the user is a `User` is to ask whether there is one.
+                match noun.ends_with(&format!(" {}", without_article(&kind))) {
+                    true => self.present(&parts[0], holds),
+                    false => format!("{} {kind}", be(&noun, holds)),
+                }
+            }
             Op::Predicate => self.named_test(&parts[0], holds),
             Op::Exists => self.for_some(&parts[0], &parts[1], holds),
             Op::Fails => self.fails(&parts[0], holds),

@@ -7,6 +7,8 @@ use crate::summary::vocabulary::result_name;
 use crate::term::{Callee, Op, Sort, Term, positional};
 use crate::words;
 
+pub(super) const NORMALISED: &str = "a normalised form of ";
+
 impl Speaker<'_> {
     pub(super) fn call(&self, term: &Term, callee: &Callee) -> String {
         let (receiver, name) = (&term.parts[0], callee.name.as_str());
@@ -27,7 +29,7 @@ impl Speaker<'_> {
                 self.noun(&Term::new(Op::Field(key.clone()), vec![term.parts[1].clone()]))
             }
             (name, Some(text), _) if name.starts_with("normali") || name.starts_with("sanitiz") => {
-                format!("a normalised form of {}", self.noun(args.first().copied().unwrap_or(text)))
+                format!("{NORMALISED}{}", self.noun(args.first().copied().unwrap_or(text)))
             }
             ("slugify", Some(text), _) => format!("a slug of {}", self.noun(text)),
             _ if let Some(text) = self.trimmed(term) => self.noun(text),

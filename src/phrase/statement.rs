@@ -92,7 +92,7 @@ impl Speaker<'_> {
             ("is", quality)
                 if let Some((thing, last)) = quality.rsplit_once(' ')
                     && is_call
-                    && (is_adjective(last) || last == "present")
+                    && (is_adjective(last) && last != "staff" || last == "present")
                     && !is_adjective(&words::first_word(thing))
                     && !words::first_word(thing).ends_with("ly")
                     && !matches!(

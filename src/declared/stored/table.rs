@@ -26,6 +26,8 @@ pub struct Table {
     /// The fields that may only hold listed values, each with those as they are shown and stored.
     pub choices: Vec<(String, Vec<(String, String)>)>,
     pub defaults: Vec<FieldDefault>,
+    /// The fields whose value no two rows share.
+    pub unique: Vec<String>,
 }
 
 /// The constant that a schema gives a field which is left out.
@@ -52,8 +54,12 @@ fn table(program: &Program, entity: Entity) -> Table {
         fields.extend(entity.fields.iter().filter(|it| seen.insert(*it)).cloned());
     }
     let (mut references, mut owned, mut choices) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unique = Vec::new();
     for constraint in &entity.constraints {
         match &constraint.rule {
+            Rule::Unique { condition: None, .. } if let [field] = &constraint.fields[..] => {
+                unique.push(field.clone())
+            }
             Rule::OnDelete { target, action } => {
                 references.push((constraint.fields.join(", "), target.clone(), Some(*action)))
             }
@@ -78,5 +84,6 @@ fn table(program: &Program, entity: Entity) -> Table {
         owned,
         choices,
         defaults: entity.defaults,
+        unique,
     }
 }

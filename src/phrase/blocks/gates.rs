@@ -170,10 +170,9 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
         && !scenarios.speaker.leans_on_locals(&own)
         && !own.contains(|it| matches!(it.op, Op::Field(_)) && it.parts[0].class().is_some())
         && scenarios.speaker.is_plain(&scenarios.speaker.clause(&own));
-    let (gate, is_own) = (words::code(&stage.middleware.name), stage.middleware.function.is_some());
+    let gate = words::code(&stage.middleware.name);
     let quoted =
         |names: &[String]| names.iter().map(|it| words::code(it)).collect::<Vec<_>>().join(", ");
-    let by = if is_own || group.rules.is_empty() { format!(" ({gate})") } else { String::new() };
     let is_of_caller = own
         .contains(|it| it.op == Op::Request(Part::Caller) || it.op == Op::Request(Part::Session));
     match group.refused {
@@ -184,7 +183,7 @@ fn condition(scenarios: &Scenarios, stage: &Stage, group: &Group, has_twin: bool
             scenarios.speaker.clause(&own)
         }
         Refused::Unprivileged => {
-            format!("the caller is not granted {}{by}", quoted(&stage.verdict.needs))
+            format!("the caller is not granted {}", quoted(&stage.verdict.needs))
         }
         Refused::Other if let Some(causes) = causes(scenarios, group) => causes,
         Refused::Stranger
@@ -259,9 +258,7 @@ fn add_group(scenarios: &mut Scenarios, stage: &Stage, group: &Group, has_twin: 
         (Refused::Stranger, Some(404)) => "Caller is not known".to_owned(),
         (Refused::Stranger, _) => "Caller is not signed in".to_owned(),
         (Refused::Unprivileged, _) => "Caller is not permitted".to_owned(),
-        (Refused::Other, _) => scenario_title(&when)
-            .into_iter()
-            .next()
+        (Refused::Other, _) => scenario_title(when.split(" (`").next().unwrap_or(&when))
             .filter(|_| !names_only_middleware(&when))
             .or_else(|| scenario_title(cause_of_status((*status)?)?))
             .unwrap_or_else(|| {

@@ -2,11 +2,12 @@
 
 use super::scenarios::Scenarios;
 use crate::ir::Language;
+use crate::library::Part;
 use crate::load::Role;
 use crate::summary::rule::{Channel, EffectKind, Outcome, Rule, SetRole};
 use crate::summary::run;
 use crate::term::error_name;
-use crate::term::{Op, Term};
+use crate::term::{Op, Sort, Term};
 
 /// A lifted condition larger than this reads better beside its own function.
 const LARGEST_LIFTED: u32 = 250;
@@ -24,6 +25,9 @@ impl Scenarios<'_> {
             return when.as_bool() != Some(false);
         }
         if self.is_entry && when.conjuncts().iter().any(is_for_other_paths) {
+            return false;
+        }
+        if when.conjuncts().iter().any(|it| self.lacks_path_parameter(it)) {
             return false;
         }
         // However hard it is to word, a check of the caller must not go unwatched.
@@ -139,6 +143,32 @@ impl Scenarios<'_> {
             }
             _ => true,
         }
+    }
+
+    /// A request without one of its route's parameters does not match the route.
+    fn lacks_path_parameter(&self, clause: &Term) -> bool {
+        let Some(route) = self.own_route() else { return false };
+        let is_lacking = match clause.literal() {
+            _ if clause.op == Op::Any => {
+                return clause.parts.iter().all(|it| self.lacks_path_parameter(it));
+            }
+            (test, holds) if test.op == Op::Empty => holds,
+            (test, false) if test.op == Op::IsSet => true,
+            // A number may be 0.
+            (test, false) => test.op == Op::Truthy && test.parts[0].label.sort != Sort::Number,
+            _ => false,
+        };
+        let name = match clause.literal().0.parts.first().filter(|_| is_lacking) {
+            Some(it) if let Op::Field(name) = &it.op => {
+                Some(name).filter(|_| it.parts[0].op == Op::Request(Part::Path))
+            }
+            Some(it) if let Op::Param { function, .. } = it.op => {
+                it.label.name.as_ref().filter(|_| Some(function) == self.function)
+            }
+            _ => None,
+        };
+        // The last one may stand for the rest of the path, or for none.
+        name.is_some_and(|name| route.label().contains(&format!("{{{name}}}")) && name != "path")
     }
 
     /// A module's own variable, whose absence is the program's fault and never the caller's.
@@ -403,7 +433,7 @@ fn is_for_other_paths(clause: &Term) -> bool {
         matches!(&call.op, Op::Call(callee) if callee.name == "matches" && callee.decl.is_none())
             && matches!(
                 &call.parts[1..],
-                [given] if given.op == Op::Request(crate::library::Part::Request)
+                [given] if given.op == Op::Request(Part::Request)
             )
     };
     match clause.op {
@@ -419,7 +449,7 @@ fn misses_request_state(when: &Term) -> bool {
         let (test, holds) = clause.literal();
         !holds
             && matches!(test.op, Op::IsSet | Op::Is | Op::Truthy)
-            && test.parts[0].root().op == Op::Request(crate::library::Part::State)
+            && test.parts[0].root().op == Op::Request(Part::State)
     };
     if when.op == Op::Any { when.parts.iter().all(is_missing) } else { is_missing(when) }
 }

@@ -328,8 +328,13 @@ impl<'w> Scenarios<'w> {
 
     /// The last part of a condition, which is the one that decides, as a name.
     pub(super) fn deciding_title(&self, when: &Term) -> Option<String> {
-        let said = self.speaker.clause(when.conjuncts().last()?);
-        scenario_title(&said).filter(|_| self.speaker.is_plain(&said))
+        let last = when.conjuncts().last()?;
+        let title = |test: &Term| {
+            let said = self.speaker.clause(test);
+            scenario_title(&said).filter(|_| self.speaker.is_plain(&said))
+        };
+        let first_of_several = || title(last.parts.first().filter(|_| last.op == Op::Any)?);
+        title(last).or_else(|| Some(first_of_several()? + ", or the like"))
     }
 
     /// Success first, then the other cases, the gates and the rejections.
@@ -437,7 +442,7 @@ fn gist(text: &str) -> String {
 
 /// The write that names a field, where the line for setting that field would say no more.
 fn write_that_tells<'r>(set: &Rule, line: &str, rules: &'r [Rule]) -> Option<&'r Rule> {
-    let Outcome::Set { target, value, role: role @ (SetRole::Plain | SetRole::Formula) } = &set.outcome
+    let Outcome::Set { target, value, role } = &set.outcome
     else {
         return None;
     };

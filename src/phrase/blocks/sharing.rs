@@ -19,6 +19,8 @@ const FEWEST_FOR_ALL: usize = 10;
 const FEWEST_FOR_LARGE: usize = 40;
 /// A line that this many operations reach from afar is one of a pipeline that they all go through.
 const FEWEST_FOR_PIPELINE: usize = 100;
+/// The same for a side effect, which says less of an operation than a rejection does.
+const FEWEST_FOR_SIDE_EFFECT: usize = 25;
 /// A helper is told apart if it gives so many rejections to each of so many operations.
 const FEWEST_RULES: usize = 4;
 const FEWEST_USERS: usize = 3;
@@ -86,7 +88,9 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
     for (at, (draft, behaviour)) in drafts.iter().zip(behaviours).enumerate() {
         let (app, mut told) = (draft.block.app.as_str(), Vec::new());
         let is_in_pipeline = |rule: &Rule| {
-            rule.depth >= 2 && reached.get(&rule.site()) >= Some(&FEWEST_FOR_PIPELINE)
+            let is_rejection = rule.outcome.is_rejection();
+            let fewest = if is_rejection { FEWEST_FOR_PIPELINE } else { FEWEST_FOR_SIDE_EFFECT };
+            rule.depth >= 2 && reached.get(&rule.site()) >= Some(&fewest)
         };
         let is_common = |it: &Scenario| match it.kind {
             ScenarioKind::Success => false,

@@ -6,6 +6,7 @@ use crate::load::Role;
 use crate::operation::writes::target;
 use crate::phrase::telling::{AMONG_OTHERS, IN_SHORT};
 use crate::summary::rule::{Effect, EffectKind, Outcome, Rule};
+use crate::term::{Op, Term};
 use crate::words;
 
 const MOST_NAMED: usize = 6;
@@ -21,7 +22,12 @@ impl Scenarios<'_> {
         let told = self.speaker.tell(&when, None, None).text;
         let decides =
             || when.conjuncts().last().is_some_and(|it| told.contains(&self.speaker.clause(it)));
-        told.ends_with(IN_SHORT) || told.ends_with(AMONG_OTHERS) && !decides()
+        let is_given = |it: &Term| matches!(it.op, Op::Request(_) | Op::Param { .. } | Op::This);
+        let is_internal = rule.depth > 0
+            && !when.contains(is_given)
+            && !self.speaker.is_about_entity(&when)
+            && !told.contains("the setting ");
+        is_internal || told.ends_with(IN_SHORT) || told.ends_with(AMONG_OTHERS) && !decides()
     }
 
     /// One line for the `vague` effects, and for those in `all` that none of `told` has.

@@ -31,6 +31,10 @@ impl Doings {
     }
 }
 
+/// What anything may have, so that it names no operation by itself.
+const ASPECTS: &[&str] =
+    &["count", "data", "detail", "details", "info", "name", "state", "status", "summary", "type"];
+
 pub struct Route<'r> {
     pub method: &'r str,
     pub path: &'r str,
@@ -62,6 +66,14 @@ impl Route<'_> {
                 None => self.by_path(Some(own.join(" "))),
             },
         }
+    }
+
+    /// The last thing that the path names, other than `aspect`.
+    fn resource_before(&self, aspect: &str) -> Option<String> {
+        let is_thing = |it: &String| {
+            !is_act(it) && !SETTINGS.contains(&it.as_str()) && !it.contains(aspect)
+        };
+        segments(self.path).into_iter().rfind(is_thing).map(|it| words::singular(&it))
     }
 
     fn only_reads(&self) -> bool {
@@ -119,6 +131,12 @@ impl Route<'_> {
         let object = match object.iter().all(is_filler) {
             true if is_complete || verb.ends_with("subscribe") && !tail.is_empty() => String::new(),
             true => match self.subject().filter(|subject| *subject != verb) {
+                Some(aspect)
+                    if ASPECTS.contains(&aspect.as_str())
+                        && let Some(owner) = self.resource_before(&aspect) =>
+                {
+                    format!("{owner} {aspect}")
+                }
                 Some(subject) if is_many => words::plural(&subject),
                 Some(subject) if subject.ends_with("settings") => subject,
                 Some(subject) => words::singular(&subject),
@@ -135,6 +153,15 @@ impl Route<'_> {
                     && tail.is_empty()
                     && let Some(owner) =
                         self.owner().filter(|it| !it.contains(&words::singular(aspect))) =>
+            {
+                format!("{owner} {aspect}")
+            }
+            // "Edit data", on `/system/dict/data`.
+            false
+                if let [aspect] = object
+                    && tail.is_empty()
+                    && ASPECTS.contains(&aspect.as_str())
+                    && let Some(owner) = self.resource_before(aspect) =>
             {
                 format!("{owner} {aspect}")
             }

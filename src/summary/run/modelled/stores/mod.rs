@@ -13,6 +13,7 @@ mod values;
 pub(super) use subjects::links;
 
 use super::Scene;
+use crate::declared::rule::plain_key;
 use crate::ir::{Language, Name, NodeId};
 use crate::library::{Action, Change, Table, Verb};
 use crate::link::{DeclRef, Meaning, NodeRef};
@@ -150,8 +151,10 @@ impl<'w> Runner<'w> {
         let has_filter = draft.tests.iter().any(names_column)
             && matches!(change, Change::Update | Change::Delete);
         let is_object = !matches!(row.op, Op::Global(..)) && row.label.sort != Sort::Collection;
-        let is_many =
-            draft.is_many.unwrap_or(has_filter) && !is_object && !filters::is_by_key(&draft.tests);
+        let is_many = draft.is_many.unwrap_or(has_filter)
+            && !is_object
+            && !filters::is_by_key(&draft.tests)
+            && !self.is_by_unique_field(row, &draft.tests);
         let thing = if is_many { row.selection() } else { row.clone() };
         let mut effect = Effect::of_change(change, thing);
         effect.filter = Term::all(draft.tests.iter().cloned());
@@ -165,6 +168,15 @@ impl<'w> Runner<'w> {
             self.run_hooks(&effect, call);
         }
         self.emit(Outcome::Effect(effect), site);
+    }
+
+    fn is_by_unique_field(&self, row: &Term, tests: &[Term]) -> bool {
+        let table = self.world.stored_as(row).and_then(|it| self.world.tables.named(&it.0));
+        let is_unique = |column: &Name| {
+            table.is_some_and(|it| it.unique.iter().any(|it| plain_key(it) == plain_key(column)))
+        };
+        let sides = tests.iter().filter(|it| it.op == Op::Equal).flat_map(|it| &it.parts);
+        sides.filter_map(Effect::column_in).any(is_unique)
     }
 
     /// Adds what the calls that made `query` say, from the first on.

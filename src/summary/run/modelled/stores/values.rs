@@ -86,7 +86,9 @@ impl Runner<'_> {
             let value = call.arg(0).cloned().unwrap_or_else(Term::null);
             all.push(Term::named(field.collect::<Vec<_>>().join("_"), value));
         } else if let Some(given) = self.value_from(&row.values, scene) {
-            fields_in(&given, &mut all);
+            let is_list = row.as_list && given.op == Op::Tuple;
+            let each = if is_list { &given.parts[..] } else { std::slice::from_ref(&given) };
+            each.iter().for_each(|it| fields_in(it, &mut all));
         }
         for field in all.iter_mut().filter(|_| row.amounts) {
             if let Op::Named(name) = &field.op {
