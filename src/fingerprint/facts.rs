@@ -207,7 +207,8 @@ impl<'w, 'r> Facts<'w, 'r> {
                 FactKind::Gate => Print::of_gate(digest, cube.len()),
                 FactKind::Refusal | FactKind::Result => {
                     let outline = Digest::in_order("fact", [outcome, self.outline(cube, rule)]);
-                    Print::new(kind, self.counted(outline, digest))
+                    let whole = Digest::in_order("whole", [digest, self.looked_up(rule)]);
+                    Print::new(kind, self.counted(outline, whole))
                 }
                 _ => {
                     Print::new(kind, Digest::in_order("fact", [outcome, self.outline(cube, rule)]))
@@ -237,6 +238,18 @@ impl<'w, 'r> Facts<'w, 'r> {
         let Cover(cubes) = self.condition(rule);
         let each: Vec<u64> = cubes.iter().map(|cube| self.outline(cube, rule)).collect();
         Digest::in_any_order("any", each)
+    }
+
+    /// The entities that the deciding test looks up, since a lookup's digest has only its keys.
+    fn looked_up(&self, rule: &Rule) -> u64 {
+        let mut classes = Vec::new();
+        rule.active().last().into_iter().for_each(|test| {
+            test.visit(&mut |part| {
+                classes.extend(part.label.entity.filter(|_| matches!(part.op, Op::Call(_))));
+            });
+        });
+        let names = classes.iter().map(|it| Digest::of_text(&self.world.program[*it].name));
+        Digest::in_any_order("entities", names)
     }
 
     /// Tells apart the facts that have one outline, so that each one that comes or goes is seen.

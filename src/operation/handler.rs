@@ -157,7 +157,11 @@ impl<'w> Path<'w> {
         let commits =
             |rule: &Rule| matches!(&rule.outcome, Outcome::Effect(it) if it.kind.is_write());
         summary.guesses.retain(|it| is_changing || commits(it));
-        if !rules.iter().any(|it| matches!(it.outcome, Outcome::Effect(_) | Outcome::Refer(_))) {
+        let acts = |rule: &Rule| match &rule.outcome {
+            Outcome::Effect(effect) => !effect.is_slight(),
+            other => matches!(other, Outcome::Refer(_)),
+        };
+        if !rules.iter().any(acts) {
             rules.append(&mut summary.guesses);
         }
         let function = handler.unwrap_or(step.function);

@@ -180,7 +180,10 @@ impl Speaker<'_> {
                 done(&plain().replacen("the new ", "a new ", 1), &effect.verb)
             }
             EffectKind::File => done("a file", &effect.verb),
-            EffectKind::Session if effect.verb == "save" => done("the session", &effect.verb),
+            EffectKind::Session if effect.is_slight() => match effect.thing.as_text() {
+                Some(key) => format!("the session's {} is changed", words::code(key)),
+                None => done("the session", &effect.verb),
+            },
             EffectKind::Session => done("the user", &effect.verb),
             EffectKind::Event => {
                 let verb = if matches!(effect.verb.as_str(), "notify" | "produce" | "register") {

@@ -136,7 +136,7 @@ pub enum EffectKind {
     Outgoing,
     /// A file is written, moved or deleted, on a disk or in a bucket.
     File,
-    /// The caller is signed in or out.
+    /// The caller is signed in or out, or with the verb `save`, their session is changed.
     Session,
 }
 
@@ -144,6 +144,11 @@ impl Effect {
     pub fn new(kind: EffectKind, verb: &str, thing: Term) -> Effect {
         let (values, filter) = (Vec::new(), Term::bool(true));
         Effect { kind, verb: verb.into(), thing, values, filter, is_attempted: false }
+    }
+
+    /// Whether it is compared by `check`, and too slight to be told.
+    pub fn is_slight(&self) -> bool {
+        self.kind == EffectKind::Session && self.verb == "save"
     }
 
     pub fn of_change(change: Change, thing: Term) -> Effect {

@@ -216,10 +216,13 @@ impl Term {
     /// This condition, simplified where the `known` ones settle it.
     pub fn given<'t>(&self, known: impl Iterator<Item = &'t Term> + Clone) -> Term {
         if !matches!(self.op, Op::All | Op::Any) {
-            return known
-                .clone()
-                .find_map(|fact| self.settled_by(fact))
-                .map_or_else(|| self.clone(), Term::bool);
+            let (test, holds) = self.literal();
+            let by_body = || {
+                let body = test.parts.get(1).filter(|it| test.op == Op::Predicate && !matches!(it.op, Op::All | Op::Any))?;
+                known.clone().find_map(|fact| body.settled_by(fact)).map(|it| it == holds)
+            };
+            let settled = known.clone().find_map(|fact| self.settled_by(fact)).or_else(by_body);
+            return settled.map_or_else(|| self.clone(), Term::bool);
         }
         if known.clone().any(|fact| fact == self) {
             return Term::bool(true);

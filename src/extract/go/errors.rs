@@ -8,7 +8,8 @@ struct Uses {
     /// It is given a later result of a call or a chain's `Error`, or is asked for its message.
     is_later_result: bool,
     is_result: bool,
-    is_compared_with_nil: bool,
+    /// With nil, or with an error that has a name.
+    is_compared: bool,
     /// The function is left where it is not nil.
     stops: bool,
     /// It is returned in an error's place.
@@ -53,7 +54,12 @@ pub fn error_locals(facts: &FileFacts) -> Vec<LocalId> {
             NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
                 if matches!(facts[*right].kind, NodeKind::Null) =>
             {
-                note(*left, &|it| it.is_compared_with_nil = true);
+                note(*left, &|it| it.is_compared = true);
+            }
+            NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
+                if facts.last_name(*right).is_some_and(|it| it == "EOF" || it.starts_with("Err")) =>
+            {
+                note(*left, &|it| it.is_compared = true);
             }
             NodeKind::If { arms, .. } => {
                 for arm in arms.iter().filter(|arm| leaves(facts, arm.body)) {
@@ -92,7 +98,7 @@ pub fn error_locals(facts: &FileFacts) -> Vec<LocalId> {
     }
     let is_error = |it: &Uses| {
         let is_tested = it.is_later_result || it.is_result && it.stops;
-        !it.is_value && (it.is_certain || it.is_compared_with_nil && is_tested)
+        !it.is_value && (it.is_certain || it.is_compared && is_tested)
     };
     (0..).zip(&all).filter(|(_, uses)| is_error(uses)).map(|(at, _)| LocalId(at)).collect()
 }

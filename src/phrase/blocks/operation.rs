@@ -149,7 +149,7 @@ fn doings(scenarios: &Scenarios, rules: &[Rule]) -> Doings {
     let mut doings = Doings { only_method: only_method(rules), ..Doings::default() };
     for rule in rules {
         match &rule.outcome {
-            Outcome::Effect(effect) => {
+            Outcome::Effect(effect) if !effect.is_slight() => {
                 let change = match effect.kind {
                     EffectKind::Create => Some(Change::Create),
                     EffectKind::Save if effect.thing.class().is_some() => Some(Change::Create),

@@ -15,6 +15,7 @@ impl Runner<'_> {
             return value;
         }
         self.note_reflection(call);
+        self.note_session_call(call);
         let known = (self.configured_guard(call))
             .or_else(|| self.modelled_call(call))
             .or_else(|| self.inherited_write(call, None))

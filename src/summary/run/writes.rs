@@ -36,6 +36,7 @@ impl Runner<'_> {
             NodeKind::Local(local) => return self.bind(*local, new),
             NodeKind::Member { object, name } => {
                 let owner = self.eval(*object);
+                self.note_session_entry(&owner, &Term::text(name.clone()), node);
                 if self.assign_outside(*object, &owner, name, &new, node) {
                     return;
                 }
@@ -61,6 +62,7 @@ impl Runner<'_> {
             }
             NodeKind::Index { object, index } => {
                 let (owner, key) = (self.eval(*object), self.eval(*index));
+                self.note_session_entry(&owner, &key, node);
                 if let NodeKind::Local(local) = self.frame.facts[*object].kind
                     && owner.parts.is_empty()
                     && matches!(owner.op, Op::Record(_) | Op::List)

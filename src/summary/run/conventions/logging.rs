@@ -1,6 +1,6 @@
 //! Recognises logging, which is never a rule.
 
-use crate::ir::{self, CallStyle, FileFacts, Name, NodeKind, Origin};
+use crate::ir::{self, CallStyle, FileFacts, Name, NodeId, NodeKind, Origin};
 
 /// How far up a chain a logger is looked for. Every link asks, so without an end it is quadratic.
 const LONGEST_LOG_CHAIN: usize = 100;
@@ -79,7 +79,7 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
         receiver = match &facts[receiver].kind {
             NodeKind::Member { object, .. } => *object,
             NodeKind::Call(inner) => inner.callee,
-            NodeKind::Local(_) if let Some(origin) = origin.filter(|_| is_level(name)) => origin,
+            NodeKind::Local(_) if let Some(origin) = origin.filter(|_| is_level(name) || is_entry(facts, origin)) => origin,
             _ => return false,
         };
     }
@@ -90,4 +90,14 @@ fn is_level(method: &str) -> bool {
     let method = method.to_ascii_lowercase();
     let levels = ["trace", "debug", "info", "warn", "error", "exception", "print", "with", "msg"];
     levels.iter().any(|it| method.starts_with(it))
+}
+
+/// Whether a value is a log entry that is still being filled, as `logger.Info().Str(…)` is.
+fn is_entry(facts: &FileFacts, value: Option<NodeId>) -> bool {
+    let earlier = |it: &NodeId| match facts[facts.call(*it)?.callee].kind {
+        NodeKind::Member { object, .. } => Some(object),
+        _ => None,
+    };
+    let mut chain = std::iter::successors(value, earlier).take(LONGEST_LOG_CHAIN);
+    chain.any(|it| facts.call(it).is_some() && facts.last_name(it).is_some_and(|it| is_level(it)))
 }

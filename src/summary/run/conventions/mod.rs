@@ -7,6 +7,7 @@ mod foreign;
 pub mod logging;
 pub mod queries;
 pub mod refusals;
+mod sessions;
 mod spoken;
 mod steps;
 mod stores;
