@@ -135,7 +135,9 @@ impl<'w, 'r> Facts<'w, 'r> {
             if let Cover(cubes) = self.digester.cover(&Term::all(rule.active().cloned()), true)
                 && rule.each.is_none()
             {
-                let alone = cubes.iter().filter(|cube| cube.len() == 1);
+                // Tests in doubt share their digests with others.
+                let is_sure = |test: &u64| self.digester.steady.get(test) == Some(test);
+                let alone = cubes.iter().filter(|cube| cube.len() == 1 && is_sure(&cube[0].0));
                 self.granted.extend(alone.map(|cube| (cube[0].0, !cube[0].1)));
             }
         }

@@ -61,6 +61,9 @@ struct Reader<'w> {
     deciding: FxHashSet<NodeId>,
     /// Whether the function stores something, so that an untyped object in it may be a row.
     writes: bool,
+    /// Whether an operation's path has a rule of the function. Which line has it would depend on
+    /// how the code is wrapped.
+    is_followed: bool,
     is_schedule: bool,
     /// The numbers that are compared, that are in a formula, or that limit a query.
     limits: FxHashSet<NodeId>,
@@ -83,6 +86,7 @@ pub fn read(world: &World, followed: &Followed, code: Code) -> Reading {
         facts: &program[file].facts,
         deciding: FxHashSet::default(),
         writes: false,
+        is_followed: false,
         is_schedule: matches!(code, Code::Schedule(_)),
         limits: FxHashSet::default(),
         is_setting: matches!(code, Code::Schedule(_) | Code::Arguments(_)),
@@ -138,6 +142,9 @@ impl<'w> Reader<'w> {
         let owner = if is_listener { function } else { owner };
         let rules = self.rules_of(owner);
         self.writes = rules.iter().any(is_write);
+        let mut own_lines = self.program[owner].line..=self.program[owner].end_line;
+        self.is_followed =
+            own_lines.any(|line| self.followed.sites.contains(&Site { file: self.file, line }));
         let changes = rules.iter().filter(|rule| rule.outcome.is_change() || is_redirect(rule));
         let lines: FxHashSet<Site> = changes.flat_map(|it| &it.sites).map(|it| it.0).collect();
         let does = |node: NodeId| {
@@ -628,9 +635,8 @@ impl<'w> Reader<'w> {
 
     fn add_number(&mut self, number: f64, is_limit: bool, line: u32, decides: bool) {
         let is_status = number.fract() == 0.0 && http::is_status(number as u16);
-        let is_followed = self.followed.sites.contains(&Site { file: self.file, line });
         // Statuses are facts, but for a refusal that was not followed.
-        let is_told = is_status && (is_followed || !(400.0..500.0).contains(&number));
+        let is_told = is_status && (self.is_followed || !(400.0..500.0).contains(&number));
         if !is_told && (self.is_schedule || ![-1.0, 0.0, 1.0].contains(&number)) {
             let kind = if is_limit || is_status { TraceKind::Limit } else { TraceKind::Other };
             self.add(kind, &number.to_string(), &number.to_string(), line, decides);

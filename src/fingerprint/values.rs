@@ -131,13 +131,15 @@ impl<'w> Digester<'w> {
     /// The outline of a test is its kind, and the constant that it compares with.
     fn noted_test(&mut self, test: &Term, holds: bool) -> Cover {
         let doubts = self.doubts;
-        let cover = self.test(test, holds);
+        let mut cover = self.test(test, holds);
         let is_sure = self.doubts == doubts && !matches!(test.op, Op::Fails | Op::Exhausted);
         let constants = test.parts.iter().enumerate().filter(|(_, it)| it.is_constant());
         let constants: Vec<u64> =
             constants.flat_map(|(at, it)| [at as u64, self.value(it)]).collect();
         let outline = Digest::in_order("outline", constants);
-        for (digest, _) in cover.0.iter().flatten() {
+        for (digest, _) in cover.0.iter_mut().flatten() {
+            // One in doubt is kept apart from a sure one that has the same ingredients.
+            *digest = digest.wrapping_add(u64::from(!is_sure));
             self.steady.insert(*digest, if is_sure { *digest } else { outline });
         }
         cover

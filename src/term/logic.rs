@@ -218,7 +218,10 @@ impl Term {
         if !matches!(self.op, Op::All | Op::Any) {
             let (test, holds) = self.literal();
             let by_body = || {
-                let body = test.parts.get(1).filter(|it| test.op == Op::Predicate && !matches!(it.op, Op::All | Op::Any))?;
+                let body = test
+                    .parts
+                    .get(1)
+                    .filter(|it| test.op == Op::Predicate && !matches!(it.op, Op::All | Op::Any))?;
                 known.clone().find_map(|fact| body.settled_by(fact)).map(|it| it == holds)
             };
             let settled = known.clone().find_map(|fact| self.settled_by(fact)).or_else(by_body);

@@ -57,7 +57,9 @@ pub fn error_locals(facts: &FileFacts) -> Vec<LocalId> {
                 note(*left, &|it| it.is_compared = true);
             }
             NodeKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
-                if facts.last_name(*right).is_some_and(|it| it == "EOF" || it.starts_with("Err")) =>
+                if facts
+                    .last_name(*right)
+                    .is_some_and(|it| it == "EOF" || it.starts_with("Err")) =>
             {
                 note(*left, &|it| it.is_compared = true);
             }

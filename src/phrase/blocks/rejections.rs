@@ -161,7 +161,13 @@ impl Scenarios<'_> {
             .chain(scenario_title(&clause).filter(|title| title.len() <= 56))
             .chain(by_error)
             .chain(scenario_title(&clause))
-            .chain(clause.rsplit(", and ").next().filter(|_| in_full.is_some()).and_then(scenario_title))
+            .chain(
+                clause
+                    .rsplit(", and ")
+                    .next()
+                    .filter(|_| in_full.is_some())
+                    .and_then(scenario_title),
+            )
             .chain(self.deciding_title(&when));
         let kind =
             if is_refusal_of_caller { EvidenceKind::Authorization } else { EvidenceKind::Guard };

@@ -442,8 +442,7 @@ fn gist(text: &str) -> String {
 
 /// The write that names a field, where the line for setting that field would say no more.
 fn write_that_tells<'r>(set: &Rule, line: &str, rules: &'r [Rule]) -> Option<&'r Rule> {
-    let Outcome::Set { target, value, role } = &set.outcome
-    else {
+    let Outcome::Set { target, value, role } = &set.outcome else {
         return None;
     };
     let Op::Field(name) = &target.op else { return None };

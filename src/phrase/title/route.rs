@@ -70,9 +70,8 @@ impl Route<'_> {
 
     /// The last thing that the path names, other than `aspect`.
     fn resource_before(&self, aspect: &str) -> Option<String> {
-        let is_thing = |it: &String| {
-            !is_act(it) && !SETTINGS.contains(&it.as_str()) && !it.contains(aspect)
-        };
+        let is_thing =
+            |it: &String| !is_act(it) && !SETTINGS.contains(&it.as_str()) && !it.contains(aspect);
         segments(self.path).into_iter().rfind(is_thing).map(|it| words::singular(&it))
     }
 

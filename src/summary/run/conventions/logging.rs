@@ -79,7 +79,12 @@ pub fn is_logging(facts: &FileFacts, call: &ir::Call) -> bool {
         receiver = match &facts[receiver].kind {
             NodeKind::Member { object, .. } => *object,
             NodeKind::Call(inner) => inner.callee,
-            NodeKind::Local(_) if let Some(origin) = origin.filter(|_| is_level(name) || is_entry(facts, origin)) => origin,
+            NodeKind::Local(_)
+                if let Some(origin) =
+                    origin.filter(|_| is_level(name) || is_entry(facts, origin)) =>
+            {
+                origin
+            }
             _ => return false,
         };
     }

@@ -97,7 +97,9 @@ impl Runner<'_> {
         // What a write goes through is never what it changes.
         let is_service = thing.label.entity.is_some_and(|class| self.world.is_service(class));
         let is_store = is_on_store && thing == call.receiver && thing.label.outside.is_some();
-        let is_means = is_service || is_store || self.world.is_plumbing(&thing) && thing.label.entity.is_none();
+        let is_means = is_service
+            || is_store
+            || self.world.is_plumbing(&thing) && thing.label.entity.is_none();
         Some(Effect::new(kind, &verb, if is_means { Term::global("record") } else { thing }))
     }
 
