@@ -15,8 +15,8 @@ pub struct Criterion {
     pub word: String,
 }
 
-/// Words that only say how a criterion is written, in SQL or in a library. Most libraries find a row
-/// by its `id` without naming it.
+/// Words that only say how a criterion is written, in SQL or in a library. Most libraries find a
+/// row by its `id` without naming it.
 fn is_syntax(word: &str) -> bool {
     const WORDS: &str = "and or where by is in eq equal equals exact any all as on asc true \
         null isnull none ref raw op q f some case when then else end cast exists text uuid int id";
@@ -120,7 +120,10 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         NodeKind::Member { object, .. }
             if facts.last_name(object).is_some_and(|it| it == "objects")
     );
-    let is_filter_text = |arg: &crate::ir::Arg| matches!(&facts[arg.value].kind, NodeKind::Text(text) if text.contains(" ?"));
+    let is_filter_text = |arg: &crate::ir::Arg| match &facts[arg.value].kind {
+        NodeKind::Text(text) => text.contains(" ?"),
+        _ => false,
+    };
     let narrows = has(&["where", "having", "filter", "exclude", "limit"])
         || has(&["order"]) && (said.len() == 1 || has(&["by"]))
         || has(&["find"])

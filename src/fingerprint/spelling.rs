@@ -3,7 +3,8 @@
 use crate::library::Part;
 use crate::term::{Label, Op, Term};
 
-/// The usual form of a test, if it has another. `holds` is whether the test or its opposite is meant.
+/// The usual form of a test, if it has another. `holds` is whether the test or its opposite is
+/// meant.
 pub fn usual(test: &Term, holds: bool, is_lookup: impl Fn(&Term) -> bool) -> Option<Term> {
     let is_caller = |it: &Term| it.op == Op::Request(Part::Caller);
     let id_of =

@@ -32,9 +32,7 @@ fn written_message(term: &Term) -> Option<String> {
             let text: String = match term.parts.first().and_then(Term::as_text).filter(is_unfilled)
             {
                 Some(format) => format.to_string(),
-                None => {
-                    term.parts.iter().map(|part| part.as_text().map_or("…", |text| text)).collect()
-                }
+                None => term.parts.iter().map(|part| part.as_text().map_or("…", |it| it)).collect(),
             };
             Some(text).filter(|text| text.contains(char::is_alphabetic))
         }

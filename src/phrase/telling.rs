@@ -238,7 +238,8 @@ impl Teller<'_> {
     }
 }
 
-/// Whether a clause follows the code's way to an answer, where the project's message has the answer.
+/// Whether a clause follows the code's way to an answer, where the project's message has the
+/// answer.
 fn is_roundabout(condition: &Term, said: &str) -> bool {
     const DETOURS: &[&str] = &[
         " arises",

@@ -109,8 +109,9 @@ impl Speaker<'_> {
             is_initials || words.iter().any(is_short) || words.len() == 1 && is_stub(&words[0])
         };
         // "The decoded" lacks its noun.
-        let is_headless = matches!(&words[..], [only] if only.ends_with("ed") && super::quality::is_adjective(only))
-            && self.type_noun(term).is_none();
+        let is_participle = |it: &str| it.ends_with("ed") && super::quality::is_adjective(it);
+        let is_headless =
+            matches!(&words[..], [only] if is_participle(only)) && self.type_noun(term).is_none();
         let is_bland = is_bland || is_headless || self.type_noun(term).is_some_and(shortens);
         if let [moment] = words.as_mut_slice()
             && term.label.entity.is_some()

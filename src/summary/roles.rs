@@ -194,7 +194,10 @@ impl World<'_> {
             {
                 true
             }
-            Op::Attempt(_) | Op::Item(0) if matches!(&term.parts[0].op, Op::Call(it) if opens_connection(&it.name)) => {
+            Op::Attempt(_) | Op::Item(0)
+                if let Op::Call(callee) = &term.parts[0].op
+                    && opens_connection(&callee.name) =>
+            {
                 self.is_plumbing(&term.parts[0])
             }
             Op::Global(..) | Op::Element => false,

@@ -113,10 +113,7 @@ fn django_meta(entity: &mut Entity, program: &Program, meta: DeclRef) {
         let condition = constraint.option("condition").or(constraint.option("check"));
         match (constraint.name(), constraint.option("fields"), condition) {
             ("UniqueConstraint", Some(fields), _) => {
-                let unique = Rule::Unique {
-                    ignores_case: false,
-                    condition: condition.map(|q| as_sql(q).into()),
-                };
+                let unique = Rule::Unique { ignores_case: false, condition: condition.map(as_sql) };
                 entity.add(&fields.words(), [unique], Force::Stored, place(constraint));
             }
             ("CheckConstraint", _, Some(condition)) => match lookups(condition) {

@@ -205,8 +205,8 @@ impl Scenarios<'_> {
         if when.conjuncts().iter().any(is_undecided) || self.is_garbled(when) {
             return true;
         }
-        let is_report = matches!(&rule.outcome, Outcome::Effect(it) if it.kind == EffectKind::Outgoing)
-            && rule.depth > 0;
+        let is_report = rule.depth > 0
+            && matches!(&rule.outcome, Outcome::Effect(it) if it.kind == EffectKind::Outgoing);
         let is_undo = rule.follows_failure() && rule.outcome.is_change() && !is_report;
         if is_undo && self.is_entry {
             // With more tests than can be said, a deep one would only read "an error interrupts".

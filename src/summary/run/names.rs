@@ -398,8 +398,8 @@ impl Runner<'_> {
             });
         }
         // What a request gave keeps its name, whatever a helper calls it.
-        let is_given = matches!(value.op, Op::Param { function, .. }
-            if function != self.frame.body && value.label.name.as_ref().is_some_and(|it| it.len() > 2));
+        let is_given = matches!(value.op, Op::Param { function, .. } if function != self.frame.body)
+            && value.label.name.as_ref().is_some_and(|it| it.len() > 2);
         if matches!(value.op, Op::Element | Op::Param { .. }) && label.name.is_some() && !is_given {
             return value.relabel(|own| own.name = label.name.clone()).inheriting(&label);
         }
