@@ -236,7 +236,10 @@ pub fn plain_key(name: &str) -> String {
 }
 
 pub fn has_same_key(first: &str, second: &str) -> bool {
-    first == second || plain_letters(first).eq(plain_letters(second))
+    // Most names differ in their first letter, and lowering a whole name is slow.
+    let starts = [first, second].map(|it| it.bytes().next().filter(u8::is_ascii_alphabetic));
+    let may_match = !matches!(starts, [Some(a), Some(b)] if !a.eq_ignore_ascii_case(&b));
+    may_match && (first == second || plain_letters(first).eq(plain_letters(second)))
 }
 
 fn plain_letters(name: &str) -> impl Iterator<Item = char> {

@@ -9,6 +9,7 @@ mod display;
 mod errors;
 mod logic;
 mod rewrite;
+mod sharing;
 mod stored;
 mod tables;
 mod value;
@@ -25,7 +26,6 @@ use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The field of an error that holds the status which the response had when it was raised.
 pub const STATUS_SET_BEFORE: &str = "pending_status";
@@ -50,12 +50,11 @@ pub struct Data {
     identity: u64,
     pub size: u32,
     holds: u8,
-    /// Zero until it is first asked for.
-    spelling: AtomicU64,
+    spelling: u64,
 }
 
 /// What the source tells about a value besides its meaning.
-#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Label {
     /// The variable, constant or function that it came through.
     pub name: Option<Name>,
@@ -285,15 +284,7 @@ impl Term {
         }
         let holds = parts.iter().fold(op.holds(), |holds, part| holds | part.holds);
         let identity = mix(hasher.finish());
-        let term = Term(Arc::new(Data {
-            op,
-            parts,
-            label,
-            identity,
-            size,
-            holds,
-            spelling: AtomicU64::new(0),
-        }));
+        let term = Term::shared((op, parts, label, identity, size, holds));
         if size > 4 * LARGEST { term.hollow() } else { term }
     }
 
@@ -303,31 +294,14 @@ impl Term {
             return Term::named(name.clone(), self.parts[0].hollow());
         }
         let op = Op::Global(self.label.name.clone().unwrap_or_else(|| "value".into()), None);
-        let (label, identity) = (self.label.clone(), self.identity);
-        Term(Arc::new(Data {
-            op,
-            parts: vec![],
-            label,
-            identity,
-            size: 1,
-            holds: HOLDS_UNFOLLOWED,
-            spelling: AtomicU64::new(0),
-        }))
+        Term::shared((op, Vec::new(), self.label.clone(), self.identity, 1, HOLDS_UNFOLLOWED))
     }
 
     /// The same value, equal to every other that stands for the one object of `class`.
     pub fn standing_for(&self, class: DeclRef) -> Term {
         let identity = Term::leaf(Op::Symbol(Name::default(), Some(class))).identity;
         let (op, parts, label) = (self.op.clone(), self.parts.clone(), self.label.clone());
-        Term(Arc::new(Data {
-            op,
-            parts,
-            label,
-            identity,
-            size: self.size,
-            holds: 0,
-            spelling: AtomicU64::new(0),
-        }))
+        Term::shared((op, parts, label, identity, self.size, 0))
     }
 
     /// The same for equal terms.
@@ -337,33 +311,17 @@ impl Term {
 
     /// The same for terms that are equal in their labels and the order of their parts too.
     pub fn spelling(&self) -> u64 {
-        if let known @ 1.. = self.spelling.load(Relaxed) {
-            return known;
-        }
-        let mut hasher = FxHasher::default();
-        (self.identity, &self.op, &self.label, self.holds).hash(&mut hasher);
-        if let Op::Invalid(validation) = &self.op {
-            crate::cache::Key::of_value(validation).hash(&mut hasher);
-        }
-        let step = |all: u64, part: &Term| mix(all ^ part.spelling().rotate_left(7));
-        let spelling = self.parts.iter().fold(mix(hasher.finish()), step);
-        self.spelling.store(spelling, Relaxed);
-        spelling
+        self.spelling
     }
 
     pub fn relabel(&self, change: impl FnOnce(&mut Label)) -> Term {
         let mut label = self.label.clone();
         change(&mut label);
+        if label == self.label {
+            return self.clone();
+        }
         let Data { identity, size, holds, .. } = **self;
-        Term(Arc::new(Data {
-            op: self.op.clone(),
-            parts: self.parts.clone(),
-            label,
-            identity,
-            size,
-            holds,
-            spelling: AtomicU64::new(0),
-        }))
+        Term::shared((self.op.clone(), self.parts.clone(), label, identity, size, holds))
     }
 
     pub fn null() -> Term {

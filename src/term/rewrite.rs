@@ -1,15 +1,14 @@
 //! Substitution in terms.
 
-use super::{Data, HOLDS_ATTEMPT, HOLDS_PARAM, HOLDS_PREDICATE, HOLDS_UNFOLLOWED, Op, Term};
+use super::{HOLDS_ATTEMPT, HOLDS_PARAM, HOLDS_PREDICATE, HOLDS_UNFOLLOWED, Op, Term};
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
 
 /// Replaces parts of terms and normalises what is left. It remembers its answers, because the
 /// rules of one function share most of their terms.
 pub struct Rewriter<F> {
     replace: F,
     wanted: u8,
-    done: FxHashMap<*const Data, (Term, Term)>,
+    done: FxHashMap<u64, Term>,
 }
 
 impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
@@ -37,16 +36,11 @@ impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
         if self.skips(term) {
             return term.clone();
         }
-        // A term with one holder is met once, so there is no use in remembering it.
-        let is_shared = Arc::strong_count(&term.0) > 1;
-        if is_shared && let Some((_, result)) = self.done.get(&Arc::as_ptr(&term.0)) {
+        if let Some(result) = self.done.get(&term.spelling) {
             return result.clone();
         }
         let result = (self.replace)(term).unwrap_or_else(|| self.rewrite_parts(term));
-        if is_shared {
-            // The key stays alive beside its answer, so that its address is not used again.
-            self.done.insert(Arc::as_ptr(&term.0), (term.clone(), result.clone()));
-        }
+        self.done.insert(term.spelling, result.clone());
         result
     }
 
@@ -56,7 +50,7 @@ impl<F: FnMut(&Term) -> Option<Term>> Rewriter<F> {
                 continue;
             }
             let new = self.rewrite(old);
-            if !Arc::ptr_eq(&new.0, &old.0) {
+            if new.spelling != old.spelling {
                 let mut parts = Vec::with_capacity(term.parts.len());
                 parts.extend_from_slice(&term.parts[..at]);
                 parts.push(new);

@@ -1,31 +1,26 @@
 //! Terms as bytes, for the cache.
 
-use super::{Data, Label, Op, Term};
+use super::{Data, Term};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::cell::RefCell;
-use std::sync::Arc;
 
 /// A value in which a term that stands in several places is written once, and shared again when
 /// it is read. Outside one, a term is only part of a key, and is written as its digest.
 pub struct Compact<T>(pub T);
 
 thread_local! {
-    /// Inside a `Compact`, the shared terms so far.
-    static WRITTEN: RefCell<Option<FxHashMap<*const Data, u32>>> = const { RefCell::new(None) };
+    /// Inside a `Compact`, the terms so far, by their spelling.
+    static WRITTEN: RefCell<Option<FxHashMap<u64, u32>>> = const { RefCell::new(None) };
     static READ: RefCell<Vec<Term>> = const { RefCell::new(Vec::new()) };
 }
 
 #[derive(Serialize, Deserialize)]
 enum Form<Own> {
-    Alone(Own),
     /// It takes the next number, after its parts.
     First(Own),
     Again(u32),
 }
-
-/// The identity of a term that was cut does not follow from its parts, so it is kept.
-type Fields = (Op, Vec<Term>, Label, [u8; 8], u32, u8);
 
 impl<T: Serialize> Serialize for Compact<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
@@ -49,41 +44,23 @@ impl Serialize for Term {
         if WRITTEN.with_borrow(Option::is_none) {
             return self.spelling().to_le_bytes().serialize(to);
         }
-        let Data { op, parts, label, identity, size, holds, spelling: _ } = &**self;
+        let Data { op, parts, label, identity, size, holds, spelling } = &**self;
         let own = (op, parts, label, identity.to_le_bytes(), size, holds);
-        let address = Arc::as_ptr(&self.0);
-        let look_up = || WRITTEN.with_borrow(|all| Some(all.as_ref()?.get(&address).copied()));
-        match (Arc::strong_count(&self.0) > 1).then(look_up).flatten() {
-            None => Form::Alone(own).serialize(to),
-            Some(Some(number)) => Form::<()>::Again(number).serialize(to),
-            Some(None) => {
-                let result = Form::First(own).serialize(to);
-                WRITTEN.with_borrow_mut(|all| {
-                    all.as_mut().map(|all| all.insert(address, all.len() as u32))
-                });
-                result
-            }
+        if let Some(number) = WRITTEN.with_borrow(|all| all.as_ref()?.get(spelling).copied()) {
+            return Form::<()>::Again(number).serialize(to);
         }
+        let result = Form::First(own).serialize(to);
+        WRITTEN.with_borrow_mut(|all| all.as_mut().map(|all| all.insert(*spelling, all.len() as u32)));
+        result
     }
 }
 
 impl<'de> Deserialize<'de> for Term {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let term = |(op, parts, label, identity, size, holds): Fields| {
-            Term(Arc::new(Data {
-                op,
-                parts,
-                label,
-                identity: u64::from_le_bytes(identity),
-                size,
-                holds,
-                spelling: Default::default(),
-            }))
-        };
         match Form::deserialize(from)? {
-            Form::Alone(own) => Ok(term(own)),
-            Form::First(own) => {
-                let term = term(own);
+            Form::First((op, parts, label, identity, size, holds)) => {
+                let identity = u64::from_le_bytes(identity);
+                let term = Term::shared((op, parts, label, identity, size, holds));
                 READ.with_borrow_mut(|all| all.push(term.clone()));
                 Ok(term)
             }
@@ -97,6 +74,8 @@ impl<'de> Deserialize<'de> for Term {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::term::Op;
+    use std::sync::Arc;
 
     #[test]
     fn terms_come_back_equal_labelled_and_shared() {

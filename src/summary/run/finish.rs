@@ -47,9 +47,11 @@ impl Runner<'_> {
         let settle = |rules: Vec<Rule>| {
             rules.into_iter().map(|rule| self.settle(rule)).collect::<Vec<Rule>>()
         };
-        let (mut rules, exits) = (merge_twins(join_sides(settle(rules))), settle(exits));
+        let (mut rules, mut exits) = (merge_twins(join_sides(settle(rules))), settle(exits));
         let guesses = settle(guesses);
         self.tidy(&mut rules, value.as_ref());
+        rules.shrink_to_fit();
+        exits.shrink_to_fit();
         let is_search = !self
             .program
             .class_of(self.frame.function)
