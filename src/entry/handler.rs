@@ -181,8 +181,11 @@ impl<'p> Evaluator<'p> {
         let mut inner: Vec<_> = unwrapped.enumerate().collect();
         inner.retain(|(_, it)| self.is_servable(&it.held.value));
         let rank = |this: &mut Self, it: &Served| match &it.held.value {
-            Value::Function(function) => u8::from(this.returned_closure(function.decl).is_none()),
-            _ => 2,
+            Value::Function(function) => {
+                let does_work = this.returned_closure(function.decl).is_none();
+                (u8::from(does_work), is_given_response(this.program, function.decl))
+            }
+            _ => (2, false),
         };
         let best = (0..inner.len()).max_by_key(|at| rank(self, &inner[*at].1))?;
         let is_object = |this: &Self, it: &Value| matches!(this.peek(it), Value::Object(_));
@@ -263,6 +266,14 @@ impl<'p> Evaluator<'p> {
         }
         function
     }
+}
+
+/// Of two Go functions that a wrapper is given, the one that can answer is the handler.
+fn is_given_response(program: &Program, function: DeclRef) -> bool {
+    program[function].params.iter().any(|param| {
+        matches!(program.type_of_local(function.file, param.local),
+            Type::External(path, _) if path.ends_with("ResponseWriter"))
+    })
 }
 
 /// Go's types tell a handler from a callback that its factory is given.

@@ -155,6 +155,7 @@ pub struct Action {
     pub key: Sources,
     pub status: Sources,
     pub body: Sources,
+    pub page: Sources,
     pub refuses: bool,
     pub stranger: Sources,
     pub all: Sources,

@@ -1,10 +1,9 @@
 //! What an operation changes in its stores.
 
-use crate::library::Part;
 use crate::model::{Change, Write};
 use crate::summary::rule::{Effect, EffectKind, Outcome, Rule};
 use crate::summary::world::World;
-use crate::term::{Op, Term};
+use crate::term::Op;
 use crate::words;
 
 pub fn writes(world: &World, rules: &[Rule]) -> Vec<Write> {
@@ -76,16 +75,8 @@ fn of_rule(world: &World, rule: &Rule, rules: &[Rule]) -> Option<Write> {
         entity,
         table,
         fields,
-        method: rule.conditions.iter().find_map(|it| only_method(&it.term)),
+        method: rule.method(),
         file,
         line,
     })
-}
-
-fn only_method(condition: &Term) -> Option<String> {
-    let test = condition
-        .membership()
-        .filter(|it| it.holds && it.subject.op == Op::Request(Part::Method))?;
-    let [only] = &test.values[..] else { return None };
-    only.as_text().map(|it| it.to_uppercase())
 }

@@ -2,7 +2,8 @@
 
 use super::{Speaker, message_of};
 use crate::summary::vocabulary::result_name;
-use crate::term::{Op, Sort, Term};
+use crate::ir::Name;
+use crate::term::{Op, PAGE, Sort, Term};
 use crate::words;
 
 const MOST_FIELDS: usize = 6;
@@ -28,7 +29,7 @@ impl Speaker<'_> {
 
     fn held_in(&self, body: &Term) -> Option<String> {
         match &body.op {
-            Op::Text(text) if is_page(text) => Some(format!("the page {}", words::code(text))),
+            _ if let Some(page) = page_of(body) => Some(format!("the page {}", words::code(page))),
             Op::Attempt(_) | Op::Named(_) | Op::Item(0) if !self.is_lookup(body) => {
                 self.held_in(&body.parts[0])
             }
@@ -92,7 +93,15 @@ impl Speaker<'_> {
     }
 }
 
-pub(super) fn is_page(text: &str) -> bool {
+/// The template that a response is filled in from.
+pub(super) fn page_of(body: &Term) -> Option<&Name> {
+    match &body.op {
+        Op::Named(name) if name == PAGE => body.parts[0].as_text(),
+        _ => body.as_text().filter(|it| is_page(it)),
+    }
+}
+
+fn is_page(text: &str) -> bool {
     let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_view_name = text.contains('/') && !text.starts_with('/');
     !text.contains([' ', ':'])

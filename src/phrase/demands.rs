@@ -161,8 +161,15 @@ fn owner(first: &str, objects: &[(String, bool)]) -> String {
 }
 
 fn breaches(rules: &[Rule], verbs: &Verbs) -> String {
-    let any_of =
-        |rules: &[Rule]| joined(rules.iter().filter_map(|it| breach(it, verbs)).collect(), "or");
+    let excludes_zero = rules.iter().any(|rule| match rule {
+        Rule::Bound(Measure::Value, Side::AtLeast, Amount::Number(least)) => *least > 0.0,
+        Rule::Bound(Measure::Value, Side::Above, Amount::Number(limit)) => *limit >= 0.0,
+        _ => false,
+    });
+    let is_told = |rule: &&Rule| **rule != Rule::NotZero || !excludes_zero;
+    let any_of = |rules: &[Rule]| {
+        joined(rules.iter().filter(is_told).filter_map(|it| breach(it, verbs)).collect(), "or")
+    };
     // The rules of presence come first, and bind whether or not a value is empty.
     match rules.iter().position(|rule| *rule == Rule::UnlessEmpty).map(|at| rules.split_at(at)) {
         Some(([], rest)) => format!("{} not empty and {}", verbs.is, any_of(rest)),

@@ -217,11 +217,13 @@ pub(super) fn as_noun(name: String) -> String {
             _
         ))
     );
+    let is_kind = matches!(name.rsplit(' ').next(), Some("count" | "mode" | "status" | "time" | "type"));
     let head = match () {
         _ if name.ends_with("ed by") => "user",
         _ if matches!(name.as_str(), "from" | "to") => "value",
         _ if name.ends_with(" at") || name.ends_with(" until") => "time",
-        _ if is_option => "flag",
+        // A `use_type` is a type.
+        _ if is_option && !is_kind => "flag",
         _ => return name,
     };
     format!("\"{name}\" {head}")

@@ -408,7 +408,11 @@ impl Speaker<'_> {
         if lookup.contains(|part| part.as_text().is_some_and(|sql| writes(sql))) {
             return super::clause::rows_changed(holds);
         }
-        match (self.search(lookup, &self.found_noun(lookup)), holds) {
+        let (subject, keys) = self.search(lookup, &self.found_noun(lookup));
+        let says_by_what =
+            |keys: &String| ![&*subject, "item", "query"].contains(&super::without_article(keys));
+        let keys = keys.filter(says_by_what);
+        match ((subject, keys), holds) {
             ((subject, Some(keys)), false) => format!("no {subject} matches {keys}"),
             ((subject, Some(keys)), true) => format!("{} matches {keys}", with_article(&subject)),
             ((subject, None), false) => format!("no {subject} is found"),

@@ -268,7 +268,10 @@ fn subject(own: &[&str]) -> Option<String> {
         [thing @ .., "with", "id" | "ID" | "name"] | [thing @ .., "with" | "for" | "of"] => thing,
         _ => own,
     };
-    let is_vague = own.iter().all(|word| VAGUE.contains(word) || DETERMINERS.contains(word));
+    // "Improperly configured" has no subject.
+    let is_manner = |word: &&str| ["ally", "erly", "ctly", "adly", "ully"].iter().any(|it| word.ends_with(it));
+    let is_vague =
+        own.iter().all(|word| VAGUE.contains(word) || DETERMINERS.contains(word) || is_manner(word));
     (!is_vague).then(|| match DETERMINERS.contains(&own[0]) {
         true => own.join(" "),
         false => format!("the {}", own.join(" ")),
@@ -314,7 +317,7 @@ mod tests {
     #[test]
     fn a_message_that_says_too_little_or_is_not_plain_gives_none() {
         for message in
-            ["", "…", "Forbidden", "Invalid input", "Width must be at most …", "a [b](c)"]
+            ["", "…", "Forbidden", "Invalid input", "Width must be at most …", "a [b](c)", "Badly threaded"]
         {
             assert_eq!(as_clause(message), None, "{message}");
         }

@@ -142,6 +142,7 @@ impl Speaker<'_> {
     pub fn items(&self, collection: &Term) -> String {
         match self.noun(collection) {
             noun if noun == REQUEST => "the given items".to_owned(),
+            noun if noun == "the list" => "the listed items".to_owned(),
             noun if self.type_noun(collection).is_some_and(|kind| noun.ends_with(&kind)) => {
                 words::plural(&noun)
             }

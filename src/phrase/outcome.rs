@@ -24,6 +24,7 @@ fn written_message(term: &Term) -> Option<String> {
             .any(|key| name.eq_ignore_ascii_case(key))
     };
     match &term.op {
+        Op::Named(name) if name == crate::term::PAGE => None,
         Op::Text(text) => {
             Some(text.to_string()).filter(|text| text.chars().any(char::is_alphabetic))
         }
@@ -220,7 +221,7 @@ impl Speaker<'_> {
         let is_machinery = thing.label.entity.is_some_and(|class| self.world.is_service(class))
             || matches!(without_article(&noun), "context" | "client" | "database" | "model")
                 && thing.label.entity.is_none();
-        if self.is_plain(&noun) && !is_machinery {
+        if self.is_plain(&noun) && !is_machinery && thing.op != Op::Null {
             return noun;
         }
         // A client or a repository is named after what it stores.

@@ -123,6 +123,11 @@ impl Speaker<'_> {
         if words.len() > 2 && words[0] == "check" && words.iter().any(states) {
             words.remove(0);
         }
+        // `doesPasswordHaveToBeRenewed` asks what the rest of its name states.
+        if words.len() > 3 && words[0] == "does" && words.iter().any(|it| it == "has" || it == "have") {
+            words.remove(0);
+            words.iter_mut().filter(|it| *it == "have").for_each(|it| *it = "has".to_owned());
+        }
         // `can_user_edit_page(user_id, page_id)` names its own subject.
         if words.len() > 2 && words[0] == "can" && words[1] == "user" {
             words.remove(1);
@@ -155,6 +160,7 @@ impl Speaker<'_> {
         }
         if let Some((thing, held)) = whole.split_once(" has ").filter(|_| is_call) {
             return Some(match (held.strip_prefix("all "), holds) {
+                (_, false) if held.starts_with("to ") => format!("the {thing} does not have {held}"),
                 (Some(needed), false) => format!("the {thing} lacks one of the required {needed}"),
                 _ => format!("the {thing} has {}{held}", if holds { "" } else { "no " }),
             });

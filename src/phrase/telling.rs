@@ -130,6 +130,7 @@ impl Teller<'_> {
             && condition.literal().0.parts.iter().any(|it| it.as_number().is_some_and(|n| n > 1.0));
         (self.speaker.is_plain(said) || has_limit && !self.speaker.quotes_code(said))
             && nesting(condition) <= 2
+            && !is_circular(said)
             // A limiter's own state says less than its status does.
             && !(self.reason.is_some_and(|it| it.status == Some(429))
                 && self.speaker.is_obscure(condition)
@@ -265,6 +266,13 @@ fn is_roundabout(condition: &Term, said: &str) -> bool {
             .contains(|it| matches!(it.op, Op::Invalid(_) | Op::Symbol(..) | Op::Exhausted))
         && !is_setting
         && (is_far || DETOURS.iter().any(|detour| said.contains(detour)))
+}
+
+/// Whether two values came out in the same words: "the user is not a user".
+fn is_circular(said: &str) -> bool {
+    let clauses = said.split([',', ';']).flat_map(|it| it.split(" and ")).flat_map(|it| it.split(" or "));
+    let mut sides = clauses.filter_map(|it| it.split_once(" is not ").or(it.split_once(" is ")));
+    sides.any(|(subject, other)| without_article(subject.trim()) == without_article(other))
 }
 
 fn has_number(parts: &[Term]) -> bool {

@@ -341,6 +341,11 @@ impl Condition {
 }
 
 impl Rule {
+    /// The one method that it applies to, on a route for any method.
+    pub fn method(&self) -> Option<String> {
+        self.conditions.iter().find_map(|it| it.term.demanded_method())
+    }
+
     /// A rule that `owner` itself states, as yet with no condition.
     pub fn new(outcome: Outcome, site: Site, owner: DeclRef) -> Rule {
         Rule {

@@ -33,6 +33,9 @@ pub const STATUS_SET_BEFORE: &str = "pending_status";
 /// The body of a redirect, which holds where it leads.
 pub const LOCATION: &str = "location";
 
+/// The body of a response that is filled in from a template, which holds the name of that.
+pub const PAGE: &str = "template page";
+
 /// The field of a Go error that holds the status which was returned beside it.
 pub const STATUS_BESIDE: &str = "returned_status";
 
@@ -388,6 +391,13 @@ impl Term {
         self.as_number()
             .filter(|number| (100.0..600.0).contains(number))
             .map(|status| status as u16)
+    }
+
+    /// `POST`, for the test that the request's method is that.
+    pub fn demanded_method(&self) -> Option<String> {
+        let test = self.membership().filter(|it| it.holds && it.subject.op == Op::Request(Part::Method))?;
+        let [only] = &test.values[..] else { return None };
+        only.as_text().map(|it| it.to_uppercase())
     }
 
     pub fn is_error_status(&self) -> bool {

@@ -5,7 +5,6 @@ use super::scenarios::Scenarios;
 use super::{Draft, entities, gates, paragraph};
 use crate::entry::{Entry, EntryKind, Trigger};
 use crate::ir::DeclKind;
-use crate::library::Part;
 use crate::link::{DeclRef, Program};
 use crate::model::{Block, Change, EvidenceKind, Level};
 use crate::operation::Behaviour;
@@ -162,8 +161,7 @@ fn doings(scenarios: &Scenarios, rules: &[Rule]) -> Doings {
                 doings.has_effects = true;
             }
             Outcome::Respond { body, .. } if !rule.outcome.is_rejection() => {
-                doings.shows_page |=
-                    body.as_text().is_some_and(|it| crate::phrase::body::is_page(it));
+                doings.shows_page |= crate::phrase::body::page_of(body).is_some();
                 doings.returns_rows |= body.contains(|part| scenarios.speaker.is_lookup(part));
             }
             _ => {}
@@ -173,17 +171,8 @@ fn doings(scenarios: &Scenarios, rules: &[Rule]) -> Doings {
 }
 
 fn only_method(rules: &[Rule]) -> Option<String> {
-    let served = rules.iter().filter(|it| !it.outcome.is_rejection()).flat_map(|it| &it.conditions);
-    let mut methods = served.filter_map(|it| {
-        let test = it
-            .term
-            .membership()
-            .filter(|it| it.holds && it.subject.op == Op::Request(Part::Method))?;
-        Some(test.values)
-    });
-    let first =
-        methods.next().filter(|first| first.len() == 1 && methods.all(|it| it == *first))?;
-    first[0].as_text().map(|method| method.to_uppercase())
+    let mut methods = rules.iter().filter(|it| !it.outcome.is_rejection()).filter_map(Rule::method);
+    methods.next().filter(|first| methods.all(|it| it == *first))
 }
 
 fn without_code_prefixes(world: &World, name: &str) -> String {

@@ -2,9 +2,11 @@
 
 use super::machines;
 use super::scenarios::Scenarios;
+use crate::library::Part;
 use crate::model::{Audience, Level};
 use crate::phrase::summary_sentence;
 use crate::summary::rule::{Outcome, Rule};
+use crate::term::{Op, Term};
 use crate::words;
 
 const MOST_EFFECTS: usize = 4;
@@ -47,12 +49,41 @@ pub fn of(scenarios: &Scenarios, name: &str, labels: &[String], who: Option<&str
     format!("The system SHALL {duty}.{}", effects(scenarios, name).unwrap_or_default())
 }
 
-/// What always comes of a success, else what may.
+/// What comes of a success, for each method if the route serves several in ways of their own.
 fn effects(scenarios: &Scenarios, name: &str) -> Option<String> {
+    let rules: Vec<&Rule> = scenarios.rules.iter().filter(|rule| !rule.follows_failure()).collect();
+    let mut methods: Vec<String> = Vec::new();
+    for method in rules.iter().filter(|it| it.outcome.is_change()).filter_map(|it| it.method()) {
+        methods.extend((!methods.contains(&method)).then_some(method));
+    }
+    let of_method = |method: &String| {
+        let own = rules.iter().filter(|rule| rule.method().as_ref() == Some(method));
+        let (said, is_certain) = effects_of(scenarios, name, own.copied(), MOST_EFFECTS / methods.len().min(2))?;
+        let doubt = if is_certain { "" } else { "depending on the case, " };
+        Some(format!(" On {}, {doubt}{said}.", words::code(method)))
+    };
+    let by_method: String = methods.iter().filter_map(of_method).collect();
+    if !by_method.is_empty() {
+        return Some(by_method);
+    }
+    let (said, is_certain) = effects_of(scenarios, name, rules.iter().copied(), MOST_EFFECTS)?;
+    Some(format!(" {}, {said}.", if is_certain { "On success" } else { "Depending on the case" }))
+}
+
+/// What always happens, else what may, and which of the two it is.
+fn effects_of<'r>(
+    scenarios: &Scenarios,
+    name: &str,
+    rules: impl Iterator<Item = &'r Rule> + Clone,
+    most: usize,
+) -> Option<(String, bool)> {
     let said = |is_certain: bool| {
         let mut said: Vec<String> = Vec::new();
-        let rules = scenarios.rules.iter().filter(|rule| !rule.follows_failure());
-        for rule in rules.filter(|rule| rule.is_unconditional() == is_certain) {
+        let is_of_method = |test: &Term| test.contains(|it| it.op == Op::Request(Part::Method));
+        let always = |rule: &Rule| {
+            rule.is_unconditional() || rule.method().is_some() && rule.active().all(is_of_method)
+        };
+        for rule in rules.clone().filter(|rule| always(rule) == is_certain) {
             let Outcome::Effect(effect) = &rule.outcome else { continue };
             let text = scenarios.speaker.effect(effect);
             if scenarios.speaker.is_plain(&text) && !said.contains(&text) {
@@ -61,14 +92,10 @@ fn effects(scenarios: &Scenarios, name: &str) -> Option<String> {
         }
         let topic = format!(" {} is ", words::singular(&words::last_word(name)));
         said.sort_by_key(|text| !text.contains(&topic));
-        let more = if said.len() > MOST_EFFECTS { ", among other effects" } else { "" };
-        said.truncate(MOST_EFFECTS);
-        (!said.is_empty()).then_some((said, more))
+        let more = if said.len() > most { ", among other effects" } else { "" };
+        said.truncate(most);
+        let list = words::list(&said, if is_certain { "and" } else { "or" });
+        (!said.is_empty()).then(|| (list + more, is_certain))
     };
-    match said(true) {
-        Some((said, more)) => Some(format!(" On success, {}{more}.", words::list(&said, "and"))),
-        None => said(false).map(|(said, more)| {
-            format!(" Depending on the case, {}{more}.", words::list(&said, "or"))
-        }),
-    }
+    said(true).or_else(|| said(false))
 }

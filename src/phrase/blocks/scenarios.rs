@@ -2,6 +2,7 @@
 
 use super::{machines, results};
 use crate::entry::{Entry, Trigger};
+use crate::library::Part;
 use crate::link::DeclRef;
 use crate::model::{Basis, Evidence, EvidenceKind, Fingerprint, Scenario, ScenarioKind};
 use crate::phrase::stores::{filtered, narrowed};
@@ -194,7 +195,7 @@ impl<'w> Scenarios<'w> {
             add(when, consequence);
         }
         self.rules.extend(rules.iter().chain(&vague).cloned());
-        let cases = with_like_ones_merged(cases);
+        let cases = with_like_ones_merged(without_unserved_methods(cases));
         let has_others = cases.len() > 1;
         for (when, consequences) in cases {
             self.add_case(&when, consequences, has_others);
@@ -286,13 +287,14 @@ impl<'w> Scenarios<'w> {
             }
             false => {
                 let by_clause = scenario_title(&clause);
-                let is_method = |it: &Term| it.op == Op::Request(crate::library::Part::Method);
+                let is_method = |it: &Term| it.op == Op::Request(Part::Method);
                 let is_short =
                     in_full.is_none() && when.clause_count() <= 2 && !when.contains(is_method);
                 let (first, last) = if is_short { (by_clause, None) } else { (None, by_clause) };
                 first
                     .into_iter()
                     .chain(by_outcome)
+                    .chain(when.demanded_method().map(|it| format!("{} succeeds", words::code(&it))))
                     .chain(last)
                     .chain(self.deciding_title(when))
                     .collect()
@@ -384,6 +386,19 @@ impl<'w> Scenarios<'w> {
 }
 
 type Case = (Term, Vec<Consequence>);
+
+/// A handler that has a branch for each of its methods runs off its end for any other.
+fn without_unserved_methods(mut cases: Vec<Case>) -> Vec<Case> {
+    let is_other_method = |when: &Term| {
+        when.membership().is_some_and(|it| !it.holds && it.subject.op == Op::Request(Part::Method))
+    };
+    let is_bare = |lines: &[Consequence]| matches!(lines, [only] if only.text == "the response is 200");
+    let mut of_methods = cases.iter().filter(|it| it.0.demanded_method().is_some());
+    if of_methods.any(|it| it.1.iter().any(|line| line.status == Some(200))) {
+        cases.retain(|(when, lines)| !(is_other_method(when) && is_bare(lines)));
+    }
+    cases
+}
 
 /// Several simple conditions under which just the same happens are one scenario, with a list.
 fn with_like_ones_merged(cases: Vec<Case>) -> Vec<Case> {

@@ -8,7 +8,7 @@ use crate::model::{Evidence, Scenario, ScenarioKind};
 use crate::operation::Behaviour;
 use crate::phrase::message::of_check_name;
 use crate::phrase::scenario_title;
-use crate::summary::rule::{Rule, Site};
+use crate::summary::rule::{Outcome, Rule, SetRole, Site};
 use crate::summary::world::World;
 use crate::words;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +33,8 @@ pub struct Share {
     scenarios: Vec<usize>,
     pub function: DeclRef,
     is_for_all: bool,
+    /// A field that a pipeline sets for its own use, which no operation needs to tell.
+    is_bookkeeping: bool,
 }
 
 /// `drafts` are those of `behaviours`, in order.
@@ -147,6 +149,8 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
                 scenarios: vec![position],
                 function,
                 is_for_all: true,
+                is_bookkeeping: rule_of(world, draft, scenario)
+                    .is_some_and(|it| matches!(it.outcome, Outcome::Set { role: SetRole::Plain, .. })),
             }));
         }
     }
@@ -174,6 +178,7 @@ fn of_helpers(world: &World, drafts: &[Draft], taken: &FxHashSet<(usize, usize)>
                         scenarios: vec![position],
                         function,
                         is_for_all: false,
+                        is_bookkeeping: false,
                     }),
                 }
             }
@@ -212,6 +217,7 @@ pub fn fold(shares: &[Share], drafts: &mut [Draft]) {
         let block = &mut drafts[shares[0].draft].block;
         let (mut gone, mut also) = (Vec::new(), Vec::new());
         for share in shares {
+            gone.extend(share.scenarios.iter().filter(|_| share.is_bookkeeping));
             let Some((home, lines)) = homes.get(&share.function) else { continue };
             let is_stated = |at: &usize| {
                 block.scenarios[*at]

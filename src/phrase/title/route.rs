@@ -51,21 +51,39 @@ impl Route<'_> {
         let is_get = matches!(self.method, "GET" | "HEAD");
         match said[..] {
             [] => self.by_path(None),
+            [first, .., "page" | "form"] if is_get && HOLLOW_VERBS.contains(&first) => {
+                self.by_path(None)
+            }
             [first, .., "page" | "form"] if is_get && (!is_action(first) || is_entering(first)) => {
                 format!("show {}", own.join(" "))
+            }
+            [.., last] if own.len() <= 2 && is_entering(last) && self.only_shows_page() => {
+                format!("show {last} page")
             }
             [.., last] if own.len() <= 2 && is_entering(last) && !is_action(said[0]) => {
                 last.to_owned()
             }
             ["bulk" | "batch" | "mass", verb, ..] if is_action(verb) => self.with_object(&own, 2),
             _ => match verb_first(&own, self.only_reads()) {
-                Some(title) if is_get && !self.doings.has_effects && needs_form(&title[0]) => {
+                Some(title) if is_get && self.is_form_for(&title[0]) => {
                     format!("show form to {}", self.with_object(&title, 1))
                 }
                 Some(title) => self.with_object(&title, 1),
                 None => self.by_path(Some(own.join(" "))),
             },
         }
+    }
+
+    fn only_shows_page(&self) -> bool {
+        self.method == "GET" && self.doings.shows_page && !self.doings.has_effects
+    }
+
+    /// Whether a GET with this verb can only be the way to doing it, since it changes nothing.
+    fn is_form_for(&self, verb: &str) -> bool {
+        let changes = matches!(verb, "create" | "delete" | "remove" | "reset" | "upload");
+        changes && self.only_shows_page()
+            || !self.doings.has_effects
+                && matches!(verb, "add" | "change" | "edit" | "submit" | "update")
     }
 
     /// The last thing that the path names, other than `aspect`.
@@ -93,8 +111,23 @@ impl Route<'_> {
             // A class for each operation: `CreateOrderView`, `OrderListView`.
             let is_operation = self.served.len() > 1 && self.method != "GET"
                 || self.served.last().is_some_and(|last| last == "list");
-            let by_class = verb_first(&self.served, true).filter(|_| is_operation);
+            // `PurchaseOrderController` serves `/purchase-orders`, and purchases nothing.
+            let is_resource = segments(self.path).contains(&words::plural(&self.served.join(" ")));
+            let by_class = verb_first(&self.served, true).filter(|_| is_operation && !is_resource);
             return by_class.unwrap_or_default();
+        }
+        // The path may say of what, where the handler is only a verb: `add` on `/add_phone`.
+        if let ([verb], Some(last)) = (&own[..], segments(self.path).pop())
+            && is_action(verb)
+            && !is_noun_too(verb)
+            && last.starts_with(&format!("{verb} "))
+        {
+            return words::split(&last);
+        }
+        if let [_, rest @ ..] = &own[..]
+            && matches!(rest.join(" ").as_str(), "me" | "user me" | "users me" | "myself")
+        {
+            own.splice(1.., ["current", "user"].map(String::from));
         }
         if matches!(own[0].as_str(), "handle" | "do" | "on" | "perform") {
             own.remove(0);
@@ -120,16 +153,23 @@ impl Route<'_> {
             if verb == "find" && self.doings.writes.is_empty() { "get".into() } else { verb };
         let head = rest.iter().position(|word| words::is_preposition(word)).unwrap_or(rest.len());
         let (object, tail) = rest.split_at(head);
+        let is_of_items = segments(self.path).iter().any(|it| it.contains("item"));
         let is_filler =
-            |word: &String| FILLERS.contains(&word.as_str()) && !self.path.contains("item");
+            |word: &String| FILLERS.contains(&word.as_str()) && !(word == "item" && is_of_items);
         let is_many = matches!(&*verb, "list" | "search")
             || verbs > 1
             || object.iter().any(|word| matches!(word.as_str(), "all" | "many" | "list"));
         let is_complete = COMPLETE.contains(&&*verb) && verb != "search"
-            || matches!(tail, [particle] if matches!(particle.as_str(), "in" | "out" | "up"));
+            || matches!(tail, [particle, more @ ..]
+                if matches!(particle.as_str(), "in" | "out" | "up")
+                    && (more.is_empty() || matches!(&*verb, "sign" | "log")));
         let object = match object.iter().all(is_filler) {
             true if is_complete || verb.ends_with("subscribe") && !tail.is_empty() => String::new(),
             true => match self.subject().filter(|subject| *subject != verb) {
+                // `getByName` on `/name/{name}` gets no name.
+                Some(key) if tail.last() == Some(&key) && !self.served.is_empty() => {
+                    words::singular(&self.served.join(" "))
+                }
                 Some(aspect)
                     if ASPECTS.contains(&aspect.as_str())
                         && let Some(owner) = self.resource_before(&aspect) =>
@@ -144,6 +184,9 @@ impl Route<'_> {
             false if verb == "list" => {
                 let kept = object.iter().filter(|word| *word != "all").cloned();
                 words::plural(&kept.collect::<Vec<_>>().join(" "))
+            }
+            false if let [thing @ .., last] = object && last == "all" => {
+                format!("all {}", words::plural(&thing.join(" ")))
             }
             // "Change status" of what?
             false
@@ -216,6 +259,7 @@ impl Route<'_> {
             ("GET", "new" | "edit" | "find" | "create" | "add", Some(owner)) => {
                 format!("show form to {} {owner}", last.replace("new", "create"))
             }
+            _ if is_entering(last) && self.only_shows_page() => format!("show {last} page"),
             ("POST" | "ANY", "new", Some(owner)) => format!("create {owner}"),
             _ if self.ends_in_act(last, before.is_empty()) => self.by_act(last, parent),
             // `pins.create`, `bulk_download`
@@ -230,6 +274,13 @@ impl Route<'_> {
                     ),
                     _ => self.by_act(verb, Some(words::singular(thing))),
                 }
+            }
+            // `groups.deleteAll`
+            _ if let Some((thing, act)) = last.split_once(' ')
+                && let Some((verb, "all")) = act.split_once(' ')
+                && is_action(verb) =>
+            {
+                format!("{verb} all {}", words::plural(thing))
             }
             _ if self.method == "POST"
                 && self.path.contains("hook")
@@ -265,11 +316,12 @@ impl Route<'_> {
 
     fn by_act(&self, act: &str, owner: Option<String>) -> String {
         let act = usual(act);
+        let removes = matches!(act.split(' ').next(), Some("delete" | "remove" | "cancel" | "revoke" | "leave" | "clear"));
         match owner {
             Some(owner) if self.method == "DELETE" && is_action(&format!("un{act}")) => {
                 format!("un{act} {owner}")
             }
-            Some(owner) if self.method == "DELETE" && !matches!(act, "delete" | "remove") => {
+            Some(owner) if self.method == "DELETE" && !removes => {
                 format!("undo {act} of {owner}")
             }
             Some(owner) if matches!(act, "list" | "search") => {
@@ -321,6 +373,7 @@ impl Route<'_> {
             _ if is_many && !is_part(thing) => "create",
             _ if !own.is_empty() => "save",
             _ if one.split(' ').any(|word| self.doings.writes_a(word)) => "update",
+            _ if !writes.is_empty() && writes.iter().all(|it| it.0 == Change::Update) => "update",
             _ if !writes.is_empty() && (self.ends_in_parameter() || is_part(thing)) => "update",
             _ => "request",
         };
@@ -350,11 +403,6 @@ fn is_version(word: &str) -> bool {
 fn is_act(segment: &str) -> bool {
     let first = usual(segment.split(' ').next().unwrap_or(segment));
     (is_action(first) || is_entering(first)) && !(words::is_plural(segment) && is_noun_too(first))
-}
-
-/// Whether a GET with this verb that changes nothing can only be the way to doing it.
-fn needs_form(verb: &str) -> bool {
-    matches!(verb, "add" | "change" | "edit" | "submit" | "update")
 }
 
 fn is_entering(word: &str) -> bool {

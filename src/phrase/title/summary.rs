@@ -57,7 +57,9 @@ pub fn object_of_reading(title: &str) -> Option<String> {
             | "View"
             | "Search"
     );
-    let head = head_and_tail(object).0;
+    let (head, tail) = head_and_tail(object);
+    // How a thing is found is no part of what it is.
+    let object = if tail.starts_with("by ") || tail.starts_with("with ") { head } else { object };
     (reads && !head.is_empty()).then(|| match verb {
         _ if is_bare(head) => object.replace("my ", "the caller's "),
         "Search" => format!("the matching {}", words::plural(head)),

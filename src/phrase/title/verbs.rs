@@ -8,7 +8,7 @@ const OF_OPERATIONS: &str = "abort adopt allow announce answer append ask audit 
      bookmark browse bump capture choose classify cleanup combine compress consent crawl \
      decrease decrypt deduplicate demote deploy detect discard discover disburse duplicate \
      echo eject embed empty encrypt enroll enter erase exchange exclude expand extract force \
-     forget forward give identify ignore impersonate include increase ingest initiate \
+     forbid forget forward give identify ignore impersonate include increase ingest initiate \
      inspect introspect kick kill lookup manage match monitor obtain offer override persist \
      pick ping play poll print provision prune pull rank react reassign recognize reconcile \
      redo reindex remind repair repay replay respond reverse rollback scrape setup snooze \
@@ -39,8 +39,9 @@ fn is_in(list: &str, word: &str) -> bool {
 
 pub fn is_action(word: &str) -> bool {
     let is_known = |word: &str| is_verb(word) || is_in(OF_OPERATIONS, word);
-    let is_prefixed =
-        |prefix: &&str| word.strip_prefix(prefix).is_some_and(|it| it.len() > 3 && is_known(it));
+    let is_prefixed = |prefix: &&str| {
+        word.strip_prefix(prefix).is_some_and(|it| (it.len() > 3 || *prefix == "un") && is_known(it))
+    };
     is_known(word)
         || ["re", "un", "de"].iter().any(is_prefixed)
         || word.len() > 6 && (word.ends_with("ize") || word.ends_with("ify"))
@@ -65,12 +66,22 @@ pub fn usual(verb: &str) -> &str {
 
 /// A name with its verb first: `account_create` is "create account". None if it has no verb.
 pub fn verb_first(name: &[String], only_reads: bool) -> Option<Vec<String>> {
+    // `unFollow`
+    if let [prefix, verb, rest @ ..] = name
+        && matches!(prefix.as_str(), "un" | "re")
+        && is_action(verb)
+    {
+        return Some([&[format!("{prefix}{verb}")], rest].concat());
+    }
     let head = name.iter().position(|word| words::is_preposition(word)).unwrap_or(name.len());
     let verbs = || (0..head).filter(|&at| is_action(usual(&name[at])));
     let is_sure = |at: &usize| !is_noun_too(&name[*at]);
     let lists = |at: &usize| matches!(name[*at].as_str(), "list" | "search");
     let at = match verbs().next()? {
-        0 if is_sure(&0) || lists(&0) => 0,
+        // `genList` lists, whatever `gen` is short for.
+        0 if only_reads && usual(&name[0]) != name[0] && lists(&(head - 1)) => head - 1,
+        // `requestResetPassword` resets nothing yet.
+        0 if is_sure(&0) || lists(&0) || name[0] == "request" && head > 2 => 0,
         0 => verbs().find(|at| is_sure(at) || lists(at) && only_reads).unwrap_or(0),
         _ => verbs().find(|at| is_sure(at) || lists(at) || !only_reads)?,
     };

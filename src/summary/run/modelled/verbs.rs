@@ -149,10 +149,16 @@ impl Runner<'_> {
             |at: usize| receiver.parts.get(at).filter(|_| receiver.op == Op::Response).cloned();
         let status =
             self.status_from(&row.status, scene).or_else(|| old(0)).unwrap_or_else(Term::null);
-        let body = self.value_from(&row.body, scene).or_else(|| old(1)).unwrap_or_else(Term::null);
+        let body = self.body_from(row, scene).or_else(|| old(1)).unwrap_or_else(Term::null);
         let body = self.or_location(body, &status, scene.call);
         let built = self.built(status, body, scene.call.node);
         built.relabel(|label| label.outside = old(0).and(receiver.label.outside))
+    }
+
+    fn body_from(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
+        let mut pages = row.page.chunks(1).filter_map(|source| self.value_from(source, scene));
+        let page = pages.find(|it| it.as_text().is_some());
+        page.map(|it| Term::named(crate::term::PAGE, it)).or_else(|| self.value_from(&row.body, scene))
     }
 
     /// A redirect leads to the first thing that it is given, but for its status.
@@ -182,7 +188,7 @@ impl Runner<'_> {
     fn send_as(&mut self, row: &Action, scene: &Scene) -> Term {
         let sources = if row.status.is_empty() { &USUAL_STATUS[..] } else { &row.status };
         let status = self.status_from(sources, scene).unwrap_or_else(Term::null);
-        let body = self.value_from(&row.body, scene).unwrap_or_else(Term::null);
+        let body = self.body_from(row, scene).unwrap_or_else(Term::null);
         let body = self.or_location(body, &status, scene.call);
         self.send(status, body, row.refuses, self.site(scene.call.node));
         Term::null()

@@ -207,6 +207,12 @@ impl Runner<'_> {
                 [first, second],
             ) if is_free => first.equals(second),
             ("equals" | "Equal" | "isEqual" | "ct_eq", [other]) => receiver.equals(other),
+            ("equalsIgnoreCase" | "EqualFold" | "eq_ignore_ascii_case", [.., last])
+                if let Some(first) = [receiver].into_iter().chain(&call.args).nth_back(1)
+                    && let [Some(first), Some(last)] = [first, last].map(Term::as_text) =>
+            {
+                Term::bool(first.eq_ignore_ascii_case(last))
+            }
             // Query builders have these too, on columns.
             ("eq" | "ne", [other])
                 if self.frame.language == Language::Rust
