@@ -308,6 +308,8 @@ fn by_label(kind: FactKind, label: &str) -> String {
         FactKind::Gate | FactKind::Refusal if label.is_empty() => "a check rejects it".to_owned(),
         FactKind::Gate | FactKind::Refusal => format!("a check rejects it ({name})"),
         FactKind::Check => format!("the input {name} is checked"),
+        FactKind::Scope => "what is read depends on the caller's rank".to_owned(),
+        FactKind::Order if label.is_empty() => "the request goes on after a check".to_owned(),
         FactKind::Order => format!("{name} is written before a check that may reject"),
         FactKind::Write => format!("{name} is written"),
         FactKind::Value => format!("{name} is set"),

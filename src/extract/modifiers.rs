@@ -1,4 +1,4 @@
-//! Two modifiers that leave no node in the neutral form, and that later stages ask about.
+//! Modifiers that leave no node in the neutral form, and that later stages ask about.
 
 use crate::ir::{FileFacts, Language, NodeKind};
 use crate::load::SourceFile;
@@ -8,7 +8,7 @@ pub fn add(file: &SourceFile, facts: &mut FileFacts) {
     let address = match file.language {
         Language::Go => "&",
         Language::Rust => "&mut ",
-        Language::TypeScript => {
+        Language::TypeScript | Language::Python => {
             for at in 0..facts.decls.len() {
                 let decl = &facts.decls[at];
                 let Some(body) = decl.body.filter(|_| decl.kind.is_callable()) else { continue };
@@ -16,9 +16,15 @@ pub fn add(file: &SourceFile, facts: &mut FileFacts) {
                 let mut words = head.unwrap_or("").split(|c: char| !c.is_alphanumeric());
                 facts.decls[at].flags.is_async = words.any(|word| word == "async");
             }
+            let is_awaited = |node: &crate::ir::NodeId| {
+                let before = file.text.get(..facts[*node].span.start as usize).unwrap_or("");
+                facts.call(*node).is_some()
+                    && before.trim_end_matches([' ', '\t', '\r', '\n', '(']).ends_with("await")
+            };
+            facts.awaited = facts.node_ids().filter(is_awaited).collect();
             return;
         }
-        Language::Java | Language::Python => return,
+        Language::Java => return,
     };
     let is_lent = |node: &crate::ir::NodeId| {
         let crate::ir::Node { kind, span, .. } = &facts[*node];

@@ -1,17 +1,20 @@
 //! Rules as facts: one for each way in which something is refused, written, set off or answered.
 
 use super::logic::{Cover, Literal, digest_of};
-use super::spelling;
+use super::{lapses, spelling};
 use super::values::{Digester, is_prose};
 use crate::declared::rule::plain_key;
-use crate::ir::Name;
+use crate::ir::{Name, NodeId};
+use crate::link::{DeclRef, Meaning};
+use crate::library::Part;
 use crate::load::Role;
 use crate::model::{FactKind, Print};
 use crate::operation::access::{arguments, name_of_constant};
 use crate::operation::{Behaviour, Stage, status_of, writes};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Channel, Effect, EffectKind, Outcome, Rule, Site};
-use crate::summary::world::World;
+use crate::summary::run::is_about_rank;
+use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::{LOCATION, Op, Term, error_name};
 use crate::words;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,6 +41,12 @@ pub enum Subject<'r> {
     Check(&'r crate::declared::Check),
     /// A write, and the refusal after it.
     Order(&'r Effect, &'r Rule),
+    /// A refusal that stops nothing.
+    Idle(&'r Rule),
+    /// A field that a new row has by default, and its value.
+    Default(&'r crate::declared::FieldDefault),
+    /// A role that gets in.
+    Role(&'r str),
     /// Middleware whose checks are out of sight.
     Stage(&'r Stage<'r>),
 }
@@ -59,7 +68,7 @@ pub struct Facts<'w, 'r> {
 impl<'r> Subject<'r> {
     pub fn rule(self) -> Option<&'r Rule> {
         match self {
-            Subject::Rule(rule) | Subject::Field(rule, _) | Subject::Order(_, rule) => Some(rule),
+            Subject::Rule(rule) | Subject::Field(rule, _) | Subject::Order(_, rule) | Subject::Idle(rule) => Some(rule),
             _ => None,
         }
     }
@@ -100,7 +109,7 @@ fn answer_of(rule: &Rule) -> Option<(bool, u16)> {
     Some((is_empty, status.as_status()?)).filter(|_| is_plain)
 }
 
-impl<'w, 'r> Facts<'w, 'r> {
+impl<'w: 'r, 'r> Facts<'w, 'r> {
     pub fn new(world: &'w World<'w>, route: &str) -> Self {
         let (digester, granted) = (Digester::new(world, route), FxHashSet::default());
         let alike = FxHashMap::default();
@@ -121,6 +130,31 @@ impl<'w, 'r> Facts<'w, 'r> {
         self.add_rules(&rules);
         self.add_order(&rules);
         behaviour.stages.iter().for_each(|stage| self.add_stage(stage));
+        self.add_idle_refusals(behaviour);
+    }
+
+    /// A role may be handed to a gate in ways that no condition shows.
+    pub fn add_roles(&mut self, behaviour: &'r Behaviour<'r>) {
+        let entry = behaviour.entries[0];
+        for role in &behaviour.access.needs {
+            let site = Site { file: entry.file, line: entry.line };
+            self.add(Print::of_gate(Digest::of_text(role), 0), role, site, Subject::Role(role));
+        }
+    }
+
+    fn add_idle_refusals(&mut self, behaviour: &'r Behaviour<'r>) {
+        let (world, entry) = (self.world, behaviour.entries[0]);
+        let stages = behaviour.stages.iter();
+        let of_stages = stages.flat_map(|stage| stage.rules.iter().map(|it| (it, stage.middleware.function)));
+        for (rule, middleware) in of_stages.chain(behaviour.rules.iter().map(|it| (it, None))) {
+            let Some(status @ 400..500) = status_of(world, rule) else { continue };
+            if lapses::goes_on(world.program, rule)
+                || middleware.is_some_and(|_| lapses::does_not_halt(world, entry, rule.owner, rule))
+            {
+                let print = Print::new(FactKind::Order, Digest::in_order("idle", [status.into()]));
+                self.add(print, "", rule.site(), Subject::Idle(rule));
+            }
+        }
     }
 
     pub fn add_rules(&mut self, rules: &[&'r Rule]) {
@@ -160,6 +194,7 @@ impl<'w, 'r> Facts<'w, 'r> {
             Outcome::Set { target, value, .. } if let Op::Field(name) = &target.op => {
                 self.add_value(rule, name, value, Subject::Rule(rule));
             }
+            Outcome::Filter { subject, filter } if subject.op == Op::Null => self.add_scope(rule, filter),
             Outcome::Return(value) if !rule.follows_failure() => {
                 let (value, when) = (self.digester.value(value), self.condition(rule));
                 self.add_each(FactKind::Result, value, &when, "", rule);
@@ -201,8 +236,8 @@ impl<'w, 'r> Facts<'w, 'r> {
         label: &str,
         rule: &'r Rule,
     ) {
-        let sealed = Cover::test(when.digest(), true);
-        let Cover(cubes) = if when.0.len() > MOST_ALTERNATIVES { &sealed } else { when };
+        let sealed = (when.0.len() > MOST_ALTERNATIVES).then(|| self.sealed(when, rule));
+        let Cover(cubes) = sealed.as_ref().unwrap_or(when);
         for cube in cubes {
             let digest = Digest::in_order("fact", [outcome, digest_of(cube)]);
             let print = match kind {
@@ -218,6 +253,14 @@ impl<'w, 'r> Facts<'w, 'r> {
             };
             self.add(print, label, rule.site(), Subject::Rule(rule));
         }
+    }
+
+    /// Many alternatives as one test, which is as steady as their outlines are.
+    fn sealed(&mut self, when: &Cover, rule: &Rule) -> Cover {
+        let each: Vec<u64> = when.0.iter().map(|cube| self.outline(cube, rule)).collect();
+        let digest = Digest::in_any_order("any", each);
+        self.digester.steady.insert(digest, digest);
+        Cover::test(digest, true)
     }
 
     /// The digest of those tests of a condition that no refactoring changes. Of the others, only
@@ -272,7 +315,10 @@ impl<'w, 'r> Facts<'w, 'r> {
         };
         let is_told = status.is_none() || rule.outcome.terms().last().is_some_and(is_own);
         let name = error.as_deref().filter(|_| is_told).unwrap_or("");
-        let outcome = Digest::in_order(name, status.map(u64::from));
+        // An answer of 200 has its own code inside.
+        let code = |error: &&Term| error.find(&mut |it| it.as_status().filter(|it| *it >= 400));
+        let code = rule.outcome.terms().last().filter(|_| status == Some(200)).and_then(code);
+        let outcome = Digest::in_order(name, status.into_iter().chain(code).map(u64::from));
         let label = status.map_or(name.to_owned(), |status| status.to_string());
         let kind = if let Some(401 | 403) = status { FactKind::Gate } else { FactKind::Refusal };
         let when = self.condition(rule);
@@ -296,6 +342,20 @@ impl<'w, 'r> Facts<'w, 'r> {
                 }
                 None
             });
+        }
+    }
+
+    /// That callers of some rank only get their own rows, or those with a fixed value.
+    fn add_scope(&mut self, rule: &'r Rule, key: &Term) {
+        let ranks = Term::all(rule.active().filter(|it| is_about_rank(it)).cloned());
+        let key = match key.is_constant() {
+            true => self.digester.value(key),
+            false if key.contains(|it| it.op == Op::Request(Part::Caller)) => 0,
+            false => return,
+        };
+        if ranks.as_bool().is_none() {
+            let digest = Digest::in_order("scope", [key, self.digester.cover(&ranks, true).digest()]);
+            self.add(Print::new(FactKind::Scope, digest), "", rule.site(), Subject::Rule(rule));
         }
     }
 
@@ -341,6 +401,16 @@ impl<'w, 'r> Facts<'w, 'r> {
                 self.add_value(rule, name, &field.parts[0], Subject::Field(rule, field));
             }
         }
+        let is_new = effect.kind == EffectKind::Create
+            || effect.kind == EffectKind::Save && effect.thing.class().is_some();
+        let table = self.world.tables.named(&target).filter(|_| is_new);
+        for preset in table.iter().flat_map(|it| &it.defaults) {
+            let key = plain_key(&preset.field);
+            if effect.fields().all(|(given, _)| plain_key(given) != key) {
+                let digest = Digest::in_order(&key, [Digest::of_text(&preset.value)]);
+                self.add(Print::new(FactKind::Value, digest), &preset.field, rule.site(), Subject::Default(preset));
+            }
+        }
     }
 
     fn add_value(&mut self, rule: &'r Rule, field: &str, value: &Term, subject: Subject<'r>) {
@@ -351,8 +421,15 @@ impl<'w, 'r> Facts<'w, 'r> {
                 .contains(|it| matches!(it.op, Op::Arithmetic(_) | Op::Duration(_) | Op::Null))
             && !value.holds_param();
         let value = if is_now { &Term::leaf(Op::Now) } else { value };
+        // `{ decrement: 1 }` and `{ increment: 1 }` hold the same.
+        let operator = match (&value.op, &value.parts[..]) {
+            (Op::Record(class), [only]) if class.decl.is_none() && let Op::Named(name) = &only.op => {
+                Some(Digest::of_text(name))
+            }
+            _ => None,
+        };
         let parts = [self.digester.sure_value(value).unwrap_or_default(), self.outlines(rule)];
-        let parts = parts.into_iter().chain(self.is_past_writes.then_some(1));
+        let parts = parts.into_iter().chain(operator).chain(self.is_past_writes.then_some(1));
         let print = Print::new(FactKind::Value, Digest::in_order(&plain_key(field), parts));
         self.add(print, field, rule.site(), subject);
     }
@@ -384,7 +461,8 @@ impl<'w, 'r> Facts<'w, 'r> {
     fn add_order(&mut self, rules: &[&'r Rule]) {
         let mut written: Vec<(&Rule, &Effect)> = Vec::new();
         for rule in rules {
-            let status = status_of(self.world, rule).filter(|status| (400..500).contains(status));
+            let turns_down = |it: &u16| (400..500).contains(it) || *it == 200 && is_refusal(self.world, rule);
+            let status = status_of(self.world, rule).filter(turns_down);
             match (&rule.outcome, status) {
                 (Outcome::Effect(effect), _) if effect.kind.is_write() => {
                     written.push((rule, effect));
@@ -412,19 +490,30 @@ impl<'w, 'r> Facts<'w, 'r> {
             let known = other.conditions.iter().map(|it| &it.term);
             rule.active().all(|test| test.given(known.clone()).as_bool() != Some(false))
         };
-        let pairs =
-            write.sites.iter().flat_map(|(a, _)| refusal.sites.iter().map(move |b| (a, b.0)));
-        let owners = [write.owner, refusal.owner].map(|it| (it.file, &self.world.program[it]));
-        let mut together = pairs.filter(|(a, b)| {
-            owners.iter().any(|(file, it)| {
-                [**a, *b]
-                    .iter()
-                    .all(|at| at.file == *file && (it.line..=it.end_line).contains(&at.line))
-            })
-        });
-        together.next().is_some_and(|(a, b)| a.line < b.line)
+        let lines_in = |function| self.line_in(function, write).zip(self.line_in(function, refusal));
+        [refusal.owner, write.owner].into_iter().find_map(lines_in).is_some_and(|(a, b)| a < b)
             && may_hold(write, refusal)
             && may_hold(refusal, write)
+    }
+
+    /// The line of a function that has a rule, or that calls what has it.
+    fn line_in(&self, function: DeclRef, rule: &Rule) -> Option<u32> {
+        let (program, facts) = (self.world.program, &self.world.program[function.file].facts);
+        let lines = program[function].line..=program[function].end_line;
+        let mut sites = rule.sites.iter().map(|it| it.0);
+        let cited = sites.find(|it| it.file == function.file && lines.contains(&it.line));
+        let leads_there = |node: &NodeId| {
+            let at = function.file.node(*node);
+            let Meaning::Decl(callee) = *program.meaning(at) else { return false };
+            let callee = self.world.dispatch.target(program, at, callee);
+            let summary = self.world.summary_below(callee, TOP_LEVEL);
+            summary.is_some_and(|it| it.rules.iter().any(|it| it.site() == rule.site()))
+        };
+        let calls = || {
+            let own = lapses::nodes_of(program, function).into_iter();
+            own.filter(|it| facts.call(*it).is_some()).filter(leads_there).map(|it| facts[it].line).min()
+        };
+        cited.map(|it| it.line).or_else(calls)
     }
 
     /// A gate whose checks are out of sight is known by what it is given, and unless its code is

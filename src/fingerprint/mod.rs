@@ -3,6 +3,7 @@
 
 mod contract;
 mod facts;
+mod lapses;
 mod logic;
 mod queries;
 mod recalled;
@@ -146,7 +147,12 @@ fn source_of<'b>(
 fn facts_of<'b>(world: &'b World, source: &'b Option<Source<'b>>, block: &Block) -> Facts<'b, 'b> {
     let mut facts = Facts::new(world, block.entries.first().map_or("", String::as_str));
     match source {
-        Some(Source::Operation(behaviour)) => facts.add_operation(behaviour),
+        Some(Source::Operation(behaviour)) => {
+            facts.add_operation(behaviour);
+            if has_roles(block) {
+                facts.add_roles(behaviour);
+            }
+        }
         Some(Source::Function(_, rules, exits)) => {
             let cited = block.scenarios.iter().flat_map(|scenario| &scenario.evidence);
             let is_told =
@@ -192,7 +198,7 @@ fn placed(world: &World, found: &[Found], block: &Block) -> Vec<Fact> {
 
 fn teller(world: &World, found: &Found, block: &Block) -> Option<Fingerprint> {
     let rule = match found.subject {
-        Subject::Field(..) | Subject::Order(..) => return None,
+        Subject::Field(..) | Subject::Order(..) | Subject::Idle(_) | Subject::Default(_) | Subject::Role(_) => return None,
         subject => subject.rule(),
     };
     let refuses = rule.is_none_or(|rule| rule.outcome.is_rejection());
@@ -221,14 +227,17 @@ fn followed(behaviours: &[Behaviour]) -> Followed {
     Followed { sites, handlers }
 }
 
+fn has_roles(block: &Block) -> bool {
+    matches!(block.audience, Some(Audience::Role(_) | Audience::Admins))
+}
+
 fn admission(behaviour: &Behaviour, block: &Block) -> Option<Admission> {
     let Trigger::Route { .. } = behaviour.entries[0].trigger else { return None };
     let needs = behaviour.access.needs.iter().map(|need| label(&need.replace(' ', "_")));
     let mut needs: Vec<Name> = needs.filter(|need| !need.is_empty()).collect();
     needs.sort_unstable();
     needs.dedup();
-    let are_roles =
-        !needs.is_empty() && matches!(block.audience, Some(Audience::Role(_) | Audience::Admins));
+    let are_roles = !needs.is_empty() && has_roles(block);
     Some(Admission { level: behaviour.access.level, needs, are_roles })
 }
 

@@ -1,7 +1,7 @@
 //! What a query filters, orders and limits by, in words that are the same however it is spelled.
 
 use crate::declared::rule::plain_key;
-use crate::ir::{BinaryOp, Call, FileFacts, NodeId, NodeKind, Origin};
+use crate::ir::{BinaryOp, Call, FileFacts, LocalId, NodeId, NodeKind, Origin};
 use crate::words;
 
 /// Longer texts are data, and chains are not followed further than this.
@@ -18,7 +18,7 @@ pub struct Criterion {
 /// Words that only say how a criterion is written, in SQL or in a library. Most libraries find a
 /// row by its `id` without naming it.
 fn is_syntax(word: &str) -> bool {
-    const WORDS: &str = "and or where by is in eq equal equals exact any all as on asc true \
+    const WORDS: &str = "and where by is in eq equal equals exact any all as on asc true \
         null isnull none ref raw op q f some case when then else end cast exists text uuid int id";
     word.is_empty() || WORDS.split_whitespace().any(|known| known == word)
 }
@@ -92,14 +92,62 @@ pub fn of_method_name(name: &str, table: &str) -> Vec<Criterion> {
     let Some(by) = said.iter().position(|word| word == "by") else { return Vec::new() };
     let parts = said[by + 1..].split(|word| is_syntax(word) && word != "id" || word == "order");
     let criterion = |part: &[String]| Criterion { table: table_key(table), word: part.concat() };
-    let is_operator = |word: &String| matches!(&**word, "not" | "false" | "desc");
+    let is_operator = |word: &String| matches!(&**word, "not" | "or" | "false" | "desc");
     let parts = parts.flat_map(|part| part.chunk_by(|a, b| !is_operator(a) && !is_operator(b)));
     parts.map(criterion).filter(|it| !is_syntax(&it.word)).collect()
+}
+
+pub fn of_column(table: &str, column: &str) -> Vec<Criterion> {
+    let criterion = Criterion { table: table_key(table), word: canonical(column) };
+    Vec::from_iter(Some(criterion).filter(|it| !is_syntax(&it.word)))
+}
+
+/// `eq(looms.owner, …)` or `.eq(Loom::getOwner, …)`, which may be made far from its query.
+fn of_test(facts: &FileFacts, name: &str, call: &Call) -> Option<Vec<Criterion>> {
+    let operator = canonical(name);
+    let is_test = matches!(&*operator, "eq" | "not" | "lt" | "lte" | "gt" | "gte" | "like" | "in" | "inarray");
+    let column = call.positional().find_map(|it| match &facts[it].kind {
+        NodeKind::Member { object, name } if let NodeKind::Name(table) = &facts[*object].kind => Some((table, name)),
+        _ => None,
+    });
+    let (table, column) = column.filter(|_| is_test && call.args.len() > 1)?;
+    let mut criteria = of_column(table, column.strip_prefix("get").unwrap_or(column));
+    criteria.extend(of_column(table, operator.trim_end_matches("array")));
+    Some(criteria)
+}
+
+/// What a local starts with, and the keys that its function gives it later.
+fn add_words_of_local(facts: &FileFacts, local: LocalId, found: &mut Vec<String>) {
+    let Origin::Let(Some(first)) = facts[local].origin else { return };
+    let is_object = |node: &NodeId| matches!(facts[*node].kind, NodeKind::Object(_));
+    let cases = match &facts[first].kind {
+        NodeKind::If { arms, otherwise } => arms.iter().map(|it| it.body).chain(otherwise.iter().map(|it| it.body)).collect(),
+        _ => vec![first],
+    };
+    if !cases.iter().all(is_object) {
+        return;
+    }
+    cases.into_iter().for_each(|it| add_words(facts, it, found));
+    let body = facts[facts[local].owner].body;
+    for node in body.map(|it| super::lapses::all_within(facts, it)).unwrap_or_default() {
+        let NodeKind::Assign { target, .. } = facts[node].kind else { continue };
+        let (object, key) = match &facts[target].kind {
+            NodeKind::Member { object, name } => (object, name),
+            NodeKind::Index { object, index } if let NodeKind::Text(key) = &facts[*index].kind => (object, key),
+            _ => continue,
+        };
+        if matches!(facts[*object].kind, NodeKind::Local(it) if it == local) {
+            found.extend(key_words(key));
+        }
+    }
 }
 
 /// The criteria that a call of a library's method adds to a query. None if it narrows none.
 pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
     let name = facts.last_name(call.callee)?;
+    if let Some(criteria) = of_test(facts, name, call) {
+        return Some(criteria);
+    }
     let said = words::split(name);
     let has = |wanted: &[&str]| said.iter().any(|word| wanted.contains(&word.as_str()));
     let options = call.args.iter().flat_map(|arg| match &facts[arg.value].kind {
@@ -124,10 +172,21 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         NodeKind::Text(text) => text.contains(" ?"),
         _ => false,
     };
+    let is_object = |node: NodeId| match facts[node].kind {
+        NodeKind::Local(it) if let Origin::Let(Some(first)) = facts[it].origin => {
+            matches!(facts[first].kind, NodeKind::Object(_) | NodeKind::If { .. })
+        }
+        ref kind => matches!(kind, NodeKind::Object(_)),
+    };
     let narrows = has(&["where", "having", "filter", "exclude", "limit"])
         || has(&["order"]) && (said.len() == 1 || has(&["by"]))
         || has(&["find"])
-            && call.args.iter().all(|it| matches!(facts[it.value].kind, NodeKind::Object(_)))
+            && call.args.iter().all(|it| is_object(it.value))
+        || matches!(name.as_str(), "list" | "find" | "count" | "stream")
+            && matches!(facts[call.callee].kind, NodeKind::Member { object, .. }
+                if matches!(&facts[object].kind, NodeKind::Name(it) if it.starts_with(char::is_uppercase)))
+            && call.positional().next().is_some_and(|it| matches!(facts[it].kind, NodeKind::Text(_)))
+        || name == "Or"
         || is_on_rows && name == "get"
         || is_shortcut(name)
         || has(&["first", "take", "last", "find", "delete"])
@@ -138,6 +197,7 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         parts.extend(call.args.iter().map(|arg| arg.value));
         found.extend(call.args.iter().filter_map(|arg| arg.name.as_deref()).flat_map(key_words));
         found.extend(has(&["not", "exclude"]).then(|| "not".to_owned()));
+        found.extend((said[0] == "or").then(|| "or".to_owned()));
     }
     parts.first()?;
     parts.into_iter().for_each(|part| add_words(facts, part, &mut found));
@@ -170,6 +230,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
         NodeKind::Number(number) if number != "0" && number != "1" => {
             found.push(number.to_string())
         }
+        NodeKind::Local(local) => add_words_of_local(facts, *local, found),
         NodeKind::Bool(false) => found.push("false".to_owned()),
         NodeKind::Member { object, name } if is_class(*object) => found.push(canonical(name)),
         NodeKind::Member { .. } | NodeKind::Index { .. } => {}
@@ -194,7 +255,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
                 found
                     .extend(facts.last_name(*object).filter(|_| is_column).map(|it| canonical(it)));
             }
-            if is_test || is_syntax(&name) {
+            if is_test || is_syntax(&name) || name == "or" {
                 found.push(name);
                 found.extend(
                     call.args.iter().filter_map(|it| it.name.as_deref()).flat_map(key_words),
@@ -209,6 +270,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
                 NodeKind::Binary { op: BinaryOp::Greater, .. } => "gt",
                 NodeKind::Binary { op: BinaryOp::GreaterOrEqual, .. } => "gte",
                 NodeKind::Binary { op: BinaryOp::NotEqual, .. } => "not",
+                NodeKind::Binary { op: BinaryOp::BitOr, .. } => "or",
                 _ => "",
             };
             found.push(operator.to_owned());

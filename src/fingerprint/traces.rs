@@ -7,9 +7,9 @@ use super::facts::{Facts, is_redirect, is_refusal};
 use super::queries::{self, Criterion};
 use super::slice::Slice;
 use super::values::is_prose;
-use super::wording;
+use super::{lapses, wording};
 use crate::declared::rule::plain_key;
-use crate::ir::{BinaryOp, Call, CallStyle, DeclKind, FileFacts, NodeId, NodeKind, Origin};
+use crate::ir::{BinaryOp, Call, CallStyle, DeclKind, FileFacts, Language, NodeId, NodeKind, Origin};
 use crate::library::http;
 use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
 use crate::load::Role;
@@ -159,8 +159,70 @@ impl<'w> Reader<'w> {
             param.default.into_iter().for_each(|it| self.visit(it, locals.contains(&param.local)));
         }
         self.visit(body, false);
+        self.add_lapses(function);
         if owner == function {
             self.unfollowed_rules(rules);
+        }
+    }
+
+    fn add_lapses(&mut self, function: DeclRef) {
+        let unawaited = lapses::unawaited(self.program, function).into_iter();
+        let uncommitted = lapses::uncommitted(self.program, function);
+        let all = unawaited.map(|it| (it, "a call that is not awaited"));
+        for (node, lapse) in all.chain(uncommitted.map(|it| (it, "a transaction with no commit"))) {
+            self.add(TraceKind::Limit, lapse, lapse, self.facts[node].line, true);
+        }
+    }
+
+    /// The pairs in a table of what may follow what.
+    fn table(&mut self, rows: &[(NodeId, NodeId)], decides: bool) {
+        let members = |node: NodeId| -> Option<Vec<NodeId>> {
+            match &self.facts[node].kind {
+                NodeKind::List(all) | NodeKind::Tuple(all) => Some(all.to_vec()),
+                NodeKind::Call(call) => Some(call.positional().collect()),
+                _ => None,
+            }
+        };
+        let flat = |node| Some(members(node)?.into_iter().flat_map(|it| members(it).unwrap_or(vec![it])));
+        let pairs = rows.iter().flat_map(|(key, row)| flat(*row).into_iter().flatten().map(|it| (*key, it)));
+        let spelled = |(key, member)| {
+            Some((self.constant(key)?, self.constant(member)?, self.facts[member].line))
+        };
+        let pairs: Option<Vec<_>> = pairs.map(spelled).collect();
+        for (key, member, line) in pairs.filter(|_| rows.len() > 1).unwrap_or_default() {
+            let pair = format!("{key} to {member}");
+            self.add(TraceKind::Limit, &plain_key(&pair), &pair, line, decides);
+        }
+    }
+
+    /// A text, what a constant holds, or the name of a variant.
+    fn constant(&self, node: NodeId) -> Option<&'w str> {
+        let (facts, program) = (self.facts, self.program);
+        match (&facts[node].kind, program.meaning(self.file.node(node))) {
+            (NodeKind::Text(text), _) => Some(text.as_str()).filter(|it| !is_prose(it)),
+            (NodeKind::Name(name) | NodeKind::Member { name, .. }, Meaning::Decl(held)) => {
+                match program[*held].body.map(|it| &program[held.file].facts[it].kind) {
+                    _ if program[*held].kind.is_callable() || program[*held].kind.is_type() => None,
+                    Some(NodeKind::Text(text)) => Some(text),
+                    _ => Some(name),
+                }
+            }
+            (NodeKind::Member { name, .. }, _) if name.starts_with(char::is_uppercase) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// `if size > 100 { size = 100 }` is a cap, whatever the size is for.
+    fn cap(&mut self, arm: &crate::ir::Arm) {
+        let number = |node: NodeId| self.number(self.file.node(node), 0).filter(|it| *it > 1.0);
+        let mut set = lapses::statements(self.facts, arm.body).into_iter();
+        let set = set.find_map(|it| match self.facts[it].kind {
+            NodeKind::Assign { value, op: None, .. } => number(value),
+            _ => None,
+        });
+        let is_compared = |cap| lapses::all_within(self.facts, arm.condition).into_iter().any(|it| number(it) == Some(cap));
+        if let Some(cap) = set.filter(|it| is_compared(*it)) {
+            self.add(TraceKind::Limit, &cap.to_string(), &cap.to_string(), arm.line, true);
         }
     }
 
@@ -368,8 +430,13 @@ impl<'w> Reader<'w> {
             {
                 self.header([index, *value]);
             }
-            NodeKind::Binary { op, left, right } => self.comparison(*op, [*left, *right], decides),
+            NodeKind::Binary { op, left, right } => {
+                self.column_test(*left);
+                self.comparison(*op, [*left, *right], decides);
+            }
             NodeKind::Object(properties) => {
+                let rows = properties.iter().filter_map(|it| Some((it.key?, it.value)));
+                self.table(&Vec::from_iter(rows), decides);
                 return properties.iter().for_each(|it| self.visit(it.value, decides));
             }
             NodeKind::Index { object, .. } if self.is_path_parameters(*object) => return,
@@ -378,6 +445,7 @@ impl<'w> Reader<'w> {
             {
                 return;
             }
+            NodeKind::If { arms, .. } => arms.iter().for_each(|arm| self.cap(arm)),
             _ => {}
         }
         facts[node].kind.for_each_child(|child| self.visit(child, decides));
@@ -454,6 +522,21 @@ impl<'w> Reader<'w> {
             && !words::has_word(facts.last_name(call.callee).map_or("", |it| it), &["get"])
         {
             self.header([name.value, value.value]);
+        }
+        let given: Vec<NodeId> = call.positional().collect();
+        match name {
+            "of" => self.table(&Vec::from_iter(given.as_chunks().0.iter().map(|[a, b]| (*a, *b))), decides),
+            "min" | "clamp" => {
+                let caps = given.iter().filter_map(|it| self.number(self.file.node(*it), 0));
+                for cap in Vec::from_iter(caps.filter(|it| *it > 1.0)) {
+                    self.add(TraceKind::Limit, &cap.to_string(), &cap.to_string(), line, true);
+                }
+            }
+            // A session stores nothing without one of these.
+            "commit" | "begin" if self.program[self.file].source.language == Language::Python => {
+                self.add(TraceKind::Limit, "commit", "commit", line, true);
+            }
+            _ => {}
         }
         let narrows = criteria.is_some();
         if narrows || matches!(name, "min" | "max") {
@@ -614,6 +697,17 @@ impl<'w> Reader<'w> {
         let is_setter = !is_call || name.starts_with(char::is_uppercase);
         let is_own = self.facts[facts[node].owner].kind == DeclKind::Constructor;
         (is_stored && is_setter && !is_own && !name.starts_with('_')).then_some((name, value))
+    }
+
+    /// `Loom.owner == …` narrows a query, wherever it is kept until then.
+    fn column_test(&mut self, side: NodeId) {
+        if let NodeKind::Member { object, name } = &self.facts[side].kind
+            && let Meaning::Decl(class) = self.program.meaning(self.file.node(*object))
+            && self.world.stored.contains(class)
+            && name.starts_with(char::is_lowercase)
+        {
+            self.add_criteria(queries::of_column(&self.program[*class].name, name), self.facts[side].line);
+        }
     }
 
     /// Which side of a limit is tested, in a form that negating the test does not change.

@@ -274,7 +274,7 @@ impl<'w> Digester<'w> {
     }
 
     fn of_field(&mut self, name: &Name, object: &Term) -> u64 {
-        let mut key = plain_key(name);
+        let mut key = plain_key(if name == "pk" && !matches!(object.op, Op::Request(_)) { "id" } else { name });
         match &object.op {
             Op::Request(Part::Path)
                 if let Some(at) = self.path.iter().position(|it| *it == key) =>
@@ -321,6 +321,11 @@ impl<'w> Digester<'w> {
             Op::Null | Op::This | Op::Closure(_) | Op::Next | Op::Rest | Op::Schema(_) => {}
             Op::Request(Part::Request | Part::Reply | Part::State) => {}
             _ if keys_only && (term.is_constant() || matches!(term.op, Op::Global(..))) => {}
+            // Traces watch what a statement selects by.
+            Op::Text(text) if super::queries::is_sql(text) => {}
+            Op::Text(text) if text.contains('?') && text.contains(['+', '-', '*', '/']) => {
+                leaves.push(tagged("text", &text.split_whitespace().collect::<String>()));
+            }
             Op::Text(text) if is_prose(text) && !text.contains(['^', '\\', '(']) => {}
             Op::Global(..) => self.add_global(term, leaves),
             Op::Varying(_) | Op::Appended if term.label.sort != Sort::Number => {}

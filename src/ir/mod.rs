@@ -44,6 +44,8 @@ pub struct FileFacts {
     pub exports: Vec<Export>,
     /// The locals that are handed to a call by an address through which it may write, in order.
     pub lent: Vec<NodeId>,
+    /// The calls that stand behind an `await`, in order.
+    pub awaited: Vec<NodeId>,
     /// The Go locals that are used as errors are, in order.
     pub error_locals: Vec<LocalId>,
     pub marks: Vec<Mark>,

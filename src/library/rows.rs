@@ -73,6 +73,7 @@ pub struct Rows {
     pub tuple_status: Option<usize>,
     pub parameters: Option<Style>,
     pub sends_results: bool,
+    pub halts: Names,
     pub misfit: Misfit,
     pub tracks_changes: bool,
     pub r#type: Vec<TypeRow>,

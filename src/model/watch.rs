@@ -94,6 +94,8 @@ pub enum FactKind {
     Output,
     /// What a policy allows.
     Grant,
+    /// That callers of some rank read fewer rows.
+    Scope,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const WIDTH: usize = PRINT_BITS as usize / 5;
 
 /// The letters and words are in users' specs.
-const FACTS: [(FactKind, char); 12] = [
+const FACTS: [(FactKind, char); 13] = [
     (FactKind::Gate, 'g'),
     (FactKind::Refusal, 'r'),
     (FactKind::Check, 'c'),
@@ -21,6 +21,7 @@ const FACTS: [(FactKind, char); 12] = [
     (FactKind::Effect, 'e'),
     (FactKind::Answer, 'a'),
     (FactKind::Result, 'f'),
+    (FactKind::Scope, 's'),
     (FactKind::Input, 'i'),
     (FactKind::Output, 'o'),
     (FactKind::Grant, 'p'),

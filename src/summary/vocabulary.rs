@@ -387,6 +387,11 @@ pub fn is_verb(word: &str) -> bool {
     LISTED.contains(word)
 }
 
+pub fn is_rank_name(name: &str) -> bool {
+    let has = |word: &str| name.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+    ["role", "admin", "staff", "superuser", "perm", "authenticated"].into_iter().any(has)
+}
+
 /// Whether a function with this name runs its callback inside a transaction.
 pub fn is_transaction(name: &str) -> bool {
     words::has_word(name, &["transaction", "transactional", "atomic", "tx", "txn"])

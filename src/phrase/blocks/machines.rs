@@ -23,9 +23,14 @@ fn state_before(rule: &Rule) -> Option<Term> {
 
 /// The state that an operation's first unconditional transition starts from.
 pub fn required_state(rules: &[Rule]) -> Option<Term> {
+    // The filter of a statement on many rows chooses among them, and refuses nothing.
+    let is_of_many = |set: &Rule| {
+        let mut same = rules.iter().filter(|it| it.site() == set.site());
+        same.any(|it| matches!(&it.outcome, Outcome::Effect(it) if it.thing.is_selection()))
+    };
     rules
         .iter()
-        .filter(|rule| rule.is_unconditional() && rule.each.is_none())
+        .filter(|rule| rule.is_unconditional() && rule.each.is_none() && !is_of_many(rule))
         .find_map(state_before)
 }
 

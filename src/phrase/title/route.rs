@@ -235,6 +235,8 @@ impl Route<'_> {
             words::is_plural(resource) && spelled(&words::singular(resource)) != spelled(&served)
         });
         let served = Some(served).filter(|served| !served.is_empty());
+        // An `AdminController` serves admins, and other things to them.
+        let is_in_path = is_in_path && !(resource.is_some() && served.as_deref().is_some_and(|it| SETTINGS.contains(&it)));
         if is_in_path && !is_nested {
             return served;
         }

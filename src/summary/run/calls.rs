@@ -82,6 +82,7 @@ impl Runner<'_> {
             return value;
         }
         self.note_read(&call);
+        self.note_scope(&call);
         self.note_changed_collection(&call);
         match (call.owner_name(), call.name.as_str(), &call.args[..]) {
             _ if declared.is_some() => {}

@@ -139,6 +139,9 @@ impl Runner<'_> {
         let checks = rules.iter().filter(|rule| rule.outcome.is_rejection() && rule.depth == 0);
         let checks: Vec<Rule> = checks.filter(|it| !it.follows_failure()).cloned().collect();
         rules.retain(|rule| match &rule.outcome {
+            Outcome::Filter { subject, .. } if subject.op == Op::Null => {
+                rule.active().any(super::is_about_rank)
+            }
             Outcome::Filter { subject, .. } => {
                 let is_of_it = |it: &Term| it.label.entity == subject.label.entity;
                 let is_list = subject.label.sort == crate::term::Sort::Collection;

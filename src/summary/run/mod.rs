@@ -30,6 +30,7 @@ mod objects;
 mod outside;
 mod path;
 mod replies;
+mod scopes;
 mod serving;
 mod standard;
 mod transitions;
@@ -38,6 +39,7 @@ mod values;
 mod watching;
 mod writes;
 
+pub use scopes::is_about_rank;
 pub use bind::with_arguments;
 pub use conventions::logging::is_logging;
 pub use errors::is_parser;

@@ -37,6 +37,7 @@ impl Runner<'_> {
             NodeKind::Member { object, name } => {
                 let owner = self.eval(*object);
                 self.note_session_entry(&owner, &Term::text(name.clone()), node);
+                self.note_scope_entry(&owner, &new, node);
                 if self.assign_outside(*object, &owner, name, &new, node) {
                     return;
                 }
@@ -63,6 +64,7 @@ impl Runner<'_> {
             NodeKind::Index { object, index } => {
                 let (owner, key) = (self.eval(*object), self.eval(*index));
                 self.note_session_entry(&owner, &key, node);
+                self.note_scope_entry(&owner, &new, node);
                 if let NodeKind::Local(local) = self.frame.facts[*object].kind
                     && owner.parts.is_empty()
                     && matches!(owner.op, Op::Record(_) | Op::List)

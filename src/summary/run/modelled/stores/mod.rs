@@ -217,6 +217,10 @@ impl<'w> Runner<'w> {
         Some(row)
     }
 
+    pub(in crate::summary::run) fn is_clause(&self, name: &str) -> bool {
+        self.clauses(name).iter().any(|row| !row.filter.is_empty())
+    }
+
     fn clauses(&self, name: &str) -> Vec<&'w Action> {
         let (library, language) = (self.world.library, self.frame.language);
         let mut rows = library.clauses(language, name);

@@ -35,9 +35,10 @@ fn fields_in(given: &Term, all: &mut Vec<Term>) {
         (Op::Named(name), [inner]) if matches!(name.as_str(), "$set" | "defaults") => {
             fields_in(inner, all)
         }
-        (Op::Named(name), [inner]) if name.starts_with('$') => {
+        (Op::Named(operator), [inner]) if operator.starts_with('$') => {
+            let change = |by: &Term| Term::new(Op::Tuple, vec![Term::text(operator.clone()), by.clone()]);
             all.extend(inner.parts.iter().filter_map(|it| match &it.op {
-                Op::Named(name) => Some(unknown(name)),
+                Op::Named(name) => Some(Term::named(name.clone(), change(&it.parts[0]))),
                 _ => None,
             }))
         }
