@@ -2,6 +2,7 @@
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
 from specmine import create, delete, find, model_of, passes, refuse, update
 
 
@@ -112,8 +113,10 @@ class ContextMixin:
 
 
 class TemplateResponseMixin:
+    template_name = None
+
     def render_to_response(self, context, status=200):
-        return HttpResponse(status=status)
+        return TemplateResponse(self.request, self.template_name, status=status)
 
 
 class TemplateView(TemplateResponseMixin, ContextMixin, View):
@@ -125,7 +128,7 @@ class RedirectView(View):
     permanent = False
 
     def get_redirect_url(self):
-        return "/"
+        return self.url
 
     def get(self, request):
         url = self.get_redirect_url()
@@ -219,7 +222,7 @@ class FormMixin(ContextMixin):
         return (form_class or self.get_form_class())(self.request.POST)
 
     def get_success_url(self):
-        return "/"
+        return self.success_url
 
     def form_valid(self, form):
         return HttpResponseRedirect(self.get_success_url())

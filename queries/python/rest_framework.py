@@ -155,6 +155,7 @@ class ScopedRateThrottle(SimpleRateThrottle):
 class BaseSerializer:
     instance = None
     partial = False
+    given = None
 
     def __init__(self, instance=None, data=None, partial=False):
         self.instance = instance
@@ -166,7 +167,8 @@ class BaseSerializer:
             return True
         return passes(self, partial=self.partial)
 
-    def save(self):
+    def save(self, **given):
+        self.given = given
         if self.instance is None:
             return self.create(self.validated_data)
         return self.update(self.instance, self.validated_data)
@@ -178,10 +180,10 @@ class Serializer(BaseSerializer):
 
 class ModelSerializer(Serializer):
     def create(self, validated_data):
-        return create(model_of(self))
+        return create(model_of(self), values=self.given)
 
     def update(self, instance, validated_data):
-        return update(instance, model_of(self))
+        return update(instance, model_of(self), values=self.given)
 
 
 class HyperlinkedModelSerializer(ModelSerializer):

@@ -24,6 +24,6 @@ pub use input::{
 };
 pub use roles::{RoleRow, names_rights, role_table};
 pub use stored::{
-    FieldDefault, Invariant, NamedQueries, SqlOperator, SqlValue, Statement, Table, invariants, sql_condition,
+    Invariant, NamedQueries, SqlOperator, SqlValue, Statement, Table, invariants, sql_condition,
     starts_statement, statements, table_key, tables,
 };

@@ -4,8 +4,9 @@ use super::logic::{Cover, Literal, digest_of};
 use super::{lapses, spelling};
 use super::values::{Digester, is_prose};
 use crate::declared::rule::plain_key;
-use crate::ir::{Name, NodeId};
-use crate::link::{DeclRef, Meaning};
+use crate::declared::{Table, default_state};
+use crate::ir::{DeclKind, Name, NodeId};
+use crate::link::{DeclRef, Meaning, NodeRef};
 use crate::library::Part;
 use crate::load::Role;
 use crate::model::{FactKind, Print};
@@ -14,6 +15,7 @@ use crate::operation::{Behaviour, Stage, status_of, writes};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Channel, Effect, EffectKind, Outcome, Rule, Site};
 use crate::summary::run::is_about_rank;
+use crate::summary::vocabulary::is_upper_case;
 use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::{LOCATION, Op, Term, error_name};
 use crate::words;
@@ -33,7 +35,6 @@ pub struct Found<'r> {
     pub subject: Subject<'r>,
 }
 
-#[derive(Clone, Copy)]
 pub enum Subject<'r> {
     Rule(&'r Rule),
     /// One field of a write, and its value.
@@ -44,7 +45,7 @@ pub enum Subject<'r> {
     /// A refusal that stops nothing.
     Idle(&'r Rule),
     /// A field that a new row has by default, and its value.
-    Default(&'r crate::declared::FieldDefault),
+    Default(&'r str, Name),
     /// A role that gets in.
     Role(&'r str),
     /// Middleware whose checks are out of sight.
@@ -66,8 +67,8 @@ pub struct Facts<'w, 'r> {
 }
 
 impl<'r> Subject<'r> {
-    pub fn rule(self) -> Option<&'r Rule> {
-        match self {
+    pub fn rule(&self) -> Option<&'r Rule> {
+        match *self {
             Subject::Rule(rule) | Subject::Field(rule, _) | Subject::Order(_, rule) | Subject::Idle(rule) => Some(rule),
             _ => None,
         }
@@ -180,7 +181,7 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             |it: &&Rule| matches!(&it.outcome, Outcome::Effect(it) if it.kind.is_write());
         let last_write = rules.iter().rposition(is_write);
         for (at, rule) in rules.iter().enumerate().filter(|(_, it)| is_ours(it)) {
-            self.is_past_writes = last_write.is_some_and(|last| at > last);
+            self.is_past_writes = last_write.is_some_and(|last| at > last && rules[last].site() != rule.site());
             self.add_rule(rule);
         }
     }
@@ -402,13 +403,24 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             }
         }
         let is_new = effect.kind == EffectKind::Create
-            || effect.kind == EffectKind::Save && effect.thing.class().is_some();
-        let table = self.world.tables.named(&target).filter(|_| is_new);
-        for preset in table.iter().flat_map(|it| &it.defaults) {
-            let key = plain_key(&preset.field);
+            || effect.kind == EffectKind::Save && (effect.thing.class().is_some() || effect.thing.is_new_model());
+        if let Some(table) = self.world.tables.named(&target).filter(|_| is_new) {
+            self.add_defaults(rule, effect, table);
+        }
+    }
+
+    /// What a new row holds in the fields that its write leaves out.
+    fn add_defaults(&mut self, rule: &Rule, effect: &Effect, table: &'r Table) {
+        let program = self.world.program;
+        let fields = table.decl.into_iter().flat_map(|it| program.members(it));
+        let in_class = fields.filter(|it| program[**it].kind == DeclKind::Field && !is_upper_case(&program[**it].name));
+        let in_class = in_class.filter_map(|it| Some((&*program[*it].name, default_state(program, *it)?.name)));
+        let in_schema = table.defaults.iter().map(|it| (&*it.field, it.value.as_str().into()));
+        for (field, value) in in_class.chain(in_schema) {
+            let key = plain_key(field);
             if effect.fields().all(|(given, _)| plain_key(given) != key) {
-                let digest = Digest::in_order(&key, [Digest::of_text(&preset.value)]);
-                self.add(Print::new(FactKind::Value, digest), &preset.field, rule.site(), Subject::Default(preset));
+                let print = Print::new(FactKind::Value, Digest::in_order(&key, [Digest::of_text(&value)]));
+                self.add(print, field, rule.site(), Subject::Default(field, value));
             }
         }
     }
@@ -491,7 +503,13 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             rule.active().all(|test| test.given(known.clone()).as_bool() != Some(false))
         };
         let lines_in = |function| self.line_in(function, write).zip(self.line_in(function, refusal));
-        [refusal.owner, write.owner].into_iter().find_map(lines_in).is_some_and(|(a, b)| a < b)
+        let is_of_its_result = |line: u32| {
+            let is_it = |it: NodeRef| it.file == refusal.owner.file && self.world.program[it].line == line;
+            let made_there = |it: &Term| it.label.source.is_some_and(is_it);
+            refusal.active().last().is_some_and(|test| test.contains(made_there))
+        };
+        let lines = [refusal.owner, write.owner].into_iter().find_map(lines_in);
+        lines.is_some_and(|(a, b)| a < b && !is_of_its_result(a))
             && may_hold(write, refusal)
             && may_hold(refusal, write)
     }

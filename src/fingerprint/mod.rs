@@ -198,8 +198,8 @@ fn placed(world: &World, found: &[Found], block: &Block) -> Vec<Fact> {
 
 fn teller(world: &World, found: &Found, block: &Block) -> Option<Fingerprint> {
     let rule = match found.subject {
-        Subject::Field(..) | Subject::Order(..) | Subject::Idle(_) | Subject::Default(_) | Subject::Role(_) => return None,
-        subject => subject.rule(),
+        Subject::Field(..) | Subject::Order(..) | Subject::Idle(_) | Subject::Default(..) | Subject::Role(_) => return None,
+        ref subject => subject.rule(),
     };
     let refuses = rule.is_none_or(|rule| rule.outcome.is_rejection());
     let mut tellers: Vec<&Scenario> = block.scenarios.iter().collect();

@@ -8,6 +8,8 @@ pub struct Slice<'f> {
     facts: &'f FileFacts,
     /// Whether a call or an assignment is one of the function's deeds.
     is_deed: &'f dyn Fn(NodeId) -> bool,
+    /// Whether a call refuses, as `abort(404)` does. What it is given decides nothing.
+    is_exit: &'f dyn Fn(NodeId) -> bool,
     /// Whether leaving early matters even where nothing that is done comes after.
     ends_matter: bool,
     /// Each of these decides, and all that is inside it.
@@ -19,11 +21,11 @@ impl<'f> Slice<'f> {
     pub fn of(
         facts: &'f FileFacts,
         body: NodeId,
-        is_deed: &'f dyn Fn(NodeId) -> bool,
+        [is_deed, is_exit]: [&'f dyn Fn(NodeId) -> bool; 2],
         ends_matter: bool,
     ) -> Self {
         let (roots, locals) = Default::default();
-        let mut slice = Slice { facts, is_deed, ends_matter, roots, locals };
+        let mut slice = Slice { facts, is_deed, is_exit, ends_matter, roots, locals };
         slice.visit(body);
         slice
     }
@@ -66,6 +68,7 @@ impl<'f> Slice<'f> {
         match &facts[node].kind {
             NodeKind::Call(call) if is_logging(facts, call) => return false,
             NodeKind::Call(_) | NodeKind::Assign { .. } if (self.is_deed)(node) => self.take(node),
+            NodeKind::Call(_) if (self.is_exit)(node) => {}
             NodeKind::Let { local, value: Some(value) } if self.locals.contains(local) => {
                 self.take(*value);
                 return self.visit(*value);

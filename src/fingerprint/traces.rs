@@ -152,8 +152,15 @@ impl<'w> Reader<'w> {
                 || self.stored_field(node).is_some()
                 || self.calls_deed(node)
         };
+        let refusals = rules.iter().filter(|rule| rule.depth == 0 && is_refusal(self.world, rule));
+        let refusals: Vec<u32> = refusals.map(|rule| rule.site().line).collect();
+        let exits = |node: NodeId| {
+            self.facts.call(node).is_some_and(|it| matches!(self.facts[it.callee].kind, NodeKind::Name(_)))
+                && refusals.contains(&self.facts[node].line)
+                && matches!(self.program.meaning(self.file.node(node)), Meaning::External(_))
+        };
         let ends_matter = rules.iter().any(|rule| is_deed(self.world, rule));
-        let Slice { roots, locals, .. } = Slice::of(self.facts, body, &does, ends_matter);
+        let Slice { roots, locals, .. } = Slice::of(self.facts, body, [&does, &exits], ends_matter);
         self.deciding = roots;
         for param in &decl.params {
             param.default.into_iter().for_each(|it| self.visit(it, locals.contains(&param.local)));
@@ -177,6 +184,7 @@ impl<'w> Reader<'w> {
     /// The pairs in a table of what may follow what.
     fn table(&mut self, rows: &[(NodeId, NodeId)], decides: bool) {
         let members = |node: NodeId| -> Option<Vec<NodeId>> {
+            let node = if let NodeKind::Cast { value, .. } = self.facts[node].kind { value } else { node };
             match &self.facts[node].kind {
                 NodeKind::List(all) | NodeKind::Tuple(all) => Some(all.to_vec()),
                 NodeKind::Call(call) => Some(call.positional().collect()),
@@ -514,6 +522,7 @@ impl<'w> Reader<'w> {
             }
             Meaning::Decl(callee) => self.link(*callee, decides),
             _ if matches!(name, "Param" | "PathValue" | "URLParam" | "ByName") => return,
+            _ if let Some(method) = self.own_query(call) => self.link(method, decides),
             _ => {
                 criteria = queries::of_call(facts, call);
             }
@@ -565,6 +574,27 @@ impl<'w> Reader<'w> {
                 _ => self.visit(arg.value, decides),
             }
         }
+    }
+
+    /// The method behind `Loom.objects.idle()`, in a class that the model's manager is made from.
+    fn own_query(&self, call: &Call) -> Option<DeclRef> {
+        let (facts, program) = (self.facts, self.program);
+        let NodeKind::Member { object, name } = &facts[call.callee].kind else { return None };
+        let inner = |node: &NodeId| match &facts[*node].kind {
+            NodeKind::Call(link) => Some(link.callee),
+            NodeKind::Member { object, .. } => Some(*object),
+            _ => None,
+        };
+        let manager = std::iter::successors(Some(*object), inner).find_map(|node| {
+            let Meaning::Decl(field) = *program.meaning(self.file.node(node)) else { return None };
+            program.class_of(field).filter(|it| self.world.stored.contains(it))?;
+            Some((field.file, program[field].body.filter(|_| program[field].kind == DeclKind::Field)?))
+        });
+        let (file, made) = manager?;
+        lapses::all_within(&program[file].facts, made).into_iter().find_map(|node| {
+            let Meaning::Decl(class) = *program.meaning(file.node(node)) else { return None };
+            program.members_named(class, name).first().copied()
+        })
     }
 
     fn owner_words(&self, call: &Call) -> Vec<String> {
@@ -682,6 +712,10 @@ impl<'w> Reader<'w> {
         let is_call = facts.call(node).is_some();
         let name = if is_call { name.strip_prefix("set")? } else { name };
         let is_stored = match self.program.type_of(self.file.node(*object)) {
+            // What a form is about to store.
+            Type::Unknown if facts.last_name(*object).is_some_and(|it| it == "instance") => {
+                matches!(facts[*object].kind, NodeKind::Member { .. })
+            }
             Type::Unknown => {
                 self.writes
                     && !is_call

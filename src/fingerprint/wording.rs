@@ -29,7 +29,7 @@ pub fn of(world: &World, found: &Found) -> String {
         Subject::Idle(rule) => {
             format!("the request goes on after this check: {}", under(rule, outcome(world, &speaker, rule)))
         }
-        Subject::Default(it) => format!("{} is {} by default", code(&it.field), code(&it.value)),
+        Subject::Default(field, ref value) => format!("{} is {} by default", code(field), code(value)),
         Subject::Role(role) => format!("the role {} gets in", code(role)),
         Subject::Stage(stage) => {
             let given = arguments(world, stage.middleware);

@@ -204,6 +204,8 @@ impl Term {
             (Some(smaller), Some(larger)) => Term::bool(smaller < larger),
             (Some(0.0), _) if larger.op == Op::Count => larger.parts[0].is_empty().not(),
             (_, Some(1.0)) if smaller.op == Op::Count => smaller.parts[0].is_empty(),
+            (None, Some(least)) if let Some(test) = smaller.has_rank(|it| it >= least) => test.not(),
+            (Some(below), None) if let Some(test) = larger.has_rank(|it| it > below) => test,
             (None, Some(_)) if smaller.is_choice_of_numbers() => smaller
                 .over_cases(|case| Term::less(case, larger, flipped))
                 .unwrap_or_else(as_written),
@@ -212,6 +214,19 @@ impl Term {
                 .unwrap_or_else(as_written),
             _ => as_written(),
         }
+    }
+
+    /// For an entry in a table of numbers: that its key is one of those whose number is enough.
+    fn has_rank(&self, is_enough: impl Fn(f64) -> bool) -> Option<Term> {
+        let (Op::Index, [table, key]) = (&self.op, &self.parts[..]) else { return None };
+        let row = |row: &Term| match &row.op {
+            Op::Named(name) => Some((name.clone(), row.parts[0].as_number()?)),
+            _ => None,
+        };
+        table.class().filter(|_| table.parts.len() > 1)?;
+        let rows: Vec<_> = table.parts.iter().map(row).collect::<Option<_>>()?;
+        let enough = rows.into_iter().filter(|(_, rank)| is_enough(*rank));
+        Some(Term::any(enough.map(|(name, _)| key.equals(&Term::text(name)))))
     }
 
     pub fn is_in(&self, collection: &Term) -> Term {

@@ -400,6 +400,14 @@ impl Term {
         only.as_text().map(|it| it.to_uppercase())
     }
 
+    /// `new Loom({ … })`, of a model that a library has made and that is no class of the project's.
+    pub fn is_new_model(&self) -> bool {
+        matches!((&self.op, &self.parts[..]), (Op::Call(callee), [nothing, fields])
+            if callee.name.starts_with(char::is_uppercase)
+                && nothing.op == Op::Null
+                && fields.class().is_some_and(|it| it.lineage.is_empty()))
+    }
+
     pub fn is_error_status(&self) -> bool {
         match self.op {
             Op::Choice => self.cases().all(Term::is_error_status),

@@ -30,6 +30,10 @@ impl<'p> SettingsFiles<'p> {
         SettingsFiles { values: all, gaps }
     }
 
+    pub fn keys(&self, apps: &[&App]) -> impl Iterator<Item = &String> {
+        apps.iter().filter_map(|app| self.values.get(app.folder.as_str())).flat_map(|it| it.keys())
+    }
+
     /// The value in the first of these apps that has one.
     pub fn get(&self, apps: &[&App], key: &str) -> Option<&str> {
         let key = relaxed(key);

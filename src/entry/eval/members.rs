@@ -1,6 +1,7 @@
 //! What names and members hold: variables, modules, fields, and values that were put off.
 
 use super::*;
+use crate::entry::frameworks::fastify;
 use crate::link::{Meaning, Type};
 
 /// The members through which a router hands itself out.
@@ -143,6 +144,10 @@ impl<'p> Evaluator<'p> {
                 if name == "config" && self.language(site.file) == Language::Python =>
             {
                 Some(self.config_of(*app))
+            }
+            Value::Router(_) if self.language(site.file) == Language::TypeScript => {
+                let all = self.decorations.get_or_init(|| fastify::decorations(self.program));
+                all.get(name).map(|it| Value::function(*it, None, object.clone()))
             }
             Value::Text(_) if name == "value" => Some(object.clone()),
             _ => None,

@@ -68,6 +68,7 @@ pub struct Evaluator<'p> {
     pub injections: FxHashMap<DeclRef, Vec<Middleware>>,
     reach: Reach,
     pub settings_files: std::cell::OnceCell<SettingsFiles<'p>>,
+    decorations: std::cell::OnceCell<FxHashMap<Name, DeclRef>>,
     /// The `config` of each Flask app.
     configs: FxHashMap<RouterId, Value>,
     /// Variables, static fields, and the last router that each instance field held.
@@ -124,6 +125,7 @@ impl<'p> Evaluator<'p> {
             django: Default::default(),
             macro_extractors: None,
             settings_files: Default::default(),
+            decorations: Default::default(),
             configs: FxHashMap::default(),
             verdicts: FxHashMap::default(),
             unknown_paths: Vec::new(),

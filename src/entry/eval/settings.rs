@@ -16,6 +16,13 @@ impl<'p> Evaluator<'p> {
         files.get(self.companions.of(file), key)
     }
 
+    /// What follows `prefix` in each key that starts with it.
+    pub fn setting_keys(&self, file: FileId, prefix: &str) -> Vec<String> {
+        let files = self.settings_files.get_or_init(|| SettingsFiles::read(self.program));
+        let keys = files.keys(self.companions.of(file));
+        keys.filter_map(|key| Some(key.strip_prefix(prefix)?.to_owned())).collect()
+    }
+
     /// The items of a setting that is a list, or a text with commas.
     pub fn listed_setting(&self, file: FileId, key: &str) -> Option<Vec<String>> {
         let item = |at: usize| {

@@ -4,8 +4,10 @@ use crate::entry::eval::{Evaluator, Held, Use, Value, positional};
 use crate::entry::handler::subtree;
 use crate::entry::path::Piece;
 use crate::entry::tree::RouterId;
-use crate::ir::{DeclId, NodeKind};
-use crate::link::{FileId, NodeRef};
+use crate::ir::{DeclId, Name, NodeKind};
+use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program};
+use crate::load::Role;
+use rustc_hash::FxHashMap;
 
 /// A plugin's function, and whether `fastify-plugin` has lifted it out of a scope of its own.
 pub fn plugin(ev: &mut Evaluator, value: &Value) -> (Value, bool) {
@@ -97,4 +99,25 @@ fn folder(ev: &mut Evaluator, dir: &Held) -> Option<String> {
         }
     }
     is_named.then(|| parts.join("/") + "/")
+}
+
+/// The functions that `app.decorate("name", …)` hangs on an app, for its plugins to use.
+pub fn decorations(program: &Program) -> FxHashMap<Name, DeclRef> {
+    let is_likely = |file: &FileId| {
+        program[*file].source.role == Role::Production && program[*file].source.text.contains("decorate")
+    };
+    let of_file = |file: FileId| {
+        let facts = &program[file].facts;
+        facts.node_ids().filter_map(move |node| {
+            let call = facts.call(node).filter(|_| facts.last_name(node).is_some_and(|it| it == "decorate"))?;
+            let [name, given] = &call.args[..] else { return None };
+            let NodeKind::Text(name) = &facts[name.value].kind else { return None };
+            match (&facts[given.value].kind, program.meaning(file.node(given.value))) {
+                (NodeKind::Function(closure), _) => Some((name.clone(), file.decl(*closure))),
+                (_, Meaning::Decl(it)) if program[*it].kind.is_callable() => Some((name.clone(), *it)),
+                _ => None,
+            }
+        })
+    };
+    program.file_ids().filter(is_likely).flat_map(of_file).collect()
 }

@@ -17,6 +17,7 @@ pub mod nest;
 mod nest_modules;
 mod next;
 mod next_middleware;
+mod quarkus;
 pub mod rest_framework;
 mod servlet;
 mod spring_interceptors;
@@ -53,6 +54,7 @@ pub fn surround<'p>(
     // Each puts its middleware in front, so the innermost comes first.
     spring_interceptors::apply(ev, found);
     jax_rs::apply_filters(ev, found);
+    quarkus::apply(ev, found);
     let (security, others): (Vec<_>, Vec<_>) =
         servlet::filters(ev).into_iter().partition(|it| it.is_security);
     servlet::apply(ev, &others, found);

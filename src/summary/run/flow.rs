@@ -271,6 +271,13 @@ impl Runner<'_> {
         let last_rule = self.found.rules.len();
         let subject = match &self.failures.calls[first_call..] {
             [only] => only.clone(),
+            // The calls before a parser's in one chain only set it up.
+            [earlier @ .., last]
+                if matches!(&last.op, Op::Call(it) if super::is_parser(&it.name))
+                    && earlier.iter().all(|call| last.parts[0].contains(|it| it == call)) =>
+            {
+                last.clone()
+            }
             _ => Term::new(Op::Quoted(self.at(node)), Vec::new()),
         };
         let attempt =

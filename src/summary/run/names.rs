@@ -70,6 +70,13 @@ impl Runner<'_> {
         };
         let is_empty_object =
             owner.class().is_some_and(|it| it.lineage.is_empty()) && owner.parts.is_empty();
+        // What a framework has found is only known by the class that the run gave it.
+        let property = || {
+            let class = owner.label.entity.filter(|it| self.world.is_stored(*it))?;
+            let member = self.world.member(class, name, None)?;
+            (self.program[member].flags.is_property && owner.label.sort == Sort::Object).then_some(member)
+        };
+        let decl = decl.or_else(property);
         match decl.filter(|decl| self.program[*decl].kind.is_callable() && !is_overridable) {
             None if is_empty_object
                 && object.is_some_and(is_given)

@@ -81,7 +81,7 @@ impl Runner<'_> {
             self.program.meaning(self.at(call.node)),
             crate::link::Meaning::Decl(decl)
                 if self.program[*decl].kind == ir::DeclKind::Field
-        );
+        ) || self.is_record_component(call);
         let runs_query = matches!(call.receiver.op, Op::Call(_))
             && ["getOne", "getMany", "getCount", "getRaw", "getResult", "getSingle"]
                 .iter()
@@ -125,6 +125,13 @@ impl Runner<'_> {
             }
             _ => None,
         }
+    }
+
+    fn is_record_component(&self, call: &Call) -> bool {
+        let member = || self.world.member(call.receiver.label.entity?, &call.name, None);
+        self.frame.language == ir::Language::Java
+            && call.receiver.label.sort != crate::term::Sort::Collection
+            && member().is_some_and(|it| self.program[it].kind == ir::DeclKind::Field)
     }
 }
 

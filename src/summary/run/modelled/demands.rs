@@ -4,7 +4,7 @@
 use super::Scene;
 use crate::ir::Name;
 use crate::library::{Action, Part};
-use crate::link::Meaning;
+use crate::link::{DeclRef, Meaning, Program};
 use crate::summary::rule::Channel;
 use crate::summary::run::Runner;
 use crate::term::{Callee, Label, Op, Term};
@@ -31,7 +31,7 @@ impl Runner<'_> {
             self.value_from(&row.all, scene).is_some_and(|it| it.as_bool() == Some(true));
         let holds = match (row.tag.as_deref(), &names[..]) {
             (Some("nobody"), _) => Term::bool(false),
-            (Some("expression"), [only]) if let Some(text) = only.as_text() => expression(text),
+            (Some("expression"), [only]) if let Some(text) = only.as_text() => expression(text, self.program),
             (None, _) | (_, []) => caller().is_set(),
             (Some(kind), _) if needs_all => {
                 Term::all(names.iter().map(|it| granted(kind, it.clone())))
@@ -124,15 +124,15 @@ fn split<'t>(text: &'t str, separators: &[&str]) -> Vec<&'t str> {
 }
 
 /// An expression such as `hasRole('A') or @rights.has('b')`, as a condition on the caller.
-fn expression(text: &str) -> Term {
+fn expression(text: &str, program: &Program) -> Term {
     if let pieces @ [_, _, ..] = &split(text, &[" or ", "||"])[..] {
-        return Term::any(pieces.iter().map(|it| expression(it)));
+        return Term::any(pieces.iter().map(|it| expression(it, program)));
     }
     if let pieces @ [_, _, ..] = &split(text, &[" and ", "&&"])[..] {
-        return Term::all(pieces.iter().map(|it| expression(it)));
+        return Term::all(pieces.iter().map(|it| expression(it, program)));
     }
     if let Some(rest) = text.trim().strip_prefix('!').or(text.trim().strip_prefix("not ")) {
-        return expression(rest).not();
+        return expression(rest, program).not();
     }
     let (function, inside) = text
         .trim()
@@ -142,7 +142,7 @@ fn expression(text: &str) -> Term {
     let args = split(inside, &[","]);
     let names = args.iter().filter_map(|it| constant(it)).map(Term::text);
     match function {
-        "" if !inside.is_empty() => expression(inside),
+        "" if !inside.is_empty() => expression(inside, program),
         "permitAll" | "true" | "isAnonymous" => Term::bool(true),
         "denyAll" | "false" => Term::bool(false),
         "isAuthenticated" | "isFullyAuthenticated" | "isRememberMe" => caller().is_set(),
@@ -154,12 +154,44 @@ fn expression(text: &str) -> Term {
         _ if function.starts_with('@') && names.clone().count() == args.len() => {
             Term::any(names.map(|it| granted("permission", it)))
         }
+        _ if let Some(method) = method_of_bean(program, function) => {
+            let callee = Callee { name: program[method].name.clone(), decl: Some(method) };
+            let given = args.iter().filter(|it| !it.is_empty()).map(|it| argument(it));
+            // Whether or not it is handed the caller, it is asked about them.
+            let parts = [Term::null()].into_iter().chain(given).chain([Term::named("for", caller())]);
+            Term::new(Op::Call(callee.into()), parts.collect()).truthy()
+        }
         _ => {
             let callee = Callee { name: text.trim().into(), decl: None };
             let given = [caller(), Term::leaf(Op::Request(Part::Path))].into_iter().chain(names);
             Term::new(Op::Call(callee.into()), given.collect()).truthy()
         }
     }
+}
+
+/// What `@guard.isOwner` stands for. A bean goes by its class's name, or by its annotation's text.
+fn method_of_bean(program: &Program, function: &str) -> Option<DeclRef> {
+    let (bean, name) = function.strip_prefix('@')?.split_once('.')?;
+    let is_bean = |class: DeclRef| {
+        let facts = &program[class.file].facts;
+        let mut given = program[class].annotations.iter().filter_map(|it| facts.call(*it)).flat_map(|it| &it.args);
+        program[class].name.eq_ignore_ascii_case(bean)
+            || given.any(|it| matches!(&facts[it.value].kind, crate::ir::NodeKind::Text(it) if it == bean))
+    };
+    let files = program.file_ids().filter(|it| program[*it].source.text.contains(name));
+    let mut decls = files.flat_map(|file| program[file].facts.decl_ids().map(move |it| file.decl(it)));
+    decls.find(|it| program[*it].name == name && program.class_of(*it).is_some_and(is_bean))
+}
+
+fn argument(text: &str) -> Term {
+    let (first, fields) = text.split_once('.').unwrap_or((text, ""));
+    let start = match first.strip_prefix('#') {
+        _ if let Some(constant) = constant(text) => return Term::text(constant),
+        Some(name) => Term::leaf(Op::Request(Part::Path)).field(&name.into(), Label::default()),
+        None => caller(),
+    };
+    let fields = fields.split('.').filter(|it| !matches!(*it, "" | "principal"));
+    fields.fold(start, |owner, name| owner.field(&name.into(), Label::default()))
 }
 
 /// `A` for `'A'`, `@roles.A` and `T(Role).A.name()`.

@@ -284,7 +284,11 @@ impl Runner<'_> {
         let named = self.value_from(&row.filter, scene);
         let keys = named.map_or_else(|| keys.cloned().collect(), |it| vec![it]);
         let found = Term::found(&call.receiver, keys, entity);
-        if row.error.is_none() && row.status.is_empty() {
+        let always_gives_a_row = |it: &Term| {
+            let sql = it.as_text().map(|it| it.trim_start().to_ascii_lowercase()).unwrap_or_default();
+            sql.starts_with("insert ") && !["select", "nothing", "where"].iter().any(|it| sql.contains(it))
+        };
+        if row.error.is_none() && row.status.is_empty() || call.receiver.contains(always_gives_a_row) {
             return Some(found);
         }
         let error = self.error_of(row, scene);
@@ -309,7 +313,8 @@ impl Runner<'_> {
             None if self.world.exact_class(&subject).is_some() => Term::global("record"),
             _ => subject,
         };
-        let effect = Effect::of_change(row.change?, thing.clone());
+        let mut effect = Effect::of_change(row.change?, thing.clone());
+        effect.values = self.values_given(row, scene);
         self.run_hooks(&effect, scene.call);
         self.emit(Outcome::Effect(effect), self.site(scene.call.node));
         Some(thing)

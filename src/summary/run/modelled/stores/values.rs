@@ -26,6 +26,7 @@ pub fn bound(given: Term) -> Vec<Term> {
 fn is_made(object: &Term) -> bool {
     matches!(&object.op, Op::Call(callee) if callee.decl.is_none()
         && matches!(callee.name.as_str(), "create" | "build" | "ActiveModel"))
+        || object.is_new_model()
 }
 
 /// Each field that `given` sets as a `Named`. An object that is not known yet stays whole.
@@ -78,7 +79,7 @@ fn fields_in(given: &Term, all: &mut Vec<Term>) {
 }
 
 impl Runner<'_> {
-    pub(super) fn values_given(&mut self, row: &Action, scene: &Scene) -> Vec<Term> {
+    pub(in crate::summary::run::modelled) fn values_given(&mut self, row: &Action, scene: &Scene) -> Vec<Term> {
         let (call, mut all) = (scene.call, Vec::new());
         if let (true, Op::Field(relation)) = (row.links, &call.receiver.op) {
             all.push(Term::named(relation.clone(), Effect::unknown_value()));
@@ -114,7 +115,7 @@ impl Runner<'_> {
             return;
         }
         let mut given = Vec::new();
-        if matches!(effect.thing.op, Op::Record(_)) && effect.kind != EffectKind::Update {
+        if (matches!(effect.thing.op, Op::Record(_)) || is_made(&effect.thing)) && effect.kind != EffectKind::Update {
             fields_in(&effect.thing, &mut given);
         }
         for (slot, value) in &self.values.slots {
