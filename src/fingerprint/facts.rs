@@ -1,13 +1,13 @@
 //! Rules as facts: one for each way in which something is refused, written, set off or answered.
 
 use super::logic::{Cover, Literal, digest_of};
-use super::{lapses, spelling};
 use super::values::{Digester, is_prose};
+use super::{lapses, spelling};
 use crate::declared::rule::plain_key;
 use crate::declared::{Table, default_state};
 use crate::ir::{DeclKind, Name, NodeId};
-use crate::link::{DeclRef, Meaning, NodeRef};
 use crate::library::Part;
+use crate::link::{DeclRef, Meaning, NodeRef};
 use crate::load::Role;
 use crate::model::{FactKind, Print};
 use crate::operation::access::{arguments, name_of_constant};
@@ -69,7 +69,10 @@ pub struct Facts<'w, 'r> {
 impl<'r> Subject<'r> {
     pub fn rule(&self) -> Option<&'r Rule> {
         match *self {
-            Subject::Rule(rule) | Subject::Field(rule, _) | Subject::Order(_, rule) | Subject::Idle(rule) => Some(rule),
+            Subject::Rule(rule)
+            | Subject::Field(rule, _)
+            | Subject::Order(_, rule)
+            | Subject::Idle(rule) => Some(rule),
             _ => None,
         }
     }
@@ -146,7 +149,8 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
     fn add_idle_refusals(&mut self, behaviour: &'r Behaviour<'r>) {
         let (world, entry) = (self.world, behaviour.entries[0]);
         let stages = behaviour.stages.iter();
-        let of_stages = stages.flat_map(|stage| stage.rules.iter().map(|it| (it, stage.middleware.function)));
+        let of_stages =
+            stages.flat_map(|stage| stage.rules.iter().map(|it| (it, stage.middleware.function)));
         for (rule, middleware) in of_stages.chain(behaviour.rules.iter().map(|it| (it, None))) {
             let Some(status @ 400..500) = status_of(world, rule) else { continue };
             if lapses::goes_on(world.program, rule)
@@ -181,7 +185,8 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             |it: &&Rule| matches!(&it.outcome, Outcome::Effect(it) if it.kind.is_write());
         let last_write = rules.iter().rposition(is_write);
         for (at, rule) in rules.iter().enumerate().filter(|(_, it)| is_ours(it)) {
-            self.is_past_writes = last_write.is_some_and(|last| at > last && rules[last].site() != rule.site());
+            self.is_past_writes =
+                last_write.is_some_and(|last| at > last && rules[last].site() != rule.site());
             self.add_rule(rule);
         }
     }
@@ -195,7 +200,9 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             Outcome::Set { target, value, .. } if let Op::Field(name) = &target.op => {
                 self.add_value(rule, name, value, Subject::Rule(rule));
             }
-            Outcome::Filter { subject, filter } if subject.op == Op::Null => self.add_scope(rule, filter),
+            Outcome::Filter { subject, filter } if subject.op == Op::Null => {
+                self.add_scope(rule, filter)
+            }
             Outcome::Return(value) if !rule.follows_failure() => {
                 let (value, when) = (self.digester.value(value), self.condition(rule));
                 self.add_each(FactKind::Result, value, &when, "", rule);
@@ -237,7 +244,7 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
         label: &str,
         rule: &'r Rule,
     ) {
-        let sealed = (when.0.len() > MOST_ALTERNATIVES).then(|| self.sealed(when, rule));
+        let sealed = (when.0.len() > MOST_ALTERNATIVES).then(|| self.sealed(when));
         let Cover(cubes) = sealed.as_ref().unwrap_or(when);
         for cube in cubes {
             let digest = Digest::in_order("fact", [outcome, digest_of(cube)]);
@@ -256,11 +263,12 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
         }
     }
 
-    /// Many alternatives as one test, which is as steady as their outlines are.
-    fn sealed(&mut self, when: &Cover, rule: &Rule) -> Cover {
-        let each: Vec<u64> = when.0.iter().map(|cube| self.outline(cube, rule)).collect();
-        let digest = Digest::in_any_order("any", each);
-        self.digester.steady.insert(digest, digest);
+    /// Many alternatives as one test, which is steady if all of theirs are.
+    fn sealed(&mut self, when: &Cover) -> Cover {
+        let (digest, steady) = (when.digest(), &mut self.digester.steady);
+        if when.0.iter().flatten().all(|(test, _)| steady.get(test) == Some(test)) {
+            steady.insert(digest, digest);
+        }
         Cover::test(digest, true)
     }
 
@@ -355,7 +363,8 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             false => return,
         };
         if ranks.as_bool().is_none() {
-            let digest = Digest::in_order("scope", [key, self.digester.cover(&ranks, true).digest()]);
+            let digest =
+                Digest::in_order("scope", [key, self.digester.cover(&ranks, true).digest()]);
             self.add(Print::new(FactKind::Scope, digest), "", rule.site(), Subject::Rule(rule));
         }
     }
@@ -403,7 +412,7 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             }
         }
         let is_new = effect.kind == EffectKind::Create
-            || effect.kind == EffectKind::Save && (effect.thing.class().is_some() || effect.thing.is_new_model());
+            || effect.kind == EffectKind::Save && effect.thing.class().is_some();
         if let Some(table) = self.world.tables.named(&target).filter(|_| is_new) {
             self.add_defaults(rule, effect, table);
         }
@@ -413,13 +422,17 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
     fn add_defaults(&mut self, rule: &Rule, effect: &Effect, table: &'r Table) {
         let program = self.world.program;
         let fields = table.decl.into_iter().flat_map(|it| program.members(it));
-        let in_class = fields.filter(|it| program[**it].kind == DeclKind::Field && !is_upper_case(&program[**it].name));
-        let in_class = in_class.filter_map(|it| Some((&*program[*it].name, default_state(program, *it)?.name)));
+        let in_class = fields.filter(|it| {
+            program[**it].kind == DeclKind::Field && !is_upper_case(&program[**it].name)
+        });
+        let in_class = in_class
+            .filter_map(|it| Some((&*program[*it].name, default_state(program, *it)?.name)));
         let in_schema = table.defaults.iter().map(|it| (&*it.field, it.value.as_str().into()));
         for (field, value) in in_class.chain(in_schema) {
             let key = plain_key(field);
             if effect.fields().all(|(given, _)| plain_key(given) != key) {
-                let print = Print::new(FactKind::Value, Digest::in_order(&key, [Digest::of_text(&value)]));
+                let print =
+                    Print::new(FactKind::Value, Digest::in_order(&key, [Digest::of_text(&value)]));
                 self.add(print, field, rule.site(), Subject::Default(field, value));
             }
         }
@@ -435,7 +448,10 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
         let value = if is_now { &Term::leaf(Op::Now) } else { value };
         // `{ decrement: 1 }` and `{ increment: 1 }` hold the same.
         let operator = match (&value.op, &value.parts[..]) {
-            (Op::Record(class), [only]) if class.decl.is_none() && let Op::Named(name) = &only.op => {
+            (Op::Record(class), [only])
+                if class.decl.is_none()
+                    && let Op::Named(name) = &only.op =>
+            {
                 Some(Digest::of_text(name))
             }
             _ => None,
@@ -473,7 +489,8 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
     fn add_order(&mut self, rules: &[&'r Rule]) {
         let mut written: Vec<(&Rule, &Effect)> = Vec::new();
         for rule in rules {
-            let turns_down = |it: &u16| (400..500).contains(it) || *it == 200 && is_refusal(self.world, rule);
+            let turns_down =
+                |it: &u16| (400..500).contains(it) || *it == 200 && is_refusal(self.world, rule);
             let status = status_of(self.world, rule).filter(turns_down);
             match (&rule.outcome, status) {
                 (Outcome::Effect(effect), _) if effect.kind.is_write() => {
@@ -502,9 +519,11 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             let known = other.conditions.iter().map(|it| &it.term);
             rule.active().all(|test| test.given(known.clone()).as_bool() != Some(false))
         };
-        let lines_in = |function| self.line_in(function, write).zip(self.line_in(function, refusal));
+        let lines_in =
+            |function| self.line_in(function, write).zip(self.line_in(function, refusal));
         let is_of_its_result = |line: u32| {
-            let is_it = |it: NodeRef| it.file == refusal.owner.file && self.world.program[it].line == line;
+            let is_it =
+                |it: NodeRef| it.file == refusal.owner.file && self.world.program[it].line == line;
             let made_there = |it: &Term| it.label.source.is_some_and(is_it);
             refusal.active().last().is_some_and(|test| test.contains(made_there))
         };
@@ -529,7 +548,10 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
         };
         let calls = || {
             let own = lapses::nodes_of(program, function).into_iter();
-            own.filter(|it| facts.call(*it).is_some()).filter(leads_there).map(|it| facts[it].line).min()
+            own.filter(|it| facts.call(*it).is_some())
+                .filter(leads_there)
+                .map(|it| facts[it].line)
+                .min()
         };
         cited.map(|it| it.line).or_else(calls)
     }

@@ -81,7 +81,9 @@ pub fn does_not_halt(world: &World, entry: &Entry, middleware: DeclRef, rule: &R
     let mut bodies = arms.map(|arm| all_within(facts, arm.body));
     !halts.is_empty()
         && rule.site().file == middleware.file
-        && bodies.any(|all| all.iter().any(|it| facts[*it].line == line) && !is_halted_in(middleware, &all))
+        && bodies.any(|all| {
+            all.iter().any(|it| facts[*it].line == line) && !is_halted_in(middleware, &all)
+        })
         && !helpers_halt()
 }
 
@@ -122,10 +124,15 @@ pub fn uncommitted(program: &Program, function: DeclRef) -> Option<NodeId> {
         return None;
     }
     let nodes = nodes_of(program, function);
-    let begins = |it: &NodeId| calls_one_of(facts, &[*it], &["begin", "Begin", "BeginTx", "Beginx", "BeginTxx"]);
+    let begins = |it: &NodeId| {
+        calls_one_of(facts, &[*it], &["begin", "Begin", "BeginTx", "Beginx", "BeginTxx"])
+    };
     let commits = |it: DeclRef| {
         let own = &program[it.file].facts;
-        own.node_ids().filter(|node| own[*node].owner == it.decl || own[own[*node].owner].parent == Some(it.decl))
+        own.node_ids()
+            .filter(|node| {
+                own[*node].owner == it.decl || own[own[*node].owner].parent == Some(it.decl)
+            })
             .any(|node| calls_one_of(own, &[node], &["commit", "Commit"]))
     };
     let begun = nodes.iter().copied().find(begins)?;

@@ -198,7 +198,11 @@ fn placed(world: &World, found: &[Found], block: &Block) -> Vec<Fact> {
 
 fn teller(world: &World, found: &Found, block: &Block) -> Option<Fingerprint> {
     let rule = match found.subject {
-        Subject::Field(..) | Subject::Order(..) | Subject::Idle(_) | Subject::Default(..) | Subject::Role(_) => return None,
+        Subject::Field(..)
+        | Subject::Order(..)
+        | Subject::Idle(_)
+        | Subject::Default(..)
+        | Subject::Role(_) => return None,
         ref subject => subject.rule(),
     };
     let refuses = rule.is_none_or(|rule| rule.outcome.is_rejection());

@@ -105,9 +105,14 @@ pub fn of_column(table: &str, column: &str) -> Vec<Criterion> {
 /// `eq(looms.owner, …)` or `.eq(Loom::getOwner, …)`, which may be made far from its query.
 fn of_test(facts: &FileFacts, name: &str, call: &Call) -> Option<Vec<Criterion>> {
     let operator = canonical(name);
-    let is_test = matches!(&*operator, "eq" | "not" | "lt" | "lte" | "gt" | "gte" | "like" | "in" | "inarray");
+    let is_test = matches!(
+        &*operator,
+        "eq" | "not" | "lt" | "lte" | "gt" | "gte" | "like" | "in" | "inarray"
+    );
     let column = call.positional().find_map(|it| match &facts[it].kind {
-        NodeKind::Member { object, name } if let NodeKind::Name(table) = &facts[*object].kind => Some((table, name)),
+        NodeKind::Member { object, name } if let NodeKind::Name(table) = &facts[*object].kind => {
+            Some((table, name))
+        }
         _ => None,
     });
     let (table, column) = column.filter(|_| is_test && call.args.len() > 1)?;
@@ -121,7 +126,9 @@ fn add_words_of_local(facts: &FileFacts, local: LocalId, found: &mut Vec<String>
     let Origin::Let(Some(first)) = facts[local].origin else { return };
     let is_object = |node: &NodeId| matches!(facts[*node].kind, NodeKind::Object(_));
     let cases = match &facts[first].kind {
-        NodeKind::If { arms, otherwise } => arms.iter().map(|it| it.body).chain(otherwise.iter().map(|it| it.body)).collect(),
+        NodeKind::If { arms, otherwise } => {
+            arms.iter().map(|it| it.body).chain(otherwise.iter().map(|it| it.body)).collect()
+        }
         _ => vec![first],
     };
     if !cases.iter().all(is_object) {
@@ -133,7 +140,9 @@ fn add_words_of_local(facts: &FileFacts, local: LocalId, found: &mut Vec<String>
         let NodeKind::Assign { target, .. } = facts[node].kind else { continue };
         let (object, key) = match &facts[target].kind {
             NodeKind::Member { object, name } => (object, name),
-            NodeKind::Index { object, index } if let NodeKind::Text(key) = &facts[*index].kind => (object, key),
+            NodeKind::Index { object, index } if let NodeKind::Text(key) = &facts[*index].kind => {
+                (object, key)
+            }
             _ => continue,
         };
         if matches!(facts[*object].kind, NodeKind::Local(it) if it == local) {
@@ -180,12 +189,14 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
     };
     let narrows = has(&["where", "having", "filter", "exclude", "limit"])
         || has(&["order"]) && (said.len() == 1 || has(&["by"]))
-        || has(&["find"])
-            && call.args.iter().all(|it| is_object(it.value))
+        || has(&["find"]) && call.args.iter().all(|it| is_object(it.value))
         || matches!(name.as_str(), "list" | "find" | "count" | "stream")
             && matches!(facts[call.callee].kind, NodeKind::Member { object, .. }
                 if matches!(&facts[object].kind, NodeKind::Name(it) if it.starts_with(char::is_uppercase)))
-            && call.positional().next().is_some_and(|it| matches!(facts[it].kind, NodeKind::Text(_)))
+            && call
+                .positional()
+                .next()
+                .is_some_and(|it| matches!(facts[it].kind, NodeKind::Text(_)))
         || name == "Or"
         || is_on_rows && name == "get"
         || is_shortcut(name)

@@ -53,7 +53,9 @@ pub fn needed<'t>(parts: impl IntoIterator<Item = &'t Term> + Copy, is_all: bool
 }
 
 fn needs((test, holds): (&Term, bool), value: &Term) -> bool {
-    let reads_it = |it: &Term| matches!(it.op, Op::Field(_) | Op::Count | Op::Call(_)) && it.parts[0] == *value;
+    let reads_it = |it: &Term| {
+        matches!(it.op, Op::Field(_) | Op::Count | Op::Call(_)) && it.parts[0] == *value
+    };
     match (&test.op, holds) {
         (Op::Empty, false) => test.parts[0] == *value || reads_it(&test.parts[0]),
         (Op::Truthy | Op::IsSet | Op::Equal | Op::Less { .. }, true) => {

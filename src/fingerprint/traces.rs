@@ -9,7 +9,9 @@ use super::slice::Slice;
 use super::values::is_prose;
 use super::{lapses, wording};
 use crate::declared::rule::plain_key;
-use crate::ir::{BinaryOp, Call, CallStyle, DeclKind, FileFacts, Language, NodeId, NodeKind, Origin};
+use crate::ir::{
+    BinaryOp, Call, CallStyle, DeclKind, FileFacts, Language, NodeId, NodeKind, Origin,
+};
 use crate::library::http;
 use crate::link::{DeclRef, FileId, Meaning, NodeRef, Program, Type};
 use crate::load::Role;
@@ -155,7 +157,9 @@ impl<'w> Reader<'w> {
         let refusals = rules.iter().filter(|rule| rule.depth == 0 && is_refusal(self.world, rule));
         let refusals: Vec<u32> = refusals.map(|rule| rule.site().line).collect();
         let exits = |node: NodeId| {
-            self.facts.call(node).is_some_and(|it| matches!(self.facts[it.callee].kind, NodeKind::Name(_)))
+            self.facts
+                .call(node)
+                .is_some_and(|it| matches!(self.facts[it.callee].kind, NodeKind::Name(_)))
                 && refusals.contains(&self.facts[node].line)
                 && matches!(self.program.meaning(self.file.node(node)), Meaning::External(_))
         };
@@ -184,15 +188,19 @@ impl<'w> Reader<'w> {
     /// The pairs in a table of what may follow what.
     fn table(&mut self, rows: &[(NodeId, NodeId)], decides: bool) {
         let members = |node: NodeId| -> Option<Vec<NodeId>> {
-            let node = if let NodeKind::Cast { value, .. } = self.facts[node].kind { value } else { node };
+            let node =
+                if let NodeKind::Cast { value, .. } = self.facts[node].kind { value } else { node };
             match &self.facts[node].kind {
                 NodeKind::List(all) | NodeKind::Tuple(all) => Some(all.to_vec()),
                 NodeKind::Call(call) => Some(call.positional().collect()),
                 _ => None,
             }
         };
-        let flat = |node| Some(members(node)?.into_iter().flat_map(|it| members(it).unwrap_or(vec![it])));
-        let pairs = rows.iter().flat_map(|(key, row)| flat(*row).into_iter().flatten().map(|it| (*key, it)));
+        let flat =
+            |node| Some(members(node)?.into_iter().flat_map(|it| members(it).unwrap_or(vec![it])));
+        let pairs = rows
+            .iter()
+            .flat_map(|(key, row)| flat(*row).into_iter().flatten().map(|it| (*key, it)));
         let spelled = |(key, member)| {
             Some((self.constant(key)?, self.constant(member)?, self.facts[member].line))
         };
@@ -215,7 +223,9 @@ impl<'w> Reader<'w> {
                     _ => Some(name),
                 }
             }
-            (NodeKind::Member { name, .. }, _) if name.starts_with(char::is_uppercase) => Some(name),
+            (NodeKind::Member { name, .. }, _) if name.starts_with(char::is_uppercase) => {
+                Some(name)
+            }
             _ => None,
         }
     }
@@ -228,7 +238,11 @@ impl<'w> Reader<'w> {
             NodeKind::Assign { value, op: None, .. } => number(value),
             _ => None,
         });
-        let is_compared = |cap| lapses::all_within(self.facts, arm.condition).into_iter().any(|it| number(it) == Some(cap));
+        let is_compared = |cap| {
+            lapses::all_within(self.facts, arm.condition)
+                .into_iter()
+                .any(|it| number(it) == Some(cap))
+        };
         if let Some(cap) = set.filter(|it| is_compared(*it)) {
             self.add(TraceKind::Limit, &cap.to_string(), &cap.to_string(), arm.line, true);
         }
@@ -534,7 +548,8 @@ impl<'w> Reader<'w> {
         }
         let given: Vec<NodeId> = call.positional().collect();
         match name {
-            "of" => self.table(&Vec::from_iter(given.as_chunks().0.iter().map(|[a, b]| (*a, *b))), decides),
+            "of" => self
+                .table(&Vec::from_iter(given.as_chunks().0.iter().map(|[a, b]| (*a, *b))), decides),
             "min" | "clamp" => {
                 let caps = given.iter().filter_map(|it| self.number(self.file.node(*it), 0));
                 for cap in Vec::from_iter(caps.filter(|it| *it > 1.0)) {
@@ -588,7 +603,10 @@ impl<'w> Reader<'w> {
         let manager = std::iter::successors(Some(*object), inner).find_map(|node| {
             let Meaning::Decl(field) = *program.meaning(self.file.node(node)) else { return None };
             program.class_of(field).filter(|it| self.world.stored.contains(it))?;
-            Some((field.file, program[field].body.filter(|_| program[field].kind == DeclKind::Field)?))
+            Some((
+                field.file,
+                program[field].body.filter(|_| program[field].kind == DeclKind::Field)?,
+            ))
         });
         let (file, made) = manager?;
         lapses::all_within(&program[file].facts, made).into_iter().find_map(|node| {
@@ -740,7 +758,10 @@ impl<'w> Reader<'w> {
             && self.world.stored.contains(class)
             && name.starts_with(char::is_lowercase)
         {
-            self.add_criteria(queries::of_column(&self.program[*class].name, name), self.facts[side].line);
+            self.add_criteria(
+                queries::of_column(&self.program[*class].name, name),
+                self.facts[side].line,
+            );
         }
     }
 

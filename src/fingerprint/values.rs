@@ -274,7 +274,11 @@ impl<'w> Digester<'w> {
     }
 
     fn of_field(&mut self, name: &Name, object: &Term) -> u64 {
-        let mut key = plain_key(if name == "pk" && !matches!(object.op, Op::Request(_)) { "id" } else { name });
+        let mut key = plain_key(if name == "pk" && !matches!(object.op, Op::Request(_)) {
+            "id"
+        } else {
+            name
+        });
         match &object.op {
             Op::Request(Part::Path)
                 if let Some(at) = self.path.iter().position(|it| *it == key) =>

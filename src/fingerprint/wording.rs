@@ -27,9 +27,14 @@ pub fn of(world: &World, found: &Found) -> String {
             format!("{} before this check: {refusal}", speaker.effect(write))
         }
         Subject::Idle(rule) => {
-            format!("the request goes on after this check: {}", under(rule, outcome(world, &speaker, rule)))
+            format!(
+                "the request goes on after this check: {}",
+                under(rule, outcome(world, &speaker, rule))
+            )
         }
-        Subject::Default(field, ref value) => format!("{} is {} by default", code(field), code(value)),
+        Subject::Default(field, ref value) => {
+            format!("{} is {} by default", code(field), code(value))
+        }
         Subject::Role(role) => format!("the role {} gets in", code(role)),
         Subject::Stage(stage) => {
             let given = arguments(world, stage.middleware);
@@ -47,7 +52,9 @@ fn outcome(world: &World, speaker: &Speaker, rule: &Rule) -> String {
     match (&rule.outcome, status_of(world, rule), error) {
         (Outcome::Effect(effect), ..) => speaker.effect(effect),
         (Outcome::Set { target, value, role }, ..) => speaker.write(target, value, *role),
-        (Outcome::Filter { filter, .. }, ..) => format!("what is read is limited by {}", speaker.formula(filter)),
+        (Outcome::Filter { filter, .. }, ..) => {
+            format!("what is read is limited by {}", speaker.formula(filter))
+        }
         (Outcome::Return(value), ..) => format!("the result is {}", speaker.formula(value)),
         (_, Some(status @ ..400), _) => format!("the response is {status}"),
         (_, Some(status), Some(error)) => {

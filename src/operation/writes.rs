@@ -70,13 +70,5 @@ fn of_rule(world: &World, rule: &Rule, rules: &[Rule]) -> Option<Write> {
     let fields =
         effect.fields().map(|(name, _)| name).chain(assigned).map(|it| it.to_string()).collect();
     let (file, line) = (world.program[rule.site().file].source.path.clone(), rule.site().line);
-    Some(Write {
-        change,
-        entity,
-        table,
-        fields,
-        method: rule.method(),
-        file,
-        line,
-    })
+    Some(Write { change, entity, table, fields, method: rule.method(), file, line })
 }

@@ -1,8 +1,8 @@
 //! What a response holds, where no type of the project's says so.
 
 use super::{Speaker, message_of};
-use crate::summary::vocabulary::result_name;
 use crate::ir::Name;
+use crate::summary::vocabulary::result_name;
 use crate::term::{Op, PAGE, Sort, Term};
 use crate::words;
 

@@ -217,7 +217,8 @@ pub(super) fn as_noun(name: String) -> String {
             _
         ))
     );
-    let is_kind = matches!(name.rsplit(' ').next(), Some("count" | "mode" | "status" | "time" | "type"));
+    let is_kind =
+        matches!(name.rsplit(' ').next(), Some("count" | "mode" | "status" | "time" | "type"));
     let head = match () {
         _ if name.ends_with("ed by") => "user",
         _ if matches!(name.as_str(), "from" | "to") => "value",

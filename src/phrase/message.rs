@@ -269,9 +269,11 @@ fn subject(own: &[&str]) -> Option<String> {
         _ => own,
     };
     // "Improperly configured" has no subject.
-    let is_manner = |word: &&str| ["ally", "erly", "ctly", "adly", "ully"].iter().any(|it| word.ends_with(it));
-    let is_vague =
-        own.iter().all(|word| VAGUE.contains(word) || DETERMINERS.contains(word) || is_manner(word));
+    let is_manner =
+        |word: &&str| ["ally", "erly", "ctly", "adly", "ully"].iter().any(|it| word.ends_with(it));
+    let is_vague = own
+        .iter()
+        .all(|word| VAGUE.contains(word) || DETERMINERS.contains(word) || is_manner(word));
     (!is_vague).then(|| match DETERMINERS.contains(&own[0]) {
         true => own.join(" "),
         false => format!("the {}", own.join(" ")),
@@ -316,9 +318,15 @@ mod tests {
 
     #[test]
     fn a_message_that_says_too_little_or_is_not_plain_gives_none() {
-        for message in
-            ["", "…", "Forbidden", "Invalid input", "Width must be at most …", "a [b](c)", "Badly threaded"]
-        {
+        for message in [
+            "",
+            "…",
+            "Forbidden",
+            "Invalid input",
+            "Width must be at most …",
+            "a [b](c)",
+            "Badly threaded",
+        ] {
             assert_eq!(as_clause(message), None, "{message}");
         }
     }

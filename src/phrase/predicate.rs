@@ -124,7 +124,10 @@ impl Speaker<'_> {
             words.remove(0);
         }
         // `doesPasswordHaveToBeRenewed` asks what the rest of its name states.
-        if words.len() > 3 && words[0] == "does" && words.iter().any(|it| it == "has" || it == "have") {
+        if words.len() > 3
+            && words[0] == "does"
+            && words.iter().any(|it| it == "has" || it == "have")
+        {
             words.remove(0);
             words.iter_mut().filter(|it| *it == "have").for_each(|it| *it = "has".to_owned());
         }
@@ -160,7 +163,9 @@ impl Speaker<'_> {
         }
         if let Some((thing, held)) = whole.split_once(" has ").filter(|_| is_call) {
             return Some(match (held.strip_prefix("all "), holds) {
-                (_, false) if held.starts_with("to ") => format!("the {thing} does not have {held}"),
+                (_, false) if held.starts_with("to ") => {
+                    format!("the {thing} does not have {held}")
+                }
                 (Some(needed), false) => format!("the {thing} lacks one of the required {needed}"),
                 _ => format!("the {thing} has {}{held}", if holds { "" } else { "no " }),
             });

@@ -48,7 +48,8 @@ impl Speaker<'_> {
             };
             fields.extend((!fields.contains(&said)).then_some(said));
         }
-        let valued: Vec<String> = fields.iter().filter_map(|it| Some(it.rsplit_once(" to ")?.0.to_owned())).collect();
+        let valued: Vec<String> =
+            fields.iter().filter_map(|it| Some(it.rsplit_once(" to ")?.0.to_owned())).collect();
         fields.retain(|it| !valued.contains(it));
         // "a and b to true" would seem to set both.
         fields.sort_by_key(|it| !it.contains(" to "));

@@ -270,7 +270,8 @@ fn is_roundabout(condition: &Term, said: &str) -> bool {
 
 /// Whether two values came out in the same words: "the user is not a user".
 fn is_circular(said: &str) -> bool {
-    let clauses = said.split([',', ';']).flat_map(|it| it.split(" and ")).flat_map(|it| it.split(" or "));
+    let clauses =
+        said.split([',', ';']).flat_map(|it| it.split(" and ")).flat_map(|it| it.split(" or "));
     let mut sides = clauses.filter_map(|it| it.split_once(" is not ").or(it.split_once(" is ")));
     sides.any(|(subject, other)| without_article(subject.trim()) == without_article(other))
 }

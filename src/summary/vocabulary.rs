@@ -388,7 +388,9 @@ pub fn is_verb(word: &str) -> bool {
 }
 
 pub fn is_rank_name(name: &str) -> bool {
-    let has = |word: &str| name.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+    let has = |word: &str| {
+        name.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    };
     ["role", "admin", "staff", "superuser", "perm", "authenticated"].into_iter().any(has)
 }
 

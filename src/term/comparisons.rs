@@ -204,7 +204,9 @@ impl Term {
             (Some(smaller), Some(larger)) => Term::bool(smaller < larger),
             (Some(0.0), _) if larger.op == Op::Count => larger.parts[0].is_empty().not(),
             (_, Some(1.0)) if smaller.op == Op::Count => smaller.parts[0].is_empty(),
-            (None, Some(least)) if let Some(test) = smaller.has_rank(|it| it >= least) => test.not(),
+            (None, Some(least)) if let Some(test) = smaller.has_rank(|it| it >= least) => {
+                test.not()
+            }
             (Some(below), None) if let Some(test) = larger.has_rank(|it| it > below) => test,
             (None, Some(_)) if smaller.is_choice_of_numbers() => smaller
                 .over_cases(|case| Term::less(case, larger, flipped))

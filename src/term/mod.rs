@@ -395,17 +395,11 @@ impl Term {
 
     /// `POST`, for the test that the request's method is that.
     pub fn demanded_method(&self) -> Option<String> {
-        let test = self.membership().filter(|it| it.holds && it.subject.op == Op::Request(Part::Method))?;
+        let test = self
+            .membership()
+            .filter(|it| it.holds && it.subject.op == Op::Request(Part::Method))?;
         let [only] = &test.values[..] else { return None };
         only.as_text().map(|it| it.to_uppercase())
-    }
-
-    /// `new Loom({ … })`, of a model that a library has made and that is no class of the project's.
-    pub fn is_new_model(&self) -> bool {
-        matches!((&self.op, &self.parts[..]), (Op::Call(callee), [nothing, fields])
-            if callee.name.starts_with(char::is_uppercase)
-                && nothing.op == Op::Null
-                && fields.class().is_some_and(|it| it.lineage.is_empty()))
     }
 
     pub fn is_error_status(&self) -> bool {

@@ -50,7 +50,8 @@ impl Serialize for Term {
             return Form::<()>::Again(number).serialize(to);
         }
         let result = Form::First(own).serialize(to);
-        WRITTEN.with_borrow_mut(|all| all.as_mut().map(|all| all.insert(*spelling, all.len() as u32)));
+        WRITTEN
+            .with_borrow_mut(|all| all.as_mut().map(|all| all.insert(*spelling, all.len() as u32)));
         result
     }
 }

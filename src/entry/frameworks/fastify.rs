@@ -104,17 +104,22 @@ fn folder(ev: &mut Evaluator, dir: &Held) -> Option<String> {
 /// The functions that `app.decorate("name", …)` hangs on an app, for its plugins to use.
 pub fn decorations(program: &Program) -> FxHashMap<Name, DeclRef> {
     let is_likely = |file: &FileId| {
-        program[*file].source.role == Role::Production && program[*file].source.text.contains("decorate")
+        program[*file].source.role == Role::Production
+            && program[*file].source.text.contains("decorate")
     };
     let of_file = |file: FileId| {
         let facts = &program[file].facts;
         facts.node_ids().filter_map(move |node| {
-            let call = facts.call(node).filter(|_| facts.last_name(node).is_some_and(|it| it == "decorate"))?;
+            let call = facts
+                .call(node)
+                .filter(|_| facts.last_name(node).is_some_and(|it| it == "decorate"))?;
             let [name, given] = &call.args[..] else { return None };
             let NodeKind::Text(name) = &facts[name.value].kind else { return None };
             match (&facts[given.value].kind, program.meaning(file.node(given.value))) {
                 (NodeKind::Function(closure), _) => Some((name.clone(), file.decl(*closure))),
-                (_, Meaning::Decl(it)) if program[*it].kind.is_callable() => Some((name.clone(), *it)),
+                (_, Meaning::Decl(it)) if program[*it].kind.is_callable() => {
+                    Some((name.clone(), *it))
+                }
                 _ => None,
             }
         })

@@ -10,17 +10,23 @@ const PERMISSIONS: &str = "quarkus.http.auth.permission.";
 pub fn apply(ev: &Evaluator, found: &mut [Found]) {
     for route in found.iter_mut().filter(|route| route.framework == "jax-rs") {
         let file = route.site.file;
-        let listed = |name: &str, key: &str| ev.listed_setting(file, &format!("{PERMISSIONS}{name}.{key}"));
+        let listed =
+            |name: &str, key: &str| ev.listed_setting(file, &format!("{PERMISSIONS}{name}.{key}"));
         let keys = ev.setting_keys(file, PERMISSIONS).into_iter();
         let fit = |key: String| {
             let name = key.strip_suffix(".paths")?;
             let serves = |all: Vec<String>| all.iter().any(|it| it == route.method);
-            let paths = listed(name, "paths").filter(|_| listed(name, "methods").is_none_or(serves))?;
-            let longest = paths.iter().filter(|it| covers(it, &route.path)).map(String::len).max()?;
+            let paths =
+                listed(name, "paths").filter(|_| listed(name, "methods").is_none_or(serves))?;
+            let longest =
+                paths.iter().filter(|it| covers(it, &route.path)).map(String::len).max()?;
             Some((longest, listed(name, "policy")?.pop()?))
         };
-        let Some((_, policy)) = keys.filter_map(fit).max().filter(|it| it.1 != "permit") else { continue };
-        let roles = ev.listed_setting(file, &format!("quarkus.http.auth.policy.{policy}.roles-allowed"));
+        let Some((_, policy)) = keys.filter_map(fit).max().filter(|it| it.1 != "permit") else {
+            continue;
+        };
+        let roles =
+            ev.listed_setting(file, &format!("quarkus.http.auth.policy.{policy}.roles-allowed"));
         let name = roles.map_or(policy, |roles| format!("roles {}", roles.join(" ")));
         let gate = Middleware::new(&name, file, ev.program[route.site].line);
         route.middleware.insert(0, Middleware { is_gate: true, ..gate });
@@ -29,7 +35,9 @@ pub fn apply(ev: &Evaluator, found: &mut [Found]) {
 
 fn covers(pattern: &str, path: &str) -> bool {
     match pattern.strip_suffix('*').map(|it| it.trim_end_matches('/')) {
-        Some(start) => path.strip_prefix(start).is_some_and(|it| it.is_empty() || it.starts_with('/')),
+        Some(start) => {
+            path.strip_prefix(start).is_some_and(|it| it.is_empty() || it.starts_with('/'))
+        }
         None => pattern == path,
     }
 }

@@ -51,7 +51,10 @@ impl Names<'_> {
             _ => true,
         };
         for (_, part) in term.parts.iter().enumerate().filter(is_asked) {
-            self.gather(part, matches!(term.op, Op::In | Op::Equal));
+            self.gather(
+                part,
+                matches!(term.op, Op::In | Op::Equal) || is_compared && term.op == Op::List,
+            );
         }
     }
 

@@ -58,7 +58,8 @@ fn effects(scenarios: &Scenarios, name: &str) -> Option<String> {
     }
     let of_method = |method: &String| {
         let own = rules.iter().filter(|rule| rule.method().as_ref() == Some(method));
-        let (said, is_certain) = effects_of(scenarios, name, own.copied(), MOST_EFFECTS / methods.len().min(2))?;
+        let (said, is_certain) =
+            effects_of(scenarios, name, own.copied(), MOST_EFFECTS / methods.len().min(2))?;
         let doubt = if is_certain { "" } else { "depending on the case, " };
         Some(format!(" On {}, {doubt}{said}.", words::code(method)))
     };

@@ -72,7 +72,9 @@ impl Scenarios<'_> {
         match &rule.outcome {
             Outcome::Invoke { .. } | Outcome::Proceed(_) | Outcome::Return(_) => false,
             Outcome::Effect(effect) if effect.is_slight() => false,
-            Outcome::Filter { subject, filter } => subject.op != Op::Null && self.speaker.is_limit_told(filter),
+            Outcome::Filter { subject, filter } => {
+                subject.op != Op::Null && self.speaker.is_limit_told(filter)
+            }
             Outcome::Set { role: SetRole::Plain, value, .. }
                 if rule.depth > 0 && self.speaker.is_obscure(value) =>
             {

@@ -294,7 +294,9 @@ impl<'w> Scenarios<'w> {
                 first
                     .into_iter()
                     .chain(by_outcome)
-                    .chain(when.demanded_method().map(|it| format!("{} succeeds", words::code(&it))))
+                    .chain(
+                        when.demanded_method().map(|it| format!("{} succeeds", words::code(&it))),
+                    )
                     .chain(last)
                     .chain(self.deciding_title(when))
                     .collect()
@@ -392,7 +394,8 @@ fn without_unserved_methods(mut cases: Vec<Case>) -> Vec<Case> {
     let is_other_method = |when: &Term| {
         when.membership().is_some_and(|it| !it.holds && it.subject.op == Op::Request(Part::Method))
     };
-    let is_bare = |lines: &[Consequence]| matches!(lines, [only] if only.text == "the response is 200");
+    let is_bare =
+        |lines: &[Consequence]| matches!(lines, [only] if only.text == "the response is 200");
     let mut of_methods = cases.iter().filter(|it| it.0.demanded_method().is_some());
     if of_methods.any(|it| it.1.iter().any(|line| line.status == Some(200))) {
         cases.retain(|(when, lines)| !(is_other_method(when) && is_bare(lines)));

@@ -149,8 +149,9 @@ fn of_all(world: &World, behaviours: &[Behaviour], drafts: &[Draft]) -> Vec<Shar
                 scenarios: vec![position],
                 function,
                 is_for_all: true,
-                is_bookkeeping: rule_of(world, draft, scenario)
-                    .is_some_and(|it| matches!(it.outcome, Outcome::Set { role: SetRole::Plain, .. })),
+                is_bookkeeping: rule_of(world, draft, scenario).is_some_and(|it| {
+                    matches!(it.outcome, Outcome::Set { role: SetRole::Plain, .. })
+                }),
             }));
         }
     }

@@ -185,7 +185,10 @@ impl Route<'_> {
                 let kept = object.iter().filter(|word| *word != "all").cloned();
                 words::plural(&kept.collect::<Vec<_>>().join(" "))
             }
-            false if let [thing @ .., last] = object && last == "all" => {
+            false
+                if let [thing @ .., last] = object
+                    && last == "all" =>
+            {
                 format!("all {}", words::plural(&thing.join(" ")))
             }
             // "Change status" of what?
@@ -236,7 +239,8 @@ impl Route<'_> {
         });
         let served = Some(served).filter(|served| !served.is_empty());
         // An `AdminController` serves admins, and other things to them.
-        let is_in_path = is_in_path && !(resource.is_some() && served.as_deref().is_some_and(|it| SETTINGS.contains(&it)));
+        let is_in_path = is_in_path
+            && !(resource.is_some() && served.as_deref().is_some_and(|it| SETTINGS.contains(&it)));
         if is_in_path && !is_nested {
             return served;
         }
@@ -318,7 +322,10 @@ impl Route<'_> {
 
     fn by_act(&self, act: &str, owner: Option<String>) -> String {
         let act = usual(act);
-        let removes = matches!(act.split(' ').next(), Some("delete" | "remove" | "cancel" | "revoke" | "leave" | "clear"));
+        let removes = matches!(
+            act.split(' ').next(),
+            Some("delete" | "remove" | "cancel" | "revoke" | "leave" | "clear")
+        );
         match owner {
             Some(owner) if self.method == "DELETE" && is_action(&format!("un{act}")) => {
                 format!("un{act} {owner}")

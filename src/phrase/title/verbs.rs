@@ -40,7 +40,8 @@ fn is_in(list: &str, word: &str) -> bool {
 pub fn is_action(word: &str) -> bool {
     let is_known = |word: &str| is_verb(word) || is_in(OF_OPERATIONS, word);
     let is_prefixed = |prefix: &&str| {
-        word.strip_prefix(prefix).is_some_and(|it| (it.len() > 3 || *prefix == "un") && is_known(it))
+        word.strip_prefix(prefix)
+            .is_some_and(|it| (it.len() > 3 || *prefix == "un") && is_known(it))
     };
     is_known(word)
         || ["re", "un", "de"].iter().any(is_prefixed)

@@ -39,11 +39,11 @@ mod values;
 mod watching;
 mod writes;
 
-pub use scopes::is_about_rank;
 pub use bind::with_arguments;
 pub use conventions::logging::is_logging;
 pub use errors::is_parser;
 pub use objects::parent_constructors;
+pub use scopes::is_about_rank;
 pub use serving::{Onward, Request, Step};
 
 use super::rule::{Rule, Site, Summary};

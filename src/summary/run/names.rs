@@ -74,7 +74,8 @@ impl Runner<'_> {
         let property = || {
             let class = owner.label.entity.filter(|it| self.world.is_stored(*it))?;
             let member = self.world.member(class, name, None)?;
-            (self.program[member].flags.is_property && owner.label.sort == Sort::Object).then_some(member)
+            (self.program[member].flags.is_property && owner.label.sort == Sort::Object)
+                .then_some(member)
         };
         let decl = decl.or_else(property);
         match decl.filter(|decl| self.program[*decl].kind.is_callable() && !is_overridable) {

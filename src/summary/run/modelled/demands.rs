@@ -31,7 +31,9 @@ impl Runner<'_> {
             self.value_from(&row.all, scene).is_some_and(|it| it.as_bool() == Some(true));
         let holds = match (row.tag.as_deref(), &names[..]) {
             (Some("nobody"), _) => Term::bool(false),
-            (Some("expression"), [only]) if let Some(text) = only.as_text() => expression(text, self.program),
+            (Some("expression"), [only]) if let Some(text) = only.as_text() => {
+                expression(text, self.program)
+            }
             (None, _) | (_, []) => caller().is_set(),
             (Some(kind), _) if needs_all => {
                 Term::all(names.iter().map(|it| granted(kind, it.clone())))
@@ -158,7 +160,8 @@ fn expression(text: &str, program: &Program) -> Term {
             let callee = Callee { name: program[method].name.clone(), decl: Some(method) };
             let given = args.iter().filter(|it| !it.is_empty()).map(|it| argument(it));
             // Whether or not it is handed the caller, it is asked about them.
-            let parts = [Term::null()].into_iter().chain(given).chain([Term::named("for", caller())]);
+            let parts =
+                [Term::null()].into_iter().chain(given).chain([Term::named("for", caller())]);
             Term::new(Op::Call(callee.into()), parts.collect()).truthy()
         }
         _ => {
@@ -174,12 +177,19 @@ fn method_of_bean(program: &Program, function: &str) -> Option<DeclRef> {
     let (bean, name) = function.strip_prefix('@')?.split_once('.')?;
     let is_bean = |class: DeclRef| {
         let facts = &program[class.file].facts;
-        let mut given = program[class].annotations.iter().filter_map(|it| facts.call(*it)).flat_map(|it| &it.args);
+        let mut given = program[class]
+            .annotations
+            .iter()
+            .filter_map(|it| facts.call(*it))
+            .flat_map(|it| &it.args);
         program[class].name.eq_ignore_ascii_case(bean)
-            || given.any(|it| matches!(&facts[it.value].kind, crate::ir::NodeKind::Text(it) if it == bean))
+            || given.any(
+                |it| matches!(&facts[it.value].kind, crate::ir::NodeKind::Text(it) if it == bean),
+            )
     };
     let files = program.file_ids().filter(|it| program[*it].source.text.contains(name));
-    let mut decls = files.flat_map(|file| program[file].facts.decl_ids().map(move |it| file.decl(it)));
+    let mut decls =
+        files.flat_map(|file| program[file].facts.decl_ids().map(move |it| file.decl(it)));
     decls.find(|it| program[*it].name == name && program.class_of(*it).is_some_and(is_bean))
 }
 

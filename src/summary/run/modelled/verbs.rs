@@ -158,7 +158,8 @@ impl Runner<'_> {
     fn body_from(&mut self, row: &Action, scene: &Scene) -> Option<Term> {
         let mut pages = row.page.chunks(1).filter_map(|source| self.value_from(source, scene));
         let page = pages.find(|it| it.as_text().is_some());
-        page.map(|it| Term::named(crate::term::PAGE, it)).or_else(|| self.value_from(&row.body, scene))
+        page.map(|it| Term::named(crate::term::PAGE, it))
+            .or_else(|| self.value_from(&row.body, scene))
     }
 
     /// A redirect leads to the first thing that it is given, but for its status.
@@ -285,10 +286,14 @@ impl Runner<'_> {
         let keys = named.map_or_else(|| keys.cloned().collect(), |it| vec![it]);
         let found = Term::found(&call.receiver, keys, entity);
         let always_gives_a_row = |it: &Term| {
-            let sql = it.as_text().map(|it| it.trim_start().to_ascii_lowercase()).unwrap_or_default();
-            sql.starts_with("insert ") && !["select", "nothing", "where"].iter().any(|it| sql.contains(it))
+            let sql =
+                it.as_text().map(|it| it.trim_start().to_ascii_lowercase()).unwrap_or_default();
+            sql.starts_with("insert ")
+                && !["select", "nothing", "where"].iter().any(|it| sql.contains(it))
         };
-        if row.error.is_none() && row.status.is_empty() || call.receiver.contains(always_gives_a_row) {
+        if row.error.is_none() && row.status.is_empty()
+            || call.receiver.contains(always_gives_a_row)
+        {
             return Some(found);
         }
         let error = self.error_of(row, scene);

@@ -70,6 +70,12 @@ impl<'w> Runner<'w> {
             self.read_chain(&subject, &mut draft);
         }
         self.add_to_draft(row, scene, &mut draft);
+        if let Some(fields) = values::of_new_model(&call.receiver)
+            .filter(|_| row.change == Some(Change::Save) && self.is_script())
+        {
+            draft.change = Some(Change::Create);
+            draft.values.extend(fields);
+        }
         if row.error.is_some() {
             self.fail_without_row(row, scene, &draft);
         }

@@ -85,7 +85,8 @@ impl Runner<'_> {
             return Some(value.clone());
         }
         let of_own_class = || {
-            self.program.entity_of_store(&Type::Project(value.label.entity?, Default::default()))
+            let store = value.label.entity.or_else(|| self.store_at_start(value))?;
+            self.program.entity_of_store(&Type::Project(store, Default::default()))
         };
         if let Some(class) = node.and_then(|it| self.rows_at(it)).or_else(of_own_class) {
             return Some(world.row_of_class(class));
@@ -100,6 +101,18 @@ impl Runner<'_> {
             }
         }
         found
+    }
+
+    /// The class whose inherited method starts a chain, as in `lambdaUpdate().eq(…)`.
+    fn store_at_start(&self, chain: &Term) -> Option<DeclRef> {
+        let start = chain.root();
+        match &start.op {
+            _ if self.frame.language != Language::Java || !matches!(chain.op, Op::Call(_)) => None,
+            Op::Call(callee) if callee.decl.is_none() => {
+                self.program.enclosing_class(self.frame.function)
+            }
+            _ => links(chain).find_map(|it| it.label.entity),
+        }
     }
 
     /// Go has no values for classes, and passes an empty struct.

@@ -26,7 +26,14 @@ pub fn bound(given: Term) -> Vec<Term> {
 fn is_made(object: &Term) -> bool {
     matches!(&object.op, Op::Call(callee) if callee.decl.is_none()
         && matches!(callee.name.as_str(), "create" | "build" | "ActiveModel"))
-        || object.is_new_model()
+}
+
+/// The fields of `new Loom({ … })`, where a library has made that model.
+pub fn of_new_model(object: &Term) -> Option<Vec<Term>> {
+    let (Op::Call(callee), [nothing, given]) = (&object.op, &object.parts[..]) else { return None };
+    let mut fields = Vec::new();
+    fields_in(given, &mut fields);
+    (callee.name.starts_with(char::is_uppercase) && nothing.op == Op::Null).then_some(fields)
 }
 
 /// Each field that `given` sets as a `Named`. An object that is not known yet stays whole.
@@ -37,7 +44,8 @@ fn fields_in(given: &Term, all: &mut Vec<Term>) {
             fields_in(inner, all)
         }
         (Op::Named(operator), [inner]) if operator.starts_with('$') => {
-            let change = |by: &Term| Term::new(Op::Tuple, vec![Term::text(operator.clone()), by.clone()]);
+            let change =
+                |by: &Term| Term::new(Op::Tuple, vec![Term::text(operator.clone()), by.clone()]);
             all.extend(inner.parts.iter().filter_map(|it| match &it.op {
                 Op::Named(name) => Some(Term::named(name.clone(), change(&it.parts[0]))),
                 _ => None,
@@ -72,14 +80,18 @@ fn fields_in(given: &Term, all: &mut Vec<Term>) {
             .iter()
             .filter(|it| matches!(it.op, Op::Named(_)))
             .for_each(|it| fields_in(it, all)),
-        (Op::Tuple | Op::List, parts) => parts.iter().for_each(|it| fields_in(it, all)),
+        (Op::Tuple | Op::List | Op::Rest, parts) => parts.iter().for_each(|it| fields_in(it, all)),
         (Op::Element, [spread]) | (Op::Projected, [_, spread]) => fields_in(spread, all),
         _ => {}
     }
 }
 
 impl Runner<'_> {
-    pub(in crate::summary::run::modelled) fn values_given(&mut self, row: &Action, scene: &Scene) -> Vec<Term> {
+    pub(in crate::summary::run::modelled) fn values_given(
+        &mut self,
+        row: &Action,
+        scene: &Scene,
+    ) -> Vec<Term> {
         let (call, mut all) = (scene.call, Vec::new());
         if let (true, Op::Field(relation)) = (row.links, &call.receiver.op) {
             all.push(Term::named(relation.clone(), Effect::unknown_value()));
@@ -115,7 +127,7 @@ impl Runner<'_> {
             return;
         }
         let mut given = Vec::new();
-        if (matches!(effect.thing.op, Op::Record(_)) || is_made(&effect.thing)) && effect.kind != EffectKind::Update {
+        if matches!(effect.thing.op, Op::Record(_)) && effect.kind != EffectKind::Update {
             fields_in(&effect.thing, &mut given);
         }
         for (slot, value) in &self.values.slots {
