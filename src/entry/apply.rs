@@ -313,7 +313,9 @@ impl<'p> Evaluator<'p> {
                 self.add_error_handler(router, &held);
             } else {
                 let (held, listed) = self.without_exceptions(held);
-                for middleware in self.middleware_at(&held, stage) {
+                let mut all = self.decorators_of_hook(&held, it.rule.site, stage);
+                all.extend(self.middleware_at(&held, stage));
+                for middleware in all {
                     let skipped =
                         middleware.function.map(|it| gate::skipped_paths(self.program, it));
                     let exceptions = [listed.clone(), skipped.unwrap_or_default()].concat();

@@ -1,7 +1,7 @@
 //! What the decorators, annotations and attributes on a declaration say about it.
 
 use super::Middleware;
-use super::eval::Evaluator;
+use super::eval::{Evaluator, Held};
 use super::gate::{Sound, sound};
 use super::rules::{Role, Rule};
 use super::tree::RouterId;
@@ -50,6 +50,24 @@ impl<'p> Evaluator<'p> {
             }
         }
         declared
+    }
+
+    /// What stands between the Python decorator at `site` and the hook that it registers.
+    pub fn decorators_of_hook(
+        &mut self,
+        hook: &Held,
+        site: NodeRef,
+        stage: &str,
+    ) -> Vec<Middleware> {
+        let is_python = self.language(site.file) == Language::Python;
+        let Some(hook) = self.function_in(&hook.value).filter(|_| is_python) else {
+            return Vec::new();
+        };
+        let mut marks = self.program[hook].annotations.iter().map(|node| hook.file.node(*node));
+        let line = self.program[site].line;
+        let first = marks.find(|it| it.file == site.file && self.program[*it].line > line);
+        let all = first.map(|it| self.declared(hook, Some(it)).middleware).unwrap_or_default();
+        all.into_iter().map(|it| Middleware { stage: stage.into(), ..it }).collect()
     }
 
     /// TypeScript applies decorators from the bottom up, and each adds to the end of a list.

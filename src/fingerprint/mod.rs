@@ -21,7 +21,7 @@ use crate::link::{DeclRef, Program};
 use crate::model::*;
 use crate::operation::{Behaviour, settle_function, status_of};
 use crate::summary::digest::Digest;
-use crate::summary::rule::{Rule, Site};
+use crate::summary::rule::{Outcome, Rule, Site};
 use crate::summary::world::{TOP_LEVEL, World};
 use crate::term::Op;
 use facts::{Facts, Found, Subject};
@@ -61,7 +61,7 @@ pub fn attach<'b>(
         own.get(block, 0, |it| {
             let facts = placed(world, &it.found, block);
             let untold = untold(&it.found, &facts);
-            (facts, (untold, unread_calls(world.program, it)))
+            (facts, (untold, own_traces(world.program, it)))
         })
     });
     let (facts, unplaced): (Vec<Vec<Fact>>, Vec<_>) = plain.unzip();
@@ -276,8 +276,9 @@ fn words_for(
     wanted.into_par_iter().map(in_words).collect()
 }
 
-/// The library calls that an operation's conditions and stored values go through.
-fn unread_calls(program: &Program, facts: &Facts) -> Piece {
+/// The library calls that an operation's conditions and stored values go through, and the fields
+/// that its writes set.
+fn own_traces(program: &Program, facts: &Facts) -> Piece {
     let trace = |call: &crate::term::Term| {
         let (Op::Call(callee), Some(node)) = (&call.op, call.label.source) else { return None };
         let syntax =
@@ -295,7 +296,38 @@ fn unread_calls(program: &Program, facts: &Facts) -> Piece {
             always_counts: true,
         })
     };
-    Piece { traces: facts.digester.unread.iter().filter_map(trace).collect(), links: Vec::new() }
+    let calls = facts.digester.unread.iter().filter_map(trace);
+    Piece {
+        traces: calls
+            .chain(
+                facts
+                    .found
+                    .iter()
+                    .filter(|it| !program.is_stub(it.site.file))
+                    .filter_map(stored_field)
+                    .flatten(),
+            )
+            .collect(),
+        links: Vec::new(),
+    }
+}
+
+/// A field that a write is given is as good as assigned.
+fn stored_field(found: &Found) -> Option<[Trace; 2]> {
+    let value = match found.subject {
+        Subject::Field(rule, field) if rule.outcome.is_change() => field.parts.first()?,
+        Subject::Rule(Rule { outcome: Outcome::Set { value, .. }, .. }) => value,
+        _ => return None,
+    };
+    let stored = Trace {
+        kind: TraceKind::Store,
+        digits: digits_of(Digest::of_text(&traces::store_key(&found.label, value.as_bool()))),
+        place: Spot { file: found.site.file.0, line: found.site.line },
+        label: found.label.clone(),
+        always_counts: true,
+    };
+    let digits = digits_of(Digest::of_text(&crate::declared::rule::plain_key(&found.label)));
+    Some([Trace { kind: TraceKind::Other, digits, ..stored.clone() }, stored])
 }
 
 fn sketches(traces: &Traces, roots: &[Link]) -> Vec<(TraceKind, Sketch)> {

@@ -37,7 +37,7 @@ fn canonical(word: &str) -> String {
     same.to_owned()
 }
 
-fn table_key(name: &str) -> String {
+pub fn table_key(name: &str) -> String {
     let name = name.split_whitespace().next().unwrap_or(name);
     words::singular(&plain_key(name.rsplit('.').next().unwrap_or(name)))
 }
@@ -159,6 +159,10 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
     }
     let said = words::split(name);
     let has = |wanted: &[&str]| said.iter().any(|word| wanted.contains(&word.as_str()));
+    // Whether rows that are only marked as deleted are meant.
+    if has(&["unscoped", "soft"]) || said == ["with", "deleted"] {
+        return Some(of_column("", name));
+    }
     let options = call.args.iter().flat_map(|arg| match &facts[arg.value].kind {
         NodeKind::Object(all) => &all[..],
         _ => &[],
@@ -197,7 +201,7 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
                 .positional()
                 .next()
                 .is_some_and(|it| matches!(facts[it].kind, NodeKind::Text(_)))
-        || name == "Or"
+        || matches!(name.as_str(), "Or" | "setMaxResults")
         || is_on_rows && name == "get"
         || is_shortcut(name)
         || has(&["first", "take", "last", "find", "delete"])

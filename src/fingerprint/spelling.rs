@@ -7,6 +7,7 @@ use crate::term::{Label, Op, Term};
 /// meant.
 pub fn usual(test: &Term, holds: bool, is_lookup: impl Fn(&Term) -> bool) -> Option<Term> {
     let is_caller = |it: &Term| it.op == Op::Request(Part::Caller);
+    let is_outside_call = |it: &Term| matches!(&it.op, Op::Call(it) if it.decl.is_none());
     let id_of =
         |it: &Term| Term::labelled(Op::Field("id".into()), vec![it.clone()], Label::default());
     match (&test.op, &test.parts[..]) {
@@ -18,7 +19,9 @@ pub fn usual(test: &Term, holds: bool, is_lookup: impl Fn(&Term) -> bool) -> Opt
         (Op::Less { .. }, [zero, rows]) if zero.as_number() == Some(0.0) && is_lookup(rows) => {
             Some(rows.truthy())
         }
-        (Op::Equal, [rows, zero]) if zero.as_number() == Some(0.0) && is_lookup(rows) => {
+        (Op::Equal, [rows, zero])
+            if zero.as_number() == Some(0.0) && (is_lookup(rows) || is_outside_call(rows)) =>
+        {
             Some(rows.truthy().not())
         }
         (Op::Equal, [one, other]) if is_caller(one) != is_caller(other) && !other.is_constant() => {

@@ -423,7 +423,7 @@ impl<'w> Digester<'w> {
         }
     }
 
-    fn is_lookup(&self, term: &Term) -> bool {
+    pub fn is_lookup(&self, term: &Term) -> bool {
         let Op::Call(callee) = &term.op else { return false };
         let is_of_store = |decl: DeclRef| {
             self.world.program.class_of(decl).is_some_and(|class| self.world.is_store(class))

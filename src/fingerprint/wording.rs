@@ -52,9 +52,10 @@ fn outcome(world: &World, speaker: &Speaker, rule: &Rule) -> String {
     match (&rule.outcome, status_of(world, rule), error) {
         (Outcome::Effect(effect), ..) => speaker.effect(effect),
         (Outcome::Set { target, value, role }, ..) => speaker.write(target, value, *role),
-        (Outcome::Filter { filter, .. }, ..) => {
-            format!("what is read is limited by {}", speaker.formula(filter))
+        (Outcome::Filter { filter, .. }, ..) if filter.is_constant() => {
+            format!("only what is {} is read", speaker.formula(filter))
         }
+        (Outcome::Filter { .. }, ..) => "only the caller's own is read".to_owned(),
         (Outcome::Return(value), ..) => format!("the result is {}", speaker.formula(value)),
         (_, Some(status @ ..400), _) => format!("the response is {status}"),
         (_, Some(status), Some(error)) => {

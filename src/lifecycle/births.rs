@@ -48,6 +48,11 @@ impl Write<'_> {
             let is_update = |it: &Effect| it.kind == EffectKind::Update;
             return !(is_blank && later.peek().is_some() && later.all(is_update));
         }
+        // What is tested for its state has one already.
+        let tests_it = |it: &Term| it.membership().is_some_and(|it| it.subject == *self.target);
+        if !is_blank && self.rule().conditions.iter().any(|it| tests_it(&it.term)) {
+            return false;
+        }
         let is_fresh = is_blank || is_given(owner) && self.is_posted;
         let is_made = match later.next() {
             Some(it) if it.kind == EffectKind::Create && it.verb != "save" => {

@@ -13,6 +13,7 @@ mod grpc;
 mod grpc_chain;
 pub mod imports;
 mod jax_rs;
+mod method_security;
 pub mod nest;
 mod nest_modules;
 mod next;
@@ -50,6 +51,7 @@ pub fn surround<'p>(
     annotated: &[(DeclRef, Vec<Rule<'p>>)],
     found: &mut [Found],
 ) {
+    method_security::apply(ev, found);
     aspects::apply(ev, found);
     // Each puts its middleware in front, so the innermost comes first.
     spring_interceptors::apply(ev, found);

@@ -262,6 +262,7 @@ fn named_needs(world: &World, gate: &Middleware, may_hide_test: bool) -> Vec<Str
     let given = arguments(world, gate)
         .iter()
         .filter_map(|it| name_of_constant(world, it))
+        .filter(|it| !(it.starts_with('@') && it.contains('#')))
         .collect::<Vec<_>>();
     match () {
         _ if !given.is_empty()

@@ -259,6 +259,14 @@ impl Runner<'_> {
         };
         let class =
             class.or_else(|| self.frame.facts[local].ty.as_ref().map(|ty| self.class_named(ty)))?;
+        // A Go library's `Error` is one type among others, and not what all errors are.
+        let class = match &class.op {
+            Op::Global(name, None) if name.rsplit('.').next() == Some("Error") => {
+                let label = Label { outside: self.label_of(target).outside, ..class.label.clone() };
+                Term::labelled(Op::Global("LibraryError".into(), None), Vec::new(), label)
+            }
+            _ => class,
+        };
         self.values.set(super::Slot::Local(self.frame.file, local), error.cause());
         Some(error.cause().is_a(&class))
     }

@@ -2,6 +2,7 @@
 
 use super::{Attempt, Flow, Onward, Runner, Slot};
 use crate::ir::{Arm, Catch, NodeId, Origin, Otherwise};
+use crate::library::Part;
 use crate::summary::rule::{Channel, Condition, Outcome, Rule, Site};
 use crate::term::{Op, Term};
 
@@ -271,13 +272,7 @@ impl Runner<'_> {
         let last_rule = self.found.rules.len();
         let subject = match &self.failures.calls[first_call..] {
             [only] => only.clone(),
-            // The calls before a parser's in one chain only set it up.
-            [earlier @ .., last]
-                if matches!(&last.op, Op::Call(it) if super::is_parser(&it.name))
-                    && earlier.iter().all(|call| last.parts[0].contains(|it| it == call)) =>
-            {
-                last.clone()
-            }
+            all if let Some(parser) = parser_among(all) => parser.clone(),
             _ => Term::new(Op::Quoted(self.at(node)), Vec::new()),
         };
         let attempt =
@@ -385,4 +380,15 @@ pub fn is_success(condition: &Term) -> bool {
         }
         _ => false,
     }
+}
+
+/// The call in a `try` that it is there for: one that parses what a header holds, or that ends a
+/// chain which only sets a parser up.
+fn parser_among(calls: &[Term]) -> Option<&Term> {
+    let is_sent = |it: &Term| matches!(it.op, Op::Request(Part::Header | Part::Cookie));
+    calls.iter().rfind(|call| {
+        let is_whole = || calls.iter().all(|other| call.contains(|it| it == other));
+        matches!(&call.op, Op::Call(it) if super::is_parser(&it.name))
+            && (call.parts[1..].iter().any(|it| it.contains(is_sent)) || is_whole())
+    })
 }

@@ -3,6 +3,9 @@
 //! They are read from the neutral form, so they need nothing to be understood. None holds the name
 //! of a local, function, constant or file, and each stays the same when its code moves.
 
+mod limits;
+mod stores;
+
 use super::facts::{Facts, is_redirect, is_refusal};
 use super::queries::{self, Criterion};
 use super::slice::Slice;
@@ -115,6 +118,10 @@ pub fn is_watched(world: &World, decl: DeclRef) -> bool {
         && !program.is_test(decl)
 }
 
+pub fn store_key(field: &str, flag: Option<bool>) -> String {
+    format!("{} {flag:?}", plain_key(field))
+}
+
 fn is_deed(world: &World, rule: &Rule) -> bool {
     rule.outcome.is_change() || is_refusal(world, rule) || is_redirect(rule)
 }
@@ -185,69 +192,6 @@ impl<'w> Reader<'w> {
         }
     }
 
-    /// The pairs in a table of what may follow what.
-    fn table(&mut self, rows: &[(NodeId, NodeId)], decides: bool) {
-        let members = |node: NodeId| -> Option<Vec<NodeId>> {
-            let node =
-                if let NodeKind::Cast { value, .. } = self.facts[node].kind { value } else { node };
-            match &self.facts[node].kind {
-                NodeKind::List(all) | NodeKind::Tuple(all) => Some(all.to_vec()),
-                NodeKind::Call(call) => Some(call.positional().collect()),
-                _ => None,
-            }
-        };
-        let flat =
-            |node| Some(members(node)?.into_iter().flat_map(|it| members(it).unwrap_or(vec![it])));
-        let pairs = rows
-            .iter()
-            .flat_map(|(key, row)| flat(*row).into_iter().flatten().map(|it| (*key, it)));
-        let spelled = |(key, member)| {
-            Some((self.constant(key)?, self.constant(member)?, self.facts[member].line))
-        };
-        let pairs: Option<Vec<_>> = pairs.map(spelled).collect();
-        for (key, member, line) in pairs.filter(|_| rows.len() > 1).unwrap_or_default() {
-            let pair = format!("{key} to {member}");
-            self.add(TraceKind::Limit, &plain_key(&pair), &pair, line, decides);
-        }
-    }
-
-    /// A text, what a constant holds, or the name of a variant.
-    fn constant(&self, node: NodeId) -> Option<&'w str> {
-        let (facts, program) = (self.facts, self.program);
-        match (&facts[node].kind, program.meaning(self.file.node(node))) {
-            (NodeKind::Text(text), _) => Some(text.as_str()).filter(|it| !is_prose(it)),
-            (NodeKind::Name(name) | NodeKind::Member { name, .. }, Meaning::Decl(held)) => {
-                match program[*held].body.map(|it| &program[held.file].facts[it].kind) {
-                    _ if program[*held].kind.is_callable() || program[*held].kind.is_type() => None,
-                    Some(NodeKind::Text(text)) => Some(text),
-                    _ => Some(name),
-                }
-            }
-            (NodeKind::Member { name, .. }, _) if name.starts_with(char::is_uppercase) => {
-                Some(name)
-            }
-            _ => None,
-        }
-    }
-
-    /// `if size > 100 { size = 100 }` is a cap, whatever the size is for.
-    fn cap(&mut self, arm: &crate::ir::Arm) {
-        let number = |node: NodeId| self.number(self.file.node(node), 0).filter(|it| *it > 1.0);
-        let mut set = lapses::statements(self.facts, arm.body).into_iter();
-        let set = set.find_map(|it| match self.facts[it].kind {
-            NodeKind::Assign { value, op: None, .. } => number(value),
-            _ => None,
-        });
-        let is_compared = |cap| {
-            lapses::all_within(self.facts, arm.condition)
-                .into_iter()
-                .any(|it| number(it) == Some(cap))
-        };
-        if let Some(cap) = set.filter(|it| is_compared(*it)) {
-            self.add(TraceKind::Limit, &cap.to_string(), &cap.to_string(), arm.line, true);
-        }
-    }
-
     /// Whether a closure is the last argument of `on` or `once`.
     fn is_listener(&self, closure: DeclRef) -> bool {
         let (facts, end) = (self.facts, self.program[closure].body.map_or(0, NodeId::index));
@@ -287,25 +231,6 @@ impl<'w> Reader<'w> {
             let trace = Trace { kind: TraceKind::Rule, digits, place, label, always_counts: true };
             self.reading.traces.push(trace);
             self.reading.words.push((found.print, wording::of(self.world, found)));
-        }
-    }
-
-    /// A repository's method that has no body says its query in an annotation, or in its name.
-    fn declared_query(&mut self, method: DeclRef) {
-        let decl = &self.program[method];
-        decl.annotations.iter().for_each(|mark| self.visit(*mark, false));
-        let is_derived = self.reading.traces.is_empty() && self.reading.links.is_empty();
-        let class = self.program.class_of(method).filter(|_| is_derived);
-        let row =
-            class.into_iter().flat_map(|it| self.program.bases(it)).find_map(|base| match base {
-                Type::External(_, args) => args.first()?.class(),
-                _ => None,
-            });
-        if let Some(row) = row {
-            self.add_criteria(
-                queries::of_method_name(&decl.name, &self.program[row].name),
-                decl.line,
-            );
         }
     }
 
@@ -407,13 +332,7 @@ impl<'w> Reader<'w> {
         }
         if let Some((field, value)) = self.stored_field(node) {
             let flag = if let NodeKind::Bool(flag) = facts[value].kind { Some(flag) } else { None };
-            self.add(
-                TraceKind::Store,
-                &format!("{} {flag:?}", plain_key(field)),
-                field,
-                line,
-                true,
-            );
+            self.add(TraceKind::Store, &store_key(field, flag), field, line, true);
         }
         match &facts[node].kind {
             NodeKind::Throw(_) => return,
@@ -458,7 +377,15 @@ impl<'w> Reader<'w> {
             }
             NodeKind::Object(properties) => {
                 let rows = properties.iter().filter_map(|it| Some((it.key?, it.value)));
-                self.table(&Vec::from_iter(rows), decides);
+                let rows = Vec::from_iter(rows);
+                self.table(&rows, decides);
+                for (key, value) in rows {
+                    if let NodeKind::Text(key) = &facts[key].kind
+                        && self.is_setting
+                    {
+                        self.switch(key, value, decides);
+                    }
+                }
                 return properties.iter().for_each(|it| self.visit(it.value, decides));
             }
             NodeKind::Index { object, .. } if self.is_path_parameters(*object) => return,
@@ -471,41 +398,6 @@ impl<'w> Reader<'w> {
             _ => {}
         }
         facts[node].kind.for_each_child(|child| self.visit(child, decides));
-    }
-
-    /// Texts that are added up, with a placeholder for whatever else is among them.
-    fn joined_text(&self, node: NodeRef, depth: u32) -> String {
-        let (mut pieces, mut rest) = (Vec::new(), node);
-        while let NodeKind::Binary { op: BinaryOp::Add, left, right } = self.program[rest].kind {
-            pieces.push(node.file.node(right));
-            rest = node.file.node(left);
-        }
-        let text = |piece: NodeRef| match (&self.program[piece].kind, self.program.meaning(piece)) {
-            (NodeKind::Text(text), _) => text.to_string(),
-            (NodeKind::Name(_) | NodeKind::Member { .. }, Meaning::Decl(held))
-                if let Some(value) = self.program[*held].body
-                    && !self.program[*held].kind.is_callable()
-                    && depth < DEEPEST_CONSTANT =>
-            {
-                self.joined_text(held.file.node(value), depth + 1)
-            }
-            _ => " ? ".to_owned(),
-        };
-        [rest].into_iter().chain(pieces.into_iter().rev()).map(text).collect()
-    }
-
-    /// A header that is given a fixed value. What the body is, the framework mostly says itself.
-    fn header(&mut self, pair: [NodeId; 2]) {
-        let [NodeKind::Text(name), NodeKind::Text(value)] = pair.map(|it| &self.facts[it].kind)
-        else {
-            return;
-        };
-        let name = name.to_ascii_lowercase();
-        let is_policy = ["access-control-", "x-", "strict-", "content-security-", "cache-"];
-        if is_policy.iter().any(|it| name.starts_with(it)) {
-            let header = format!("{name}: {value}");
-            self.add(TraceKind::Limit, &header, &header, self.facts[pair[0]].line, true);
-        }
     }
 
     fn only_logs(&self, node: NodeId) -> bool {
@@ -566,7 +458,11 @@ impl<'w> Reader<'w> {
         if narrows || matches!(name, "min" | "max") {
             self.limits.extend(call.args.iter().map(|arg| arg.value));
         }
-        self.add_criteria(criteria.unwrap_or_default(), line);
+        let mut criteria = criteria.unwrap_or_default();
+        for unplaced in criteria.iter_mut().filter(|it| matches!(&*it.table, "" | "queryset")) {
+            unplaced.table = self.table_of_view(node).unwrap_or_default();
+        }
+        self.add_criteria(criteria, line);
         match facts[call.callee].kind {
             NodeKind::Member { object, .. } => self.visit(object, decides),
             NodeKind::Local(_) | NodeKind::Call(_) | NodeKind::Function(_) => {
@@ -578,7 +474,11 @@ impl<'w> Reader<'w> {
             .iter()
             .chain(&self.owner_words(call))
             .any(|word| matches!(&**word, "re" | "reg" | "regex" | "regexp" | "pattern"));
+        let is_outside = !matches!(self.program.meaning(at), Meaning::Decl(_));
         for arg in &call.args {
+            if let Some(name) = arg.name.as_ref().filter(|_| is_outside && !narrows) {
+                self.switch(name, arg.value, decides);
+            }
             match &facts[arg.value].kind {
                 NodeKind::Text(_) if narrows => {}
                 NodeKind::Text(text) if compiles => {
@@ -589,30 +489,6 @@ impl<'w> Reader<'w> {
                 _ => self.visit(arg.value, decides),
             }
         }
-    }
-
-    /// The method behind `Loom.objects.idle()`, in a class that the model's manager is made from.
-    fn own_query(&self, call: &Call) -> Option<DeclRef> {
-        let (facts, program) = (self.facts, self.program);
-        let NodeKind::Member { object, name } = &facts[call.callee].kind else { return None };
-        let inner = |node: &NodeId| match &facts[*node].kind {
-            NodeKind::Call(link) => Some(link.callee),
-            NodeKind::Member { object, .. } => Some(*object),
-            _ => None,
-        };
-        let manager = std::iter::successors(Some(*object), inner).find_map(|node| {
-            let Meaning::Decl(field) = *program.meaning(self.file.node(node)) else { return None };
-            program.class_of(field).filter(|it| self.world.stored.contains(it))?;
-            Some((
-                field.file,
-                program[field].body.filter(|_| program[field].kind == DeclKind::Field)?,
-            ))
-        });
-        let (file, made) = manager?;
-        lapses::all_within(&program[file].facts, made).into_iter().find_map(|node| {
-            let Meaning::Decl(class) = *program.meaning(file.node(node)) else { return None };
-            program.members_named(class, name).first().copied()
-        })
     }
 
     fn owner_words(&self, call: &Call) -> Vec<String> {
@@ -635,7 +511,10 @@ impl<'w> Reader<'w> {
             self.add(TraceKind::Limit, text, text, line, true);
         } else if queries::is_sql(text) {
             self.add_criteria(queries::of_sql(text, ""), line);
-        } else if !is_prose(text) && text.contains(char::is_alphanumeric) {
+        } else if !is_prose(text)
+            && !(self.is_setting && text.contains("('"))
+            && text.contains(char::is_alphanumeric)
+        {
             self.add_field(text, line, decides);
         }
     }
@@ -716,110 +595,5 @@ impl<'w> Reader<'w> {
         !matches!(self.facts[object].kind, NodeKind::This)
             && !is_typed
             && !self.is_path_parameters(object)
-    }
-
-    /// The field of a stored object that an assignment or a setter gives a value, and that value.
-    fn stored_field(&self, node: NodeId) -> Option<(&'w str, NodeId)> {
-        let facts = self.facts;
-        let (member, value) = match &facts[node].kind {
-            NodeKind::Assign { target, value, .. } => (*target, *value),
-            NodeKind::Call(call) if call.args.len() == 1 => (call.callee, call.args[0].value),
-            _ => return None,
-        };
-        let NodeKind::Member { object, name } = &facts[member].kind else { return None };
-        let is_call = facts.call(node).is_some();
-        let name = if is_call { name.strip_prefix("set")? } else { name };
-        let is_stored = match self.program.type_of(self.file.node(*object)) {
-            // What a form is about to store.
-            Type::Unknown if facts.last_name(*object).is_some_and(|it| it == "instance") => {
-                matches!(facts[*object].kind, NodeKind::Member { .. })
-            }
-            Type::Unknown => {
-                self.writes
-                    && !is_call
-                    && matches!(facts[*object].kind, NodeKind::Local(it) if matches!(
-                        facts[it].origin,
-                        Origin::Let(_) | Origin::ItemOf(_)
-                    ))
-            }
-            ty => ty.class().is_some_and(|class| {
-                self.world.stored.contains(&class) || self.writes && self.world.is_entity(class)
-            }),
-        };
-        let is_setter = !is_call || name.starts_with(char::is_uppercase);
-        let is_own = self.facts[facts[node].owner].kind == DeclKind::Constructor;
-        (is_stored && is_setter && !is_own && !name.starts_with('_')).then_some((name, value))
-    }
-
-    /// `Loom.owner == …` narrows a query, wherever it is kept until then.
-    fn column_test(&mut self, side: NodeId) {
-        if let NodeKind::Member { object, name } = &self.facts[side].kind
-            && let Meaning::Decl(class) = self.program.meaning(self.file.node(*object))
-            && self.world.stored.contains(class)
-            && name.starts_with(char::is_lowercase)
-        {
-            self.add_criteria(
-                queries::of_column(&self.program[*class].name, name),
-                self.facts[side].line,
-            );
-        }
-    }
-
-    /// Which side of a limit is tested, in a form that negating the test does not change.
-    fn comparison(&mut self, op: BinaryOp, sides: [NodeId; 2], decides: bool) {
-        self.limits.extend(sides);
-        let are_smaller = match op {
-            BinaryOp::Less | BinaryOp::GreaterOrEqual => [true, false],
-            BinaryOp::Greater | BinaryOp::LessOrEqual | BinaryOp::RangeInclusive => [false, true],
-            BinaryOp::Range => [false, false],
-            _ => return,
-        };
-        for (side, is_smaller) in sides.into_iter().zip(are_smaller) {
-            if let Some(limit) = self.number(self.file.node(side), 0).filter(|it| it.abs() > 1.0) {
-                let label = format!("{} {limit}", if is_smaller { ">" } else { "<" });
-                self.add(TraceKind::Limit, &label, &label, self.facts[side].line, decides);
-            }
-        }
-    }
-
-    fn add_number(&mut self, number: f64, is_limit: bool, line: u32, decides: bool) {
-        let is_status = number.fract() == 0.0 && http::is_status(number as u16);
-        // Statuses are facts, but for a refusal that was not followed.
-        let is_told = is_status && (self.is_followed || !(400.0..500.0).contains(&number));
-        if !is_told && (self.is_schedule || ![-1.0, 0.0, 1.0].contains(&number)) {
-            let kind = if is_limit || is_status { TraceKind::Limit } else { TraceKind::Other };
-            self.add(kind, &number.to_string(), &number.to_string(), line, decides);
-        }
-    }
-
-    /// The value of a number, of a constant that holds one, or of a sum or product of such.
-    fn number(&self, node: NodeRef, depth: u32) -> Option<f64> {
-        let of =
-            |inner: NodeRef| self.number(inner, depth + 1).filter(|_| depth < DEEPEST_CONSTANT);
-        if depth > DEEPEST_CONSTANT {
-            return None;
-        }
-        match &self.program[node].kind {
-            NodeKind::Number(digits) => digits.parse().ok(),
-            NodeKind::Negate(inner) => Some(-of(node.file.node(*inner))?),
-            NodeKind::Binary { op, left, right } => {
-                let (a, b) = (of(node.file.node(*left))?, of(node.file.node(*right))?);
-                match op {
-                    BinaryOp::Add => Some(a + b),
-                    BinaryOp::Subtract => Some(a - b),
-                    BinaryOp::Multiply => Some(a * b),
-                    BinaryOp::ShiftLeft => Some(a * b.exp2()),
-                    _ => None,
-                }
-            }
-            NodeKind::Name(_) | NodeKind::Member { .. } => {
-                let Meaning::Decl(held) = *self.program.meaning(node) else { return None };
-                let decl = &self.program[held];
-                let is_fixed = decl.kind == DeclKind::Variable
-                    || decl.kind == DeclKind::Field && decl.flags.is_constant;
-                of(held.file.node(decl.body.filter(|_| is_fixed)?))
-            }
-            _ => None,
-        }
     }
 }

@@ -1,5 +1,8 @@
 //! Rules as facts: one for each way in which something is refused, written, set off or answered.
 
+mod order;
+mod writes;
+
 use super::logic::{Cover, Literal, digest_of};
 use super::values::{Digester, is_prose};
 use super::{lapses, spelling};
@@ -11,7 +14,7 @@ use crate::link::{DeclRef, Meaning, NodeRef};
 use crate::load::Role;
 use crate::model::{FactKind, Print};
 use crate::operation::access::{arguments, name_of_constant};
-use crate::operation::{Behaviour, Stage, status_of, writes};
+use crate::operation::{Behaviour, Stage, status_of};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Channel, Effect, EffectKind, Outcome, Rule, Site};
 use crate::summary::run::is_about_rank;
@@ -146,22 +149,6 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
         }
     }
 
-    fn add_idle_refusals(&mut self, behaviour: &'r Behaviour<'r>) {
-        let (world, entry) = (self.world, behaviour.entries[0]);
-        let stages = behaviour.stages.iter();
-        let of_stages =
-            stages.flat_map(|stage| stage.rules.iter().map(|it| (it, stage.middleware.function)));
-        for (rule, middleware) in of_stages.chain(behaviour.rules.iter().map(|it| (it, None))) {
-            let Some(status @ 400..500) = status_of(world, rule) else { continue };
-            if lapses::goes_on(world.program, rule)
-                || middleware.is_some_and(|_| lapses::does_not_halt(world, entry, rule.owner, rule))
-            {
-                let print = Print::new(FactKind::Order, Digest::in_order("idle", [status.into()]));
-                self.add(print, "", rule.site(), Subject::Idle(rule));
-            }
-        }
-    }
-
     pub fn add_rules(&mut self, rules: &[&'r Rule]) {
         let program = self.world.program;
         let is_ours = |rule: &&&Rule| {
@@ -185,10 +172,29 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             |it: &&Rule| matches!(&it.outcome, Outcome::Effect(it) if it.kind.is_write());
         let last_write = rules.iter().rposition(is_write);
         for (at, rule) in rules.iter().enumerate().filter(|(_, it)| is_ours(it)) {
+            if rules.get(at + 1).is_some_and(|next| self.only_makes_way(rule, next)) {
+                continue;
+            }
             self.is_past_writes =
                 last_write.is_some_and(|last| at > last && rules[last].site() != rule.site());
             self.add_rule(rule);
         }
+    }
+
+    /// Two guards for `!row` and `row.owner != me` are the one for `!row || row.owner != me`.
+    fn only_makes_way(&self, rule: &Rule, next: &Rule) -> bool {
+        let ([test], [other]) =
+            (&Vec::from_iter(rule.active())[..], &Vec::from_iter(next.active())[..])
+        else {
+            return false;
+        };
+        let answer = |it: &Rule| {
+            (status_of(self.world, it), it.outcome.terms().last().and_then(|it| error_name(it)))
+        };
+        rule.outcome.is_rejection()
+            && next.outcome.is_rejection()
+            && spelling::needed([*test, *other], false) == [*other]
+            && answer(rule) == answer(next)
     }
 
     pub fn add_rule(&mut self, rule: &'r Rule) {
@@ -357,9 +363,20 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
     /// That callers of some rank only get their own rows, or those with a fixed value.
     fn add_scope(&mut self, rule: &'r Rule, key: &Term) {
         let ranks = Term::all(rule.active().filter(|it| is_about_rank(it)).cloned());
+        let is_person = |it: &Term| {
+            let asks_of_it = |test: &Term| test.parts.first() == Some(it) && !test.is_condition();
+            it.op == Op::Request(Part::Caller)
+                || it.label.entity.is_some() && ranks.contains(asks_of_it)
+        };
+        let is_theirs = |key: &Term| {
+            let mut owners = std::iter::successors(Some(key), |it| {
+                it.parts.first().filter(|_| it.parts.len() == 1)
+            });
+            owners.any(is_person)
+        };
         let key = match key.is_constant() {
             true => self.digester.value(key),
-            false if key.contains(|it| it.op == Op::Request(Part::Caller)) => 0,
+            false if is_theirs(key) || key.parts.iter().any(is_theirs) => 0,
             false => return,
         };
         if ranks.as_bool().is_none() {
@@ -379,87 +396,6 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
             .is_some_and(|usual| usual == answer || usual.1 == answer.1 && is_nothing);
         let when = if is_usual { Cover::fixed(true) } else { self.condition(rule) };
         self.add_each(FactKind::Answer, answer.1.into(), &when, &answer.1.to_string(), rule);
-    }
-
-    /// Where only the name of a variable says what is written, that is no part of a fact.
-    fn target(&self, effect: &Effect) -> String {
-        let unnamed = || {
-            let thing = effect.thing.relabel(|label| label.name = None);
-            writes::target(self.world, &Effect::new(effect.kind, &effect.verb, thing))
-        };
-        self.world.stored_as(&effect.thing).or_else(unnamed).map(|it| it.0).unwrap_or_default()
-    }
-
-    fn add_write(&mut self, rule: &'r Rule, effect: &'r Effect) {
-        let target = self.target(effect);
-        let verb = if effect.kind == EffectKind::Delete { "delete" } else { "write" };
-        let filter = self.digester.cover(&effect.filter, true).digest();
-        let table = match target.is_empty() {
-            true => self.digester.value(&effect.thing),
-            false => Digest::of_text(&words::singular(&plain_key(&target))),
-        };
-        let when = self.condition(rule);
-        self.add_each(
-            FactKind::Write,
-            Digest::in_order(verb, [table, filter]),
-            &when,
-            &target,
-            rule,
-        );
-        for field in effect.named_values() {
-            if let Op::Named(name) = &field.op {
-                self.add_value(rule, name, &field.parts[0], Subject::Field(rule, field));
-            }
-        }
-        let is_new = effect.kind == EffectKind::Create
-            || effect.kind == EffectKind::Save && effect.thing.class().is_some();
-        if let Some(table) = self.world.tables.named(&target).filter(|_| is_new) {
-            self.add_defaults(rule, effect, table);
-        }
-    }
-
-    /// What a new row holds in the fields that its write leaves out.
-    fn add_defaults(&mut self, rule: &Rule, effect: &Effect, table: &'r Table) {
-        let program = self.world.program;
-        let fields = table.decl.into_iter().flat_map(|it| program.members(it));
-        let in_class = fields.filter(|it| {
-            program[**it].kind == DeclKind::Field && !is_upper_case(&program[**it].name)
-        });
-        let in_class = in_class
-            .filter_map(|it| Some((&*program[*it].name, default_state(program, *it)?.name)));
-        let in_schema = table.defaults.iter().map(|it| (&*it.field, it.value.as_str().into()));
-        for (field, value) in in_class.chain(in_schema) {
-            let key = plain_key(field);
-            if effect.fields().all(|(given, _)| plain_key(given) != key) {
-                let print =
-                    Print::new(FactKind::Value, Digest::in_order(&key, [Digest::of_text(&value)]));
-                self.add(print, field, rule.site(), Subject::Default(field, value));
-            }
-        }
-    }
-
-    fn add_value(&mut self, rule: &'r Rule, field: &str, value: &Term, subject: Subject<'r>) {
-        // How the time is written down for a store is no behaviour.
-        let is_now = matches!(value.op, Op::Call(_) | Op::Choice)
-            && value.contains(|it| it.op == Op::Now)
-            && !value
-                .contains(|it| matches!(it.op, Op::Arithmetic(_) | Op::Duration(_) | Op::Null))
-            && !value.holds_param();
-        let value = if is_now { &Term::leaf(Op::Now) } else { value };
-        // `{ decrement: 1 }` and `{ increment: 1 }` hold the same.
-        let operator = match (&value.op, &value.parts[..]) {
-            (Op::Record(class), [only])
-                if class.decl.is_none()
-                    && let Op::Named(name) = &only.op =>
-            {
-                Some(Digest::of_text(name))
-            }
-            _ => None,
-        };
-        let parts = [self.digester.sure_value(value).unwrap_or_default(), self.outlines(rule)];
-        let parts = parts.into_iter().chain(operator).chain(self.is_past_writes.then_some(1));
-        let print = Print::new(FactKind::Value, Digest::in_order(&plain_key(field), parts));
-        self.add(print, field, rule.site(), subject);
     }
 
     fn add_effect(&mut self, rule: &'r Rule, effect: &Effect) {
@@ -485,77 +421,6 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
         self.add_each(FactKind::Effect, what, &when, name, rule);
     }
 
-    /// A refusal that comes after a write does not prevent it.
-    fn add_order(&mut self, rules: &[&'r Rule]) {
-        let mut written: Vec<(&Rule, &Effect)> = Vec::new();
-        for rule in rules {
-            let turns_down =
-                |it: &u16| (400..500).contains(it) || *it == 200 && is_refusal(self.world, rule);
-            let status = status_of(self.world, rule).filter(turns_down);
-            match (&rule.outcome, status) {
-                (Outcome::Effect(effect), _) if effect.kind.is_write() => {
-                    written.push((rule, effect));
-                }
-                (_, Some(status)) if !rule.follows_failure() => {
-                    let earlier = written.iter().filter(|(write, _)| self.leads_to(write, rule));
-                    let earlier: Vec<&Effect> = earlier.map(|(_, effect)| *effect).collect();
-                    let Some(last) = earlier.last() else { continue };
-                    let targets = earlier.iter().map(|it| Digest::of_text(&self.target(it)));
-                    let parts = [Digest::in_any_order("writes", targets), status.into()];
-                    let when = self.outlines(rule);
-                    let digest = Digest::in_order("order", parts.into_iter().chain([when]));
-                    let (print, label) = (Print::new(FactKind::Order, digest), self.target(last));
-                    self.add(print, &label, rule.site(), Subject::Order(last, rule));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Whether one run can do the write and then refuse. An error that is caught and raised again
-    /// is listed late, so the order of lines must agree where both are in one function.
-    fn leads_to(&self, write: &Rule, refusal: &Rule) -> bool {
-        let may_hold = |rule: &Rule, other: &Rule| {
-            let known = other.conditions.iter().map(|it| &it.term);
-            rule.active().all(|test| test.given(known.clone()).as_bool() != Some(false))
-        };
-        let lines_in =
-            |function| self.line_in(function, write).zip(self.line_in(function, refusal));
-        let is_of_its_result = |line: u32| {
-            let is_it =
-                |it: NodeRef| it.file == refusal.owner.file && self.world.program[it].line == line;
-            let made_there = |it: &Term| it.label.source.is_some_and(is_it);
-            refusal.active().last().is_some_and(|test| test.contains(made_there))
-        };
-        let lines = [refusal.owner, write.owner].into_iter().find_map(lines_in);
-        lines.is_some_and(|(a, b)| a < b && !is_of_its_result(a))
-            && may_hold(write, refusal)
-            && may_hold(refusal, write)
-    }
-
-    /// The line of a function that has a rule, or that calls what has it.
-    fn line_in(&self, function: DeclRef, rule: &Rule) -> Option<u32> {
-        let (program, facts) = (self.world.program, &self.world.program[function.file].facts);
-        let lines = program[function].line..=program[function].end_line;
-        let mut sites = rule.sites.iter().map(|it| it.0);
-        let cited = sites.find(|it| it.file == function.file && lines.contains(&it.line));
-        let leads_there = |node: &NodeId| {
-            let at = function.file.node(*node);
-            let Meaning::Decl(callee) = *program.meaning(at) else { return false };
-            let callee = self.world.dispatch.target(program, at, callee);
-            let summary = self.world.summary_below(callee, TOP_LEVEL);
-            summary.is_some_and(|it| it.rules.iter().any(|it| it.site() == rule.site()))
-        };
-        let calls = || {
-            let own = lapses::nodes_of(program, function).into_iter();
-            own.filter(|it| facts.call(*it).is_some())
-                .filter(leads_there)
-                .map(|it| facts[it].line)
-                .min()
-        };
-        cited.map(|it| it.line).or_else(calls)
-    }
-
     /// A gate whose checks are out of sight is known by what it is given, and unless its code is
     /// the project's, by its name.
     fn add_stage(&mut self, stage: &'r Stage<'r>) {
@@ -568,6 +433,8 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
         let mut given = arguments(self.world, middleware);
         given.retain(|it| name_of_constant(self.world, it).is_some());
         given.retain(|it| !matches!(it.op, Op::Global(_, Some(_))) || !is_seen);
+        // An expression has been read into the rules.
+        given.retain(|it| !is_seen || it.as_text().is_none_or(|it| !it.contains('(')));
         let is_in_rules = |value: &Term| {
             stage.rules.iter().flat_map(Rule::active).any(|test| test.contains(|it| it == value))
         };
