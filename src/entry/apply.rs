@@ -226,6 +226,11 @@ impl<'p> Evaluator<'p> {
         if frameworks::fastify::autoload(self, group, callback, it) {
             return;
         }
+        // Such a plugin adds its hook to the scope that registers it.
+        if matches!(&callback.value, Value::External(it) if it.contains("bearer-auth")) {
+            let gate = self.describe(callback);
+            return self.tree.wrap(it.router.unwrap_or(group), [gate]);
+        }
         let (function, shares_parent) = frameworks::fastify::plugin(self, &callback.value);
         let router = it.router.filter(|_| shares_parent).unwrap_or(group);
         let mut args = vec![Value::Router(router).at(site).positional()];

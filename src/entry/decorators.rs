@@ -58,6 +58,9 @@ impl Evaluator<'_> {
 
     /// A Python decorator, with the decorators that it applies in turn.
     pub fn decorator(&mut self, site: NodeRef) -> Vec<Middleware> {
+        if let Some(made) = self.made_by_library(site) {
+            return vec![self.describe_annotation(made)];
+        }
         let own = self.describe_annotation(site);
         let is_new = |it: &DeclRef| {
             !self.open_decorators.contains(it) && self.open_decorators.len() < MAX_NESTING
@@ -78,6 +81,21 @@ impl Evaluator<'_> {
         };
         self.open_decorators.pop();
         all
+    }
+
+    /// The call of a library's that makes the decorator, where the project's factory only returns
+    /// that: `return user_passes_test(in_group)`.
+    fn made_by_library(&self, site: NodeRef) -> Option<NodeRef> {
+        self.facts(site.file).call(site.node)?;
+        let Meaning::Decl(factory) = *self.program.meaning(site) else { return None };
+        let facts = self.facts(factory.file);
+        let returned = |node: NodeId| match facts[node].kind {
+            NodeKind::Return(value) if facts[node].owner == factory.decl => value,
+            _ => None,
+        };
+        let made = subtree(facts, self.program[factory].body).into_iter().find_map(returned)?;
+        let is_library = matches!(self.program.meaning(factory.file.node(made)), Meaning::External(it) if runs(it));
+        (is_library && facts.call(made).is_some()).then(|| factory.file.node(made))
     }
 
     fn decorator_in_code(&mut self, site: NodeRef) -> Vec<Middleware> {

@@ -200,6 +200,8 @@ impl<'p> Evaluator<'p> {
         let mut wrappers = Vec::new();
         if matches!(name, "Then" | "ThenFunc") {
             wrappers = self.chained(&callee);
+        } else if let Some(stack) = self.stacked(&callee) {
+            wrappers = stack.iter().flat_map(|it| self.middleware_in(it)).collect();
         } else if !(CONVERSIONS.contains(&name) && matches!(callee, Value::External(_))) {
             let wrapper = self.wrapper(&callee, later, handed);
             if let Some(parts) = self

@@ -115,6 +115,16 @@ impl Evaluator<'_> {
         (has_more && whole.held.value == served.held.value).then_some(whole.wrappers)
     }
 
+    /// The middleware in `Stack(logged, checked)`, where Go code makes one wrapper of any number.
+    pub fn stacked(&mut self, wrapper: &Value) -> Option<Vec<Held>> {
+        let (callee, args) = self.heap.call(wrapper)?;
+        let Value::Function(stack) = self.peek(&callee) else { return None };
+        let takes_any_number = self.language(stack.decl.file) == Language::Go
+            && matches!(&self.program[stack.decl].params[..], [only] if only.is_rest);
+        let given: Vec<Held> = positional(&args).filter(|_| takes_any_number).cloned().collect();
+        given.iter().any(|it| self.function_in(&it.value).is_some()).then_some(given)
+    }
+
     /// `Endpoint{env, list}`, whose `ServeHTTP` calls the one function that it holds.
     pub fn adapter_struct(&mut self, held: &Held, depth: usize) -> Option<Served> {
         let Value::Object(id) = held.value else { return None };

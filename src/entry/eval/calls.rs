@@ -88,8 +88,8 @@ impl<'p> Evaluator<'p> {
 
     /// Makes a call now if it can matter, and otherwise puts it off.
     pub(super) fn apply(&mut self, callee: Value, args: Vec<Argument>, site: NodeRef) -> Value {
-        let result =
-            self.matters(&callee, &args).then(|| self.call_now(&callee, args.clone(), site));
+        let is_entered = self.matters(&callee, &args) && self.stacked(&callee).is_none();
+        let result = is_entered.then(|| self.call_now(&callee, args.clone(), site));
         match result {
             // The call is kept in sight: it may turn out to wrap a handler, or to be middleware.
             None | Some(Value::Unknown | Value::Function(_) | Value::Later(_)) => {

@@ -2,6 +2,7 @@
 
 mod advice;
 mod aspects;
+mod catch_alls;
 mod clap;
 pub mod django;
 mod django_chain;
@@ -21,6 +22,7 @@ mod next_middleware;
 mod quarkus;
 pub mod rest_framework;
 mod servlet;
+mod shiro;
 mod spring_interceptors;
 mod spring_matchers;
 mod spring_security;
@@ -62,6 +64,8 @@ pub fn surround<'p>(
     servlet::apply(ev, &others, found);
     spring_security::apply(ev, found);
     servlet::apply(ev, &security, found);
+    shiro::apply(ev, found);
+    catch_alls::apply(ev, found);
     advice::apply(ev, annotated, found);
     django_chain::apply(ev, found);
     next_middleware::apply(ev, found);

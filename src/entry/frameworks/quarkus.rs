@@ -5,11 +5,21 @@ use crate::entry::eval::Evaluator;
 use crate::entry::tree::Found;
 
 const PERMISSIONS: &str = "quarkus.http.auth.permission.";
+const DEFAULT_ROLES: &str = "quarkus.security.jaxrs.default-roles-allowed";
 
 /// The longest path that fits a route decides.
 pub fn apply(ev: &Evaluator, found: &mut [Found]) {
     for route in found.iter_mut().filter(|route| route.framework == "jax-rs") {
         let file = route.site.file;
+        let is_unmarked = !route.handler.is_public && !route.middleware.iter().any(|it| it.is_gate);
+        if let Some(roles) = ev.listed_setting(file, DEFAULT_ROLES).filter(|_| is_unmarked) {
+            let name = if roles == ["**"] {
+                "authenticated".to_owned()
+            } else {
+                format!("roles {}", roles.join(" "))
+            };
+            add_gate(ev, route, &name);
+        }
         let listed =
             |name: &str, key: &str| ev.listed_setting(file, &format!("{PERMISSIONS}{name}.{key}"));
         let keys = ev.setting_keys(file, PERMISSIONS).into_iter();
@@ -28,9 +38,13 @@ pub fn apply(ev: &Evaluator, found: &mut [Found]) {
         let roles =
             ev.listed_setting(file, &format!("quarkus.http.auth.policy.{policy}.roles-allowed"));
         let name = roles.map_or(policy, |roles| format!("roles {}", roles.join(" ")));
-        let gate = Middleware::new(&name, file, ev.program[route.site].line);
-        route.middleware.insert(0, Middleware { is_gate: true, ..gate });
+        add_gate(ev, route, &name);
     }
+}
+
+fn add_gate(ev: &Evaluator, route: &mut Found, name: &str) {
+    let gate = Middleware::new(name, route.site.file, ev.program[route.site].line);
+    route.middleware.insert(0, Middleware { is_gate: true, ..gate });
 }
 
 fn covers(pattern: &str, path: &str) -> bool {

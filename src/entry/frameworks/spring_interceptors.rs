@@ -2,7 +2,8 @@
 
 use crate::entry::Middleware;
 use crate::entry::eval::{Evaluator, positional};
-use crate::entry::handler::{implementation, method};
+use crate::entry::gate::{Sound, sound};
+use crate::entry::handler::{implementation, method, nodes_within};
 use crate::entry::path::matches_glob;
 use crate::entry::tree::Found;
 use crate::ir::NodeKind;
@@ -36,13 +37,29 @@ pub fn apply(ev: &mut Evaluator, found: &mut [Found]) {
 fn interceptor(ev: &mut Evaluator, site: NodeRef) -> Option<Middleware> {
     let program = ev.program;
     let given = site.file.node(ev.facts(site.file).call(site.node)?.positional().next()?);
-    let Type::Project(class, _) = program.type_of(given) else { return None };
+    let Type::Project(class, _) = program.type_of(given) else { return told_what_to_do(ev, given) };
     let declared = method(program, *class, "preHandle")?;
     let function =
         program[declared].body.map(|_| declared).or_else(|| implementation(program, declared));
     let mut middleware = Middleware::declared(program, *class, function);
     middleware.is_gate = ev.is_gate(&middleware, None);
     Some(middleware)
+}
+
+/// A library's interceptor that runs a closure: `new SaInterceptor(h -> StpUtil.checkLogin())`.
+/// Unless that makes just one call, it may pick among paths, and is left unread.
+fn told_what_to_do(ev: &Evaluator, given: NodeRef) -> Option<Middleware> {
+    let facts = ev.facts(given.file);
+    let NodeKind::Function(closure) = facts[facts.call(given.node)?.positional().next()?].kind
+    else {
+        return None;
+    };
+    let calls = nodes_within(facts, closure).into_iter().filter(|it| facts.call(*it).is_some());
+    let names: Vec<&str> = calls.filter_map(|it| Some(facts.last_name(it)?.as_str())).collect();
+    let is_gate = matches!(names[..], [only] if sound(only) >= Sound::Access);
+    let name = if is_gate { names[0] } else { ev.name_of(given) };
+    let own = Middleware::new(name, given.file, facts[given.node].line);
+    Some(Middleware { is_gate, made_at: Some(given), ..own })
 }
 
 /// What the calls of `name` further along the chain are given; `None` if some of it is unknown.

@@ -511,8 +511,7 @@ impl<'w> Reader<'w> {
             self.add(TraceKind::Limit, text, text, line, true);
         } else if queries::is_sql(text) {
             self.add_criteria(queries::of_sql(text, ""), line);
-        } else if !is_prose(text)
-            && !(self.is_setting && text.contains("('"))
+        } else if !(is_prose(text) || self.is_setting && text.contains("('"))
             && text.contains(char::is_alphanumeric)
         {
             self.add_field(text, line, decides);

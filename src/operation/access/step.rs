@@ -68,7 +68,11 @@ struct Reading {
 impl Step<'_> {
     /// With `method`, for a route that takes any.
     pub fn verdict(&self, method: Option<&str>) -> Verdict {
-        if self.rules.iter().all(|rule| self.kind_of(rule) == Refusal::Other) {
+        let says_nothing = |rule: &Rule| {
+            self.kind_of(rule) == Refusal::Other
+                && !matches!(status_of(self.world, rule), Some(401 | 403))
+        };
+        if self.rules.iter().all(says_nothing) {
             return Verdict::default();
         }
         let reading = self.read();
@@ -228,18 +232,44 @@ impl Step<'_> {
                         || *kind >= Refusal::Forbidden && condition.tests().is_empty())
             })
             .collect();
+        // Middleware that answers 401 for nothing but the lack of one thing asks for a credential.
+        let is_for_a_lack = |(rule, _, condition): &(usize, Refusal, Formula)| {
+            status_of(self.world, &self.rules[*rule]) == Some(401)
+                && self.ways.is_some()
+                && matches!(condition.tests()[..], [(at, false)]
+                    if reading.tests[at].op == Op::IsSet && !reading.traits[at].has_input)
+        };
+        // A list of checks that is not known may hold one for the caller.
+        let asks_in_loop = |rule: &Rule| {
+            let lacks_caller = |it: &Term| {
+                let (test, holds) = it.literal();
+                !holds
+                    && test.op == Op::Truthy
+                    && test.parts[0].root().op == Op::Request(Part::Caller)
+            };
+            matches!(status_of(self.world, rule), Some(401 | 403))
+                && is_for_some_items(rule)
+                && rule.active().all(lacks_caller)
+                && !rule.is_unconditional()
+        };
         // A 401 that hangs on one test, of nothing that the caller chooses, is no sign of an open
         // door.
-        let is_unexplained = |(rule, _, condition): &(usize, Refusal, Formula)| {
-            let tests = condition.tests();
+        let is_unexplained = |(rule, _, condition): &&(usize, Refusal, Formula)| {
             status_of(self.world, &self.rules[*rule]) == Some(401)
                 && self.ways.is_none()
-                && matches!(tests[..], [(at, _)] if likely[at].is_none()
+                && matches!(condition.tests()[..], [(at, _)] if likely[at].is_none()
                     && !(reading.traits[at].has_input || reading.traits[at].is_setting))
         };
+        let doubtful = || {
+            let unexplained = reading.refusals.iter().find(is_unexplained).map(|it| it.0);
+            unexplained.or_else(|| self.rules.iter().position(asks_in_loop))
+        };
         let verdict = match () {
-            _ if met.is_empty() && reading.refusals.iter().any(is_unexplained) => {
-                Strangers::InDoubt
+            _ if met.is_empty() && reading.refusals.iter().any(is_for_a_lack) => Strangers::Refused,
+            _ if met.is_empty()
+                && let Some(at) = doubtful() =>
+            {
+                return (Strangers::InDoubt, vec![at]);
             }
             _ if met.is_empty() => Strangers::Pass,
             _ if !reading.can_pass(&sure) => Strangers::Refused,

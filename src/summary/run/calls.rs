@@ -532,7 +532,9 @@ impl Runner<'_> {
     }
 
     pub(super) fn note_lost_reply(&mut self, call: &Call) {
-        let is_reply = |arg: &Term| self.world.library.can_send(self.world.types_of(arg));
+        let is_reply = |arg: &Term| {
+            arg.op == Op::Next || self.world.library.can_send(self.world.types_of(arg))
+        };
         self.found.lost_reply |= call.args.iter().any(is_reply);
     }
 

@@ -189,6 +189,9 @@ pub(super) fn named_condition(value: Term, call: &Term, callee: &Summary) -> Ter
 /// A response, or a result that has a status in it for its caller to answer with.
 fn carries_status(value: &Term) -> bool {
     let is_status = |part: &Term| part.parts.first().unwrap_or(part).as_status().is_some();
+    let is_response =
+        |part: &Term| matches!(part.op, Op::Named(_)) && part.parts[0].op == Op::Response;
     value.op == Op::Response
-        || matches!(value.op, Op::Record(_)) && value.parts.iter().any(is_status)
+        || matches!(value.op, Op::Record(_))
+            && value.parts.iter().any(|it| is_status(it) || is_response(it))
 }

@@ -288,8 +288,12 @@ impl<'w> Runner<'w> {
             && (when.after.is_empty()
                 || super::stores::links(&scene.call.receiver).any(is_earlier_call))
             && when.is.0.iter().all(|(source, types)| {
-                self.source(source, scene)
-                    .is_some_and(|own| self.world.has_type(&own, scene.model, types))
+                self.source(source, scene).is_some_and(|own| {
+                    let is_asked = |name: &str| types.iter().any(|it| it.ends_with(name));
+                    self.world.has_type(&own, scene.model, types)
+                        || matches!(own.op, Op::Caught(_)) && is_asked("builtins:Error")
+                        || own.as_status().is_some() && is_asked("StatusCode")
+                })
             })
     }
 
