@@ -245,6 +245,8 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
         NodeKind::Number(number) if number != "0" && number != "1" => {
             found.push(number.to_string())
         }
+        // What is spread into several queries is mostly a helper's, whose values its callers give.
+        NodeKind::Spread(inner) if matches!(facts[*inner].kind, NodeKind::Local(_)) => {}
         NodeKind::Local(local) => add_words_of_local(facts, *local, found),
         NodeKind::Bool(false) => found.push("false".to_owned()),
         NodeKind::Member { object, name } if is_class(*object) => found.push(canonical(name)),

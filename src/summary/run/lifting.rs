@@ -350,7 +350,7 @@ fn is_lifted(rule: &Rule, summary: &Summary) -> bool {
         Outcome::Raise { error, channel: Channel::Thrown | Channel::Forwarded } => {
             rule.depth == 0 || rule.is_unconditional() || !is_internal_error(error)
         }
-        Outcome::Filter { subject, .. } if subject.op == Op::Null => rule.depth < 4,
+        Outcome::Filter { subject, .. } if subject.op == Op::Null => rule.depth < DEEPEST_LIFT,
         Outcome::Set { role: SetRole::Plain | SetRole::Formula, .. } | Outcome::Filter { .. } => {
             rule.depth < 2
         }

@@ -11,14 +11,18 @@ use crate::term::{Op, Term};
 
 /// Whether a test asks who the caller is, or what rank someone has.
 pub fn is_about_rank(test: &Term) -> bool {
-    let is_caller = |it: &Term| it.op == Op::Request(Part::Caller);
-    test.literal().0.parts.iter().any(is_caller)
-        || test.contains(|part| match &part.op {
-            Op::Field(name) => is_rank_name(name),
-            Op::Call(callee) => is_rank_name(&callee.name),
-            Op::Param { .. } => part.label.sort == crate::term::Sort::Bool,
-            _ => false,
-        })
+    let names_rank = |value: &Term| match &value.op {
+        Op::Field(name) => is_rank_name(name),
+        Op::Call(callee) => is_rank_name(&callee.name),
+        _ => false,
+    };
+    test.parts.iter().any(|part| match &part.op {
+        _ if part.is_condition() => is_about_rank(part),
+        Op::Request(Part::Caller) => true,
+        Op::Param { .. } => part.label.sort == crate::term::Sort::Bool,
+        // `role.name`, `roles.includes(…)`
+        _ => names_rank(part) || part.parts.first().is_some_and(names_rank),
+    })
 }
 
 impl Runner<'_> {
