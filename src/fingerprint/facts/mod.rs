@@ -13,7 +13,7 @@ use crate::library::Part;
 use crate::link::{DeclRef, Meaning, NodeRef};
 use crate::load::Role;
 use crate::model::{FactKind, Print};
-use crate::operation::access::{arguments, name_of_constant};
+use crate::operation::access::{arguments, is_privilege, name_of_constant, own_name};
 use crate::operation::{Behaviour, Stage, status_of};
 use crate::summary::digest::Digest;
 use crate::summary::rule::{Channel, Effect, EffectKind, Outcome, Rule, Site};
@@ -362,7 +362,16 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
 
     /// That callers of some rank only get their own rows, or those with a fixed value.
     fn add_scope(&mut self, rule: &'r Rule, key: &Term) {
-        let ranks = Term::all(rule.active().filter(|it| is_about_rank(it)).cloned());
+        let mut ranks: Vec<&Term> = rule.active().filter(|it| is_about_rank(it)).collect();
+        // Whoever is asked for a role is signed in.
+        let is_of_role = |test: &&Term| {
+            let name = |it: &Term| own_name(it).is_some_and(is_privilege);
+            test.parts.iter().any(|it| name(it) || it.parts.iter().any(name))
+        };
+        if ranks.iter().any(is_of_role) {
+            ranks.retain(is_of_role);
+        }
+        let ranks = Term::all(ranks.into_iter().cloned());
         let is_person = |it: &Term| {
             let asks_of_it = |test: &Term| test.parts.first() == Some(it) && !test.is_condition();
             it.op == Op::Request(Part::Caller)

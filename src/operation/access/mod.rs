@@ -8,6 +8,7 @@ mod traits;
 
 pub(super) use bystanders::clear_bystanders;
 pub use step::{Strangers, Verdict};
+pub use traits::{is_privilege, own_name};
 
 use super::{Behaviour, Stage};
 use crate::entry::{Entry, Middleware, Trigger};
