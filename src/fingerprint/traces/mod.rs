@@ -539,7 +539,8 @@ impl<'w> Reader<'w> {
                     let is_own =
                         object.is_none_or(|it| matches!(self.facts[it].kind, NodeKind::This));
                     let is_data = program.class_of(*decl).is_some_and(|class| {
-                        self.world.is_entity(class) || !is_own && !self.world.is_service(class)
+                        self.world.is_entity(class) && !program[class].name.is_empty()
+                            || !is_own && !self.world.is_service(class)
                     });
                     if is_data {
                         self.add_field(name, line, decides);
