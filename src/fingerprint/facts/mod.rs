@@ -108,6 +108,12 @@ pub fn is_redirect(rule: &Rule) -> bool {
     )
 }
 
+/// Whether a write has the field that `set` gives a value.
+fn stores(write: &Rule, set: &Rule) -> bool {
+    matches!((&write.outcome, &set.outcome), (Outcome::Effect(write), Outcome::Set { target, .. })
+        if write.fields().any(|(name, _)| matches!(&target.op, Op::Field(it) if it == name)))
+}
+
 /// Whether an answer is empty, and its status.
 fn answer_of(rule: &Rule) -> Option<(bool, u16)> {
     let Outcome::Respond { status, body, .. } = &rule.outcome else { return None };
@@ -176,7 +182,7 @@ impl<'w: 'r, 'r> Facts<'w, 'r> {
                 continue;
             }
             self.is_past_writes =
-                last_write.is_some_and(|last| at > last && rules[last].site() != rule.site());
+                last_write.is_some_and(|last| at > last && !stores(rules[last], rule));
             self.add_rule(rule);
         }
     }

@@ -92,7 +92,7 @@ fn gives_up(scenarios: &Scenarios, exits: &[Rule]) -> Option<(Term, Consequence)
         exits.iter().filter(is_empty).filter(|it| !it.follows_failure()).collect();
     let when = Term::any(empty.iter().map(|it| it.when()));
     let is_told = scenarios.is_entry
-        && empty.len() < exits.len()
+        && exits.iter().any(|it| !is_empty(&it))
         && when.as_bool().is_none()
         && when.clause_count() <= MOST_CLAUSES
         && !scenarios.speaker.is_obscure(&when);

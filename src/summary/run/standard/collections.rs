@@ -65,7 +65,8 @@ pub fn summed(over: &Term, (start, running): (&Term, &Term), after_turn: &Term) 
 }
 
 fn sum(values: &Term) -> Term {
-    if values.parts[1].as_number() == Some(1.0) {
+    // A term that was cut for its size has no parts.
+    if values.parts.get(1).and_then(Term::as_number) == Some(1.0) {
         return values.parts[0].count();
     }
     let callee = Callee { name: "sum".into(), decl: None };
@@ -398,5 +399,16 @@ impl Runner<'_> {
         };
         self.values.set(Slot::Local(self.frame.file, local), longer);
         Some(call.as_term(None))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_that_were_cut_for_their_size_are_summed() {
+        let values = Term::global("weights").hollow();
+        assert_eq!(sum(&values).parts[1], values);
     }
 }
