@@ -94,7 +94,8 @@ impl Evaluator<'_> {
             _ => None,
         };
         let made = subtree(facts, self.program[factory].body).into_iter().find_map(returned)?;
-        let is_library = matches!(self.program.meaning(factory.file.node(made)), Meaning::External(it) if runs(it));
+        let meaning = self.program.meaning(factory.file.node(made));
+        let is_library = matches!(meaning, Meaning::External(it) if runs(it));
         (is_library && facts.call(made).is_some()).then(|| factory.file.node(made))
     }
 

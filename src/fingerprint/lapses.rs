@@ -2,7 +2,7 @@
 //! while it is there, so no refactoring of sound code changes one.
 
 use crate::entry::Entry;
-use crate::ir::{BinaryOp, FileFacts, Language, NodeId, NodeKind};
+use crate::ir::{BinaryOp, FileFacts, Language, NodeId, NodeKind, Origin};
 use crate::link::{DeclRef, Meaning, Program};
 use crate::summary::rule::{Channel, Outcome, Rule};
 use crate::summary::world::World;
@@ -107,12 +107,13 @@ pub fn unawaited(program: &Program, function: DeclRef) -> Vec<NodeId> {
     }
     used.retain(|node| {
         let value = match facts[*node].kind {
-            NodeKind::Local(local) if let crate::ir::Origin::Let(Some(value)) = facts[local].origin => value,
+            NodeKind::Local(local) if let Origin::Let(Some(value)) = facts[local].origin => value,
             _ => *node,
         };
+        let meaning = program.meaning(file.node(value));
         facts.call(value).is_some()
             && facts.awaited.binary_search(&value).is_err()
-            && matches!(program.meaning(file.node(value)), Meaning::Decl(it) if program[*it].flags.is_async)
+            && matches!(meaning, Meaning::Decl(it) if program[*it].flags.is_async)
     });
     used
 }

@@ -191,12 +191,15 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         }
         ref kind => matches!(kind, NodeKind::Object(_)),
     };
+    let is_type = |node: NodeId| match &facts[node].kind {
+        NodeKind::Name(it) => it.starts_with(char::is_uppercase),
+        _ => false,
+    };
     let narrows = has(&["where", "having", "filter", "exclude", "limit"])
         || has(&["order"]) && (said.len() == 1 || has(&["by"]))
         || has(&["find"]) && call.args.iter().all(|it| is_object(it.value))
         || matches!(name.as_str(), "list" | "find" | "count" | "stream")
-            && matches!(facts[call.callee].kind, NodeKind::Member { object, .. }
-                if matches!(&facts[object].kind, NodeKind::Name(it) if it.starts_with(char::is_uppercase)))
+            && matches!(facts[call.callee].kind, NodeKind::Member { object, .. } if is_type(object))
             && call
                 .positional()
                 .next()
