@@ -3,6 +3,7 @@
 use crate::declared::rule::plain_key;
 use crate::ir::{BinaryOp, Call, FileFacts, LocalId, NodeId, NodeKind, Origin};
 use crate::words;
+use rustc_hash::FxHashSet;
 
 /// Longer texts are data, and chains are not followed further than this.
 const LONGEST_SQL: usize = 20_000;
@@ -122,7 +123,12 @@ fn of_test(facts: &FileFacts, name: &str, call: &Call) -> Option<Vec<Criterion>>
 }
 
 /// What a local starts with, and the keys that its function gives it later.
-fn add_words_of_local(facts: &FileFacts, local: LocalId, found: &mut Vec<String>) {
+fn add_words_of_local(
+    facts: &FileFacts,
+    local: LocalId,
+    found: &mut Vec<String>,
+    locals: &mut Vec<LocalId>,
+) {
     let Origin::Let(Some(first)) = facts[local].origin else { return };
     let is_object = |node: &NodeId| matches!(facts[*node].kind, NodeKind::Object(_));
     let cases = match &facts[first].kind {
@@ -134,7 +140,7 @@ fn add_words_of_local(facts: &FileFacts, local: LocalId, found: &mut Vec<String>
     if !cases.iter().all(is_object) {
         return;
     }
-    cases.into_iter().for_each(|it| add_words(facts, it, found));
+    cases.into_iter().for_each(|it| add_words(facts, it, found, locals));
     let body = facts[facts[local].owner].body;
     for node in body.map(|it| super::lapses::all_within(facts, it)).unwrap_or_default() {
         let NodeKind::Assign { target, .. } = facts[node].kind else { continue };
@@ -218,7 +224,14 @@ pub fn of_call(facts: &FileFacts, call: &Call) -> Option<Vec<Criterion>> {
         found.extend((said[0] == "or").then(|| "or".to_owned()));
     }
     parts.first()?;
-    parts.into_iter().for_each(|part| add_words(facts, part, &mut found));
+    let (mut locals, mut seen) = (Vec::new(), FxHashSet::default());
+    parts.into_iter().for_each(|part| add_words(facts, part, &mut found, &mut locals));
+    // Each is read once, since one may hold itself, or another many times over.
+    while let Some(local) = locals.pop() {
+        if seen.insert(local) {
+            add_words_of_local(facts, local, &mut found, &mut locals);
+        }
+    }
     found.retain(|word| !is_syntax(word));
     let table = if found.is_empty() { String::new() } else { table_of(facts, call) };
     Some(found.into_iter().map(|word| Criterion { table: table.clone(), word }).collect())
@@ -235,7 +248,8 @@ fn key_words(key: &str) -> impl Iterator<Item = String> {
 }
 
 /// Columns, operators and literals. What a column is compared with at run time is no part of them.
-fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
+/// The locals that it meets are added to `locals`.
+fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>, locals: &mut Vec<LocalId>) {
     let is_class = |node: NodeId| {
         matches!(
             &facts[node].kind,
@@ -250,7 +264,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
         }
         // What is spread into several queries is mostly a helper's, whose values its callers give.
         NodeKind::Spread(inner) if matches!(facts[*inner].kind, NodeKind::Local(_)) => {}
-        NodeKind::Local(local) => add_words_of_local(facts, *local, found),
+        NodeKind::Local(local) => locals.push(*local),
         NodeKind::Bool(false) => found.push("false".to_owned()),
         NodeKind::Member { object, name } if is_class(*object) => found.push(canonical(name)),
         NodeKind::Member { .. } | NodeKind::Index { .. } => {}
@@ -260,7 +274,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
                 if let Some(NodeKind::Text(key) | NodeKind::Member { name: key, .. }) = key {
                     found.extend(key_words(key));
                 }
-                add_words(facts, property.value, found);
+                add_words(facts, property.value, found, locals);
             }
         }
         NodeKind::Call(call) => {
@@ -280,7 +294,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
                 found.extend(
                     call.args.iter().filter_map(|it| it.name.as_deref()).flat_map(key_words),
                 );
-                call.args.iter().for_each(|arg| add_words(facts, arg.value, found));
+                call.args.iter().for_each(|arg| add_words(facts, arg.value, found, locals));
             }
         }
         kind => {
@@ -295,7 +309,7 @@ fn add_words(facts: &FileFacts, node: NodeId, found: &mut Vec<String>) {
             };
             found.push(operator.to_owned());
             if !matches!(kind, NodeKind::If { .. }) {
-                kind.for_each_child(|child| add_words(facts, child, found));
+                kind.for_each_child(|child| add_words(facts, child, found, locals));
             }
         }
     }

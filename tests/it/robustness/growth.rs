@@ -175,3 +175,24 @@ fn a_call_chain_50_000_deep() {
     let survived = service(&format!("{DEEPEST}{chain}{}", guarded("f50000(req.query.n)")));
     assert!(survived.model.contains("Deepest rule") && survived.model.contains("Hard rule"));
 }
+
+#[test]
+fn filters_that_hold_themselves_or_each_other_twice_end() {
+    let doubled: String =
+        (1..60).map(|n| format!("const f{n} = {{ a: f{0}, b: f{0} }};\n", n - 1)).collect();
+    let code = format!(
+        r#"const app = require("express")();
+const db = require("some-orm");
+app.post("/looms", async (req, res) => {{
+  var f0 = {{ owner: req.body.owner, also: f0 }};
+  {doubled}
+  const loom = await db.looms.findOne({{ where: f59 }});
+  if (!loom) return res.status(404).end();
+  await loom.save();
+  res.json(loom);
+}});
+"#
+    );
+    let survived = survive(&library_with(&[("looms/app.js", code)]));
+    assert!(survived.model.contains("POST /looms"));
+}
