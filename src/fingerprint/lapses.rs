@@ -7,25 +7,9 @@ use crate::link::{DeclRef, Meaning, Program};
 use crate::summary::rule::{Channel, Outcome, Rule};
 use crate::summary::world::World;
 
-pub fn all_within(facts: &FileFacts, root: NodeId) -> Vec<NodeId> {
-    let (mut all, mut at) = (vec![root], 0);
-    while let Some(&node) = all.get(at) {
-        facts[node].kind.for_each_child(|child| all.push(child));
-        at += 1;
-    }
-    all
-}
-
 pub fn nodes_of(program: &Program, function: DeclRef) -> Vec<NodeId> {
     let body = program[function].body;
-    body.map(|it| all_within(&program[function.file].facts, it)).unwrap_or_default()
-}
-
-pub fn statements(facts: &FileFacts, node: NodeId) -> Vec<NodeId> {
-    match &facts[node].kind {
-        NodeKind::Block { statements, value } => statements.iter().chain(value).copied().collect(),
-        _ => vec![node],
-    }
+    body.map(|it| program[function.file].facts.all_within(it)).unwrap_or_default()
 }
 
 fn calls_one_of(facts: &FileFacts, nodes: &[NodeId], names: &[&str]) -> bool {
@@ -47,9 +31,9 @@ pub fn goes_on(program: &Program, rule: &Rule) -> bool {
     }
     let facts = &program[site.file].facts;
     let ends_in_it = |body: NodeId| {
-        statements(facts, body).last().is_some_and(|last| {
+        facts.statements(body).last().is_some_and(|last| {
             facts.call(*last).is_some()
-                && all_within(facts, *last).iter().any(|it| facts[*it].line == site.line)
+                && facts.all_within(*last).iter().any(|it| facts[*it].line == site.line)
         })
     };
     let has_it = |statement: NodeId| match &facts[statement].kind {
@@ -58,7 +42,7 @@ pub fn goes_on(program: &Program, rule: &Rule) -> bool {
     };
     let is_work = |it: NodeId| !matches!(facts[it].kind, NodeKind::Return(None));
     nodes_of(program, rule.owner).into_iter().any(|node| {
-        statements(facts, node).windows(2).any(|pair| has_it(pair[0]) && is_work(pair[1]))
+        facts.statements(node).windows(2).any(|pair| has_it(pair[0]) && is_work(pair[1]))
     })
 }
 
@@ -78,7 +62,7 @@ pub fn does_not_halt(world: &World, entry: &Entry, middleware: DeclRef, rule: &R
         NodeKind::If { arms, .. } => &arms[..],
         _ => &[],
     });
-    let mut bodies = arms.map(|arm| all_within(facts, arm.body));
+    let mut bodies = arms.map(|arm| facts.all_within(arm.body));
     !halts.is_empty()
         && rule.site().file == middleware.file
         && bodies.any(|all| {

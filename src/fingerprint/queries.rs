@@ -142,7 +142,7 @@ fn add_words_of_local(
     }
     cases.into_iter().for_each(|it| add_words(facts, it, found, locals));
     let body = facts[facts[local].owner].body;
-    for node in body.map(|it| super::lapses::all_within(facts, it)).unwrap_or_default() {
+    for node in body.map(|it| facts.all_within(it)).unwrap_or_default() {
         let NodeKind::Assign { target, .. } = facts[node].kind else { continue };
         let (object, key) = match &facts[target].kind {
             NodeKind::Member { object, name } => (object, name),

@@ -121,6 +121,26 @@ impl FileFacts {
         }
     }
 
+    /// `root` and all that is inside it, but for the bodies of closures.
+    pub fn all_within(&self, root: NodeId) -> Vec<NodeId> {
+        let (mut all, mut at) = (vec![root], 0);
+        while let Some(&node) = all.get(at) {
+            self[node].kind.for_each_child(|child| all.push(child));
+            at += 1;
+        }
+        all
+    }
+
+    /// What a block runs, its value last. Any other node is its own only statement.
+    pub fn statements(&self, node: NodeId) -> Vec<NodeId> {
+        match &self[node].kind {
+            NodeKind::Block { statements, value } => {
+                statements.iter().chain(value).copied().collect()
+            }
+            _ => vec![node],
+        }
+    }
+
     /// The annotation of `annotations` whose last name is `name`.
     pub fn annotation(&self, annotations: &[NodeId], name: &str) -> Option<NodeId> {
         let named = |node: &NodeId| self.last_name(*node).is_some_and(|last| last == name);

@@ -59,18 +59,16 @@ impl<'w> Reader<'w> {
     /// `if size > 100 { size = 100 }` is a cap, whatever the size is for.
     pub(super) fn cap(&mut self, arm: &crate::ir::Arm) {
         let number = |node: NodeId| self.number(self.file.node(node), 0).filter(|it| *it > 1.0);
-        let mut set = lapses::statements(self.facts, arm.body).into_iter();
+        let mut set = self.facts.statements(arm.body).into_iter();
         let set = set.find_map(|it| match self.facts[it].kind {
             NodeKind::Assign { value, op: None, .. } => number(value),
             _ => None,
         });
         let is_compared = |cap| {
-            lapses::all_within(self.facts, arm.condition)
-                .into_iter()
-                .any(|it| number(it) == Some(cap))
+            self.facts.all_within(arm.condition).into_iter().any(|it| number(it) == Some(cap))
         };
         if let Some(cap) = set.filter(|it| is_compared(*it)) {
-            self.add(TraceKind::Limit, &cap.to_string(), &cap.to_string(), arm.line, true);
+            self.add_limit(&cap.to_string(), arm.line, true);
         }
     }
 
@@ -84,7 +82,7 @@ impl<'w> Reader<'w> {
         let is_policy = ["access-control-", "x-", "strict-", "content-security-", "cache-"];
         if is_policy.iter().any(|it| name.starts_with(it)) {
             let header = format!("{name}: {value}");
-            self.add(TraceKind::Limit, &header, &header, self.facts[pair[0]].line, true);
+            self.add_limit(&header, self.facts[pair[0]].line, true);
         }
     }
 
@@ -100,7 +98,7 @@ impl<'w> Reader<'w> {
         for (side, is_smaller) in sides.into_iter().zip(are_smaller) {
             if let Some(limit) = self.number(self.file.node(side), 0).filter(|it| it.abs() > 1.0) {
                 let label = format!("{} {limit}", if is_smaller { ">" } else { "<" });
-                self.add(TraceKind::Limit, &label, &label, self.facts[side].line, decides);
+                self.add_limit(&label, self.facts[side].line, decides);
             }
         }
     }

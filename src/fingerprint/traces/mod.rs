@@ -188,7 +188,7 @@ impl<'w> Reader<'w> {
         let uncommitted = lapses::uncommitted(self.program, function);
         let all = unawaited.map(|it| (it, "a call that is not awaited"));
         for (node, lapse) in all.chain(uncommitted.map(|it| (it, "a transaction with no commit"))) {
-            self.add(TraceKind::Limit, lapse, lapse, self.facts[node].line, true);
+            self.add_limit(lapse, self.facts[node].line, true);
         }
     }
 
@@ -317,6 +317,10 @@ impl<'w> Reader<'w> {
         self.reading.traces.extend([trace].into_iter().chain(twin));
     }
 
+    fn add_limit(&mut self, label: &str, line: u32, always_counts: bool) {
+        self.add(TraceKind::Limit, label, label, line, always_counts);
+    }
+
     fn add_criteria(&mut self, criteria: Vec<Criterion>, line: u32) {
         for Criterion { table, word } in criteria {
             self.add(TraceKind::Query, &format!("{table} {word}"), &word, line, true);
@@ -352,9 +356,7 @@ impl<'w> Reader<'w> {
                     parts.iter().filter(|it| !matches!(facts[**it].kind, NodeKind::Text(_)));
                 return holes.for_each(|hole| self.visit(*hole, decides));
             }
-            NodeKind::Pattern(pattern) => {
-                self.add(TraceKind::Limit, pattern, pattern, line, decides)
-            }
+            NodeKind::Pattern(pattern) => self.add_limit(pattern, line, decides),
             NodeKind::Function(closure) => self.link(self.file.decl(*closure), decides),
             NodeKind::Local(local) if let Origin::Alias(from) = facts[*local].origin => {
                 self.visit(from, decides);
@@ -445,12 +447,12 @@ impl<'w> Reader<'w> {
             "min" | "clamp" => {
                 let caps = given.iter().filter_map(|it| self.number(self.file.node(*it), 0));
                 for cap in Vec::from_iter(caps.filter(|it| *it > 1.0)) {
-                    self.add(TraceKind::Limit, &cap.to_string(), &cap.to_string(), line, true);
+                    self.add_limit(&cap.to_string(), line, true);
                 }
             }
             // A session stores nothing without one of these.
             "commit" | "begin" if self.program[self.file].source.language == Language::Python => {
-                self.add(TraceKind::Limit, "commit", "commit", line, true);
+                self.add_limit("commit", line, true);
             }
             _ => {}
         }
@@ -481,9 +483,7 @@ impl<'w> Reader<'w> {
             }
             match &facts[arg.value].kind {
                 NodeKind::Text(_) if narrows => {}
-                NodeKind::Text(text) if compiles => {
-                    self.add(TraceKind::Limit, text, text, line, decides)
-                }
+                NodeKind::Text(text) if compiles => self.add_limit(text, line, decides),
                 _ if call.style == CallStyle::Annotation && arg.name.as_deref() == Some("name") => {
                 }
                 _ => self.visit(arg.value, decides),
@@ -508,7 +508,7 @@ impl<'w> Reader<'w> {
 
     fn text(&mut self, text: &str, line: u32, decides: bool) {
         if self.is_schedule && text.contains(|c: char| c.is_ascii_digit() || c == '*') {
-            self.add(TraceKind::Limit, text, text, line, true);
+            self.add_limit(text, line, true);
         } else if queries::is_sql(text) {
             self.add_criteria(queries::of_sql(text, ""), line);
         } else if !(is_prose(text) || self.is_setting && text.contains("('"))

@@ -53,11 +53,9 @@ impl<'w> Reader<'w> {
         let mut fields =
             ["queryset", "model"].into_iter().flat_map(|it| self.program.members_named(class, it));
         let start = self.program[*fields.find(|it| it.file == self.file)?].body?;
-        lapses::all_within(self.facts, start).into_iter().find_map(|it| {
-            match &self.facts[it].kind {
-                NodeKind::Name(model) => Some(queries::table_key(model)),
-                _ => None,
-            }
+        self.facts.all_within(start).into_iter().find_map(|it| match &self.facts[it].kind {
+            NodeKind::Name(model) => Some(queries::table_key(model)),
+            _ => None,
         })
     }
 
@@ -79,7 +77,7 @@ impl<'w> Reader<'w> {
             ))
         });
         let (file, made) = manager?;
-        lapses::all_within(&program[file].facts, made).into_iter().find_map(|node| {
+        program[file].facts.all_within(made).into_iter().find_map(|node| {
             let Meaning::Decl(class) = *program.meaning(file.node(node)) else { return None };
             program.members_named(class, name).first().copied()
         })

@@ -13,7 +13,7 @@ mod values;
 pub(super) use subjects::links;
 
 use super::Scene;
-use crate::declared::rule::plain_key;
+use crate::declared::rule::has_same_key;
 use crate::ir::{Language, Name, NodeId};
 use crate::library::{Action, Change, Table, Verb};
 use crate::link::{DeclRef, Meaning, NodeRef};
@@ -179,7 +179,7 @@ impl<'w> Runner<'w> {
     fn is_by_unique_field(&self, row: &Term, tests: &[Term]) -> bool {
         let table = self.world.stored_as(row).and_then(|it| self.world.tables.named(&it.0));
         let is_unique = |column: &Name| {
-            table.is_some_and(|it| it.unique.iter().any(|it| plain_key(it) == plain_key(column)))
+            table.is_some_and(|it| it.unique.iter().any(|it| has_same_key(it, column)))
         };
         let sides = tests.iter().filter(|it| it.op == Op::Equal).flat_map(|it| &it.parts);
         sides.filter_map(Effect::column_in).any(is_unique)
